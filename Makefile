@@ -1,0 +1,40 @@
+# Builds siteprof into build/, which is laid out like an installed prefix.
+# Each component describes itself in its own build.mk and adds its products to PRODUCTS.
+
+VERSION := 0.1.0
+BUILD ?= build
+OBJ := $(BUILD)/obj
+BIN := $(BUILD)/bin
+LIB := $(BUILD)/lib/siteprof
+LIBEXEC := $(BUILD)/libexec/siteprof
+SHARE := $(BUILD)/share/siteprof
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI)$(WERROR),-Werror)
+INCLUDES := -I. -isystem $(OBJ)/generated -isystem /usr/include/postgresql
+DEFINES := -D_GNU_SOURCE -DSITEPROF_VERSION='"$(VERSION)"'
+COMPILE = $(CC) -std=gnu11 -fPIC -fvisibility=hidden -fstack-protector-strong $(WARNINGS) \
+	$(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(EXTRA_CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro,-z,now
+
+# $(call objects,SOURCES)
+objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.PHONY: all clean
+
+PRODUCTS :=
+include common/build.mk
+include $(filter-out common/build.mk,$(wildcard */build.mk))
+
+all: $(PRODUCTS)
+
+$(OBJ)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	$(COMPILE) -MD -MP -c -o $@ $<
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

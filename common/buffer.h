@@ -1,0 +1,29 @@
+/* A growing run of bytes, and reading and writing whole files and descriptors. */
+#ifndef SITEPROF_COMMON_BUFFER_H
+#define SITEPROF_COMMON_BUFFER_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "common/error.h"
+
+/* Start from {0}. Once anything was appended, a NUL follows the data. */
+struct buffer {
+    char *data;
+    size_t size;
+    size_t capacity;
+};
+
+int buffer_append(struct buffer *buffer, const void *data, size_t size);
+void buffer_release(struct buffer *buffer);
+
+/* Append all that is there; more than `limit` bytes fail with EFBIG. */
+int buffer_read_fd(struct buffer *buffer, int fd, size_t limit);
+int buffer_read_file(struct buffer *buffer, const char *path, size_t limit, struct error *err);
+
+int write_all(int fd, const void *data, size_t size);
+
+/* Replaces `name` in the folder `dir_fd` in one step, and only once the data is on the disk. */
+int write_file_durably(int dir_fd, const char *name, const struct buffer *content, mode_t mode);
+
+#endif

@@ -1,0 +1,54 @@
+/* The site's one config file, which nodes, the server and the CLI all read.
+ * packaging/siteprof.conf describes every key. */
+#ifndef SITEPROF_COMMON_CONFIG_H
+#define SITEPROF_COMMON_CONFIG_H
+
+#include <stdbool.h>
+
+#include "common/error.h"
+
+#define CONFIG_DEFAULT_PATH "/etc/siteprof/siteprof.conf"
+
+/* A text that the file does not set, and that has no default, is "", never NULL. */
+struct config {
+    char *path;
+
+    /* [site] */
+    char *cluster;
+    char *url;          /* where nodes and the CLI reach siteprofd; no trailing slash */
+    char *public_url;   /* where browsers do; defaults to url */
+    char *server_user;  /* who runs siteprofd, and alone may decode our credentials */
+    char *munge_socket; /* "" for MUNGE's default */
+    char *ca_file;
+    bool allow_plain_http; /* beyond loopback */
+    char *rules_file;      /* the site's additions to the rules that group functions */
+
+    /* [node]; in the folders, %n stands for Slurm's name of the node */
+    char *runtime_dir;
+    char *spool_dir;
+    unsigned spool_max_mib;
+    unsigned rate_hz;
+    double overhead_budget_pct;
+    unsigned snapshot_interval_s;
+    unsigned report_wait_s;
+    char *exclude;    /* names of programs not to sample, comma-separated */
+    char *debug_dirs; /* where separate debug files lie, colon-separated */
+
+    /* [server] */
+    char *listen;
+    char *database;
+    char *staff;
+    char *upload_users;
+};
+
+/* Reads `path`, or with NULL $SITEPROF_CONF or else the default path. Refuses an unknown key or a
+ * bad value, naming the line. */
+struct config *config_load(const char *path, struct error *err);
+
+/* For work that needs no site: like config_load(NULL), but with $SITEPROF_CONF unset and no file at
+ * the default path it returns the defaults. */
+struct config *config_load_or_defaults(struct error *err);
+
+void config_destroy(struct config *config);
+
+#endif

@@ -1,0 +1,13 @@
+/* The text of a failure, owned by the caller. It names the thing, the cause and the cure. */
+#ifndef SITEPROF_COMMON_ERROR_H
+#define SITEPROF_COMMON_ERROR_H
+
+struct error {
+    char text[512];
+};
+
+/* Returns -1, so that a function can fail in one statement. `err` may be NULL, and its present
+ * text may be one of the arguments. */
+int error_set(struct error *err, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#endif
