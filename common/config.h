@@ -4,10 +4,25 @@
 #define SITEPROF_COMMON_CONFIG_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "common/error.h"
 
 #define CONFIG_DEFAULT_PATH "/etc/siteprof/siteprof.conf"
+
+/* What the secret in a report's link opens. */
+enum link_access {
+    LINK_ACCESS_NONE, /* links carry no secret */
+    LINK_ACCESS_JOB,
+    LINK_ACCESS_USER,
+};
+
+/* A [cluster NAME] section: one more cluster that the server serves. */
+struct config_cluster {
+    char *name;
+    char *munge_socket;
+    char *slurm_conf;
+};
 
 /* A text that the file does not set, and that has no default, is "", never NULL. */
 struct config {
@@ -35,10 +50,20 @@ struct config {
     char *debug_dirs; /* where separate debug files lie, colon-separated */
 
     /* [server] */
-    char *listen;
+    char *listen; /* ADDRESS:PORT */
+    char *tls_cert_file;
+    char *tls_key_file;
     char *database;
-    char *staff;
-    char *upload_users;
+    char *staff;        /* users and @groups, comma-separated */
+    char *upload_users; /* likewise */
+    char *link_secret_file;
+    enum link_access link_access;
+    unsigned link_lifetime_s;
+    bool ask_slurm;
+    char *slurm_conf;
+
+    struct config_cluster *other_clusters;
+    size_t other_cluster_count;
 };
 
 /* Reads `path`, or with NULL $SITEPROF_CONF or else the default path. Refuses an unknown key or a
