@@ -1,0 +1,30 @@
+/* The subcommands of `siteprof`, and what they share. */
+#ifndef SITEPROF_CLI_CLI_H
+#define SITEPROF_CLI_CLI_H
+
+#include <stdio.h>
+
+#include "common/error.h"
+
+#define EXIT_USAGE 2
+
+/* Each gets the arguments from its own name on, and returns the exit status. */
+int command_report(int argc, char **argv);
+int command_jobs(int argc, char **argv);
+
+/* Prints the text report of a `siteprof run` folder. */
+int report_print_folder(const char *folder, FILE *out, struct error *err);
+
+/* Prints "siteprof: ..." as one line on stderr. Returns EXIT_FAILURE. */
+int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Likewise, and points to the help of `command`. Returns EXIT_USAGE. */
+int cli_refuse(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* For the '?' or ':' of a getopt_long() whose short options begin with ':'. Returns EXIT_USAGE. */
+int cli_refuse_option(int option, char **argv);
+
+/* Returns the exit status of a command that has printed its answer: a full disk is a failure. */
+int cli_finish_output(void);
+
+#endif

@@ -1,0 +1,85 @@
+/* The `siteprof` command: finds the subcommand and hands over to it. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "common/prefix.h"
+
+#define PREFIX_SANDBOX "libexec/siteprof/sandbox/sandbox"
+
+struct command {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+};
+
+/* `argv[0]` is overwritten with the program's path. */
+static int become(const char *relative_path, char **argv)
+{
+    static char path[PATH_MAX];
+
+    argv[0] = prefix_path(path, relative_path);
+    execv(path, argv);
+    return cli_fail("cannot start %s (%s); is siteprof fully installed?", path, strerror(errno));
+}
+
+static int command_sandbox(int argc, char **argv)
+{
+    (void)argc;
+    return become(PREFIX_SANDBOX, argv);
+}
+
+/* The helper needs the word "flush" too, so its arguments begin at our own name. */
+static int command_flush(int argc, char **argv)
+{
+    (void)argc;
+    return become(PREFIX_NODE_HELPER, argv - 1);
+}
+
+static const struct command commands[] = {
+    {"sandbox", command_sandbox, "start or stop a private Slurm cluster with siteprof, to try it"},
+    {"flush", command_flush, "send the profiles that wait in this node's spool"},
+};
+
+#define COMMAND_COUNT (sizeof commands / sizeof *commands)
+
+static void print_help(FILE *out)
+{
+    fputs("siteprof shows where the time of Slurm jobs goes.\n\n"
+          "Usage: siteprof COMMAND [ARGUMENT...]\n\n",
+          out);
+    for (size_t i = 0; i < COMMAND_COUNT; i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nExamples:\n"
+          "  sbatch --profile=lite job.sh      profile a job; its output ends with the report\n"
+          "  siteprof jobs                     list your profiled jobs\n"
+          "  siteprof report 12345             print a job's report again\n"
+          "  siteprof run -o prof -- ./solver  profile a command, with no Slurm or server\n"
+          "  siteprof report prof --json       that profile as JSON\n\n"
+          "`siteprof COMMAND --help` tells more, and `siteprof --version` the release.\n",
+          out);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0
+        || strcmp(argv[1], "help") == 0) {
+        print_help(stdout);
+        return cli_finish_output();
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("siteprof " SITEPROF_VERSION);
+        return cli_finish_output();
+    }
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    }
+    return cli_refuse("", "unknown command '%s'", argv[1]);
+}

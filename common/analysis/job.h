@@ -1,0 +1,206 @@
+/* What the analysis found in a job, as plain data. docs/report.md defines the figures.
+ *
+ * Times are seconds unless they end in _us. A figure that was not measured is NAN. Texts are
+ * printable and never NULL unless a comment says so. All of it belongs to the analysis. */
+#ifndef SITEPROF_COMMON_ANALYSIS_JOB_H
+#define SITEPROF_COMMON_ANALYSIS_JOB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/analysis/rules.h"
+#include "profile.pb-c.h"
+
+/* One figure across a run's reported ranks. A tie goes to the lowest rank. */
+struct spread {
+    double min;
+    double mean;
+    double max;
+    uint32_t min_rank;
+    uint32_t max_rank;
+};
+
+struct imbalance {
+    double seconds;
+    double pct;
+    double noise_s; /* what sampling alone would show of even work */
+    double noise_pct;
+};
+
+struct ending {
+    Ending kind;
+    uint32_t code; /* the exit status or the signal */
+};
+
+struct rank_row {
+    uint32_t rank;
+    const char *node;
+    uint32_t step_id;
+    uint32_t threads; /* that did real work; at least 1 */
+    double elapsed_s;
+
+    /* The main thread's time. These four add up to the self times of its functions. */
+    double compute_s; /* on a CPU, outside MPI and I/O */
+    double mpi_s;
+    double io_s;
+    double idle_s; /* blocked, outside MPI and I/O */
+
+    double core_wait_s; /* the main thread's, charged to no function */
+    double blocked_s;   /* the main thread's, in any function */
+
+    double cpu_s; /* all threads, as are the next two */
+    double user_s;
+    double system_s;
+    double peak_rss_kib;
+    struct ending ending;
+
+    const char *mpi_call;   /* where it spent most of its MPI time, or NULL */
+    const char *mpi_caller; /* what made that call for most of the time, or NULL */
+};
+
+struct function_row {
+    const char *name;
+    const char *library; /* a file's name; "" for code in no file and for time at no known place */
+    enum group group;
+    struct spread self_s;
+    struct spread total_s;
+    struct imbalance imbalance; /* of self_s */
+    double blocked_s;           /* the part of self_s.mean that was spent blocked */
+    double all_threads_cpu_s;   /* self time on a CPU, summed over all threads and ranks */
+    double other_threads_cpu_s; /* the part of that outside the main threads */
+
+    /* In the order of the run's rank_rows. Both are NULL for the lightest functions of a run that
+     * has more than RUN_MAX_CELLS functions times ranks. */
+    float *self_by_rank;
+    float *total_by_rank;
+};
+
+#define RUN_MAX_CELLS 12000000
+
+struct group_row {
+    enum group group;
+    struct spread self_s;
+    struct imbalance imbalance;
+};
+
+struct finding {
+    const char *id;
+    char text[512];
+    double saving_s;
+    double saving_core_s;
+};
+
+#define RUN_MAX_FINDINGS 16
+
+struct quality {
+    uint64_t samples;
+    uint64_t blocked_samples;
+    uint64_t samples_dropped;
+    uint64_t stacks_cut;
+    uint64_t threads_not_sampled;
+    double rate_hz; /* reached: samples per second of CPU time */
+    uint32_t asked_rate_hz;
+    uint32_t lowest_rate_hz;
+    double share_error_pct; /* points that a share may be off, at 95% confidence */
+};
+
+struct run {
+    const char *program;
+    const char *command;
+    const char *launch;      /* "" without a launcher */
+    const char *mpi_library; /* a path, or "" */
+    const char *cpu_model;
+    bool uses_mpi;
+    bool forked; /* its ranks are the worker processes that another run forked */
+
+    uint32_t ranks; /* reported and missing */
+    uint32_t ranks_reported;
+    uint32_t nodes;
+    uint32_t threads; /* the most of any rank */
+    uint64_t start_us;
+    uint64_t end_us;
+    double elapsed_s;
+    double cpu_s; /* core-seconds used */
+    double allocated_core_s;
+    struct ending ending; /* the most telling of its ranks' */
+    uint32_t ending_rank;
+
+    /* Means over the ranks. time_s is the sum of the next four, and the base of every share. */
+    double time_s;
+    double compute_s;
+    double mpi_s;
+    double io_s;
+    double idle_s;
+    double core_wait_s;
+
+    struct spread peak_rss_kib;
+    struct spread useful_s;     /* time outside MPI */
+    struct imbalance imbalance; /* of useful_s */
+    double load_balance;        /* POP's efficiencies, from 0 to 1 */
+    double communication_efficiency;
+    double parallel_efficiency;
+    struct quality quality;
+
+    struct rank_row *rank_rows;     /* ranks_reported of them, by rank */
+    struct function_row *functions; /* by mean self time, largest first */
+    size_t function_count;
+    struct group_row groups[GROUP_COUNT]; /* those that took time, largest first */
+    size_t group_count;
+    struct finding *findings; /* by saving, largest first */
+    size_t finding_count;
+};
+
+struct step_row {
+    uint32_t id;
+    uint32_t nodes;
+    uint32_t nodes_reported;
+    uint32_t nodes_final;
+};
+
+/* The processes of one program that could not be sampled, for one reason. */
+struct unsampled_row {
+    const char *program;
+    NotSampled reason;
+    uint64_t processes;
+    double cpu_s;
+};
+
+struct job {
+    const char *cluster;
+    uint32_t id; /* 0 for `siteprof run` */
+    uint32_t restart_count;
+    uint32_t array_job_id; /* 0 outside a job array */
+    uint32_t array_task_id;
+    uint32_t uid;
+    const char *user;
+    const char *name;
+    const char *mode;
+    bool one_step; /* the analysis was restricted to steps[0] */
+
+    uint64_t start_us;
+    uint64_t end_us;
+    const char *state; /* Slurm's word if a node heard it, else RUNNING, COMPLETED or FAILED */
+    struct ending ending;
+    uint32_t nodes; /* that reported */
+    bool complete;
+    uint64_t ranks_missing;
+    uint64_t profiles_unreadable;
+    uint64_t processes_lost;
+    uint64_t collector_restarts;
+
+    double cpu_s;       /* of runs, other processes and those not sampled */
+    double other_cpu_s; /* of shells, launchers and other processes that are in no run */
+    uint64_t other_processes;
+    double overhead_cpu_s;
+    double overhead_pct; /* of cpu_s */
+
+    struct run *runs; /* by cpu_s, largest first */
+    size_t run_count;
+    struct step_row *steps; /* by id */
+    size_t step_count;
+    struct unsampled_row *unsampled; /* by cpu_s, largest first */
+    size_t unsampled_count;
+};
+
+#endif

@@ -1,0 +1,24 @@
+/* A job's report: JSON made from the analysis (docs/json.md), and text made from that JSON. */
+#ifndef SITEPROF_COMMON_REPORT_REPORT_H
+#define SITEPROF_COMMON_REPORT_REPORT_H
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "common/analysis/job.h"
+
+/* Flags for json_dumps() that print the report's rounded figures without binary noise. */
+#define REPORT_JSON_FLAGS JSON_REAL_PRECISION(15)
+
+/* `url` is the job's page, or NULL. The result does not refer to `job`. */
+json_t *report_to_json(const struct job *job, const char *url, struct error *err);
+
+struct report_options {
+    bool all;         /* lift the cap on the length */
+    const char *note; /* why the report is partial, beyond what the JSON tells; or NULL */
+};
+
+/* Trusts nothing in `report`: whatever it holds, the text is printable. `options` may be NULL. */
+void report_print(const json_t *report, const struct report_options *options, FILE *out);
+
+#endif
