@@ -27,6 +27,7 @@ objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
 PRODUCTS :=
 include common/build.mk
 include $(filter-out common/build.mk,$(wildcard */build.mk))
+include cli/sandbox/build.mk
 
 all: $(PRODUCTS)
 
