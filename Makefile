@@ -24,10 +24,16 @@ objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
 .DELETE_ON_ERROR:
 .PHONY: all clean
 
+# For targets that install packages first, and so must build in a make of their own.
+SUBMAKE_FLAGS = --no-print-directory --silent \
+	$(if $(filter -j%,$(MAKEFLAGS)),,--jobs=$(shell nproc) --max-load=$(shell nproc))
+
 PRODUCTS :=
+TEST_PRODUCTS :=
 include common/build.mk
-include $(filter-out common/build.mk,$(wildcard */build.mk))
+include $(filter-out common/build.mk tests/build.mk,$(wildcard */build.mk))
 include cli/sandbox/build.mk
+include tests/build.mk
 
 all: $(PRODUCTS)
 
@@ -36,6 +42,7 @@ $(OBJ)/%.o: %.c | $(GENERATED)
 	$(COMPILE) -MD -MP -c -o $@ $<
 
 clean:
+	@[ ! -d "$(DEMO_DIR)" ] || $(LIBEXEC)/sandbox/sandbox down "$(DEMO_DIR)"
 	rm -rf $(BUILD)
 
 -include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

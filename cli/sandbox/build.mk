@@ -5,3 +5,8 @@ PRODUCTS += $(SANDBOX_SCRIPTS)
 
 $(SANDBOX_SCRIPTS): $(LIBEXEC)/%: cli/%
 	install -D -m $(if $(suffix $@),644,755) $< $@
+
+PRODUCTS += $(LIBEXEC)/sandbox/loopback.so
+$(LIBEXEC)/sandbox/loopback.so: $(call objects,cli/sandbox/loopback.c)
+	@mkdir -p $(@D)
+	$(LINK) -shared -o $@ $^

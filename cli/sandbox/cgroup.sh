@@ -19,7 +19,9 @@ END
 }
 
 cgroup_try_remove() {
-    find "$1" -name cgroup.procs -exec cat {} + | xargs -r kill -KILL 2>/dev/null || true
+    local members
+    mapfile -t members < <(find "$1" -name cgroup.procs -exec cat {} +)
+    kill -KILL "${members[@]}" 2>/dev/null || true
     find "$1" -depth -type d -exec rmdir {} + 2>/dev/null
 }
 

@@ -42,7 +42,8 @@ siteprofd_start() {
     clean_env "${run[@]}" migrate >>"$DIR/log/siteprofd.log" 2>&1 ||
         process_fail siteprofd "failed to migrate the database"
     process_start siteprofd "${run[@]}"
-    process_await siteprofd clean_env curl --disable --max-time 2 "$(siteprofd_url)/"
+    process_await siteprofd clean_env curl --disable --fail --max-time 2 \
+        "$(siteprofd_url)/api/v1/health"
 }
 
 siteprofd_stop() {

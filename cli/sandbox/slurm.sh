@@ -14,12 +14,19 @@ slurm_client() {
     clean_env SLURM_CONF="$(slurm_conf)" timeout 10 "$@"
 }
 
+# Slurm can listen on the address of the host's name, but on no other single one: see loopback.c.
+host_name_is_loopback() {
+    [[ $(getent ahostsv4 "$HOSTNAME") == "127.0.0.1 "* ]]
+}
+
 slurm_default_settings() {
+    if host_name_is_loopback; then
+        echo CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+    fi
     cat <<END
 ClusterName=$CLUSTER_NAME
 SlurmctldHost=${HOSTNAME%%.*}(127.0.0.1)
 SlurmctldPort=${PORT[slurmctld]}
-CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 SlurmUser=$(id -un)
 SlurmdUser=$(id -un)
 AuthType=auth/munge
@@ -85,11 +92,14 @@ slurm_controller_listens() {
 
 # Nodes that find no controller wait a second before they try again, so it starts first.
 slurm_start() {
-    local node
-    process_start slurmctld SLURM_CONF="$(slurm_conf)" slurmctld -D
+    local node variables=(SLURM_CONF="$(slurm_conf)")
+    if ! host_name_is_loopback; then
+        variables+=(LD_PRELOAD="$(plain_prefix)/libexec/siteprof/sandbox/loopback.so")
+    fi
+    process_start slurmctld "${variables[@]}" slurmctld -D
     process_await slurmctld slurm_controller_listens
     for node in "${NODES[@]}"; do
-        process_start "slurmd-$node" SLURM_CONF="$(slurm_conf)" slurmd -D -N "$node"
+        process_start "slurmd-$node" "${variables[@]}" slurmd -D -N "$node"
     done
 }
 

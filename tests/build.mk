@@ -1,0 +1,43 @@
+# `make test`, and what it builds. See docs/contributing.md.
+#
+# tests/unit/NAME_test.c is one program. It links common/ and the other files of tests/unit/, and
+# whatever a build.mk or a tests/unit/*.mk names for it:
+#
+#   NAME_test_SOURCES := ingest/route.c
+#   NAME_test_LIBS := -lpq
+
+include $(wildcard tests/unit/*.mk tests/*/build.mk)
+
+UNIT_NAMES := $(basename $(notdir $(wildcard tests/unit/*_test.c)))
+UNIT_PROGRAMS := $(addprefix $(BUILD)/tests/unit/,$(UNIT_NAMES))
+UNIT_SUPPORT := $(OBJ)/tests/libsupport.a
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+NODE_MODULES := tests/node_modules/.package-lock.json
+
+.PHONY: test test-products unit-programs sanitized-unit-programs
+
+$(UNIT_SUPPORT): $(call objects,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(foreach name,$(UNIT_NAMES),$(eval $(BUILD)/tests/unit/$(name): $(call objects,$($(name)_SOURCES))))
+
+$(UNIT_PROGRAMS): $(BUILD)/tests/unit/%: $(OBJ)/tests/unit/%.o $(UNIT_SUPPORT) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $($*_LIBS) $(COMMON_LIBS) -lcmocka -pthread
+
+unit-programs: $(UNIT_PROGRAMS)
+
+sanitized-unit-programs:
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' unit-programs
+
+$(NODE_MODULES): tests/package.json tests/package-lock.json
+	cd tests && npm ci --ignore-scripts --no-audit --no-fund
+
+test-products: all unit-programs sanitized-unit-programs $(TEST_PRODUCTS) $(NODE_MODULES)
+
+test:
+	@$(call install_packages,build sandbox mpi test node)
+	@$(MAKE) $(SUBMAKE_FLAGS) test-products
+	@SITEPROF_BUILD=$(BUILD) tests/run $(if $(VERBOSE),--verbose) $(ONLY)

@@ -1,0 +1,42 @@
+# `make lint`. Its parts also run alone; clang-tidy looks again only at what has changed.
+
+# $(call find_sources,FIND_TESTS)
+find_sources = $(sort $(patsubst ./%,%,$(shell find . \( -name .git -o -name node_modules \
+	-o -name vendor -o -path './build*' -o -path ./shared \) -prune -o -type f \( $(1) \) -print)))
+
+LINT_C := $(call find_sources,-name '*.c')
+LINT_HEADERS := $(call find_sources,-name '*.h')
+LINT_CXX = $(call find_sources,-name '*.cc' -o -name '*.cpp')
+LINT_SHELL = $(call find_sources,-name '*.sh' -o -name '*.bash' -o -name '*.bats' \
+	-o -perm -u+x -exec grep -qE '^#!.*\b(ba)?sh$$' {} \;)
+TIDY_STAMPS := $(patsubst %,$(OBJ)/lint/%.tidy,$(LINT_C))
+TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
+	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))
+NODE_BIN := tests/node_modules/.bin
+
+.PHONY: lint lint-format lint-tidy lint-shell lint-js format
+
+lint:
+	@$(call install_packages,build lint node)
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync lint-format lint-shell lint-js lint-tidy
+	@echo "Lint found nothing."
+
+format:
+	clang-format -i $(LINT_C) $(LINT_HEADERS) $(LINT_CXX)
+
+lint-format:
+	@clang-format --dry-run --Werror $(LINT_C) $(LINT_HEADERS) $(LINT_CXX)
+
+lint-tidy: $(TIDY_STAMPS)
+
+$(OBJ)/lint/%.tidy: % $(LINT_HEADERS) $(call find_sources,-name .clang-tidy) | $(GENERATED)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(EXTRA_CFLAGS) -fno-caret-diagnostics
+	@touch $@
+
+lint-shell:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(LINT_SHELL)
+
+lint-js: tests/node_modules/.package-lock.json
+	@$(NODE_BIN)/eslint --config tests/lint/eslint.config.js --max-warnings 0 web-static tests
+	@$(NODE_BIN)/tsc --project tests/lint/tsconfig.json
