@@ -150,7 +150,7 @@ slurm_cancel_jobs() {
 
 slurm_kill_steps() {
     local pid
-    wait_until 2 slurm_steps_are_gone && return
+    wait_until 2 slurm_steps_are_gone && return 0
     for pid in $(slurm_step_daemons); do
         process_kill_tree "$pid"
     done
