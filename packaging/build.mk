@@ -35,6 +35,7 @@ INSTALL_ROOT = $(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(
 DEMO_DIR ?= $(BUILD)/demo/sandbox
 DEMO_MPICC ?= mpicc.openmpi
 
+TEST_PRODUCTS += $(BUILD)/demo/heat
 $(BUILD)/demo/heat: packaging/demo/heat.c
 	@mkdir -p $(@D)
 	$(DEMO_MPICC) -O2 -g $(WARNINGS) -o $@ $< -lm

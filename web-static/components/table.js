@@ -1,0 +1,93 @@
+// A table described by its columns, with sorting for those that can.
+import { html } from "../lib/html.js";
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} id
+ * @property {string} label
+ * @property {"text" | "name" | "number" | "chart"} kind a name may wrap; text does not
+ * @property {(row: Row) => unknown} cell
+ * @property {string} [meaning]
+ * @property {(row: Row) => string | number | null} [sortKey]
+ */
+
+/**
+ * An order is a column's id, with "-" before it for descending.
+ * @param {string} order
+ */
+function parseOrder(order) {
+  return { id: order.replace(/^-/, ""), descending: order.startsWith("-") };
+}
+
+/**
+ * Rows that lack the figure come last in either direction.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {Column<Row>[]} columns
+ * @param {string} order
+ */
+export function sortRows(rows, columns, order) {
+  const { id, descending } = parseOrder(order);
+  const keyOf = columns.find((column) => column.id === id)?.sortKey;
+  if (!keyOf) {
+    return rows;
+  }
+  return [...rows].sort((left, right) => {
+    const [a, b] = [keyOf(left), keyOf(right)];
+    if (a === null || b === null) {
+      return Number(a === null) - Number(b === null);
+    }
+    const ascending = typeof a === "string" ? a.localeCompare(String(b)) : a - Number(b);
+    return descending ? -ascending : ascending;
+  });
+}
+
+/** @param {{column: Column<any>, order: string, onOrder?: (order: string) => void}} props */
+function Heading({ column, order, onOrder }) {
+  if (!column.sortKey || !onOrder) {
+    return html`<th scope="col" class=${column.kind} title=${column.meaning}>${column.label}</th>`;
+  }
+  const { id, descending } = parseOrder(order);
+  const active = id === column.id;
+  const direction = descending ? "descending" : "ascending";
+  const descendNext = active ? !descending : column.kind === "number";
+  return html`
+    <th scope="col" class=${column.kind} title=${column.meaning}
+      aria-sort=${active ? direction : undefined}>
+      <button type="button" onClick=${() => onOrder(`${descendNext ? "-" : ""}${column.id}`)}>
+        ${column.label}
+      </button>
+    </th>`;
+}
+
+/**
+ * @template Row
+ * @param {object} props
+ * @param {string} props.label
+ * @param {Column<Row>[]} props.columns
+ * @param {Row[]} props.rows already sorted
+ * @param {string} [props.order]
+ * @param {(order: string) => void} [props.onOrder]
+ * @param {Row} [props.current] the row to mark as chosen
+ */
+export function Table({ label, columns, rows, order = "", onOrder, current }) {
+  return html`
+    <div class="scroller" tabindex="0" role="group" aria-label=${label}>
+      <table aria-label=${label}>
+        <thead>
+          <tr>
+            ${columns.map((column) => html`
+              <${Heading} column=${column} order=${order} onOrder=${onOrder} />`)}
+          </tr>
+        </thead>
+        <tbody>
+          ${rows.map((row) => html`
+            <tr aria-current=${row === current ? "true" : undefined}>
+              ${columns.map(({ id, kind, cell }) => html`
+                <td class=${kind} data-column=${id}>${cell(row)}</td>`)}
+            </tr>`)}
+        </tbody>
+      </table>
+    </div>`;
+}

@@ -1,0 +1,72 @@
+// Figures as text. What was not measured reads "n/a", never 0.
+
+const NOT_AVAILABLE = "n/a";
+const MINUTE_S = 60;
+const HOUR_S = 3600;
+
+/**
+ * @param {(value: number) => string} format
+ * @returns {(value: number | null | undefined) => string}
+ */
+function orNotAvailable(format) {
+  return (value) => (typeof value === "number" ? format(value) : NOT_AVAILABLE);
+}
+
+export const count = orNotAvailable((value) => Math.round(value).toLocaleString("en-US"));
+
+/** For a column of seconds, which carries the unit in its heading. */
+export const seconds = orNotAvailable((value) => (value < 1000 ? value.toFixed(2) : count(value)));
+
+export const percent = orNotAvailable((value) => `${value.toFixed(0)}%`);
+
+export const finePercent = orNotAvailable((value) => `${value.toFixed(1)}%`);
+
+export const duration = orNotAvailable((value) => {
+  if (value < 2 * MINUTE_S) {
+    return `${value.toFixed(value < 1 ? 2 : 1)} s`;
+  }
+  if (value < 2 * HOUR_S) {
+    return `${(value / MINUTE_S).toFixed(1)} min`;
+  }
+  return `${(value / HOUR_S).toFixed(1)} h`;
+});
+
+export const coreTime = orNotAvailable((value) => {
+  const [amount, unit] = value < HOUR_S ? [value, "core-s"] : [value / HOUR_S, "core-h"];
+  return `${amount < 100 ? amount.toFixed(1) : count(amount)} ${unit}`;
+});
+
+export const memory = orNotAvailable((kib) => {
+  const mib = kib / 1024;
+  return mib < 1024 ? `${mib.toFixed(0)} MiB` : `${(mib / 1024).toFixed(1)} GiB`;
+});
+
+export const dateTime = orNotAvailable((epochSeconds) =>
+  new Date(epochSeconds * 1000).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  }),
+);
+
+export const timeOfDay = orNotAvailable((epochSeconds) =>
+  new Date(epochSeconds * 1000).toLocaleTimeString(),
+);
+
+/**
+ * @param {number} amount
+ * @param {string} noun
+ * @param {string} [nouns]
+ */
+export function plural(amount, noun, nouns = `${noun}s`) {
+  return `${count(amount)} ${amount === 1 ? noun : nouns}`;
+}
+
+/** @param {{id: number, array_job_id: number | null, array_task_id: number | null}} job */
+export function jobLabel(job) {
+  return job.array_job_id === null ? String(job.id) : `${job.array_job_id}_${job.array_task_id}`;
+}
+
+/** @param {{user: string | null, uid: number}} job */
+export function userLabel(job) {
+  return job.user ?? `uid ${job.uid}`;
+}

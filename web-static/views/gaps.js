@@ -1,0 +1,68 @@
+// Says what a job's profile lacks, above the figures that this qualifies.
+import { Notice } from "../components/notice.js";
+import { count, plural } from "../lib/format.js";
+import { html } from "../lib/html.js";
+
+/** @typedef {import("../lib/types.js").Report} Report */
+
+const MOST_LISTED = 5;
+
+const NOT_SAMPLED_REASONS = new Map([
+  ["static", "it is statically linked"],
+  ["setuid", "it is setuid"],
+  ["foreign", "it is built for another architecture"],
+  ["excluded", "the site excludes it"],
+  ["environment", "its environment was cleared"],
+  ["hidden", "it could not see the sampler"],
+]);
+
+/**
+ * @param {string[]} lines
+ * @param {string} noun
+ */
+function shorten(lines, noun) {
+  const rest = lines.length - MOST_LISTED;
+  return rest > 0 ? [...lines.slice(0, MOST_LISTED), `Likewise ${plural(rest, noun)}.`] : lines;
+}
+
+/** @param {Report} report */
+function missingData({ steps, quality }) {
+  const lateSteps = steps
+    .filter((step) => step.nodes_reported < step.nodes)
+    .map((step) => `Step ${step.name}: ${step.nodes_reported} of ${step.nodes} nodes reported.`);
+  /** @type {[string, number][]} */
+  const losses = [
+    ["Ranks missing, and left out of every figure", quality.ranks_missing],
+    ["Node profiles that could not be read", quality.profiles_unreadable],
+    ["Processes whose samples were lost", quality.processes_lost],
+  ];
+  return [
+    ...shorten(lateSteps, "more step"),
+    ...losses.filter(([, lost]) => lost > 0).map(([what, lost]) => `${what}: ${count(lost)}.`),
+  ];
+}
+
+/** @param {Report} report */
+function unsampledPrograms(report) {
+  const lines = report.not_sampled.map(({ program, reason }) => {
+    const why = NOT_SAMPLED_REASONS.get(reason) ?? "the reason is unknown";
+    return `${program} was not sampled: ${why}.`;
+  });
+  return shorten(lines, "more program");
+}
+
+/** @param {{report: Report}} props */
+export function Gaps({ report }) {
+  const running = report.job.state === "RUNNING";
+  const lines = [...missingData(report), ...unsampledPrograms(report)];
+  if (report.complete && !running && lines.length === 0) {
+    return null;
+  }
+  return html`
+    <${Notice} tone=${running ? "plain" : "warning"}
+      title=${running ? "This job is still running" : "This profile is partial"}>
+      ${(running || !report.complete) && html`
+        <p>The figures rest on what has arrived so far. Reload the page for more.</p>`}
+      ${lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`}
+    <//>`;
+}
