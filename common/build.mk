@@ -15,3 +15,6 @@ $(OBJ)/generated/profile.pb-c.o: $(OBJ)/generated/profile.pb-c.c
 $(COMMON): $(call objects,$(COMMON_SOURCES)) $(OBJ)/generated/profile.pb-c.o
 	rm -f $@
 	$(AR) rcs $@ $^
+
+# The assembler includes this file, unseen by the compiler's own list of dependencies.
+$(OBJ)/common/analysis/rules.o: common/analysis/default.rules

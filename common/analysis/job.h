@@ -91,8 +91,6 @@ struct finding {
     double saving_core_s;
 };
 
-#define RUN_MAX_FINDINGS 16
-
 struct quality {
     uint64_t samples;
     uint64_t blocked_samples;
@@ -121,7 +119,8 @@ struct run {
     uint64_t start_us;
     uint64_t end_us;
     double elapsed_s;
-    double cpu_s; /* core-seconds used */
+    double cpu_s;               /* core-seconds used */
+    double other_threads_cpu_s; /* the part of that outside the main threads */
     double allocated_core_s;
     struct ending ending; /* the most telling of its ranks' */
     uint32_t ending_rank;

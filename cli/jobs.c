@@ -1,0 +1,155 @@
+/* `siteprof jobs`: the profiled jobs that the user may see, newest first. */
+#include <getopt.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/api.h"
+#include "cli/cli.h"
+#include "cli/csv.h"
+#include "common/clock.h"
+#include "common/limits.h"
+#include "common/report/page.h"
+#include "common/report/reading.h"
+#include "common/text.h"
+
+#define MAX_ROWS 1000
+#define ROW_FORMAT "%-11s %s %-16s %11s %5s %s %s"
+
+struct jobs_request {
+    bool json;
+    bool csv;
+    const char *user;
+    const char *limit;
+};
+
+static const char help[] =
+    "Usage: siteprof jobs [--json|--csv] [--user NAME] [--limit N]\n\n"
+    "Lists profiled jobs, newest first: your own, or everyone's if you are staff.\n\n"
+    "  --json, --csv  print every field, for other programs\n"
+    "  --user NAME    only this user's jobs\n"
+    "  --limit N      at most so many: 50 unless given, up to 1000\n";
+
+static const struct option options[] = {
+    {"json", no_argument, NULL, 'j'},       {"csv", no_argument, NULL, 'c'},
+    {"user", required_argument, NULL, 'u'}, {"limit", required_argument, NULL, 'n'},
+    {"help", no_argument, NULL, 'h'},       {0},
+};
+
+/* Scripts count columns: add new ones at the end. */
+static const char *const csv_columns[] = {
+    "id",        "array_job_id", "array_task_id", "restart_count", "cluster", "name",    "user",
+    "uid",       "account",      "partition",     "mode",          "state",   "start",   "end",
+    "elapsed_s", "cpu_s",        "nodes",         "complete",      "runs",    "program", "ranks",
+    NULL,
+};
+
+/* Returns KEEP_GOING or an exit status. */
+static int parse_arguments(int argc, char **argv, struct jobs_request *request)
+{
+    uint64_t limit;
+    int option;
+
+    while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
+        if (option == 'j') {
+            request->json = true;
+        } else if (option == 'c') {
+            request->csv = true;
+        } else if (option == 'u') {
+            request->user = optarg;
+        } else if (option == 'n') {
+            request->limit = optarg;
+        } else if (option == 'h') {
+            fputs(help, stdout);
+            return cli_finish_output();
+        } else {
+            return cli_refuse_option(option, argv);
+        }
+    }
+    if (optind < argc)
+        return cli_refuse("jobs", "unexpected argument '%s'", argv[optind]);
+    if (request->json && request->csv)
+        return cli_refuse("jobs", "choose one of --json and --csv");
+    if (request->user && !*request->user)
+        return cli_refuse("jobs", "--user needs a name");
+    if (request->limit && (!text_to_number(request->limit, MAX_ROWS, &limit) || limit == 0))
+        return cli_refuse("jobs", "--limit takes a number from 1 to %d, not '%s'", MAX_ROWS,
+                          request->limit);
+    return KEEP_GOING;
+}
+
+static struct phrase job_id_of(const json_t *row)
+{
+    if (count_at(row, "array_job_id"))
+        return phrase("%lld_%lld", count_at(row, "array_job_id"), count_at(row, "array_task_id"));
+    return phrase("%lld", count_at(row, "id"));
+}
+
+static struct phrase start_of(const json_t *row)
+{
+    struct phrase text = phrase("n/a");
+    double start_s = figure_at(row, "start");
+
+    if (start_s >= 0 && start_s * 1e6 <= (double)LIMIT_TIME_US) {
+        time_t start = (time_t)start_s;
+        struct tm local;
+
+        if (localtime_r(&start, &local))
+            strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M", &local);
+    }
+    return text;
+}
+
+static void print_table(const json_t *rows)
+{
+    struct page page = {.out = stdout};
+    const json_t *row;
+    size_t i;
+
+    if (json_array_size(rows) == 0) {
+        puts("No profiled jobs were found. Submit one with `sbatch --profile=lite job.sh`.");
+        return;
+    }
+    page_line(&page, ROW_FORMAT, "Job", "User    ", "Start", "Elapsed", "Nodes", "State    ",
+              "Program");
+    json_array_foreach(rows, i, row) {
+        page_line(&page, ROW_FORMAT, job_id_of(row).text, phrase_cell(text_at(row, "user"), 8).text,
+                  start_of(row).text, phrase_duration(figure_at(row, "elapsed_s")).text,
+                  phrase_figure(figure_at(row, "nodes"), 0, "").text,
+                  phrase_cell(text_at(row, "state"), 9).text, text_at(row, "program"));
+    }
+}
+
+static json_t *fetch_jobs(const struct jobs_request *request, struct error *err)
+{
+    struct api api;
+    json_t *answer = NULL;
+
+    if (api_open(&api, "/api/v1/jobs", err) == 0
+        && api_add_parameter(&api, "user", request->user, err) == 0
+        && api_add_parameter(&api, "limit", request->limit, err) == 0)
+        answer = api_get(&api, "rows", deadline_in(API_PATIENCE_MS), err);
+    api_close(&api);
+    return answer;
+}
+
+int command_jobs(int argc, char **argv)
+{
+    struct jobs_request request = {0};
+    struct error err;
+    json_t *answer;
+    int status = parse_arguments(argc, argv, &request);
+
+    if (status != KEEP_GOING)
+        return status;
+    answer = fetch_jobs(&request, &err);
+    if (!answer)
+        return cli_fail("%s", err.text);
+    if (request.json)
+        api_print_json(answer);
+    else if (request.csv)
+        csv_print(json_object_get(answer, "rows"), csv_columns, stdout);
+    else
+        print_table(json_object_get(answer, "rows"));
+    json_decref(answer);
+    return cli_finish_output();
+}

@@ -1,0 +1,135 @@
+/* `siteprof report --at-end`: the job waits for this, so it prints by the deadline whatever it has.
+ */
+#include <poll.h>
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "cli/local.h"
+#include "cli/report.h"
+#include "common/clock.h"
+#include "common/report/page.h"
+#include "common/report/reading.h"
+#include "common/report/step.h"
+
+#define FIRST_PAUSE_MS 20
+#define LONGEST_PAUSE_MS 500
+#define LAST_REQUEST_MS 100 /* is kept back from the pauses, for one more try */
+
+static const json_t *find_step(const json_t *report, uint32_t step_id)
+{
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        if (count_at(step, "id") == step_id)
+            return step;
+    }
+    return NULL;
+}
+
+static bool lacks_expected_step(const struct report_request *request, const json_t *report)
+{
+    return request->expects_step && !find_step(report, request->expected_step);
+}
+
+/* In a complete report every step that is listed has ended. */
+static bool is_settled(const struct report_request *request, const json_t *report)
+{
+    return flag_at(report, "complete") && !lacks_expected_step(request, report);
+}
+
+/* With no answer at all the server is down or the time is up; a refusal will not change. */
+static bool may_improve(long status)
+{
+    return status == 200 || status == 404 || status == 429 || status >= 500;
+}
+
+/* Returns false if the time would not do for another request. */
+static bool pause_before_retry(const struct api *api, int pause_ms, int64_t deadline)
+{
+    int room_ms = deadline_left_ms(deadline) - LAST_REQUEST_MS;
+    int asked_ms = (int)api->retry_after_s * 1000;
+
+    if (room_ms <= asked_ms)
+        return false;
+    if (pause_ms < asked_ms)
+        pause_ms = asked_ms;
+    poll(NULL, 0, pause_ms < room_ms ? pause_ms : room_ms);
+    return true;
+}
+
+/* Returns the latest report that the server gave, or NULL. */
+static json_t *await_report(const struct report_request *request, struct error *err)
+{
+    struct api api;
+    json_t *latest = NULL;
+    int pause_ms = FIRST_PAUSE_MS;
+    bool again = report_open_api(request, &api, err) == 0;
+
+    while (again) {
+        json_t *report = api_get(&api, "runs", request->deadline, err);
+
+        if (report) {
+            json_decref(latest);
+            latest = report;
+        }
+        again = !is_settled(request, latest) && may_improve(api.status)
+                && pause_before_retry(&api, pause_ms, request->deadline);
+        pause_ms = 2 * pause_ms < LONGEST_PAUSE_MS ? 2 * pause_ms : LONGEST_PAUSE_MS;
+    }
+    api_close(&api);
+    return latest;
+}
+
+static int show_partial(const struct report_request *request, json_t *report, const char *reason)
+{
+    struct phrase note = phrase("%s`siteprof report %s", reason, request->subject);
+    char step[STEP_NAME_SIZE];
+
+    if (request->one_step)
+        phrase_add(&note, " --step %s", step_format(request->step, step));
+    phrase_add(&note, "` will show what arrives later.");
+    json_object_set_new(report, "complete", json_false());
+    return report_show(request, report, note.text);
+}
+
+static int show_served(const struct report_request *request, json_t *report)
+{
+    char step[STEP_NAME_SIZE];
+
+    if (is_settled(request, report))
+        return report_show(request, report, NULL);
+    if (!lacks_expected_step(request, report))
+        return show_partial(request, report, "");
+    return show_partial(
+        request, report,
+        phrase("Step %s has not reached the server. ", step_format(request->expected_step, step))
+            .text);
+}
+
+int report_at_end(const struct report_request *request)
+{
+    struct error err = {""};
+    json_t *local = NULL;
+    json_t *served = NULL;
+    int status;
+
+    /* The fallback is made first, so that no work is left for after the deadline. */
+    if (request->local_uploads)
+        local = local_report_of_stream(stdin, request->one_step ? &request->step : NULL, &err);
+    if (!request->offline)
+        served = await_report(request, &err);
+    if (served) {
+        status = show_served(request, served);
+    } else if (local) {
+        status = show_partial(request, local,
+                              "It holds only what this node has not yet sent to the server. ");
+        if (status == EXIT_SUCCESS && !request->offline)
+            cli_fail("%s", err.text);
+    } else {
+        status = cli_fail("no report for job %s: %s", request->subject, err.text);
+    }
+    json_decref(local);
+    json_decref(served);
+    return status;
+}

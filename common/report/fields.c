@@ -1,0 +1,59 @@
+#include "common/report/fields.h"
+
+#include <math.h>
+
+#include "common/analysis/ending.h"
+
+/* Figures keep four decimals: a tenth of a millisecond is far below what sampling can tell. */
+#define FIGURE_SCALE 1e4
+
+static void give_up(struct fields *fields)
+{
+    json_decref(fields->json);
+    fields->json = NULL;
+}
+
+void put_json(struct fields *object, const char *key, json_t *value)
+{
+    if (json_object_set_new_nocheck(object->json, key, value) < 0)
+        give_up(object);
+}
+
+void put_item(struct fields *array, json_t *value)
+{
+    if (json_array_append_new(array->json, value) < 0)
+        give_up(array);
+}
+
+void put_count(struct fields *object, const char *key, uint64_t count)
+{
+    put_json(object, key, json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count));
+}
+
+json_t *figure_to_json(double value)
+{
+    return isfinite(value) ? json_real(round(value * FIGURE_SCALE) / FIGURE_SCALE) : json_null();
+}
+
+void put_figure(struct fields *object, const char *key, double value)
+{
+    put_json(object, key, figure_to_json(value));
+}
+
+void put_text(struct fields *object, const char *key, const char *text)
+{
+    put_json(object, key, text && *text ? json_string(text) : json_null());
+}
+
+void put_ending(struct fields *object, struct ending ending)
+{
+    struct fields fields = {json_object()};
+    bool has_code = ending.kind == ENDING__EXIT || ending.kind == ENDING__SIGNAL;
+    char text[64];
+
+    ending_describe(ending, text, sizeof text);
+    put_text(&fields, "kind", ending_kind_name(ending));
+    put_json(&fields, "code", has_code ? json_integer(ending.code) : json_null());
+    put_text(&fields, "text", text);
+    put_json(object, "ending", fields.json);
+}

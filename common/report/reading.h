@@ -1,0 +1,42 @@
+/* Reading JSON that nobody vouches for: a field of the wrong type counts as absent. */
+#ifndef SITEPROF_COMMON_REPORT_READING_H
+#define SITEPROF_COMMON_REPORT_READING_H
+
+#include <jansson.h>
+#include <math.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* NAN if absent. */
+static inline double figure_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+/* 0 if absent. */
+static inline long long count_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+/* "" if absent. It is not yet printable. */
+static inline const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
+static inline bool text_at_is(const json_t *object, const char *key, const char *text)
+{
+    return strcmp(text_at(object, key), text) == 0;
+}
+
+static inline bool flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+#endif
