@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 /* NAN if absent. */
@@ -15,10 +16,12 @@ static inline double figure_at(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-/* 0 if absent. */
+/* 0 if absent, negative or so large that sums could overflow. */
 static inline long long count_at(const json_t *object, const char *key)
 {
-    return json_integer_value(json_object_get(object, key));
+    long long count = json_integer_value(json_object_get(object, key));
+
+    return count < 0 || count > INT64_MAX / 2 ? 0 : count;
 }
 
 /* "" if absent. It is not yet printable. */

@@ -1,0 +1,201 @@
+/* The arithmetic of merging: published vectors, and properties of seeded random jobs. */
+#include <math.h>
+#include <string.h>
+
+#include "common/analysis/stats.h"
+#include "tests/unit/analysed.h"
+
+#define SEEDS 40
+#define NODES 5
+#define RANKS_PER_NODE 3
+#define RANKS (NODES * RANKS_PER_NODE)
+
+static const char *const leaves[] = {
+    "solve", "pack", "walk", "exp", "MPI_Send", "write",
+};
+static const char *const stacks[] = {
+    "main > solve",
+    "main > solve > pack",
+    "main > walk > walk",
+    "main > solve > exp@libm.so.6",
+    "main > MPI_Send@libmpi.so.40 > write@libc.so.6",
+    "main > write@libc.so.6",
+};
+
+#define STACKS (sizeof stacks / sizeof *stacks)
+
+static void imbalance_matches_craypats_published_rows(void **state)
+{
+    static const double rows[][4] = {
+        {768, 73456.9, 112538, 34.8},
+        {512, 3582.1, 3921, 8.7},
+        {768, 38.8, 29835, 100.0},
+        {512, 610.0, 1053, 42.2},
+        {1, 5, 5, 0},
+        {4, 0, 0, 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        struct sampling sampling = sampling_of((size_t)rows[i][0], 1);
+        struct spread spread = {.mean = rows[i][1], .max = rows[i][2]};
+
+        assert_near(imbalance_of(&spread, &sampling).pct, rows[i][3], 0.05);
+    }
+}
+
+static void the_noise_floor_of_512_ranks_with_100_samples_is_23_pct(void **state)
+{
+    struct sampling sampling = sampling_of(512, 0.01);
+
+    (void)state;
+    assert_near(imbalance_of(&(struct spread){.mean = 1, .max = 1}, &sampling).noise_pct, 23, 0.5);
+}
+
+static size_t findings_for(struct analysed *test, double first_rank_s, double others_s)
+{
+    struct simulated *sim = analysed_node(test, 0, "n1");
+
+    sim->upload.sequence = test->node_count;
+    for (uint32_t rank = 0; rank < 64; rank++)
+        simulated_cpu(sim, simulated_rank(sim, "app", "0", rank, 64), 0, "main",
+                      rank ? others_s : first_rank_s);
+    return analyse(test)->runs[0].finding_count;
+}
+
+static void no_finding_is_raised_within_the_noise_or_for_a_trifle(void **state)
+{
+    struct analysed *test = *state;
+
+    assert_int_equal(findings_for(test, 1.3, 1), 0);
+    assert_int_equal(findings_for(test, 1030, 1000), 0);
+    assert_int_equal(findings_for(test, 130, 100), 1);
+    assert_string_equal(test->job->runs[0].findings[0].text,
+                        "Rank 0 computes 1.3 times as long as rank 1, which ends early. Even work "
+                        "would save about 30 s.");
+    assert_near(test->job->runs[0].findings[0].saving_core_s, 63 * 30, 0.01);
+}
+
+/* Leaves in `seconds` what each rank spent under each stack; a third of them are 0. */
+static void simulate_job(struct analysed *test, uint64_t seed, double seconds[RANKS][STACKS])
+{
+    static const char *const names[NODES] = {"n3", "n1", "n10", "n2", "n4"};
+
+    while (test->node_count > 0)
+        simulated_destroy(test->nodes[--test->node_count]);
+    for (uint32_t node = 0; node < NODES; node++) {
+        struct simulated *sim = analysed_node(test, node % 2, names[node]);
+
+        simulated_cpu(sim, simulated_process(sim, "post"), 0, "main", 0.25);
+        for (uint32_t rank = node; rank < RANKS; rank += NODES) {
+            ProfileProcess *process = simulated_rank(sim, "app", "launch", rank, RANKS);
+            size_t first = draw(&seed, STACKS);
+
+            for (size_t i = 0; i < STACKS; i++) {
+                size_t stack = (first + i) % STACKS;
+
+                seconds[rank][stack] = draw(&seed, 3) ? (1 + draw(&seed, 500)) / 100.0 : 0;
+                (draw(&seed, 4) ? simulated_cpu : simulated_blocked)(sim, process, 0, stacks[stack],
+                                                                     seconds[rank][stack]);
+            }
+        }
+    }
+}
+
+static void check_against_recount(const struct function_row *row, double seconds[RANKS][STACKS],
+                                  size_t stack)
+{
+    uint32_t least = 0;
+    uint32_t most = 0;
+    double sum = 0;
+
+    assert_non_null(row);
+    for (uint32_t rank = 0; rank < RANKS; rank++) {
+        least = seconds[rank][stack] < seconds[least][stack] ? rank : least;
+        most = seconds[rank][stack] > seconds[most][stack] ? rank : most;
+        sum += seconds[rank][stack];
+        assert_near(row->self_by_rank[rank], seconds[rank][stack], 1e-5);
+        assert_true(row->total_by_rank[rank] >= row->self_by_rank[rank]);
+    }
+    assert_int_equal(row->self_s.min_rank, least);
+    assert_int_equal(row->self_s.max_rank, most);
+    assert_near(row->self_s.min, seconds[least][stack], 1e-5);
+    assert_near(row->self_s.mean, sum / RANKS, 1e-5);
+    assert_near(row->self_s.max, seconds[most][stack], 1e-5);
+}
+
+static void spreads_equal_a_plain_recount(void **state)
+{
+    double seconds[RANKS][STACKS];
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        const struct run *run;
+
+        simulate_job(*state, seed, seconds);
+        run = analyse(*state)->runs;
+        for (size_t stack = 0; stack < STACKS; stack++)
+            check_against_recount(find_function(run, leaves[stack]), seconds, stack);
+    }
+}
+
+static void shares_add_up(void **state)
+{
+    double seconds[RANKS][STACKS];
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        const struct run *run;
+        double functions_s = 0;
+        double groups_s = 0;
+
+        simulate_job(*state, seed, seconds);
+        run = analyse(*state)->runs;
+        for (size_t i = 0; i < run->function_count; i++)
+            functions_s += run->functions[i].self_s.mean;
+        for (size_t i = 0; i < run->group_count; i++)
+            groups_s += run->groups[i].self_s.mean;
+        assert_near(functions_s, run->time_s, 1e-5);
+        assert_near(groups_s, run->time_s, 1e-5);
+        assert_near(find_function(run, "main")->total_s.mean, run->time_s, 1e-5);
+        assert_near(run->parallel_efficiency, run->load_balance * run->communication_efficiency,
+                    1e-9);
+    }
+}
+
+static void the_order_of_adding_changes_nothing(void **state)
+{
+    struct analysed *test = *state;
+    double seconds[RANKS][STACKS];
+
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        uint64_t shuffle = seed;
+        json_t *first;
+
+        simulate_job(test, seed, seconds);
+        analyse(test);
+        first = json_incref(test->json);
+        for (size_t i = NODES - 1; i > 0; i--) {
+            size_t other = draw(&shuffle, i);
+            struct simulated *moved = test->nodes[i];
+
+            test->nodes[i] = test->nodes[other];
+            test->nodes[other] = moved;
+        }
+        analyse(test);
+        assert_true(json_equal(first, test->json));
+        json_decref(first);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ANALYSED_TEST(imbalance_matches_craypats_published_rows),
+        ANALYSED_TEST(the_noise_floor_of_512_ranks_with_100_samples_is_23_pct),
+        ANALYSED_TEST(no_finding_is_raised_within_the_noise_or_for_a_trifle),
+        ANALYSED_TEST(spreads_equal_a_plain_recount),
+        ANALYSED_TEST(shares_add_up),
+        ANALYSED_TEST(the_order_of_adding_changes_nothing),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
