@@ -66,22 +66,21 @@ static void charge_call(const struct tree *tree, uint32_t number, uint32_t paren
     const struct known_function *outer = function_of(tree, outer_call);
     const struct known_function *inner = function_of(tree, number);
 
-    call->charged = number;
-    if (kind == FUNCTION_KIND__CUT) {
-        call->charged = 0;
-    } else if (inner->ours) {
-        call->charged = outer_call;
-    } else if (!outer_call || tree->calls[outer_call].preamble) {
+    call->charged = outer_call;
+    if (kind == FUNCTION_KIND__CUT || inner->ours)
+        return;
+    if (!outer_call || tree->calls[outer_call].preamble) {
+        call->charged = number;
         /* A stripped libc has no names for most of the frames that lead to main(). */
         call->preamble =
             inner->startup || (kind != FUNCTION_KIND__NAMED && inner->group == GROUP_ETC);
     } else if (is_program(outer->group) || calls_back(tree, outer_call, inner)) {
+        call->charged = number;
         call->caller = outer_call;
     } else if (takes_over(outer, inner)) {
+        call->charged = number;
         /* A nameless frame of MPI's Fortran binding is no caller worth showing. */
         call->caller = outer->group == GROUP_MPI ? tree->calls[outer_call].caller : outer_call;
-    } else {
-        call->charged = outer_call;
     }
 }
 

@@ -59,7 +59,7 @@ static int order_nodes(const void *left, const void *right)
 /* Two steps on one node share its cores, so the larger allocation counts. */
 static int count_nodes(const struct cohort *cohort, struct run *run)
 {
-    const Upload **uploads = calloc(cohort->count, sizeof(const Upload *));
+    const Upload **uploads = calloc(cohort->count + 1, sizeof(const Upload *));
     double cores = 0;
 
     if (!uploads)

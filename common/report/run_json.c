@@ -246,7 +246,7 @@ static void put_tables(struct fields *object, const struct run *run, size_t max_
 
     for (size_t i = 0; functions.indexes && i < functions.count; i++)
         put_item(&function_list, function_to_json(run, functions.indexes[i], &ranks));
-    for (size_t i = 0; i < ranks.count; i++)
+    for (size_t i = 0; ranks.indexes && i < ranks.count; i++)
         put_item(&rank_list, rank_to_json(&run->rank_rows[ranks.indexes[i]]));
     put_json(object, "functions", function_list.json);
     put_count(object, "functions_omitted", run->function_count - functions.count);

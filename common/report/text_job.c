@@ -86,8 +86,8 @@ static struct phrase job_ending(const json_t *job, const char *ending)
 
 static long long count_runs(const json_t *report)
 {
-    return (long long)(json_array_size(json_object_get(report, "runs"))
-                       + (size_t)count_at(json_object_get(report, "runs_omitted"), "count"));
+    return (long long)json_array_size(json_object_get(report, "runs"))
+           + count_at(json_object_get(report, "runs_omitted"), "count");
 }
 
 static void print_job(struct page *page, const json_t *report)

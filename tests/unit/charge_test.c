@@ -183,7 +183,7 @@ static void a_site_extends_and_overrides_the_rules(void **state)
                                           "library USER libpetsc*\n"
                                           "function IO libapp.so dump_*\n"
                                           "wrapper site-run\n"
-                                          "program hydra",
+                                          "program flock",
                                           NULL);
 
     (void)state;
@@ -194,7 +194,7 @@ static void a_site_extends_and_overrides_the_rules(void **state)
     assert_int_equal(rules_function_group(rules, "dump_mesh", "libelse.so"), GROUP_USER);
     assert_true(rules_is_plumbing(rules, "site-run")
                 && rules_is_plumbing(rules, "hydra_pmi_proxy"));
-    assert_false(rules_is_plumbing(rules, "hydra"));
+    assert_false(rules_is_plumbing(rules, "flock"));
     rules_destroy(rules);
 }
 
