@@ -4,6 +4,7 @@
 #define VERDICT_MIN_SAMPLES 20
 #define CORE_WAIT_MIN_SHARE 0.05
 #define FINDING_INDENT 4
+#define HOUR_S 3600
 
 struct phrase run_ending(const json_t *run)
 {
@@ -29,16 +30,20 @@ static void print_layout(struct page *page, const json_t *run)
 
 static void print_time(struct page *page, const json_t *run)
 {
-    struct phrase time = phrase("%s elapsed; ", phrase_duration(figure_at(run, "elapsed_s")).text);
-    struct phrase used = phrase_amount(figure_at(run, "cpu_s"));
-    struct phrase allocated = phrase_amount(figure_at(run, "allocated_core_s"));
+    double used = figure_at(run, "cpu_s");
+    double allocated = figure_at(run, "allocated_core_s");
+    double unit_s = fmax(used, allocated) >= 10 * HOUR_S ? HOUR_S : 1;
+    const char *unit = unit_s > 1 ? "core-hours" : "core-seconds";
+    struct phrase allowed = phrase_amount(allocated / unit_s);
+    struct phrase time = phrase("%s elapsed; %s", phrase_duration(figure_at(run, "elapsed_s")).text,
+                                phrase_amount(used / unit_s).text);
 
-    if (isnan(figure_at(run, "allocated_core_s")))
-        phrase_add(&time, "%s core-seconds used", used.text);
-    else if (figure_at(run, "cpu_s") <= figure_at(run, "allocated_core_s"))
-        phrase_add(&time, "%s of %s allocated core-seconds used", used.text, allocated.text);
+    if (isnan(allocated))
+        phrase_add(&time, " %s used", unit);
+    else if (used <= allocated)
+        phrase_add(&time, " of %s allocated %s used", allowed.text, unit);
     else
-        phrase_add(&time, "%s core-seconds used, %s allocated", used.text, allocated.text);
+        phrase_add(&time, " %s used, %s allocated", unit, allowed.text);
     page_paragraph(page, "Time", PAGE_LABEL_COLUMNS, time.text);
 }
 

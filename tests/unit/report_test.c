@@ -162,6 +162,7 @@ static void a_hundred_thousand_ranks_fit_the_page(void **state)
     }
     assert_true(analysed_finish(test)->complete);
     assert_fits(test->text, 60);
+    assert_text_has(test->text, " core-hours used");
     assert_text_has(test->text, "100000 of 100000 ranks");
     assert_text_has(test->text, "100%    checkpoint\n");
     assert_text_has(test->text, "\n  99882  a-long-no...");
