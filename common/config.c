@@ -17,6 +17,7 @@
 #define CONFIG_MAX_BYTES MIB
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CLUSTER_SECTION "cluster"
+#define BAD_SYNTAX "expected 'key = value' or '[section]'"
 #define DAY_S 86400
 
 #define KEY(group, field, ...)                                                                     \
@@ -71,6 +72,8 @@ struct parser {
     char *rest; /* of the file */
     char *line; /* the present one, whole */
     int line_number;
+    const char *section;
+    void *owner; /* of the section's fields */
     int set_on_line[KEY_COUNT];
     int failed_line;
     struct error failure;
@@ -128,8 +131,74 @@ static char *unquote(char *text)
     return text + 1;
 }
 
-/* inih would cut a long line and join an indented one to the line before. So it gets each line
- * trimmed, and the value is taken from our own, whole copy. */
+static const struct config_key *find_key(const char *section, const char *name, struct error *err)
+{
+    const struct config_key *elsewhere = NULL;
+
+    for (const struct config_key *key = keys; key < keys + KEY_COUNT; key++) {
+        if (strcasecmp(key->name, name) != 0)
+            continue;
+        if (strcmp(key->section, section) == 0)
+            return key;
+        if (!elsewhere)
+            elsewhere = key;
+    }
+    if (elsewhere)
+        error_set(err, "%s belongs under [%s]", name, elsewhere->section);
+    else
+        error_set(err, "unknown key '%s'", name);
+    return NULL;
+}
+
+static int open_cluster(struct parser *parser, const char *name, struct error *err)
+{
+    static const struct config_key name_key = CLUSTER_KEY(name, CONFIG_NAME, "");
+    struct config *config = parser->config;
+    struct config_cluster *list;
+
+    if (!*name)
+        return error_set(err, "this section needs a name, as in [cluster alpha]");
+    for (size_t i = 0; i < config->other_cluster_count; i++)
+        if (strcmp(config->other_clusters[i].name, name) == 0)
+            return error_set(err, "there are two sections [cluster %s]", name);
+    list = reallocarray(config->other_clusters, config->other_cluster_count + 1, sizeof *list);
+    if (!list)
+        return error_set(err, "out of memory for the config");
+    config->other_clusters = list;
+    parser->owner = memset(&list[config->other_cluster_count++], 0, sizeof *list);
+    if (config_value_set(&name_key, parser->owner, name, err) < 0)
+        return error_set(err, "a cluster's name must be %s", err->text);
+    for (size_t i = 0; i < KEY_COUNT; i++)
+        if (is_cluster_key(&keys[i]))
+            parser->set_on_line[i] = 0;
+    return set_defaults(parser->owner, true, err);
+}
+
+static int open_section(struct parser *parser, char *heading, struct error *err)
+{
+    char *closing = strchr(heading, ']');
+    const struct config_key *key = keys;
+    const char *section;
+
+    if (!closing || closing[1])
+        return error_set(err, BAD_SYNTAX);
+    *closing = '\0';
+    heading = trim(heading + 1);
+    section = strsep(&heading, " \t");
+    while (key < keys + KEY_COUNT && strcasecmp(key->section, section) != 0)
+        key++;
+    if (key == keys + KEY_COUNT)
+        return error_set(
+            err, "unknown section [%s]: use [site], [node], [server] or [cluster NAME]", section);
+    parser->section = key->section;
+    parser->owner = parser->config;
+    if (is_cluster_key(key))
+        return open_cluster(parser, heading ? trim(heading) : "", err);
+    return heading ? error_set(err, "the section [%s] takes no name", section) : 0;
+}
+
+/* inih would cut a long line, join an indented one to the line before, and hide an empty section.
+ * So it gets each line trimmed, while values and headings come from our own, whole copy. */
 static char *read_line(char *out, int size, void *data)
 {
     struct parser *parser = data;
@@ -141,111 +210,35 @@ static char *read_line(char *out, int size, void *data)
     parser->line = trim(line);
     parser->line_number++;
     snprintf(out, (size_t)size - 1, "%s", parser->line);
+    if (out[0] == '[' && open_section(parser, parser->line, &parser->failure) < 0)
+        parser->failed_line = parser->line_number;
     return out;
 }
 
-static const struct config_key *find_key(const char *section, const char *name, struct error *err)
-{
-    const struct config_key *elsewhere = NULL;
-    bool section_known = false;
-
-    for (const struct config_key *key = keys; key < keys + KEY_COUNT; key++) {
-        bool in_section = strcasecmp(key->section, section) == 0;
-
-        section_known |= in_section;
-        if (strcasecmp(key->name, name) != 0)
-            continue;
-        if (in_section)
-            return key;
-        if (!elsewhere)
-            elsewhere = key;
-    }
-    if (*section && !section_known)
-        error_set(err, "unknown section [%s]: use [site], [node], [server] or [cluster NAME]",
-                  section);
-    else if (elsewhere)
-        error_set(err, "%s belongs under [%s]", name, elsewhere->section);
-    else
-        error_set(err, "unknown key '%s'", name);
-    return NULL;
-}
-
-static struct config_cluster *add_cluster(struct config *config, const char *name,
-                                          struct error *err)
-{
-    static const struct config_key name_key = CLUSTER_KEY(name, CONFIG_NAME, "");
-    struct config_cluster *cluster;
-
-    cluster =
-        reallocarray(config->other_clusters, config->other_cluster_count + 1, sizeof *cluster);
-    if (!cluster) {
-        error_set(err, "out of memory for the config");
-        return NULL;
-    }
-    config->other_clusters = cluster;
-    cluster += config->other_cluster_count++;
-    *cluster = (struct config_cluster){0};
-    if (config_value_set(&name_key, cluster, name, err) < 0) {
-        error_set(err, "a cluster's name must be %s", err->text);
-        return NULL;
-    }
-    return set_defaults(cluster, true, err) < 0 ? NULL : cluster;
-}
-
-static struct config_cluster *open_cluster(struct parser *parser, const char *name,
-                                           struct error *err)
-{
-    struct config *config = parser->config;
-
-    if (!*name) {
-        error_set(err, "this section needs a name, as in [cluster alpha]");
-        return NULL;
-    }
-    for (size_t i = 0; i < config->other_cluster_count; i++) {
-        if (strcmp(config->other_clusters[i].name, name) != 0)
-            continue;
-        if (i + 1 == config->other_cluster_count)
-            return &config->other_clusters[i];
-        error_set(err, "there are two sections [cluster %s]", name);
-        return NULL;
-    }
-    for (size_t i = 0; i < KEY_COUNT; i++)
-        if (is_cluster_key(&keys[i]))
-            parser->set_on_line[i] = 0;
-    return add_cluster(config, name, err);
-}
-
-static int set_key(struct parser *parser, char *heading, const char *name, struct error *err)
+static int set_key(struct parser *parser, const char *name, struct error *err)
 {
     const char *value = unquote(trim(strpbrk(parser->line, "=:") + 1));
-    const char *section = strsep(&heading, " \t");
-    const char *label = heading ? trim(heading) : "";
-    const struct config_key *key = find_key(section, name, err);
-    void *owner = parser->config;
+    const struct config_key *key = find_key(parser->section, name, err);
+    int *set_on_line;
 
     if (!key)
         return -1;
-    if (is_cluster_key(key) && !(owner = open_cluster(parser, label, err)))
-        return -1;
-    if (!is_cluster_key(key) && *label)
-        return error_set(err, "the section [%s] takes no name", section);
-    if (parser->set_on_line[key - keys])
-        return error_set(err, "%s is already set on line %d", name,
-                         parser->set_on_line[key - keys]);
-    parser->set_on_line[key - keys] = parser->line_number;
-    if (config_value_set(key, owner, value, err) < 0)
+    set_on_line = &parser->set_on_line[key - keys];
+    if (*set_on_line)
+        return error_set(err, "%s is already set on line %d", name, *set_on_line);
+    *set_on_line = parser->line_number;
+    if (config_value_set(key, parser->owner, value, err) < 0)
         return error_set(err, "%s must be %s, not '%s'", name, err->text, value);
     return 0;
 }
 
-static int handle_key(void *data, const char *section, const char *name, const char *cut_value)
+static int handle_key(void *data, const char *cut_section, const char *name, const char *cut_value)
 {
     struct parser *parser = data;
-    char heading[128];
 
+    (void)cut_section;
     (void)cut_value;
-    snprintf(heading, sizeof heading, "%s", section);
-    if (set_key(parser, trim(heading), name, &parser->failure) < 0)
+    if (set_key(parser, name, &parser->failure) < 0)
         parser->failed_line = parser->line_number;
     return !parser->failed_line;
 }
@@ -259,7 +252,7 @@ static void unify_line_ends(char *text)
 
 static int parse(struct config *config, struct buffer *content, struct error *err)
 {
-    struct parser parser = {.config = config, .rest = content->data};
+    struct parser parser = {.config = config, .rest = content->data, .section = ""};
     int bad_line;
 
     if (strlen(content->data) != content->size)
@@ -269,9 +262,11 @@ static int parse(struct config *config, struct buffer *content, struct error *er
     unify_line_ends(parser.rest);
     bad_line = ini_parse_stream(read_line, &parser, handle_key, &parser);
     if (bad_line == 0)
+        bad_line = parser.failed_line;
+    if (bad_line == 0)
         return 0;
     if (bad_line != parser.failed_line)
-        error_set(&parser.failure, "expected 'key = value' or '[section]'");
+        error_set(&parser.failure, BAD_SYNTAX);
     text_make_printable(parser.failure.text, sizeof parser.failure.text);
     return error_set(err, "%s, line %d: %s", config->path, bad_line, parser.failure.text);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/analysis/ending.h"
+#include "common/report/report.h"
 
 /* Figures keep four decimals: a tenth of a millisecond is far below what sampling can tell. */
 #define FIGURE_SCALE 1e4
@@ -30,9 +31,14 @@ void put_count(struct fields *object, const char *key, uint64_t count)
     put_json(object, key, json_integer(count > INT64_MAX ? INT64_MAX : (json_int_t)count));
 }
 
+double report_round(double figure)
+{
+    return round(figure * FIGURE_SCALE) / FIGURE_SCALE;
+}
+
 json_t *figure_to_json(double value)
 {
-    return isfinite(value) ? json_real(round(value * FIGURE_SCALE) / FIGURE_SCALE) : json_null();
+    return isfinite(value) ? json_real(report_round(value)) : json_null();
 }
 
 void put_figure(struct fields *object, const char *key, double value)

@@ -10,6 +10,9 @@
 /* Flags for json_dumps() that print the report's rounded figures without binary noise. */
 #define REPORT_JSON_FLAGS JSON_REAL_PRECISION(15)
 
+/* Rounds as the JSON does, for whatever else must show the same numbers. */
+double report_round(double figure);
+
 /* `url` is the job's page, or NULL. The result does not refer to `job`. */
 json_t *report_to_json(const struct job *job, const char *url, struct error *err);
 

@@ -1,0 +1,29 @@
+/* Who is asking, and what they may do. Every such decision is made here. */
+#ifndef SITEPROF_INGEST_ACCESS_H
+#define SITEPROF_INGEST_ACCESS_H
+
+#include "ingest/request.h"
+
+enum audience {
+    AUDIENCE_ANYONE,
+    AUDIENCE_USERS,
+    AUDIENCE_NODES,
+};
+
+/* Before the body is read: establishes request->asker, or refuses the request. */
+int access_admit(struct request *request, enum audience audience);
+/* After it: refuses the request if its credential was made for another. */
+int access_confirm(struct request *request, enum audience audience);
+
+/* Refuses an upload for a cluster that the asker's key does not stand for. */
+int access_check_cluster(struct request *request, const char *name);
+
+/* Adds the three parameters by which sql/queries/find_jobs.sql limits the asker's view. */
+void access_add_scope(struct db_params *params, const struct request *request);
+
+/* Makes the secret for a link to a job that the asker may see. Returns false if links carry none.
+ */
+bool access_make_link(const struct request *request, int64_t stored_id, const char *cluster,
+                      uid_t owner, char text[TOKEN_MAX_BYTES]);
+
+#endif

@@ -1,0 +1,11 @@
+/* The socket that the daemon listens on. */
+#ifndef SITEPROF_INGEST_LISTENER_H
+#define SITEPROF_INGEST_LISTENER_H
+
+#include "common/config.h"
+
+/* Returns the descriptor. Beyond loopback it insists on TLS, or on the site's leave to go without.
+ */
+int listener_open(const struct config *config, struct error *err);
+
+#endif

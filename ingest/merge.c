@@ -1,0 +1,159 @@
+#include "ingest/merge.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "common/analysis/analysis.h"
+#include "common/report/report.h"
+#include "ingest/merged_rows.h"
+#include "sql.h"
+
+struct merge {
+    struct analysis *analysis;
+    const struct job *job;
+    json_t *report; /* NULL if there was no upload */
+};
+
+static void merge_release(struct merge *merge)
+{
+    json_decref(merge->report);
+    analysis_destroy(merge->analysis);
+}
+
+static int add_upload(void *analysis, const void *body, size_t size, struct error *err)
+{
+    Upload *upload = upload_decode(body, size, err);
+    int result = upload ? analysis_add_upload(analysis, upload, err) : -1;
+
+    upload_destroy(upload);
+    return result;
+}
+
+/* `step_id` is NULL for the whole job. */
+static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
+                   const struct job_key *key, const uint32_t *step_id, struct error *err)
+{
+    struct db_params params = {0};
+    int uploads;
+
+    merge->analysis = analysis_create(rules, err);
+    if (!merge->analysis)
+        return -1;
+    if (step_id)
+        analysis_restrict_to_step(merge->analysis, *step_id);
+    job_key_add(&params, key);
+    db_add_number_if(&params, step_id != NULL, step_id ? *step_id : 0);
+    uploads = db_visit(db, sql_read_uploads, &params, add_upload, merge->analysis, err);
+    if (uploads <= 0)
+        return uploads;
+    merge->job = analysis_finish(merge->analysis, err);
+    if (merge->job)
+        merge->report = report_to_json(merge->job, NULL, err);
+    return merge->report ? 0 : -1;
+}
+
+static int finish(const struct merge *merge, PGconn *db, const struct job_key *key, int64_t changes,
+                  struct error *err)
+{
+    const struct run *largest = merge->job->run_count > 0 ? &merge->job->runs[0] : NULL;
+    char *report = json_dumps(merge->report, REPORT_JSON_FLAGS | JSON_COMPACT);
+    char *header = json_dumps(json_object_get(merge->report, "job"), REPORT_JSON_FLAGS);
+    struct db_params params = {0};
+    int result;
+
+    job_key_add(&params, key);
+    db_add_number(&params, changes);
+    db_add_text(&params, report);
+    db_add_text(&params, header);
+    db_add_bool(&params, merge->job->complete);
+    db_add_number(&params, (int64_t)merge->job->run_count);
+    db_add_text(&params, largest ? largest->program : NULL);
+    db_add_number_if(&params, largest != NULL, largest ? largest->ranks : 0);
+    if (report && header)
+        result = db_run(db, sql_finish_merge, &params, err);
+    else
+        result = error_set(err, "out of memory for a report");
+    free(header);
+    free(report);
+    return result;
+}
+
+static int redo(PGconn *db, const struct rules *rules, const PGresult *state, struct error *err)
+{
+    struct job_key key = job_key_read(state);
+    struct merge merge = {0};
+    int result = analyse(&merge, db, rules, &key, NULL, err);
+
+    if (result == 0 && !merge.report)
+        result = error_set(err, "its uploads are gone");
+    else if (result == 0 && (result = merged_rows_replace(db, &key, merge.job, err)) == 0)
+        result = finish(&merge, db, &key, db_number(state, 0, "changes"), err);
+    merge_release(&merge);
+    return result;
+}
+
+static int redo_if_stale(PGconn *db, const struct rules *rules, int64_t stored_id,
+                         struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *state;
+    int result = 0;
+
+    db_add_number(&params, stored_id);
+    if (db_run(db, sql_lock_merge, &params, err) < 0
+        || !(state = db_query(db, sql_read_merge_state, &params, err)))
+        return -1;
+    if (PQntuples(state) > 0 && db_bool(state, 0, "stale"))
+        result = redo(db, rules, state, err);
+    PQclear(state);
+    return result;
+}
+
+int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, struct error *err)
+{
+    if (db_begin(db, err) < 0 || db_end(db, redo_if_stale(db, rules, stored_id, err), err) < 0)
+        return error_set(err, "cannot merge stored job %" PRId64 ": %s", stored_id, err->text);
+    return 0;
+}
+
+int merge_next_due(PGconn *db, const struct rules *rules, struct error *err)
+{
+    PGresult *claimed = db_query(db, sql_claim_merge, NULL, err);
+    int count = claimed ? PQntuples(claimed) : -1;
+
+    if (count > 0 && merge_job(db, rules, db_number(claimed, 0, "stored_id"), err) < 0)
+        count = -1;
+    PQclear(claimed);
+    return count;
+}
+
+static int parse_report(void *context, const void *text, size_t size, struct error *err)
+{
+    json_t **report = context;
+    json_error_t failure;
+
+    *report = json_loadb(text, size, 0, &failure);
+    return *report ? 0 : error_set(err, "cannot read a stored report (%s)", failure.text);
+}
+
+json_t *merge_read_report(PGconn *db, const struct job_key *key, struct error *err)
+{
+    struct db_params params = {0};
+    json_t *report = NULL;
+
+    job_key_add(&params, key);
+    if (db_visit(db, sql_read_report, &params, parse_report, &report, err) == 0)
+        error_set(err, "stored job %" PRId64 " has no report", key->stored_id);
+    return report;
+}
+
+int merge_step(PGconn *db, const struct rules *rules, const struct job_key *key, uint32_t step_id,
+               json_t **report, struct error *err)
+{
+    struct merge merge = {0};
+    int result = analyse(&merge, db, rules, key, &step_id, err);
+
+    *report = json_incref(merge.report);
+    merge_release(&merge);
+    return result;
+}

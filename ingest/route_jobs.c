@@ -1,0 +1,234 @@
+/* GET /api/v1/jobs and /api/v1/jobs/JOBID. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/report/step.h"
+#include "common/text.h"
+#include "ingest/merge.h"
+#include "ingest/routes.h"
+#include "sql.h"
+
+#define LIST_DEFAULT_ROWS 50
+#define LIST_MAX_ROWS 1000
+#define ANY (-1)
+
+/* A number is ANY, and a text NULL, unless the request gives it. */
+struct question {
+    const char *cluster;
+    const char *user;
+    int64_t job_id;
+    int64_t array_job_id;
+    int64_t array_task_id;
+    int64_t restart_count;
+    int64_t stored_id;
+    int64_t before;
+    int64_t limit;
+    int64_t step_id;
+};
+
+static struct question question_of(const struct request *request, int64_t limit)
+{
+    return (struct question){
+        .cluster = request_text(request, "cluster"),
+        .user = request_text(request, "user"),
+        .job_id = ANY,
+        .array_job_id = ANY,
+        .array_task_id = ANY,
+        .restart_count = ANY,
+        .stored_id = ANY,
+        .before = ANY,
+        .limit = limit,
+        .step_id = ANY,
+    };
+}
+
+static void add_filter(struct db_params *params, int64_t value)
+{
+    db_add_number_if(params, value != ANY, value);
+}
+
+static PGresult *find_jobs(struct request *request, const struct question *question)
+{
+    struct db_params params = {0};
+    struct error err;
+    PGresult *jobs;
+
+    access_add_scope(&params, request);
+    db_add_text(&params, question->cluster);
+    db_add_text(&params, question->user);
+    add_filter(&params, question->job_id);
+    add_filter(&params, question->array_job_id);
+    add_filter(&params, question->array_task_id);
+    add_filter(&params, question->restart_count);
+    add_filter(&params, question->stored_id);
+    add_filter(&params, question->before);
+    db_add_number(&params, question->limit);
+    jobs = db_query(request->db, sql_find_jobs, &params, &err);
+    if (!jobs)
+        request_fail(request, &err);
+    return jobs;
+}
+
+static json_t *summary_of(const PGresult *jobs, int row)
+{
+    return json_loads(db_text(jobs, row, "summary"), 0, NULL);
+}
+
+int route_list_jobs(struct request *request)
+{
+    static const char *const parameters[] = {"user", "cluster", "limit", "before", NULL};
+    struct question question = question_of(request, LIST_DEFAULT_ROWS);
+    PGresult *jobs;
+    json_t *rows;
+    bool whole = true;
+
+    if (request_allow_parameters(request, parameters) < 0
+        || request_number(request, "limit", 1, LIST_MAX_ROWS, &question.limit) < 0
+        || request_number(request, "before", 1, INT64_MAX, &question.before) < 0
+        || !(jobs = find_jobs(request, &question)))
+        return -1;
+    rows = json_array();
+    for (int row = 0; whole && row < PQntuples(jobs); row++)
+        whole = json_array_append_new(rows, summary_of(jobs, row)) == 0;
+    PQclear(jobs);
+    request_answer_json(request, whole ? json_pack("{s:O}", "rows", rows) : NULL);
+    json_decref(rows);
+    return whole ? 0 : -1;
+}
+
+static int read_job_id(struct request *request, struct question *question)
+{
+    char copy[32];
+    char *task = copy;
+    bool fits = snprintf(copy, sizeof copy, "%s", request->rest) < (int)sizeof copy;
+    const char *job = strsep(&task, "_");
+    uint64_t job_id;
+    uint64_t task_id;
+
+    if (!fits || !text_to_number(job, UINT32_MAX, &job_id)
+        || (task && !text_to_number(task, UINT32_MAX, &task_id)))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "a job id is like 123 or 123_4, not '%.64s'", request->rest);
+    if (task) {
+        question->array_job_id = (int64_t)job_id;
+        question->array_task_id = (int64_t)task_id;
+    } else {
+        question->job_id = (int64_t)job_id;
+    }
+    return 0;
+}
+
+static int read_step(struct request *request, struct question *question)
+{
+    const char *step = request_text(request, "step");
+    uint32_t step_id;
+
+    if (!step)
+        return 0;
+    if (!step_parse(step, &step_id))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "step must be a number, batch or interactive, not '%.64s'", step);
+    question->step_id = step_id;
+    return 0;
+}
+
+static json_t *load_step_report(struct request *request, const struct job_key *key,
+                                uint32_t step_id)
+{
+    json_t *report = NULL;
+    struct error err;
+
+    if (merge_step(request->db, request->server->rules, key, step_id, &report, &err) < 0)
+        request_fail(request, &err);
+    else if (!report)
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "there is no profile of step %s of job %s",
+                       request_text(request, "step"), request->rest);
+    return report;
+}
+
+static json_t *load_job_report(struct request *request, const struct job_key *key, bool stale)
+{
+    json_t *report = NULL;
+    struct error err;
+
+    if ((stale && merge_job(request->db, request->server->rules, key->stored_id, &err) < 0)
+        || !(report = merge_read_report(request->db, key, &err)))
+        request_fail(request, &err);
+    return report;
+}
+
+/* The link names the stored job, so it stays right when Slurm uses the id again. */
+static json_t *link_to(const struct request *request, const json_t *summary, int64_t stored_id)
+{
+    const char *cluster = json_string_value(json_object_get(summary, "cluster"));
+    uid_t owner = (uid_t)json_integer_value(json_object_get(summary, "uid"));
+    const char *base = request->server->config->public_url;
+    const char *step = request_text(request, "step");
+    char token[TOKEN_MAX_BYTES];
+    bool has_token = access_make_link(request, stored_id, cluster, owner, token);
+
+    if (!*base)
+        return json_null();
+    return json_sprintf("%s/jobs/%s?stored_id=%" PRId64 "%s%s%s%s", base, request->rest, stored_id,
+                        step ? "&step=" : "", step ? step : "", has_token ? "#token=" : "",
+                        has_token ? token : "");
+}
+
+/* Adds what the analysis cannot know. Slurm's final state is the job's, and not a step's. */
+static int complete_report(json_t *report, const struct request *request, const PGresult *found)
+{
+    static const char *const fields[] = {"stored_id", "account", "partition"};
+    const char *state = request_text(request, "step") ? NULL : db_text(found, 0, "final_state");
+    json_t *job = json_object_get(report, "job");
+    json_t *summary = summary_of(found, 0);
+    int failed = summary ? 0 : -1;
+
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
+        failed |= json_object_set(job, fields[i], json_object_get(summary, fields[i]));
+    if (state)
+        failed |= json_object_set_new(job, "state", json_string(state));
+    if (!failed)
+        failed = json_object_set_new(report, "url",
+                                     link_to(request, summary, db_number(found, 0, "stored_id")));
+    json_decref(summary);
+    return failed;
+}
+
+static int answer_with_report(struct request *request, const PGresult *found, int64_t step_id)
+{
+    struct job_key key = job_key_read(found);
+    json_t *report = step_id == ANY ? load_job_report(request, &key, db_bool(found, 0, "stale"))
+                                    : load_step_report(request, &key, (uint32_t)step_id);
+
+    if (!report)
+        return -1;
+    if (complete_report(report, request, found) < 0) {
+        json_decref(report);
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory for a report");
+    }
+    return request_answer_json(request, report);
+}
+
+int route_get_job(struct request *request)
+{
+    static const char *const parameters[] = {"step", "cluster", "restart", "stored_id", NULL};
+    struct question question = question_of(request, 1);
+    PGresult *found;
+    int result;
+
+    if (request_allow_parameters(request, parameters) < 0 || read_job_id(request, &question) < 0
+        || read_step(request, &question) < 0
+        || request_number(request, "restart", 0, UINT32_MAX, &question.restart_count) < 0
+        || request_number(request, "stored_id", 1, INT64_MAX, &question.stored_id) < 0
+        || !(found = find_jobs(request, &question)))
+        return -1;
+    if (PQntuples(found) > 0)
+        result = answer_with_report(request, found, question.step_id);
+    else
+        result = request_refuse(request, MHD_HTTP_NOT_FOUND,
+                                "there is no profile of job %s that you may read", request->rest);
+    PQclear(found);
+    return result;
+}

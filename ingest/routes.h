@@ -1,0 +1,26 @@
+/* Every route that the daemon serves (docs/api.md). */
+#ifndef SITEPROF_INGEST_ROUTES_H
+#define SITEPROF_INGEST_ROUTES_H
+
+#include "ingest/access.h"
+
+struct route {
+    const char *method;
+    const char *path; /* one that ends in '*' is a prefix */
+    enum audience audience;
+    int (*handle)(struct request *request);
+};
+
+/* Sets request->route and request->rest, or refuses the request. */
+int route_find(struct request *request, const char *path);
+
+/* Runs the handler, with a database connection unless the route is open to anyone. */
+void route_run(struct request *request);
+
+int route_post_upload(struct request *request);
+int route_list_jobs(struct request *request);
+int route_get_job(struct request *request);
+int route_get_page(struct request *request);
+int route_get_static_file(struct request *request);
+
+#endif

@@ -1,0 +1,1 @@
+SELECT FROM store.migrations LIMIT 1

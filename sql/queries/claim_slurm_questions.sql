@@ -1,0 +1,13 @@
+-- Takes up to $2 jobs of the cluster $1 that Slurm should be asked about, and sets their next turn.
+-- The longest wait is under MinJobAge's default of five minutes, after which squeue forgets a job.
+UPDATE store.jobs
+SET slurm_due = now() + slurm_wait,
+    slurm_wait = least(2 * slurm_wait, interval '4 minutes')
+WHERE stored_id IN (SELECT stored_id
+                    FROM store.jobs
+                    WHERE slurm_due <= now() AND cluster = $1
+                    ORDER BY slurm_due
+                    LIMIT $2
+                    FOR NO KEY UPDATE SKIP LOCKED)
+RETURNING stored_id, job_id, uid, restart_count,
+          extract(epoch FROM started_at)::bigint AS start_s

@@ -1,0 +1,47 @@
+-- The only way in which a reader reaches a job. $1 to $3 are the asker's scope (ingest/access.c),
+-- and the rest is the question. A null parameter does not restrict.
+WITH visible AS NOT MATERIALIZED (
+    SELECT *
+    FROM store.jobs
+    WHERE ($1::text IS NULL OR cluster = ANY (string_to_array($1, ',')))
+      AND ($2::bigint IS NULL OR uid = $2)
+      AND ($3::bigint IS NULL OR stored_id = $3)
+)
+SELECT stored_id, filed_on, final_state,
+       merged_changes < changes AS stale,
+       json_build_object(
+           'id', job_id,
+           'stored_id', stored_id,
+           'array_job_id', array_job_id,
+           'array_task_id', array_task_id,
+           'restart_count', restart_count,
+           'cluster', cluster,
+           'name', job_name,
+           'user', user_name,
+           'uid', uid,
+           'mode', mode,
+           'account', account,
+           'partition', partition,
+           'state', coalesce(final_state, merged_state),
+           'complete', complete,
+           -- Rounded as the report is.
+           'start', floor(date_part('epoch', started_at) * 1e4 + 0.5) / 1e4,
+           'end', floor(date_part('epoch', ended_at) * 1e4 + 0.5) / 1e4,
+           'elapsed_s', elapsed_s,
+           'cpu_s', cpu_s,
+           'nodes', nodes,
+           'runs', runs,
+           'program', program,
+           'ranks', ranks) AS summary
+FROM visible
+WHERE ($4::text IS NULL OR cluster = $4)
+  AND ($5::text IS NULL OR user_name = $5)
+  AND ($6::bigint IS NULL OR job_id = $6)
+  AND ($7::bigint IS NULL OR array_job_id = $7)
+  AND ($8::bigint IS NULL OR array_task_id = $8)
+  AND ($9::bigint IS NULL OR restart_count = $9)
+  AND ($10::bigint IS NULL OR stored_id = $10)
+  AND ($11::bigint IS NULL
+       OR (started_at, stored_id) < ((SELECT started_at FROM visible WHERE stored_id = $11), $11))
+ORDER BY started_at DESC, stored_id DESC
+LIMIT $12

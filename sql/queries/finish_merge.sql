@@ -1,0 +1,25 @@
+-- $3 the count of changes that was read before the uploads, $4 the report, $5 its "job" object,
+-- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks
+WITH report AS (
+    INSERT INTO store.reports (stored_id, filed_on, report)
+    VALUES ($1, $2, $4)
+    ON CONFLICT (stored_id, filed_on) DO UPDATE SET report = excluded.report
+)
+UPDATE store.jobs AS j
+SET merged_changes = $3,
+    merge_due = CASE WHEN j.changes > $3 THEN clock_timestamp() + interval '1 second' END,
+    user_name = coalesce(merged."user", j.user_name),
+    job_name = coalesce(merged.name, j.job_name),
+    mode = coalesce(merged.mode, j.mode),
+    merged_state = merged.state,
+    ending = merged.ending ->> 'text',
+    nodes = merged.nodes,
+    elapsed_s = merged.elapsed_s,
+    cpu_s = merged.cpu_s,
+    complete = $6,
+    runs = $7,
+    program = $8,
+    ranks = $9
+FROM json_to_record($5) AS merged ("user" text, name text, mode text, state text, ending json,
+                                   nodes bigint, elapsed_s double precision, cpu_s double precision)
+WHERE j.stored_id = $1

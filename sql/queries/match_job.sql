@@ -1,0 +1,52 @@
+-- The stored job that an upload belongs to, if any. Slurm reuses job ids, even for one user, and an
+-- upload tells only when its own step ran. So it joins the nearest job that it does not contradict.
+WITH upload AS (
+    SELECT $1::text AS cluster, $2::bigint AS job_id, $3::bigint AS restart_count,
+           $4::bigint AS array_job_id, $5::bigint AS array_task_id, $6::bigint AS uid,
+           timestamptz 'epoch' + $7::bigint * interval '1 microsecond' AS started_at,
+           timestamptz 'epoch' + $8::bigint * interval '1 microsecond' AS ended_at,
+           $9::bigint AS step_id, $10::text AS node, $11::integer AS step_nodes,
+           $12::boolean AS final
+),
+rule AS (
+    SELECT 4294967291 AS batch,
+           interval '5 minutes' AS skew, -- between nodes' clocks: MUNGE allows no more
+           interval '7 days' AS longest_pause
+)
+SELECT j.stored_id, j.filed_on
+FROM upload AS new
+CROSS JOIN rule
+JOIN store.jobs AS j USING (cluster, job_id, restart_count, uid)
+CROSS JOIN LATERAL (
+    SELECT greatest(new.started_at - j.ended_at, j.started_at - new.ended_at, '0') AS pause,
+           EXISTS (SELECT FROM store.uploads AS old
+                   WHERE (old.stored_id, old.filed_on) = (j.stored_id, j.filed_on)
+                     AND (old.step_id, old.node, old.started_at)
+                         = (new.step_id, new.node, new.started_at)) AS known
+) AS fit
+WHERE (j.array_job_id, j.array_task_id) IS NOT DISTINCT FROM (new.array_job_id, new.array_task_id)
+  AND (fit.known OR (
+      fit.pause < rule.longest_pause
+
+      -- A step starts once on each of its nodes, and runs on all of them at one time.
+      AND NOT EXISTS (
+          SELECT FROM store.uploads AS old
+          WHERE (old.stored_id, old.filed_on, old.step_id) = (j.stored_id, j.filed_on, new.step_id)
+            AND (old.node = new.node
+                 OR old.step_nodes <> new.step_nodes
+                 OR old.step_nodes = 1
+                 OR (old.final AND new.started_at > old.ended_at + rule.skew)
+                 OR (new.final AND old.started_at > new.ended_at + rule.skew)))
+
+      -- No step starts after the batch script has ended, or ends before it starts.
+      AND NOT EXISTS (
+          SELECT FROM store.uploads AS old
+          CROSS JOIN LATERAL (
+              SELECT CASE WHEN old.node = new.node THEN '1 second' ELSE rule.skew END AS slack
+          ) AS clocks
+          WHERE (old.stored_id, old.filed_on) = (j.stored_id, j.filed_on)
+            AND (old.step_id = rule.batch OR new.step_id = rule.batch)
+            AND ((old.final AND new.started_at > old.ended_at + clocks.slack)
+                 OR (new.final AND old.started_at > new.ended_at + clocks.slack)))))
+ORDER BY fit.known DESC, fit.pause, j.stored_id DESC
+LIMIT 1

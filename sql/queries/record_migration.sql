@@ -1,0 +1,1 @@
+INSERT INTO store.migrations (version, name) VALUES ($1, $2)

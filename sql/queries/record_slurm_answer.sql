@@ -1,0 +1,9 @@
+-- $2 whether Slurm knew the job, $3 account, $4 partition, $5 final state; each null if unknown
+UPDATE store.jobs
+SET account = coalesce($3, account),
+    partition = coalesce($4, partition),
+    final_state = coalesce($5, final_state),
+    slurm_due = CASE WHEN $5::text IS NOT NULL THEN NULL
+                     WHEN NOT $2 AND changed_at < now() - interval '1 day' THEN NULL
+                     ELSE slurm_due END
+WHERE stored_id = $1
