@@ -35,10 +35,6 @@ END
 
 siteprofd_start() {
     local run=(SITEPROF_CONF="$DIR/siteprof.conf" "$PREFIX/bin/siteprofd")
-    if [[ ! -x $PREFIX/bin/siteprofd ]]; then
-        say "going on without $PREFIX/bin/siteprofd, which is not built"
-        return
-    fi
     clean_env "${run[@]}" migrate >>"$DIR/log/siteprofd.log" 2>&1 ||
         process_fail siteprofd "failed to migrate the database"
     process_start siteprofd "${run[@]}"

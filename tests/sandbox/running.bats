@@ -56,6 +56,14 @@ setup() {
     done
 }
 
+@test "siteprofd can be stopped and started alone" {
+    stop_siteprofd
+    run ! curl --silent --noproxy '*' "$SITEPROF_URL/api/v1/health"
+    run -0 srun true
+    start_siteprofd
+    run -0 curl --silent --fail --noproxy '*' "$SITEPROF_URL/api/v1/health"
+}
+
 @test "a second up is refused and harms nothing" {
     run -1 sandbox up "$SANDBOX"
     assert_contains "$output" "already runs"

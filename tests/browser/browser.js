@@ -1,0 +1,54 @@
+// The chromium on the PATH (or $CHROMIUM), and ways to read a page.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { chromium } from "playwright-core";
+
+export function launchBrowser() {
+  const onPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
+  return chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath().trim(),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+}
+
+/**
+ * Runs `body` in a fresh tab. A script error, a breach of the Content-Security-Policy or a request
+ * to another host fails the test. The API's refusals do not: tests provoke them.
+ */
+export async function withPage(browser, body) {
+  const context = await browser.newContext({ locale: "en-US" });
+  const page = await context.newPage();
+  const problems = [];
+  const hosts = new Set();
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("request", (request) => hosts.add(new URL(request.url()).host));
+  page.on("console", (message) => {
+    if (message.type() === "error" && !message.location().url.includes("/api/v1/")) {
+      problems.push(message.text());
+    }
+  });
+  try {
+    await body(page);
+  } finally {
+    await context.close();
+    assert.deepEqual(problems, []);
+  }
+  assert.equal(hosts.size, 1, `requests went to ${[...hosts]}`);
+}
+
+/** Returns a table's rows, as objects from each column's id to its first line of text. */
+export async function readTable(page, name) {
+  const table = page.getByRole("table", { name });
+  await table.waitFor();
+  return table.locator("tbody tr").evaluateAll((rows) =>
+    rows.map((row) =>
+      Object.fromEntries(
+        [...row.cells].map((cell) => [cell.dataset.column, cell.innerText.split("\n")[0]]),
+      ),
+    ),
+  );
+}
+
+export async function readColumn(page, name, column) {
+  return (await readTable(page, name)).map((row) => row[column]);
+}

@@ -1,0 +1,60 @@
+// A real sandbox for a file of browser tests, and commands inside it.
+import { execFileSync } from "node:child_process";
+import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BUILD = resolve(ROOT, process.env.SITEPROF_BUILD ?? "build");
+const SITEPROF = join(BUILD, "bin/siteprof");
+
+const RUN_INSIDE = 'exports=$("$1" sandbox env "$2") && eval "$exports" && shift 2 && exec "$@"';
+
+const WAIT_FOR_JOB = 'while [ -n "$(squeue --noheader --jobs="$1")" ]; do sleep 0.2; done';
+
+export class Sandbox {
+  constructor() {
+    this.workDir = mkdtempSync(join(tmpdir(), "siteprof-test."));
+    chmodSync(this.workDir, 0o1777);
+    this.dir = join(this.workDir, "sandbox");
+    this.control("up");
+    this.url = this.run("printenv", "SITEPROF_URL").trim();
+  }
+
+  control(command, ...words) {
+    execFileSync(SITEPROF, ["sandbox", command, this.dir, ...words], { stdio: "pipe" });
+  }
+
+  /** Returns what the command prints; throws if it fails. */
+  run(...command) {
+    return execFileSync("sh", ["-c", RUN_INSIDE, "sh", SITEPROF, this.dir, ...command], {
+      cwd: this.workDir,
+      encoding: "utf8",
+      timeout: 120_000,
+    });
+  }
+
+  /** Returns the rows as objects. */
+  sql(query) {
+    const wrapped = `SELECT coalesce(json_agg(q), '[]') FROM (${query}) q`;
+    return JSON.parse(this.run("psql", "--no-psqlrc", "-At", "--command", wrapped));
+  }
+
+  /** Runs a profiled job to its end. `asUser` is a command to put before sbatch. */
+  runJob(options, asUser = []) {
+    const id = this.run(...asUser, "sbatch", "--parsable", "--profile=lite", ...options).trim();
+    this.run("sh", "-c", WAIT_FOR_JOB, "sh", id);
+    const output = readFileSync(join(this.workDir, `slurm-${id}.out`), "utf8");
+    const link = output.match(/http:\S+#token=\S+/)?.[0];
+    if (!link) {
+      throw new Error(`job ${id} printed no link:\n${output}`);
+    }
+    return { id, output, link };
+  }
+
+  destroy() {
+    this.control("down");
+    rmSync(this.workDir, { recursive: true });
+  }
+}

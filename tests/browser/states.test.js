@@ -1,0 +1,150 @@
+// The pages, served by the real daemon, when the API's answer is simulated: rare, huge or failed.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { launchBrowser, readColumn, readTable, withPage } from "./browser.js";
+import { Sandbox } from "./sandbox.js";
+import { simulatedFunction, simulatedRank, simulatedReport, simulatedRun } from "./simulated.js";
+
+let sandbox;
+let browser;
+
+before(async () => {
+  sandbox = new Sandbox();
+  browser = await launchBrowser();
+});
+
+after(async () => {
+  await browser?.close();
+  sandbox?.destroy();
+});
+
+function withAnswer(path, answer, body) {
+  return withPage(browser, async (page) => {
+    await page.route("**/api/v1/**", answer);
+    await page.goto(sandbox.url + path);
+    await body(page);
+  });
+}
+
+function withReport(changes, body) {
+  return withAnswer("/jobs/7", (route) => route.fulfill({ json: simulatedReport(changes) }), body);
+}
+
+test("the function table sorts both ways, and its address restores the order", () =>
+  withReport({}, async (page) => {
+    const names = () => readColumn(page, "Functions", "name");
+    const heading = page.getByRole("button", { name: "Function", exact: true });
+    assert.deepEqual(await names(), ["sweep", "MPI_Wait", "assemble"]);
+
+    await heading.click();
+    assert.deepEqual(await names(), ["assemble", "MPI_Wait", "sweep"]);
+    await page.reload();
+    assert.deepEqual(await names(), ["assemble", "MPI_Wait", "sweep"]);
+    await heading.press("Enter");
+    assert.deepEqual(await names(), ["sweep", "MPI_Wait", "assemble"]);
+  }));
+
+test("choosing a run shows its functions, also after a reload", () => {
+  const second = simulatedRun({ command: "./mesher", functions: [simulatedFunction("refine", 2)] });
+  return withReport({ runs: [simulatedRun(), second] }, async (page) => {
+    await page.getByRole("button", { name: "./mesher" }).click();
+    assert.deepEqual(await readColumn(page, "Functions", "name"), ["refine"]);
+    await page.reload();
+    assert.deepEqual(await readColumn(page, "Functions", "name"), ["refine"]);
+  });
+});
+
+test("one slow rank among 100,000 is in the chart and heads the table", () => {
+  const rows = Array.from({ length: 2048 }, (_, i) => simulatedRank(48 * i, i === 1001 ? 9.5 : 4));
+  const run = simulatedRun({
+    ranks: 100_000,
+    ranks_reported: 100_000,
+    rank_rows: rows,
+    rank_rows_omitted: 100_000 - rows.length,
+  });
+  return withReport({ runs: [run] }, async (page) => {
+    const ranks = await readColumn(page, "Ranks", "rank");
+    assert.equal(ranks.length, 8);
+    assert.equal(ranks[0], "48048");
+    const chart = page.getByRole("img", { name: "Time by rank" });
+    assert.match(await chart.textContent(), /Rank 48048 on n376: Compute 9\.5 s/);
+    await page.getByText("2,048 of 100,000 ranks").waitFor();
+  });
+});
+
+test("what was not measured reads n/a", () => {
+  const row = { ...simulatedRank(0, 9), core_wait_s: null, peak_rss_kib: null };
+  return withReport({ runs: [simulatedRun({ rank_rows: [row] })] }, async (page) => {
+    const [shown] = await readTable(page, "Ranks");
+    assert.deepEqual([shown["core-wait"], shown.memory, shown.io], ["n/a", "n/a", "0.00"]);
+  });
+});
+
+test("markup in a function's name stays text", () => {
+  const name = "<b>std::vector<int></b>&amp;";
+  const run = simulatedRun({ functions: [simulatedFunction(name, 1)] });
+  return withReport({ runs: [run] }, async (page) => {
+    assert.deepEqual(await readColumn(page, "Functions", "name"), [name]);
+  });
+});
+
+test("a partial profile says what it lacks", () => {
+  const gaps = {
+    complete: false,
+    steps: [{ name: "0", nodes: 4, nodes_reported: 3 }],
+    not_sampled: [{ program: "legacy", reason: "static", processes: 1 }],
+    quality: { ranks_missing: 32, profiles_unreadable: 0, processes_lost: 0 },
+  };
+  return withReport(gaps, async (page) => {
+    const text = await page.getByRole("status").filter({ hasText: "partial" }).innerText();
+    assert.match(text, /Step 0: 3 of 4 nodes reported/);
+    assert.match(text, /Ranks missing.*: 32/);
+    assert.match(text, /legacy was not sampled: it is statically linked/);
+  });
+});
+
+test("a job without runs says so", () =>
+  withReport({ runs: [] }, (page) => page.getByText("No program was profiled").waitFor()));
+
+test("an empty job list says how to profile a job", () =>
+  withAnswer("/", (route) => route.fulfill({ json: { rows: [] } }), (page) =>
+    page.getByText("sbatch --profile=lite").waitFor(),
+  ));
+
+test("the job list pages backwards from its last row", () => {
+  const { job } = simulatedReport();
+  const jobs = Array.from({ length: 60 }, (_, i) => ({ ...job, id: 60 - i, stored_id: 160 - i }));
+  const answer = (route) => {
+    const query = new URL(route.request().url()).searchParams;
+    const older = jobs.filter((row) => row.stored_id < Number(query.get("before") ?? Infinity));
+    return route.fulfill({ json: { rows: older.slice(0, Number(query.get("limit"))) } });
+  };
+  return withAnswer("/", answer, async (page) => {
+    const first = await readColumn(page, "Jobs", "job");
+    await page.getByRole("link", { name: "Older jobs" }).click();
+    await page.getByRole("link", { name: "Newest jobs" }).waitFor();
+    const second = await readColumn(page, "Jobs", "job");
+    assert.deepEqual([...first, ...second], jobs.map((row) => String(row.id)));
+    assert.equal(await page.getByRole("link", { name: "Older jobs" }).count(), 0);
+  });
+});
+
+test("a late answer shows that the page is loading", () =>
+  withAnswer("/jobs/7", () => {}, (page) => page.getByText("Loading").waitFor()));
+
+test("the server's error is passed on, and trying again recovers", () => {
+  const answers = [
+    { status: 503, json: { error: "the database is away" } },
+    { json: simulatedReport() },
+  ];
+  return withAnswer("/jobs/7", (route) => route.fulfill(answers.shift()), async (page) => {
+    assert.match(await page.getByRole("alert").innerText(), /The database is away/);
+    await page.getByRole("button", { name: "Try again" }).click();
+    await page.getByRole("heading", { name: "Job 7" }).waitFor();
+  });
+});
+
+test("a server that cannot be reached is named as such", () =>
+  withAnswer("/jobs/7", (route) => route.abort(), async (page) => {
+    assert.match(await page.getByRole("alert").innerText(), /cannot be reached/);
+  }));
