@@ -16,6 +16,7 @@
 
 #define CONFIG_MAX_BYTES MIB
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define CLUSTER_SECTION "cluster"
 #define BAD_SYNTAX "expected 'key = value' or '[section]'"
 #define DAY_S 86400
@@ -243,9 +244,11 @@ static int handle_key(void *data, const char *cut_section, const char *name, con
     return !parser->failed_line;
 }
 
-/* Leaves one '\n' at the end of each line, whichever system wrote the file. */
-static void unify_line_ends(char *text)
+/* Leaves one '\n' at the end of each line, and only plain spaces, wherever the text came from. */
+static void unify_white_space(char *text)
 {
+    for (char *at = text; (at = strstr(at, NO_BREAK_SPACE));)
+        memset(at, ' ', strlen(NO_BREAK_SPACE));
     for (char *at = strchr(text, '\r'); at; at = strchr(at + 1, '\r'))
         *at = at[strspn(at, "\r")] == '\n' ? ' ' : '\n';
 }
@@ -259,7 +262,7 @@ static int parse(struct config *config, struct buffer *content, struct error *er
         return error_set(err, "%s is not plain text: save it as UTF-8", config->path);
     if (text_starts_with(parser.rest, BYTE_ORDER_MARK))
         parser.rest += strlen(BYTE_ORDER_MARK);
-    unify_line_ends(parser.rest);
+    unify_white_space(parser.rest);
     bad_line = ini_parse_stream(read_line, &parser, handle_key, &parser);
     if (bad_line == 0)
         bad_line = parser.failed_line;

@@ -112,16 +112,20 @@ int access_confirm(struct request *request, enum audience audience)
                           "the MUNGE credential was not made for this method, path and body");
 }
 
-int access_check_cluster(struct request *request, const char *name)
+const char *access_upload_cluster(struct request *request, const char *named)
 {
-    const struct cluster *cluster = clusters_find(&request->server->clusters, name);
+    const struct cluster *holder = request->asker.cluster;
+    const struct cluster *cluster = clusters_find(&request->server->clusters, named);
 
-    if (cluster && cluster->key_holder == request->asker.cluster)
-        return 0;
-    return request_refuse(request, MHD_HTTP_FORBIDDEN,
-                          "the profile names the cluster '%.64s', but its MUNGE key is that of %s: "
-                          "check cluster in the node's config",
-                          name, request->asker.cluster->names_with_key);
+    if (cluster && cluster->key_holder == holder)
+        return cluster->name;
+    if (!*named && strcmp(holder->names_with_key, holder->name) == 0)
+        return holder->name;
+    request_refuse(request, MHD_HTTP_FORBIDDEN,
+                   "the profile names the cluster '%.64s', but its MUNGE key is that of %s: "
+                   "check cluster in the node's config",
+                   named, holder->names_with_key);
+    return NULL;
 }
 
 /* A uid means one person only among clusters that share a key. So another cluster's root, who can

@@ -15,8 +15,9 @@ int access_admit(struct request *request, enum audience audience);
 /* After it: refuses the request if its credential was made for another. */
 int access_confirm(struct request *request, enum audience audience);
 
-/* Refuses an upload for a cluster that the asker's key does not stand for. */
-int access_check_cluster(struct request *request, const char *name);
+/* Returns the cluster that an upload is for, or refuses it. The asker's key decides; `named`, from
+ * the envelope, only chooses among clusters that share the key. */
+const char *access_upload_cluster(struct request *request, const char *named);
 
 /* Adds the three parameters by which sql/queries/find_jobs.sql limits the asker's view. */
 void access_add_scope(struct db_params *params, const struct request *request);

@@ -179,7 +179,7 @@ static json_t *link_to(const struct request *request, const json_t *summary, int
 /* Adds what the analysis cannot know. Slurm's final state is the job's, and not a step's. */
 static int complete_report(json_t *report, const struct request *request, const PGresult *found)
 {
-    static const char *const fields[] = {"stored_id", "account", "partition"};
+    static const char *const fields[] = {"stored_id", "cluster", "account", "partition"};
     const char *state = request_text(request, "step") ? NULL : db_text(found, 0, "final_state");
     json_t *job = json_object_get(report, "job");
     json_t *summary = summary_of(found, 0);

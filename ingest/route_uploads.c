@@ -21,7 +21,7 @@ static int check_envelope(struct request *request, const Upload *upload)
     if (upload->job_id == 0 || !*upload->node)
         return request_refuse(request, HTTP_UNPROCESSABLE,
                               "the profile names no Slurm job and node");
-    return access_check_cluster(request, upload->cluster);
+    return 0;
 }
 
 /* An envelope without a profile still tells that the step ran, and how it ended. */
@@ -42,12 +42,13 @@ static int check_profile(struct request *request, const Upload *upload)
 
 static int accept_upload(struct request *request, const Upload *upload)
 {
+    const char *cluster = access_upload_cluster(request, upload->cluster);
     struct error err;
     int stored;
 
-    if (check_envelope(request, upload) < 0 || check_profile(request, upload) < 0)
+    if (!cluster || check_envelope(request, upload) < 0 || check_profile(request, upload) < 0)
         return -1;
-    stored = store_upload(request->db, upload->cluster, upload, &request->body, &err);
+    stored = store_upload(request->db, cluster, upload, &request->body, &err);
     if (stored < 0)
         return request_fail(request, &err);
     return request_answer_json(request, json_pack("{s:b}", "stored", stored));

@@ -61,6 +61,8 @@ struct server *server_create(const struct config *config, struct error *err)
         return NULL;
     }
     server->config = config;
+    users_log_unknown("staff", config->staff);
+    users_log_unknown("upload_users", config->upload_users);
     if (check_user(config, err) == 0 && clusters_init(&server->clusters, config, err) == 0
         && read_link_key(server, err) == 0 && (server->rules = rules_load(config->rules_file, err))
         && create_pools(server, err) == 0 && check_database(server, err) == 0)

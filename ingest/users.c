@@ -7,20 +7,31 @@
 
 #include "common/limits.h"
 #include "common/text.h"
+#include "ingest/log.h"
 
 /* Room for the texts of one entry; a group's entry lists all its members. */
 #define ENTRY_BYTES MIB
 
-static bool is_user(const char *name, uid_t uid, char *texts)
+static bool find_uid(const char *name, uid_t *uid, char *texts)
 {
     struct passwd entry;
     struct passwd *found = NULL;
     uint64_t number;
 
     if (text_to_number(name, UINT32_MAX, &number))
-        return number == uid;
-    return getpwnam_r(name, &entry, texts, ENTRY_BYTES, &found) == 0 && found
-           && found->pw_uid == uid;
+        *uid = (uid_t)number;
+    else if (getpwnam_r(name, &entry, texts, ENTRY_BYTES, &found) == 0 && found)
+        *uid = found->pw_uid;
+    else
+        return false;
+    return true;
+}
+
+static bool is_user(const char *name, uid_t uid, char *texts)
+{
+    uid_t named;
+
+    return find_uid(name, &named, texts) && named == uid;
 }
 
 static bool has_group(const struct passwd *user, gid_t gid)
@@ -63,4 +74,29 @@ bool users_include(const char *list, uid_t uid)
     free(copy);
     free(texts);
     return included;
+}
+
+static bool is_known(const char *item, char *texts)
+{
+    struct group group;
+    struct group *found_group = NULL;
+    uid_t uid;
+
+    if (item[0] != '@')
+        return find_uid(item, &uid, texts);
+    return getgrnam_r(item + 1, &group, texts, ENTRY_BYTES, &found_group) == 0 && found_group;
+}
+
+void users_log_unknown(const char *key, const char *list)
+{
+    char *texts = malloc(ENTRY_BYTES);
+    char *copy = strdup(list);
+    char *rest = copy;
+    const char *item;
+
+    while (texts && (item = strsep(&rest, ",")))
+        if (*item && !is_known(item, texts))
+            log_line("%s lists '%s', which is no user or @group here", key, item);
+    free(copy);
+    free(texts);
 }

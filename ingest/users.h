@@ -8,4 +8,7 @@
 /* `list` has names, uids and @groups, with commas between them. */
 bool users_include(const char *list, uid_t uid);
 
+/* Logs each name that this machine does not know, as a mistyped one would just match nobody. */
+void users_log_unknown(const char *key, const char *list);
+
 #endif

@@ -107,6 +107,7 @@ assert_listed() {
     require_root
     upload_jobs_of_two_users
     start_second "staff = no-such-user, @$(id -gn daemon)"
+    assert_contains "$(cat second.log)" "staff lists 'no-such-user'"
     SITEPROF_URL=$SECOND_URL AS=daemon get /api/v1/jobs
     assert_listed '[1,2,3]'
     SITEPROF_URL=$SECOND_URL get /api/v1/jobs
@@ -171,7 +172,7 @@ assert_listed() {
 
 link_is_refused() {
     get_by_link "$1" "/api/v1/jobs/$JOB"
-    [[ $STATUS == 401 ]]
+    [[ $HTTP_CODE == 401 ]]
 }
 
 @test "a link expires" {
@@ -190,7 +191,7 @@ link_is_refused() {
     assert_refused 401 'a key that the server lacks'
 
     start_second '[cluster twin]' '[cluster far]' " munge_socket = $far"
-    SITEPROF_URL=$SECOND_URL
+    export SITEPROF_URL=$SECOND_URL
     upload program=here
     upload cluster=twin
     post far.bin

@@ -100,7 +100,7 @@ use_new_database() {
     allow_connections false
     drop_connections
     request /api/v1/health
-    local health=$STATUS
+    local health=$HTTP_CODE
     post body
     allow_connections true
     assert_equal "$health" 503

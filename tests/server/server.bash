@@ -2,7 +2,7 @@
 #
 # These variables change one call, as in `AS=nobody get /api/v1/jobs`:
 #   AS  the Unix user who asks     MUNGE_SOCKET  whose key signs     SITEPROF_URL  which daemon
-# A request leaves its status in STATUS, and its answer in the files `answer` and `headers`.
+# A request leaves its status in HTTP_CODE, and its answer in the files `answer` and `headers`.
 
 source "$(dirname "${BASH_SOURCE[0]}")/../helpers/sandbox.bash"
 
@@ -47,7 +47,7 @@ credential() {
 
 # request TARGET [CURL_OPTIONS]...
 request() {
-    STATUS=$(curl --disable --noproxy '*' --silent --globoff --path-as-is --max-time 60 \
+    HTTP_CODE=$(curl --disable --noproxy '*' --silent --globoff --path-as-is --max-time 60 \
         --output answer --dump-header headers --write-out '%{http_code}' \
         "${@:2}" "$SITEPROF_URL$1") || true
 }
@@ -87,10 +87,10 @@ upload_during() {
 }
 
 assert_status() {
-    [[ $STATUS == "$1" ]] || fail "expected status $1, got $STATUS:" "$(cat answer)"
+    [[ $HTTP_CODE == "$1" ]] || fail "expected status $1, got $HTTP_CODE:" "$(cat answer)"
 }
 
-# assert_refused STATUS PART_OF_THE_ERROR
+# assert_refused HTTP_CODE PART_OF_THE_ERROR
 assert_refused() {
     assert_status "$1" && assert_contains "$(jq -r .error answer)" "$2"
 }

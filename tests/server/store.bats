@@ -245,6 +245,12 @@ assert_same_rows() {
     assert_answer '[.job.state, .runs]' '["FAILED",[]]'
 }
 
+@test "an upload that names no cluster is of its key's" {
+    upload cluster=
+    get "/api/v1/jobs/$JOB"
+    assert_answer .job.cluster "\"$CLUSTER\""
+}
+
 @test "what can never be stored is refused for good, and a later format is not" {
     echo 'not a profile' >junk
     post junk

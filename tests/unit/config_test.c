@@ -58,7 +58,7 @@ static void test_spellings_that_mean_the_same(void **state)
     static const char *const texts[] = {
         "[site]\nurl = https://a.example\n[node]\nrate_hz = 7\nexclude = x,y z\n",
         "\xef\xbb\xbf[site]\r\nurl=https://a.example/\r\n[node]\r\nrate_hz=7\r\nexclude=x,y z",
-        "[site]\rurl = https://a.example\r[node]\rrate_hz = 7\rexclude = x,y z\r",
+        "[site]\rurl =\xc2\xa0https://a.example\r[node]\rrate_hz = 7\rexclude = x,y z\r",
         " [ Site ] \n\turl\t=  https://a.example \n\n[NODE]\n  Rate_Hz = 7\n  exclude = x , y z,\n",
         "; a\n[site] # b\nurl = \"https://a.example\"\n[node]\nrate_hz: 7 # c\nexclude='x,y z' ; d",
     };
