@@ -3,18 +3,29 @@
 #define SITEPROF_COMMON_CLOCK_H
 
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define NS_PER_US 1000ULL
 #define NS_PER_MS 1000000ULL
 #define NS_PER_S 1000000000ULL
 
+static inline uint64_t timespec_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t timeval_us(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000 + (uint64_t)time.tv_usec;
+}
+
 static inline uint64_t clock_ns(clockid_t clock)
 {
     struct timespec now = {0, 0};
 
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return timespec_ns(now);
 }
 
 static inline uint64_t clock_epoch_us(void)

@@ -1,0 +1,115 @@
+/* Files are opened through syscall(), so that other preloaded libraries (I/O profilers, sanitizers)
+ * neither count them nor take their locks in a signal handler. */
+#include "common/inject/card.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/inject/environment.h"
+#include "common/text.h"
+
+/* With no collector at work, files must not pile up for ever. A folder's size tells how many it
+ * holds: tmpfs counts 20 bytes for each. */
+#define FOLDER_SIZE_LIMIT (20L * 32768)
+
+static size_t append_text(char *to, size_t size, size_t used, const char *text)
+{
+    while (*text && used + 1 < size)
+        to[used++] = *text++;
+    to[used] = '\0';
+    return used;
+}
+
+void card_describe(struct card *card, const char *executable, char *const argv[],
+                   char *const envp[])
+{
+    static const char names[CARD_VARIABLES][24] = {
+        [CARD_OPEN_MPI_RANK] = "OMPI_COMM_WORLD_RANK",
+        [CARD_OPEN_MPI_SIZE] = "OMPI_COMM_WORLD_SIZE",
+        [CARD_PMI_RANK] = "PMI_RANK",
+        [CARD_PMI_SIZE] = "PMI_SIZE",
+        [CARD_PMIX_RANK] = "PMIX_RANK",
+        [CARD_SLURM_RANK] = "SLURM_PROCID",
+    };
+    const char *pmix_namespace = environment_find(envp, "PMIX_NAMESPACE");
+    size_t used = 0;
+
+    memset(card, 0, sizeof *card);
+    append_text(card->executable, sizeof card->executable, 0, executable);
+    if (pmix_namespace)
+        append_text(card->pmix_namespace, sizeof card->pmix_namespace, 0, pmix_namespace);
+    for (size_t i = 0; argv && argv[i] && used + 1 < sizeof card->command; i++) {
+        used = append_text(card->command, sizeof card->command, used, i > 0 ? " " : "");
+        used = append_text(card->command, sizeof card->command, used, argv[i]);
+    }
+    for (int i = 0; i < CARD_VARIABLES; i++) {
+        uint64_t value = CARD_NO_NUMBER;
+
+        text_to_number(environment_find(envp, names[i]), CARD_NO_NUMBER, &value);
+        card->variables[i] = (uint32_t)value;
+    }
+}
+
+void card_stamp(struct card *card)
+{
+    struct timespec now = {0, 0};
+    struct rusage usage = {0};
+    struct stat pid_namespace;
+
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+    card->start_ns = timespec_ns(now);
+    card->pid = (uint32_t)getpid();
+    card->parent_pid = (uint32_t)getppid();
+    card->pid_namespace = 0;
+    if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &pid_namespace, 0) == 0)
+        card->pid_namespace = pid_namespace.st_ino;
+    card->id = card->start_ns ^ (uint64_t)card->pid << 42;
+    card->user_us_before = timeval_us(usage.ru_utime);
+    card->system_us_before = timeval_us(usage.ru_stime);
+    card->peak_rss_kib_before = (uint64_t)usage.ru_maxrss;
+}
+
+uint64_t card_file_size_limit(void)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
+}
+
+int card_create_file(const struct card *card, const char *folder, uint64_t size,
+                     char path[CARD_PATH_BYTES])
+{
+    size_t used = append_text(path, CARD_FOLDER_BYTES, 0, folder);
+    struct stat status;
+
+    if (size > card_file_size_limit() || syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) < 0
+        || status.st_size > FOLDER_SIZE_LIMIT)
+        return -1;
+    path[used++] = '/';
+    for (int shift = 60; shift >= 0; shift -= 4)
+        path[used++] = "0123456789abcdef"[card->id >> shift & 15];
+    path[used] = '\0';
+    return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+bool card_post(struct card *card, const char *folder, char path[CARD_PATH_BYTES])
+{
+    int fd = card_create_file(card, folder, sizeof *card, path);
+    bool written;
+
+    if (fd < 0)
+        return false;
+    card->magic = CARD_MAGIC;
+    syscall(SYS_fchmod, fd, 0600); /* whatever the umask */
+    written = syscall(SYS_write, fd, card, sizeof *card) == sizeof *card;
+    syscall(SYS_close, fd);
+    if (!written)
+        syscall(SYS_unlinkat, AT_FDCWD, path, 0);
+    return written;
+}

@@ -1,0 +1,81 @@
+#include "common/inject/environment.h"
+
+#include <string.h>
+
+#define PRELOAD_SEPARATORS ": "
+
+const char *environment_find(char *const envp[], const char *name)
+{
+    size_t length = strlen(name);
+
+    for (size_t i = 0; envp && envp[i]; i++) {
+        if (envp[i][0] == name[0] && strncmp(envp[i], name, length) == 0 && envp[i][length] == '=')
+            return envp[i] + length + 1;
+    }
+    return NULL;
+}
+
+/* Moves `*item` to the next item and returns its length, which is 0 at the end. */
+static size_t next_item(const char **item, size_t previous_length, const char *separators)
+{
+    if (!*item)
+        return 0;
+    *item += previous_length;
+    *item += strspn(*item, separators);
+    return strcspn(*item, separators);
+}
+
+bool environment_list_has(const char *list, const char *name)
+{
+    size_t length = 0;
+
+    while ((length = next_item(&list, length, ", \t")) > 0) {
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_sampler(const char *item, size_t length)
+{
+    const size_t name_length = strlen("/" SAMPLER_FILE_NAME);
+
+    return length >= name_length
+           && strncmp(item + length - name_length, "/" SAMPLER_FILE_NAME, name_length) == 0;
+}
+
+bool preload_has_sampler(const char *preload)
+{
+    size_t length = 0;
+
+    while ((length = next_item(&preload, length, PRELOAD_SEPARATORS)) > 0) {
+        if (is_sampler(preload, length))
+            return true;
+    }
+    return false;
+}
+
+static bool append_item(char *out, size_t size, const char *item, size_t length)
+{
+    size_t used = strlen(out);
+
+    if (used + length + 2 > size)
+        return false;
+    if (used > 0)
+        out[used++] = ':';
+    memcpy(out + used, item, length);
+    out[used + length] = '\0';
+    return true;
+}
+
+bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler)
+{
+    size_t length = 0;
+
+    out[0] = '\0';
+    while ((length = next_item(&preload, length, PRELOAD_SEPARATORS)) > 0) {
+        if (!is_sampler(preload, length) && !append_item(out, size, preload, length))
+            return false;
+    }
+    return !sampler || append_item(out, size, sampler, strlen(sampler));
+}

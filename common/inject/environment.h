@@ -1,0 +1,29 @@
+/* The variables that put the sampler into a process. No allocation, locks or stdio. */
+#ifndef SITEPROF_COMMON_INJECT_ENVIRONMENT_H
+#define SITEPROF_COMMON_INJECT_ENVIRONMENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define SAMPLER_FILE_NAME "libsiteprof.so"
+
+#define ENV_SEGMENTS "SITEPROF_SEGMENTS" /* the folder; without it the sampler does nothing */
+#define ENV_RATE "SITEPROF_RATE_HZ"
+#define ENV_EXCLUDE "SITEPROF_EXCLUDE"
+#define ENV_TRACER "SITEPROF_TRACER" /* an ancestor of the collector, for Yama */
+
+/* AddressSanitizer refuses to start after any other preloaded library unless told this. */
+#define ASAN_ALLOW_PRELOAD "verify_asan_link_order=0"
+
+const char *environment_find(char *const envp[], const char *name);
+
+/* Whether a comma-separated list holds `name`. Spaces around an item do not count. */
+bool environment_list_has(const char *list, const char *name);
+
+bool preload_has_sampler(const char *preload);
+
+/* Writes the value of LD_PRELOAD: `preload` (may be NULL) less any sampler in it, then `sampler` if
+ * that is not NULL. The user's libraries stay in front. Fails if it does not fit. */
+bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler);
+
+#endif

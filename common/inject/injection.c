@@ -1,0 +1,120 @@
+#include "common/inject/injection.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/inject/environment.h"
+#include "common/inject/probe.h"
+#include "common/inject/task_log.h"
+
+int injection_check(const char *sampler, const char *collector, struct error *err)
+{
+    if (access(sampler, R_OK) < 0)
+        return error_set(err, "cannot read %s (%s)", sampler, strerror(errno));
+    if (!probe_is_whole_library(sampler))
+        return error_set(err, "%s is damaged: install siteprof again", sampler);
+    if (strpbrk(sampler, ": $"))
+        return error_set(err, "LD_PRELOAD cannot name %s: move it to a path with no space, : or $",
+                         sampler);
+    if (access(collector, X_OK) < 0)
+        return error_set(err, "cannot run %s (%s)", collector, strerror(errno));
+    return 0;
+}
+
+static const char *get(const struct task_environment *environment, const char *name)
+{
+    return environment_find(environment->list(environment->context), name);
+}
+
+static void set(const struct task_environment *environment, const char *name, const char *value)
+{
+    environment->set(environment->context, name, value && *value ? value : NULL);
+}
+
+static void set_number(const struct task_environment *environment, const char *name, long value)
+{
+    char text[24];
+
+    snprintf(text, sizeof text, "%ld", value);
+    set(environment, name, text);
+}
+
+static void set_preload(const struct task_environment *environment, const char *sampler)
+{
+    const char *preload = get(environment, "LD_PRELOAD");
+    size_t size = (preload ? strlen(preload) : 0) + (sampler ? strlen(sampler) : 0) + 3;
+    char *value = malloc(size);
+
+    if (value && preload_rewrite(value, size, preload, sampler))
+        set(environment, "LD_PRELOAD", value);
+    free(value);
+}
+
+void injection_remove(const struct task_environment *environment)
+{
+    static const char *const ours[] = {ENV_SEGMENTS, ENV_RATE, ENV_EXCLUDE, ENV_TRACER};
+    const char *asan = get(environment, "ASAN_OPTIONS");
+
+    if (!get(environment, ENV_SEGMENTS))
+        return;
+    if (asan && strcmp(asan, ASAN_ALLOW_PRELOAD) == 0)
+        set(environment, "ASAN_OPTIONS", NULL);
+    if (preload_has_sampler(get(environment, "LD_PRELOAD")))
+        set_preload(environment, NULL);
+    for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
+        set(environment, ours[i], NULL);
+}
+
+static void allow_preload_under_asan(const struct task_environment *environment)
+{
+    const char *options = get(environment, "ASAN_OPTIONS");
+    char *value;
+
+    if (!options || !*options) {
+        set(environment, "ASAN_OPTIONS", ASAN_ALLOW_PRELOAD);
+    } else if (!strstr(options, ASAN_ALLOW_PRELOAD)
+               && asprintf(&value, "%s:" ASAN_ALLOW_PRELOAD, options) >= 0) {
+        set(environment, "ASAN_OPTIONS", value);
+        free(value);
+    }
+}
+
+static enum obstacle find_obstacle(const struct injection *injection,
+                                   const struct task_environment *environment, const char *program)
+{
+    char found[PROBE_PATH_BYTES];
+    const char *path = probe_search(program, get(environment, "PATH"), found);
+
+    if (access(injection->sampler, R_OK) < 0)
+        return OBSTACLE_HIDDEN;
+    return path ? probe_program(path) : OBSTACLE_NONE;
+}
+
+void injection_apply(const struct injection *injection, const struct task_environment *environment,
+                     char *const argv[])
+{
+    const char *program = argv && argv[0] ? argv[0] : "";
+    enum obstacle obstacle = find_obstacle(injection, environment, program);
+    char segments[CARD_FOLDER_BYTES];
+    char path[CARD_PATH_BYTES];
+    struct card card;
+
+    snprintf(segments, sizeof segments, "%s/" STEP_SEGMENTS, injection->step_folder);
+    if (obstacle != OBSTACLE_NONE) {
+        card_describe(&card, program, argv, environment->list(environment->context));
+        card_stamp(&card);
+        card.obstacle = obstacle;
+        card_post(&card, segments, path);
+    }
+    if (obstacle_forbids_preload(obstacle))
+        return;
+    set(environment, ENV_SEGMENTS, segments);
+    set(environment, ENV_EXCLUDE, injection->exclude);
+    set_number(environment, ENV_RATE, injection->rate_hz);
+    set_number(environment, ENV_TRACER, injection->tracer);
+    set_preload(environment, injection->sampler);
+    allow_preload_under_asan(environment);
+}

@@ -1,0 +1,34 @@
+/* Puts the sampler into the environment of a task that is about to start, or takes it out. */
+#ifndef SITEPROF_COMMON_INJECT_INJECTION_H
+#define SITEPROF_COMMON_INJECT_INJECTION_H
+
+#include <sys/types.h>
+
+#include "common/error.h"
+
+/* A task's variables, wherever they are kept. */
+struct task_environment {
+    char **(*list)(void *context);
+    void (*set)(void *context, const char *name, const char *value); /* NULL removes */
+    void *context;
+};
+
+struct injection {
+    const char *sampler;
+    const char *step_folder;
+    const char *exclude;
+    unsigned rate_hz;
+    pid_t tracer;
+};
+
+/* Whether the files are there, and LD_PRELOAD can name the sampler. */
+int injection_check(const char *sampler, const char *collector, struct error *err);
+
+/* Removes what a task inherited from a profiled parent. */
+void injection_remove(const struct task_environment *environment);
+
+/* Call in the task's own process and as its user, just before the exec of `argv`. */
+void injection_apply(const struct injection *injection, const struct task_environment *environment,
+                     char *const argv[]);
+
+#endif

@@ -1,0 +1,147 @@
+#include "common/inject/probe.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "common/text.h"
+
+#define INTERPRETER_NESTING 4
+#define OUR_LOADER "ld-linux-x86-64.so"
+
+/* Linkers put the program headers and the loader's name at the front. */
+union file_start {
+    char text[1024];
+    Elf64_Ehdr elf;
+};
+
+static bool read_at(int fd, void *to, size_t size, uint64_t offset)
+{
+    return syscall(SYS_pread64, fd, to, size, offset) == (long)size;
+}
+
+static bool read_cached(int fd, const union file_start *start, void *to, size_t size,
+                        uint64_t offset)
+{
+    if (offset >= sizeof *start || size >= sizeof *start - offset)
+        return read_at(fd, to, size, offset);
+    memcpy(to, start->text + offset, size);
+    return true;
+}
+
+static enum obstacle probe_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
+{
+    char loader[512] = "";
+
+    if (header->p_filesz >= sizeof loader
+        || !read_cached(fd, start, loader, header->p_filesz, header->p_offset))
+        return OBSTACLE_NONE;
+    return text_starts_with(text_file_name(loader), "ld-musl") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
+}
+
+static enum obstacle probe_elf(int fd, const union file_start *start, const char *path)
+{
+    if (start->elf.e_ident[EI_CLASS] != ELFCLASS64 || start->elf.e_machine != EM_X86_64)
+        return OBSTACLE_FOREIGN;
+    for (unsigned i = 0; i < start->elf.e_phnum; i++) {
+        Elf64_Phdr header;
+
+        if (!read_cached(fd, start, &header, sizeof header, start->elf.e_phoff + i * sizeof header))
+            return OBSTACLE_NONE;
+        if (header.p_type == PT_INTERP)
+            return probe_loader(fd, start, &header);
+    }
+    return text_starts_with(text_file_name(path), OUR_LOADER) ? OBSTACLE_NONE : OBSTACLE_STATIC;
+}
+
+static bool changes_identity(const struct stat *status)
+{
+    return ((status->st_mode & S_ISUID) && status->st_uid != getuid())
+           || ((status->st_mode & S_ISGID) && status->st_gid != getgid());
+}
+
+/* Leaves a script's interpreter in `interpreter`, which may be `path`; else leaves it empty. */
+static enum obstacle probe_file(const char *path, char interpreter[256])
+{
+    enum obstacle obstacle = OBSTACLE_NONE;
+    union file_start start = {.text = ""};
+    struct stat status;
+    int fd = -1;
+
+    if (syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && S_ISREG(status.st_mode)
+        && (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH))) {
+        obstacle = changes_identity(&status) ? OBSTACLE_SETUID : OBSTACLE_NONE;
+        fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    }
+    if (fd >= 0) {
+        syscall(SYS_pread64, fd, start.text, sizeof start.text - 1, 0L);
+        if (obstacle == OBSTACLE_NONE && memcmp(start.text, ELFMAG, SELFMAG) == 0)
+            obstacle = probe_elf(fd, &start, path);
+        syscall(SYS_close, fd);
+    }
+    interpreter[0] = '\0';
+    if (text_starts_with(start.text, "#!")) {
+        const char *name = start.text + 2 + strspn(start.text + 2, " \t");
+        size_t length = strcspn(name, " \t\n");
+
+        if (length < 256) {
+            memcpy(interpreter, name, length);
+            interpreter[length] = '\0';
+        }
+    }
+    return obstacle;
+}
+
+enum obstacle probe_program(const char *path)
+{
+    char interpreter[256];
+    enum obstacle obstacle = probe_file(path, interpreter);
+
+    for (int depth = 0; interpreter[0] && depth < INTERPRETER_NESTING; depth++)
+        obstacle = probe_file(interpreter, interpreter);
+    return obstacle;
+}
+
+bool probe_is_whole_library(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    Elf64_Ehdr header;
+    char last;
+    bool whole;
+
+    if (fd < 0)
+        return false;
+    /* The table of sections comes last. */
+    whole =
+        read_at(fd, &header, sizeof header, 0) && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0
+        && header.e_type == ET_DYN
+        && read_at(fd, &last, 1, header.e_shoff + (size_t)header.e_shnum * header.e_shentsize - 1);
+    close(fd);
+    return whole;
+}
+
+const char *probe_search(const char *name, const char *search_path, char found[PROBE_PATH_BYTES])
+{
+    const char *folder = search_path ? search_path : "/bin:/usr/bin";
+    size_t name_size = strlen(name) + 1;
+
+    if (strchr(name, '/'))
+        return name;
+    for (;;) {
+        size_t length = strcspn(folder, ":");
+
+        if (length + 1 + name_size <= PROBE_PATH_BYTES) {
+            memcpy(found, folder, length);
+            found[length] = '/';
+            memcpy(found + length + (length > 0), name, name_size);
+            if (syscall(SYS_faccessat, AT_FDCWD, found, X_OK) == 0)
+                return found;
+        }
+        if (folder[length] == '\0')
+            return NULL;
+        folder += length + 1;
+    }
+}

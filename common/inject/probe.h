@@ -1,0 +1,24 @@
+/* Tells, before an exec, whether the program will load the sampler. No allocation or locks. */
+#ifndef SITEPROF_COMMON_INJECT_PROBE_H
+#define SITEPROF_COMMON_INJECT_PROBE_H
+
+#include "common/inject/card.h"
+
+#define PROBE_PATH_BYTES 1024
+
+/* A script is judged by its interpreter. A file that will not run has no obstacle. */
+enum obstacle probe_program(const char *path);
+
+/* A library that was cut short, as by a full disk, would crash every program that loads it. */
+bool probe_is_whole_library(const char *path);
+
+/* Looks for `name` as execvp does. Returns `name`, `found` or NULL. */
+const char *probe_search(const char *name, const char *search_path, char found[PROBE_PATH_BYTES]);
+
+/* Whether the loader would complain or fail, and not just pass over LD_PRELOAD. */
+static inline bool obstacle_forbids_preload(enum obstacle obstacle)
+{
+    return obstacle == OBSTACLE_FOREIGN || obstacle == OBSTACLE_HIDDEN;
+}
+
+#endif

@@ -1,0 +1,21 @@
+#include "common/inject/task_log.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/buffer.h"
+
+void task_log_append(const char *step_folder, struct task_note note)
+{
+    char path[PATH_MAX];
+    int fd;
+
+    snprintf(path, sizeof path, "%s/" STEP_TASK_LOG, step_folder);
+    fd = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0) {
+        write_all(fd, &note, sizeof note);
+        close(fd);
+    }
+}

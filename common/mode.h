@@ -1,0 +1,19 @@
+/* The modes of --profile and --siteprof. */
+#ifndef SITEPROF_COMMON_MODE_H
+#define SITEPROF_COMMON_MODE_H
+
+#include <stddef.h>
+
+enum mode {
+    MODE_INVALID,
+    MODE_NONE,
+    MODE_LITE,
+};
+
+#define MODE_CHOICES "lite or none"
+
+/* Takes `length` bytes, in any case, as Slurm does for its own values. */
+enum mode mode_parse(const char *text, size_t length);
+const char *mode_name(enum mode mode);
+
+#endif

@@ -1,0 +1,75 @@
+#include "common/step_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/buffer.h"
+#include "common/inject/card.h"
+#include "common/inject/task_log.h"
+
+#define DEPTH_MAX 32
+#define REMOVAL_TRIES 5 /* a process that outlives its step may still be adding files */
+
+static bool fill(int fd, uid_t uid, gid_t gid)
+{
+    int log_fd = openat(fd, STEP_TASK_LOG, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    close_if_open(log_fd);
+    return log_fd >= 0 && mkdirat(fd, STEP_SEGMENTS, 0700) == 0
+           && fchmodat(fd, STEP_SEGMENTS, 0700, 0) == 0
+           && (uid == geteuid()
+               || (fchownat(fd, STEP_SEGMENTS, uid, gid, 0) == 0 && fchmod(fd, 0711) == 0));
+}
+
+int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err)
+{
+    int result = 0;
+    int fd;
+
+    if (strlen(path) + sizeof "/" STEP_SEGMENTS > CARD_FOLDER_BYTES)
+        return error_set(err, "the folder for samples has too long a path: %s", path);
+    if (!mkdtemp(path))
+        return error_set(err, "cannot make %s (%s)", path, strerror(errno));
+    fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || !fill(fd, uid, gid)) {
+        result = error_set(err, "cannot prepare %s (%s)", path, strerror(errno));
+        step_folder_remove(path);
+    }
+    close_if_open(fd);
+    return result;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): DEPTH_MAX bounds it.
+static int remove_tree(int parent_fd, const char *name, dev_t device, int depth)
+{
+    int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    const struct dirent *entry;
+    struct stat status;
+    DIR *folder;
+
+    if (fd < 0 || fstat(fd, &status) < 0 || status.st_dev != device || depth > DEPTH_MAX
+        || !(folder = fdopendir(fd))) {
+        close_if_open(fd);
+        return -1;
+    }
+    while ((entry = readdir(folder))) {
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0
+            && unlinkat(fd, entry->d_name, 0) < 0)
+            remove_tree(fd, entry->d_name, device, depth + 1);
+    }
+    closedir(folder);
+    return unlinkat(parent_fd, name, AT_REMOVEDIR);
+}
+
+void step_folder_remove(const char *path)
+{
+    struct stat status;
+
+    for (int i = 0; i < REMOVAL_TRIES && lstat(path, &status) == 0; i++)
+        remove_tree(AT_FDCWD, path, status.st_dev, 0);
+}

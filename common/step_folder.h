@@ -1,0 +1,16 @@
+/* The folder on tmpfs that a step, or a `siteprof run`, keeps its samples in. It belongs to whoever
+ * makes it; only the segment folder inside belongs to the job's user. */
+#ifndef SITEPROF_COMMON_STEP_FOLDER_H
+#define SITEPROF_COMMON_STEP_FOLDER_H
+
+#include <sys/types.h>
+
+#include "common/error.h"
+
+/* `path` ends in XXXXXX, which is replaced. */
+int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err);
+
+/* Safe for root: it follows no link, and enters no other file system. */
+void step_folder_remove(const char *path);
+
+#endif

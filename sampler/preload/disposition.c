@@ -1,0 +1,197 @@
+#include "sampler/preload/disposition.h"
+
+#include <errno.h>
+
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/mask.h"
+#include "sampler/preload/next.h"
+#include "sampler/preload/process.h"
+#include "sampler/preload/thread.h"
+
+#define ACTION_COPIES 4
+
+/* What the program has set for the sample signal. Each change goes to a fresh copy, so that a
+ * handler on another thread never reads half of one. */
+static struct sigaction actions[ACTION_COPIES];
+static _Atomic unsigned actions_written;
+static const struct sigaction *_Atomic program_action;
+
+/* Signals to whose mask we added ours. */
+static _Atomic uint64_t shielded;
+
+static void set_program_action(const struct sigaction *action)
+{
+    struct sigaction *copy = &actions[actions_written++ % ACTION_COPIES];
+
+    *copy = *action;
+    program_action = copy;
+}
+
+static bool is_function(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+/* Runs the program's handler as the kernel would have. */
+__attribute__((noinline)) static void deliver_to_program(siginfo_t *info, ucontext_t *context)
+{
+    struct sigaction action = *program_action;
+    uint64_t mask = context->uc_sigmask.__val[0] | action.sa_mask.__val[0];
+
+    if (mask_hold_if_blocked(info, context) || !is_function(&action))
+        return;
+    if (action.sa_flags & SA_RESETHAND)
+        set_program_action(&(struct sigaction){.sa_handler = SIG_DFL});
+    kernel_set_mask(action.sa_flags & SA_NODEFER ? mask : mask | SAMPLE_SIGNAL_BIT);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(SAMPLE_SIGNAL, info, context);
+    else
+        action.sa_handler(SAMPLE_SIGNAL);
+}
+
+static void handle_signal(int number, siginfo_t *info, void *context)
+{
+    (void)number;
+    if (thread_timer_sent(info))
+        thread_take_sample(context);
+    else
+        deliver_to_program(info, context);
+}
+
+static int install_handler(struct sigaction *old)
+{
+    struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+
+    ours.sa_mask.__val[0] = ~0UL;
+    if (!is_function(program_action) || (program_action->sa_flags & SA_RESTART))
+        ours.sa_flags |= SA_RESTART;
+    return next()->__sigaction(SAMPLE_SIGNAL, &ours, old);
+}
+
+bool disposition_take_over(void)
+{
+    struct sigaction inherited;
+
+    if (next()->__sigaction(SAMPLE_SIGNAL, NULL, &inherited) < 0)
+        return false;
+    set_program_action(&inherited);
+    return install_handler(NULL) == 0;
+}
+
+bool disposition_hand_over_for_exec(void)
+{
+    struct sigaction present;
+
+    return process.active && program_action->sa_handler == SIG_IGN
+           && next()->__sigaction(SAMPLE_SIGNAL, NULL, &present) == 0
+           && present.sa_sigaction == handle_signal
+           && next()->__sigaction(SAMPLE_SIGNAL, program_action, NULL) == 0;
+}
+
+void disposition_take_back(void)
+{
+    install_handler(NULL);
+}
+
+static int change_sample_action(const struct sigaction *action, struct sigaction *old)
+{
+    struct sigaction believed = *program_action;
+    struct sigaction actual;
+    int result;
+
+    /* A child of vfork shares our memory but not our handlers: it may set its own for real. */
+    if (action && process_is_sampled()) {
+        set_program_action(action);
+        result = install_handler(&actual);
+    } else {
+        result = next()->__sigaction(SAMPLE_SIGNAL, action, &actual);
+    }
+    if (result == 0 && old)
+        *old = actual.sa_sigaction == handle_signal ? believed : actual;
+    return result;
+}
+
+/* A handler on the program's signal stack may leave no room for ours on top of it. */
+static int change_other_action(int number, const struct sigaction *action, struct sigaction *old)
+{
+    uint64_t bit = 1ULL << (number - 1);
+    bool was_shielded = shielded & bit;
+    bool shield = action && is_function(action) && (action->sa_flags & SA_ONSTACK)
+                  && !sigismember(&action->sa_mask, SAMPLE_SIGNAL);
+    struct sigaction copy;
+
+    if (shield) {
+        copy = *action;
+        sigaddset(&copy.sa_mask, SAMPLE_SIGNAL);
+    }
+    if (next()->sigaction(number, shield ? &copy : action, old) < 0)
+        return -1;
+    if (old && was_shielded && (old->sa_flags & SA_ONSTACK))
+        sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
+    if (action && shield != was_shielded && process_is_sampled())
+        shielded ^= bit;
+    return 0;
+}
+
+EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old)
+{
+    if (!process.active || number < 1 || number > 64)
+        return next()->sigaction(number, action, old);
+    if (number == SAMPLE_SIGNAL)
+        return change_sample_action(action, old);
+    return change_other_action(number, action, old);
+}
+
+static sighandler_t change_sample_handler(sighandler_t handler, int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+
+    if (handler == SIG_ERR) {
+        errno = EINVAL;
+        return SIG_ERR;
+    }
+    return change_sample_action(&action, &action) < 0 ? SIG_ERR : action.sa_handler;
+}
+
+EXPORT sighandler_t signal(int number, sighandler_t handler)
+{
+    if (process.active && number == SAMPLE_SIGNAL)
+        return change_sample_handler(handler, SA_RESTART);
+    return next()->signal(number, handler);
+}
+
+/* What signal() means to a program built as strict ISO C. */
+EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    if (process.active && number == SAMPLE_SIGNAL)
+        return change_sample_handler(handler, (int)(SA_RESETHAND | SA_NODEFER));
+    return next()->__sysv_signal(number, handler);
+}
+
+#define SIGNAL_ALIAS(name, target)                                                                 \
+    EXPORT sighandler_t name(int, sighandler_t) __attribute__((alias(target), nothrow, leaf))
+
+SIGNAL_ALIAS(bsd_signal, "signal");
+SIGNAL_ALIAS(ssignal, "signal");
+SIGNAL_ALIAS(sysv_signal, "__sysv_signal");
+
+/* System V's older calls, which libc builds on the calls above without passing through ours. */
+EXPORT sighandler_t sigset(int number, sighandler_t handler)
+{
+    struct sigaction action = {.sa_handler = handler};
+    struct sigaction old;
+    sigset_t set;
+    sigset_t old_set;
+
+    sigemptyset(&set);
+    if (sigaddset(&set, number) < 0
+        || sigaction(number, handler == SIG_HOLD ? NULL : &action, &old) < 0
+        || sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &old_set) < 0)
+        return SIG_ERR;
+    return sigismember(&old_set, number) ? SIG_HOLD : old.sa_handler;
+}
+
+EXPORT int sigignore(int number)
+{
+    return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+}

@@ -1,0 +1,249 @@
+/* Sees a new program off. LD_PRELOAD carries the sampler along by itself; this mends the cases
+ * where that would go wrong, and posts a card for a program that will not be sampled.
+ *
+ * It may run between vfork and exec, so all memory is on the stack. */
+#include <errno.h>
+#include <stdarg.h>
+
+#include "common/inject/environment.h"
+#include "common/inject/probe.h"
+#include "common/text.h"
+#include "sampler/preload/disposition.h"
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/mask.h"
+#include "sampler/preload/next.h"
+#include "sampler/preload/process.h"
+#include "sampler/unwind/object.h"
+
+#define PRELOAD_PREFIX "LD_PRELOAD="
+#define PRELOAD_BYTES_MAX 8192
+#define VARIABLES_MAX 4096
+
+enum launch_call {
+    CALL_EXECVE,
+    CALL_EXECVPE,
+    CALL_FEXECVE,
+    CALL_SPAWN,
+    CALL_SPAWNP,
+};
+
+struct launch {
+    enum launch_call call;
+    const char *file;
+    char *const *argv;
+    char *const *envp;
+    int fd;
+    pid_t *child;
+    const posix_spawn_file_actions_t *actions;
+    const posix_spawnattr_t *attributes;
+    enum obstacle obstacle;
+};
+
+static bool is_spawn(const struct launch *launch)
+{
+    return launch->call == CALL_SPAWN || launch->call == CALL_SPAWNP;
+}
+
+static int call_next(const struct launch *launch)
+{
+    switch (launch->call) {
+    case CALL_EXECVE:
+        return next()->execve(launch->file, launch->argv, launch->envp);
+    case CALL_EXECVPE:
+        return next()->execvpe(launch->file, launch->argv, launch->envp);
+    case CALL_FEXECVE:
+        return next()->fexecve(launch->fd, launch->argv, launch->envp);
+    default:
+        return (launch->call == CALL_SPAWN ? next()->posix_spawn : next()->posix_spawnp)(
+            launch->child, launch->file, launch->actions, launch->attributes, launch->argv,
+            launch->envp);
+    }
+}
+
+static int call_with_true_signals(const struct launch *launch)
+{
+    bool mask_handed = mask_hand_over_for_exec();
+    bool disposition_handed = disposition_hand_over_for_exec();
+    int result = call_next(launch);
+
+    if (disposition_handed)
+        disposition_take_back();
+    if (mask_handed)
+        mask_take_back();
+    return result;
+}
+
+__attribute__((noinline)) static int call_with_card(const struct launch *launch)
+{
+    char path[CARD_PATH_BYTES];
+    struct card card;
+    bool posted;
+    int result;
+
+    card_describe(&card, launch->file, launch->argv, launch->envp);
+    card_stamp(&card);
+    card.obstacle = launch->obstacle;
+    posted = !is_spawn(launch) && card_post(&card, process.folder, path);
+    result = call_with_true_signals(launch);
+    if (posted)
+        RAW_SYSCALL(SYS_unlinkat, AT_FDCWD, path, 0);
+    if (is_spawn(launch) && result == 0) {
+        card.parent_pid = card.pid;
+        card.pid = (uint32_t)*launch->child;
+        card.user_us_before = card.system_us_before = 0;
+        card_post(&card, process.folder, path);
+    }
+    return result;
+}
+
+static int call_noting_obstacle(const struct launch *launch)
+{
+    return launch->obstacle ? call_with_card(launch) : call_with_true_signals(launch);
+}
+
+/* With `sampler` NULL, takes ours out of LD_PRELOAD. */
+__attribute__((noinline)) static int call_with_preload(struct launch launch, const char *preload,
+                                                       const char *sampler, size_t variables)
+{
+    char variable[sizeof PRELOAD_PREFIX + strlen(preload) + (sampler ? strlen(sampler) : 0) + 2];
+    char *value = mempcpy(variable, PRELOAD_PREFIX, strlen(PRELOAD_PREFIX));
+    char *envp[variables + 1];
+    size_t count = 0;
+
+    preload_rewrite(value, sizeof variable - strlen(PRELOAD_PREFIX), preload, sampler);
+    for (size_t i = 0; i < variables; i++) {
+        if (!text_starts_with(launch.envp[i], PRELOAD_PREFIX))
+            envp[count++] = launch.envp[i];
+        else if (*value)
+            envp[count++] = variable;
+    }
+    envp[count] = NULL;
+    launch.envp = envp;
+    return call_noting_obstacle(&launch);
+}
+
+/* Fails if there is no such program, as with most of a shell's tries along its PATH. */
+__attribute__((noinline)) static bool find_obstacle(struct launch *launch, const char *preload)
+{
+    bool searches = launch->call == CALL_EXECVPE || launch->call == CALL_SPAWNP;
+    char found[PROBE_PATH_BYTES];
+    const char *path = searches
+                           ? probe_search(launch->file, environment_find(environ, "PATH"), found)
+                           : launch->file;
+
+    if (!path || RAW_SYSCALL(SYS_faccessat, AT_FDCWD, path, X_OK) < 0)
+        return false;
+    if (!preload || !*preload)
+        launch->obstacle = OBSTACLE_ENVIRONMENT;
+    else if (RAW_SYSCALL(SYS_faccessat, AT_FDCWD, object_own_path(), R_OK) < 0)
+        launch->obstacle = OBSTACLE_HIDDEN;
+    else
+        launch->obstacle = probe_program(path);
+    if (launch->obstacle == OBSTACLE_NONE && !environment_find(launch->envp, ENV_SEGMENTS))
+        launch->obstacle = OBSTACLE_ENVIRONMENT;
+    return true;
+}
+
+static int start_program(struct launch launch)
+{
+    const char *preload = environment_find(launch.envp, "LD_PRELOAD");
+    size_t variables = 0;
+
+    if (!process.folder[0] || !launch.file || !find_obstacle(&launch, preload))
+        return call_with_true_signals(&launch);
+    while (launch.envp && launch.envp[variables])
+        variables++;
+    if (!preload || strlen(preload) > PRELOAD_BYTES_MAX || variables > VARIABLES_MAX)
+        return call_noting_obstacle(&launch);
+    if (obstacle_forbids_preload(launch.obstacle))
+        return call_with_preload(launch, preload, NULL, variables);
+    /* A script that sets its own LD_PRELOAD has not asked to go unprofiled. */
+    if (launch.obstacle == OBSTACLE_NONE && !preload_has_sampler(preload))
+        return call_with_preload(launch, preload, object_own_path(), variables);
+    return call_noting_obstacle(&launch);
+}
+
+static int start_by_exec(enum launch_call call, const char *file, char *const argv[],
+                         char *const envp[])
+{
+    return start_program((struct launch){.call = call, .file = file, .argv = argv, .envp = envp});
+}
+
+EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+{
+    return start_by_exec(CALL_EXECVE, path, argv, envp);
+}
+
+EXPORT int execv(const char *path, char *const argv[])
+{
+    return start_by_exec(CALL_EXECVE, path, argv, environ);
+}
+
+EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    return start_by_exec(CALL_EXECVPE, file, argv, envp);
+}
+
+EXPORT int execvp(const char *file, char *const argv[])
+{
+    return start_by_exec(CALL_EXECVPE, file, argv, environ);
+}
+
+EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    return start_program(
+        (struct launch){.call = CALL_FEXECVE, .fd = fd, .argv = argv, .envp = envp});
+}
+
+static int start_from_list(enum launch_call call, const char *file, const char *first,
+                           va_list arguments, bool has_environment)
+{
+    size_t count = 0;
+    va_list counted;
+
+    va_copy(counted, arguments);
+    for (const char *argument = first; argument; argument = va_arg(counted, const char *))
+        count++;
+    va_end(counted);
+
+    char *argv[count + 1];
+
+    argv[0] = (char *)first;
+    for (size_t i = 1; i <= count; i++)
+        argv[i] = va_arg(arguments, char *);
+    return start_by_exec(call, file, argv, has_environment ? va_arg(arguments, char **) : environ);
+}
+
+#define DEFINE_LIST_EXEC(name, call, has_environment)                                              \
+    EXPORT int name(const char *file, const char *first, ...)                                      \
+    {                                                                                              \
+        va_list arguments;                                                                         \
+        int result;                                                                                \
+                                                                                                   \
+        va_start(arguments, first);                                                                \
+        result = start_from_list(call, file, first, arguments, has_environment);                   \
+        va_end(arguments);                                                                         \
+        return result;                                                                             \
+    }
+
+DEFINE_LIST_EXEC(execl, CALL_EXECVE, false)
+DEFINE_LIST_EXEC(execle, CALL_EXECVE, true)
+DEFINE_LIST_EXEC(execlp, CALL_EXECVPE, false)
+
+#define DEFINE_SPAWN(name, which)                                                                  \
+    EXPORT int name(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,     \
+                    const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
+    {                                                                                              \
+        pid_t own_child;                                                                           \
+                                                                                                   \
+        return start_program((struct launch){.call = (which),                                      \
+                                             .file = file,                                         \
+                                             .argv = argv,                                         \
+                                             .envp = envp,                                         \
+                                             .child = child ? child : &own_child,                  \
+                                             .actions = actions,                                   \
+                                             .attributes = attributes});                           \
+    }
+
+DEFINE_SPAWN(posix_spawn, CALL_SPAWN)
+DEFINE_SPAWN(posix_spawnp, CALL_SPAWNP)

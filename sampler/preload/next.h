@@ -1,0 +1,58 @@
+/* The functions that the sampler stands in front of, as the next library in line defines them. */
+#ifndef SITEPROF_SAMPLER_PRELOAD_NEXT_H
+#define SITEPROF_SAMPLER_PRELOAD_NEXT_H
+
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <sys/wait.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* No call into the loader, which may allocate, to reach a thread's variable. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/* glibc's second name for sigaction, which sanitizers leave alone. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+int __sigaction(int signal, const struct sigaction *action, struct sigaction *old);
+
+#define NEXT_FUNCTIONS(X)                                                                          \
+    X(__sigaction)                                                                                 \
+    X(__sysv_signal)                                                                               \
+    X(_exit)                                                                                       \
+    X(dlclose)                                                                                     \
+    X(epoll_pwait)                                                                                 \
+    X(execve)                                                                                      \
+    X(execvpe)                                                                                     \
+    X(fexecve)                                                                                     \
+    X(posix_spawn)                                                                                 \
+    X(posix_spawnp)                                                                                \
+    X(ppoll)                                                                                       \
+    X(pselect)                                                                                     \
+    X(pthread_create)                                                                              \
+    X(pthread_sigmask)                                                                             \
+    X(sigaction)                                                                                   \
+    X(sigaltstack)                                                                                 \
+    X(signal)                                                                                      \
+    X(sigsuspend)                                                                                  \
+    X(sigtimedwait)                                                                                \
+    X(thrd_create)                                                                                 \
+    X(wait4)                                                                                       \
+    X(waitid)
+
+struct next_functions {
+#define DECLARE(name) __typeof__(name) *name;
+    NEXT_FUNCTIONS(DECLARE)
+#undef DECLARE
+};
+
+/* The first call looks them all up, so that later ones are safe in a signal handler. */
+const struct next_functions *next(void);
+
+#endif

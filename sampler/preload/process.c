@@ -1,0 +1,181 @@
+#include "sampler/preload/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "common/clock.h"
+#include "common/inject/environment.h"
+#include "common/text.h"
+#include "sampler/preload/disposition.h"
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/mask.h"
+#include "sampler/preload/next.h"
+#include "sampler/preload/thread.h"
+#include "sampler/preload/writer.h"
+#include "sampler/unwind/walker.h"
+
+#define DEFAULT_RATE_HZ 100
+
+/* Where the kernel left the count of arguments, which they follow. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern void *__libc_stack_end __attribute__((weak));
+
+struct process process;
+
+static bool segment_tried;
+
+bool process_is_sampled(void)
+{
+    return process.active && process.pid == RAW_SYSCALL(SYS_getpid);
+}
+
+static bool open_segment(void)
+{
+    segment_tried = true;
+    if (!writer_open(&process.card, process.folder, process.interval_ns))
+        return false;
+    /* Under Yama the collector may read blocked stacks only if we say so. */
+    if (process.tracer > 0)
+        RAW_SYSCALL(SYS_prctl, PR_SET_PTRACER, process.tracer);
+    return true;
+}
+
+/* Until it has a segment a process has one thread, so only our own handler can interfere. */
+struct segment_header *process_segment(void)
+{
+    if (!segment_tried) {
+        uint64_t mask = kernel_block_all();
+        int saved_errno = errno;
+
+        if (!segment_tried && open_segment())
+            thread_attach_main();
+        errno = saved_errno;
+        kernel_set_mask(mask);
+    }
+    return writer_header();
+}
+
+static void note_exit(int status, void *unused)
+{
+    struct segment_header *header = writer_header();
+    struct rusage usage = {0};
+
+    (void)unused;
+    if (!header || !process_is_sampled())
+        return;
+    thread_note_exit();
+    RAW_SYSCALL(SYS_getrusage, RUSAGE_SELF, &usage);
+    header->exit_status = (uint32_t)status & 0xff;
+    header->exit_ns = kernel_clock(CLOCK_MONOTONIC);
+    header->user_us = timeval_us(usage.ru_utime);
+    header->system_us = timeval_us(usage.ru_stime);
+    header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
+    header->exited = 1;
+}
+
+EXPORT void _exit(int status)
+{
+    note_exit(status, NULL);
+    next()->_exit(status);
+    __builtin_unreachable();
+}
+
+EXPORT void _Exit(int status) __attribute__((alias("_exit"), nothrow, leaf));
+
+EXPORT int dlclose(void *handle)
+{
+    int result;
+
+    walker_begin_change();
+    result = next()->dlclose(handle);
+    walker_end_change();
+    return result;
+}
+
+static void restart_in_child(void)
+{
+    struct segment_header *parent = writer_header();
+    int saved_errno = errno;
+
+    if (parent)
+        process.card.forked_from_id = process.card.id;
+    mask_reset_after_fork();
+    card_stamp(&process.card);
+    process.pid = (pid_t)process.card.pid;
+    segment_tried = false;
+    walker_reset_after_fork();
+    writer_close();
+    thread_restart_after_fork();
+    errno = saved_errno;
+}
+
+static bool read_settings(void)
+{
+    const char *folder = environment_find(environ, ENV_SEGMENTS);
+    uint64_t rate = DEFAULT_RATE_HZ;
+    uint64_t tracer = 0;
+
+    if (!folder || folder[0] != '/' || strlen(folder) >= sizeof process.folder)
+        return false;
+    memcpy(process.folder, folder, strlen(folder) + 1);
+    text_to_number(environment_find(environ, ENV_RATE), LIMIT_RATE_HZ, &rate);
+    text_to_number(environment_find(environ, ENV_TRACER), INT32_MAX, &tracer);
+    process.interval_ns = NS_PER_S / (rate > 0 ? rate : DEFAULT_RATE_HZ);
+    process.tracer = (pid_t)tracer;
+    return true;
+}
+
+static bool is_excluded(void)
+{
+    const char *list = environment_find(environ, ENV_EXCLUDE);
+
+    return environment_list_has(list, text_file_name(process.card.executable))
+           || environment_list_has(list, program_invocation_short_name);
+}
+
+static void start_sampling(void)
+{
+    char path[sizeof process.card.executable] = "";
+
+    RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
+    card_describe(&process.card, path[0] ? path : program_invocation_name,
+                  (char **)__libc_stack_end + 1, environ);
+    card_stamp(&process.card);
+    process.pid = (pid_t)process.card.pid;
+    if (is_excluded()) {
+        process.card.obstacle = OBSTACLE_EXCLUDED;
+        card_post(&process.card, process.folder, path);
+        return;
+    }
+    object_init();
+    if (!open_segment() || !thread_init() || !disposition_take_over())
+        return;
+    process.active = true;
+    thread_start_main();
+    pthread_atfork(NULL, NULL, restart_in_child);
+    on_exit(note_exit, NULL);
+}
+
+__attribute__((constructor)) void process_start(void)
+{
+    static _Atomic bool started;
+    int saved_errno = errno;
+
+    if (atomic_exchange(&started, true))
+        return;
+    next();
+    if (read_settings())
+        start_sampling();
+    errno = saved_errno;
+}
+
+/* The same word as in ASAN_OPTIONS, for programs whose script has overwritten that variable. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+const char *__asan_default_options(void);
+EXPORT const char *__asan_default_options(void)
+{
+    return ASAN_ALLOW_PRELOAD;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

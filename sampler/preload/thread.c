@@ -1,0 +1,343 @@
+#include "sampler/preload/thread.h"
+
+#include <sys/mman.h>
+
+#include "common/text.h"
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/mask.h"
+#include "sampler/preload/next.h"
+#include "sampler/preload/process.h"
+
+/* A thread may have next to no stack left, so the handler brings its own. It needs two pages, but
+ * a program's handlers that ask for a signal stack and set none land here too. */
+#define SIGNAL_STACK_BYTES (256 * KIB)
+#define MAPPING_BYTES (SEGMENT_PAGE + SIGNAL_STACK_BYTES + sizeof(struct thread))
+
+/* Longer than this, the handler was put off its core: that is not our cost. */
+#define HANDLER_NS_MAX (500 * NS_PER_US)
+
+/* For a shorter life, reading /proc would cost more than the figure is worth. */
+#define CORE_WAIT_WORTH_NS (5 * NS_PER_MS)
+
+static THREAD_LOCAL struct thread *self;
+static struct thread *_Atomic newest;
+static pthread_key_t ending_key;
+
+struct thread *thread_self(void)
+{
+    return self;
+}
+
+stack_t thread_signal_stack(struct thread *thread)
+{
+    return (stack_t){.ss_sp = (char *)thread - SIGNAL_STACK_BYTES, .ss_size = SIGNAL_STACK_BYTES};
+}
+
+static struct thread *thread_map(void)
+{
+    char *mapping =
+        kernel_address(RAW_SYSCALL(SYS_mmap, 0, MAPPING_BYTES, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0));
+    struct thread *thread;
+
+    if (!mapping)
+        return NULL;
+    RAW_SYSCALL(SYS_mprotect, mapping, SEGMENT_PAGE, PROT_NONE);
+    thread = (struct thread *)(mapping + SEGMENT_PAGE + SIGNAL_STACK_BYTES);
+    thread->in_use = true;
+    thread->older = newest;
+    while (!atomic_compare_exchange_weak(&newest, &thread->older, thread))
+        continue;
+    return thread;
+}
+
+static struct thread *thread_claim(void)
+{
+    struct thread *thread = newest;
+
+    while (thread && (thread->in_use || atomic_exchange(&thread->in_use, true)))
+        thread = thread->older;
+    if (!thread)
+        thread = thread_map();
+    if (thread && !thread->ring.slot && !ring_open(&thread->ring)) {
+        thread->in_use = false;
+        return NULL;
+    }
+    return thread;
+}
+
+/* The first wait is of random length, so that threads and ranks are not sampled in step. */
+static void set_timer(struct thread *thread, uint64_t interval_ns)
+{
+    uint64_t random = thread->start_ns * 0x9e3779b97f4a7c15ULL >> 32;
+    uint64_t first_ns = interval_ns ? interval_ns / 2 + random % interval_ns : 0;
+    struct itimerspec times = {
+        .it_interval = {(time_t)(interval_ns / NS_PER_S), (long)(interval_ns % NS_PER_S)},
+        .it_value = {(time_t)(first_ns / NS_PER_S), (long)(first_ns % NS_PER_S)},
+    };
+
+    if (thread->timer >= 0)
+        RAW_SYSCALL(SYS_timer_settime, thread->timer, 0, &times, NULL);
+}
+
+void thread_set_paused(bool paused)
+{
+    if (self && process_is_sampled())
+        set_timer(self, paused ? 0 : self->interval_ns);
+}
+
+bool thread_timer_sent(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &process;
+}
+
+static void occupy_slot(struct thread *thread)
+{
+    struct slot *slot = thread->ring.slot;
+
+    slot->tid = (uint32_t)RAW_SYSCALL(SYS_gettid);
+    slot->start_ns = slot->seen_ns = thread->start_ns;
+    slot->cpu_ns_before = thread->cpu_ns_before;
+    slot->cpu_ns = 0;
+    slot->turn++;
+}
+
+/* A timer on the thread's own CPU clock fires only as the thread returns to user code, so it
+ * never cuts a wait short. */
+static void start_timer(struct thread *thread)
+{
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = SAMPLE_SIGNAL,
+        .sigev_value.sival_ptr = &process,
+        ._sigev_un._tid = (pid_t)RAW_SYSCALL(SYS_gettid),
+    };
+
+    thread->start_ns = kernel_clock(CLOCK_MONOTONIC);
+    thread->sampled_cpu_ns = thread->cpu_ns_before = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    thread->interval_ns = process.interval_ns;
+    if (thread->ring.slot)
+        occupy_slot(thread);
+    if (RAW_SYSCALL(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {
+        thread->timer = -1;
+        if (writer_header())
+            writer_header()->threads_not_sampled++;
+    }
+    set_timer(thread, thread->interval_ns);
+}
+
+static void thread_begin(struct thread *thread)
+{
+    stack_t ours = thread_signal_stack(thread);
+    stack_t present = {.ss_flags = SS_DISABLE};
+
+    thread->timer = -1;
+    thread->program_stack = present;
+    RAW_SYSCALL(SYS_sigaltstack, NULL, &present);
+    if (present.ss_flags & SS_DISABLE)
+        RAW_SYSCALL(SYS_sigaltstack, &ours, NULL);
+    pthread_setspecific(ending_key, thread);
+    self = thread;
+    mask_take_over(thread->blocks_signal);
+    start_timer(thread);
+}
+
+/* The second figure of schedstat. */
+static uint64_t read_core_wait(void)
+{
+    long fd =
+        RAW_SYSCALL(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+    char text[80] = "";
+    uint64_t wait_ns = 0;
+    char *field;
+
+    if (fd < 0)
+        return 0;
+    RAW_SYSCALL(SYS_read, fd, text, sizeof text - 1);
+    RAW_SYSCALL(SYS_close, fd);
+    field = text + strcspn(text, " ") + (text[0] != '\0');
+    field[strcspn(field, " ")] = '\0';
+    text_to_number(field, UINT64_MAX, &wait_ns);
+    return wait_ns;
+}
+
+void thread_note_exit(void)
+{
+    struct slot *slot = self ? self->ring.slot : NULL;
+
+    if (!slot)
+        return;
+    slot->cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - self->cpu_ns_before;
+    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    if (slot->seen_ns - self->start_ns - slot->cpu_ns + NS_PER_MS > CORE_WAIT_WORTH_NS)
+        slot->core_wait_ns = read_core_wait();
+}
+
+static void leave_slot(struct slot *slot)
+{
+    slot->turn++;
+    slot->past_wall_ns += slot->seen_ns - slot->start_ns;
+    slot->past_cpu_ns += slot->cpu_ns;
+    slot->past_core_wait_ns += slot->core_wait_ns;
+    slot->core_wait_ns = 0;
+}
+
+static void thread_end(void *value)
+{
+    struct thread *thread = value;
+    stack_t present = {.ss_flags = SS_DISABLE};
+    stack_t none = present;
+
+    if (!process_is_sampled())
+        return;
+    if (thread->timer >= 0)
+        RAW_SYSCALL(SYS_timer_delete, thread->timer);
+    thread_note_exit();
+    self = NULL;
+    if (thread->ring.slot)
+        leave_slot(thread->ring.slot);
+    RAW_SYSCALL(SYS_sigaltstack, NULL, &present);
+    if (present.ss_sp == thread_signal_stack(thread).ss_sp
+        && RAW_SYSCALL(SYS_sigaltstack, &none, NULL) < 0)
+        return;
+    /* The main thread's slot stays its own. */
+    if (RAW_SYSCALL(SYS_gettid) != process.pid)
+        thread->in_use = false;
+}
+
+bool thread_init(void)
+{
+    return pthread_key_create(&ending_key, thread_end) == 0 && thread_map();
+}
+
+void thread_start_main(void)
+{
+    ring_open_main(&newest->ring);
+    thread_begin(newest);
+}
+
+void thread_attach_main(void)
+{
+    if (self) {
+        ring_open_main(&self->ring);
+        occupy_slot(self);
+    }
+}
+
+void thread_restart_after_fork(void)
+{
+    struct thread *thread = newest;
+
+    while (thread) {
+        struct thread *older = thread->older;
+
+        ring_close(&thread->ring);
+        if (thread != self)
+            RAW_SYSCALL(SYS_munmap, (char *)thread - SIGNAL_STACK_BYTES - SEGMENT_PAGE,
+                        MAPPING_BYTES);
+        thread = older;
+    }
+    newest = self;
+    if (self) {
+        self->older = NULL;
+        start_timer(self);
+    } else if ((thread = thread_map())) {
+        thread_begin(thread);
+    }
+}
+
+static void follow_interval(struct thread *thread, uint64_t interval_ns)
+{
+    if (interval_ns != thread->interval_ns && interval_ns >= process.interval_ns) {
+        thread->interval_ns = interval_ns;
+        set_timer(thread, interval_ns);
+    }
+}
+
+/* Runs in the signal handler, with every signal blocked. */
+void thread_take_sample(const ucontext_t *context)
+{
+    struct thread *thread = self;
+    struct segment_header *header = thread ? process_segment() : NULL;
+    struct slot *slot = header ? thread->ring.slot : NULL;
+    uint64_t entered_ns;
+    uint64_t cpu_ns;
+    uint64_t spent_ns;
+    unsigned depth;
+
+    if (!slot)
+        return;
+    entered_ns = kernel_clock(CLOCK_MONOTONIC);
+    depth = walker_walk(context, writer_module_index, thread->frames);
+    cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    if (!ring_write(&thread->ring, thread->frames, depth, cpu_ns - thread->sampled_cpu_ns))
+        slot->dropped++;
+    thread->sampled_cpu_ns = cpu_ns;
+    follow_interval(thread, header->interval_ns);
+    slot->cpu_ns = cpu_ns - thread->cpu_ns_before;
+    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    spent_ns = slot->seen_ns - entered_ns;
+    slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+}
+
+/* Returns NULL if the new thread is to run unsampled. */
+static struct thread *prepare_thread(void *routine, void *argument)
+{
+    struct segment_header *header;
+    struct thread *thread;
+
+    process_start();
+    header = process_is_sampled() ? process_segment() : NULL;
+    thread = header ? thread_claim() : NULL;
+    if (thread) {
+        thread->routine = routine;
+        thread->argument = argument;
+        thread->blocks_signal = mask_program_blocks();
+    } else if (header) {
+        header->threads_not_sampled++;
+    }
+    return thread;
+}
+
+static void *run_posix_thread(void *value)
+{
+    struct thread *thread = value;
+
+    thread_begin(thread);
+    return ((void *(*)(void *))thread->routine)(thread->argument);
+}
+
+static int run_c11_thread(void *value)
+{
+    struct thread *thread = value;
+
+    thread_begin(thread);
+    return ((thrd_start_t)thread->routine)(thread->argument);
+}
+
+EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                          void *argument)
+{
+    struct thread *thread = prepare_thread((void *)routine, argument);
+    int result;
+
+    if (!thread)
+        return next()->pthread_create(id, attributes, routine, argument);
+    result = next()->pthread_create(id, attributes, run_posix_thread, thread);
+    if (result != 0)
+        thread->in_use = false;
+    return result;
+}
+
+EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
+{
+    struct thread *thread = prepare_thread((void *)routine, argument);
+    int result;
+
+    if (!thread)
+        return next()->thrd_create(id, routine, argument);
+    result = next()->thrd_create(id, run_c11_thread, thread);
+    if (result != thrd_success)
+        thread->in_use = false;
+    return result;
+}

@@ -1,0 +1,32 @@
+/* The process's side of its segment (segment.h). All of it is safe in a signal handler. */
+#ifndef SITEPROF_SAMPLER_PRELOAD_WRITER_H
+#define SITEPROF_SAMPLER_PRELOAD_WRITER_H
+
+#include "sampler/segment.h"
+#include "sampler/unwind/walker.h"
+
+/* One thread's hold on a slot. */
+struct ring {
+    struct slot *slot;
+    uint32_t words;
+    uint32_t words_reserved;
+    uint32_t samples;
+    uint32_t previous_depth;
+    uint64_t previous[WALK_FRAMES_MAX]; /* the last stack written, outermost first */
+};
+
+bool writer_open(const struct card *card, const char *folder, uint64_t interval_ns);
+void writer_close(void);
+struct segment_header *writer_header(void);
+
+uint32_t writer_module_index(const struct object *object);
+void writer_add_event(const struct event *event);
+
+void ring_open_main(struct ring *ring);
+bool ring_open(struct ring *ring);
+void ring_close(struct ring *ring);
+
+/* `frames` are innermost first. Fails if there is no room. */
+bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint64_t cpu_ns);
+
+#endif

@@ -1,0 +1,161 @@
+/* The file on tmpfs that one process shares with the collector. Samples are in it from the moment
+ * they are taken, so they survive any death of the process.
+ *
+ *     header | main thread's slot | events | modules | a slot for each other thread ...
+ *
+ * Rules:
+ * - The file is sparse. The process makes a page real before it publishes anything on it, and the
+ *   collector reads only what was published: touching a hole on a full tmpfs raises SIGBUS.
+ * - Nobody waits. What finds no room is dropped and counted.
+ * - The process holds an open-file lock through its mapping, with no descriptor. The lock goes when
+ *   the mapping does, which tells the collector of an exit or exec without trusting a pid.
+ * - The program can scribble on any of this: the collector checks all that it reads. */
+#ifndef SITEPROF_SAMPLER_SEGMENT_H
+#define SITEPROF_SAMPLER_SEGMENT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "common/inject/card.h"
+#include "common/limits.h"
+
+#define SEGMENT_PAGE 4096UL
+#define SEGMENT_EVENTS 512
+#define SEGMENT_MODULES 1000
+#define SEGMENT_SLOT_BYTES (32 * KIB)
+
+/* A frame is a module's index and an address as that module's symbols count. */
+#define FRAME_MODULE_SHIFT 48
+#define MODULE_NO_FILE 0xfffeU
+#define MODULE_CUT 0xffffU /* outermost, in place of the frames that are missing */
+
+static inline uint64_t frame_make(uint32_t module, uint64_t address)
+{
+    return (uint64_t)module << FRAME_MODULE_SHIFT | (address & ((1ULL << FRAME_MODULE_SHIFT) - 1));
+}
+
+static inline uint32_t frame_module(uint64_t frame)
+{
+    return (uint32_t)(frame >> FRAME_MODULE_SHIFT);
+}
+
+static inline uint64_t frame_address(uint64_t frame)
+{
+    return frame & ((1ULL << FRAME_MODULE_SHIFT) - 1);
+}
+
+/* A sample in a ring: these words, then `fresh` frames, outermost first. They continue the `kept`
+ * outermost frames of the ring's previous sample. */
+enum sample_word {
+    SAMPLE_SHAPE,  /* kept << 32 | fresh */
+    SAMPLE_CPU_NS, /* the thread's CPU time that this sample stands for */
+    SAMPLE_WORDS
+};
+
+/* A thread's figures and the ring of its samples. When the thread ends, the next one takes over. */
+struct slot {
+    _Atomic uint32_t head; /* words written, modulo the ring's size; by the thread alone */
+    _Atomic uint32_t tail; /* words read; by the collector alone */
+
+    /* Odd while a thread lives here. It changes after the fields below when a thread comes, and
+     * before them when it goes. */
+    _Atomic uint32_t turn;
+    uint32_t tid;
+    uint64_t start_ns;
+    uint64_t cpu_ns_before; /* the thread's CPU clock at start_ns */
+    uint64_t cpu_ns;        /* since then, as of seen_ns */
+    uint64_t seen_ns;
+    uint64_t core_wait_ns; /* the kernel's count at exit, or 0 */
+
+    /* Of the threads that have left. */
+    uint64_t past_wall_ns;
+    uint64_t past_cpu_ns;
+    uint64_t past_core_wait_ns;
+
+    uint64_t dropped;
+    uint64_t handler_ns;
+    uint64_t scratch; /* written to make the page real */
+    uint64_t ring[];
+};
+
+/* A child that the process reaped. Any thread claims the next place; `number` publishes it. */
+struct event {
+    _Atomic uint32_t number; /* its place in the sequence, plus one */
+    uint32_t pid;
+    uint16_t wait_status;
+    uint16_t cpu_known;
+    uint32_t scratch; /* written to make the page real */
+    uint64_t user_us;
+    uint64_t system_us;
+};
+
+/* A file with code, listed when a stack first passes through it. */
+struct module {
+    uint32_t build_id_size;
+    uint8_t build_id[28];
+    char path[480]; /* as the loader has it; empty for the program itself */
+};
+
+struct segment_header {
+    struct card card;
+    uint64_t address; /* of this header in the process, to prove whose a pid is */
+
+    _Atomic uint64_t interval_ns; /* the collector lengthens it to keep within the budget */
+    _Atomic uint32_t slots;       /* in use; the main thread's is the first */
+    _Atomic uint32_t modules;     /* claimed; a frame names one only once it is filled in */
+    _Atomic uint32_t event_head;
+    _Atomic uint32_t event_tail;
+    _Atomic uint32_t threads_not_sampled;
+
+    /* Refinements from a process that ends in an orderly way. Nothing depends on them. */
+    _Atomic uint32_t exited;
+    uint32_t exit_status;
+    uint64_t exit_ns;
+    uint64_t user_us;
+    uint64_t system_us;
+    uint64_t peak_rss_kib;
+};
+
+/* The main slot begins on the header's page, so a brief process touches one page in all. */
+#define SEGMENT_MAIN_SLOT_AT 2048UL
+#define SEGMENT_EVENTS_AT (256 * KIB)
+#define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
+#define SEGMENT_SLOTS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
+
+_Static_assert(sizeof(struct segment_header) <= SEGMENT_MAIN_SLOT_AT, "the header is too large");
+_Static_assert(SEGMENT_SLOTS_AT % SEGMENT_PAGE == 0, "slots are mapped one by one");
+
+static inline size_t segment_slot_offset(uint32_t index)
+{
+    return index == 0 ? SEGMENT_MAIN_SLOT_AT : SEGMENT_SLOTS_AT + (index - 1) * SEGMENT_SLOT_BYTES;
+}
+
+/* The bytes that hold `slots` slots, the main one included. */
+static inline size_t segment_size(uint32_t slots)
+{
+    return segment_slot_offset(slots);
+}
+
+static inline uint32_t segment_ring_words(uint32_t index)
+{
+    size_t bytes = index == 0 ? SEGMENT_EVENTS_AT - SEGMENT_MAIN_SLOT_AT : SEGMENT_SLOT_BYTES;
+
+    return (uint32_t)((bytes - sizeof(struct slot)) / sizeof(uint64_t));
+}
+
+static inline uint32_t ring_used(uint32_t head, uint32_t tail, uint32_t words)
+{
+    return head >= tail ? head - tail : words - tail + head;
+}
+
+static inline struct event *segment_event(struct segment_header *header, uint32_t number)
+{
+    return (struct event *)((char *)header + SEGMENT_EVENTS_AT) + number % SEGMENT_EVENTS;
+}
+
+static inline struct module *segment_module(struct segment_header *header, uint32_t index)
+{
+    return (struct module *)((char *)header + SEGMENT_MODULES_AT) + index;
+}
+
+#endif

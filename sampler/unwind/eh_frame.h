@@ -1,0 +1,36 @@
+/* Finds the entry of .eh_frame that describes an address. Safe in a signal handler, and with any
+ * bytes: no read leaves the given bounds. */
+#ifndef SITEPROF_SAMPLER_UNWIND_EH_FRAME_H
+#define SITEPROF_SAMPLER_UNWIND_EH_FRAME_H
+
+#include "sampler/unwind/reader.h"
+
+struct eh_frame {
+    struct reader index;   /* .eh_frame_hdr */
+    struct reader entries; /* readable memory that includes .eh_frame */
+};
+
+struct fde {
+    uintptr_t start; /* of the code that it covers */
+    uintptr_t end;
+    struct reader common_program;
+    struct reader program;
+    uint64_t code_factor;
+    uint64_t data_factor;
+    uint8_t pointer_encoding;
+    bool has_augmentation;
+    bool signal_frame;
+};
+
+/* Where the index says that .eh_frame begins; 0 if it cannot be read. */
+uintptr_t eh_frame_start(struct reader index);
+
+bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fde);
+
+/* The functions that the index lists, in the order of their addresses. */
+size_t eh_frame_count(const struct eh_frame *eh_frame);
+uintptr_t eh_frame_function_start(const struct eh_frame *eh_frame, size_t number);
+
+uintptr_t eh_frame_read_pointer(struct reader *reader, uint8_t encoding);
+
+#endif

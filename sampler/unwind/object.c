@@ -1,0 +1,138 @@
+#include "sampler/unwind/object.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+#include "sampler/unwind/memory.h"
+#include "sampler/unwind/notes.h"
+
+/* Weak, or the linker would list the loader as a library that we need. */
+#pragma weak _r_debug
+
+#define LINK_MAPS_MAX 8192
+
+struct program_headers {
+    const Elf64_Phdr *first;
+    size_t count;
+};
+
+static struct program_headers main_program;
+
+void object_init(void)
+{
+    main_program.first = (const Elf64_Phdr *)getauxval(AT_PHDR);
+    main_program.count = getauxval(AT_PHNUM);
+}
+
+const char *object_own_path(void)
+{
+    const struct link_map *map = _r_debug.r_map;
+
+    /* Preloaded libraries are at the front of the list, which never changes. */
+    while (map && map->l_ld != _DYNAMIC)
+        map = map->l_next;
+    return map ? map->l_name : "";
+}
+
+static struct program_headers headers_of_image(uintptr_t image)
+{
+    struct program_headers none = {NULL, 0};
+    struct memory memory = MEMORY_UNKNOWN;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
+
+    if (image % MEMORY_PAGE != 0 || !memory_is_readable(&memory, image, sizeof *header)
+        || header->e_ident[EI_MAG0] != ELFMAG0 || header->e_ident[EI_MAG1] != ELFMAG1
+        || !memory_is_readable(&memory, image + header->e_phoff,
+                               header->e_phnum * sizeof(Elf64_Phdr)))
+        return none;
+    return (struct program_headers){(const Elf64_Phdr *)(image + header->e_phoff), header->e_phnum};
+}
+
+/* The loaded segment around `address`, if it has `permission`; else an empty reader. */
+static struct reader segment_around(struct program_headers headers, uintptr_t bias,
+                                    uintptr_t address, unsigned permission)
+{
+    for (size_t i = 0; i < headers.count; i++) {
+        const Elf64_Phdr *header = &headers.first[i];
+        const uint8_t *start = (const uint8_t *)(bias + header->p_vaddr);
+
+        if (header->p_type == PT_LOAD && (header->p_flags & permission)
+            && address - (uintptr_t)start < header->p_filesz)
+            return (struct reader){start, start + header->p_filesz, false};
+    }
+    return (struct reader){NULL, NULL, true};
+}
+
+static struct reader content_of(struct program_headers headers, uintptr_t bias,
+                                const Elf64_Phdr *header)
+{
+    struct reader segment = segment_around(headers, bias, bias + header->p_vaddr, PF_R);
+
+    if (segment.failed)
+        return segment;
+    reader_skip(&segment, bias + header->p_vaddr - (uintptr_t)segment.at);
+    return reader_split(&segment, header->p_filesz);
+}
+
+static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
+                     struct object *object)
+{
+    struct program_headers headers = map == _r_debug.r_map ? main_program : headers_of_image(image);
+    uintptr_t bias = map->l_addr;
+    struct reader code = segment_around(headers, bias, pc, PF_X);
+
+    if (code.failed)
+        return false;
+    *object = (struct object){.name = map->l_name,
+                              .bias = bias,
+                              .code_start = (uintptr_t)code.at,
+                              .code_end = (uintptr_t)code.end};
+    for (size_t i = 0; i < headers.count; i++) {
+        const Elf64_Phdr *header = &headers.first[i];
+
+        if (header->p_type == PT_GNU_EH_FRAME)
+            object->eh_frame.index = content_of(headers, bias, header);
+        else if (header->p_type == PT_NOTE && !object->build_id.at)
+            object->build_id = notes_find_build_id(content_of(headers, bias, header));
+    }
+    object->eh_frame.entries =
+        segment_around(headers, bias, eh_frame_start(object->eh_frame.index), PF_R);
+    return true;
+}
+
+#if defined(DLFO_STRUCT_HAS_EH_DBASE) && !defined(SITEPROF_WITHOUT_DL_FIND_OBJECT)
+
+bool object_find(uintptr_t pc, struct object *object)
+{
+    struct dl_find_object found;
+
+    return _dl_find_object((void *)pc, &found) == 0
+           && describe(found.dlfo_link_map, (uintptr_t)found.dlfo_map_start, pc, object);
+}
+
+#else
+
+/* Before glibc 2.35: follow the list that the loader keeps for debuggers. Another thread may be
+ * changing it, so each link is checked before it is read. */
+bool object_find(uintptr_t pc, struct object *object)
+{
+    const struct link_map *map = _r_debug.r_map;
+    const struct link_map *nearest = NULL;
+    struct memory memory = MEMORY_UNKNOWN;
+
+    if (!map)
+        return false;
+    if (describe(map, 0, pc, object))
+        return true;
+    for (int i = 0; map && i < LINK_MAPS_MAX; i++, map = map->l_next) {
+        if (_r_debug.r_state == RT_DELETE
+            || !memory_is_readable(&memory, (uintptr_t)map, sizeof *map))
+            return false;
+        if (map->l_addr <= pc && (!nearest || map->l_addr > nearest->l_addr))
+            nearest = map;
+    }
+    return nearest && describe(nearest, nearest->l_addr, pc, object);
+}
+
+#endif

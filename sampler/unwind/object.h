@@ -1,0 +1,25 @@
+/* Finds the loaded file that holds an address, without the loader's lock. */
+#ifndef SITEPROF_SAMPLER_UNWIND_OBJECT_H
+#define SITEPROF_SAMPLER_UNWIND_OBJECT_H
+
+#include "sampler/unwind/eh_frame.h"
+
+struct object {
+    const char *name; /* the loader's; empty for the program itself */
+    uintptr_t bias;   /* what the loader added to the file's addresses */
+    uintptr_t code_start;
+    uintptr_t code_end;
+    struct eh_frame eh_frame;
+    struct reader build_id;
+};
+
+/* Call once, outside any signal handler. */
+void object_init(void);
+
+/* The name under which this library was loaded. */
+const char *object_own_path(void);
+
+/* Fails unless `pc` is in a file's code. */
+bool object_find(uintptr_t pc, struct object *object);
+
+#endif

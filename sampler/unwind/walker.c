@@ -1,0 +1,210 @@
+#include "sampler/unwind/walker.h"
+
+#include "sampler/segment.h"
+#include "sampler/unwind/rule_cache.h"
+#include "sampler/unwind/step.h"
+
+/* The innermost address differs from sample to sample, so it is cached by aligned blocks, where
+ * one rule holds for a whole block. */
+#define BLOCK_BYTES 128UL
+#define BLOCK_KEY (1ULL << 63)
+
+enum progress {
+    PROGRESS_CALLER,
+    PROGRESS_END,
+    PROGRESS_CUT,
+};
+
+struct walk {
+    struct cursor cursor;
+    module_index_f module_index;
+    uint64_t era;
+    bool cached;   /* the cache may be used */
+    bool thorough; /* keep track of every register, not just SP and FP */
+    uint64_t *frames;
+    unsigned depth;
+    struct object object; /* the last one looked up */
+    uint32_t module;
+};
+
+static struct rule_cache cache;
+static _Atomic uint64_t era;
+static _Atomic uint32_t changes_under_way;
+
+void walker_begin_change(void)
+{
+    changes_under_way++;
+}
+
+void walker_end_change(void)
+{
+    era++;
+    if (changes_under_way > 0)
+        changes_under_way--;
+}
+
+void walker_reset_after_fork(void)
+{
+    era++;
+    changes_under_way = 0;
+}
+
+static struct brief_rule abbreviate(const struct fde *fde, const struct rules *rules)
+{
+    struct brief_rule rule = {.cfa_offset = rules->cfa_value, .kind = BRIEF_COMPLEX};
+    int32_t fp_offset = rules->value[REGISTER_FP];
+    bool fp_is_plain =
+        rules->kind[REGISTER_FP] == RULE_UNCHANGED
+        || (rules->kind[REGISTER_FP] == RULE_AT_OFFSET && fp_offset < 0 && fp_offset >= INT16_MIN);
+
+    if (rules->kind[REGISTER_PC] == RULE_UNDEFINED)
+        return (struct brief_rule){.kind = BRIEF_OUTERMOST};
+    if (fde->signal_frame || !fp_is_plain || rules->kind[REGISTER_SP] != RULE_UNCHANGED
+        || rules->kind[REGISTER_PC] != RULE_AT_OFFSET
+        || rules->value[REGISTER_PC] != RETURN_ADDRESS_OFFSET)
+        return rule;
+    rule.fp_offset = (int16_t)fp_offset;
+    if (rules->cfa_register == REGISTER_SP)
+        rule.kind = BRIEF_FROM_SP;
+    if (rules->cfa_register == REGISTER_FP)
+        rule.kind = BRIEF_FROM_FP;
+    return rule;
+}
+
+static enum progress step_briefly(struct cursor *cursor, struct brief_rule rule)
+{
+    uintptr_t *value = cursor->value;
+    uintptr_t cfa = value[REGISTER_SP];
+
+    if (rule.kind == BRIEF_OUTERMOST)
+        return PROGRESS_END;
+    if (rule.kind == BRIEF_NO_RULES
+        || (rule.kind == BRIEF_FROM_FP && !cursor_read_register(cursor, REGISTER_FP, &cfa)))
+        return PROGRESS_CUT;
+    cfa += (uintptr_t)(intptr_t)rule.cfa_offset;
+    if (cfa <= value[REGISTER_SP])
+        return PROGRESS_CUT;
+    cursor->known &= 1U << REGISTER_FP | 1U << REGISTER_SP | 1U << REGISTER_PC;
+    if (rule.fp_offset != 0) {
+        if (!memory_read_word(&cursor->memory, cfa + (uintptr_t)(intptr_t)rule.fp_offset,
+                              &value[REGISTER_FP]))
+            return PROGRESS_CUT;
+        cursor->known |= 1U << REGISTER_FP;
+    }
+    if (!memory_read_word(&cursor->memory, cfa + RETURN_ADDRESS_OFFSET, &value[REGISTER_PC]))
+        return PROGRESS_CUT;
+    value[REGISTER_SP] = cfa;
+    cursor->interrupted = false;
+    return PROGRESS_CALLER;
+}
+
+static bool recall(const struct walk *walk, uintptr_t pc, struct cached_frame *known)
+{
+    if (!walk->cached)
+        return false;
+    if (walk->cursor.interrupted
+        && rule_cache_get(&cache, (pc & -BLOCK_BYTES) | BLOCK_KEY, walk->era, known)) {
+        known->frame += pc % BLOCK_BYTES;
+        return true;
+    }
+    return rule_cache_get(&cache, pc, walk->era, known);
+}
+
+static void remember(const struct walk *walk, uintptr_t pc, const struct row *row,
+                     struct cached_frame known)
+{
+    uintptr_t block = pc & -BLOCK_BYTES;
+
+    if (!walk->cached || known.rule.kind == BRIEF_COMPLEX || walk->module == MODULE_NO_FILE)
+        return;
+    if (walk->cursor.interrupted && row->start <= block && block + BLOCK_BYTES <= row->end) {
+        known.frame -= pc - block;
+        pc = block | BLOCK_KEY;
+    }
+    rule_cache_put(&cache, pc, walk->era, &known);
+}
+
+static bool enter_object(struct walk *walk, uintptr_t pc)
+{
+    if (pc >= walk->object.code_start && pc < walk->object.code_end)
+        return true;
+    if (!object_find(pc, &walk->object))
+        return false;
+    walk->module = walk->module_index(&walk->object);
+    return true;
+}
+
+/* Without unwind rules the stack ends here: a guess from the frame pointer could name a wrong
+ * caller. A return address in no file's code is taken for damage, and is not recorded. */
+__attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk, uintptr_t pc)
+{
+    struct cached_frame known = {.rule = {.kind = BRIEF_NO_RULES}};
+    struct fde fde;
+    struct row row;
+
+    if (!enter_object(walk, pc)) {
+        if (walk->cursor.interrupted)
+            walk->frames[walk->depth++] = frame_make(MODULE_NO_FILE, 0);
+        return PROGRESS_CUT;
+    }
+    known.frame = frame_make(walk->module, pc - walk->object.bias);
+    walk->frames[walk->depth++] = known.frame;
+    if (eh_frame_find(&walk->object.eh_frame, pc, &fde) && cfi_find_row(&fde, pc, &row))
+        known.rule = abbreviate(&fde, &row.rules);
+    else
+        row.start = row.end = pc;
+    remember(walk, pc, &row, known);
+    if (known.rule.kind == BRIEF_COMPLEX || (walk->thorough && known.rule.kind <= BRIEF_FROM_FP))
+        return step_by_rules(&walk->cursor, &fde, &row.rules) ? PROGRESS_CALLER : PROGRESS_CUT;
+    return step_briefly(&walk->cursor, known.rule);
+}
+
+static enum progress walk_from(struct walk *walk, const ucontext_t *context)
+{
+    struct cursor *cursor = &walk->cursor;
+    enum progress progress = PROGRESS_CALLER;
+
+    machine_registers(context, cursor->value);
+    cursor->known = (1U << REGISTER_COUNT) - 1;
+    cursor->interrupted = true;
+    walk->depth = 0;
+    while (progress == PROGRESS_CALLER && walk->depth < LIMIT_STACK_DEPTH) {
+        uintptr_t pc = cursor->value[REGISTER_PC] - !cursor->interrupted;
+        struct cached_frame known;
+
+        if (cursor->value[REGISTER_PC] == 0 && !cursor->interrupted)
+            return PROGRESS_END;
+        if (recall(walk, pc, &known)) {
+            walk->frames[walk->depth++] = known.frame;
+            progress = step_briefly(cursor, known.rule);
+        } else {
+            progress = step_by_lookup(walk, pc);
+        }
+    }
+    return progress;
+}
+
+unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
+                     uint64_t frames[WALK_FRAMES_MAX])
+{
+    struct walk walk;
+    enum progress progress;
+
+    walk.cursor.memory = MEMORY_UNKNOWN;
+    walk.cursor.wanted_unknown = false;
+    walk.module_index = module_index;
+    walk.cached = changes_under_way == 0;
+    walk.era = era;
+    walk.thorough = false;
+    walk.frames = frames;
+    walk.object.code_start = walk.object.code_end = 0;
+    progress = walk_from(&walk, context);
+    if (progress == PROGRESS_CUT && walk.cursor.wanted_unknown) {
+        walk.cached = false;
+        walk.thorough = true;
+        progress = walk_from(&walk, context);
+    }
+    if (progress != PROGRESS_END)
+        frames[walk.depth++] = frame_make(MODULE_CUT, 0);
+    return walk.depth;
+}

@@ -1,0 +1,26 @@
+/* Walks the interrupted thread's stack by .eh_frame. It runs in the signal handler: no allocation,
+ * locks or descriptors, and no fault whatever the stack or the unwind data hold. */
+#ifndef SITEPROF_SAMPLER_UNWIND_WALKER_H
+#define SITEPROF_SAMPLER_UNWIND_WALKER_H
+
+#include <ucontext.h>
+
+#include "common/limits.h"
+#include "sampler/unwind/object.h"
+
+#define WALK_FRAMES_MAX (LIMIT_STACK_DEPTH + 1)
+
+/* Gives the index by which frames name the object, or MODULE_NO_FILE. */
+typedef uint32_t (*module_index_f)(const struct object *object);
+
+/* Stores frames (segment.h), innermost first, and returns how many. A caller's address is one less
+ * than its return address. A stack that could not be followed to its end closes with MODULE_CUT. */
+unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
+                     uint64_t frames[WALK_FRAMES_MAX]);
+
+/* Brackets anything that makes remembered addresses or module indexes wrong. */
+void walker_begin_change(void);
+void walker_end_change(void);
+void walker_reset_after_fork(void);
+
+#endif
