@@ -1,0 +1,255 @@
+/* `siteprof run`: profiles a command tree with no Slurm and no server. */
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/keeper.h"
+#include "common/clock.h"
+#include "common/inject/injection.h"
+#include "common/inject/probe.h"
+#include "common/inject/task_log.h"
+#include "common/limits.h"
+#include "common/mode.h"
+#include "common/prefix.h"
+#include "common/step_folder.h"
+#include "common/text.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_SIGNALLED 128
+
+static const char help[] =
+    "Usage: siteprof run [--profile=MODE] [--rate HZ] -o DIR -- COMMAND...\n\n"
+    "Profiles a command and all that it starts. The command keeps its output and its exit status\n"
+    "(128+N for signal N). The report goes to stderr.\n\n"
+    "  -o, --output DIR    where to keep the profile; an earlier one there is replaced\n"
+    "      --profile=MODE  " MODE_CHOICES " (default: lite)\n"
+    "      --rate HZ       samples a second of each thread's CPU time (default: 100); the "
+    "kernel's\n"
+    "                      tick, often 250 Hz, is the most that it gives\n\n"
+    "Examples:\n"
+    "  siteprof run -o prof -- mpirun -n 4 ./solver input.dat\n"
+    "  siteprof report prof --json\n";
+
+struct run {
+    const char *output;
+    enum mode mode;
+    uint64_t rate_hz; /* 0 for the site's */
+    char **command;
+    char sampler[PATH_MAX];
+    char folder[PATH_MAX];
+    struct injection injection;
+    struct keeper_plan plan;
+};
+
+static int parse_options(struct run *run, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'},   {"profile", required_argument, NULL, 'p'},
+        {"siteprof", required_argument, NULL, 'p'}, {"rate", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},           {NULL, 0, NULL, 0},
+    };
+    int option;
+
+    while ((option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return cli_finish_output();
+        }
+        if (option == '?' || option == ':')
+            return cli_refuse_option(option, argv);
+        if (option == 'o')
+            run->output = optarg;
+        if (option == 'p' && !(run->mode = mode_parse(optarg, strlen(optarg))))
+            return cli_refuse("run", "unknown mode '%s': use " MODE_CHOICES, optarg);
+        if (option == 'r'
+            && (!text_to_number(optarg, LIMIT_RATE_HZ, &run->rate_hz) || !run->rate_hz))
+            return cli_refuse("run", "--rate takes a whole number from 1 to %d, not '%s'",
+                              LIMIT_RATE_HZ, optarg);
+    }
+    run->command = argv + optind;
+    if (!run->output)
+        return cli_refuse("run", "name a folder for the profile with -o DIR");
+    return optind < argc ? KEEP_GOING : cli_refuse("run", "name the command to profile");
+}
+
+static int open_output(const char *output, struct error *err)
+{
+    int fd = make_folders(output, 0777) < 0 ? -1 : open(output, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0 && faccessat(fd, ".", W_OK, 0) == 0)
+        return fd;
+    error_set(err, "cannot keep the profile in %s (%s)", output, strerror(errno));
+    close_if_open(fd);
+    return -1;
+}
+
+static int make_step_folder(char folder[PATH_MAX], struct error *err)
+{
+    const char *places[] = {"/dev/shm", getenv("TMPDIR"), "/tmp"};
+
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        if (!places[i] || places[i][0] != '/')
+            continue;
+        snprintf(folder, PATH_MAX, "%s/siteprof-run.XXXXXX", places[i]);
+        if (step_folder_create(folder, geteuid(), getegid(), err) == 0)
+            return 0;
+    }
+    return -1;
+}
+
+static int prepare(struct run *run, const struct config *config, struct error *err)
+{
+    char collector[PATH_MAX];
+
+    run->plan.link.folder = run->folder;
+    run->plan.link.settings = collector_settings_of(config);
+    if (run->rate_hz)
+        run->plan.link.settings.rate_hz = (unsigned)run->rate_hz;
+    run->plan.output = run->output;
+    run->plan.snapshot_interval_s = config->snapshot_interval_s;
+    run->plan.start_us = clock_epoch_us();
+    run->injection = (struct injection){.sampler = prefix_path(run->sampler, PREFIX_SAMPLER),
+                                        .step_folder = run->folder,
+                                        .exclude = config->exclude,
+                                        .rate_hz = run->plan.link.settings.rate_hz,
+                                        .tracer = getpid()};
+    if (injection_check(run->sampler, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
+        return -1;
+    return make_step_folder(run->folder, err);
+}
+
+static char **list_variables(void *context)
+{
+    (void)context;
+    return environ;
+}
+
+static void set_variable(void *context, const char *name, const char *value)
+{
+    (void)context;
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+static const struct task_environment own_environment = {list_variables, set_variable, NULL};
+
+/* Returns only if the command cannot be started, with the status that a shell would give. */
+static int become_command(char **command)
+{
+    int failure;
+
+    execvp(command[0], command);
+    failure = errno;
+    cli_fail("cannot run %s (%s)", command[0], strerror(failure));
+    return failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+/* A terminal signals the command by itself; what is sent to us alone is passed on. */
+static int await_command(pid_t pid, const sigset_t *signals)
+{
+    int wait_status = 0;
+    siginfo_t info;
+
+    while (waitpid(pid, &wait_status, WNOHANG) == 0) {
+        if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL
+            && info.si_pid != pid)
+            kill(pid, info.si_signo);
+    }
+    return wait_status;
+}
+
+static int run_command(const struct run *run, int *wait_status)
+{
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
+    sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
+    sigset_t signals;
+    sigset_t before;
+    pid_t pid;
+
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
+        sigaddset(&signals, passed_on[i]);
+    sigprocmask(SIG_BLOCK, &signals, &before);
+    pid = fork();
+    if (pid == 0) {
+        signal(SIGCHLD, on_child);
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        task_log_append(run->folder, (struct task_note){(uint32_t)getpid(), TASK_STARTED});
+        injection_apply(&run->injection, &own_environment, run->command);
+        _exit(become_command(run->command));
+    }
+    if (pid < 0)
+        return -1;
+    *wait_status = await_command(pid, &signals);
+    task_log_append(run->folder, (struct task_note){(uint32_t)pid, *wait_status});
+    return 0;
+}
+
+static int profile_command(struct run *run)
+{
+    int wait_status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
+    struct keeper keeper;
+    struct error err;
+
+    if (keeper_start(&keeper, &run->plan, &err) < 0) {
+        step_folder_remove(run->folder);
+        cli_fail("not profiling: %s", err.text);
+        return become_command(run->command);
+    }
+    if (run_command(run, &wait_status) < 0)
+        cli_fail("cannot run %s (%s)", run->command[0], strerror(errno));
+    signal(SIGPIPE, SIG_IGN);
+    /* If the keeper was killed, a second one finishes from the collector's state. */
+    if ((keeper_finish(&keeper, wait_status, &err) < 0
+         && (access(run->folder, F_OK) < 0 || keeper_start(&keeper, &run->plan, &err) < 0
+             || keeper_finish(&keeper, wait_status, &err) < 0))
+        || report_print_folder(run->output, stderr, &err) < 0)
+        cli_fail("no report: %s", err.text);
+    return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
+                                    : WEXITSTATUS(wait_status);
+}
+
+/* A mistyped command gets one line, and leaves an earlier profile alone. */
+static bool command_exists(const char *name)
+{
+    char found[PROBE_PATH_BYTES];
+    const char *path = probe_search(name, getenv("PATH"), found);
+
+    return path && access(path, X_OK) == 0;
+}
+
+int command_run(int argc, char **argv)
+{
+    struct run run = {.mode = MODE_LITE};
+    int status = parse_options(&run, argc, argv);
+    struct config *config;
+    struct error err;
+
+    if (status != KEEP_GOING)
+        return status;
+    injection_remove(&own_environment);
+    if (run.mode == MODE_NONE || !command_exists(run.command[0]))
+        return become_command(run.command);
+    if ((run.plan.output_fd = open_output(run.output, &err)) < 0)
+        return cli_fail("%s", err.text);
+    config = config_load_or_defaults(&err);
+    if (config && prepare(&run, config, &err) == 0) {
+        status = profile_command(&run);
+    } else {
+        cli_fail("not profiling: %s", err.text);
+        status = become_command(run.command);
+    }
+    config_destroy(config);
+    return status;
+}
