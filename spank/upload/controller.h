@@ -1,0 +1,16 @@
+/* Asks slurmctld about a job that is ending. Only one node of a job ever does. */
+#ifndef SITEPROF_SPANK_UPLOAD_CONTROLLER_H
+#define SITEPROF_SPANK_UPLOAD_CONTROLLER_H
+
+#include <stdint.h>
+#include <time.h>
+
+struct job_standing {
+    char state[24];  /* TIMEOUT, CANCELLED and so on if Slurm has ended the job; else empty */
+    time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
+};
+
+/* Takes half a second at most. With no answer, nothing is known. */
+struct job_standing controller_ask(uint32_t job);
+
+#endif
