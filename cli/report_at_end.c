@@ -32,10 +32,24 @@ static bool lacks_expected_step(const struct report_request *request, const json
     return request->expects_step && !find_step(report, request->expected_step);
 }
 
+/* Ranks on a node that could not profile will never come. */
+static bool will_stay_partial(const json_t *report)
+{
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        if (count_at(step, "nodes_final") < count_at(step, "nodes"))
+            return false;
+    }
+    return count_at(json_object_get(report, "quality"), "profiles_failed") > 0;
+}
+
 /* In a complete report every step that is listed has ended. */
 static bool is_settled(const struct report_request *request, const json_t *report)
 {
-    return flag_at(report, "complete") && !lacks_expected_step(request, report);
+    return (flag_at(report, "complete") || will_stay_partial(report))
+           && !lacks_expected_step(request, report);
 }
 
 /* With no answer at all the server is down or the time is up; a refusal will not change. */
@@ -95,8 +109,13 @@ static int show_partial(const struct report_request *request, json_t *report, co
 
 static int show_served(const struct report_request *request, json_t *report)
 {
+    const json_t *quality = json_object_get(report, "quality");
     char step[STEP_NAME_SIZE];
 
+    if (count_at(quality, "profiles_failed") > 0
+        && json_array_size(json_object_get(report, "runs")) == 0)
+        return cli_fail("not profiled on %s: %s", text_at(quality, "problem_node"),
+                        text_at(quality, "problem"));
     if (is_settled(request, report))
         return report_show(request, report, NULL);
     if (!lacks_expected_step(request, report))

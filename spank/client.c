@@ -43,8 +43,8 @@ void client_init(void)
     client.pid = getpid();
     client.enclosing_job = job_in_environment();
     if (spank_context() == S_CTX_LOCAL) {
-        client.enclosing_job_reports =
-            client.enclosing_job && inherited && mode_parse(inherited, strlen(inherited)) > MODE_NONE;
+        client.enclosing_job_reports = client.enclosing_job && inherited
+                                       && mode_parse(inherited, strlen(inherited)) > MODE_NONE;
     } else {
         /* A job that is submitted from a profiled one has not asked for it. */
         unsetenv(JOB_OPTION_VARIABLE);
@@ -75,8 +75,8 @@ static void print_report(void)
     helper_begin_arguments(&call, "report");
     arguments_add(&call, "job=%u", client.job);
     if (spank_context() == S_CTX_LOCAL)
-        arguments_add(&call, "%s=%u", client.job == client.enclosing_job ? "only_step" : "last_step",
-                      client.step);
+        arguments_add(&call, "%s=%u",
+                      client.job == client.enclosing_job ? "only_step" : "last_step", client.step);
     helper_run(&call, deadline_in(REPORT_MS_MAX), &report, &warning);
     relay_report(&report, show_on_stderr);
     relay_warning(&warning, show_on_stderr);

@@ -4,8 +4,8 @@
  * collector, start only once all tasks are forked, when the last task_exit is sure to come, and are
  * gone when that returns. If they did not finish, `exit` does it with a fresh collector.
  *
- * With contain_spank, task_post_fork and task_exit run in a clone that shares our memory but not our
- * descriptors. So the pipe is made earlier, and the agent's end is seen by a lock. */
+ * With contain_spank, task_post_fork and task_exit run in a clone that shares our memory but not
+ * our descriptors. So the pipe is made earlier, and the agent's end is seen by a lock. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>

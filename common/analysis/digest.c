@@ -118,7 +118,8 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     if (!node)
         return NULL;
     node->upload = copy_envelope(analysis->catalog, upload);
-    node->unreadable = !profile;
+    node->problem = catalog_text(analysis->catalog, upload->problem);
+    node->unreadable = !profile && !upload->problem[0];
     if (!profile)
         return node;
     node->cpu_model = catalog_text(analysis->catalog, profile->cpu_model);

@@ -185,6 +185,10 @@ struct job {
     bool complete;
     uint64_t ranks_missing;
     uint64_t profiles_unreadable;
+    uint64_t
+        profiles_failed; /* steps' nodes that could not profile; the first one's reason follows */
+    const char *problem;
+    const char *problem_node;
     uint64_t processes_lost;
     uint64_t collector_restarts;
 

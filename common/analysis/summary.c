@@ -129,6 +129,10 @@ static void add_node(const struct node_record *node, struct job *job)
     if (node->upload.end_us > job->end_us)
         job->end_us = node->upload.end_us;
     job->profiles_unreadable += node->unreadable;
+    if (node->problem && node->problem[0] && job->profiles_failed++ == 0) {
+        job->problem = node->problem;
+        job->problem_node = node->upload.node;
+    }
     job->processes_lost += node->processes_lost;
     job->collector_restarts += node->collector_restarts;
     job->overhead_cpu_s += node->overhead_cpu_s;

@@ -129,6 +129,9 @@ static json_t *job_quality_to_json(const struct job *job)
     put_figure(&fields, "overhead_pct", job->overhead_pct);
     put_count(&fields, "ranks_missing", job->ranks_missing);
     put_count(&fields, "profiles_unreadable", job->profiles_unreadable);
+    put_count(&fields, "profiles_failed", job->profiles_failed);
+    put_text(&fields, "problem", job->problem);
+    put_text(&fields, "problem_node", job->problem_node);
     put_count(&fields, "processes_lost", job->processes_lost);
     put_count(&fields, "collector_restarts", job->collector_restarts);
     return fields.json;

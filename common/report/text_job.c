@@ -70,6 +70,12 @@ static void print_partial(struct page *page, const json_t *report, const char *n
     if (count_at(quality, "profiles_unreadable") > 0)
         phrase_add(&text, " %s could not be read.",
                    phrase_count(count_at(quality, "profiles_unreadable"), "node profile").text);
+    if (count_at(quality, "profiles_failed") > 0)
+        phrase_add(&text, " Node %.64s was not profiled: %.240s.", text_at(quality, "problem_node"),
+                   text_at(quality, "problem"));
+    if (count_at(quality, "profiles_failed") > 1)
+        phrase_add(&text, " In all, %lld node profiles are lacking.",
+                   count_at(quality, "profiles_failed"));
     if (note)
         phrase_add(&text, " %s", note);
     if (*text.text || !flag_at(report, "complete"))

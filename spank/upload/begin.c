@@ -22,7 +22,8 @@
 
 static bool is_abandoned(int runtime_fd, const char *name)
 {
-    long owner = text_starts_with(name, FOLDER_PREFIX) ? strtol(name + strlen(FOLDER_PREFIX), NULL, 10) : 0;
+    long owner =
+        text_starts_with(name, FOLDER_PREFIX) ? strtol(name + strlen(FOLDER_PREFIX), NULL, 10) : 0;
     bool unlocked;
     int fd;
 
@@ -56,14 +57,17 @@ int command_begin(struct node *node, struct error *err)
     char folder[2 * PATH_MAX];
     int runtime_fd;
 
-    if (injection_check(argument_text(node->argv, "sampler"), prefix_path(collector, PREFIX_COLLECTOR), err) < 0
+    if (injection_check(argument_text(node->argv, "sampler"),
+                        prefix_path(collector, PREFIX_COLLECTOR), err)
+            < 0
         || (runtime_fd = node_open_folder(node->runtime_dir, 0755, err)) < 0)
         return -1;
     remove_abandoned(node, runtime_fd);
-    snprintf(folder, sizeof folder, "%s/" FOLDER_PREFIX "%d.%s.XXXXXX", node->runtime_dir, getppid(),
-             argument_text(node->argv, "job"));
+    snprintf(folder, sizeof folder, "%s/" FOLDER_PREFIX "%d.%s.XXXXXX", node->runtime_dir,
+             getppid(), argument_text(node->argv, "job"));
     if (step_folder_create(folder, (uid_t)argument_number(node->argv, "uid"),
-                           (gid_t)argument_number(node->argv, "gid"), err) < 0)
+                           (gid_t)argument_number(node->argv, "gid"), err)
+        < 0)
         return -1;
     printf("%s\n%u\n%s\n", folder, node->config->rate_hz, node->config->exclude);
     return 0;

@@ -58,14 +58,18 @@ static int run_report(struct report_plan *plan, const struct node *node, struct 
                                            .envp = variables.argv,
                                            .fds = {plan->uploads_fd, -1, -1, -1},
                                            .account = plan->account},
-                       plan->deadline > least ? plan->deadline : least, REPORT_BYTES_MAX, &report, &complaint);
+                       plan->deadline > least ? plan->deadline : least, REPORT_BYTES_MAX, &report,
+                       &complaint);
     if (status == 0)
         write_all(STDOUT_FILENO, report.data, report.size);
     if (complaint.size > 0)
-        result = error_set(err, "%s",
-                           complaint.data + (text_starts_with(complaint.data, "siteprof: ") ? strlen("siteprof: ") : 0));
+        result = error_set(
+            err, "%s",
+            complaint.data
+                + (text_starts_with(complaint.data, "siteprof: ") ? strlen("siteprof: ") : 0));
     else if (status != 0)
-        result = error_set(err, "the report was not ready; try `siteprof report %s`", argument_text(node->argv, "job"));
+        result = error_set(err, "the report was not ready; try `siteprof report %s`",
+                           argument_text(node->argv, "job"));
     err->text[strcspn(err->text, "\n")] = '\0';
     buffer_release(&report);
     buffer_release(&complaint);
@@ -76,7 +80,8 @@ static int run_report(struct report_plan *plan, const struct node *node, struct 
 
 int command_report(struct node *node, struct error *err)
 {
-    struct report_plan plan = {.uploads_fd = -1, .deadline = deadline_in(node->config->report_wait_s * 1000L)};
+    struct report_plan plan = {.uploads_fd = -1,
+                               .deadline = deadline_in(node->config->report_wait_s * 1000L)};
     const char *only_step = argument_text(node->argv, "only_step");
     const char *last_step = only_step[0] ? only_step : argument_text(node->argv, "last_step");
 
@@ -150,7 +155,8 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 
 static int report_batch_job(struct step *step, struct error *err)
 {
-    struct report_plan plan = {.account = &step->account, .uploads_fd = -1, .deadline = find_deadline(step)};
+    struct report_plan plan = {
+        .account = &step->account, .uploads_fd = -1, .deadline = find_deadline(step)};
     struct error report_err = {""};
     bool delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
                      || send_job(step, plan.deadline, err);

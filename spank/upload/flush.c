@@ -24,7 +24,8 @@ static int send_all(struct sender *sender, struct error *err)
     int result = spool_open(&spool, sender->node, err);
 
     if (result == 0 && (result = sender_send_spool(sender, &spool, "", err)) < 0)
-        error_set(err, "%s; %zu left waiting in %s", err->text, spool_count_waiting(&spool), spool.path);
+        error_set(err, "%s; %zu left waiting in %s", err->text, spool_count_waiting(&spool),
+                  spool.path);
     spool_close(&spool);
     sender_close(sender);
     return result;
@@ -62,8 +63,9 @@ static int flush(const char *name)
 
 int command_flush(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"node", required_argument, NULL, 'n'}, {"help", no_argument, NULL, 'h'}, {NULL, 0, NULL, 0}};
+    static const struct option options[] = {{"node", required_argument, NULL, 'n'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
     const char *name = getenv("SLURMD_NODENAME");
     int option;
 

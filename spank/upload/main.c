@@ -14,8 +14,10 @@ static const struct command {
     int (*run)(struct node *node, struct error *err);
     const char *on_failure;
 } commands[] = {
-    {"begin", command_begin, "not profiled: "}, {"watch", command_watch, ""},
-    {"end", command_end, ""},                   {"report", command_report, ""},
+    {"begin", command_begin, "not profiled: "},
+    {"watch", command_watch, ""},
+    {"end", command_end, ""},
+    {"report", command_report, ""},
     {"epilog", command_epilog, ""},
 };
 

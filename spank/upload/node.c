@@ -17,7 +17,8 @@ static void expand(char path[PATH_MAX], const char *pattern, const char *name)
     while (*pattern && used < PATH_MAX - 1) {
         bool is_name = strncmp(pattern, "%n", 2) == 0;
 
-        snprintf(path + used, PATH_MAX - used, "%.*s", is_name ? NAME_MAX : 1, is_name ? name : pattern);
+        snprintf(path + used, PATH_MAX - used, "%.*s", is_name ? NAME_MAX : 1,
+                 is_name ? name : pattern);
         used = strlen(path);
         pattern += is_name ? 2 : 1;
     }

@@ -58,10 +58,12 @@ bool pace_allows(const struct node *node, enum urgency urgency)
     struct pace pace;
     int fd = pace_load(node, &pace);
     int64_t now = deadline_in(0);
-    bool allowed = now >= pace.asked_until && (urgency == URGENCY_JOB_END || now >= pace.paused_until);
+    bool allowed =
+        now >= pace.asked_until && (urgency == URGENCY_JOB_END || now >= pace.paused_until);
 
     if (allowed && urgency == URGENCY_SHORT_STEP) {
-        int64_t spent_until = (pace.burst_spent_until > now ? pace.burst_spent_until : now) + STEP_EVERY_MS;
+        int64_t spent_until =
+            (pace.burst_spent_until > now ? pace.burst_spent_until : now) + STEP_EVERY_MS;
 
         allowed = spent_until - now <= (int64_t)BURST_STEPS * STEP_EVERY_MS;
         if (allowed)
@@ -90,8 +92,10 @@ void pace_note_failure(const struct node *node, unsigned retry_after_s)
     int fd = pace_load(node, &pace);
 
     pace.paused_until =
-        jittered(PAUSE_MS_FIRST << (pace.failures < PAUSE_DOUBLINGS_MAX ? pace.failures : PAUSE_DOUBLINGS_MAX));
-    pace.asked_until = jittered(1000 * (retry_after_s < RETRY_AFTER_S_MAX ? retry_after_s : RETRY_AFTER_S_MAX));
+        jittered(PAUSE_MS_FIRST << (pace.failures < PAUSE_DOUBLINGS_MAX ? pace.failures
+                                                                        : PAUSE_DOUBLINGS_MAX));
+    pace.asked_until =
+        jittered(1000 * (retry_after_s < RETRY_AFTER_S_MAX ? retry_after_s : RETRY_AFTER_S_MAX));
     pace.failures++;
     pace_store(fd, &pace);
 }

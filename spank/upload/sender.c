@@ -35,7 +35,8 @@ static enum outcome post(struct sender *sender, const struct buffer *encoded, st
     if (!sender->client && !(sender->client = client_create(sender->node->config, err)))
         return OUTCOME_RETRY;
     result = client_request(sender->client, "/api/v1/uploads", encoded,
-                            deadline_in(left_ms < REQUEST_MS_MAX ? left_ms : REQUEST_MS_MAX), &reply, err);
+                            deadline_in(left_ms < REQUEST_MS_MAX ? left_ms : REQUEST_MS_MAX),
+                            &reply, err);
     buffer_release(&reply.body);
     if (result == 0) {
         if (sender->sent++ == 0)
@@ -80,7 +81,8 @@ static int send_entry(struct sender *sender, const struct spool *spool,
     return outcome == OUTCOME_RETRY ? -1 : 0;
 }
 
-int sender_send_spool(struct sender *sender, struct spool *spool, const char *prefix, struct error *err)
+int sender_send_spool(struct sender *sender, struct spool *spool, const char *prefix,
+                      struct error *err)
 {
     int result = spool_list(spool, err);
 

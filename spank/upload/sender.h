@@ -16,9 +16,10 @@ struct sender {
     bool unreachable;
 };
 
-/* Sends the waiting uploads whose names begin with `prefix`, oldest first. Fails, with the rest left
- * waiting, at the first that a later try might deliver. */
-int sender_send_spool(struct sender *sender, struct spool *spool, const char *prefix, struct error *err);
+/* Sends the waiting uploads whose names begin with `prefix`, oldest first. Fails, with the rest
+ * left waiting, at the first that a later try might deliver. */
+int sender_send_spool(struct sender *sender, struct spool *spool, const char *prefix,
+                      struct error *err);
 
 /* For an upload that the spool had no room for. */
 int sender_send_bytes(struct sender *sender, const struct buffer *encoded, struct error *err);

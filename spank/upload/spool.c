@@ -52,7 +52,8 @@ static void list_file(const struct spool *spool, const char *name, struct buffer
     struct spool_entry entry;
     struct stat status;
 
-    if (!suffix || fstatat(spool->fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0 || !S_ISREG(status.st_mode))
+    if (!suffix || fstatat(spool->fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0
+        || !S_ISREG(status.st_mode))
         return;
     /* Its writer was killed. */
     if (text_starts_with(name, ".draft.") && time(NULL) - status.st_mtime > DRAFT_AGE_S_MAX)
@@ -108,7 +109,8 @@ void spool_set_aside(const struct spool *spool, const struct spool_entry *entry)
 {
     char name[NAME_MAX + 1];
 
-    snprintf(name, sizeof name, "%.*s" REJECTED, (int)(strlen(entry->name) - strlen(WAITING)), entry->name);
+    snprintf(name, sizeof name, "%.*s" REJECTED, (int)(strlen(entry->name) - strlen(WAITING)),
+             entry->name);
     renameat(spool->fd, entry->name, spool->fd, name);
 }
 
@@ -130,14 +132,16 @@ static uint64_t remove_outdated(struct spool *spool, const char *step_prefix, co
 }
 
 /* What was set aside goes first, then the oldest, and never the newest. */
-static void keep_within_size(struct spool *spool, uint64_t total, const char *newest, struct error *notice)
+static void keep_within_size(struct spool *spool, uint64_t total, const char *newest,
+                             struct error *notice)
 {
     size_t dropped = 0;
 
     for (size_t i = 0; i < 2 * spool->count && total > spool->max_bytes; i++) {
         const struct spool_entry *entry = &spool->entries[i % spool->count];
 
-        if (entry->size == 0 || entry->rejected != (i < spool->count) || strcmp(entry->name, newest) == 0)
+        if (entry->size == 0 || entry->rejected != (i < spool->count)
+            || strcmp(entry->name, newest) == 0)
             continue;
         syslog(LOG_WARNING, "the spool is full: dropped %s/%s", spool->path, entry->name);
         spool_remove(spool, entry);
@@ -156,7 +160,8 @@ int spool_add(struct spool *spool, const Upload *upload, const struct buffer *en
     char name[NAME_MAX];
 
     spool_job_prefix(upload, job_prefix);
-    snprintf(step_prefix, sizeof step_prefix, "%.40s%u.%" PRIu64 ".", job_prefix, upload->step_id, upload->start_us);
+    snprintf(step_prefix, sizeof step_prefix, "%.40s%u.%" PRIu64 ".", job_prefix, upload->step_id,
+             upload->start_us);
     snprintf(name, sizeof name, "%s%" PRIu64 WAITING, step_prefix, upload->sequence);
     if (write_file_durably(spool->fd, name, encoded, 0600) < 0)
         return error_set(err, "cannot write in the spool %s (%s)", spool->path, strerror(errno));

@@ -89,7 +89,8 @@ static void fill_link(struct step *step)
 
 void step_open(struct step *step, struct node *node)
 {
-    *step = (struct step){.node = node, .started_ms = (int64_t)argument_number(node->argv, "started_ms")};
+    *step = (struct step){.node = node,
+                          .started_ms = (int64_t)argument_number(node->argv, "started_ms")};
     fill_envelope(step);
     fill_account(step);
     fill_link(step);
@@ -121,7 +122,8 @@ static int send_unspooled(struct step *step, const struct buffer *encoded, struc
     int result = sender_send_bytes(&sender, encoded, &cause);
 
     sender_close(&sender);
-    return result < 0 ? error_set(err, "the profile is lost: %s, and %s", err->text, cause.text) : 0;
+    return result < 0 ? error_set(err, "the profile is lost: %s, and %s", err->text, cause.text)
+                      : 0;
 }
 
 int step_keep(struct step *step, const struct buffer *profile, struct error *err)
@@ -165,7 +167,8 @@ void step_send_at_end(struct step *step)
     unsigned nodes = step->envelope.step_nodes;
     struct error err;
 
-    if (step->spool.fd < 0 || !pace_allows(step->node, is_short ? URGENCY_SHORT_STEP : URGENCY_ROUTINE))
+    if (step->spool.fd < 0
+        || !pace_allows(step->node, is_short ? URGENCY_SHORT_STEP : URGENCY_ROUTINE))
         return;
     /* A large step's nodes all end at once. */
     if (nodes > JITTER_NODES_FREE)
