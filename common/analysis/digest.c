@@ -107,6 +107,7 @@ static Upload copy_envelope(struct catalog *catalog, const Upload *upload)
     copy.mode = (char *)catalog_text(catalog, upload->mode);
     copy.job_name = (char *)catalog_text(catalog, upload->job_name);
     copy.job_state = (char *)catalog_text(catalog, upload->job_state);
+    copy.problem = (char *)catalog_text(catalog, upload->problem);
     return copy;
 }
 
@@ -118,7 +119,6 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     if (!node)
         return NULL;
     node->upload = copy_envelope(analysis->catalog, upload);
-    node->problem = catalog_text(analysis->catalog, upload->problem);
     node->unreadable = !profile && !upload->problem[0];
     if (!profile)
         return node;

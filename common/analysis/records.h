@@ -50,7 +50,6 @@ struct process_record {
 struct node_record {
     Upload upload; /* without the profile */
     bool unreadable;
-    const char *problem; /* why the step was not profiled here; empty if it was */
     const char *cpu_model;
     uint32_t rate_hz;
     uint32_t lowest_rate_hz;

@@ -129,8 +129,8 @@ static void add_node(const struct node_record *node, struct job *job)
     if (node->upload.end_us > job->end_us)
         job->end_us = node->upload.end_us;
     job->profiles_unreadable += node->unreadable;
-    if (node->problem && node->problem[0] && job->profiles_failed++ == 0) {
-        job->problem = node->problem;
+    if (node->upload.problem[0] && job->profiles_failed++ == 0) {
+        job->problem = node->upload.problem;
         job->problem_node = node->upload.node;
     }
     job->processes_lost += node->processes_lost;

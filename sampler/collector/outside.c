@@ -174,7 +174,7 @@ static int step(struct outside *outside, unw_cursor_t *cursor, const struct imag
     return unw_step(cursor);
 }
 
-void outside_unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack)
+static void unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack)
 {
     unw_cursor_t cursor;
     int result = 1;
@@ -203,4 +203,11 @@ void outside_unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct 
         result = step(outside, &cursor, image, address);
     }
     stack->whole = result == 0;
+}
+
+void outside_unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack)
+{
+    unwind(outside, sp, pc, stack);
+    if (!stack->whole && remote_catch_up(outside->remote))
+        unwind(outside, sp, pc, stack);
 }

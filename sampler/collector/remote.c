@@ -16,7 +16,8 @@
 #define PAGE_BYTES 4096UL
 #define CACHED_PAGES 16
 #define MAPS_BYTES_MAX (16 * MIB)
-#define REFRESH_GAP_NS (250 * NS_PER_MS)
+#define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
+#define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
 #define DELETED " (deleted)"
 
 struct remote {
@@ -27,7 +28,8 @@ struct remote {
     size_t count;
     uint64_t generation;
     uint64_t refreshed_ns;
-    bool stale;
+    uint64_t refresh_gap_ns;
+    bool stale; /* in this visit, an address was in no file that we know of */
 };
 
 /* Only one process is visited at a time, so all share one cache. */
@@ -148,7 +150,6 @@ void remote_refresh(struct remote *remote)
         remote->images = (struct image *)images.data;
         remote->count = images.size / sizeof(struct image);
         remote->generation++;
-        remote->stale = false;
     }
     close_if_open(fd);
     buffer_release(&maps);
@@ -194,8 +195,27 @@ const char *remote_mpi_library(const struct remote *remote)
 void remote_begin_visit(struct remote *remote)
 {
     visit++;
-    if (remote->stale && clock_ns(CLOCK_MONOTONIC) - remote->refreshed_ns > REFRESH_GAP_NS)
-        remote_refresh(remote);
+    remote->stale = false;
+}
+
+bool remote_is_stale(const struct remote *remote)
+{
+    return remote->stale;
+}
+
+/* Code that is in no file, such as a JIT compiler's, would have us read the list at every look. */
+bool remote_catch_up(struct remote *remote)
+{
+    size_t count = remote->count;
+
+    if (!remote->stale || clock_ns(CLOCK_MONOTONIC) - remote->refreshed_ns < remote->refresh_gap_ns)
+        return false;
+    remote_refresh(remote);
+    if (remote->count != count)
+        remote->refresh_gap_ns = 0;
+    else if (remote->refresh_gap_ns < REFRESH_GAP_NS_MAX)
+        remote->refresh_gap_ns += remote->refresh_gap_ns + REFRESH_GAP_NS_LEAST;
+    return true;
 }
 
 static void read_build_id(struct remote *remote, struct image *image, const Elf64_Phdr *header,

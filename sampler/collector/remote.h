@@ -44,6 +44,11 @@ const char *remote_mpi_library(const struct remote *remote);
 void remote_begin_visit(struct remote *remote);
 bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size);
 
+/* Whether this visit met an address in no known file. If so, remote_catch_up may read the mappings
+ * again, and returns whether it did. */
+bool remote_is_stale(const struct remote *remote);
+bool remote_catch_up(struct remote *remote);
+
 /* NULL if the address is in no file's code. The result lasts until the next visit. */
 const struct image *remote_find(struct remote *remote, uintptr_t address);
 

@@ -84,8 +84,7 @@ static bool read_position(const struct thread_watch *thread, uintptr_t *sp, uint
 }
 
 static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
-                                  const struct thread_watch *thread,
-                                  const struct schedule *schedule)
+                                  struct thread_watch *thread, const struct schedule *schedule)
 {
     static struct stack stack;
     struct schedule after;
@@ -95,11 +94,12 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
 
     if (!read_position(thread, &sp, &pc))
         return 0;
-    if (thread->blocked_call && schedule->turns == thread->schedule.turns)
+    if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
         return thread->blocked_call;
     if (!watch->outside && !(watch->outside = outside_create(collector->catalog, watch->remote)))
         return 0;
     outside_unwind(watch->outside, sp, pc, &stack);
+    thread->look_again = !stack.whole && remote_is_stale(watch->remote);
     /* If it ran meanwhile, the stack is a mixture. */
     if (stack.depth == 0 || !procfs_schedule(thread->schedstat_fd, &after)
         || after.turns != schedule->turns

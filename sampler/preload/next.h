@@ -19,7 +19,6 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 /* glibc's second name for sigaction, which sanitizers leave alone. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *old);
 
 #define NEXT_FUNCTIONS(X)                                                                          \

@@ -19,7 +19,6 @@
 #define DEFAULT_RATE_HZ 100
 
 /* Where the kernel left the count of arguments, which they follow. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 extern void *__libc_stack_end __attribute__((weak));
 
 struct process process;
@@ -172,10 +171,8 @@ __attribute__((constructor)) void process_start(void)
 }
 
 /* The same word as in ASAN_OPTIONS, for programs whose script has overwritten that variable. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 const char *__asan_default_options(void);
 EXPORT const char *__asan_default_options(void)
 {
     return ASAN_ALLOW_PRELOAD;
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
