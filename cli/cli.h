@@ -12,6 +12,7 @@
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_report(int argc, char **argv);
 int command_jobs(int argc, char **argv);
+int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);
 
 /* Prints the text report of a `siteprof run` folder. */

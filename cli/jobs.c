@@ -13,7 +13,7 @@
 #include "common/text.h"
 
 #define MAX_ROWS 1000
-#define ROW_FORMAT "%-11s %s %-16s %11s %5s %s %s"
+#define ROW_FORMAT "%-11s %s %-16s %12s %5s %s %s"
 
 struct jobs_request {
     bool json;

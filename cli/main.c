@@ -42,6 +42,7 @@ static const struct command commands[] = {
     {"report", command_report, "print the report of a job, or of a folder that `run` wrote"},
     {"jobs", command_jobs, "list profiled jobs"},
     {"run", command_run, "profile a command here, with no Slurm and no server"},
+    {"login", command_login, "print a short-lived link that opens the pages as you"},
     {"sandbox", command_sandbox, "start or stop a private Slurm cluster with siteprof, to try it"},
     {"flush", command_flush, "send the profiles that wait in this node's spool"},
 };

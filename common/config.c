@@ -20,6 +20,7 @@
 #define CLUSTER_SECTION "cluster"
 #define BAD_SYNTAX "expected 'key = value' or '[section]'"
 #define DAY_S 86400
+#define CENTURY_DAYS 36500
 
 #define KEY(group, field, ...)                                                                     \
     {                                                                                              \
@@ -54,6 +55,17 @@ static const struct config_key keys[] = {
     KEY("server", tls_cert_file, CONFIG_FILE, ""),
     KEY("server", tls_key_file, CONFIG_FILE, ""),
     KEY("server", database, CONFIG_TEXT, "dbname=siteprof"),
+    KEY("server", replica_database, CONFIG_TEXT, ""),
+    KEY("server", query_timeout_s, CONFIG_NUMBER, "20", 1, 3600),
+    KEY("server", keep_uploads_days, CONFIG_NUMBER, "0", 0, CENTURY_DAYS),
+    KEY("server", keep_jobs_days, CONFIG_NUMBER, "0", 0, CENTURY_DAYS),
+    KEY("server", max_connections, CONFIG_NUMBER, "2000", 16, 50000),
+    KEY("server", managers, CONFIG_PAIRS, ""),
+    KEY("server", trust_coordinators, CONFIG_SWITCH, "no"),
+    KEY("server", proxy_socket, CONFIG_FILE, ""),
+    KEY("server", proxy_users, CONFIG_LIST, ""),
+    KEY("server", proxy_user_header, CONFIG_NAME, "X-Remote-User"),
+    KEY("server", login_lifetime_s, CONFIG_NUMBER, "3600", 1, DAY_S),
     KEY("server", staff, CONFIG_LIST, "root"),
     KEY("server", upload_users, CONFIG_LIST, "root"),
     KEY("server", link_secret_file, CONFIG_FILE, ""),
@@ -64,6 +76,7 @@ static const struct config_key keys[] = {
 
     CLUSTER_KEY(munge_socket, CONFIG_FILE, ""),
     CLUSTER_KEY(slurm_conf, CONFIG_FILE, ""),
+    CLUSTER_KEY(managers, CONFIG_PAIRS, ""),
 };
 
 #define KEY_COUNT (sizeof keys / sizeof keys[0])

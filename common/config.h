@@ -22,6 +22,7 @@ struct config_cluster {
     char *name;
     char *munge_socket;
     char *slurm_conf;
+    char *managers;
 };
 
 /* A text that the file does not set, and that has no default, is "", never NULL. */
@@ -54,6 +55,17 @@ struct config {
     char *tls_cert_file;
     char *tls_key_file;
     char *database;
+    char *replica_database;
+    unsigned query_timeout_s;
+    unsigned keep_uploads_days; /* 0 for ever, as in the next */
+    unsigned keep_jobs_days;
+    unsigned max_connections;
+    char *managers; /* ACCOUNT:USER and ACCOUNT:@GROUP, comma-separated */
+    bool trust_coordinators;
+    char *proxy_socket;
+    char *proxy_users;
+    char *proxy_user_header;
+    unsigned login_lifetime_s;
     char *staff;        /* users and @groups, comma-separated */
     char *upload_users; /* likewise */
     char *link_secret_file;

@@ -44,6 +44,23 @@ static bool are_folders(const char *text)
     return text[0] == '/';
 }
 
+/* Each item of the list must be two words with a colon between them. */
+static bool are_pairs(const char *text)
+{
+    while (*(text += strspn(text, ", \t"))) {
+        size_t first = strcspn(text, ":, \t");
+        size_t second = text[first] == ':' ? strcspn(text + first + 1, ":, \t") : 0;
+
+        if (first == 0 || second == 0)
+            return false;
+        text += first + 1 + second;
+        text += strspn(text, " \t");
+        if (*text && *text != ',')
+            return false;
+    }
+    return true;
+}
+
 static int check_text(enum config_kind kind, const char *text, struct error *err)
 {
     if (!*text && kind != CONFIG_FOLDER && kind != CONFIG_ADDRESS)
@@ -51,6 +68,8 @@ static int check_text(enum config_kind kind, const char *text, struct error *err
     if (kind == CONFIG_NAME
         && (!is_made_of(text, NAME_CHARACTERS) || strlen(text) > NAME_MAX_BYTES))
         return error_set(err, "up to %d letters, digits, '.', '_' or '-'", NAME_MAX_BYTES);
+    if (kind == CONFIG_PAIRS && !are_pairs(text))
+        return error_set(err, "a list like ocean:ada, ice:@glaciologists");
     if (kind == CONFIG_URL && !is_url(text))
         return error_set(err, "like https://profile.example.org");
     if (kind == CONFIG_ADDRESS && !is_address(text))
@@ -99,7 +118,7 @@ static int set_text(enum config_kind kind, char **field, const char *text, struc
     copy = strdup(text);
     if (!copy)
         return error_set(err, "small enough to fit in memory");
-    if (kind == CONFIG_LIST)
+    if (kind == CONFIG_LIST || kind == CONFIG_PAIRS)
         tidy_list(copy);
     if (kind == CONFIG_URL || kind == CONFIG_FOLDER)
         drop_last_slashes(copy);

@@ -11,6 +11,7 @@ enum config_kind {
     CONFIG_TEXT,
     CONFIG_NAME,
     CONFIG_LIST,
+    CONFIG_PAIRS, /* a list of ACCOUNT:USER */
     CONFIG_URL,
     CONFIG_ADDRESS,
     CONFIG_FILE, /* may be empty */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/socket.h>
 #include <time.h>
 
 #include "ingest/log.h"
@@ -30,6 +31,7 @@ static int identify_by_munge(struct request *request, const char *text)
             continue;
         switch (credential_decode(&asker->credential, text, cluster->munge_socket, &err)) {
         case CREDENTIAL_VALID:
+            asker->proof = PROOF_MUNGE;
             asker->cluster = cluster;
             asker->uid = asker->credential.uid;
             return 0;
@@ -53,60 +55,114 @@ static int identify_by_munge(struct request *request, const char *text)
         "the MUNGE credential is damaged, or made with a key that the server lacks");
 }
 
+static bool link_is_allowed(const struct token *link, enum link_access access)
+{
+    return link->only_job == TOKEN_LOGIN || access == LINK_ACCESS_USER
+           || (access == LINK_ACCESS_JOB && link->only_job != 0);
+}
+
 static int identify_by_link(struct request *request, const char *text)
 {
     const struct server *server = request->server;
     struct asker *asker = &request->asker;
     const struct cluster *cluster;
+    struct token link;
     struct error err;
 
-    if (server->config->link_access == LINK_ACCESS_NONE)
+    if (server->link_key.size == 0)
         return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
                               "this site does not open reports by link: use 'siteprof report'");
-    if (token_read(&asker->link, &server->link_key, text, time(NULL), &err) < 0)
+    if (token_read(&link, &server->link_key, text, time(NULL), &err) < 0)
         return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", err.text);
-    cluster = clusters_find(&server->clusters, asker->link.cluster);
-    if (!cluster || (!asker->link.only_job && server->config->link_access != LINK_ACCESS_USER))
+    cluster = clusters_find(&server->clusters, link.cluster);
+    if (!cluster || !link_is_allowed(&link, server->config->link_access))
         return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
-                              "this link was withdrawn: get a new one from 'siteprof report'");
-    asker->by_link = true;
+                              "this link was withdrawn: get a new one from 'siteprof login'");
+    asker->proof = PROOF_LINK;
     asker->cluster = cluster->key_holder;
-    asker->uid = asker->link.uid;
+    asker->uid = link.uid;
+    asker->only_job = link.only_job == TOKEN_LOGIN ? 0 : link.only_job;
+    asker->expires_s = link.expires_s;
     return 0;
 }
 
-int access_admit(struct request *request, enum audience audience)
+/* The kernel tells who is at the socket's other end, so its file's mode need not. */
+static bool peer_is_the_proxy(const struct request *request)
+{
+    int fd =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0
+           && users_include(request->server->config->proxy_users, peer.uid);
+}
+
+static int identify_by_proxy(struct request *request, const char *name)
+{
+    struct asker *asker = &request->asker;
+
+    if (!peer_is_the_proxy(request))
+        return request_refuse(request, MHD_HTTP_FORBIDDEN,
+                              "only the server's proxy_users may name a user");
+    if (!users_find_uid(name, &asker->uid))
+        return request_refuse(request, MHD_HTTP_FORBIDDEN,
+                              "you have logged in as '%.64s', who is no user of this cluster",
+                              name);
+    asker->proof = PROOF_PROXY;
+    asker->cluster = &request->server->clusters.list[0];
+    return 0;
+}
+
+static const char *what_is_needed(enum audience audience)
+{
+    if (audience == AUDIENCE_USERS)
+        return "who is asking? Open the link that 'siteprof login' prints";
+    return audience == AUDIENCE_NODES ? "an upload needs a MUNGE credential"
+                                      : "this needs a MUNGE credential";
+}
+
+static int identify(struct request *request, enum audience audience)
 {
     const char *header = request_header(request, "Authorization");
     const char *credential = after_scheme(header, CREDENTIAL_SCHEME);
     const char *token = after_scheme(header, BEARER_SCHEME);
+    const char *name = request_header(request, request->server->config->proxy_user_header);
+
+    if (credential)
+        return identify_by_munge(request, credential);
+    if (audience == AUDIENCE_USERS && request->from_proxy && name && *name)
+        return identify_by_proxy(request, name);
+    if (audience == AUDIENCE_USERS && token)
+        return identify_by_link(request, token);
+    return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", what_is_needed(audience));
+}
+
+int access_admit(struct request *request, enum audience audience)
+{
+    const struct server *server = request->server;
+    struct asker *asker = &request->asker;
 
     if (audience == AUDIENCE_ANYONE)
         return 0;
-    if (audience == AUDIENCE_USERS && token)
-        return identify_by_link(request, token);
-    if (!credential)
-        return request_refuse(
-            request, MHD_HTTP_UNAUTHORIZED, "%s",
-            audience == AUDIENCE_USERS
-                ? "who is asking? Use 'siteprof report', or the link that it prints"
-                : "an upload needs a MUNGE credential");
-    if (identify_by_munge(request, credential) < 0)
+    if (identify(request, audience) < 0)
         return -1;
-    if (audience == AUDIENCE_NODES
-        && !users_include(request->server->config->upload_users, request->asker.uid))
+    if (audience == AUDIENCE_NODES && !users_include(server->config->upload_users, asker->uid))
         return request_refuse(request, MHD_HTTP_FORBIDDEN,
                               "uid %u may not upload: it is not in the server's upload_users",
-                              request->asker.uid);
+                              asker->uid);
+    if (audience == AUDIENCE_USERS
+        && managers_list_accounts(server->managers, asker->cluster, asker->uid, &asker->accounts)
+               < 0)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory");
     return 0;
 }
 
-int access_confirm(struct request *request, enum audience audience)
+int access_confirm(struct request *request)
 {
     struct credential_request made = {request->method, request->target, &request->body};
 
-    if (audience == AUDIENCE_ANYONE || request->asker.by_link
-        || credential_is_for(&request->asker.credential, &made))
+    if (request->asker.proof != PROOF_MUNGE || credential_is_for(&request->asker.credential, &made))
         return 0;
     return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
                           "the MUNGE credential was not made for this method, path and body");
@@ -138,25 +194,47 @@ void access_add_scope(struct db_params *params, const struct request *request)
 
     db_add_text(params, everywhere ? NULL : asker->cluster->names_with_key);
     db_add_number_if(params, !staff, asker->uid);
-    db_add_number_if(params, asker->by_link && asker->link.only_job, asker->link.only_job);
+    db_add_number_if(params, asker->only_job != 0, asker->only_job);
+    db_add_text(params, asker->accounts.data);
 }
 
-/* A link stands for the job's owner, so that staff can pass one on. A link never yields another
- * that opens more or lasts longer. */
+/* A link stands for the job's owner, so that staff can pass one on. It never opens more than its
+ * maker may read, as a manager's would, and never outlasts the link that it was made with. */
 bool access_make_link(const struct request *request, int64_t stored_id, const char *cluster,
                       uid_t owner, char text[TOKEN_MAX_BYTES])
 {
     const struct config *config = request->server->config;
     const struct asker *asker = &request->asker;
-    bool one_job =
-        config->link_access == LINK_ACCESS_JOB || (asker->by_link && asker->link.only_job);
+    bool one_job = config->link_access == LINK_ACCESS_JOB || asker->only_job
+                   || (owner != asker->uid && !users_include(config->staff, asker->uid));
     struct token token = {
         .only_job = one_job ? stored_id : 0,
         .uid = owner,
-        .expires_s = asker->by_link ? asker->link.expires_s : time(NULL) + config->link_lifetime_s,
+        .expires_s =
+            asker->proof == PROOF_LINK ? asker->expires_s : time(NULL) + config->link_lifetime_s,
     };
 
     snprintf(token.cluster, sizeof token.cluster, "%s", cluster);
     return config->link_access != LINK_ACCESS_NONE
            && token_write(&token, &request->server->link_key, text) == 0;
+}
+
+int access_make_login(struct request *request, int64_t *expires_s, char text[TOKEN_MAX_BYTES])
+{
+    const struct server *server = request->server;
+    struct token token = {
+        .only_job = TOKEN_LOGIN,
+        .uid = request->asker.uid,
+        .expires_s = time(NULL) + server->config->login_lifetime_s,
+    };
+
+    if (server->link_key.size == 0)
+        return request_refuse(request, MHD_HTTP_NOT_IMPLEMENTED,
+                              "this site gives out no login links: its staff can set "
+                              "link_secret_file under [server]");
+    snprintf(token.cluster, sizeof token.cluster, "%s", request->asker.cluster->name);
+    *expires_s = token.expires_s;
+    if (token_write(&token, &server->link_key, text) < 0)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "cannot sign a link");
+    return 0;
 }

@@ -9,9 +9,17 @@
 #include "common/clock.h"
 #include "ingest/log.h"
 #include "ingest/merge.h"
+#include "ingest/metrics.h"
+#include "ingest/rollups.h"
 #include "ingest/slurm.h"
+#include "ingest/upkeep.h"
 
 #define MERGE_IDLE_MS 250
+#define ROLLUP_IDLE_MS 1000
+#define UPKEEP_IDLE_MS (3600 * 1000)
+#define UPKEEP_RETRY_MS 60000
+#define COORDINATORS_PAUSE_MS (300 * 1000)
+#define WORKER_COUNT 6
 #define FAILURE_PAUSE_MS 1000
 #define SLURM_PAUSE_MS 1000
 #define SLURM_PAUSE_MAX_MS 60000
@@ -21,6 +29,7 @@ struct worker {
     struct background *background;
     /* Does a turn's work, and may change how long to pause after it. */
     int (*work)(struct worker *worker, PGconn *db, struct error *err);
+    bool needs_no_database;
     int pause_ms;
     pthread_t thread;
     bool running;
@@ -29,7 +38,7 @@ struct worker {
 struct background {
     const struct server *server;
     int stop_fd;
-    struct worker workers[2];
+    struct worker workers[WORKER_COUNT];
 };
 
 static int merge_one(struct worker *worker, PGconn *db, struct error *err)
@@ -39,6 +48,39 @@ static int merge_one(struct worker *worker, PGconn *db, struct error *err)
     if (merged >= 0)
         worker->pause_ms = merged ? 0 : MERGE_IDLE_MS;
     return merged;
+}
+
+static int roll_up(struct worker *worker, PGconn *db, struct error *err)
+{
+    int jobs = rollups_add_due(db, err);
+
+    worker->pause_ms = jobs == ROLLUP_BATCH_JOBS ? 0 : ROLLUP_IDLE_MS;
+    return jobs;
+}
+
+static int keep_up(struct worker *worker, PGconn *db, struct error *err)
+{
+    int done = upkeep_do_next(db, worker->background->server->config, err);
+
+    if (done < 0)
+        worker->pause_ms = UPKEEP_RETRY_MS;
+    else
+        worker->pause_ms = done ? 0 : UPKEEP_IDLE_MS;
+    return done;
+}
+
+static int ask_for_coordinators(struct worker *worker, PGconn *no_db, struct error *err)
+{
+    const struct server *server = worker->background->server;
+    int result = 0;
+
+    (void)no_db;
+    worker->pause_ms = COORDINATORS_PAUSE_MS;
+    for (size_t i = 0; server->config->trust_coordinators && i < server->clusters.count; i++)
+        if (server->clusters.list[i].slurm_conf)
+            result |= managers_ask_slurm(server->managers, &server->clusters.list[i],
+                                         worker->background->stop_fd, err);
+    return result;
 }
 
 static int ask_slurm(struct worker *worker, PGconn *db, struct error *err)
@@ -60,12 +102,14 @@ static int ask_slurm(struct worker *worker, PGconn *db, struct error *err)
 
 static int take_turn(struct worker *worker, struct error *err)
 {
-    struct pool *pool = worker->background->server->background_pool;
-    PGconn *db = pool_take(pool, err);
+    struct pool *pool = worker->background->server->pools[POOL_BACKGROUND];
+    PGconn *db;
     int result;
 
     worker->pause_ms = FAILURE_PAUSE_MS;
-    if (!db)
+    if (worker->needs_no_database)
+        return worker->work(worker, NULL, err);
+    if (!(db = pool_take(pool, err)))
         return -1;
     result = worker->work(worker, db, err);
     pool_give_back(pool, db);
@@ -79,17 +123,25 @@ static void *worker_run(void *data)
     struct log_memory memory = {0};
     struct error err;
 
-    while (poll(&stop, 1, worker->pause_ms) <= 0)
-        if (take_turn(worker, &err) < 0 && poll(&stop, 1, 0) == 0)
+    while (poll(&stop, 1, worker->pause_ms) <= 0) {
+        if (take_turn(worker, &err) < 0 && poll(&stop, 1, 0) == 0) {
+            metrics_count(METRIC_BACKGROUND_FAILURES, 1);
             log_unless_repeated(&memory, &err);
+        }
+    }
     return NULL;
 }
 
-static bool worker_start(struct worker *worker, struct background *background)
+static bool start_workers(struct background *background)
 {
-    worker->background = background;
-    worker->running = pthread_create(&worker->thread, NULL, worker_run, worker) == 0;
-    return worker->running;
+    for (struct worker *worker = background->workers; worker < background->workers + WORKER_COUNT;
+         worker++) {
+        worker->background = background;
+        worker->running = pthread_create(&worker->thread, NULL, worker_run, worker) == 0;
+        if (!worker->running)
+            return false;
+    }
+    return true;
 }
 
 struct background *background_start(const struct server *server, struct error *err)
@@ -100,10 +152,15 @@ struct background *background_start(const struct server *server, struct error *e
         *background = (struct background){
             .server = server,
             .stop_fd = eventfd(0, EFD_CLOEXEC),
-            .workers = {{.work = merge_one}, {.work = ask_slurm}},
+            /* Two merge, so that small jobs need not wait for a large one. */
+            .workers = {{.work = merge_one},
+                        {.work = merge_one},
+                        {.work = roll_up},
+                        {.work = keep_up},
+                        {.work = ask_slurm},
+                        {.work = ask_for_coordinators, .needs_no_database = true}},
         };
-        if (background->stop_fd >= 0 && worker_start(&background->workers[0], background)
-            && worker_start(&background->workers[1], background))
+        if (background->stop_fd >= 0 && start_workers(background))
             return background;
     }
     background_stop(background);
@@ -116,7 +173,7 @@ void background_stop(struct background *background)
     if (!background)
         return;
     eventfd_write(background->stop_fd, 1);
-    for (size_t i = 0; i < sizeof background->workers / sizeof background->workers[0]; i++)
+    for (size_t i = 0; i < WORKER_COUNT; i++)
         if (background->workers[i].running)
             pthread_join(background->workers[i].thread, NULL);
     close(background->stop_fd);

@@ -1,4 +1,4 @@
-/* The work that is off every request's path: one thread merges, and one asks Slurm.
+/* The work that is off every request's path: merging, rolling up, upkeep and asking Slurm.
  * The queues are in the database, so daemons share the work and a restart loses none. */
 #ifndef SITEPROF_INGEST_BACKGROUND_H
 #define SITEPROF_INGEST_BACKGROUND_H

@@ -12,6 +12,7 @@ static struct cluster describe_other(const struct config *config,
         .name = other->name,
         .munge_socket = *other->munge_socket ? other->munge_socket : config->munge_socket,
         .slurm_conf = config->ask_slurm && *other->slurm_conf ? other->slurm_conf : NULL,
+        .managers = other->managers,
     };
 }
 
@@ -47,6 +48,7 @@ int clusters_init(struct clusters *clusters, const struct config *config, struct
         .name = config->cluster,
         .munge_socket = config->munge_socket,
         .slurm_conf = config->ask_slurm ? config->slurm_conf : NULL,
+        .managers = config->managers,
     };
     for (size_t i = 0; i < config->other_cluster_count; i++) {
         if (strcmp(config->other_clusters[i].name, config->cluster) == 0)

@@ -8,6 +8,7 @@ struct cluster {
     const char *name;
     const char *munge_socket;
     const char *slurm_conf; /* "" for wherever Slurm looks; NULL if its Slurm is not to be asked */
+    const char *managers;
 
     /* Clusters with one MUNGE key have one set of uids. The first of them stands for the key. */
     const struct cluster *key_holder;

@@ -22,6 +22,7 @@
 static bool changes_the_answer(const char *variable)
 {
     return text_starts_with(variable, "SQUEUE_") || text_starts_with(variable, "SACCT_")
+           || text_starts_with(variable, "SACCTMGR_")
            || text_starts_with(variable, "SLURM_CLUSTERS=")
            || text_starts_with(variable, "SLURM_TIME_FORMAT=");
 }

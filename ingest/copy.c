@@ -8,6 +8,7 @@
 #include "common/limits.h"
 
 #define SEND_BYTES (256 * KIB)
+#define REALS_AT_ONCE 512
 #define DAY_S 86400
 #define POSTGRES_EPOCH_S 946684800LL /* 2000-01-01 */
 
@@ -105,12 +106,22 @@ void copy_bigint(struct copy *copy, uint64_t value)
     put_value(copy, &value, sizeof value);
 }
 
-void copy_real(struct copy *copy, float value)
+/* A large run has millions, so they are appended in pieces and not one by one. */
+void copy_reals(struct copy *copy, const float *values, size_t count)
 {
-    uint32_t bits;
+    uint32_t piece[REALS_AT_ONCE][2];
 
-    memcpy(&bits, &value, sizeof bits);
-    copy_integer(copy, bits);
+    for (size_t done = 0, size; done < count; done += size) {
+        size = count - done < REALS_AT_ONCE ? count - done : REALS_AT_ONCE;
+        for (size_t i = 0; i < size; i++) {
+            uint32_t bits;
+
+            memcpy(&bits, &values[done + i], sizeof bits);
+            piece[i][0] = htobe32(sizeof bits);
+            piece[i][1] = htobe32(bits);
+        }
+        put(copy, piece, size * sizeof piece[0]);
+    }
 }
 
 void copy_double(struct copy *copy, double value)

@@ -31,7 +31,7 @@ void copy_null(struct copy *copy);
 void copy_bool(struct copy *copy, bool value);
 void copy_integer(struct copy *copy, uint32_t value);
 void copy_bigint(struct copy *copy, uint64_t value);
-void copy_real(struct copy *copy, float value);
+void copy_reals(struct copy *copy, const float *values, size_t count);
 void copy_double(struct copy *copy, double value); /* null unless finite */
 void copy_text(struct copy *copy, const char *text);
 void copy_date(struct copy *copy, const char *iso_date);

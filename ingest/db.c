@@ -2,9 +2,14 @@
 
 #include <assert.h>
 #include <inttypes.h>
+#include <libpq-events.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define PREPARED_MAX 64
+#define STATEMENT_NAME_SIZE 16
+#define SQLSTATE_CANCELED "57014"
 
 enum {
     FORMAT_TEXT,
@@ -61,20 +66,38 @@ static void ignore_notice(void *context, const char *message)
     (void)message;
 }
 
-PGconn *db_connect(const char *conninfo, struct error *err)
+/* The statements that a connection has prepared, each known by the address of its text. */
+struct prepared {
+    int count;
+    const char *texts[PREPARED_MAX];
+};
+
+static int keep_prepared(PGEventId event, void *about, void *unused)
+{
+    (void)unused;
+    if (event == PGEVT_REGISTER) {
+        struct prepared *prepared = calloc(1, sizeof *prepared);
+
+        PQsetInstanceData(((PGEventRegister *)about)->conn, keep_prepared, prepared);
+        return prepared != NULL;
+    }
+    if (event == PGEVT_CONNDESTROY)
+        free(PQinstanceData(((PGEventConnDestroy *)about)->conn, keep_prepared));
+    return true;
+}
+
+PGconn *db_connect(const char *conninfo, bool to_write, struct error *err)
 {
     /* The site's string overrides what comes before "dbname", and not what follows. */
-    const char *keys[] = {"connect_timeout",
-                          "tcp_user_timeout",
-                          "keepalives_idle",
-                          "fallback_application_name",
-                          "dbname",
-                          "client_encoding",
-                          NULL};
-    const char *values[] = {"5", "30000", "30", "siteprofd", conninfo, "UTF8", NULL};
+    const char *keys[] = {
+        "connect_timeout",      "tcp_user_timeout", "keepalives_idle", "fallback_application_name",
+        "target_session_attrs", "dbname",           "client_encoding", NULL};
+    const char *values[] = {"5",      "30000", "30", "siteprofd", to_write ? "read-write" : "any",
+                            conninfo, "UTF8",  NULL};
     PGconn *db = PQconnectdbParams(keys, values, true);
 
-    if (PQstatus(db) != CONNECTION_OK) {
+    if (PQstatus(db) != CONNECTION_OK
+        || !PQregisterEventProc(db, keep_prepared, "prepared", NULL)) {
         explain("cannot connect to the database", PQerrorMessage(db), err);
         PQfinish(db);
         return NULL;
@@ -92,51 +115,24 @@ bool db_is_away(const char *conninfo)
     return answer == PQPING_NO_RESPONSE || answer == PQPING_REJECT;
 }
 
+static int explain_result(PGconn *db, const PGresult *result, struct error *err)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+
+    if (state && strcmp(state, SQLSTATE_CANCELED) == 0)
+        return error_set(err, DB_TOO_SLOW);
+    return db_fail(db, err);
+}
+
 static PGresult *check(PGconn *db, PGresult *result, struct error *err)
 {
     ExecStatusType status = PQresultStatus(result);
 
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         return result;
-    db_fail(db, err);
+    explain_result(db, result, err);
     PQclear(result);
     return NULL;
-}
-
-PGresult *db_query(PGconn *db, const char *sql, const struct db_params *params, struct error *err)
-{
-    static const struct db_params none;
-    PGresult *result;
-
-    if (!params)
-        params = &none;
-    result = PQexecParams(db, sql, params->count, NULL, params->values, params->lengths,
-                          params->formats, FORMAT_TEXT);
-    return check(db, result, err);
-}
-
-int db_visit(PGconn *db, const char *sql, const struct db_params *params, db_visitor *visit,
-             void *context, struct error *err)
-{
-    PGresult *row;
-    bool failed = false;
-    int count = 0;
-
-    if (!PQsendQueryParams(db, sql, params->count, NULL, params->values, params->lengths,
-                           params->formats, FORMAT_BINARY))
-        return db_fail(db, err);
-    PQsetSingleRowMode(db);
-    /* The connection is of no use until all rows are read, even after a failure. */
-    while ((row = PQgetResult(db))) {
-        if (!failed && PQresultStatus(row) == PGRES_SINGLE_TUPLE) {
-            failed = visit(context, PQgetvalue(row, 0, 0), (size_t)PQgetlength(row, 0, 0), err) < 0;
-            count++;
-        } else if (!failed && PQresultStatus(row) != PGRES_TUPLES_OK) {
-            failed = db_fail(db, err) < 0;
-        }
-        PQclear(row);
-    }
-    return failed ? -1 : count;
 }
 
 static int discard(PGresult *result)
@@ -145,6 +141,74 @@ static int discard(PGresult *result)
         return -1;
     PQclear(result);
     return 0;
+}
+
+static int prepare(PGconn *db, const char *sql, char name[STATEMENT_NAME_SIZE], struct error *err)
+{
+    struct prepared *prepared = PQinstanceData(db, keep_prepared);
+    int number = 0;
+
+    while (number < prepared->count && prepared->texts[number] != sql)
+        number++;
+    snprintf(name, STATEMENT_NAME_SIZE, "s%d", number);
+    if (number < prepared->count)
+        return 0;
+    assert(number < PREPARED_MAX);
+    if (discard(check(db, PQprepare(db, name, sql, 0, NULL), err)) < 0)
+        return -1;
+    prepared->texts[prepared->count++] = sql;
+    return 0;
+}
+
+PGresult *db_query(PGconn *db, const char *sql, const struct db_params *params, struct error *err)
+{
+    static const struct db_params none;
+    char name[STATEMENT_NAME_SIZE];
+    PGresult *result;
+
+    if (!params)
+        params = &none;
+    if (prepare(db, sql, name, err) < 0)
+        return NULL;
+    result = PQexecPrepared(db, name, params->count, params->values, params->lengths,
+                            params->formats, FORMAT_TEXT);
+    return check(db, result, err);
+}
+
+PGresult *db_query_unprepared(PGconn *db, const char *sql, const struct db_params *params,
+                              struct error *err)
+{
+    PGresult *result = PQexecParams(db, sql, params->count, NULL, params->values, params->lengths,
+                                    params->formats, FORMAT_TEXT);
+
+    return check(db, result, err);
+}
+
+int db_visit(PGconn *db, const char *sql, const struct db_params *params, db_visitor *visit,
+             void *context, struct error *err)
+{
+    char name[STATEMENT_NAME_SIZE];
+    PGresult *row;
+    bool failed = false;
+    int count = 0;
+
+    if (prepare(db, sql, name, err) < 0)
+        return -1;
+    if (!PQsendQueryPrepared(db, name, params->count, params->values, params->lengths,
+                             params->formats, FORMAT_BINARY))
+        return db_fail(db, err);
+    PQsetSingleRowMode(db);
+    /* The connection is of no use until all rows are read, even after a failure. */
+    while ((row = PQgetResult(db))) {
+        if (!failed && PQresultStatus(row) == PGRES_SINGLE_TUPLE) {
+            failed = visit(context, PQgetvalue(row, 0, 0), (size_t)PQgetlength(row, 0, 0), err) < 0;
+            count++;
+        } else if (!failed && PQresultStatus(row) != PGRES_TUPLES_OK) {
+            failed = explain_result(db, row, err) < 0;
+        }
+        PQclear(row);
+    }
+    return failed ? -1 : count;
 }
 
 int db_run(PGconn *db, const char *sql, const struct db_params *params, struct error *err)

@@ -11,6 +11,9 @@
 
 #define DB_PARAMS_MAX 24
 
+/* The failure of a statement that ran out of time. */
+#define DB_TOO_SLOW "the database took too long"
+
 /* Start from {0} and add $1, $2, ... in order. Texts and bytes are not copied. */
 struct db_params {
     int count;
@@ -26,13 +29,18 @@ void db_add_number_if(struct db_params *params, bool known, int64_t number);
 void db_add_bool(struct db_params *params, bool value);
 void db_add_bytes(struct db_params *params, const void *data, size_t size);
 
-PGconn *db_connect(const char *conninfo, struct error *err);
+/* Of several hosts, `to_write` passes over those that are standbys. */
+PGconn *db_connect(const char *conninfo, bool to_write, struct error *err);
 
 /* Whether no server takes connections there now, as opposed to one refusing ours. */
 bool db_is_away(const char *conninfo);
 
-/* The caller clears the result. `params` may be NULL. */
+/* `sql` is one of sql.h's texts, and is prepared at its first use on a connection.
+ * The caller clears the result. `params` may be NULL. */
 PGresult *db_query(PGconn *db, const char *sql, const struct db_params *params, struct error *err);
+/* For a statement whose best plan depends on its parameters. */
+PGresult *db_query_unprepared(PGconn *db, const char *sql, const struct db_params *params,
+                              struct error *err);
 int db_run(PGconn *db, const char *sql, const struct db_params *params, struct error *err);
 int db_run_script(PGconn *db, const char *sql, struct error *err);
 

@@ -5,6 +5,8 @@
 #include <netinet/in.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 static struct addrinfo *resolve(const char *listen, struct error *err)
@@ -62,5 +64,40 @@ int listener_open(const struct config *config, struct error *err)
                        "allow_plain_http, in %s",
                        config->listen, config->path);
     freeaddrinfo(address);
+    return fd;
+}
+
+static void remove_if_dead(const struct sockaddr_un *address)
+{
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct stat status;
+
+    if (fd < 0)
+        return;
+    if (lstat(address->sun_path, &status) == 0 && S_ISSOCK(status.st_mode)
+        && connect(fd, (const void *)address, sizeof *address) < 0 && errno == ECONNREFUSED)
+        unlink(address->sun_path);
+    close(fd);
+}
+
+int listener_open_for_proxy(const struct config *config, struct error *err)
+{
+    struct sockaddr_un path = {.sun_family = AF_UNIX};
+    struct addrinfo address = {
+        .ai_family = AF_UNIX, .ai_addr = (void *)&path, .ai_addrlen = sizeof path};
+    int fd;
+
+    if (!*config->proxy_users)
+        return error_set(err,
+                         "proxy_socket needs proxy_users, the user that the proxy runs as, in %s",
+                         config->path);
+    if (strlen(config->proxy_socket) >= sizeof path.sun_path)
+        return error_set(err, "proxy_socket may have at most %zu bytes", sizeof path.sun_path - 1);
+    snprintf(path.sun_path, sizeof path.sun_path, "%s", config->proxy_socket);
+    remove_if_dead(&path);
+    fd = listen_on(&address, config->proxy_socket, err);
+    /* Anyone may connect, as to the other socket. access.c asks the kernel who did. */
+    if (fd >= 0)
+        chmod(config->proxy_socket, 0666);
     return fd;
 }

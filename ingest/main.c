@@ -1,6 +1,7 @@
 /* siteprofd: stores what the nodes upload, and serves the API and the pages. */
 #include <getopt.h>
 #include <jansson.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,23 +12,43 @@
 #include "ingest/http.h"
 #include "ingest/log.h"
 #include "ingest/schema.h"
+#include "ingest/upkeep.h"
 
 #define EXIT_USAGE 2
 #define STOP_WAIT_S 30
+#define MALLOC_ARENAS 4 /* each keeps what its threads once needed */
 
 static const char usage[] =
-    "usage: siteprofd [--config FILE] [serve|migrate]\n"
+    "usage: siteprofd [--config FILE] [COMMAND]\n"
     "\n"
-    "  serve          store uploads and answer queries until SIGTERM (the default)\n"
-    "  migrate        create the database's schema, or bring it up to date\n"
-    "  --config FILE  instead of $SITEPROF_CONF or " CONFIG_DEFAULT_PATH "\n"
+    "  serve                       store uploads and answer queries until SIGTERM (the default)\n"
+    "  migrate                     create the database's schema, or bring it up to date\n"
+    "  delete-user USER [CLUSTER]  delete for good all that is stored of a user, by name or uid\n"
+    "\n"
+    "  --config FILE               instead of $SITEPROF_CONF or " CONFIG_DEFAULT_PATH "\n"
     "  --version\n";
 
-static int migrate(const struct config *config, struct error *err)
+/* `arguments` ends with NULL. */
+typedef int command_function(const struct config *config, char **arguments, struct error *err);
+
+static int migrate(const struct config *config, char **arguments, struct error *err)
 {
-    PGconn *db = db_connect(config->database, err);
+    PGconn *db = db_connect(config->database, true, err);
     int result = db ? schema_migrate(db, err) : -1;
 
+    (void)arguments;
+    PQfinish(db);
+    return result;
+}
+
+static int delete_user(const struct config *config, char **arguments, struct error *err)
+{
+    const char *cluster = arguments[1] ? arguments[1] : config->cluster;
+    PGconn *db = db_connect(config->database, true, err);
+    int result = -1;
+
+    if (db && schema_check(db, err) == 0)
+        result = upkeep_delete_user(db, cluster, arguments[0], err);
     PQfinish(db);
     return result;
 }
@@ -60,16 +81,17 @@ static int run_until_stopped(const struct server *server, struct error *err)
     return 0;
 }
 
-static int serve(const struct config *config, struct error *err)
+static int serve(const struct config *config, char **arguments, struct error *err)
 {
     struct server *server = server_create(config, err);
     int result = server ? run_until_stopped(server, err) : -1;
 
+    (void)arguments;
     server_destroy(server);
     return result;
 }
 
-static int run(int (*command)(const struct config *, struct error *), const char *config_path)
+static int run(command_function *command, char **arguments, const char *config_path)
 {
     struct error err;
     struct config *config = config_load(config_path, &err);
@@ -78,7 +100,8 @@ static int run(int (*command)(const struct config *, struct error *), const char
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     json_object_seed(0);
-    result = config ? command(config, &err) : -1;
+    mallopt(M_ARENA_MAX, MALLOC_ARENAS);
+    result = config ? command(config, arguments, &err) : -1;
     if (result < 0)
         log_line("%s", err.text);
     config_destroy(config);
@@ -105,9 +128,11 @@ int main(int argc, char **argv)
     }
     command = optind < argc ? argv[optind++] : "serve";
     if (option == -1 && optind == argc && strcmp(command, "serve") == 0)
-        return run(serve, config_path);
+        return run(serve, NULL, config_path);
     if (option == -1 && optind == argc && strcmp(command, "migrate") == 0)
-        return run(migrate, config_path);
+        return run(migrate, NULL, config_path);
+    if (option == -1 && optind < argc && argc - optind <= 2 && strcmp(command, "delete-user") == 0)
+        return run(delete_user, argv + optind, config_path);
     fputs(usage, stderr);
     return EXIT_USAGE;
 }

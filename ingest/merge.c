@@ -1,12 +1,19 @@
 #include "ingest/merge.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "common/analysis/analysis.h"
 #include "common/report/report.h"
 #include "ingest/merged_rows.h"
+#include "ingest/metrics.h"
+#include "ingest/packed_json.h"
+#include "ingest/rollups.h"
 #include "sql.h"
+
+/* After a merge of more nodes than this, its memory goes back to the system. */
+#define LARGE_JOB_NODES 32
 
 struct merge {
     struct analysis *analysis;
@@ -16,8 +23,12 @@ struct merge {
 
 static void merge_release(struct merge *merge)
 {
+    bool large = merge->job && merge->job->nodes > LARGE_JOB_NODES;
+
     json_decref(merge->report);
     analysis_destroy(merge->analysis);
+    if (large)
+        malloc_trim(0);
 }
 
 static int add_upload(void *analysis, const void *body, size_t size, struct error *err)
@@ -52,30 +63,53 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
     return merge->report ? 0 : -1;
 }
 
+static bool has_script(const struct job *job)
+{
+    for (size_t i = 0; i < job->step_count; i++)
+        if (job->steps[i].id == STEP_BATCH)
+            return true;
+    return false;
+}
+
 static int finish(const struct merge *merge, PGconn *db, const struct job_key *key, int64_t changes,
                   struct error *err)
 {
     const struct run *largest = merge->job->run_count > 0 ? &merge->job->runs[0] : NULL;
-    char *report = json_dumps(merge->report, REPORT_JSON_FLAGS | JSON_COMPACT);
+    struct buffer report = {0};
+    bool packed = packed_json_write(merge->report, &report) == 0;
     char *header = json_dumps(json_object_get(merge->report, "job"), REPORT_JSON_FLAGS);
     struct db_params params = {0};
     int result;
 
     job_key_add(&params, key);
     db_add_number(&params, changes);
-    db_add_text(&params, report);
+    db_add_bytes(&params, report.data, report.size);
     db_add_text(&params, header);
     db_add_bool(&params, merge->job->complete);
     db_add_number(&params, (int64_t)merge->job->run_count);
     db_add_text(&params, largest ? largest->program : NULL);
     db_add_number_if(&params, largest != NULL, largest ? largest->ranks : 0);
-    if (report && header)
+    db_add_bool(&params, has_script(merge->job));
+    if (packed && header)
         result = db_run(db, sql_finish_merge, &params, err);
     else
         result = error_set(err, "out of memory for a report");
     free(header);
-    free(report);
+    buffer_release(&report);
     return result;
+}
+
+static int clear_last_merge(PGconn *db, const struct job_key *key, const PGresult *state,
+                            struct error *err)
+{
+    struct db_params params = {0};
+
+    if (!db_bool(state, 0, "merged_before"))
+        return 0;
+    if (db_bool(state, 0, "rolled_up") && rollups_withdraw(db, key->stored_id, err) < 0)
+        return -1;
+    job_key_add(&params, key);
+    return db_run(db, sql_clear_merge, &params, err);
 }
 
 static int redo(PGconn *db, const struct rules *rules, const PGresult *state, struct error *err)
@@ -86,9 +120,11 @@ static int redo(PGconn *db, const struct rules *rules, const PGresult *state, st
 
     if (result == 0 && !merge.report)
         result = error_set(err, "its uploads are gone");
-    else if (result == 0 && (result = merged_rows_replace(db, &key, merge.job, err)) == 0)
+    else if (result == 0 && (result = clear_last_merge(db, &key, state, err)) == 0
+             && (result = merged_rows_write(db, &key, merge.job, err)) == 0)
         result = finish(&merge, db, &key, db_number(state, 0, "changes"), err);
     merge_release(&merge);
+    metrics_count(result == 0 ? METRIC_MERGES : METRIC_MERGE_FAILURES, 1);
     return result;
 }
 
@@ -130,10 +166,9 @@ int merge_next_due(PGconn *db, const struct rules *rules, struct error *err)
 static int parse_report(void *context, const void *text, size_t size, struct error *err)
 {
     json_t **report = context;
-    json_error_t failure;
 
-    *report = json_loadb(text, size, 0, &failure);
-    return *report ? 0 : error_set(err, "cannot read a stored report (%s)", failure.text);
+    *report = packed_json_read(text, size);
+    return *report ? 0 : error_set(err, "a stored report is damaged, or memory ran out");
 }
 
 json_t *merge_read_report(PGconn *db, const struct job_key *key, struct error *err)

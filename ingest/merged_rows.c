@@ -134,8 +134,7 @@ static void write_by_rank(struct copy *copy, const float *seconds, uint32_t coun
         return;
     }
     copy_array_begin(copy, COPY_REAL, count);
-    for (uint32_t i = 0; i < count; i++)
-        copy_real(copy, seconds[i]);
+    copy_reals(copy, seconds, count);
     copy_array_end(copy);
 }
 
@@ -174,14 +173,10 @@ static int fill_table(PGconn *db, const char *sql, run_writer *write, const stru
     return copy_end(&writer.copy, err);
 }
 
-int merged_rows_replace(PGconn *db, const struct job_key *key, const struct job *job,
-                        struct error *err)
+int merged_rows_write(PGconn *db, const struct job_key *key, const struct job *job,
+                      struct error *err)
 {
-    struct db_params params = {0};
-
-    job_key_add(&params, key);
-    if (db_run(db, sql_clear_merge, &params, err) < 0
-        || fill_table(db, sql_copy_runs, write_run, key, job, err) < 0
+    if (fill_table(db, sql_copy_runs, write_run, key, job, err) < 0
         || fill_table(db, sql_copy_ranks, write_ranks, key, job, err) < 0)
         return -1;
     return fill_table(db, sql_copy_functions, write_functions, key, job, err);

@@ -6,7 +6,7 @@
 #include "ingest/store.h"
 
 /* Call it in a transaction that holds the job's merge lock. */
-int merged_rows_replace(PGconn *db, const struct job_key *key, const struct job *job,
-                        struct error *err);
+int merged_rows_write(PGconn *db, const struct job_key *key, const struct job *job,
+                      struct error *err);
 
 #endif

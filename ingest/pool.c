@@ -12,23 +12,23 @@
 #define WAIT_S 10
 
 struct pool {
-    const char *conninfo;
+    struct pool_settings settings;
     sem_t turns; /* how many more connections may be taken */
     pthread_mutex_t lock;
     unsigned idle_count;
     PGconn *idle[];
 };
 
-struct pool *pool_create(const char *conninfo, unsigned size, struct error *err)
+struct pool *pool_create(struct pool_settings settings, struct error *err)
 {
-    struct pool *pool = calloc(1, sizeof *pool + size * sizeof(PGconn *));
+    struct pool *pool = calloc(1, sizeof *pool + settings.size * sizeof(PGconn *));
 
     if (!pool) {
         error_set(err, "out of memory for database connections");
         return NULL;
     }
-    pool->conninfo = conninfo;
-    sem_init(&pool->turns, 0, size);
+    pool->settings = settings;
+    sem_init(&pool->turns, 0, settings.size);
     pthread_mutex_init(&pool->lock, NULL);
     return pool;
 }
@@ -66,11 +66,22 @@ static PGconn *take_idle(struct pool *pool)
     return NULL;
 }
 
-static PGconn *open_session(const char *conninfo, struct error *err)
+static int set_up(PGconn *db, const struct pool_settings *settings, struct error *err)
 {
-    PGconn *db = db_connect(conninfo, err);
+    struct db_params params = {0};
 
-    if (db && (db_run_script(db, sql_set_up_session, err) < 0 || schema_check(db, err) < 0)) {
+    db_add_number(&params, settings->timeout_s);
+    if (db_run_script(db, sql_set_up_session, err) < 0
+        || db_run(db, sql_set_timeout, &params, err) < 0 || schema_check(db, err) < 0)
+        return -1;
+    return settings->set_up ? db_run_script(db, settings->set_up, err) : 0;
+}
+
+static PGconn *open_session(const struct pool_settings *settings, struct error *err)
+{
+    PGconn *db = db_connect(settings->conninfo, !settings->replica, err);
+
+    if (db && set_up(db, settings, err) < 0) {
         PQfinish(db);
         return NULL;
     }
@@ -90,7 +101,7 @@ PGconn *pool_take(struct pool *pool, struct error *err)
     }
     db = take_idle(pool);
     if (!db)
-        db = open_session(pool->conninfo, err);
+        db = open_session(&pool->settings, err);
     if (!db)
         sem_post(&pool->turns);
     return db;

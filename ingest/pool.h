@@ -7,8 +7,16 @@
 
 struct pool;
 
-/* `conninfo` must outlive it. */
-struct pool *pool_create(const char *conninfo, unsigned size, struct error *err);
+struct pool_settings {
+    const char *conninfo;
+    unsigned size;
+    bool replica;       /* a standby will do */
+    unsigned timeout_s; /* of a statement */
+    const char *set_up; /* SQL for each new connection, or NULL */
+};
+
+/* The texts in `settings` must outlive it. */
+struct pool *pool_create(struct pool_settings settings, struct error *err);
 void pool_destroy(struct pool *pool);
 
 /* Returns a connection to a database with our schema, waiting some seconds for a free one. */

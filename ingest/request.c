@@ -75,6 +75,11 @@ int request_refuse(struct request *request, unsigned status, const char *format,
 int request_fail(struct request *request, const struct error *cause)
 {
     log_line("%s %.200s: %s", request->method, request->target, cause->text);
+    if (strcmp(cause->text, DB_TOO_SLOW) == 0)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                              DB_TOO_SLOW " (the limit on a question is %u s): ask for less, or "
+                                          "try again later",
+                              request->server->config->query_timeout_s);
     return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
                           "siteprofd cannot use its database now: try again later");
 }

@@ -9,18 +9,29 @@
 #include "ingest/server.h"
 #include "ingest/token.h"
 
+enum proof {
+    PROOF_NONE,
+    PROOF_MUNGE,
+    PROOF_LINK,
+    PROOF_PROXY,
+};
+
 /* Who is asking, as access.c has established. */
 struct asker {
+    enum proof proof;
     const struct cluster *cluster; /* the holder of the key that vouches for `uid` */
     uid_t uid;
-    bool by_link;
-    struct token link;
-    struct credential credential; /* unless by_link */
+    int64_t only_job;             /* the one stored job that a link opens, or 0 */
+    int64_t expires_s;            /* of a link */
+    struct credential credential; /* with PROOF_MUNGE */
+    struct buffer accounts;       /* that the asker manages */
 };
 
 struct request {
     const struct server *server;
     struct MHD_Connection *connection;
+    bool from_proxy; /* it came in on proxy_socket */
+    int64_t started_ms;
     const char *method;
     char *target; /* the path and query, as sent */
     const struct route *route;

@@ -65,7 +65,7 @@ static PGresult *find_jobs(struct request *request, const struct question *quest
     add_filter(&params, question->stored_id);
     add_filter(&params, question->before);
     db_add_number(&params, question->limit);
-    jobs = db_query(request->db, sql_find_jobs, &params, &err);
+    jobs = db_query_unprepared(request->db, sql_find_jobs, &params, &err);
     if (!jobs)
         request_fail(request, &err);
     return jobs;
@@ -176,11 +176,11 @@ static json_t *link_to(const struct request *request, const json_t *summary, int
                         has_token ? token : "");
 }
 
-/* Adds what the analysis cannot know. Slurm's final state is the job's, and not a step's. */
+/* Adds what the analysis cannot know. Slurm's state is the job's, and not a step's. */
 static int complete_report(json_t *report, const struct request *request, const PGresult *found)
 {
     static const char *const fields[] = {"stored_id", "cluster", "account", "partition"};
-    const char *state = request_text(request, "step") ? NULL : db_text(found, 0, "final_state");
+    const char *state = request_text(request, "step") ? NULL : db_text(found, 0, "slurm_state");
     json_t *job = json_object_get(report, "job");
     json_t *summary = summary_of(found, 0);
     int failed = summary ? 0 : -1;

@@ -2,6 +2,7 @@
  * what no server could ever accept. */
 #include "common/message.h"
 #include "common/profile.h"
+#include "ingest/metrics.h"
 #include "ingest/routes.h"
 #include "ingest/store.h"
 
@@ -51,6 +52,8 @@ static int accept_upload(struct request *request, const Upload *upload)
     stored = store_upload(request->db, cluster, upload, &request->body, &err);
     if (stored < 0)
         return request_fail(request, &err);
+    metrics_count(stored ? METRIC_UPLOADS_STORED : METRIC_UPLOADS_REPEATED, 1);
+    metrics_count(METRIC_UPLOAD_BYTES, (int64_t)request->body.size);
     return request_answer_json(request, json_pack("{s:b}", "stored", stored));
 }
 

@@ -2,33 +2,19 @@
 
 #include <string.h>
 
-#include "sql.h"
+#include "ingest/metrics.h"
 
-/* It logs nothing, since anyone may call it; the background work logs the same failure. */
-static int route_get_health(struct request *request)
-{
-    struct pool *pool = request->server->upload_pool;
-    struct error err;
-    PGconn *db = pool_take(pool, &err);
-    bool healthy = db && db_run(db, sql_check_health, NULL, &err) == 0;
-
-    if (db)
-        pool_give_back(pool, db);
-    if (!healthy)
-        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                              "siteprofd cannot use its database now: its log says why");
-    return request_answer_json(
-        request, json_pack("{s:s, s:s}", "status", "ok", "version", SITEPROF_VERSION));
-}
-
+/* docs/openapi.yaml describes the same, and a test compares the two. */
 static const struct route routes[] = {
-    {"POST", "/api/v1/uploads", AUDIENCE_NODES, route_post_upload},
-    {"GET", "/api/v1/jobs", AUDIENCE_USERS, route_list_jobs},
-    {"GET", "/api/v1/jobs/*", AUDIENCE_USERS, route_get_job},
-    {"GET", "/api/v1/health", AUDIENCE_ANYONE, route_get_health},
-    {"GET", "/", AUDIENCE_ANYONE, route_get_page},
-    {"GET", "/jobs/*", AUDIENCE_ANYONE, route_get_page},
-    {"GET", "/static/*", AUDIENCE_ANYONE, route_get_static_file},
+    {"POST", "/api/v1/uploads", AUDIENCE_NODES, POOL_UPLOADS, route_post_upload},
+    {"GET", "/api/v1/jobs", AUDIENCE_USERS, POOL_REPLICA, route_list_jobs},
+    {"GET", "/api/v1/jobs/*", AUDIENCE_USERS, POOL_READERS, route_get_job},
+    {"GET", "/api/v1/login", AUDIENCE_USERS_BY_MUNGE, POOL_NONE, route_get_login},
+    {"GET", "/api/v1/health", AUDIENCE_ANYONE, POOL_NONE, route_get_health},
+    {"GET", "/metrics", AUDIENCE_ANYONE, POOL_NONE, route_get_metrics},
+    {"GET", "/", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
+    {"GET", "/jobs/*", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
+    {"GET", "/static/*", AUDIENCE_ANYONE, POOL_NONE, route_get_static_file},
 };
 
 /* Returns what follows the route's part of `path`, or NULL if it is another route's. */
@@ -62,21 +48,34 @@ int route_find(struct request *request, const char *path)
     return request_refuse(request, MHD_HTTP_NOT_FOUND, "there is nothing at %.200s", path);
 }
 
+/* Returns the pool that request->db is from. The primary stands in for a replica that is away. */
+static struct pool *take_connection(struct request *request, struct error *err)
+{
+    enum pool_kind kind = request->route->pool;
+    struct pool *pool = request->server->pools[kind];
+
+    if (kind == POOL_REPLICA) {
+        if (pool && (request->db = pool_take(pool, err)))
+            return pool;
+        metrics_count(METRIC_REPLICA_MISSES, pool != NULL);
+        pool = request->server->pools[POOL_READERS];
+    }
+    request->db = pool_take(pool, err);
+    return request->db ? pool : NULL;
+}
+
 /* Holding a connection also bounds how many requests decode or merge profiles at once. */
 void route_run(struct request *request)
 {
-    const struct route *route = request->route;
-    const struct server *server = request->server;
-    struct pool *pool =
-        route->audience == AUDIENCE_NODES ? server->upload_pool : server->reader_pool;
+    struct pool *pool = NULL;
     struct error err;
 
-    if (route->audience != AUDIENCE_ANYONE && !(request->db = pool_take(pool, &err))) {
+    if (request->route->pool != POOL_NONE && !(pool = take_connection(request, &err))) {
         request_fail(request, &err);
         return;
     }
-    route->handle(request);
-    if (request->db)
+    request->route->handle(request);
+    if (pool)
         pool_give_back(pool, request->db);
     request->db = NULL;
 }

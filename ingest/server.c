@@ -5,10 +5,10 @@
 
 #include "ingest/token.h"
 #include "ingest/users.h"
+#include "sql.h"
 
-#define UPLOAD_CONNECTIONS 4
-#define READER_CONNECTIONS 6
-#define BACKGROUND_CONNECTIONS 2
+#define PROBE_TIMEOUT_S 5
+#define WORK_TIMEOUT_S 120
 
 static int check_user(const struct config *config, struct error *err)
 {
@@ -24,7 +24,7 @@ static int read_link_key(struct server *server, struct error *err)
 {
     const struct config *config = server->config;
 
-    if (config->link_access == LINK_ACCESS_NONE)
+    if (config->link_access == LINK_ACCESS_NONE && !*config->link_secret_file)
         return 0;
     if (!*config->link_secret_file)
         return error_set(err, "link_access needs a key: set link_secret_file in %s", config->path);
@@ -33,22 +33,32 @@ static int read_link_key(struct server *server, struct error *err)
 
 static int create_pools(struct server *server, struct error *err)
 {
-    const char *database = server->config->database;
+    const struct config *config = server->config;
+    const struct pool_settings settings[POOL_KINDS] = {
+        [POOL_UPLOADS] = {config->database, .size = 4, .timeout_s = WORK_TIMEOUT_S,
+                          .set_up = sql_set_up_uploads},
+        [POOL_READERS] = {config->database, .size = 6, .timeout_s = config->query_timeout_s},
+        [POOL_REPLICA] = {config->replica_database, .size = *config->replica_database ? 6 : 0,
+                          .replica = true, .timeout_s = config->query_timeout_s},
+        [POOL_PROBES] = {config->database, .size = 1, .timeout_s = PROBE_TIMEOUT_S},
+        [POOL_BACKGROUND] = {config->database, .size = 5, .timeout_s = WORK_TIMEOUT_S,
+                             .set_up = sql_set_up_background},
+    };
 
-    server->upload_pool = pool_create(database, UPLOAD_CONNECTIONS, err);
-    server->reader_pool = pool_create(database, READER_CONNECTIONS, err);
-    server->background_pool = pool_create(database, BACKGROUND_CONNECTIONS, err);
-    return server->upload_pool && server->reader_pool && server->background_pool ? 0 : -1;
+    for (int kind = 0; kind < POOL_KINDS; kind++)
+        if (settings[kind].size > 0 && !(server->pools[kind] = pool_create(settings[kind], err)))
+            return -1;
+    return 0;
 }
 
 static int check_database(struct server *server, struct error *err)
 {
     /* Asked first, so that a database that comes up meanwhile is not taken for a wrong one. */
     bool away = db_is_away(server->config->database);
-    PGconn *db = pool_take(server->upload_pool, err);
+    PGconn *db = pool_take(server->pools[POOL_UPLOADS], err);
 
     if (db)
-        pool_give_back(server->upload_pool, db);
+        pool_give_back(server->pools[POOL_UPLOADS], db);
     return db || away ? 0 : -1;
 }
 
@@ -63,8 +73,10 @@ struct server *server_create(const struct config *config, struct error *err)
     server->config = config;
     users_log_unknown("staff", config->staff);
     users_log_unknown("upload_users", config->upload_users);
+    users_log_unknown("proxy_users", config->proxy_users);
     if (check_user(config, err) == 0 && clusters_init(&server->clusters, config, err) == 0
         && read_link_key(server, err) == 0 && (server->rules = rules_load(config->rules_file, err))
+        && (server->managers = managers_create(&server->clusters, err))
         && create_pools(server, err) == 0 && check_database(server, err) == 0)
         return server;
     server_destroy(server);
@@ -75,9 +87,9 @@ void server_destroy(struct server *server)
 {
     if (!server)
         return;
-    pool_destroy(server->background_pool);
-    pool_destroy(server->reader_pool);
-    pool_destroy(server->upload_pool);
+    for (int kind = 0; kind < POOL_KINDS; kind++)
+        pool_destroy(server->pools[kind]);
+    managers_destroy(server->managers);
     buffer_release(&server->link_key);
     rules_destroy(server->rules);
     clusters_release(&server->clusters);

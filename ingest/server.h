@@ -1,21 +1,31 @@
-/* What all of the daemon's threads share. Only the pools change after server_create(). */
+/* What all of the daemon's threads share. Only the pools and the managers change after
+ * server_create(). */
 #ifndef SITEPROF_INGEST_SERVER_H
 #define SITEPROF_INGEST_SERVER_H
 
 #include "common/analysis/rules.h"
 #include "common/buffer.h"
 #include "ingest/clusters.h"
+#include "ingest/managers.h"
 #include "ingest/pool.h"
+
+enum pool_kind {
+    POOL_NONE,
+    POOL_UPLOADS,
+    POOL_READERS,
+    POOL_REPLICA, /* for answers that may lag; NULL unless the site has one */
+    POOL_PROBES,
+    POOL_BACKGROUND,
+    POOL_KINDS,
+};
 
 struct server {
     const struct config *config;
     struct clusters clusters;
     struct rules *rules;
-    struct buffer link_key; /* empty if links carry no secret */
-
-    struct pool *upload_pool;
-    struct pool *reader_pool;
-    struct pool *background_pool;
+    struct buffer link_key; /* empty if the site has none */
+    struct managers *managers;
+    struct pool *pools[POOL_KINDS];
 };
 
 /* Refuses a config that it cannot serve with, and a database that is not ours. A database that is

@@ -46,6 +46,7 @@ static int record_answer(struct inquiry *inquiry, int row, const struct slurm_re
     db_add_text(&params, answer ? answer->account : NULL);
     db_add_text(&params, answer ? answer->partition : NULL);
     db_add_text(&params, answer ? answer->final_state : NULL);
+    db_add_bool(&params, answer && answer->script_running);
     return db_run(inquiry->db, sql_record_slurm_answer, &params, err);
 }
 

@@ -17,6 +17,7 @@ enum {
     FIELD_START,
     FIELD_END,
     FIELD_RESTARTS,
+    FIELD_BATCH,
     FIELD_COUNT,
 };
 
@@ -68,6 +69,8 @@ bool slurm_record_parse(struct slurm_record *record, char *line)
     };
     if (record->final_state)
         record->end_s = number_or(fields[FIELD_END], 0);
+    else
+        record->script_running = number_or(fields[FIELD_BATCH], 0) > 0;
     return record->job_id >= 0 && record->uid >= 0;
 }
 

@@ -8,7 +8,8 @@
 
 /* The two commands' options for the lines that slurm_record_parse() reads. */
 #define SQUEUE_FORMAT                                                                              \
-    "--Format=JobID:|,UserID:|,Account:|,Partition:|,State:|,StartTime:|,EndTime:|,RestartCnt:|"
+    "--Format=JobID:|,UserID:|,Account:|,Partition:|,State:|,StartTime:|,EndTime:|,RestartCnt:|,"  \
+    "BatchFlag:|"
 #define SACCT_FORMAT "--format=JobIDRaw,UID,Account,Partition,State,Start,End"
 
 /* One attempt of a job. The texts point into the parsed line, and are NULL where unknown. */
@@ -21,6 +22,7 @@ struct slurm_record {
     const char *account;
     const char *partition;
     const char *final_state;
+    bool script_running; /* it is a batch job that has not ended */
 };
 
 /* Changes `line`. Returns false for anything but a record, such as a warning. */

@@ -87,8 +87,8 @@ int token_read(struct token *token, const struct buffer *key, const char *text, 
 {
     if (!is_signed(text, key) || !read_claims(token, text + SIGNATURE_DIGITS + 1))
         return error_set(err, "this link is not valid: copy all of it, or get a new one from "
-                              "'siteprof report'");
+                              "'siteprof login'");
     if (token->expires_s <= now_s)
-        return error_set(err, "this link has expired: get a new one from 'siteprof report'");
+        return error_set(err, "this link has expired: get a new one from 'siteprof login'");
     return 0;
 }

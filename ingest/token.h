@@ -9,8 +9,11 @@
 
 #define TOKEN_MAX_BYTES 160
 
+/* In place of a job: the token is from `siteprof login`, and not from a report. */
+#define TOKEN_LOGIN INT64_MAX
+
 struct token {
-    int64_t only_job; /* a stored job's id, or 0 for all that the user may read */
+    int64_t only_job; /* a stored job's id; 0 or TOKEN_LOGIN for all that the user may read */
     uid_t uid;
     int64_t expires_s; /* since the epoch */
     char cluster[65];  /* whose uid it is */

@@ -2,6 +2,7 @@
 
 #include <grp.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,27 +12,53 @@
 
 /* Room for the texts of one entry; a group's entry lists all its members. */
 #define ENTRY_BYTES MIB
+#define USER_ENTRY_BYTES (16 * KIB)
 
-static bool find_uid(const char *name, uid_t *uid, char *texts)
+bool users_is_plain_name(const char *item)
+{
+    uint64_t number;
+
+    return item[0] != '@' && !text_to_number(item, UINT32_MAX, &number);
+}
+
+bool users_find_uid(const char *name, uid_t *uid)
 {
     struct passwd entry;
     struct passwd *found = NULL;
-    uint64_t number;
+    char texts[USER_ENTRY_BYTES];
 
-    if (text_to_number(name, UINT32_MAX, &number))
-        *uid = (uid_t)number;
-    else if (getpwnam_r(name, &entry, texts, ENTRY_BYTES, &found) == 0 && found)
-        *uid = found->pw_uid;
-    else
+    if (getpwnam_r(name, &entry, texts, sizeof texts, &found) != 0 || !found)
         return false;
+    *uid = found->pw_uid;
     return true;
 }
 
-static bool is_user(const char *name, uid_t uid, char *texts)
+void users_find_name(uid_t uid, char name[USERS_NAME_SIZE])
+{
+    struct passwd entry;
+    struct passwd *found = NULL;
+    char texts[USER_ENTRY_BYTES];
+
+    if (getpwuid_r(uid, &entry, texts, sizeof texts, &found) != 0)
+        found = NULL;
+    snprintf(name, USERS_NAME_SIZE, "%s", found ? found->pw_name : "");
+}
+
+static bool find_uid(const char *item, uid_t *uid)
+{
+    uint64_t number;
+
+    if (!text_to_number(item, UINT32_MAX, &number))
+        return users_find_uid(item, uid);
+    *uid = (uid_t)number;
+    return true;
+}
+
+static bool is_user(const char *item, uid_t uid)
 {
     uid_t named;
 
-    return find_uid(name, &named, texts) && named == uid;
+    return find_uid(item, &named) && named == uid;
 }
 
 static bool has_group(const struct passwd *user, gid_t gid)
@@ -70,7 +97,7 @@ bool users_include(const char *list, uid_t uid)
     const char *item;
 
     while (texts && !included && (item = strsep(&rest, ",")))
-        included = item[0] == '@' ? is_in_group(item + 1, uid, texts) : is_user(item, uid, texts);
+        included = item[0] == '@' ? is_in_group(item + 1, uid, texts) : is_user(item, uid);
     free(copy);
     free(texts);
     return included;
@@ -83,7 +110,7 @@ static bool is_known(const char *item, char *texts)
     uid_t uid;
 
     if (item[0] != '@')
-        return find_uid(item, &uid, texts);
+        return find_uid(item, &uid);
     return getgrnam_r(item + 1, &group, texts, ENTRY_BYTES, &found_group) == 0 && found_group;
 }
 

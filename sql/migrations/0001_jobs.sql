@@ -3,6 +3,9 @@
 --
 -- The schema "store" is siteprofd's own and may change. The views in "public" only ever gain
 -- columns; docs/sql.md describes them.
+--
+-- There are no foreign keys, which would be checked row by row and would keep partitions from
+-- being dropped. Whatever deletes a job takes the lock in sql/queries/lock_schema.sql instead.
 
 CREATE SCHEMA store;
 
@@ -35,10 +38,17 @@ CREATE TABLE store.jobs (
     changes        bigint NOT NULL DEFAULT 0,
     changed_at     timestamptz NOT NULL DEFAULT now(),
     merged_changes bigint NOT NULL DEFAULT 0,
+    stale_since    timestamptz NOT NULL DEFAULT now(),
     merge_due      timestamptz,
+
+    -- Whether the merged rows are counted in the rollups, and under which account.
+    rolled_up      boolean NOT NULL DEFAULT false,
+    rolled_account text,
+    rollup_due     boolean NOT NULL DEFAULT false,
 
     -- From the merge.
     merged_state   text,
+    has_script     boolean NOT NULL DEFAULT false,
     ending         text,
     complete       boolean,
     nodes          bigint,
@@ -52,6 +62,7 @@ CREATE TABLE store.jobs (
     account        text,
     partition      text,
     final_state    text,
+    script_running boolean NOT NULL DEFAULT false,
     slurm_due      timestamptz,
     slurm_wait     interval NOT NULL DEFAULT '1 second'
 );
@@ -62,12 +73,20 @@ CREATE INDEX jobs_by_array ON store.jobs (array_job_id, array_task_id)
 CREATE INDEX jobs_by_start ON store.jobs (started_at, stored_id);
 CREATE INDEX jobs_by_uid ON store.jobs (uid, started_at, stored_id);
 CREATE INDEX jobs_by_user_name ON store.jobs (user_name, started_at, stored_id);
+CREATE INDEX jobs_by_account ON store.jobs ((cluster || '/' || account)) WHERE account IS NOT NULL;
+CREATE INDEX jobs_to_roll_up ON store.jobs (stored_id) WHERE rollup_due;
 CREATE INDEX jobs_to_merge ON store.jobs (merge_due) WHERE merge_due IS NOT NULL;
 CREATE INDEX jobs_to_ask_about ON store.jobs (slurm_due) WHERE slurm_due IS NOT NULL;
 
+-- Slurm's word on the job, or null. Without the script's upload, the steps that have ended would
+-- make a running job look complete.
+CREATE FUNCTION store.slurm_state(final_state text, script_running boolean, has_script boolean)
+RETURNS text LANGUAGE sql IMMUTABLE
+RETURN coalesce(final_state, CASE WHEN script_running AND NOT has_script THEN 'RUNNING' END);
+
 -- The latest snapshot of each step on each node, as received. All else can be merged anew from it.
 CREATE TABLE store.uploads (
-    stored_id   bigint NOT NULL REFERENCES store.jobs ON DELETE CASCADE,
+    stored_id   bigint NOT NULL,
     filed_on    date NOT NULL,
     step_id     bigint NOT NULL,
     node        text NOT NULL,
@@ -84,16 +103,18 @@ CREATE TABLE store.uploads (
 -- The body is compressed already.
 ALTER TABLE store.uploads ALTER COLUMN body SET STORAGE EXTERNAL;
 
--- The report as JSON, less what only the server knows: the link, and what Slurm said.
+-- The report as JSON in a zstd frame, less what only the server knows: the link, and what Slurm said.
 CREATE TABLE store.reports (
-    stored_id bigint NOT NULL REFERENCES store.jobs ON DELETE CASCADE,
+    stored_id bigint NOT NULL,
     filed_on  date NOT NULL,
-    report    text NOT NULL,
+    report    bytea NOT NULL,
     PRIMARY KEY (stored_id, filed_on)
 ) PARTITION BY RANGE (filed_on);
 
+ALTER TABLE store.reports ALTER COLUMN report SET STORAGE EXTERNAL;
+
 CREATE TABLE store.runs (
-    stored_id         bigint NOT NULL REFERENCES store.jobs ON DELETE CASCADE,
+    stored_id         bigint NOT NULL,
     filed_on          date NOT NULL,
     run               integer NOT NULL,
     program           text NOT NULL,
@@ -128,7 +149,6 @@ CREATE TABLE store.runs (
 
 -- The next two tables hold a run's ranks in arrays, which is some forty times as fast to store as
 -- a row for each. All arrays of one run have the order of rank_profiles.rank.
--- They have no foreign keys, which would be checked row by row.
 CREATE TABLE store.rank_profiles (
     stored_id    bigint NOT NULL,
     filed_on     date NOT NULL,
@@ -175,19 +195,116 @@ CREATE TABLE store.function_profiles (
     PRIMARY KEY (stored_id, filed_on, run, place)
 ) PARTITION BY RANGE (filed_on);
 
--- filed_on is never in the future, so partitions for coming dates can always be added beside these.
+-- Measured times barely compress, and trying costs seconds for a large run.
+ALTER TABLE store.function_profiles
+    ALTER COLUMN self_by_rank_s SET STORAGE EXTERNAL,
+    ALTER COLUMN total_by_rank_s SET STORAGE EXTERNAL;
+
+-- These take the jobs of months that have no partitions: from before the first, or very late.
 CREATE TABLE store.uploads_default PARTITION OF store.uploads DEFAULT;
 CREATE TABLE store.reports_default PARTITION OF store.reports DEFAULT;
 CREATE TABLE store.runs_default PARTITION OF store.runs DEFAULT;
 CREATE TABLE store.rank_profiles_default PARTITION OF store.rank_profiles DEFAULT;
 CREATE TABLE store.function_profiles_default PARTITION OF store.function_profiles DEFAULT;
 
+-- The months that have partitions, which are named like store.runs_2030_01.
+CREATE TABLE store.months (
+    month       date PRIMARY KEY,
+    has_uploads boolean NOT NULL DEFAULT true
+);
+
+CREATE FUNCTION store.partitioned_tables() RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY['uploads', 'reports', 'runs', 'rank_profiles', 'function_profiles'];
+
+-- Does nothing for a month that has partitions, or whose jobs went to the default ones.
+CREATE PROCEDURE store.add_month(any_day date) LANGUAGE plpgsql AS $$
+DECLARE
+    first_day date := date_trunc('month', any_day::timestamp);
+    parent text;
+BEGIN
+    INSERT INTO store.months VALUES (first_day);
+    FOREACH parent IN ARRAY store.partitioned_tables() LOOP
+        EXECUTE format('CREATE TABLE store.%I PARTITION OF store.%I FOR VALUES FROM (%L) TO (%L)',
+                       parent || to_char(first_day, '_YYYY_MM'), parent,
+                       first_day, (first_day + interval '1 month')::date);
+    END LOOP;
+EXCEPTION WHEN unique_violation OR check_violation THEN
+    NULL;
+END
+$$;
+
+CREATE FUNCTION store.drop_partitions(first_day date, parents text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    parent text;
+BEGIN
+    FOREACH parent IN ARRAY parents LOOP
+        EXECUTE format('DROP TABLE IF EXISTS store.%I', parent || to_char(first_day, '_YYYY_MM'));
+    END LOOP;
+END
+$$;
+
+CREATE FUNCTION store.delete_jobs(ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    parent text;
+BEGIN
+    FOREACH parent IN ARRAY store.partitioned_tables() || 'jobs'::text LOOP
+        EXECUTE format('DELETE FROM store.%I WHERE stored_id = ANY ($1)', parent) USING ids;
+    END LOOP;
+END
+$$;
+
+CALL store.add_month(current_date);
+
+-- The rollups, which outlive the jobs. Their sums are exact, so that a job can be taken out again
+-- without a trace. Names can be too long for an index, so `key` is a hash of the columns before it.
+CREATE TABLE store.run_days (
+    day       date NOT NULL,
+    cluster   text NOT NULL,
+    uid       bigint NOT NULL,
+    user_name text NOT NULL,
+    account   text,
+    program   text NOT NULL,
+    key       bytea NOT NULL,
+    runs      bigint NOT NULL,
+    ranks     bigint NOT NULL,
+    cpu_s     numeric NOT NULL,
+    PRIMARY KEY (day, key)
+) WITH (fillfactor = 80);
+
+CREATE TABLE store.function_days (
+    day            date NOT NULL,
+    cluster        text NOT NULL,
+    uid            bigint NOT NULL,
+    user_name      text NOT NULL,
+    account        text,
+    program        text NOT NULL,
+    function       text NOT NULL,
+    library        text,
+    function_group text NOT NULL,
+    key            bytea NOT NULL,
+    runs           bigint NOT NULL,
+    cpu_s          numeric NOT NULL,
+    PRIMARY KEY (day, key)
+) WITH (fillfactor = 80);
+
+CREATE VIEW public.run_days AS
+SELECT day, cluster, user_name, account, program, runs, ranks, cpu_s
+FROM store.run_days
+WHERE runs > 0;
+
+CREATE VIEW public.function_days AS
+SELECT day, cluster, user_name, account, program, function, library, function_group, runs, cpu_s
+FROM store.function_days
+WHERE runs > 0;
+
 CREATE VIEW public.jobs AS
 SELECT stored_id, cluster, job_id, restart_count, array_job_id, array_task_id,
        uid, user_name, job_name, mode, account, partition,
-       coalesce(final_state, merged_state) AS state,
+       coalesce(store.slurm_state(final_state, script_running, has_script), merged_state) AS state,
        ending, complete, started_at, ended_at, elapsed_s, cpu_s, nodes, runs, program, ranks,
-       merged_changes = changes AS merged
+       merged_changes = changes AS merged,
+       filed_on AS day
 FROM store.jobs;
 
 CREATE VIEW public.runs AS

@@ -1,13 +1,15 @@
--- The only way in which a reader reaches a job. $1 to $3 are the asker's scope (ingest/access.c),
+-- The only way in which a reader reaches a job. $1 to $4 are the asker's scope (ingest/access.c),
 -- and the rest is the question. A null parameter does not restrict.
 WITH visible AS NOT MATERIALIZED (
-    SELECT *
+    SELECT *, store.slurm_state(final_state, script_running, has_script) AS slurm_state
     FROM store.jobs
     WHERE ($1::text IS NULL OR cluster = ANY (string_to_array($1, ',')))
-      AND ($2::bigint IS NULL OR uid = $2)
+      AND ($2::bigint IS NULL OR uid = $2
+           OR ($4::text IS NOT NULL AND account IS NOT NULL
+               AND cluster || '/' || account = ANY (string_to_array($4, ','))))
       AND ($3::bigint IS NULL OR stored_id = $3)
 )
-SELECT stored_id, filed_on, final_state,
+SELECT stored_id, filed_on, slurm_state,
        merged_changes < changes AS stale,
        json_build_object(
            'id', job_id,
@@ -22,7 +24,7 @@ SELECT stored_id, filed_on, final_state,
            'mode', mode,
            'account', account,
            'partition', partition,
-           'state', coalesce(final_state, merged_state),
+           'state', coalesce(slurm_state, merged_state),
            'complete', complete,
            -- Rounded as the report is.
            'start', floor(date_part('epoch', started_at) * 1e4 + 0.5) / 1e4,
@@ -34,14 +36,14 @@ SELECT stored_id, filed_on, final_state,
            'program', program,
            'ranks', ranks) AS summary
 FROM visible
-WHERE ($4::text IS NULL OR cluster = $4)
-  AND ($5::text IS NULL OR user_name = $5)
-  AND ($6::bigint IS NULL OR job_id = $6)
-  AND ($7::bigint IS NULL OR array_job_id = $7)
-  AND ($8::bigint IS NULL OR array_task_id = $8)
-  AND ($9::bigint IS NULL OR restart_count = $9)
-  AND ($10::bigint IS NULL OR stored_id = $10)
-  AND ($11::bigint IS NULL
-       OR (started_at, stored_id) < ((SELECT started_at FROM visible WHERE stored_id = $11), $11))
+WHERE ($5::text IS NULL OR cluster = $5)
+  AND ($6::text IS NULL OR user_name = $6)
+  AND ($7::bigint IS NULL OR job_id = $7)
+  AND ($8::bigint IS NULL OR array_job_id = $8)
+  AND ($9::bigint IS NULL OR array_task_id = $9)
+  AND ($10::bigint IS NULL OR restart_count = $10)
+  AND ($11::bigint IS NULL OR stored_id = $11)
+  AND ($12::bigint IS NULL
+       OR (started_at, stored_id) < ((SELECT started_at FROM visible WHERE stored_id = $12), $12))
 ORDER BY started_at DESC, stored_id DESC
-LIMIT $12
+LIMIT $13

@@ -1,5 +1,6 @@
 -- $3 the count of changes that was read before the uploads, $4 the report, $5 its "job" object,
--- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks
+-- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks,
+-- $10 whether the batch script is among its steps
 WITH report AS (
     INSERT INTO store.reports (stored_id, filed_on, report)
     VALUES ($1, $2, $4)
@@ -8,6 +9,10 @@ WITH report AS (
 UPDATE store.jobs AS j
 SET merged_changes = $3,
     merge_due = CASE WHEN j.changes > $3 THEN clock_timestamp() + interval '1 second' END,
+    stale_since = clock_timestamp(),
+    rolled_up = false,
+    rollup_due = true,
+    has_script = $10,
     user_name = coalesce(merged."user", j.user_name),
     job_name = coalesce(merged.name, j.job_name),
     mode = coalesce(merged.mode, j.mode),

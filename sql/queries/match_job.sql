@@ -28,15 +28,28 @@ WHERE (j.array_job_id, j.array_task_id) IS NOT DISTINCT FROM (new.array_job_id, 
   AND (fit.known OR (
       fit.pause < rule.longest_pause
 
-      -- A step starts once on each of its nodes, and runs on all of them at one time.
+      -- Once retention has dropped a job's uploads, a new merge would forget them.
+      AND EXISTS (SELECT FROM store.uploads AS old
+                  WHERE (old.stored_id, old.filed_on) = (j.stored_id, j.filed_on)
+                  OFFSET 0)
+
+      -- A step starts once on each of its nodes.
       AND NOT EXISTS (
           SELECT FROM store.uploads AS old
-          WHERE (old.stored_id, old.filed_on, old.step_id) = (j.stored_id, j.filed_on, new.step_id)
-            AND (old.node = new.node
-                 OR old.step_nodes <> new.step_nodes
-                 OR old.step_nodes = 1
-                 OR (old.final AND new.started_at > old.ended_at + rule.skew)
-                 OR (new.final AND old.started_at > new.ended_at + rule.skew)))
+          WHERE (old.stored_id, old.filed_on, old.step_id, old.node)
+                = (j.stored_id, j.filed_on, new.step_id, new.node))
+
+      -- It runs on all of them at one time. A few can tell, and asking all would be quadratic.
+      AND NOT EXISTS (
+          SELECT FROM (SELECT step_nodes, final, started_at, ended_at
+                       FROM store.uploads
+                       WHERE (stored_id, filed_on, step_id) = (j.stored_id, j.filed_on, new.step_id)
+                       ORDER BY node
+                       LIMIT 8) AS old
+          WHERE old.step_nodes <> new.step_nodes
+             OR old.step_nodes = 1
+             OR (old.final AND new.started_at > old.ended_at + rule.skew)
+             OR (new.final AND old.started_at > new.ended_at + rule.skew))
 
       -- No step starts after the batch script has ended, or ends before it starts.
       AND NOT EXISTS (
@@ -45,6 +58,7 @@ WHERE (j.array_job_id, j.array_task_id) IS NOT DISTINCT FROM (new.array_job_id, 
               SELECT CASE WHEN old.node = new.node THEN '1 second' ELSE rule.skew END AS slack
           ) AS clocks
           WHERE (old.stored_id, old.filed_on) = (j.stored_id, j.filed_on)
+            AND old.step_id >= CASE WHEN new.step_id = rule.batch THEN 0 ELSE rule.batch END
             AND (old.step_id = rule.batch OR new.step_id = rule.batch)
             AND ((old.final AND new.started_at > old.ended_at + clocks.slack)
                  OR (new.final AND old.started_at > new.ended_at + clocks.slack)))))

@@ -1,8 +1,11 @@
 -- $2 whether Slurm knew the job, $3 account, $4 partition, $5 final state; each null if unknown
+-- $6 whether it is a batch job that has not ended
 UPDATE store.jobs
 SET account = coalesce($3, account),
     partition = coalesce($4, partition),
     final_state = coalesce($5, final_state),
+    script_running = $6,
+    rollup_due = rollup_due OR (rolled_up AND coalesce($3, account) IS DISTINCT FROM rolled_account),
     slurm_due = CASE WHEN $5::text IS NOT NULL THEN NULL
                      WHEN NOT $2 AND changed_at < now() - interval '1 day' THEN NULL
                      ELSE slurm_due END

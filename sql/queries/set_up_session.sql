@@ -2,6 +2,5 @@ SET timezone = 'UTC';
 SET datestyle = 'ISO';
 SET extra_float_digits = 1;
 SET jit = off;
-SET statement_timeout = '2 min';
 -- A daemon that hangs must not keep its locks from the others.
 SET idle_in_transaction_session_timeout = '5 min';

@@ -17,9 +17,12 @@ SET started_at = least(j.started_at, stored.started_at),
     ended_at = greatest(j.ended_at, stored.ended_at),
     changes = j.changes + 1,
     changed_at = now(),
-    -- The wait lets one merge take in many nodes' uploads.
-    merge_due = least(j.merge_due, now() + CASE WHEN stored.final THEN interval '0.5 seconds'
-                                                ELSE interval '30 seconds' END),
+    stale_since = CASE WHEN j.merged_changes = j.changes THEN now() ELSE j.stale_since END,
+    -- The merge waits for a lull, so that one takes in all nodes' uploads; but not for ever.
+    merge_due = CASE WHEN NOT stored.final THEN least(j.merge_due, now() + interval '30 seconds')
+                     WHEN j.merged_changes = j.changes THEN now() + interval '0.5 seconds'
+                     ELSE least(now() + interval '0.5 seconds',
+                                j.stale_since + interval '30 seconds') END,
     -- When a step has ended, the job may have too.
     slurm_due = CASE WHEN stored.final AND j.final_state IS NULL
                      THEN least(j.slurm_due, now() + interval '1 second')

@@ -167,7 +167,7 @@ assert_listed() {
     SITEPROF_URL=$SECOND_URL get "/api/v1/jobs/$JOB"
     assert_answer '.url | contains("#")' false
     SITEPROF_URL=$SECOND_URL get_by_link "$token" "/api/v1/jobs/$JOB"
-    assert_refused 401 'does not open reports by link'
+    assert_refused 401 withdrawn
 }
 
 link_is_refused() {

@@ -23,7 +23,9 @@ server_up() {
 # Gives the test a folder, no stored jobs, and a job id that Slurm does not know.
 server_setup() {
     enter_work_dir
-    sql 'TRUNCATE store.jobs, store.rank_profiles, store.function_profiles CASCADE' 2>/dev/null
+    sql 'BEGIN; SELECT pg_advisory_xact_lock(1, 0);
+         SELECT store.delete_jobs(array_agg(stored_id)) FROM store.jobs;
+         DELETE FROM store.run_days; DELETE FROM store.function_days; COMMIT' >/dev/null
     export JOB=$((1000 + BATS_TEST_NUMBER))
     STARTED=()
 }

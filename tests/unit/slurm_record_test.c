@@ -40,25 +40,25 @@ static const char *answer_from(const char *output)
 static void test_only_an_ended_job_has_a_final_state(void **state)
 {
     (void)state;
-    assert_string_equal(answer_from("7|1000|(null)|long|RUNNING|4000|NONE|0|"), "- long -");
-    assert_string_equal(answer_from("7|1000|ice|long|COMPLETING|4000|5001|0|"), "ice long -");
+    assert_string_equal(answer_from("7|1000|(null)|long|RUNNING|4000|NONE|0|1|"), "- long -");
+    assert_string_equal(answer_from("7|1000|ice|long|COMPLETING|4000|5001|0|1|"), "ice long -");
     assert_string_equal(answer_from("7|1000||long|CANCELLED by 0|4000|6000"), "- long CANCELLED");
 }
 
 static void test_another_job_with_the_id_is_not_taken(void **state)
 {
     (void)state;
-    assert_string_equal(answer_from("8|1000|ice|long|FAILED|4000|6000|0|"), "unknown");
-    assert_string_equal(answer_from("7|1001|ice|long|FAILED|4000|6000|0|"), "unknown");
-    assert_string_equal(answer_from("7|1000|ice|long|FAILED|9000|9100|0|"), "unknown");
+    assert_string_equal(answer_from("8|1000|ice|long|FAILED|4000|6000|0|1|"), "unknown");
+    assert_string_equal(answer_from("7|1001|ice|long|FAILED|4000|6000|0|1|"), "unknown");
+    assert_string_equal(answer_from("7|1000|ice|long|FAILED|9000|9100|0|1|"), "unknown");
     assert_string_equal(answer_from("7|1000|ice|long|FAILED|1000|2000"), "unknown");
-    assert_string_equal(answer_from("7|1000|ice|long|PENDING|N/A|N/A|0|"), "unknown");
+    assert_string_equal(answer_from("7|1000|ice|long|PENDING|N/A|N/A|0|1|"), "unknown");
 }
 
 static void test_the_right_attempt_is_taken(void **state)
 {
     (void)state;
-    assert_string_equal(answer_from("7|1000|ice|short|RUNNING|5200|NONE|1|"), "ice - REQUEUED");
+    assert_string_equal(answer_from("7|1000|ice|short|RUNNING|5200|NONE|1|1|"), "ice - REQUEUED");
     assert_string_equal(answer_from("7|1000|ice|long|NODE_FAIL|4999|5005\n"
                                     "7|1000|ice|short|COMPLETED|5010|6000\n"),
                         "ice long NODE_FAIL");
@@ -68,8 +68,8 @@ static void test_other_lines_are_ignored(void **state)
 {
     (void)state;
     assert_string_equal(answer_from("7|1000|a|b|long|FAILED|4000|6000"), "unknown");
-    assert_string_equal(answer_from("7|1000|a|b|long|FAILED|4000|6000|0|"), "unknown");
-    assert_string_equal(answer_from("squeue: warning\n\n7|1000|ice|long|FAILED|4000|6000|0|\n"),
+    assert_string_equal(answer_from("7|1000|a|b|long|FAILED|4000|6000|0|1|"), "unknown");
+    assert_string_equal(answer_from("squeue: warning\n\n7|1000|ice|long|FAILED|4000|6000|0|1|\n"),
                         "ice long FAILED");
 }
 

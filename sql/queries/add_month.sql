@@ -1,0 +1,1 @@
+CALL store.add_month($1::date)
