@@ -15,6 +15,7 @@
 struct collector_settings {
     const char *segments; /* set by the link */
     const char *debug_dirs;
+    const char *counters;
     unsigned rate_hz;
     unsigned budget_ppm;
     unsigned memory_mib; /* for its state */

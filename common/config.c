@@ -50,6 +50,7 @@ static const struct config_key keys[] = {
     KEY("node", report_wait_s, CONFIG_NUMBER, "5", 0, 60),
     KEY("node", exclude, CONFIG_LIST, ""),
     KEY("node", debug_dirs, CONFIG_FOLDERS, "/usr/lib/debug"),
+    KEY("node", counters, CONFIG_LIST, ""),
 
     KEY("server", listen, CONFIG_ADDRESS, "127.0.0.1:8750"),
     KEY("server", tls_cert_file, CONFIG_FILE, ""),

@@ -49,6 +49,7 @@ struct config {
     unsigned report_wait_s;
     char *exclude;    /* names of programs not to sample, comma-separated */
     char *debug_dirs; /* where separate debug files lie, colon-separated */
+    char *counters;   /* PAPI's events, comma-separated; "" for the defaults */
 
     /* [server] */
     char *listen; /* ADDRESS:PORT */

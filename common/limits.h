@@ -22,6 +22,11 @@
 #define LIMIT_DURATION_US (400 * 86400000000ULL) /* of a process */
 #define LIMIT_TIME_US 7258118400000000ULL        /* the year 2200 */
 
+#define LIMIT_COUNTERS 8 /* hardware events of one process */
+#define LIMIT_LINES 1000 /* of source, in one process */
+#define LIMIT_TICKS 512  /* in a timeline */
+#define TICKS_PER_MARK 16
+
 #define LIMIT_RATE_HZ 1000
 
 #endif

@@ -99,6 +99,39 @@ static bool thread_is_sound(const ProfileThread *thread, size_t calls)
            && thread->blocked_samples <= LIMIT_DURATION_US;
 }
 
+static bool line_is_sound(const ProfileLine *line, const NodeProfile *profile)
+{
+    return line->function < profile->n_functions
+           && line->cpu_us <= LIMIT_DURATION_US * LIMIT_THREADS;
+}
+
+static bool timeline_is_sound(const ProfileTimeline *timeline, size_t calls)
+{
+    size_t marks = (timeline->n_ticks + TICKS_PER_MARK - 1) / TICKS_PER_MARK;
+
+    for (size_t i = 0; i < timeline->n_ticks; i++) {
+        if (timeline->ticks[i] / 2 > calls)
+            return false;
+    }
+    return timeline->tick_us > 0 && timeline->tick_us <= LIMIT_DURATION_US
+           && timeline->n_ticks <= LIMIT_TICKS && timeline->n_rss_kib == marks
+           && timeline->n_read_kib == marks && timeline->n_written_kib == marks;
+}
+
+static bool details_are_sound(const ProfileProcess *process, const NodeProfile *profile)
+{
+    size_t calls = profile->n_call_parent;
+
+    for (size_t i = 0; i < process->n_lines; i++) {
+        if (!line_is_sound(process->lines[i], profile))
+            return false;
+    }
+    return process->n_lines <= LIMIT_LINES && process->n_counts <= LIMIT_COUNTERS
+           && process->latest_call <= calls && process->crash_call <= calls
+           && (!process->crash_line || line_is_sound(process->crash_line, profile))
+           && (!process->timeline || timeline_is_sound(process->timeline, calls));
+}
+
 static int check_process(const NodeProfile *profile, size_t index, struct error *err)
 {
     const ProfileProcess *process = profile->processes[index];
@@ -114,6 +147,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
         || process->end_us - process->start_us > LIMIT_DURATION_US || process->user_us > most_cpu_us
         || process->system_us > most_cpu_us || process->peak_rss_kib > 1ULL << 48)
         return error_set(err, "process %zu of the profile has impossible figures", index);
+    if (!details_are_sound(process, profile))
+        return error_set(err, "the details of the profile's process %zu are damaged", index);
     for (size_t i = 0; i < process->n_threads; i++) {
         if (!thread_is_sound(process->threads[i], profile->n_call_parent))
             return error_set(err, "thread %zu of the profile's process %zu is damaged", i, index);

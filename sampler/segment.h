@@ -74,7 +74,8 @@ struct slot {
 
     uint64_t dropped;
     uint64_t handler_ns;
-    uint64_t scratch; /* written to make the page real */
+    _Atomic uint32_t crash_signal; /* if set, the last sample is where the thread crashed */
+    uint64_t scratch;              /* written to make the page real */
     uint64_t ring[];
 };
 
@@ -114,6 +115,7 @@ struct segment_header {
     uint64_t user_us;
     uint64_t system_us;
     uint64_t peak_rss_kib;
+    char io[128]; /* the start of /proc/self/io */
 };
 
 /* The main slot begins on the header's page, so a brief process touches one page in all. */

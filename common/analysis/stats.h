@@ -1,11 +1,9 @@
-/* The arithmetic of imbalance and of sampling error, and orders for sorting. */
+/* The arithmetic of imbalance and of sampling error. */
 #ifndef SITEPROF_COMMON_ANALYSIS_STATS_H
 #define SITEPROF_COMMON_ANALYSIS_STATS_H
 
 #include "common/analysis/job.h"
-
-/* -1, 0 or 1. Chain them with ?: to sort by several keys. */
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#include "common/order.h"
 
 static inline double seconds_of(uint64_t us)
 {

@@ -215,6 +215,7 @@ void collector_round(struct collector *collector, int task_log_fd)
             ending_read_events(collector->state, collector->watches[i]);
     }
     apply_task_notes(collector, task_notes);
+    details_end_round(collector);
     drop_ended(collector);
 }
 

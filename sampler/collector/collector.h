@@ -7,6 +7,7 @@
 #include "common/buffer.h"
 #include "common/collector_link.h"
 #include "sampler/collector/catalog.h"
+#include "sampler/collector/node.h"
 
 struct collector {
     struct collector_settings settings;
@@ -24,6 +25,9 @@ struct collector {
 
     struct buffer task_notes;
     char last_proxy[64];
+
+    struct energy energy;
+    uint64_t node_polled_ns;
 
     unsigned slowdown;       /* by which all sampling is slowed to keep within the budget */
     uint64_t signal_cost_ns; /* of a signal's delivery, which the handler cannot time */

@@ -192,6 +192,15 @@ const char *remote_mpi_library(const struct remote *remote)
     return found;
 }
 
+const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name))
+{
+    for (size_t i = 0; i < remote->count; i++) {
+        if (wanted(text_file_name(remote->images[i].path)))
+            return remote->images[i].path;
+    }
+    return NULL;
+}
+
 void remote_begin_visit(struct remote *remote)
 {
     visit++;

@@ -40,6 +40,9 @@ uint64_t remote_generation(const struct remote *remote);
 /* The path of a loaded MPI library, or NULL. */
 const char *remote_mpi_library(const struct remote *remote);
 
+/* The path of the first loaded file whose name, without its folder, is `wanted`; or NULL. */
+const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name));
+
 /* Memory is read a page at a time, and remembered until the next visit begins. */
 void remote_begin_visit(struct remote *remote);
 bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size);

@@ -150,6 +150,8 @@ static void add_sample(struct collector *collector, struct watch *watch, uint32_
     state->times[time].cpu_ns += sample->cpu_ns;
     row->samples++;
     row->cut += is_cut(state, call);
+    details_add_sample(collector, watch, thread, call,
+                       frame_address(sample->frames[sample->fresh - 1]), sample->cpu_ns);
 }
 
 void ring_drain(struct collector *collector, struct watch *watch, uint32_t slot_index)

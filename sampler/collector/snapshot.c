@@ -10,6 +10,8 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/profile.h"
+#include "sampler/collector/lines.h"
+#include "sampler/collector/snapshot_details.h"
 #include "sampler/collector/watch.h"
 
 #define ALLOCATIONS_MAX 16
@@ -300,19 +302,23 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
 int snapshot_write(const struct collector *collector, struct buffer *out, struct error *err)
 {
     struct snapshot snapshot = {.state = collector->state, .profile = NODE_PROFILE__INIT};
+    struct arena details = {0};
     int result;
 
+    lines_look_up(collector->catalog);
     if (add_modules(&snapshot) && add_functions(&snapshot) && add_calls(&snapshot)
         && add_processes(&snapshot) && add_threads(&snapshot, collector->signal_cost_ns)
         && add_times(&snapshot)) {
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
+        snapshot_add_details(collector, &snapshot.profile, &details);
         result = profile_encode(&snapshot.profile, out, err);
     } else {
         result = error_set(err, "out of memory for a profile");
     }
     for (size_t i = 0; i < snapshot.allocation_count; i++)
         free(snapshot.allocations[i]);
+    arena_release(&details);
     return result;
 }

@@ -33,6 +33,8 @@ static const struct {
     [TABLE_TIMES] = {sizeof(struct time_row), 2000000},
     [TABLE_THREADS] = {sizeof(struct thread_row), 200000},
     [TABLE_PROCESSES] = {sizeof(struct process_row), LIMIT_PROCESSES},
+    [TABLE_SPOTS] = {sizeof(struct spot_row), 60000},
+    [TABLE_TIMELINES] = {sizeof(struct timeline_row), 1536},
 };
 
 static size_t whole_pieces(size_t bytes)
@@ -70,6 +72,7 @@ static uint64_t key_of(enum table table, const void *row)
     const struct call_row *call = row;
     const struct time_row *time = row;
     const struct thread_row *thread = row;
+    const struct spot_row *spot = row;
 
     switch (table) {
     case TABLE_MODULES:
@@ -82,6 +85,10 @@ static uint64_t key_of(enum table table, const void *row)
         return pair(time->thread, time->call);
     case TABLE_THREADS:
         return pair(thread->process, thread->slot);
+    case TABLE_SPOTS:
+        return map_key_of(0, spot, offsetof(struct spot_row, cpu_ns));
+    case TABLE_TIMELINES:
+        return ((const struct timeline_row *)row)->process;
     default:
         return ((const struct process_row *)row)->id;
     }
@@ -223,6 +230,8 @@ struct state *state_open(int folder_fd, size_t budget)
     state->times = row_at(state, TABLE_TIMES, 0);
     state->threads = row_at(state, TABLE_THREADS, 0);
     state->processes = row_at(state, TABLE_PROCESSES, 0);
+    state->spots = row_at(state, TABLE_SPOTS, 0);
+    state->timelines = row_at(state, TABLE_TIMELINES, 0);
     if (state->header->magic == CARD_MAGIC)
         take_up(state);
     else

@@ -11,6 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sampler/collector/detail_rows.h"
 #include "sampler/collector/map.h"
 
 #define STATE_FILE_NAME "state"
@@ -92,6 +93,7 @@ struct process_row {
     uint64_t peak_rss_kib;
     uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
     uint64_t oom_kills; /* that count, while it lived */
+    struct process_details details;
 };
 
 enum table {
@@ -102,6 +104,8 @@ enum table {
     TABLE_TIMES,
     TABLE_THREADS,
     TABLE_PROCESSES,
+    TABLE_SPOTS,
+    TABLE_TIMELINES,
     TABLES
 };
 
@@ -125,6 +129,8 @@ struct state {
     struct time_row *times;
     struct thread_row *threads;
     struct process_row *processes;
+    struct spot_row *spots;
+    struct timeline_row *timelines;
 
     /* Private to state.c. */
     struct state_header *header;
@@ -142,8 +148,9 @@ void state_close(struct state *state);
 uint32_t state_count(const struct state *state, enum table table);
 
 /* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
- * function, a time its thread and call, a thread its process and slot, a process its id. `row`
- * needs only those fields for state_find. */
+ * function, a time its thread and call, a thread its process and slot, a process its id, a spot its
+ * leader, function and address, a timeline its process. `row` needs only those fields for
+ * state_find. */
 uint32_t state_find(const struct state *state, enum table table, const void *row);
 uint32_t state_find_or_add(struct state *state, enum table table, const void *row);
 

@@ -62,6 +62,7 @@ static void meet_thread(const struct collector *collector, const struct watch *w
     if (watch->card.pid_namespace != collector->pid_namespace)
         tid = procfs_translate(watch->loader.process_fd, "task", watch->card.pid_namespace,
                                slot->tid);
+    thread->tid = tid;
     snprintf(name, sizeof name, "task/%d/schedstat", tid);
     thread->schedstat_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
     snprintf(name, sizeof name, "task/%d/syscall", tid);

@@ -84,6 +84,7 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
 void watch_close(struct watch *watch)
 {
     threads_release(watch);
+    details_release(&watch->details);
     outside_destroy(watch->outside);
     remote_destroy(watch->remote);
     if (watch->header)
@@ -168,7 +169,7 @@ static bool deserves_row(const struct collector *collector, const struct watch *
 
     if (doublings == 0 && !watch->header)
         return true;
-    return watch->identity.task
+    return watch->identity.task || (watch->header && watch_slot(watch, 0)->crash_signal)
            || watch->alive_ns - watch->card.start_ns >= BRIEF_WALL_NS << doublings
            || cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
 }
@@ -276,8 +277,10 @@ void watch_update(struct collector *collector, struct watch *watch)
     watch->row->end_ns = greater(watch->row->end_ns, watch->alive_ns);
     if (!watch->ended && (!watch->header || collector->now_ns - watch->polled_ns >= POLL_GAP_NS))
         poll_process(collector, watch);
-    if (watch->header)
+    if (watch->header) {
         threads_update(collector, watch);
+        details_update(collector, watch);
+    }
     if (watch->ended)
         ending_settle(watch);
 }

@@ -6,6 +6,7 @@
 #define SITEPROF_SAMPLER_COLLECTOR_WATCH_H
 
 #include "sampler/collector/collector.h"
+#include "sampler/collector/details.h"
 #include "sampler/collector/identity.h"
 #include "sampler/collector/procfs.h"
 #include "sampler/collector/sightings.h"
@@ -14,6 +15,7 @@
 struct thread_watch {
     uint32_t row;
     uint32_t turn; /* the slot's, when the rest was set */
+    pid_t tid;     /* as we know it; 0 for none */
     int schedstat_fd;
     int syscall_fd;
     struct schedule schedule;
@@ -45,6 +47,7 @@ struct watch {
     struct remote *remote;
     struct outside *outside;
     uint32_t modules_when_listed;
+    struct details details;
 
     struct thread_watch *threads;
     uint32_t thread_count;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "sampler/preload/crash.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
@@ -118,6 +119,7 @@ static int change_other_action(int number, const struct sigaction *action, struc
     bool was_shielded = shielded & bit;
     bool shield = action && is_function(action) && (action->sa_flags & SA_ONSTACK)
                   && !sigismember(&action->sa_mask, SAMPLE_SIGNAL);
+    bool is_default = action && action->sa_handler == SIG_DFL;
     struct sigaction copy;
 
     if (shield) {
@@ -126,6 +128,7 @@ static int change_other_action(int number, const struct sigaction *action, struc
     }
     if (next()->sigaction(number, shield ? &copy : action, old) < 0)
         return -1;
+    crash_review_action(number, old, is_default);
     if (old && was_shielded && (old->sa_flags & SA_ONSTACK))
         sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
     if (action && shield != was_shielded && process_is_sampled())
@@ -157,7 +160,7 @@ EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
     if (process.active && number == SAMPLE_SIGNAL)
         return change_sample_handler(handler, SA_RESTART);
-    return next()->signal(number, handler);
+    return crash_review_handler(number, next()->signal(number, handler), handler);
 }
 
 /* What signal() means to a program built as strict ISO C. */
@@ -165,7 +168,7 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     if (process.active && number == SAMPLE_SIGNAL)
         return change_sample_handler(handler, (int)(SA_RESETHAND | SA_NODEFER));
-    return next()->__sysv_signal(number, handler);
+    return crash_review_handler(number, next()->__sysv_signal(number, handler), handler);
 }
 
 #define SIGNAL_ALIAS(name, target)                                                                 \

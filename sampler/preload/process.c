@@ -8,6 +8,7 @@
 #include "common/clock.h"
 #include "common/inject/environment.h"
 #include "common/text.h"
+#include "sampler/preload/crash.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"
@@ -17,6 +18,9 @@
 #include "sampler/unwind/walker.h"
 
 #define DEFAULT_RATE_HZ 100
+
+/* For a shorter life, reading /proc would cost more than the figures are worth. */
+#define IO_WORTH_NS (20 * NS_PER_MS)
 
 /* Where the kernel left the count of arguments, which they follow. */
 extern void *__libc_stack_end __attribute__((weak));
@@ -56,6 +60,17 @@ struct segment_header *process_segment(void)
     return writer_header();
 }
 
+/* Programs often write their results last, after the collector's last look. */
+static void note_io(struct segment_header *header)
+{
+    long fd = RAW_SYSCALL(SYS_openat, AT_FDCWD, "/proc/self/io", O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return;
+    RAW_SYSCALL(SYS_read, fd, header->io, sizeof header->io);
+    RAW_SYSCALL(SYS_close, fd);
+}
+
 static void note_exit(int status, void *unused)
 {
     struct segment_header *header = writer_header();
@@ -71,6 +86,8 @@ static void note_exit(int status, void *unused)
     header->user_us = timeval_us(usage.ru_utime);
     header->system_us = timeval_us(usage.ru_stime);
     header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
+    if (header->exit_ns - process.card.start_ns >= IO_WORTH_NS)
+        note_io(header);
     header->exited = 1;
 }
 
@@ -153,6 +170,7 @@ static void start_sampling(void)
         return;
     process.active = true;
     thread_start_main();
+    crash_stand_by();
     pthread_atfork(NULL, NULL, restart_in_child);
     on_exit(note_exit, NULL);
 }
