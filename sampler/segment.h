@@ -65,7 +65,7 @@ struct slot {
     uint64_t cpu_ns_before; /* the thread's CPU clock at start_ns */
     uint64_t cpu_ns;        /* since then, as of seen_ns */
     uint64_t seen_ns;
-    uint64_t core_wait_ns; /* the kernel's count at exit, or 0 */
+    uint64_t core_wait_ns; /* the kernel's count at exit or at the collector's last look, or 0 */
 
     /* Of the threads that have left. */
     uint64_t past_wall_ns;

@@ -2,6 +2,7 @@
 #ifndef SITEPROF_SAMPLER_X86_64_H
 #define SITEPROF_SAMPLER_X86_64_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -20,6 +21,14 @@
 
 /* What the kernel pushes for a signal, with AVX-512's registers. */
 #define SIGNAL_FRAME_BYTES 3584
+
+/* As rt_sigaction takes it. */
+struct kernel_action {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
 
 static inline void machine_registers(const ucontext_t *context, uintptr_t values[REGISTER_COUNT])
 {

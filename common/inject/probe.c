@@ -11,6 +11,16 @@
 
 #define INTERPRETER_NESTING 4
 #define OUR_LOADER "ld-linux-x86-64.so"
+#define LOADER_VERSIONS_WITHIN 16384
+
+/* The latest version that both the sampler and a loader of its own age name. */
+#if __GLIBC_PREREQ(2, 35)
+#define NEEDED_GLIBC "GLIBC_2.35"
+#elif __GLIBC_PREREQ(2, 34)
+#define NEEDED_GLIBC "GLIBC_2.34"
+#else
+#define NEEDED_GLIBC "GLIBC_2.4"
+#endif
 
 /* Linkers put the program headers and the loader's name at the front. */
 union file_start {
@@ -32,6 +42,24 @@ static bool read_cached(int fd, const union file_start *start, void *to, size_t 
     return true;
 }
 
+/* A loader names the versions of glibc that it serves near the start of its file. */
+static bool loader_is_too_old(const char *path)
+{
+    char text[512];
+    const size_t overlap = sizeof NEEDED_GLIBC;
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool found = false;
+
+    if (fd < 0)
+        return false;
+    for (size_t at = 0; !found && at < LOADER_VERSIONS_WITHIN; at += sizeof text - overlap)
+        found = read_at(fd, text, sizeof text, at)
+                && memmem(text, sizeof text, NEEDED_GLIBC, strlen(NEEDED_GLIBC));
+    syscall(SYS_close, fd);
+    return !found;
+}
+
+/* musl, or a glibc older than ours as in a container, would refuse to start the program. */
 static enum obstacle probe_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
 {
     char loader[512] = "";
@@ -39,7 +67,7 @@ static enum obstacle probe_loader(int fd, const union file_start *start, const E
     if (header->p_filesz >= sizeof loader
         || !read_cached(fd, start, loader, header->p_filesz, header->p_offset))
         return OBSTACLE_NONE;
-    return text_starts_with(text_file_name(loader), "ld-musl") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
+    return loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
 static enum obstacle probe_elf(int fd, const union file_start *start, const char *path)

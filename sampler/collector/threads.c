@@ -165,6 +165,9 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
                                        index == 0 ? GAP_NS_MAIN_MAX : GAP_NS_OTHER_MAX);
     thread->blocked_ns = blocked_ns;
     thread->schedule = schedule;
+    /* A thread cannot safely read this as it ends, and hands on our last reading instead. */
+    if (index > 0 && slot->turn == thread->turn)
+        watch_slot(watch, index)->core_wait_ns = schedule.core_wait_ns;
     thread->looked_ns = now_ns;
 }
 

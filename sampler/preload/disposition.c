@@ -7,6 +7,7 @@
 #include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/spare.h"
 #include "sampler/preload/thread.h"
 
 #define ACTION_COPIES 4
@@ -33,6 +34,11 @@ static bool is_function(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+bool disposition_program_handles(void)
+{
+    return process.active && is_function(program_action);
+}
+
 /* Runs the program's handler as the kernel would have. */
 __attribute__((noinline)) static void deliver_to_program(siginfo_t *info, ucontext_t *context)
 {
@@ -43,6 +49,8 @@ __attribute__((noinline)) static void deliver_to_program(siginfo_t *info, uconte
         return;
     if (action.sa_flags & SA_RESETHAND)
         set_program_action(&(struct sigaction){.sa_handler = SIG_DFL});
+    if (action.sa_flags & SA_ONSTACK)
+        mask |= SPARE_SIGNAL_BIT;
     kernel_set_mask(action.sa_flags & SA_NODEFER ? mask : mask | SAMPLE_SIGNAL_BIT);
     if (action.sa_flags & SA_SIGINFO)
         action.sa_sigaction(SAMPLE_SIGNAL, info, context);
@@ -53,19 +61,22 @@ __attribute__((noinline)) static void deliver_to_program(siginfo_t *info, uconte
 static void handle_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
-    if (thread_timer_sent(info))
+    if (timer_sent(info))
         thread_take_sample(context);
     else
         deliver_to_program(info, context);
 }
 
+/* A handler of the program's runs inside ours, on the stack that it asked for. */
 static int install_handler(struct sigaction *old)
 {
-    struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    const struct sigaction *theirs = program_action;
+    struct sigaction ours = {.sa_sigaction = handle_signal, .sa_flags = SA_ONSTACK | SA_RESTART};
 
     ours.sa_mask.__val[0] = ~0UL;
-    if (!is_function(program_action) || (program_action->sa_flags & SA_RESTART))
-        ours.sa_flags |= SA_RESTART;
+    if (is_function(theirs))
+        ours.sa_flags &= theirs->sa_flags;
+    ours.sa_flags |= SA_SIGINFO;
     return next()->__sigaction(SAMPLE_SIGNAL, &ours, old);
 }
 
@@ -104,6 +115,7 @@ static int change_sample_action(const struct sigaction *action, struct sigaction
     if (action && process_is_sampled()) {
         set_program_action(action);
         result = install_handler(&actual);
+        thread_leave_signal_if_contested();
     } else {
         result = next()->__sigaction(SAMPLE_SIGNAL, action, &actual);
     }
@@ -115,22 +127,24 @@ static int change_sample_action(const struct sigaction *action, struct sigaction
 /* A handler on the program's signal stack may leave no room for ours on top of it. */
 static int change_other_action(int number, const struct sigaction *action, struct sigaction *old)
 {
-    uint64_t bit = 1ULL << (number - 1);
+    uint64_t bit = SIGNAL_BIT(number);
     bool was_shielded = shielded & bit;
-    bool shield = action && is_function(action) && (action->sa_flags & SA_ONSTACK)
-                  && !sigismember(&action->sa_mask, SAMPLE_SIGNAL);
+    bool on_stack = action && is_function(action) && (action->sa_flags & SA_ONSTACK);
+    bool shield = on_stack && !sigismember(&action->sa_mask, SAMPLE_SIGNAL);
     bool is_default = action && action->sa_handler == SIG_DFL;
     struct sigaction copy;
 
-    if (shield) {
+    if (on_stack) {
         copy = *action;
-        sigaddset(&copy.sa_mask, SAMPLE_SIGNAL);
+        copy.sa_mask.__val[0] |= SAMPLE_SIGNAL_BIT;
+        if (disposition_program_handles())
+            copy.sa_mask.__val[0] |= SPARE_SIGNAL_BIT;
     }
-    if (next()->sigaction(number, shield ? &copy : action, old) < 0)
+    if (next()->sigaction(number, on_stack ? &copy : action, old) < 0)
         return -1;
     crash_review_action(number, old, is_default);
-    if (old && was_shielded && (old->sa_flags & SA_ONSTACK))
-        sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
+    if (old && (old->sa_flags & SA_ONSTACK))
+        old->sa_mask.__val[0] &= ~(SPARE_SIGNAL_BIT | (was_shielded ? SAMPLE_SIGNAL_BIT : 0));
     if (action && shield != was_shielded && process_is_sampled())
         shielded ^= bit;
     return 0;

@@ -6,6 +6,9 @@
 
 bool disposition_take_over(void);
 
+/* Whether the program has a handler of its own for the sample signal. */
+bool disposition_program_handles(void);
+
 /* An ignored signal stays ignored across an exec. Returns whether to take it back on failure. */
 bool disposition_hand_over_for_exec(void);
 void disposition_take_back(void);

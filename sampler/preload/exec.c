@@ -62,14 +62,15 @@ static int call_next(const struct launch *launch)
 
 static int call_with_true_signals(const struct launch *launch)
 {
-    bool mask_handed = mask_hand_over_for_exec();
+    uint64_t mask;
+    bool mask_handed = mask_hand_over_for_exec(&mask);
     bool disposition_handed = disposition_hand_over_for_exec();
     int result = call_next(launch);
 
     if (disposition_handed)
         disposition_take_back();
     if (mask_handed)
-        mask_take_back();
+        kernel_set_mask(mask);
     return result;
 }
 
@@ -155,7 +156,9 @@ static int start_program(struct launch launch)
         variables++;
     if (!preload || strlen(preload) > PRELOAD_BYTES_MAX || variables > VARIABLES_MAX)
         return call_noting_obstacle(&launch);
-    if (obstacle_forbids_preload(launch.obstacle))
+    /* The second is ldd, whose list is read by scripts that bundle a program's libraries. */
+    if (obstacle_forbids_preload(launch.obstacle)
+        || environment_find(launch.envp, "LD_TRACE_LOADED_OBJECTS"))
         return call_with_preload(launch, preload, NULL, variables);
     /* A script that sets its own LD_PRELOAD has not asked to go unprofiled. */
     if (launch.obstacle == OBSTACLE_NONE && !preload_has_sampler(preload))

@@ -12,7 +12,8 @@
 /* Ignored by default: a program that resets its handlers behind our back, or execs with one
  * pending, comes to no harm. SIGPROF would kill it. */
 #define SAMPLE_SIGNAL SIGURG
-#define SAMPLE_SIGNAL_BIT (1ULL << (SAMPLE_SIGNAL - 1))
+#define SAMPLE_SIGNAL_BIT SIGNAL_BIT(SAMPLE_SIGNAL)
+#define SIGNAL_BIT(number) (1ULL << ((number)-1))
 
 static inline uint64_t kernel_clock(clockid_t clock)
 {

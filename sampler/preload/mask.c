@@ -7,124 +7,157 @@
 #include "sampler/preload/process.h"
 #include "sampler/preload/thread.h"
 
-struct belief {
-    bool blocked;
-    bool held;
-};
+#define MARKER_BIT SIGNAL_BIT(SIGSTKFLT)
+#define MARKED_BITS (SAMPLE_SIGNAL_BIT | MARKER_BIT)
 
-static THREAD_LOCAL struct belief own_belief;
-
-/* A child of vfork runs on its parent's thread-local memory, and must not change the parent's. */
-static THREAD_LOCAL struct belief guest_belief;
-static THREAD_LOCAL pid_t guest_pid;
-
-static struct belief *belief(void)
-{
-    pid_t pid = (pid_t)RAW_SYSCALL(SYS_getpid);
-
-    if (pid == process.pid)
-        return &own_belief;
-    if (pid != guest_pid)
-        guest_belief = own_belief;
-    guest_pid = pid;
-    return &guest_belief;
-}
+/* Which of the two signals the program blocked when the marker was last set. It outlasts the
+ * marker, which a saved mask may bring back. */
+static THREAD_LOCAL uint64_t meaning = MARKER_BIT;
+static THREAD_LOCAL bool held;
 
 static bool has_signal(const sigset_t *set)
 {
     return set->__val[0] & SAMPLE_SIGNAL_BIT;
 }
 
-static bool really_blocked(void)
+static uint64_t real_mask(void)
 {
-    return kernel_change_mask(SIG_BLOCK, 0) & SAMPLE_SIGNAL_BIT;
+    return kernel_change_mask(SIG_BLOCK, 0);
 }
 
-void mask_take_back(void)
+/* As inside a handler whose mask has it. Whoever did that will undo it. */
+static bool blocked_by_others(uint64_t real)
 {
-    kernel_change_mask(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+    return (real & SAMPLE_SIGNAL_BIT) && !held;
 }
 
-void mask_take_over(bool blocked)
+static uint64_t program_view(uint64_t real, uint64_t marker_meaning)
 {
-    bool inherited = really_blocked();
+    if (!(real & MARKER_BIT) || blocked_by_others(real))
+        return real;
+    return (real & ~MARKER_BIT) | marker_meaning;
+}
 
-    own_belief.blocked = blocked || inherited;
-    if (inherited)
-        mask_take_back();
+static uint64_t mark(uint64_t wanted)
+{
+    if (!(wanted & MARKED_BITS))
+        return wanted;
+    meaning = wanted & MARKED_BITS;
+    return (wanted & ~SAMPLE_SIGNAL_BIT) | MARKER_BIT;
+}
+
+uint64_t mask_marker_meaning(void)
+{
+    return meaning;
+}
+
+void mask_take_over(uint64_t creators_meaning)
+{
+    uint64_t real = real_mask();
+
+    meaning = creators_meaning ? creators_meaning : MARKER_BIT;
+    if (real & SAMPLE_SIGNAL_BIT)
+        kernel_set_mask(mark(real));
 }
 
 /* A child inherits no pending signal. */
 void mask_reset_after_fork(void)
 {
-    if (own_belief.held)
-        mask_take_back();
-    own_belief.held = false;
+    if (held)
+        kernel_change_mask(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+    held = false;
 }
 
-bool mask_program_blocks(void)
+bool mask_hand_over_for_exec(uint64_t *before)
 {
-    return belief()->blocked;
+    if (!process.active)
+        return false;
+    *before = real_mask();
+    if (program_view(*before, meaning) == *before)
+        return false;
+    kernel_set_mask(program_view(*before, meaning));
+    return true;
 }
 
-bool mask_hand_over_for_exec(void)
+/* Addressed to the caller's own id, the kernel lets the sender's details stand. */
+static void send_again(siginfo_t *info)
 {
-    return process.active && belief()->blocked
-           && !(kernel_change_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT) & SAMPLE_SIGNAL_BIT);
-}
-
-bool mask_hold_if_blocked(siginfo_t *info, ucontext_t *context)
-{
-    struct belief *believed = belief();
     long tid = RAW_SYSCALL(SYS_gettid);
 
-    if (!believed->blocked)
-        return false;
-    believed->held = true;
-    thread_set_paused(true);
-    context->uc_sigmask.__val[0] |= SAMPLE_SIGNAL_BIT;
-    /* Addressed to the caller's own id, the kernel lets the sender's details stand. */
     if (info->si_code == SI_TKILL)
         RAW_SYSCALL(SYS_rt_tgsigqueueinfo, RAW_SYSCALL(SYS_getpid), tid, SAMPLE_SIGNAL, info);
     else
         RAW_SYSCALL(SYS_rt_sigqueueinfo, tid, SAMPLE_SIGNAL, info);
-    return true;
+}
+
+bool mask_hold_if_blocked(siginfo_t *info, ucontext_t *context)
+{
+    uint64_t real = context->uc_sigmask.__val[0];
+
+    /* It got past a real block, so the program waits under a mask that lets it in. */
+    if (real & SAMPLE_SIGNAL_BIT)
+        return false;
+    held = program_view(real, meaning) & SAMPLE_SIGNAL_BIT;
+    thread_set_paused(held);
+    if (held) {
+        context->uc_sigmask.__val[0] |= SAMPLE_SIGNAL_BIT;
+        send_again(info);
+    }
+    return held;
 }
 
 /* If the signal is still pending and still believed blocked, it is simply held again. */
-static void release_held(struct belief *believed)
+static void release_held(void)
 {
-    if (believed->held) {
-        believed->held = false;
+    if (held) {
+        held = false;
         thread_set_paused(false);
-        mask_take_back();
+        kernel_change_mask(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
     }
+}
+
+/* A sample that fell due under a real block is still pending, and the program must not meet it. */
+static void discard_pending_sample(void)
+{
+    uint64_t signals = SAMPLE_SIGNAL_BIT;
+    struct timespec no_wait = {0, 0};
+    siginfo_t info = {0};
+
+    if (RAW_SYSCALL(SYS_rt_sigtimedwait, &signals, &info, &no_wait, sizeof signals) > 0
+        && !timer_sent(&info))
+        send_again(&info);
+}
+
+/* Returns the real mask that does what the program asks for. */
+static uint64_t translate(int how, uint64_t asked)
+{
+    uint64_t real = real_mask();
+    uint64_t present = program_view(real, meaning);
+    uint64_t wanted = asked;
+
+    if (how != SIG_SETMASK)
+        wanted = how == SIG_BLOCK ? present | asked : present & ~asked;
+    return blocked_by_others(real) && (wanted & SAMPLE_SIGNAL_BIT) ? wanted : mark(wanted);
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-    struct belief *believed = process.active ? belief() : NULL;
-    bool was_blocked;
+    uint64_t meaning_before = meaning;
     sigset_t actual;
     int result;
 
-    if (!believed || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
+    if (!process.active || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
         return next()->pthread_sigmask(how, set, old);
-    was_blocked = believed->blocked;
-    if (set) {
+    if (set && (set->__val[0] & MARKED_BITS)) {
         actual = *set;
-        if (has_signal(set) ? how == SIG_UNBLOCK : how == SIG_SETMASK) {
-            believed->blocked = false;
-        } else if (has_signal(set) && !really_blocked()) {
-            /* Where it is really blocked, as inside a handler, the kernel will undo that. */
-            believed->blocked = true;
-            actual.__val[0] &= ~SAMPLE_SIGNAL_BIT;
-        }
+        actual.__val[0] = translate(how, set->__val[0]);
+        how = SIG_SETMASK;
+        set = &actual;
     }
-    result = next()->pthread_sigmask(how, set ? &actual : NULL, old);
-    if (result == 0 && old && was_blocked)
-        old->__val[0] |= SAMPLE_SIGNAL_BIT;
-    release_held(believed);
+    result = next()->pthread_sigmask(how, set, old);
+    if (result == 0 && old)
+        old->__val[0] = program_view(old->__val[0], meaning_before);
+    release_held();
     return result;
 }
 
@@ -138,56 +171,81 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
     return -1;
 }
 
-/* Calls that wait under a mask of their own. Returns whether that lifts a believed block, which is
- * then made real, so that the kernel lifts it and begins the wait in one step. */
-static bool begin_wait(const sigset_t *mask)
+EXPORT int sigpending(sigset_t *set)
 {
-    if (!process.active || !mask || has_signal(mask) || !belief()->blocked)
-        return false;
-    thread_set_paused(true);
-    kernel_change_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
-    *belief() = (struct belief){.blocked = false, .held = true};
-    return true;
+    int result = next()->sigpending(set);
+
+    if (result < 0 || !process.active || !has_signal(set))
+        return result;
+    discard_pending_sample();
+    return next()->sigpending(set);
 }
 
-static int end_wait(bool lifted, int result)
+/* Calls that wait under a mask of their own. Where that lifts a block, the block is first made
+ * real, so that the kernel lifts it and begins the wait in one step. Returns the real mask as it
+ * was then, and else 0. */
+static uint64_t begin_wait(const sigset_t *mask)
 {
-    if (lifted) {
-        *belief() = (struct belief){.blocked = true, .held = true};
-        release_held(belief());
+    uint64_t real = process.active && mask && !has_signal(mask) ? real_mask() : 0;
+
+    if (!(program_view(real, meaning) & SAMPLE_SIGNAL_BIT))
+        return 0;
+    thread_set_paused(true);
+    if (blocked_by_others(real))
+        discard_pending_sample();
+    else
+        kernel_change_mask(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
+    return real;
+}
+
+static int end_wait(uint64_t real_before, int result)
+{
+    if (real_before && blocked_by_others(real_before)) {
+        thread_set_paused(false);
+    } else if (real_before) {
+        held = true;
+        release_held();
     }
     return result;
 }
 
 EXPORT int sigsuspend(const sigset_t *mask)
 {
-    bool lifted = begin_wait(mask);
+    uint64_t before = begin_wait(mask);
 
-    return end_wait(lifted, next()->sigsuspend(mask));
+    return end_wait(before, next()->sigsuspend(mask));
 }
 
 EXPORT int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
                  const sigset_t *mask)
 {
-    bool lifted = begin_wait(mask);
+    uint64_t before = begin_wait(mask);
 
-    return end_wait(lifted, next()->ppoll(fds, count, timeout, mask));
+    return end_wait(before, next()->ppoll(fds, count, timeout, mask));
+}
+
+EXPORT int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
+                       const sigset_t *mask, size_t fds_size)
+{
+    uint64_t before = begin_wait(mask);
+
+    return end_wait(before, next()->__ppoll_chk(fds, count, timeout, mask, fds_size));
 }
 
 EXPORT int pselect(int count, fd_set *reads, fd_set *writes, fd_set *errors,
                    const struct timespec *timeout, const sigset_t *mask)
 {
-    bool lifted = begin_wait(mask);
+    uint64_t before = begin_wait(mask);
 
-    return end_wait(lifted, next()->pselect(count, reads, writes, errors, timeout, mask));
+    return end_wait(before, next()->pselect(count, reads, writes, errors, timeout, mask));
 }
 
 EXPORT int epoll_pwait(int fd, struct epoll_event *events, int count, int timeout,
                        const sigset_t *mask)
 {
-    bool lifted = begin_wait(mask);
+    uint64_t before = begin_wait(mask);
 
-    return end_wait(lifted, next()->epoll_pwait(fd, events, count, timeout, mask));
+    return end_wait(before, next()->epoll_pwait(fd, events, count, timeout, mask));
 }
 
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
@@ -199,10 +257,10 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
         return next()->sigtimedwait(set, info, timeout);
     do {
         number = next()->sigtimedwait(set, &received, timeout);
-    } while (number == SAMPLE_SIGNAL && thread_timer_sent(&received));
+    } while (number == SAMPLE_SIGNAL && timer_sent(&received));
     if (number > 0 && info)
         *info = received;
-    release_held(belief());
+    release_held();
     return number;
 }
 

@@ -21,7 +21,12 @@
 /* glibc's second name for sigaction, which sanitizers leave alone. */
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *old);
 
+/* What ppoll becomes under _FORTIFY_SOURCE. */
+int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
+                const sigset_t *mask, size_t fds_size);
+
 #define NEXT_FUNCTIONS(X)                                                                          \
+    X(__ppoll_chk)                                                                                 \
     X(__sigaction)                                                                                 \
     X(__sysv_signal)                                                                               \
     X(_exit)                                                                                       \
@@ -39,6 +44,7 @@ int __sigaction(int signal, const struct sigaction *action, struct sigaction *ol
     X(sigaction)                                                                                   \
     X(sigaltstack)                                                                                 \
     X(signal)                                                                                      \
+    X(sigpending)                                                                                  \
     X(sigsuspend)                                                                                  \
     X(sigtimedwait)                                                                                \
     X(thrd_create)                                                                                 \

@@ -143,12 +143,16 @@ static bool read_settings(void)
     return true;
 }
 
-static bool is_excluded(void)
+static enum obstacle find_own_obstacle(void)
 {
     const char *list = environment_find(environ, ENV_EXCLUDE);
+    const char *preload = environment_find(environ, "LD_PRELOAD");
 
-    return environment_list_has(list, text_file_name(process.card.executable))
-           || environment_list_has(list, program_invocation_short_name);
+    if (environment_list_has(list, text_file_name(process.card.executable))
+        || environment_list_has(list, program_invocation_short_name))
+        return OBSTACLE_EXCLUDED;
+    /* Valgrind would report the walker's reads as errors of the program. */
+    return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
 static void start_sampling(void)
@@ -160,8 +164,8 @@ static void start_sampling(void)
                   (char **)__libc_stack_end + 1, environ);
     card_stamp(&process.card);
     process.pid = (pid_t)process.card.pid;
-    if (is_excluded()) {
-        process.card.obstacle = OBSTACLE_EXCLUDED;
+    process.card.obstacle = find_own_obstacle();
+    if (process.card.obstacle != OBSTACLE_NONE) {
         card_post(&process.card, process.folder, path);
         return;
     }

@@ -3,10 +3,12 @@
 #include <sys/mman.h>
 
 #include "common/text.h"
+#include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/spare.h"
 
 /* A thread may have next to no stack left, so the handler brings its own. It needs two pages, but
  * a program's handlers that ask for a signal stack and set none land here too. */
@@ -66,29 +68,31 @@ static struct thread *thread_claim(void)
     return thread;
 }
 
-/* The first wait is of random length, so that threads and ranks are not sampled in step. */
-static void set_timer(struct thread *thread, uint64_t interval_ns)
+/* It goes on from where it stopped, or a thread that waits often would never be sampled. */
+static void resume(struct thread *thread)
 {
-    uint64_t random = thread->start_ns * 0x9e3779b97f4a7c15ULL >> 32;
-    uint64_t first_ns = interval_ns ? interval_ns / 2 + random % interval_ns : 0;
-    struct itimerspec times = {
-        .it_interval = {(time_t)(interval_ns / NS_PER_S), (long)(interval_ns % NS_PER_S)},
-        .it_value = {(time_t)(first_ns / NS_PER_S), (long)(first_ns % NS_PER_S)},
-    };
+    uint64_t since_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - thread->sampled_cpu_ns;
+    uint64_t left_ns = since_ns < thread->interval_ns ? thread->interval_ns - since_ns : 1;
 
-    if (thread->timer >= 0)
-        RAW_SYSCALL(SYS_timer_settime, thread->timer, 0, &times, NULL);
+    timer_resume(&thread->timer, left_ns, thread->interval_ns);
 }
 
 void thread_set_paused(bool paused)
 {
-    if (self && process_is_sampled())
-        set_timer(self, paused ? 0 : self->interval_ns);
+    if (!self || paused == self->timer.paused || !process_is_sampled())
+        return;
+    if (paused)
+        timer_pause(&self->timer);
+    else
+        resume(self);
 }
 
-bool thread_timer_sent(const siginfo_t *info)
+void thread_leave_signal_if_contested(void)
 {
-    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &process;
+    if (!disposition_program_handles() || !process_is_sampled() || !spare_take_over())
+        return;
+    for (struct thread *thread = newest; thread; thread = thread->older)
+        timer_follow_signal(&thread->timer, process.interval_ns);
 }
 
 static void occupy_slot(struct thread *thread)
@@ -102,28 +106,15 @@ static void occupy_slot(struct thread *thread)
     slot->turn++;
 }
 
-/* A timer on the thread's own CPU clock fires only as the thread returns to user code, so it
- * never cuts a wait short. */
 static void start_timer(struct thread *thread)
 {
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = SAMPLE_SIGNAL,
-        .sigev_value.sival_ptr = &process,
-        ._sigev_un._tid = (pid_t)RAW_SYSCALL(SYS_gettid),
-    };
-
     thread->start_ns = kernel_clock(CLOCK_MONOTONIC);
     thread->sampled_cpu_ns = thread->cpu_ns_before = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->interval_ns = process.interval_ns;
     if (thread->ring.slot)
         occupy_slot(thread);
-    if (RAW_SYSCALL(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {
-        thread->timer = -1;
-        if (writer_header())
-            writer_header()->threads_not_sampled++;
-    }
-    set_timer(thread, thread->interval_ns);
+    if (!timer_start(&thread->timer, thread->interval_ns, thread->start_ns) && writer_header())
+        writer_header()->threads_not_sampled++;
 }
 
 static void thread_begin(struct thread *thread)
@@ -131,14 +122,14 @@ static void thread_begin(struct thread *thread)
     stack_t ours = thread_signal_stack(thread);
     stack_t present = {.ss_flags = SS_DISABLE};
 
-    thread->timer = -1;
     thread->program_stack = present;
     RAW_SYSCALL(SYS_sigaltstack, NULL, &present);
     if (present.ss_flags & SS_DISABLE)
         RAW_SYSCALL(SYS_sigaltstack, &ours, NULL);
     pthread_setspecific(ending_key, thread);
     self = thread;
-    mask_take_over(thread->blocks_signal);
+    mask_take_over(thread->marker_meaning);
+    thread_leave_signal_if_contested();
     start_timer(thread);
 }
 
@@ -161,14 +152,25 @@ static uint64_t read_core_wait(void)
     return wait_ns;
 }
 
+static void note_times(struct thread *thread)
+{
+    struct slot *slot = thread->ring.slot;
+
+    if (slot) {
+        slot->cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - thread->cpu_ns_before;
+        slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    }
+}
+
+/* Only as the whole process ends: earlier, our descriptor could take a number that another thread
+ * counts on. */
 void thread_note_exit(void)
 {
     struct slot *slot = self ? self->ring.slot : NULL;
 
     if (!slot)
         return;
-    slot->cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - self->cpu_ns_before;
-    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    note_times(self);
     if (slot->seen_ns - self->start_ns - slot->cpu_ns + NS_PER_MS > CORE_WAIT_WORTH_NS)
         slot->core_wait_ns = read_core_wait();
 }
@@ -190,9 +192,8 @@ static void thread_end(void *value)
 
     if (!process_is_sampled())
         return;
-    if (thread->timer >= 0)
-        RAW_SYSCALL(SYS_timer_delete, thread->timer);
-    thread_note_exit();
+    timer_stop(&thread->timer);
+    note_times(thread);
     self = NULL;
     if (thread->ring.slot)
         leave_slot(thread->ring.slot);
@@ -207,6 +208,7 @@ static void thread_end(void *value)
 
 bool thread_init(void)
 {
+    timer_init();
     return pthread_key_create(&ending_key, thread_end) == 0 && thread_map();
 }
 
@@ -242,6 +244,7 @@ void thread_restart_after_fork(void)
         self->older = NULL;
         start_timer(self);
     } else if ((thread = thread_map())) {
+        thread->marker_meaning = mask_marker_meaning();
         thread_begin(thread);
     }
 }
@@ -250,7 +253,7 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
 {
     if (interval_ns != thread->interval_ns && interval_ns >= process.interval_ns) {
         thread->interval_ns = interval_ns;
-        set_timer(thread, interval_ns);
+        timer_set_interval(&thread->timer, interval_ns);
     }
 }
 
@@ -292,7 +295,7 @@ static struct thread *prepare_thread(void *routine, void *argument)
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
-        thread->blocks_signal = mask_program_blocks();
+        thread->marker_meaning = mask_marker_meaning();
     } else if (header) {
         header->threads_not_sampled++;
     }
@@ -326,6 +329,7 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
     result = next()->pthread_create(id, attributes, run_posix_thread, thread);
     if (result != 0)
         thread->in_use = false;
+    thread_leave_signal_if_contested();
     return result;
 }
 
@@ -339,5 +343,6 @@ EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
     result = next()->thrd_create(id, run_c11_thread, thread);
     if (result != thrd_success)
         thread->in_use = false;
+    thread_leave_signal_if_contested();
     return result;
 }

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "sampler/preload/timer.h"
 #include "sampler/preload/writer.h"
 
 /* It is reused by a later thread, and unmapped only in a fork's child. */
@@ -14,9 +15,9 @@ struct thread {
     /* From the creator, for the new thread. */
     void *routine;
     void *argument;
-    bool blocks_signal;
+    uint64_t marker_meaning;
 
-    int timer; /* -1 for none */
+    struct timer timer;
     uint64_t interval_ns;
     uint64_t start_ns;
     uint64_t cpu_ns_before;
@@ -38,10 +39,13 @@ struct thread *thread_self(void);
 
 stack_t thread_signal_stack(struct thread *thread);
 
-bool thread_timer_sent(const siginfo_t *info);
 void thread_take_sample(const ucontext_t *context);
 
 /* Stops or restarts the calling thread's timer. */
 void thread_set_paused(bool paused);
+
+/* Once the process has both threads and a use of its own for the sample signal, moves every timer
+ * to the spare one (spare.h). */
+void thread_leave_signal_if_contested(void);
 
 #endif

@@ -1,0 +1,39 @@
+#include "sampler/preload/spare.h"
+
+#include "sampler/preload/thread.h"
+
+static void (*_Atomic libc_handler)(int number, siginfo_t *info, void *context);
+static _Atomic bool taken;
+
+static void handle_spare(int number, siginfo_t *info, void *context)
+{
+    if (timer_sent(info))
+        thread_take_sample(context);
+    else
+        libc_handler(number, info, context);
+}
+
+bool spare_is_ours(void)
+{
+    return taken;
+}
+
+/* Threads that do this at once all do the same. */
+bool spare_take_over(void)
+{
+    struct kernel_action action = {0};
+
+    if (taken)
+        return true;
+    RAW_SYSCALL(SYS_rt_sigaction, SPARE_SIGNAL, NULL, &action, sizeof action.mask);
+    if (!action.handler || !(action.flags & SA_SIGINFO))
+        return false;
+    if (action.handler != handle_spare)
+        libc_handler = action.handler;
+    action.handler = handle_spare;
+    action.flags |= SA_ONSTACK;
+    action.mask = ~0ULL;
+    if (RAW_SYSCALL(SYS_rt_sigaction, SPARE_SIGNAL, &action, NULL, sizeof action.mask) == 0)
+        taken = true;
+    return taken;
+}

@@ -1,0 +1,126 @@
+#include "sampler/preload/timer.h"
+
+#include <stdatomic.h>
+#include <sys/resource.h>
+
+#include "sampler/preload/spare.h"
+
+/* Each timer takes one of the signals that the user may have pending. Where those are few, they
+ * are left to the program. */
+#define PENDING_SIGNALS_LEAST 1024
+
+static bool signals_are_scarce; /* its address also marks our timers' signals */
+
+void timer_init(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    RAW_SYSCALL(SYS_prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
+    signals_are_scarce = limit.rlim_cur < PENDING_SIGNALS_LEAST;
+}
+
+bool timer_sent(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &signals_are_scarce;
+}
+
+static int present_signal(void)
+{
+    return spare_is_ours() ? SPARE_SIGNAL : SAMPLE_SIGNAL;
+}
+
+static int signal_of(uint64_t handle)
+{
+    return (int)(handle >> 32);
+}
+
+static struct timespec timespec_of(uint64_t ns)
+{
+    return (struct timespec){(time_t)(ns / NS_PER_S), (long)(ns % NS_PER_S)};
+}
+
+static void arm(uint64_t handle, uint64_t first_ns, uint64_t interval_ns)
+{
+    struct itimerspec times = {timespec_of(interval_ns), timespec_of(first_ns)};
+
+    if (handle)
+        RAW_SYSCALL(SYS_timer_settime, (uint32_t)handle, 0, &times, NULL);
+}
+
+/* The kernel's name for a thread's CPU clock, as pthread_getcpuclockid makes it. */
+static clockid_t clock_of_thread(pid_t tid)
+{
+    return (clockid_t)(~(uint32_t)tid << 3 | 6);
+}
+
+static uint64_t create(pid_t tid, uint64_t first_ns, uint64_t interval_ns)
+{
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID,
+        .sigev_signo = present_signal(),
+        .sigev_value.sival_ptr = &signals_are_scarce,
+        ._sigev_un._tid = tid,
+    };
+    uint32_t id = 0;
+    uint64_t handle;
+
+    if (signals_are_scarce || RAW_SYSCALL(SYS_timer_create, clock_of_thread(tid), &event, &id) < 0)
+        return 0;
+    handle = (uint64_t)event.sigev_signo << 32 | id;
+    arm(handle, first_ns, interval_ns);
+    return handle;
+}
+
+static void destroy(uint64_t handle)
+{
+    if (handle)
+        RAW_SYSCALL(SYS_timer_delete, (uint32_t)handle);
+}
+
+/* The first wait is of random length, so that threads and ranks are not sampled in step. */
+bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed)
+{
+    uint64_t random = seed * 0x9e3779b97f4a7c15ULL >> 32;
+
+    timer->paused = false;
+    timer->tid = (pid_t)RAW_SYSCALL(SYS_gettid);
+    timer->handle = create(timer->tid, interval_ns / 2 + random % interval_ns, interval_ns);
+    timer_follow_signal(timer, interval_ns);
+    return timer->handle != 0;
+}
+
+void timer_stop(struct timer *timer)
+{
+    destroy(atomic_exchange(&timer->handle, 0));
+}
+
+void timer_set_interval(struct timer *timer, uint64_t interval_ns)
+{
+    arm(timer->handle, interval_ns, interval_ns);
+}
+
+void timer_pause(struct timer *timer)
+{
+    uint64_t handle = timer->handle;
+
+    timer->paused = signal_of(handle) == SAMPLE_SIGNAL;
+    if (timer->paused)
+        arm(handle, 0, 0);
+}
+
+void timer_resume(struct timer *timer, uint64_t first_ns, uint64_t interval_ns)
+{
+    timer->paused = false;
+    arm(timer->handle, first_ns, interval_ns);
+}
+
+void timer_follow_signal(struct timer *timer, uint64_t interval_ns)
+{
+    uint64_t old = timer->handle;
+    uint64_t fresh;
+
+    if (!old || signal_of(old) == present_signal())
+        return;
+    fresh = create(timer->tid, interval_ns, interval_ns);
+    destroy(atomic_compare_exchange_strong(&timer->handle, &old, fresh) ? old : fresh);
+}
