@@ -1,0 +1,54 @@
+# The programs that must run unchanged under the sampler.
+
+HARMLESS := $(BUILD)/tests/harmless
+HARMLESS_SOURCES := tests/harmless/programs
+HARMLESS_FRAME := $(HARMLESS_SOURCES)/cases.c $(HARMLESS_SOURCES)/cases.h
+HARMLESS_FLAGS = -std=gnu11 -O2 -g -D_GNU_SOURCE $(WARNINGS) -pthread -Wl,-z,now
+HARMLESS_PROGRAMS := $(addprefix $(HARMLESS)/,handlers loader masks processes stacks threads waiting)
+
+$(HARMLESS_PROGRAMS): $(HARMLESS)/%: $(HARMLESS_SOURCES)/%.c $(HARMLESS_FRAME)
+	@mkdir -p $(@D)
+	$(CC) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^) -ldl
+
+built_static := gcc -static
+built_32 := gcc -m32
+built_gprof := gcc -pg
+built_asan := gcc -fsanitize=address
+built_tsan := gcc -fsanitize=thread
+built_clang_asan := clang -fsanitize=address
+built_clang_tsan := clang -fsanitize=thread
+built_plain := gcc -gdwarf-4
+built_own_libc := gcc -Wl,--dynamic-linker=libc/ld.so,-rpath,libc
+HARMLESS_BUILDS := $(addprefix $(HARMLESS)/built_,static 32 gprof asan tsan clang_asan clang_tsan \
+	plain own_libc)
+
+$(HARMLESS_BUILDS): $(HARMLESS_SOURCES)/built.c $(HARMLESS_FRAME)
+	@mkdir -p $(@D)
+	$($(@F)) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^)
+
+$(HARMLESS)/plugin.so: $(HARMLESS_SOURCES)/plugin.c
+	@mkdir -p $(@D)
+	$(CC) $(HARMLESS_FLAGS) -fPIC -shared -o $@ $<
+
+$(HARMLESS)/cxx_plugin.so: $(HARMLESS_SOURCES)/cxx_plugin.cc
+	@mkdir -p $(@D)
+	$(CXX) -O2 -fPIC -shared -o $@ $<
+
+# The sampler as it is built before glibc 2.35.
+OLD_OBJECT_FINDER := $(OBJ)/tests/harmless/old_object.o
+
+$(OLD_OBJECT_FINDER): sampler/unwind/object.c $(call objects,sampler/unwind/object.c)
+	@mkdir -p $(@D)
+	$(COMPILE) -DSITEPROF_WITHOUT_DL_FIND_OBJECT -c -o $@ $<
+
+$(HARMLESS)/old/libsiteprof.so: $(OLD_OBJECT_FINDER) \
+		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(COMMON)
+	@mkdir -p $(@D)
+	$(PRELOAD_LINK)
+
+HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) \
+	$(addprefix $(HARMLESS)/,plugin.so cxx_plugin.so old/libsiteprof.so)
+TEST_PRODUCTS += $(HARMLESS_PRODUCTS)
+
+.PHONY: harmless-programs
+harmless-programs: $(HARMLESS_PRODUCTS)

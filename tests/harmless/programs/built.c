@@ -1,0 +1,34 @@
+/* An ordinary program, to be built in unusual ways. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cases.h"
+
+static void *allocate_and_compute(void *unused)
+{
+    while (cpu_ms() < WORK_MS / 2) {
+        void *volatile block = malloc(1000);
+
+        compute_briefly();
+        free(block);
+    }
+    return unused;
+}
+
+static void work(void)
+{
+    pthread_t thread = start_thread(allocate_and_compute, NULL);
+    pid_t child;
+
+    allocate_and_compute(NULL);
+    pthread_join(thread, NULL);
+    child = fork();
+    if (child == 0) {
+        compute(20);
+        _exit(4);
+    }
+    printf("the child gave %#x\n", reap(child));
+}
+
+const struct test_case cases[] = {{"work", work}, {0}};
