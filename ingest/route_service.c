@@ -72,6 +72,6 @@ int route_get_login(struct request *request)
         || access_make_login(request, &expires_s, token) < 0)
         return -1;
     return request_answer_json(request, json_pack("{s:o, s:I}", "url",
-                                                  json_sprintf("%s/#token=%s", base, token),
+                                                  json_sprintf("%s/#login=%s", base, token),
                                                   "expires", (json_int_t)expires_s));
 }

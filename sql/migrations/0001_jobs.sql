@@ -289,12 +289,13 @@ CREATE TABLE store.function_days (
 ) WITH (fillfactor = 80);
 
 CREATE VIEW public.run_days AS
-SELECT day, cluster, user_name, account, program, runs, ranks, cpu_s
+SELECT day, cluster, user_name, account, program, runs, ranks, trim_scale(cpu_s) AS cpu_s
 FROM store.run_days
 WHERE runs > 0;
 
 CREATE VIEW public.function_days AS
-SELECT day, cluster, user_name, account, program, function, library, function_group, runs, cpu_s
+SELECT day, cluster, user_name, account, program, function, library, function_group, runs,
+       trim_scale(cpu_s) AS cpu_s
 FROM store.function_days
 WHERE runs > 0;
 

@@ -136,7 +136,7 @@ test("the link's secret leaves the address, and opens the job list in the same t
 
 test("without its secret the page shows no data, until the whole link is pasted", () =>
   withLink(job.link.split("#")[0], async (page) => {
-    await page.getByText("This page needs a report's link").waitFor();
+    await page.getByText("This page needs you to log in").waitFor();
     assert.equal(await page.getByRole("table").count(), 0);
 
     await page.goto(job.link);
@@ -156,3 +156,13 @@ test("a user's link shows only their jobs", NEEDS_ROOT, () => {
     await page.getByText(`There is no job ${job.id} that you may see`).waitFor();
   });
 });
+
+test("siteprof login's link opens the job list, and plain links in other tabs", () =>
+  withLink(sandbox.run("siteprof", "login").trim(), async (page) => {
+    assert.ok((await readColumn(page, "Jobs", "job")).includes(job.id));
+    assert.doesNotMatch(page.url(), /login/);
+
+    const tab = await page.context().newPage();
+    await tab.goto(job.link.split("#")[0]);
+    await tab.getByRole("table", { name: "Functions" }).waitFor();
+  }));

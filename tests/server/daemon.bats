@@ -175,6 +175,9 @@ upload_now() {
     upload_now
     upload_now uid=4242
     eventually 30 prints "ocean|$partition" sql "SELECT account, partition FROM jobs WHERE uid = $EUID"
+    # Its one step has ended, and the script has not uploaded.
+    get "/api/v1/jobs/$JOB?stored_id=$(sql "SELECT stored_id FROM jobs WHERE uid = $EUID")"
+    assert_answer .job.state '"RUNNING"'
     scancel "$JOB"
     wait_for_job "$JOB"
     upload_now step_id=1

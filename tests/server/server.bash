@@ -107,7 +107,7 @@ count_jobs() {
 }
 
 link_token() {
-    jq -r '.url | split("#token=")[1]' answer
+    jq -r '.url | split("=")[-1]' answer
 }
 
 # write_config [LINE]...   Writes second.conf, for a daemon at SECOND_URL on the same database.
@@ -143,4 +143,41 @@ start_munged() {
     MUNGED_PID=$!
     STARTED+=("$MUNGED_PID")
     eventually 20 munge --no-input --socket="$PWD/$1.socket" >/dev/null 2>&1
+}
+
+# The profile inside an upload, inflated. Its zstd frame is the envelope's last field.
+inflate_profile() {
+    local offset
+    offset=$(LC_ALL=C grep --text --only-matching --byte-offset $'\x28\xb5\x2f\xfd' "$1" | head -n 1)
+    tail --bytes=+$((${offset%%:*} + 1)) "$1" | zstd --decompress --quiet --stdout
+}
+
+all_is_rolled_up() {
+    prints 0 sql 'SELECT count(*) FROM store.jobs WHERE merged_changes < changes OR rollup_due'
+}
+
+assert_rollups_equal_a_recount() {
+    eventually 60 all_is_rolled_up
+    assert_equal "$(sql 'SELECT * FROM run_days ORDER BY 1, 2, 3, 4, 5')" "$(sql '
+        SELECT day, j.cluster, j.user_name, account, r.program,
+               count(*), sum(r.ranks), trim_scale(sum(r.cpu_s::numeric))
+        FROM jobs AS j JOIN runs AS r USING (stored_id)
+        GROUP BY 1, 2, 3, 4, 5 ORDER BY 1, 2, 3, 4, 5')"
+    assert_equal "$(sql 'SELECT * FROM function_days ORDER BY 1, 2, 3, 4, 5, 6')" "$(sql '
+        SELECT day, j.cluster, j.user_name, account, f.program, function, library, function_group,
+               count(*), trim_scale(sum(all_threads_cpu_s::numeric))
+        FROM jobs AS j JOIN functions AS f USING (stored_id)
+        GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 1, 2, 3, 4, 5, 6')"
+}
+
+# start_in_background LOG COMMAND...   Sets STARTED_PID. The teardown stops it.
+start_in_background() {
+    "${@:2}" >>"$1" 2>&1 3>&- &
+    STARTED_PID=$!
+    STARTED+=("$STARTED_PID")
+}
+
+metric() {
+    request /metrics
+    awk -v name="siteprofd_$1" '$1 == name { print $2 }' answer
 }

@@ -17,6 +17,20 @@ struct settings {
     double seconds;
 };
 
+/* "@FILE" stands for the file's content. */
+static ProtobufCBinaryData bytes_of(char *value)
+{
+    static struct buffer content;
+    struct error err;
+
+    if (value[0] != '@')
+        return (ProtobufCBinaryData){strlen(value), (uint8_t *)value};
+    buffer_release(&content);
+    if (buffer_read_file(&content, value + 1, SIZE_MAX / 2, &err) < 0)
+        errx(1, "%s", err.text);
+    return (ProtobufCBinaryData){content.size, (uint8_t *)content.data};
+}
+
 static void set_field(Upload *upload, const char *name, char *value)
 {
     const ProtobufCFieldDescriptor *field =
@@ -29,7 +43,7 @@ static void set_field(Upload *upload, const char *name, char *value)
     if (field->type == PROTOBUF_C_TYPE_STRING)
         *(char **)place = value;
     else if (field->type == PROTOBUF_C_TYPE_BYTES)
-        *(ProtobufCBinaryData *)place = (ProtobufCBinaryData){strlen(value), (uint8_t *)value};
+        *(ProtobufCBinaryData *)place = bytes_of(value);
     else if (field->type == PROTOBUF_C_TYPE_UINT64)
         *(uint64_t *)place = strtoull(value, NULL, 10);
     else
@@ -61,7 +75,7 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
 static void add_ranks(struct simulated *sim, const struct settings *settings)
 {
     static char launch[16];
-    static char stack[4096];
+    static char stack[8192];
     uint32_t ranks = sim->upload.step_tasks;
     uint32_t ranks_here = sim->upload.node_tasks;
 

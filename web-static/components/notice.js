@@ -16,19 +16,18 @@ function sentence(message) {
   return `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
 }
 
-/** @param {{message: string}} props */
-function Refusal({ message }) {
-  const hasLink = currentToken() !== null;
+/** @param {{failure: import("../lib/api.js").Failure}} props */
+function Refusal({ failure }) {
+  if (failure.status === 401 && currentToken() === null) {
+    return html`
+      <${Notice} tone="warning" title="This page needs you to log in">
+        <p>Run <code>siteprof login</code> on the cluster, and open the link that it prints.</p>
+      <//>`;
+  }
   return html`
     <${Notice} tone="warning"
-      title=${hasLink ? "Your link does not open this page" : "This page needs a report's link"}>
-      ${hasLink
-        ? html`<p>${sentence(message)}</p>`
-        : html`
-          <p>
-            Open the link that ends a job's output, or that <code>siteprof report JOBID</code>
-            ${" "}prints. It opens these pages for one tab.
-          </p>`}
+      title=${failure.status === 401 ? "Your link does not open this page" : "You have no access"}>
+      <p>${sentence(failure.message)}</p>
     <//>`;
 }
 
@@ -41,7 +40,7 @@ export function Unanswered({ failure }) {
     return html`<p class="loading" role="status">Loading…</p>`;
   }
   if (failure.status === 401 || failure.status === 403) {
-    return html`<${Refusal} message=${failure.message} />`;
+    return html`<${Refusal} failure=${failure} />`;
   }
   const reached = failure.status !== null;
   return html`

@@ -1,10 +1,11 @@
-// The secret that a report's link carries. It is kept for this tab alone.
+// The secrets that links carry. A report's is kept for its tab alone. That of `siteprof login` is
+// kept for all tabs, so that it also opens the links that carry none.
 
 const STORAGE_KEY = "siteprof.token";
 
-/** @returns {string | null} */
-function tokenInAddress() {
-  return new URLSearchParams(location.hash.slice(1)).get("token");
+/** @param {"token" | "login"} name */
+function inAddress(name) {
+  return new URLSearchParams(location.hash.slice(1)).get(name);
 }
 
 /**
@@ -12,12 +13,14 @@ function tokenInAddress() {
  * @returns {boolean} whether there was one
  */
 export function adoptLinkToken() {
-  const token = tokenInAddress();
+  const login = inAddress("login");
+  const token = login ?? inAddress("token");
   if (!token) {
     return false;
   }
   try {
-    sessionStorage.setItem(STORAGE_KEY, token);
+    sessionStorage.removeItem(STORAGE_KEY);
+    (login ? localStorage : sessionStorage).setItem(STORAGE_KEY, token);
     history.replaceState(null, "", location.pathname + location.search);
   } catch {
     // The browser forbids storage, so the address has to keep the secret.
@@ -28,7 +31,12 @@ export function adoptLinkToken() {
 /** @returns {string | null} */
 export function currentToken() {
   try {
-    return tokenInAddress() ?? sessionStorage.getItem(STORAGE_KEY);
+    return (
+      inAddress("login") ??
+      inAddress("token") ??
+      sessionStorage.getItem(STORAGE_KEY) ??
+      localStorage.getItem(STORAGE_KEY)
+    );
   } catch {
     return null;
   }

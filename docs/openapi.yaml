@@ -1,0 +1,187 @@
+openapi: 3.1.0
+info:
+  title: siteprof
+  version: "1"
+  description: Later releases add routes, parameters and fields, and remove none. api.md tells more.
+security:
+  - munge: []
+  - link: []
+  - proxy: []
+
+paths:
+  /api/v1/uploads:
+    post:
+      summary: Stores one snapshot of one step on one node. Only upload_users may.
+      security:
+        - munge: []
+      requestBody:
+        description: An Upload of common/profile.proto, of up to 32 MiB.
+        required: true
+        content:
+          application/x-protobuf: {}
+      responses:
+        "200":
+          description: It is committed. `stored` is false if it, or a later one, was there already.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  stored: {type: boolean}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/jobs:
+    get:
+      summary: Lists the jobs that the asker may read, newest first.
+      parameters:
+        - {name: user, in: query, schema: {type: string}, description: Only this user's.}
+        - {name: cluster, in: query, schema: {type: string}, description: Only this cluster's.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: At most so many.}
+        - {name: before, in: query, schema: {type: integer}, description: Only those after this stored_id in the list.}
+      responses:
+        "200":
+          description: The jobs.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  rows: {type: array, items: {$ref: "#/components/schemas/JobRow"}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/jobs/{job}:
+    get:
+      summary: Gives the report of the newest such job that the asker may read, or 404.
+      parameters:
+        - {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
+        - {name: step, in: query, schema: {type: string}, description: "Only this step: a number, batch or interactive."}
+        - {name: cluster, in: query, schema: {type: string}, description: Only a job of this cluster.}
+        - {name: restart, in: query, schema: {type: integer}, description: Only the attempt with this restart count.}
+        - {name: stored_id, in: query, schema: {type: integer}, description: Only this stored job.}
+      responses:
+        "200":
+          description: The report.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Report"}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/login:
+    get:
+      summary: Gives a short-lived link that opens the pages as the asker.
+      security:
+        - munge: []
+      responses:
+        "200":
+          description: The link, and its end in seconds since the epoch.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  url: {type: string}
+                  expires: {type: integer}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/health:
+    get:
+      summary: Tells whether the daemon can use its database.
+      security: []
+      responses:
+        "200":
+          description: It can.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  status: {type: string}
+                  version: {type: string}
+        default: {$ref: "#/components/responses/Refusal"}
+  /metrics:
+    get:
+      summary: Gives this daemon's metrics in Prometheus' text format.
+      security: []
+      responses:
+        "200": {description: It holds no data of any job.}
+  /:
+    get:
+      summary: Gives the page that lists jobs.
+      security: []
+      responses:
+        "200": {description: It holds no data of any job.}
+  /jobs/{job}:
+    get:
+      summary: Gives a job's page.
+      security: []
+      parameters:
+        - {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
+      responses:
+        "200": {description: It holds no data of any job.}
+  /static/{file}:
+    get:
+      summary: Gives one of the pages' files.
+      security: []
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: It holds no data of any job.}
+
+components:
+  securitySchemes:
+    munge:
+      type: http
+      scheme: Munge
+      description: A fresh MUNGE credential whose payload is "siteprof/1 METHOD TARGET SHA256_OF_BODY".
+    link:
+      type: http
+      scheme: bearer
+      description: What follows "#login=" in a login link, or "#token=" in a report's.
+    proxy:
+      type: apiKey
+      in: header
+      name: X-Remote-User
+      description: A user's name, from the site's proxy. It counts only on proxy_socket.
+  responses:
+    Refusal:
+      description: A refusal or a failure. After 503, try again as Retry-After says.
+      content:
+        application/json:
+          schema:
+            type: object
+            properties:
+              error: {type: string}
+  schemas:
+    JobRow:
+      type: object
+      properties:
+        id: {type: integer}
+        stored_id: {type: integer}
+        array_job_id: {type: [integer, "null"]}
+        array_task_id: {type: [integer, "null"]}
+        restart_count: {type: integer}
+        cluster: {type: string}
+        name: {type: string}
+        user: {type: string}
+        uid: {type: integer}
+        mode: {type: string}
+        account: {type: [string, "null"]}
+        partition: {type: [string, "null"]}
+        state: {type: [string, "null"]}
+        complete: {type: [boolean, "null"]}
+        start: {type: number}
+        end: {type: number}
+        elapsed_s: {type: [number, "null"]}
+        cpu_s: {type: [number, "null"]}
+        nodes: {type: [integer, "null"]}
+        runs: {type: [integer, "null"]}
+        program: {type: [string, "null"]}
+        ranks: {type: [integer, "null"]}
+    Report:
+      type: object
+      description: json.md describes every field.
+      additionalProperties: true
+      properties:
+        format: {type: integer}
+        url: {type: [string, "null"]}
+        complete: {type: boolean}
+        job: {type: object, additionalProperties: true}
+        runs: {type: array, items: {type: object, additionalProperties: true}}
+        steps: {type: array, items: {type: object, additionalProperties: true}}
+        quality: {type: object, additionalProperties: true}

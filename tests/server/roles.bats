@@ -1,0 +1,199 @@
+#!/usr/bin/env bats
+# Every route as every role, and the two ways in for browsers.
+#
+# The roles are Debian's standard users: nobody owns job 1, of the account ocean, and job 2; bin
+# manages ocean; sys is staff; daemon owns job 3; root uploads.
+
+load server
+
+setup_file() { server_up; }
+teardown_file() { sandbox_down; }
+
+setup() {
+    require_root
+    server_setup
+    upload job_id=1 uid="$(id -u nobody)" user=nobody
+    upload job_id=2 uid="$(id -u nobody)" user=nobody
+    upload job_id=3 uid="$(id -u daemon)" user=daemon
+    sql "UPDATE store.jobs SET account = CASE job_id WHEN 1 THEN 'ocean' ELSE 'ice' END"
+}
+
+teardown() { server_teardown; }
+
+start_site() {
+    start_second 'staff = sys' 'managers = ocean:bin' "$@"
+    export SITEPROF_URL=$SECOND_URL
+}
+
+# ask_as ROLE METHOD TARGET   A role is anyone, a user, link:TOKEN or proxy:USER.
+ask_as() {
+    local options=() body=/dev/null
+    if [[ $2 == POST ]]; then
+        body=upload.bin
+        options=(--data-binary "@$body")
+    fi
+    case $1 in
+    anyone) ;;
+    link:*) options+=(--header "Authorization: Bearer ${1#*:}") ;;
+    proxy:*) options+=(--unix-socket proxy.socket --header "X-Remote-User: ${1#*:}") ;;
+    *) options+=(--header "Authorization: Munge $(AS=$1 credential "$2" "$3" "$body")") ;;
+    esac
+    request "$3" "${options[@]}"
+}
+
+# Prints the status of each route in docs/openapi.yaml, in its order, with job 1 for a job.
+statuses_of() {
+    local method path statuses=()
+    while read -r method path _; do
+        path=${path/'{job}'/1}
+        ask_as "$1" "$method" "${path/'{file}'/icon.svg}"
+        statuses+=("$HTTP_CODE")
+    done <described
+    echo "${statuses[*]}"
+}
+
+listed_for() {
+    ask_as "$1" GET /api/v1/jobs
+    jq -c '[.rows[].id] | sort' answer
+}
+
+login_as() {
+    AS=$1 get /api/v1/login
+    echo "link:$(link_token)"
+}
+
+@test "every route answers every role as it should" {
+    "$BATS_TEST_DIRNAME/openapi.py" routes >described
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = root' 'link_access = job'
+    AS=daemon get /api/v1/jobs/3
+    local other_jobs_link
+    other_jobs_link=link:$(link_token)
+
+    # The columns: uploads, list, report, login, health, metrics and the three of the pages.
+    assert_equal "$(statuses_of anyone)" '401 401 401 401 200 200 200 200 200'
+    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of daemon)" '403 200 404 200 200 200 200 200 200'
+    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of root)" '200 200 404 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 401 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 401 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 401 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:bin)" '401 200 200 401 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:root)" '401 200 404 401 200 200 200 200 200'
+}
+
+@test "each role lists the same jobs, however it proves itself" {
+    local role expected
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = root' 'link_access = none'
+    for expected in 'nobody [1,2]' 'daemon [3]' 'bin [1]' 'sys [1,2,3]' 'root []'; do
+        role=${expected% *}
+        assert_equal "$role $(listed_for "$role")" "$expected"
+        assert_equal "$role $(listed_for "proxy:$role")" "$expected"
+        assert_equal "$role $(listed_for "$(login_as "$role")")" "$expected"
+    done
+}
+
+@test "a manager's link to a job does not open its owner's other jobs" {
+    start_site
+    AS=bin get /api/v1/jobs/1
+    assert_equal "$(listed_for "link:$(link_token)")" '[1]'
+}
+
+@test "managers may be groups, and manage one cluster's account alone" {
+    start_site "managers = ice:@$(id -gn bin), ocean:$(id -u daemon)" '[cluster twin]'
+    upload job_id=4 cluster=twin
+    sql "UPDATE store.jobs SET account = 'ice' WHERE job_id = 4"
+    assert_equal "$(listed_for bin)" '[2,3]'
+    assert_equal "$(listed_for daemon)" '[1,3]'
+    write_config 'managers = bin'
+    run -1 siteprofd --config second.conf
+    assert_contains "$output" 'a list like ocean:ada'
+}
+
+@test "Slurm's coordinators are managers where the site says so" {
+    mkdir bin
+    # A stand-in, as the sandbox has no accounting database.
+    printf '#!/bin/sh\necho "root|"; echo "ice|games,man"\n' >bin/sacctmgr
+    chmod +x bin/sacctmgr
+    PATH=$PWD/bin:$PATH start_site 'trust_coordinators = yes'
+    eventually 20 prints '[2,3]' listed_for man
+    assert_equal "$(listed_for lp)" '[]'
+    assert_equal "$(listed_for bin)" '[1]'
+}
+
+login_is_refused() {
+    ask_as "$1" GET /api/v1/jobs
+    [[ $HTTP_CODE == 401 ]]
+}
+
+@test "siteprof login prints a link that acts as its user, and expires" {
+    local url
+    url=$(as_user daemon siteprof login)
+    assert_equal "${url%%#*}" "$SITEPROF_URL/"
+    assert_equal "$(listed_for "link:${url#*login=}")" '[3]'
+    start_site 'login_lifetime_s = 1'
+    eventually 20 login_is_refused "$(login_as daemon)"
+    assert_refused 401 expired
+}
+
+@test "without a key there is no login link, and the answer names the cure" {
+    start_site 'link_access = none' 'link_secret_file = '
+    get /api/v1/login
+    assert_refused 501 link_secret_file
+}
+
+# It runs as www-data, asks for a password, and speaks HTTPS on loopback at NGINX_URL.
+start_nginx() {
+    local address=127.0.0.3:${SITEPROF_URL##*:}
+    NGINX_URL=https://$address
+    openssl req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=test \
+        -addext subjectAltName=IP:127.0.0.3 -keyout key.pem -out cert.pem 2>/dev/null
+    printf '%s:{PLAIN}secret\n' daemon stranger >passwords
+    sed "s|@HERE@|$PWD|g; s|@ADDRESS@|$address|" "$BATS_TEST_DIRNAME/nginx.conf" >nginx.conf
+    start_in_background nginx.log /usr/sbin/nginx -e stderr -c "$PWD/nginx.conf"
+    eventually 20 curl --disable --noproxy '*' --silent --output /dev/null --cacert cert.pem "$NGINX_URL"
+}
+
+@test "behind nginx a browser is who logged in, and nodes and the CLI pass through" {
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = www-data'
+    start_nginx
+    export SITEPROF_URL=$NGINX_URL
+    request /api/v1/jobs --cacert cert.pem --header 'X-Remote-User: sys'
+    assert_status 401
+    request /api/v1/jobs --cacert cert.pem --user daemon:secret --header 'X-Remote-User: sys'
+    assert_answer '[.rows[].id]' '[3]'
+    request /api/v1/jobs --cacert cert.pem --user stranger:secret
+    assert_refused 403 'no user of this cluster'
+    request /api/v1/jobs --cacert cert.pem --header 'Authorization: Munge x' --header 'X-Remote-User: sys'
+    assert_refused 401 'MUNGE credential is damaged'
+
+    simulate job_id=4 uid="$(id -u daemon)" >body
+    post body --cacert cert.pem
+    assert_answer .stored true
+    write_config "url = $NGINX_URL" '[site]' "ca_file = $PWD/cert.pem"
+    SITEPROF_CONF=second.conf run -0 as_user daemon siteprof jobs --json
+    assert_equal "$(jq -c '[.rows[].id] | sort' <<<"$output")" '[3,4]'
+}
+
+@test "the proxy's header counts on no other socket, and from no other user" {
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = www-data'
+    request /api/v1/jobs --header 'X-Remote-User: sys'
+    assert_status 401
+    ask_as proxy:sys GET /api/v1/jobs
+    assert_refused 403 proxy_users
+}
+
+@test "docs/openapi.yaml describes the daemon's routes and its answers" {
+    local table
+    table=$(sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", AUDIENCE_.*/\1 \2/p' "$ROOT/ingest/routes.c")
+    assert_equal "$("$BATS_TEST_DIRNAME/openapi.py" routes | sed 's/{[a-z]*}/*/' | cut -d' ' -f1,2)" "$table"
+    "$BATS_TEST_DIRNAME/openapi.py" routes | grep '^GET /api' >described
+    while read -r _ path query; do
+        get "${path/'{job}'/1}$query"
+        assert_status 200
+        "$BATS_TEST_DIRNAME/openapi.py" check "$path" <answer
+    done <described
+    post upload.bin
+    "$BATS_TEST_DIRNAME/openapi.py" check /api/v1/uploads <answer
+}
