@@ -6,6 +6,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "common/limits.h"
+
 #define LAMMPS "@liblammps.so.0"
 #define SPINE                                                                                      \
     "__libc_start_main@libc.so.6 > main > LAMMPS_NS::Input::file" LAMMPS                           \
@@ -14,6 +16,7 @@
 #define SPINE_FUNCTIONS 5 /* the report leaves out the first */
 #define FAMILY 5          /* functions: a caller, three that compute and an MPI call */
 #define MPI_PLACES 3
+#define TICK_US 160000 /* what the collector has reached after a minute */
 
 /* The jobs began on the hour, so that they are filed in the present month's partitions. */
 static uint64_t start_us(void)
@@ -92,11 +95,52 @@ static void vary_rank(const ProfileThread *first, ProfileProcess *process, unsig
     process->peak_rss_kib = 30000 + (uint64_t)rand_r(seed) % 4000;
 }
 
+/* A call of the thread's, as likely as its share of the time. */
+static uint32_t draw_call(const ProfileThread *thread, unsigned *seed)
+{
+    uint64_t place_us = (uint64_t)rand_r(seed) % thread->cpu_us;
+    uint32_t call = thread->call_step[0];
+
+    for (size_t i = 0; place_us >= thread->call_cpu_us[i]; call += thread->call_step[++i])
+        place_us -= thread->call_cpu_us[i];
+    return call;
+}
+
+struct timeline {
+    ProfileTimeline message;
+    uint32_t ticks[LIMIT_TICKS];
+    uint64_t rss_kib[LIMIT_TICKS / TICKS_PER_MARK];
+    uint64_t io_kib[LIMIT_TICKS / TICKS_PER_MARK];
+};
+
+static void add_timeline(ProfileProcess *process, struct timeline *timeline, unsigned *seed)
+{
+    ProfileTimeline *message = &timeline->message;
+    size_t ticks = process->threads[0]->wall_us / TICK_US;
+
+    profile_timeline__init(message);
+    message->tick_us = TICK_US;
+    message->ticks = timeline->ticks;
+    message->rss_kib = timeline->rss_kib;
+    message->read_kib = message->written_kib = timeline->io_kib;
+    message->n_ticks = ticks < LIMIT_TICKS ? ticks : LIMIT_TICKS;
+    message->n_rss_kib = (message->n_ticks + TICKS_PER_MARK - 1) / TICKS_PER_MARK;
+    message->n_read_kib = message->n_written_kib = message->n_rss_kib;
+    for (size_t i = 0; i < message->n_ticks; i++)
+        timeline->ticks[i] = 2 * draw_call(process->threads[0], seed);
+    for (size_t i = 0; i < message->n_rss_kib; i++)
+        timeline->rss_kib[i] = process->peak_rss_kib;
+    process->timeline = message;
+}
+
 void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, struct buffer *out)
 {
     struct simulated *sim = simulated_create(1, 0, "");
+    struct timeline *timelines = calloc(shape->ranks_a_node, sizeof *timelines);
     struct error err;
 
+    if (!timelines)
+        errx(1, "out of memory");
     seed = seed * 1000003 + node;
     sim->upload.start_us = start_us();
     for (uint32_t i = 0; i < shape->ranks_a_node; i++) {
@@ -109,9 +153,13 @@ void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, s
             add_first_rank(sim, process, shape->functions);
         else
             vary_rank(sim->profile.processes[0]->threads[0], process, &seed);
+        add_timeline(process, &timelines[i], &seed);
     }
     if (profile_encode(&sim->profile, out, &err) < 0)
         errx(1, "%s", err.text);
+    for (uint32_t i = 0; i < shape->ranks_a_node; i++)
+        sim->profile.processes[i]->timeline = NULL;
+    free(timelines);
     simulated_destroy(sim);
 }
 

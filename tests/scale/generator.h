@@ -1,6 +1,6 @@
 /* Seeded, simulated node profiles with the shape of a real one of LAMMPS: a spine of callers, a few
  * heavy functions and a long tail below it, and MPI calls with the library's frames inside.
- * Every rank has time in every function, which real runs do not reach. */
+ * Every rank has a timeline, and time in every function, which real runs do not reach. */
 #ifndef SITEPROF_TESTS_SCALE_GENERATOR_H
 #define SITEPROF_TESTS_SCALE_GENERATOR_H
 
