@@ -9,6 +9,7 @@
 #include "spank/rebind.h"
 
 static bool claimed;
+static __typeof__(getopt_long) *real_getopt_long;
 
 /* One --profile may become two options; the second waits here for the next call. */
 static struct profile_value split;
@@ -73,7 +74,7 @@ static int wrapped_getopt_long(int argc, char *const argv[], const char *letters
     waiting_index = -1;
     if (index >= 0)
         return give(options, index, split.slurms, index_out);
-    result = getopt_long(argc, argv, letters, options, &index);
+    result = real_getopt_long(argc, argv, letters, options, &index);
     if (index >= 0 && index_out)
         *index_out = index;
     if (index < 0 || result != options[index].val || !optarg
@@ -87,7 +88,7 @@ static int wrapped_getopt_long(int argc, char *const argv[], const char *letters
 }
 
 /* Slurm itself exports "None" to a job whose series are off, whatever our mode there is. */
-static void claim_variable(const char *variable)
+void claim_profile_variable(const char *variable)
 {
     const char *text = getenv(variable);
     struct profile_value value;
@@ -104,9 +105,9 @@ static void claim_variable(const char *variable)
         unsetenv(variable);
 }
 
-void claim_profile(const char *variable)
+void claim_profile_option(void)
 {
-    claim_variable(variable);
+    real_getopt_long = getopt_long;
     claimed = rebind("getopt_long", (void *)wrapped_getopt_long);
 }
 
@@ -114,5 +115,5 @@ void claim_profile(const char *variable)
 __attribute__((destructor)) static void release_claim(void)
 {
     if (claimed)
-        rebind("getopt_long", (void *)getopt_long);
+        rebind("getopt_long", (void *)real_getopt_long);
 }

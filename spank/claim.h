@@ -17,7 +17,9 @@ struct profile_value {
 /* "lite,task" is ours and Slurm's, and so is "none". */
 void profile_value_split(const char *text, struct profile_value *value);
 
-/* `variable` is the one that this command reads as --profile. */
-void claim_profile(const char *variable);
+void claim_profile_option(void);
+
+/* The same for the variable that this command reads as --profile. */
+void claim_profile_variable(const char *variable);
 
 #endif

@@ -50,8 +50,10 @@ void client_init(void)
         unsetenv(JOB_OPTION_VARIABLE);
         unsetenv(OPTION_VARIABLE);
     }
-    if (plugin.claim_profile)
-        claim_profile(profile_variable());
+    if (plugin.claim_profile) {
+        claim_profile_variable(profile_variable());
+        claim_profile_option();
+    }
 }
 
 void client_note_step(spank_t spank)

@@ -1,0 +1,67 @@
+#!/usr/bin/env bats
+# However a step ends, its profile is whole and nothing of ours outlives it. cgroup.bats runs the same
+# under proctrack/cgroup.
+
+load slurm
+load endings
+
+setup_file() { sandbox_up --slurm-conf KillWait=2; }
+teardown_file() { sandbox_down; }
+setup() { enter_work_dir; }
+teardown() { restore_config; }
+
+@test "a normal end leaves nothing behind" {
+    check_normal_end
+}
+
+@test "scancel" {
+    check_scancel
+}
+
+@test "scancel with SIGKILL" {
+    check_scancel --signal=KILL --full
+}
+
+@test "a signal for the job is not one for us" {
+    start_waiting_job 'trap "" USR1'
+    scancel --signal=USR1 --full "$JOB_ID"
+    finish_waiting_job
+    assert_report .quality.collector_restarts 0
+}
+
+@test "a killed collector is started again" {
+    check_killed siteprof-collector
+}
+
+@test "a killed agent's profile is finished at the step's end" {
+    check_killed 'siteprof-(node|collector)'
+}
+
+@test "a stopped agent and collector do not hold the step" {
+    start_waiting_job
+    our_pids | xargs kill -STOP
+    finish_waiting_job
+}
+
+@test "a running job has a report from its snapshots" {
+    set_node_key snapshot_interval_s 1
+    start_waiting_job
+    eventually 30 shows_first_work
+    assert_report '[.complete, .job.state, .runs[0].ending.kind]' '[false,"RUNNING","running"]'
+    finish_waiting_job
+    assert_report '[.complete, .job.state]' '[true,"COMPLETED"]'
+}
+
+shows_first_work() {
+    read_report "$JOB_ID" 2>/dev/null && [[ $(ask '.runs[0]? | select(.) |
+        .ranks_reported == 2 and fn("first_work").self_s.min > 0.2') == true ]]
+}
+
+@test "a time limit" {
+    start_waiting_job
+    # Slurm looks at limits every half minute; this one is over by then.
+    scontrol update JobId="$JOB_ID" EndTime=now+1
+    wait_for_job "$JOB_ID"
+    assert_equal "$(job_state "$JOB_ID")" TIMEOUT
+    assert_cut_short TIMEOUT
+}

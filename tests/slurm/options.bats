@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# Every way of asking for a profile, and of not asking, through the real sbatch, srun and salloc.
+
+load slurm
+
+setup_file() { sandbox_up; }
+teardown_file() { sandbox_down; }
+
+setup() {
+    enter_work_dir
+    write_script "$TELL" "srun sh -c '$TELL'"
+}
+
+assert_profiled() {
+    assert_equal "$JOB_STATE" COMPLETED
+    assert_equal "$(own_output)" $'profiled\nprofiled'
+    assert_equal "$(count_reports "$JOB_OUTPUT")" 1
+    assert_equal "$(tail -n 1 <<<"$JOB_OUTPUT" | tr -d =)" ""
+    read_report "$JOB_ID"
+    assert_report '[.complete, (.steps | map(.name) | sort)]' '[true,["0","batch"]]'
+}
+
+@test "sbatch takes --profile=lite, --profile lite and --siteprof=lite" {
+    run_job --profile=lite job.sh
+    assert_profiled
+    run_job --profile lite job.sh
+    assert_profiled
+    run_job --siteprof=lite job.sh
+    assert_profiled
+}
+
+@test "an #SBATCH line asks for it, and the command line overrides that" {
+    sed -i '1a #SBATCH --profile=lite' job.sh
+    run_job job.sh
+    assert_profiled
+    run_job --profile=none job.sh
+    assert_equal "$JOB_OUTPUT" $'plain\nplain'
+    sed -i 's/=lite/=none/' job.sh
+    run_job --profile=lite job.sh
+    assert_profiled
+}
+
+@test "SBATCH_PROFILE asks for it" {
+    SBATCH_PROFILE=lite run_job job.sh
+    assert_profiled
+}
+
+@test "it works with --export=NONE" {
+    write_script "$TELL" "SLURM_CONF=$SLURM_CONF $(command -v srun) /bin/sh -c 'PATH=/bin; $TELL'"
+    run_job --profile=lite --export=NONE job.sh
+    assert_profiled
+}
+
+@test "Slurm's own values keep their meaning, alone and beside ours" {
+    # shellcheck disable=SC2016
+    write_script 'echo "$SLURM_PROFILE"' "$TELL"
+    run_job --profile=lite,task job.sh
+    assert_equal "$(own_output)" $'Task\nprofiled'
+    SBATCH_PROFILE=energy,lite,task run_job job.sh
+    assert_equal "$(own_output)" $'Energy,Task\nprofiled'
+    run_job --profile=task job.sh
+    assert_equal "$JOB_OUTPUT" $'Task\nplain'
+}
+
+@test "a job that did not ask has nothing of ours in it" {
+    write_script "$TELL" "srun sh -c '$TELL'" 'env | grep -i "siteprof_[^cu]\|LD_PRELOAD\|ASAN"' true
+    run_job job.sh
+    assert_equal "$JOB_OUTPUT" $'plain\nplain'
+    run ! siteprof report "$JOB_ID"
+}
+
+@test "nor has a job that a profiled job submits" {
+    printf '%s\n' '#!/bin/sh' 'sbatch --wait --quiet --output=inner.out job.sh' >outer.sh
+    run_job --profile=lite outer.sh
+    assert_equal "$(<inner.out)" $'plain\nplain'
+}
+
+@test "--profile=none exempts one step, on every node" {
+    write_script "srun --profile=none sh -c '$TELL'" "srun sh -c '$TELL'"
+    run_job --profile=lite --nodes=2 job.sh
+    assert_equal "$(own_output)" $'plain\nplain\nprofiled\nprofiled'
+    read_report "$JOB_ID"
+    assert_report '.steps | map(.name) | sort' '["1","batch"]'
+}
+
+@test "the user's own LD_PRELOAD stays in front, and ours is there once" {
+    # shellcheck disable=SC2016
+    write_script 'srun sh -c "echo \$LD_PRELOAD"'
+    LD_PRELOAD=libm.so.6 run_job --profile=lite job.sh
+    assert_equal "$(own_output)" "libm.so.6:$BUILD/lib/siteprof/libsiteprof.so"
+}
+
+@test "a bare srun keeps its stdout and status, and reports on stderr" {
+    run -3 --separate-stderr srun --profile=lite --nodes=2 sh -c "$TELL; exit 3"
+    assert_equal "$output" $'profiled\nprofiled'
+    # shellcheck disable=SC2154
+    assert_equal "$(count_reports "$stderr")" 1
+    refute_contains "$stderr" partial
+    assert_contains "$stderr" "Details   $SITEPROF_URL/jobs/"
+}
+
+@test "SLURM_PROFILE asks for it in srun" {
+    SLURM_PROFILE=lite run -0 --separate-stderr srun sh -c "$TELL"
+    assert_equal "$output" profiled
+}
+
+@test "salloc covers every step, and reports once at its end" {
+    run -0 --separate-stderr salloc --profile=lite sh -c "srun sh -c '$TELL'; srun true"
+    assert_equal "$(count_reports "$stderr")" 1
+    assert_contains "$output" profiled
+    SALLOC_PROFILE=lite run -0 --separate-stderr salloc srun true
+    assert_equal "$(count_reports "$stderr")" 1
+}
+
+@test "one step of a plain job can ask, and gets a report of its own" {
+    write_script "$TELL" "srun --profile=lite $PROGRAMS/endings exit 0.2"
+    run_job job.sh
+    assert_equal "$(own_output | head -n 2)" $'plain\nworked'
+    assert_contains "$JOB_OUTPUT" first_work
+}
+
+@test "a mistyped mode is refused at submission, with the valid ones named" {
+    local command jobs_before
+    jobs_before=$(squeue --noheader --states=all | wc -l)
+    sed '1a #SBATCH --profile=lit' job.sh >typo.sh
+    for command in 'sbatch --profile=lit job.sh' 'sbatch --siteprof=lit job.sh' 'sbatch typo.sh' \
+        'sbatch --profile=lit,task job.sh' 'SBATCH_PROFILE=lit sbatch job.sh' \
+        'srun --profile lit true' 'salloc --profile=lit true'; do
+        run ! sh -c "$command"
+        assert_contains "$output" "unknown mode 'lit': use lite or none"
+    done
+    assert_equal "$(squeue --noheader --states=all | wc -l)" "$jobs_before"
+}
+
+@test "with claim_profile=no, --profile is Slurm's alone and --siteprof still works" {
+    sed 's/$/ claim_profile=no/' "$SANDBOX/plugstack.conf" >plugstack.conf
+    sed "s|^PlugStackConfig=.*|PlugStackConfig=$PWD/plugstack.conf|" "$SLURM_CONF" >slurm.conf
+    SLURM_CONF=$PWD/slurm.conf run ! sbatch --profile=lite job.sh
+    assert_contains "$output" "invalid --profile=lite option"
+    SLURM_CONF=$PWD/slurm.conf run_job --siteprof=lite job.sh
+    assert_profiled
+}
+
+@test "the plugin and the sampler need libc alone" {
+    local library
+    for library in spank_siteprof.so libsiteprof.so; do
+        assert_equal "$(objdump -p "$BUILD/lib/siteprof/$library" | awk '$1 == "NEEDED" {print $2}')" \
+            libc.so.6
+    done
+}

@@ -1,0 +1,150 @@
+/* The collector's state survives its death and keeps to its budget; blocked time adds up. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/clock.h"
+#include "common/limits.h"
+#include "common/step_folder.h"
+#include "sampler/collector/sightings.h"
+
+static char folder[64];
+static int folder_fd;
+
+static int make_folder(void **unused)
+{
+    (void)unused;
+    snprintf(folder, sizeof folder, "/tmp/siteprof-state.XXXXXX");
+    folder_fd = mkdtemp(folder) ? open(folder, O_RDONLY | O_DIRECTORY) : -1;
+    return folder_fd < 0;
+}
+
+static int remove_folder(void **unused)
+{
+    (void)unused;
+    step_folder_remove(folder);
+    return close(folder_fd);
+}
+
+static struct call_row call_number(uint32_t number)
+{
+    return (struct call_row){.parent = number / 2, .function = number, .depth = ~number};
+}
+
+static void add_calls_until_killed(void)
+{
+    struct state *state = state_open(folder_fd, 64 * MIB);
+
+    for (;;) {
+        struct call_row row = call_number(state_count(state, TABLE_CALLS) + 1);
+
+        state_find_or_add(state, TABLE_CALLS, &row);
+        if (row.function % 20000 == 0)
+            kill(getpid(), SIGKILL);
+    }
+}
+
+static void test_rows_survive_sigkill(void **unused)
+{
+    struct state *state;
+
+    (void)unused;
+    for (int i = 0; i < 3; i++) {
+        if (fork() == 0)
+            add_calls_until_killed();
+        wait(NULL);
+    }
+    state = state_open(folder_fd, 64 * MIB);
+    assert_int_equal(state->totals->restarts, 3);
+    assert_int_equal(state_count(state, TABLE_CALLS), 60000);
+    for (uint32_t number = 1; number <= 60000; number++) {
+        struct call_row row = call_number(number);
+
+        assert_int_equal(state_find(state, TABLE_CALLS, &row), number);
+        assert_int_equal(state->calls[number].depth, row.depth);
+    }
+    state_close(state);
+}
+
+static void test_the_budget_bounds_it(void **unused)
+{
+    struct state *state = state_open(folder_fd, MIB);
+    struct call_row row = call_number(1);
+
+    (void)unused;
+    while (state_find_or_add(state, TABLE_CALLS, &row))
+        row = call_number(row.function + 1);
+    assert_in_range(state_count(state, TABLE_CALLS), 10000, MIB / sizeof row);
+    assert_true(state_is_tight(state));
+    row = call_number(5);
+    assert_int_equal(state_find_or_add(state, TABLE_CALLS, &row), 5);
+    state_close(state);
+}
+
+static uint64_t blocked_ms(const struct state *state, uint32_t call)
+{
+    uint32_t time = state_find(state, TABLE_TIMES, &(struct time_row){.thread = 1, .call = call});
+
+    return time ? state->times[time].blocked_ns / NS_PER_MS : 0;
+}
+
+/* A thread waits 3 ms in call 1 and 1 ms in call 2 of every 5; looks come at random, seeded. */
+static void test_alternating_waits_get_their_shares(void **unused)
+{
+    static const uint32_t call_at_ms[] = {1, 1, 1, 0, 2};
+    struct state *state = state_open(folder_fd, MIB);
+    struct sightings sightings = {0};
+    unsigned seed = 1;
+    uint32_t before = 0;
+    int64_t now_ms = 0;
+
+    (void)unused;
+    while (now_ms < 100000) {
+        int64_t gap_ms = 15 + rand_r(&seed) % 10;
+
+        now_ms += gap_ms;
+        sightings_add(&sightings, before, call_at_ms[now_ms % 5], gap_ms * NS_PER_MS);
+        before = call_at_ms[now_ms % 5];
+        if (sightings_are_due(&sightings) || now_ms >= 100000)
+            sightings_settle(&sightings, state, 1, now_ms * 4 / 5 * (int64_t)NS_PER_MS);
+    }
+    assert_in_range(blocked_ms(state, 1) + blocked_ms(state, 2), 79990, 80020);
+    assert_in_range(blocked_ms(state, 2), 18500, 21500);
+    state_close(state);
+}
+
+static void test_unseen_time_does_not_land_on_a_later_wait(void **unused)
+{
+    struct state *state = state_open(folder_fd, MIB);
+    struct sightings sightings = {0};
+
+    (void)unused;
+    sightings_settle(&sightings, state, 1, 60 * NS_PER_S);
+    sightings_add(&sightings, 1, 1, NS_PER_S);
+    sightings_settle(&sightings, state, 1, 61 * NS_PER_S);
+    assert_in_range(blocked_ms(state, 1), 1000, 1100);
+    state_close(state);
+}
+
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_FOLDER(test_rows_survive_sigkill),
+        IN_FOLDER(test_the_budget_bounds_it),
+        IN_FOLDER(test_alternating_waits_get_their_shares),
+        IN_FOLDER(test_unseen_time_does_not_land_on_a_later_wait),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
