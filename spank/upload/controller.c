@@ -8,6 +8,7 @@
 
 #include "common/child.h"
 #include "common/clock.h"
+#include "common/upload.h"
 
 #define ANSWER_MS_MAX 500
 
@@ -33,13 +34,42 @@ static const char *name_of_ending(uint32_t state)
     }
 }
 
+/* Slurm changed how these calls name a job, one in 25.11 and the other in 26.05. */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#define WHOLE_JOB(job) ((slurm_step_id_t){.job_id = (job), .step_het_comp = NO_VAL, .step_id = NO_VAL})
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(&WHOLE_JOB(job), steps, SHOW_ALL)
+#else
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(0, job, NO_VAL, steps, SHOW_ALL)
+#endif
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, WHOLE_JOB(job), SHOW_ALL)
+#else
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, job, SHOW_ALL)
+#endif
+
+static void find_dying_step(uint32_t job, struct job_standing *standing)
+{
+    job_step_info_response_msg_t *steps = NULL;
+
+    if (LOAD_STEPS(&steps, job) != SLURM_SUCCESS)
+        return;
+    for (uint32_t i = 0; i < steps->job_step_count; i++) {
+        slurm_step_id_t id = steps->job_steps[i].step_id;
+
+        if (id.job_id == job && id.step_id < STEP_INTERACTIVE && id.step_id >= standing->dying_step) {
+            standing->has_dying_step = true;
+            standing->dying_step = id.step_id;
+        }
+    }
+}
+
 static void answer(uint32_t job, int fd)
 {
-    struct job_standing standing = {"", 0};
+    struct job_standing standing = {.state = ""};
     job_info_msg_t *jobs = NULL;
 
     slurm_init(NULL);
-    if (slurm_load_job(&jobs, job, SHOW_ALL) != SLURM_SUCCESS)
+    if (LOAD_JOB(&jobs, job) != SLURM_SUCCESS)
         return;
     for (uint32_t i = 0; i < jobs->record_count; i++) {
         const slurm_job_info_t *info = &jobs->job_array[i];
@@ -50,13 +80,15 @@ static void answer(uint32_t job, int fd)
         if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
             standing.limit_at = info->end_time;
     }
+    if (standing.state[0])
+        find_dying_step(job, &standing);
     frame_write(fd, &(struct buffer){.data = (char *)&standing, .size = sizeof standing});
 }
 
 /* libslurm retries for as long as it likes, prints, and exits on errors: it gets a process. */
 struct job_standing controller_ask(uint32_t job)
 {
-    struct job_standing standing = {"", 0};
+    struct job_standing standing = {.state = ""};
     struct buffer frame = {0};
     int ends[2];
     pid_t pid;

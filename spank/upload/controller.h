@@ -2,12 +2,17 @@
 #ifndef SITEPROF_SPANK_UPLOAD_CONTROLLER_H
 #define SITEPROF_SPANK_UPLOAD_CONTROLLER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <time.h>
 
 struct job_standing {
     char state[24];  /* TIMEOUT, CANCELLED and so on if Slurm has ended the job; else empty */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
+
+    /* When Slurm ends a job, its script may be gone before its steps are. This is the last one. */
+    bool has_dying_step;
+    uint32_t dying_step;
 };
 
 /* Takes half a second at most. With no answer, nothing is known. */

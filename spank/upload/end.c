@@ -121,11 +121,10 @@ static int gather_undelivered(struct step *step)
     return fd;
 }
 
-static int64_t find_deadline(const struct step *step)
+static int64_t find_deadline(const struct step *step, time_t limit_at)
 {
     int64_t ended = (int64_t)argument_number(step->node->argv, "ended_ms");
     int64_t deadline = (ended ? ended : deadline_in(0)) + step->node->config->report_wait_s * 1000L;
-    time_t limit_at = controller_ask(step->envelope.job_id).limit_at;
     int64_t safe = deadline_in((limit_at - time(NULL) - LIMIT_MARGIN_S) * 1000);
 
     return limit_at && safe < deadline ? safe : deadline;
@@ -155,8 +154,9 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 
 static int report_batch_job(struct step *step, struct error *err)
 {
+    struct job_standing standing = controller_ask(step->envelope.job_id);
     struct report_plan plan = {
-        .account = &step->account, .uploads_fd = -1, .deadline = find_deadline(step)};
+        .account = &step->account, .uploads_fd = -1, .deadline = find_deadline(step, standing.limit_at)};
     struct error report_err = {""};
     bool delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
                      || send_job(step, plan.deadline, err);
@@ -165,7 +165,10 @@ static int report_batch_job(struct step *step, struct error *err)
         return -1;
     begin_report(&plan, step->node);
     arguments_add(&plan.call, "--restart=%u", step->envelope.restart_count);
-    arguments_add(&plan.call, "--expect=batch");
+    if (standing.has_dying_step)
+        arguments_add(&plan.call, "--expect=%u", standing.dying_step);
+    else
+        arguments_add(&plan.call, "--expect=batch");
     if (!delivered) {
         arguments_add(&plan.call, "--local-uploads");
         arguments_add(&plan.call, "--offline");

@@ -110,7 +110,7 @@ void step_note_end(struct step *step, int wait_status)
     step->envelope.final = true;
     step->envelope.wait_status = (uint32_t)wait_status;
     step->envelope.end_us = clock_epoch_us();
-    if (WIFSIGNALED(wait_status) && number(step, "node_index") == 0)
+    if (step_is_batch(step) || (WIFSIGNALED(wait_status) && number(step, "node_index") == 0))
         step->standing = controller_ask(step->envelope.job_id);
     step->envelope.job_state = step->standing.state;
 }
