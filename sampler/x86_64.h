@@ -19,6 +19,9 @@
 /* Where a call leaves its return address, from the frame's canonical address. */
 #define RETURN_ADDRESS_OFFSET (-8)
 
+/* Puts a large zeroed variable behind all small ones, which then share one page. */
+#define LARGE_VARIABLE __attribute__((section(".lbss")))
+
 /* What the kernel pushes for a signal, with AVX-512's registers. */
 #define SIGNAL_FRAME_BYTES 3584
 

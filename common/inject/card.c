@@ -55,24 +55,30 @@ void card_describe(struct card *card, const char *executable, char *const argv[]
     }
 }
 
-void card_stamp(struct card *card)
+void card_identify(struct card *card)
 {
-    struct timespec now = {0, 0};
-    struct rusage usage = {0};
     struct stat pid_namespace;
 
-    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-    syscall(SYS_getrusage, RUSAGE_SELF, &usage);
-    card->start_ns = timespec_ns(now);
-    card->pid = (uint32_t)getpid();
-    card->parent_pid = (uint32_t)getppid();
+    card->pid = (uint32_t)syscall(SYS_getpid);
     card->pid_namespace = 0;
     if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &pid_namespace, 0) == 0)
         card->pid_namespace = pid_namespace.st_ino;
     card->id = card->start_ns ^ (uint64_t)card->pid << 42;
+}
+
+void card_stamp(struct card *card)
+{
+    struct timespec now = {0, 0};
+    struct rusage usage = {0};
+
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+    syscall(SYS_getrusage, RUSAGE_SELF, &usage);
+    card->start_ns = timespec_ns(now);
+    card->parent_pid = (uint32_t)syscall(SYS_getppid);
     card->user_us_before = timeval_us(usage.ru_utime);
     card->system_us_before = timeval_us(usage.ru_stime);
     card->peak_rss_kib_before = (uint64_t)usage.ru_maxrss;
+    card_identify(card);
 }
 
 uint64_t card_file_size_limit(void)

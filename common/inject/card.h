@@ -65,6 +65,9 @@ void card_describe(struct card *card, const char *executable, char *const argv[]
 /* Gives the card the calling process's identity, and the present time. */
 void card_stamp(struct card *card);
 
+/* The costly part of that, alone: for a card whose start_ns is set. */
+void card_identify(struct card *card);
+
 /* Creates the card's empty file and returns its descriptor, or -1 if the folder is too full or the
  * process may not write `size` bytes. `path` receives its name. */
 int card_create_file(const struct card *card, const char *folder, uint64_t size,

@@ -15,14 +15,27 @@ const char *environment_find(char *const envp[], const char *name)
     return NULL;
 }
 
+/* By hand: in a fork's child, libc's strspn costs two page faults. */
+static bool is_separator(char character, const char *separators)
+{
+    while (*separators && *separators != character)
+        separators++;
+    return *separators != '\0';
+}
+
 /* Moves `*item` to the next item and returns its length, which is 0 at the end. */
 static size_t next_item(const char **item, size_t previous_length, const char *separators)
 {
+    size_t length = 0;
+
     if (!*item)
         return 0;
     *item += previous_length;
-    *item += strspn(*item, separators);
-    return strcspn(*item, separators);
+    while (is_separator(**item, separators))
+        ++*item;
+    while ((*item)[length] && !is_separator((*item)[length], separators))
+        length++;
+    return length;
 }
 
 bool environment_list_has(const char *list, const char *name)

@@ -47,6 +47,15 @@ const char *procfs_field(const char *text, const char *label)
     return text ? text + strlen(label) : NULL;
 }
 
+void procfs_drop_deleted_mark(char *path)
+{
+    static const char mark[] = " (deleted)";
+    size_t length = strlen(path);
+
+    if (length > strlen(mark) && strcmp(path + length - strlen(mark), mark) == 0)
+        path[length - strlen(mark)] = '\0';
+}
+
 bool procfs_times(int process_fd, struct process_times *times)
 {
     uint64_t tick_us = 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);

@@ -29,6 +29,9 @@ bool procfs_reread(int fd, char *text, size_t size);
 /* What follows `label` at the start of a line, or NULL. */
 const char *procfs_field(const char *text, const char *label);
 
+/* From the path of a file that a process has open or mapped. */
+void procfs_drop_deleted_mark(char *path);
+
 bool procfs_times(int process_fd, struct process_times *times);
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule);
 uint64_t procfs_peak_rss_kib(int process_fd);

@@ -11,6 +11,7 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/text.h"
+#include "sampler/collector/procfs.h"
 #include "sampler/unwind/notes.h"
 
 #define PAGE_BYTES 4096UL
@@ -18,7 +19,6 @@
 #define MAPS_BYTES_MAX (16 * MIB)
 #define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
 #define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
-#define DELETED " (deleted)"
 
 struct remote {
     struct catalog *catalog;
@@ -89,8 +89,6 @@ struct mapping {
 /* "7f00-7f80 r-xp 00026000 fd:01 1234   /usr/lib/libc.so.6" */
 static bool parse_mapping(char *line, struct mapping *mapping)
 {
-    size_t length;
-
     mapping->start = strtoull(line, &line, 16);
     mapping->end = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
     if (strlen(line) < 6)
@@ -101,9 +99,7 @@ static bool parse_mapping(char *line, struct mapping *mapping)
         return false;
     mapping->inode = strtoull(line, &line, 10);
     mapping->path = line + strspn(line, " ");
-    length = strlen(mapping->path);
-    if (length > strlen(DELETED) && strcmp(mapping->path + length - strlen(DELETED), DELETED) == 0)
-        mapping->path[length - strlen(DELETED)] = '\0';
+    procfs_drop_deleted_mark(mapping->path);
     return mapping->path[0] == '/' || strcmp(mapping->path, "[vdso]") == 0;
 }
 

@@ -202,18 +202,33 @@ static struct process_row *add_row(struct state *state, const struct watch *watc
     return number ? &state->processes[number] : NULL;
 }
 
+/* One program has one name, by whichever link it was started. */
+static void resolve_executable(struct watch *watch)
+{
+    char *executable = watch->card.executable;
+    char path[PATH_MAX] = "";
+
+    if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0 && holds_its_segment(watch))
+        procfs_drop_deleted_mark(path);
+    else if (!realpath(executable, path))
+        return;
+    if (strlen(path) < sizeof watch->card.executable)
+        memcpy(executable, path, strlen(path) + 1);
+}
+
 static void give_row(struct collector *collector, struct watch *watch, uint64_t cpu_ns)
 {
     struct state *state = collector->state;
     uint32_t number =
         state_find(state, TABLE_PROCESSES, &(struct process_row){.id = watch->card.id});
 
-    if (number)
-        watch->row = &state->processes[number];
-    else if (deserves_row(collector, watch, cpu_ns))
-        watch->row = add_row(state, watch);
-    if (watch->row && watch->header && !watch->ended)
+    if (!number && !deserves_row(collector, watch, cpu_ns))
+        return;
+    if (watch->header && !watch->ended && watch->loader.process_fd < 0)
         find_process(collector, watch);
+    if (watch->header)
+        resolve_executable(watch);
+    watch->row = number ? &state->processes[number] : add_row(state, watch);
     if (watch->row && !watch->ended)
         ending_watch_memory(state, watch);
 }

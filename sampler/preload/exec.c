@@ -37,6 +37,7 @@ struct launch {
     const posix_spawn_file_actions_t *actions;
     const posix_spawnattr_t *attributes;
     enum obstacle obstacle;
+    bool from_other_step;
 };
 
 static bool is_spawn(const struct launch *launch)
@@ -102,18 +103,29 @@ static int call_noting_obstacle(const struct launch *launch)
     return launch->obstacle ? call_with_card(launch) : call_with_true_signals(launch);
 }
 
+static bool is_variable(const char *entry, const char *name)
+{
+    return text_starts_with(entry, name) && entry[strlen(name)] == '=';
+}
+
 /* With `sampler` NULL, takes ours out of LD_PRELOAD. */
 __attribute__((noinline)) static int call_with_preload(struct launch launch, const char *preload,
                                                        const char *sampler, size_t variables)
 {
     char variable[sizeof PRELOAD_PREFIX + strlen(preload) + (sampler ? strlen(sampler) : 0) + 2];
     char *value = mempcpy(variable, PRELOAD_PREFIX, strlen(PRELOAD_PREFIX));
+    char segments[sizeof ENV_SEGMENTS + sizeof process.folder];
     char *envp[variables + 1];
     size_t count = 0;
 
     preload_rewrite(value, sizeof variable - strlen(PRELOAD_PREFIX), preload, sampler);
+    stpcpy(stpcpy(segments, ENV_SEGMENTS "="), process.folder);
     for (size_t i = 0; i < variables; i++) {
-        if (!text_starts_with(launch.envp[i], PRELOAD_PREFIX))
+        if (launch.from_other_step && is_variable(launch.envp[i], ENV_SEGMENTS))
+            envp[count++] = segments;
+        else if (launch.from_other_step && is_variable(launch.envp[i], ENV_TRACER))
+            envp[count++] = process.tracer_variable;
+        else if (!is_variable(launch.envp[i], "LD_PRELOAD"))
             envp[count++] = launch.envp[i];
         else if (*value)
             envp[count++] = variable;
@@ -121,6 +133,19 @@ __attribute__((noinline)) static int call_with_preload(struct launch launch, con
     envp[count] = NULL;
     launch.envp = envp;
     return call_noting_obstacle(&launch);
+}
+
+/* MPICH's mpirun, and Open MPI's with -x, give every rank the variables of the batch step, whose
+ * folder is on another node. A `siteprof run` inside a job is told apart by being the parent. */
+static bool is_from_other_step(char *const envp[])
+{
+    const char *folder = environment_find(envp, ENV_SEGMENTS);
+    uint64_t tracer = 0;
+
+    if (!folder || strcmp(folder, process.folder) == 0)
+        return false;
+    text_to_number(environment_find(envp, ENV_TRACER), INT32_MAX, &tracer);
+    return (long)tracer != RAW_SYSCALL(SYS_getppid);
 }
 
 /* Fails if there is no such program, as with most of a shell's tries along its PATH. */
@@ -161,7 +186,9 @@ static int start_program(struct launch launch)
         || environment_find(launch.envp, "LD_TRACE_LOADED_OBJECTS"))
         return call_with_preload(launch, preload, NULL, variables);
     /* A script that sets its own LD_PRELOAD has not asked to go unprofiled. */
-    if (launch.obstacle == OBSTACLE_NONE && !preload_has_sampler(preload))
+    launch.from_other_step = is_from_other_step(launch.envp);
+    if ((launch.obstacle == OBSTACLE_NONE && !preload_has_sampler(preload))
+        || (launch.from_other_step && *preload))
         return call_with_preload(launch, preload, object_own_path(), variables);
     return call_noting_obstacle(&launch);
 }

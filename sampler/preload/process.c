@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
@@ -45,6 +46,15 @@ static bool open_segment(void)
     return true;
 }
 
+static void open_segment_of_fork(void)
+{
+    card_identify(&process.card);
+    process.card.user_us_before = process.card.system_us_before = 0;
+    process.card.peak_rss_kib_before = 0;
+    if (open_segment())
+        thread_attach_main();
+}
+
 /* Until it has a segment a process has one thread, so only our own handler can interfere. */
 struct segment_header *process_segment(void)
 {
@@ -52,8 +62,8 @@ struct segment_header *process_segment(void)
         uint64_t mask = kernel_block_all();
         int saved_errno = errno;
 
-        if (!segment_tried && open_segment())
-            thread_attach_main();
+        if (!segment_tried)
+            open_segment_of_fork();
         errno = saved_errno;
         kernel_set_mask(mask);
     }
@@ -110,26 +120,25 @@ EXPORT int dlclose(void *handle)
     return result;
 }
 
+/* Most children exec at once, and every page that is touched here would be copied for nothing. */
 static void restart_in_child(void)
 {
-    struct segment_header *parent = writer_header();
-    int saved_errno = errno;
-
-    if (parent)
+    if (writer_header())
         process.card.forked_from_id = process.card.id;
     mask_reset_after_fork();
-    card_stamp(&process.card);
-    process.pid = (pid_t)process.card.pid;
+    process.card.parent_pid = (uint32_t)RAW_SYSCALL(SYS_getppid);
+    process.card.start_ns = kernel_clock(CLOCK_MONOTONIC);
+    process.pid = (pid_t)RAW_SYSCALL(SYS_getpid);
     segment_tried = false;
     walker_reset_after_fork();
     writer_close();
     thread_restart_after_fork();
-    errno = saved_errno;
 }
 
 static bool read_settings(void)
 {
     const char *folder = environment_find(environ, ENV_SEGMENTS);
+    const char *tracer_text = environment_find(environ, ENV_TRACER);
     uint64_t rate = DEFAULT_RATE_HZ;
     uint64_t tracer = 0;
 
@@ -137,7 +146,9 @@ static bool read_settings(void)
         return false;
     memcpy(process.folder, folder, strlen(folder) + 1);
     text_to_number(environment_find(environ, ENV_RATE), LIMIT_RATE_HZ, &rate);
-    text_to_number(environment_find(environ, ENV_TRACER), INT32_MAX, &tracer);
+    if (!text_to_number(tracer_text, INT32_MAX, &tracer) || strlen(tracer_text) > 10)
+        tracer_text = "";
+    stpcpy(stpcpy(process.tracer_variable, ENV_TRACER "="), tracer_text);
     process.interval_ns = NS_PER_S / (rate > 0 ? rate : DEFAULT_RATE_HZ);
     process.tracer = (pid_t)tracer;
     return true;
@@ -155,13 +166,31 @@ static enum obstacle find_own_obstacle(void)
     return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
+/* /proc/self/exe costs a brief process more than all else here, so the name that exec was given
+ * serves where it can; the collector resolves it. For a script that name is the script's, and the
+ * kernel has put it after the interpreter and its one option. */
+static void find_executable(char *const argv[], char *path, size_t size)
+{
+    const char *name = (const char *)getauxval(AT_EXECFN);
+
+    for (int i = 1; name && i <= 2 && argv[0] && argv[i]; i++) {
+        if (strcmp(argv[i], name) == 0)
+            name = NULL;
+    }
+    if (name && name[0] == '/' && strlen(name) < size && !text_starts_with(name, "/proc/")
+        && !text_starts_with(name, "/dev/"))
+        stpcpy(path, name);
+    else
+        RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, size - 1);
+}
+
 static void start_sampling(void)
 {
+    char **argv = (char **)__libc_stack_end + 1;
     char path[sizeof process.card.executable] = "";
 
-    RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1);
-    card_describe(&process.card, path[0] ? path : program_invocation_name,
-                  (char **)__libc_stack_end + 1, environ);
+    find_executable(argv, path, sizeof path);
+    card_describe(&process.card, path[0] ? path : program_invocation_name, argv, environ);
     card_stamp(&process.card);
     process.pid = (pid_t)process.card.pid;
     process.card.obstacle = find_own_obstacle();

@@ -15,6 +15,7 @@ struct process {
     pid_t pid;
     uint64_t interval_ns;
     pid_t tracer;
+    char tracer_variable[32]; /* NAME=VALUE */
     struct card card;
     char folder[CARD_FOLDER_BYTES]; /* empty if this is no profiled job */
 };

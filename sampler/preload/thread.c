@@ -21,6 +21,12 @@
 /* For a shorter life, reading /proc would cost more than the figure is worth. */
 #define CORE_WAIT_WORTH_NS (5 * NS_PER_MS)
 
+/* The first thread's needs no mapping, which every process and every fork would pay for. */
+LARGE_VARIABLE static struct {
+    _Alignas(SEGMENT_PAGE) char signal_stack[SIGNAL_STACK_BYTES];
+    struct thread thread;
+} first;
+
 static THREAD_LOCAL struct thread *self;
 static struct thread *_Atomic newest;
 static pthread_key_t ending_key;
@@ -209,7 +215,9 @@ static void thread_end(void *value)
 bool thread_init(void)
 {
     timer_init();
-    return pthread_key_create(&ending_key, thread_end) == 0 && thread_map();
+    first.thread.in_use = true;
+    newest = &first.thread;
+    return pthread_key_create(&ending_key, thread_end) == 0;
 }
 
 void thread_start_main(void)
@@ -234,7 +242,7 @@ void thread_restart_after_fork(void)
         struct thread *older = thread->older;
 
         ring_close(&thread->ring);
-        if (thread != self)
+        if (thread != self && thread != &first.thread)
             RAW_SYSCALL(SYS_munmap, (char *)thread - SIGNAL_STACK_BYTES - SEGMENT_PAGE,
                         MAPPING_BYTES);
         thread = older;

@@ -9,7 +9,7 @@
 
 static struct segment_header *header;
 static uint64_t file_size;
-static _Atomic uint64_t module_fingerprints[SEGMENT_MODULES];
+LARGE_VARIABLE static _Atomic uint64_t module_fingerprints[SEGMENT_MODULES];
 
 struct segment_header *writer_header(void)
 {

@@ -27,7 +27,7 @@ struct walk {
     uint32_t module;
 };
 
-static struct rule_cache cache;
+LARGE_VARIABLE static struct rule_cache cache;
 static _Atomic uint64_t era;
 static _Atomic uint32_t changes_under_way;
 

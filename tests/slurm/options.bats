@@ -63,7 +63,7 @@ assert_profiled() {
 }
 
 @test "a job that did not ask has nothing of ours in it" {
-    write_script "$TELL" "srun sh -c '$TELL'" 'env | grep -i "siteprof_[^cu]\|LD_PRELOAD\|ASAN"' true
+    write_script "$TELL" "srun sh -c '$TELL'" 'env | grep -E "^(SITEPROF_[^BCU]|.*SPANK|LD_PRELOAD|ASAN)"' true
     run_job job.sh
     assert_equal "$JOB_OUTPUT" $'plain\nplain'
     run ! siteprof report "$JOB_ID"
