@@ -17,6 +17,9 @@
  * holds: tmpfs counts 20 bytes for each. */
 #define FOLDER_SIZE_LIMIT (20L * 32768)
 
+#define TELLING_PID_LEAST 1000
+#define UNKNOWN_NAMESPACE 1
+
 static size_t append_text(char *to, size_t size, size_t used, const char *text)
 {
     while (*text && used + 1 < size)
@@ -55,18 +58,27 @@ void card_describe(struct card *card, const char *executable, char *const argv[]
     }
 }
 
-void card_identify(struct card *card)
+/* Asking /proc would be a fifth of a brief process's cost. But a process that can see the tracer
+ * under its number is in its namespace, unless that number is so low that any namespace has it. */
+static uint64_t find_pid_namespace(pid_t tracer)
 {
-    struct stat pid_namespace;
+    struct stat status;
 
+    if (tracer >= TELLING_PID_LEAST && syscall(SYS_getpgid, tracer) >= 0)
+        return CARD_TRACERS_NAMESPACE;
+    if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) < 0)
+        return UNKNOWN_NAMESPACE;
+    return status.st_ino;
+}
+
+void card_identify(struct card *card, pid_t tracer)
+{
     card->pid = (uint32_t)syscall(SYS_getpid);
-    card->pid_namespace = 0;
-    if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &pid_namespace, 0) == 0)
-        card->pid_namespace = pid_namespace.st_ino;
+    card->pid_namespace = find_pid_namespace(tracer);
     card->id = card->start_ns ^ (uint64_t)card->pid << 42;
 }
 
-void card_stamp(struct card *card)
+void card_stamp(struct card *card, pid_t tracer)
 {
     struct timespec now = {0, 0};
     struct rusage usage = {0};
@@ -78,7 +90,7 @@ void card_stamp(struct card *card)
     card->user_us_before = timeval_us(usage.ru_utime);
     card->system_us_before = timeval_us(usage.ru_stime);
     card->peak_rss_kib_before = (uint64_t)usage.ru_maxrss;
-    card_identify(card);
+    card_identify(card, tracer);
 }
 
 uint64_t card_file_size_limit(void)

@@ -9,12 +9,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 /* Cards and segments never outlive a step, so their layout may change: change this with it. */
 #define CARD_MAGIC 0x3130666f72707473ULL
 
 #define CARD_FOLDER_BYTES 448
 #define CARD_PATH_BYTES (CARD_FOLDER_BYTES + 32)
+#define CARD_TRACERS_NAMESPACE 0 /* which is also the collector's */
 #define CARD_NO_NUMBER UINT32_MAX
 
 /* The same numbers as NotSampled in profile.proto. */
@@ -62,11 +64,11 @@ struct card {
 void card_describe(struct card *card, const char *executable, char *const argv[],
                    char *const envp[]);
 
-/* Gives the card the calling process's identity, and the present time. */
-void card_stamp(struct card *card);
+/* Gives the card the calling process's identity, and the present time. `tracer` may be 0. */
+void card_stamp(struct card *card, pid_t tracer);
 
 /* The costly part of that, alone: for a card whose start_ns is set. */
-void card_identify(struct card *card);
+void card_identify(struct card *card, pid_t tracer);
 
 /* Creates the card's empty file and returns its descriptor, or -1 if the folder is too full or the
  * process may not write `size` bytes. `path` receives its name. */

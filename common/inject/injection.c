@@ -105,7 +105,7 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     snprintf(segments, sizeof segments, "%s/" STEP_SEGMENTS, injection->step_folder);
     if (obstacle != OBSTACLE_NONE) {
         card_describe(&card, program, argv, environment->list(environment->context));
-        card_stamp(&card);
+        card_stamp(&card, 0);
         card.obstacle = obstacle;
         card_post(&card, segments, path);
     }

@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,6 +28,12 @@ union file_start {
     char text[1024];
     Elf64_Ehdr elf;
 };
+
+/* The table of sections comes last. */
+static size_t elf_file_size(const Elf64_Ehdr *header)
+{
+    return header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+}
 
 static bool read_at(int fd, void *to, size_t size, uint64_t offset)
 {
@@ -59,6 +66,16 @@ static bool loader_is_too_old(const char *path)
     return !found;
 }
 
+/* By its size, which is much cheaper to learn than its content. */
+static bool is_our_loader(const char *path)
+{
+    const Elf64_Ehdr *ours = (const Elf64_Ehdr *)getauxval(AT_BASE);
+    struct stat status;
+
+    return ours && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
+           && (size_t)status.st_size == elf_file_size(ours);
+}
+
 /* musl, or a glibc older than ours as in a container, would refuse to start the program. */
 static enum obstacle probe_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
 {
@@ -67,7 +84,7 @@ static enum obstacle probe_loader(int fd, const union file_start *start, const E
     if (header->p_filesz >= sizeof loader
         || !read_cached(fd, start, loader, header->p_filesz, header->p_offset))
         return OBSTACLE_NONE;
-    return loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
+    return !is_our_loader(loader) && loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
 static enum obstacle probe_elf(int fd, const union file_start *start, const char *path)
@@ -142,11 +159,8 @@ bool probe_is_whole_library(const char *path)
 
     if (fd < 0)
         return false;
-    /* The table of sections comes last. */
-    whole =
-        read_at(fd, &header, sizeof header, 0) && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0
-        && header.e_type == ET_DYN
-        && read_at(fd, &last, 1, header.e_shoff + (size_t)header.e_shnum * header.e_shentsize - 1);
+    whole = read_at(fd, &header, sizeof header, 0) && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0
+            && header.e_type == ET_DYN && read_at(fd, &last, 1, elf_file_size(&header) - 1);
     close(fd);
     return whole;
 }

@@ -1,7 +1,6 @@
 #include "sampler/collector/collector.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +12,6 @@
 #include "sampler/collector/ending.h"
 #include "sampler/collector/threads.h"
 #include "sampler/collector/watch.h"
-
-#define FILE_NAME_LENGTH 16
 
 _Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
 
@@ -78,8 +75,8 @@ static void open_new_files(struct collector *collector)
     collector->files_not_ready = 0;
     rewinddir(collector->folder);
     while ((entry = readdir(collector->folder))) {
-        if (strspn(entry->d_name, "0123456789abcdef") == FILE_NAME_LENGTH
-            && entry->d_name[FILE_NAME_LENGTH] == '\0'
+        if (strspn(entry->d_name, "0123456789abcdef") == WATCH_NAME_LENGTH
+            && entry->d_name[WATCH_NAME_LENGTH] == '\0'
             && !map_get(&collector->watched, strtoull(entry->d_name, NULL, 16)))
             open_file(collector, entry->d_name);
     }
@@ -173,11 +170,9 @@ static void drop_ended(struct collector *collector)
 
     for (size_t i = 0; i < collector->watch_count; i++) {
         struct watch *watch = collector->watches[i];
-        char name[FILE_NAME_LENGTH + 1];
 
         if (watch->ended) {
-            snprintf(name, sizeof name, "%016" PRIx64, watch->card.id);
-            unlinkat(dirfd(collector->folder), name, 0);
+            unlinkat(dirfd(collector->folder), watch->name, 0);
             watch_close(watch);
         } else {
             collector->watches[kept++] = watch;

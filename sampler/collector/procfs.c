@@ -56,6 +56,18 @@ void procfs_drop_deleted_mark(char *path)
         path[length - strlen(mark)] = '\0';
 }
 
+bool procfs_maps_file(int process_fd, const char *name)
+{
+    int fd = openat(process_fd, "maps", O_RDONLY | O_CLOEXEC);
+    struct buffer maps = {0};
+    bool found =
+        fd >= 0 && buffer_read_fd(&maps, fd, PROCFS_MAPS_BYTES_MAX) == 0 && strstr(maps.data, name);
+
+    close_if_open(fd);
+    buffer_release(&maps);
+    return found;
+}
+
 bool procfs_times(int process_fd, struct process_times *times)
 {
     uint64_t tick_us = 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);

@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define PROCFS_MAPS_BYTES_MAX (64UL << 20)
+
 struct process_times {
     bool ended; /* a zombie */
     uint64_t user_us;
@@ -32,6 +34,7 @@ const char *procfs_field(const char *text, const char *label);
 /* From the path of a file that a process has open or mapped. */
 void procfs_drop_deleted_mark(char *path);
 
+bool procfs_maps_file(int process_fd, const char *name);
 bool procfs_times(int process_fd, struct process_times *times);
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule);
 uint64_t procfs_peak_rss_kib(int process_fd);

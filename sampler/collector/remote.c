@@ -16,7 +16,6 @@
 
 #define PAGE_BYTES 4096UL
 #define CACHED_PAGES 16
-#define MAPS_BYTES_MAX (16 * MIB)
 #define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
 #define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
 
@@ -140,7 +139,7 @@ void remote_refresh(struct remote *remote)
     struct buffer images = {0};
 
     remote->refreshed_ns = clock_ns(CLOCK_MONOTONIC);
-    if (fd >= 0 && buffer_read_fd(&maps, fd, MAPS_BYTES_MAX) == 0 && maps.size > 0) {
+    if (fd >= 0 && buffer_read_fd(&maps, fd, PROCFS_MAPS_BYTES_MAX) == 0 && maps.size > 0) {
         list_images(remote, maps.data, &images);
         release_images(remote, remote->images, remote->count);
         remote->images = (struct image *)images.data;

@@ -1,6 +1,7 @@
 #include "sampler/collector/watch.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -74,7 +75,10 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
         watch_close(watch);
         return outcome;
     }
+    snprintf(watch->name, sizeof watch->name, "%s", name);
     watch->card.id = strtoull(name, NULL, 16);
+    if (watch->card.pid_namespace == CARD_TRACERS_NAMESPACE)
+        watch->card.pid_namespace = collector->pid_namespace;
     watch->alive_ns = watch->loader.start_ns = watch->card.start_ns;
     watch->loader.executable = watch->card.executable;
     *opened = watch;
@@ -119,7 +123,7 @@ static bool holds_its_segment(const struct watch *watch)
     return fcntl(watch->fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
 }
 
-/* A pid means something only in its own namespace, and only while the process lives. */
+/* A pid is believed only if that process has the segment mapped. */
 static void find_process(struct collector *collector, struct watch *watch)
 {
     const struct card *card = &watch->card;
@@ -128,8 +132,14 @@ static void find_process(struct collector *collector, struct watch *watch)
     if (card->pid_namespace != collector->pid_namespace)
         pid = procfs_translate(AT_FDCWD, "/proc", card->pid_namespace, card->pid);
     watch->loader.process_fd = pid > 0 ? procfs_open(pid) : -1;
-    if (watch->loader.process_fd >= 0 && watch->header && holds_its_segment(watch))
+    if (watch->loader.process_fd < 0 || !watch->header)
+        return;
+    if (procfs_maps_file(watch->loader.process_fd, watch->name)) {
         watch->remote = remote_create(collector->catalog, pid, &watch->loader);
+    } else {
+        close(watch->loader.process_fd);
+        watch->loader.process_fd = -1;
+    }
 }
 
 static bool lives(struct collector *collector, struct watch *watch)
@@ -208,7 +218,8 @@ static void resolve_executable(struct watch *watch)
     char *executable = watch->card.executable;
     char path[PATH_MAX] = "";
 
-    if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0 && holds_its_segment(watch))
+    if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
+        && holds_its_segment(watch))
         procfs_drop_deleted_mark(path);
     else if (!realpath(executable, path))
         return;

@@ -11,6 +11,8 @@
 #include "sampler/collector/procfs.h"
 #include "sampler/collector/sightings.h"
 
+#define WATCH_NAME_LENGTH 16
+
 /* What is known of the thread that now lives in a slot. */
 struct thread_watch {
     uint32_t row;
@@ -30,6 +32,7 @@ struct thread_watch {
 struct watch {
     struct card card; /* our own copy, made safe */
     struct identity identity;
+    char name[WATCH_NAME_LENGTH + 1];
     int fd;
     struct segment_header *header; /* NULL for a card alone */
     uint32_t slots;                /* mapped */

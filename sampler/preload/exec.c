@@ -83,7 +83,7 @@ __attribute__((noinline)) static int call_with_card(const struct launch *launch)
     int result;
 
     card_describe(&card, launch->file, launch->argv, launch->envp);
-    card_stamp(&card);
+    card_stamp(&card, 0);
     card.obstacle = launch->obstacle;
     posted = !is_spawn(launch) && card_post(&card, process.folder, path);
     result = call_with_true_signals(launch);

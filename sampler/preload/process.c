@@ -48,7 +48,7 @@ static bool open_segment(void)
 
 static void open_segment_of_fork(void)
 {
-    card_identify(&process.card);
+    card_identify(&process.card, process.tracer);
     process.card.user_us_before = process.card.system_us_before = 0;
     process.card.peak_rss_kib_before = 0;
     if (open_segment())
@@ -191,7 +191,7 @@ static void start_sampling(void)
 
     find_executable(argv, path, sizeof path);
     card_describe(&process.card, path[0] ? path : program_invocation_name, argv, environ);
-    card_stamp(&process.card);
+    card_stamp(&process.card, process.tracer);
     process.pid = (pid_t)process.card.pid;
     process.card.obstacle = find_own_obstacle();
     if (process.card.obstacle != OBSTACLE_NONE) {
