@@ -6,9 +6,9 @@ COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c
 COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
-# loader out of the signal handler, and one segment fewer saves every process a mapping.
+# loader out of the signal handler, and each segment fewer saves every process a mapping.
 $(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables
-PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-Bsymbolic-functions \
+PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,norelro,-Bsymbolic-functions \
 	-o $@ $^ -pthread -ldl
 
 $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)

@@ -124,7 +124,6 @@ bool card_post(struct card *card, const char *folder, char path[CARD_PATH_BYTES]
     if (fd < 0)
         return false;
     card->magic = CARD_MAGIC;
-    syscall(SYS_fchmod, fd, 0600); /* whatever the umask */
     written = syscall(SYS_write, fd, card, sizeof *card) == sizeof *card;
     syscall(SYS_close, fd);
     if (!written)

@@ -1,5 +1,6 @@
 #include "sampler/collector/watch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,6 +55,17 @@ static bool map_segment(struct watch *watch, const struct stat *status)
     return watch->header != NULL;
 }
 
+/* A program's umask may have left even its owner no access. */
+static int open_file(int folder_fd, const char *name)
+{
+    const int flags = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int fd = openat(folder_fd, name, flags);
+
+    if (fd < 0 && errno == EACCES && fchmodat(folder_fd, name, 0600, 0) == 0)
+        fd = openat(folder_fd, name, flags);
+    return fd;
+}
+
 enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened)
 {
     struct watch *watch = calloc(1, sizeof *watch);
@@ -63,8 +75,7 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
     if (!watch)
         return WATCH_NOT_READY;
     watch->loader.process_fd = -1;
-    watch->fd =
-        openat(dirfd(collector->folder), name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    watch->fd = open_file(dirfd(collector->folder), name);
     if (watch->fd < 0 || fstat(watch->fd, &status) < 0)
         outcome = WATCH_NOT_READY;
     else if (!read_card(watch->fd, &watch->card, clock_ns(CLOCK_MONOTONIC)))

@@ -21,10 +21,11 @@
 /* For a shorter life, reading /proc would cost more than the figure is worth. */
 #define CORE_WAIT_WORTH_NS (5 * NS_PER_MS)
 
-/* The first thread's needs no mapping, which every process and every fork would pay for. */
+/* The first thread's needs no mapping, which every process and every fork would pay for. Its
+ * busy fields come first, to share a page with the library's other variables. */
 LARGE_VARIABLE static struct {
-    _Alignas(SEGMENT_PAGE) char signal_stack[SIGNAL_STACK_BYTES];
     struct thread thread;
+    char signal_stack[SIGNAL_STACK_BYTES];
 } first;
 
 static THREAD_LOCAL struct thread *self;
@@ -38,7 +39,10 @@ struct thread *thread_self(void)
 
 stack_t thread_signal_stack(struct thread *thread)
 {
-    return (stack_t){.ss_sp = (char *)thread - SIGNAL_STACK_BYTES, .ss_size = SIGNAL_STACK_BYTES};
+    char *start =
+        thread == &first.thread ? first.signal_stack : (char *)thread - SIGNAL_STACK_BYTES;
+
+    return (stack_t){.ss_sp = start, .ss_size = SIGNAL_STACK_BYTES};
 }
 
 static struct thread *thread_map(void)

@@ -30,7 +30,7 @@ static void *map_file(int fd)
     file_size = card_file_size_limit();
     if (file_size > segment_size(LIMIT_THREADS))
         file_size = segment_size(LIMIT_THREADS);
-    if (RAW_SYSCALL(SYS_fchmod, fd, 0600) < 0 || RAW_SYSCALL(SYS_ftruncate, fd, file_size) < 0
+    if (RAW_SYSCALL(SYS_ftruncate, fd, file_size) < 0
         || RAW_SYSCALL(SYS_fcntl, fd, F_OFD_SETLK, &lock) < 0)
         return NULL;
     return kernel_address(
