@@ -161,18 +161,6 @@ static void end_by_signal(void)
     raise((int)strtol(case_arguments[0], NULL, 10));
 }
 
-/* Works until its stdin ends. */
-static void work_until_told(void)
-{
-    char byte;
-
-    CHECK(fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) == 0);
-    do {
-        work();
-        puts("working");
-    } while (read(STDIN_FILENO, &byte, 1) != 0);
-}
-
 const struct test_case cases[] = {
     {"work", work},
     {"spawn", spawn_from_threads},
@@ -186,6 +174,5 @@ const struct test_case cases[] = {
     {"timers", make_timers},
     {"_exit", end_at_once},
     {"signal", end_by_signal},
-    {"until-told", work_until_told},
     {0},
 };

@@ -54,25 +54,34 @@ static void huge_frame(void)
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): that is the case.
-__attribute__((noinline)) static void descend(int depth)
+__attribute__((noinline)) static void descend(int depth, long ms)
 {
     volatile int level = depth;
 
     if (depth > 0)
-        descend(depth - 1);
+        descend(depth - 1, ms);
     else
-        compute(WORK_MS);
+        compute(ms);
     CHECK(level == depth);
+}
+
+/* Deep stacks that differ near their root fill a ring within a few dozen samples. */
+static void restless(void)
+{
+    while (cpu_ms() < 5L * WORK_MS) {
+        descend(1000, 3);
+        descend(1000, 4);
+    }
 }
 
 static void deep(void)
 {
-    descend(400);
+    descend(400, WORK_MS);
 }
 
 static void bottomless(void)
 {
-    descend(20000);
+    descend(20000, WORK_MS);
 }
 
 static void generated_code(void)
@@ -165,6 +174,7 @@ const struct test_case cases[] = {
     {"nearly-full", nearly_full},
     {"huge-frame", huge_frame},
     {"deep", deep},
+    {"restless", restless},
     {"bottomless", bottomless},
     {"generated", generated_code},
     {"wrong-data", wrong_unwind_data},
