@@ -86,5 +86,5 @@ harmless-programs: $(HARMLESS_PRODUCTS)
 fuzz: $(FUZZ_TARGETS)
 	for target in $(abspath $^); do \
 		folder=$(BUILD)/fuzz/$${target##*_}; mkdir -p $$folder/corpus; \
-		(cd $$folder && $$target -max_len=1024 -max_total_time=$(FUZZ_SECONDS) corpus) || exit; \
+		(cd $$folder && $$target -max_len=512 -len_control=0 -max_total_time=$(FUZZ_SECONDS) corpus) || exit; \
 	done

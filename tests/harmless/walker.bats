@@ -2,14 +2,14 @@
 
 load harmless
 
-# agrees LIBRARY COMMAND...   At least 99.5% of the frames are equal, in hundreds of stacks.
+# agrees LIBRARY COMMAND...   Of hundreds of stacks, at least 99.5% are equal in every frame.
 agrees() {
     local stacks equal_stacks frames equal_frames
     capture walked env LD_PRELOAD="$PROGRAMS/$1" "${@:2}"
     assert_equal "$(<walked.status)" 0
     read -r _ stacks equal_stacks frames equal_frames < <(grep '^oracle:' walked.err | sort -k2nr)
     echo "# $1: $equal_stacks of $stacks stacks, $equal_frames of $frames frames" >&3
-    ((stacks >= 100 && equal_frames * 1000 >= frames * 995))
+    ((stacks >= 100 && equal_stacks * 1000 >= stacks * 995))
 }
 
 agrees_in_both_builds() {
