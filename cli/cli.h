@@ -12,6 +12,8 @@
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_report(int argc, char **argv);
 int command_jobs(int argc, char **argv);
+int command_stacks(int argc, char **argv);
+int command_annotate(int argc, char **argv);
 int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -1,16 +1,38 @@
-/* What `siteprof report` was asked, shared by its ordinary mode and the one for a job's end. */
+/* What `siteprof report` was asked, shared with the other commands that are about one job. */
 #ifndef SITEPROF_CLI_REPORT_H
 #define SITEPROF_CLI_REPORT_H
 
+#include <getopt.h>
+
 #include "cli/api.h"
 
+/* What every such command takes. */
+// clang-format off
+#define REPORT_SUBJECT_OPTIONS \
+    {"run", required_argument, NULL, 'n'}, {"step", required_argument, NULL, 's'}, \
+    {"restart", required_argument, NULL, 'r'}, {"help", no_argument, NULL, 'h'}
+// clang-format on
+#define REPORT_SUBJECT_HELP                                                                        \
+    "  --run N          only this run, as the report numbers them; the largest is 1\n"             \
+    "  --step STEP      only this step: a number, batch or interactive\n"                          \
+    "  --restart N      an earlier attempt of a requeued job; the first is 0\n"
+
 struct report_request {
+    const char *command; /* these two are the caller's to set */
+    const char *help;
+
     const char *subject; /* a job id or a folder */
     const char *restart; /* a count, or NULL for the latest */
     bool json;
     bool all;
     bool one_step;
     uint32_t step;
+    uint32_t run;         /* 0 for all */
+    unsigned tables;      /* of enum report_table */
+    const char *function; /* these four may be NULL */
+    const char *source;
+    const char *format;
+    const char *output;
 
     bool at_end;
     int64_t deadline;
@@ -19,6 +41,24 @@ struct report_request {
     bool expects_step;
     uint32_t expected_step;
 };
+
+/* Returns KEEP_GOING or an exit status. */
+int report_parse_arguments(int argc, char **argv, const struct option *options,
+                           struct report_request *request);
+
+/* Whether the subject is a folder, a job, or neither: then it says so and returns -1. */
+enum {
+    REPORT_OF_JOB,
+    REPORT_OF_FOLDER
+};
+int report_kind_of_subject(const struct report_request *request);
+
+/* The report, with only the run that was asked for. On failure it says why and returns NULL. */
+json_t *report_find(const struct report_request *request);
+
+/* Prints {"runs": [...]} with the fields that `keys` names, up to its NULL. Returns the exit
+ * status. */
+int report_print_fields(const json_t *runs, const char *const keys[]);
 
 /* Call api_close() even if it fails. */
 int report_open_api(const struct report_request *request, struct api *api, struct error *err);

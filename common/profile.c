@@ -147,7 +147,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
         || process->end_us - process->start_us > LIMIT_DURATION_US || process->user_us > most_cpu_us
         || process->system_us > most_cpu_us || process->peak_rss_kib > 1ULL << 48)
         return error_set(err, "process %zu of the profile has impossible figures", index);
-    if (!details_are_sound(process, profile))
+    if (!details_are_sound(process, profile) || process->leader > index
+        || (process->leader && profile->processes[process->leader - 1]->leader))
         return error_set(err, "the details of the profile's process %zu are damaged", index);
     for (size_t i = 0; i < process->n_threads; i++) {
         if (!thread_is_sound(process->threads[i], profile->n_call_parent))

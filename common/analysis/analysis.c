@@ -137,7 +137,7 @@ const struct job *analysis_finish(struct analysis *analysis, struct error *err)
     }
     keep_latest_snapshots(analysis);
     if (list_processes(analysis) < 0 || cohorts_form_runs(analysis) < 0
-        || summary_of_job(analysis) < 0) {
+        || summary_of_job(analysis) < 0 || findings_raise(analysis) < 0) {
         error_set(err, OUT_OF_MEMORY);
         return NULL;
     }

@@ -1,5 +1,6 @@
 #include "common/analysis/catalog.h"
 
+#include <fnmatch.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -63,6 +64,13 @@ const char *catalog_text(struct catalog *catalog, const char *text)
     return entry ? json_object_iter_key(entry) : "";
 }
 
+static bool is_matrix_routine(const char *name)
+{
+    return fnmatch("[sdcz]@(gemm|symm|hemm|trmm|trsm|syrk|herk|syr2k|her2k)?(_)", name,
+                   FNM_EXTMATCH)
+           == 0;
+}
+
 static struct known_function classify(struct catalog *catalog, const char *name,
                                       const char *library)
 {
@@ -76,6 +84,7 @@ static struct known_function classify(struct catalog *catalog, const char *name,
         .startup = rules_is_startup(catalog->rules, name),
         .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
         .in_executable = *library && !strstr(library, ".so"),
+        .matrix_routine = is_matrix_routine(name),
         .ours = strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0,
     };
 }
@@ -93,12 +102,18 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
     json_t *numbers = numbers_in_library(catalog, library);
     const json_t *known = json_object_get(numbers, name);
     uint32_t number = catalog_function_count(catalog);
+    const char *shown;
     struct known_function function;
 
     if (known)
         return json_integer_value(known);
-    function = classify(catalog, name, library);
-    if (buffer_append(&catalog->functions, &function, sizeof function) == 0
+    shown = rules_shown_name(catalog->rules, name);
+    known = json_object_get(numbers, shown);
+    if (known)
+        number = json_integer_value(known);
+    function = classify(catalog, shown, library);
+    if ((known || buffer_append(&catalog->functions, &function, sizeof function) == 0)
+        && json_object_set_new_nocheck(numbers, shown, json_integer(number)) == 0
         && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
         return number;
     catalog->failed = true;

@@ -15,7 +15,8 @@ struct known_function {
     bool startup;
     bool mpi_call; /* one of the standard's, such as MPI_Send or MPI_File_write */
     bool in_executable;
-    bool ours; /* one of the sampler's wrappers */
+    bool matrix_routine; /* of BLAS's level 3, such as dgemm */
+    bool ours;           /* one of the sampler's wrappers */
 };
 
 /* The first numbers stand for time that was measured at no known place. */

@@ -84,6 +84,39 @@ static void charge_call(const struct tree *tree, uint32_t number, uint32_t paren
     }
 }
 
+/* In a stripped program a region is known only by OpenMP's runtime calling it. */
+static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t parent, bool is_region)
+{
+    struct charged_call *call = &tree->calls[number];
+    const struct known_function *inner = function_of(tree, number);
+
+    is_region |= function_of(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
+                 && inner->group != GROUP_OMP && !inner->ours;
+    call->region = tree->calls[parent].region ?: is_region ? call->function : 0;
+    call->under_matrix_routine = tree->calls[parent].under_matrix_routine || inner->matrix_routine;
+}
+
+static bool is_nameless_region(const ProfileFunction *function)
+{
+    return text_starts_with(function->name, ".omp_outlined");
+}
+
+/* clang before 17 numbers its regions, so they take the name of the function that starts them. A
+ * worker's stack does not have that function. */
+static void name_regions(const NodeProfile *profile, uint32_t *numbers)
+{
+    for (size_t i = 0; i < profile->n_call_parent; i++) {
+        const ProfileFunction *region = profile->functions[profile->call_function[i]];
+        uint32_t outer = is_nameless_region(region) ? profile->call_parent[i] : 0;
+
+        while (outer
+               && profile->functions[profile->call_function[outer - 1]]->module != region->module)
+            outer = profile->call_parent[outer - 1];
+        if (outer)
+            numbers[profile->call_function[i]] = numbers[profile->call_function[outer - 1]];
+    }
+}
+
 static uint32_t add_function(const NodeProfile *profile, size_t index, struct catalog *catalog)
 {
     const ProfileFunction *function = profile->functions[index];
@@ -104,12 +137,15 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
     }
     for (size_t i = 0; i < profile->n_functions; i++)
         numbers[i] = add_function(profile, i, catalog);
+    name_regions(profile, numbers);
     tree.functions = catalog_functions(catalog);
     for (size_t i = 0; i < profile->n_call_parent; i++) {
         uint32_t index = profile->call_function[i];
 
         tree.calls[i + 1].function = numbers[index];
         charge_call(&tree, i + 1, profile->call_parent[i], profile->functions[index]->kind);
+        inherit_marks(&tree, i + 1, profile->call_parent[i],
+                      profile->functions[index]->openmp_region);
     }
     free(numbers);
     return tree.calls;

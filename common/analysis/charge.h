@@ -12,6 +12,8 @@ struct charged_call {
     uint32_t charged;  /* this call or an outer one; 0 for no known place */
     uint32_t caller;   /* of a call that is charged itself: the next such call outwards */
     bool preamble;     /* the process or thread has yet to reach code worth showing */
+    bool under_matrix_routine;
+    uint32_t region; /* the function of the outermost OpenMP region that it is in, or 0 */
 };
 
 /* Returns an array by call number, which the caller frees, or NULL for lack of memory. */

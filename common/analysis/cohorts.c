@@ -197,7 +197,7 @@ static bool did_work(const struct cohort *cohort)
 
         if (cohort->forked)
             workers_cpu_s += fmax(0, process->row.cpu_s);
-        else if (process->task || *process->mpi_library || process->row.mpi_call
+        else if (process->task || process->crash || *process->mpi_library || process->row.mpi_call
                  || process->row.cpu_s >= RUN_MIN_CPU_S)
             return true;
     }

@@ -54,7 +54,7 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
 {
     struct catalog *catalog = analysis->catalog;
 
-    record->program = catalog_text(catalog, process->program);
+    record->program = script_name(catalog, process);
     record->command = catalog_text(catalog, process->command);
     record->mpi_library = catalog_text(catalog, process->mpi_library);
     if (process->launcher != LAUNCHER__NONE) {
@@ -73,6 +73,15 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
     record->end_us = process->end_us;
 }
 
+static int digest_process(struct analysis *analysis, const struct digestion *digestion)
+{
+    if (times_of_process(analysis, digestion->process, digestion->calls, digestion->record) < 0
+        || details_of_process(analysis, digestion) < 0
+        || threads_of_process(analysis, digestion) < 0)
+        return -1;
+    return timeline_of_process(analysis, digestion);
+}
+
 static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
                             struct node_record *node)
 {
@@ -86,11 +95,15 @@ static int digest_processes(struct analysis *analysis, const NodeProfile *profil
         struct process_record *record = &node->processes[i];
 
         record->node = node;
+        record->row.process = (uint32_t)i;
         describe_process(analysis, profile->processes[i], record);
         measure_process(profile->processes[i], record);
         if (!record->plumbing)
-            result = times_of_process(analysis, profile->processes[i], calls, record);
+            result = digest_process(
+                analysis, &(struct digestion){profile, calls, profile->processes[i], record});
     }
+    if (result == 0)
+        result = callers_of_node(analysis, profile, calls, node);
     free(calls);
     return result;
 }
@@ -126,6 +139,9 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->rate_hz = profile->rate_hz;
     node->lowest_rate_hz = profile->lowest_rate_hz ? profile->lowest_rate_hz : profile->rate_hz;
     node->collector_restarts = profile->collector_restarts;
+    node->threads_per_core = profile->threads_per_core;
+    node->job_nodes = profile->job_nodes;
+    node->power_of_whole_node = profile->power_of_whole_node;
     node->processes_lost = profile->processes_lost;
     node->brief_processes = profile->brief_processes;
     node->brief_cpu_s = seconds_of(profile->brief_cpu_us);

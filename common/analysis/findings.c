@@ -1,124 +1,139 @@
-/* Advice. Each check looks at a merged run and may raise one finding; add new ones to `checks`. */
+/* The verdict on each run, and its findings in order of what they would save. */
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/analysis/checks.h"
+#include "common/analysis/ending.h"
 #include "common/analysis/records.h"
 #include "common/text.h"
 
-/* The noise floor is what even work shows on average, so a finding must stand well clear of it. */
-#define NOISE_MARGIN 2
-#define IMBALANCE_MAX_BALANCE 0.9
-#define IMBALANCE_MIN_SHARE 0.05
-#define IMBALANCE_MIN_S 0.1
-#define LARGEST_RATIO_SHOWN 100
-#define NAME_BYTES 120
+#define JUDGED_MIN_S 1
+#define JUDGED_MIN_SAMPLES 20
 
-static const struct rank_row *row_of_rank(const struct run *run, uint32_t rank)
-{
-    size_t i = 0;
-
-    while (run->rank_rows[i].rank != rank)
-        i++;
-    return &run->rank_rows[i];
-}
-
-/* Nodes take their snapshots at different moments, which would look like uneven work. */
-static bool covers_same_time(const struct run *run)
-{
-    bool running = false;
-    double shortest_s = run->elapsed_s;
-
-    for (size_t i = 0; i < run->ranks_reported; i++) {
-        running |= run->rank_rows[i].ending.kind == ENDING__RUNNING;
-        shortest_s = fmin(shortest_s, run->rank_rows[i].elapsed_s);
-    }
-    return !running || shortest_s >= (1 - IMBALANCE_MIN_SHARE) * run->elapsed_s;
-}
-
-static void describe_excess(const struct run *run, char *text, size_t size)
-{
-    const struct spread *useful = &run->useful_s;
-    const struct rank_row *slowest = row_of_rank(run, useful->max_rank);
-    const char *verb = slowest->compute_s >= useful->max / 2 ? "computes" : "is outside MPI";
-
-    if (!run->uses_mpi && slowest->compute_s < useful->max / 2)
-        verb = "takes";
-    if (useful->max < useful->min * LARGEST_RATIO_SHOWN)
-        snprintf(text, size, "Rank %u %s %.1f times as long as rank %u", useful->max_rank, verb,
-                 useful->max / useful->min, useful->min_rank);
-    else
-        snprintf(text, size, "Rank %u %s over %d times as long as rank %u", useful->max_rank, verb,
-                 LARGEST_RATIO_SHOWN, useful->min_rank);
-}
-
-static void describe_wait(const struct run *run, char *text, size_t size)
-{
-    const struct rank_row *fastest = row_of_rank(run, run->useful_s.min_rank);
-    double lead_s = run->useful_s.max - run->useful_s.min;
-
-    if (fastest->mpi_call && fastest->mpi_s >= lead_s / 2) {
-        int length = snprintf(text, size, ", which waits in %.*s", NAME_BYTES, fastest->mpi_call);
-
-        if (fastest->mpi_caller)
-            snprintf(text + length, size - length, " (from %.*s)", NAME_BYTES, fastest->mpi_caller);
-    } else if (fastest->elapsed_s <= run->elapsed_s - lead_s / 2) {
-        snprintf(text, size, ", which ends early");
-    }
-}
-
-static bool check_rank_imbalance(const struct run *run, struct finding *finding)
-{
-    double saving_s = run->imbalance.seconds;
-    char excess[96];
-    char wait[2 * NAME_BYTES + 32] = "";
-    bool clear = saving_s > NOISE_MARGIN * run->imbalance.noise_s && saving_s >= IMBALANCE_MIN_S
-                 && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
-                 && run->load_balance <= IMBALANCE_MAX_BALANCE;
-
-    if (!clear || run->forked || !covers_same_time(run))
-        return false;
-    describe_excess(run, excess, sizeof excess);
-    describe_wait(run, wait, sizeof wait);
-    finding->id = "rank-imbalance";
-    finding->saving_s = saving_s;
-    for (size_t i = 0; i < run->ranks_reported; i++)
-        finding->saving_core_s += saving_s * run->rank_rows[i].threads;
-    snprintf(finding->text, sizeof finding->text, "%s%s. Even work would save about %.*f s.",
-             excess, wait, saving_s < 10, saving_s);
-    return true;
-}
-
-static bool (*const checks[])(const struct run *run, struct finding *finding) = {
-    check_rank_imbalance,
+/* They run in this order, so a check may build on those before it. It also breaks ties. */
+static check_function *const checks[FINDING_COUNT] = {
+    [FINDING_MEMORY_NEAR_LIMIT] = check_memory,
+    [FINDING_OVERSUBSCRIPTION] = check_oversubscription,
+    [FINDING_RANK_IMBALANCE] = check_rank_imbalance,
+    [FINDING_THREAD_IMBALANCE] = check_thread_imbalance,
+    [FINDING_SERIAL_PHASE] = check_serial_phase,
+    [FINDING_SPINNING_THREADS] = check_spinning,
+    [FINDING_IDLE_CORES] = check_idle_cores,
+    [FINDING_IDLE_NODES] = check_idle_nodes,
+    [FINDING_MOSTLY_WAITING] = check_waiting,
+    [FINDING_REFERENCE_BLAS] = check_reference_blas,
+    [FINDING_MPI_BOUND] = check_mpi,
+    [FINDING_IO_BOUND] = check_io,
+    [FINDING_ALLOCATOR_BOUND] = check_allocator,
 };
 
-#define CHECK_COUNT (sizeof checks / sizeof *checks)
+void finding_say(struct finding *finding, const char *format, ...)
+{
+    size_t length = strlen(finding->text);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(finding->text + length, sizeof finding->text - length, format, arguments);
+    va_end(arguments);
+}
+
+void finding_save(struct finding *finding, const struct run *run, const char *remedy,
+                  double seconds)
+{
+    finding->saving_s = seconds;
+    finding->saving_core_s = seconds * run->working_threads;
+    finding_say(finding, " %s %s.", remedy, phrase_duration(seconds).text);
+}
+
+const struct node_row *run_fullest_node(const struct run *run)
+{
+    const struct node_row *fullest = NULL;
+    double most = 0;
+
+    for (size_t i = 0; i < run->nodes; i++) {
+        double fullness = run->node_rows[i].limited_peak_kib / run->node_rows[i].memory_limit_kib;
+
+        if (fullness > most) {
+            most = fullness;
+            fullest = &run->node_rows[i];
+        }
+    }
+    return fullest;
+}
+
+static enum verdict verdict_of(const struct run *run)
+{
+    /* A main thread may only wait while other threads compute. */
+    double delegated_s = fmin(run->idle_s, run->other_threads_cpu_s / run->ranks_reported);
+    double compute_s = run->compute_s + delegated_s;
+    double most_s = fmax(fmax(compute_s, run->idle_s - delegated_s), fmax(run->mpi_s, run->io_s));
+
+    if (run->elapsed_s < JUDGED_MIN_S
+        || run->quality.samples + run->quality.blocked_samples < JUDGED_MIN_SAMPLES)
+        return VERDICT_TOO_SHORT;
+    if (most_s == run->mpi_s || most_s == run->io_s)
+        return most_s == run->mpi_s ? VERDICT_MPI : VERDICT_IO;
+    /* Waiting for a GPU looks like idling, or like computing if the runtime spins. */
+    if (*run->gpu_library)
+        return VERDICT_UNKNOWN;
+    return most_s == compute_s ? VERDICT_COMPUTE : VERDICT_IDLE;
+}
 
 static int order_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
 
-    return ORDER(b->saving_core_s, a->saving_core_s) ?: strcmp(a->id, b->id);
+    return ORDER(b->saving_core_s, a->saving_core_s) ?: ORDER(a->kind, b->kind);
 }
 
-int findings_raise(struct arena *arena, struct run *run)
+static void hear(struct hearing *hearing, const struct rules *rules, enum finding_kind kind)
 {
-    struct finding raised[CHECK_COUNT] = {0};
+    struct finding *finding = &hearing->findings[kind];
+    const char *advice = rules_advice(rules, kind);
+
+    if ((hearing->run->verdict == VERDICT_TOO_SHORT && kind != FINDING_MEMORY_NEAR_LIMIT)
+        || !checks[kind](hearing, finding))
+        return;
+    finding->kind = kind;
+    finding->id = finding_name(kind);
+    if (advice)
+        finding_say(finding, " %s", advice);
+    /* A name that was cut may end in half a character. */
+    text_make_printable(finding->text, sizeof finding->text);
+}
+
+static int judge_run(struct analysis *analysis, struct run *run)
+{
+    struct hearing hearing = {.job = &analysis->job, .run = run};
     size_t count = 0;
 
-    for (size_t i = 0; i < CHECK_COUNT; i++) {
-        /* A name that was cut may end in half a character. */
-        if (checks[i](run, &raised[count]))
-            text_make_printable(raised[count++].text, sizeof raised->text);
+    run->verdict = verdict_of(run);
+    for (int kind = 0; kind < FINDING_COUNT; kind++) {
+        hear(&hearing, analysis->rules, (enum finding_kind)kind);
+        count += is_raised(&hearing, (enum finding_kind)kind);
     }
-    qsort(raised, count, sizeof *raised, order_findings);
-    run->findings = arena_array(arena, count, sizeof *run->findings);
+    run->findings = arena_array(&analysis->arena, count, sizeof *run->findings);
     if (!run->findings)
         return -1;
-    memcpy(run->findings, raised, count * sizeof *raised);
-    run->finding_count = count;
+    for (int kind = 0; kind < FINDING_COUNT; kind++) {
+        if (is_raised(&hearing, (enum finding_kind)kind))
+            run->findings[run->finding_count++] = hearing.findings[kind];
+    }
+    qsort(run->findings, count, sizeof *run->findings, order_findings);
+    run->healthy = count == 0 && run->verdict == VERDICT_COMPUTE && !ending_is_failure(run->ending)
+                   && run->ranks_reported == run->ranks;
+    return 0;
+}
+
+int findings_raise(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->job.run_count; i++) {
+        if (judge_run(analysis, &analysis->job.runs[i]) < 0)
+            return -1;
+    }
     return 0;
 }

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "common/analysis/rules.h"
+#include "common/limits.h"
 #include "profile.pb-c.h"
 
 /* One figure across a run's reported ranks. A tie goes to the lowest rank. */
@@ -33,8 +34,21 @@ struct ending {
     uint32_t code; /* the exit status or the signal */
 };
 
+/* Hardware counters, by PAPI's names. */
+struct counts {
+    size_t count;
+    const char *names[LIMIT_COUNTERS];
+    double values[LIMIT_COUNTERS];
+    double seconds; /* for which they counted */
+};
+
+/* Each is NAN if `counts` is NULL or lacks the events. */
+double counts_ipc(const struct counts *counts);
+double counts_gflops(const struct counts *counts);
+
 struct rank_row {
     uint32_t rank;
+    uint32_t process; /* its index in the profile of that step and node */
     const char *node;
     uint32_t step_id;
     uint32_t threads; /* that did real work; at least 1 */
@@ -54,6 +68,12 @@ struct rank_row {
     double system_s;
     double peak_rss_kib;
     struct ending ending;
+
+    double spin_s; /* all threads' CPU time in OpenMP's runtime */
+    double read_bytes;
+    double written_bytes;
+    const char *cpus;            /* as "0-3,8", or "" */
+    const struct counts *counts; /* or NULL */
 
     const char *mpi_call;   /* where it spent most of its MPI time, or NULL */
     const char *mpi_caller; /* what made that call for most of the time, or NULL */
@@ -85,10 +105,107 @@ struct group_row {
 };
 
 struct finding {
+    enum finding_kind kind;
     const char *id;
-    char text[512];
-    double saving_s;
+    char text[1024];
+    double saving_s; /* NAN if it frees cores, and saves no time */
     double saving_core_s;
+};
+
+enum verdict {
+    VERDICT_TOO_SHORT,
+    VERDICT_UNKNOWN, /* a GPU may be doing the work */
+    VERDICT_COMPUTE,
+    VERDICT_MPI,
+    VERDICT_IO,
+    VERDICT_IDLE,
+};
+
+/* The main threads' time in `callee` and below it, when `caller` called it. */
+struct call_row {
+    const char *caller;
+    const char *callee;
+    enum group group; /* the callee's */
+    bool from_interpreter;
+    double mean_s;
+};
+
+/* The nth working thread of each rank that has one. The main thread is the first. */
+struct thread_row {
+    uint32_t ranks;
+    const char *function; /* in which it was busiest, or "" */
+    struct spread work_s; /* on a CPU, outside OpenMP's runtime */
+    double spin_s;        /* these three are means */
+    double blocked_s;
+    double core_wait_s;
+};
+
+/* The OpenMP regions of one function: the work of the mean and of the busiest thread, each
+ * averaged over the ranks. */
+struct region_row {
+    const char *name;
+    double mean_s;
+    double max_s;
+    struct imbalance imbalance;
+};
+
+/* All threads' CPU time in a line. The last three fields are for inlined code, else "" and 0. */
+struct line_row {
+    double cpu_s;
+    const char *function;
+    const char *file;
+    uint32_t line;
+    uint32_t call_line;
+    const char *call_file;
+    const char *inlined; /* "inner < outer" */
+};
+
+struct node_row {
+    const char *name;
+    uint32_t ranks;
+    double cpus;         /* allocated */
+    double peak_rss_kib; /* of all the step's processes at once */
+    double memory_limit_kib;
+    double limited_peak_kib; /* the most that counted against the limit */
+    double power_w;
+};
+
+/* The CPUs that had the most runnable threads for their number. */
+struct crowding {
+    double waiting_share; /* 0 if none had too many */
+    const char *node;
+    const char *cpus;
+    uint32_t cpu_count;
+    uint32_t allocated_cpus;
+    uint32_t ranks;
+    uint32_t threads;
+};
+
+/* A frame in the tree of latest stacks. Its callees follow it, one deeper. */
+struct stack_row {
+    const char *function;
+    const char *ranks; /* as "0-3,8"; a long list ends in "..." */
+    uint32_t count;
+    uint32_t depth;
+};
+
+struct crash {
+    uint32_t signal;
+    const char *frames;   /* outermost first, each ended by a newline */
+    struct line_row line; /* of the innermost; its `line` is 0 if not known */
+};
+
+/* One slice of a run, across the ranks that lived in it. */
+struct timeline_row {
+    uint32_t ranks;
+    const char *function; /* that led in the most ranks, or "" */
+    struct spread compute_pct;
+    struct spread mpi_pct;
+    struct spread io_pct;
+    struct spread idle_pct;
+    struct spread rss_kib;
+    struct spread read_kib;
+    struct spread written_kib;
 };
 
 struct quality {
@@ -148,7 +265,55 @@ struct run {
     size_t group_count;
     struct finding *findings; /* by saving, largest first */
     size_t finding_count;
+    enum verdict verdict;
+    bool healthy;
+
+    struct call_row *calls; /* largest first, as are the lines and the regions */
+    size_t call_count;
+    struct line_row *lines;
+    size_t line_count;
+    struct region_row *regions;
+    size_t region_count;
+
+    struct thread_row *thread_rows; /* none unless a rank has several */
+    size_t thread_row_count;
+    uint32_t working_threads;    /* of all ranks */
+    uint32_t team_size;          /* the most threads that share work in one rank */
+    struct region_row workers;   /* without OpenMP: the threads that do the same thing */
+    double serial_s;             /* a main thread's mean work outside OpenMP's regions */
+    const char *serial_function; /* NULL if there is none */
+    double spin_core_s;
+    double runnable_core_s;      /* on a CPU or waiting for one */
+    double matrix_cpu_s;         /* under BLAS's level 3 routines */
+    double reference_blas_cpu_s; /* in those routines themselves */
+
+    struct node_row *node_rows; /* `nodes` of them, by name */
+    struct crowding crowding;
+    uint32_t threads_per_core; /* 0 if not known */
+    const char *gpu_library;   /* a path, or "" */
+    double read_bytes;
+    double written_bytes;
+    double io_calls;
+    double energy_j;
+    bool energy_of_whole_nodes;
+    struct counts counts; /* summed over ranks_counted */
+    uint32_t ranks_counted;
+    NoCounters no_counters;
+
+    struct stack_row *stacks;
+    size_t stack_count;
+    bool stacks_cut;           /* some branches were left out */
+    const struct crash *crash; /* the first one, or NULL */
+    const struct rank_row *crash_row;
+    uint32_t ranks_crashed;
+
+    struct timeline_row *timeline;
+    size_t timeline_count;
+    double slice_s;
 };
+
+/* The node that came nearest to its memory limit, or NULL if none has one. */
+const struct node_row *run_fullest_node(const struct run *run);
 
 struct step_row {
     uint32_t id;
@@ -181,7 +346,10 @@ struct job {
     uint64_t end_us;
     const char *state; /* Slurm's word if a node heard it, else RUNNING, COMPLETED or FAILED */
     struct ending ending;
-    uint32_t nodes; /* that reported */
+    uint32_t nodes;           /* that reported */
+    uint32_t nodes_allocated; /* 0 if not known, as is script_cpus */
+    uint32_t nodes_used;      /* ran the script, or may have done some work */
+    uint32_t script_cpus;     /* allocated on the script's node */
     bool complete;
     uint64_t ranks_missing;
     uint64_t profiles_unreadable;

@@ -18,6 +18,39 @@ struct function_time {
     float other_threads_cpu_s;
 };
 
+struct thread_time {
+    uint32_t index;
+    uint32_t function; /* in which it was busiest; 0 for none */
+    float work_s;
+    float spin_s;
+    float blocked_s;
+    float core_wait_s;
+};
+
+struct region_time {
+    uint32_t function;
+    float mean_s; /* over the team's threads */
+    float max_s;
+};
+
+/* The working threads of a process that has several. */
+struct team {
+    struct thread_time *threads;
+    struct region_time *regions;
+    uint32_t thread_count;
+    uint32_t region_count;
+    uint32_t size; /* of the threads that share work */
+    struct region_time workers;
+    float serial_s;
+    uint32_t serial_function;
+};
+
+struct edge {
+    uint32_t caller;
+    uint32_t callee;
+    uint64_t us;
+};
+
 struct process_record {
     const struct node_record *node;
     const struct process_record *forked_from; /* the first of its ancestors that was no fork */
@@ -40,6 +73,28 @@ struct process_record {
     uint64_t main_samples;  /* on a CPU and blocked */
     double sampled_cpu_s;
 
+    const char *gpu_library;
+    const char *stack;   /* its latest, laid out like a crash's frames */
+    struct crash *crash; /* NULL for none, as are the next two */
+    struct team *team;
+    struct timeline *timeline;
+    uint32_t cpu_count;
+    NoCounters no_counters;
+    float runnable_s;
+    float matrix_cpu_s;
+    float reference_blas_cpu_s;
+    float io_calls;
+    float node_peak_kib;
+    float memory_limit_kib;
+    float limited_peak_kib;
+    float node_power_w;
+
+    /* Of all its run's processes on this node, if it is the first of them. */
+    struct edge *edges;
+    struct line_row *lines;
+    uint32_t edge_count;
+    uint32_t line_count;
+
     /* Set while processes are sorted into runs. */
     size_t repeat; /* how often its rank had run the program before */
     size_t cohort; /* shared by the processes that may form one run; 0 for none */
@@ -54,6 +109,9 @@ struct node_record {
     uint32_t rate_hz;
     uint32_t lowest_rate_hz;
     uint32_t collector_restarts;
+    uint32_t threads_per_core;
+    uint32_t job_nodes;
+    bool power_of_whole_node;
     uint64_t processes_lost;
     uint64_t brief_processes;
     double brief_cpu_s;
@@ -98,16 +156,40 @@ struct charged_call;
 int times_of_process(struct analysis *analysis, const ProfileProcess *process,
                      const struct charged_call *calls, struct process_record *record);
 
+/* A process on its way into its record. */
+struct digestion {
+    const NodeProfile *profile;
+    const struct charged_call *calls;
+    const ProfileProcess *process;
+    struct process_record *record;
+};
+
+/* Each is in the file that its first word names. */
+const char *script_name(struct catalog *catalog, const ProfileProcess *process);
+int details_of_process(struct analysis *analysis, const struct digestion *digestion);
+int threads_of_process(struct analysis *analysis, const struct digestion *digestion);
+int timeline_of_process(struct analysis *analysis, const struct digestion *digestion);
+int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
+                    const struct charged_call *calls, struct node_record *node);
+
 /* cohorts.c: sorts the processes into the job's runs, and counts the missing ranks. */
 int cohorts_form_runs(struct analysis *analysis);
 
-/* run.c, functions.c, findings.c: merge a cohort into a run, and judge it. */
+/* run.c merges a cohort into a run, with the help of the others. lines_merge is in details.c. */
 int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int functions_merge(struct analysis *analysis, const struct cohort *cohort,
                     const struct sampling *sampling, struct run *run);
-int findings_raise(struct arena *arena, struct run *run);
+int resources_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int threads_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 
 /* summary.c: all of the job but its runs. */
 int summary_of_job(struct analysis *analysis);
+
+/* findings.c: judges the runs, once all else is known. */
+int findings_raise(struct analysis *analysis);
 
 #endif

@@ -10,6 +10,7 @@
 #include "common/text.h"
 
 #define BLANKS " \t\r"
+#define ADVICE_BYTES_MAX 300
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The assembler embeds the file, so that no program has to find it. */
@@ -27,12 +28,14 @@ enum subject {
     SUBJECT_STARTUP,
     SUBJECT_LIBRARY,
     SUBJECT_FUNCTION,
+    SUBJECT_RENAME,
 };
 
 struct rule {
     enum subject subject;
     enum group group;
     const char *library; /* a pattern, for SUBJECT_FUNCTION */
+    const char *shown;   /* for SUBJECT_RENAME */
     const char *pattern;
 };
 
@@ -40,6 +43,7 @@ struct rules {
     struct buffer site_text; /* the patterns point into the two texts */
     struct buffer default_text;
     struct buffer list; /* of struct rule */
+    const char *advice[FINDING_COUNT];
 };
 
 static const char *const group_names[GROUP_COUNT] = {
@@ -51,6 +55,27 @@ const char *group_name(enum group group)
     return group_names[group];
 }
 
+static const char *const finding_names[FINDING_COUNT] = {
+    [FINDING_MEMORY_NEAR_LIMIT] = "memory-near-limit",
+    [FINDING_OVERSUBSCRIPTION] = "oversubscription",
+    [FINDING_RANK_IMBALANCE] = "rank-imbalance",
+    [FINDING_THREAD_IMBALANCE] = "thread-imbalance",
+    [FINDING_SERIAL_PHASE] = "serial-phase",
+    [FINDING_SPINNING_THREADS] = "spinning-threads",
+    [FINDING_IDLE_CORES] = "idle-cores",
+    [FINDING_IDLE_NODES] = "idle-nodes",
+    [FINDING_MOSTLY_WAITING] = "mostly-waiting",
+    [FINDING_REFERENCE_BLAS] = "reference-blas",
+    [FINDING_MPI_BOUND] = "mpi-bound",
+    [FINDING_IO_BOUND] = "io-bound",
+    [FINDING_ALLOCATOR_BOUND] = "allocator-bound",
+};
+
+const char *finding_name(enum finding_kind kind)
+{
+    return finding_names[kind];
+}
+
 static int parse_subject(const char *word, enum subject *subject, struct error *err)
 {
     static const struct {
@@ -60,7 +85,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         {"shell", SUBJECT_PLUMBING},    {"launcher", SUBJECT_PLUMBING},
         {"wrapper", SUBJECT_PLUMBING},  {"program", SUBJECT_PROGRAM},
         {"startup", SUBJECT_STARTUP},   {"library", SUBJECT_LIBRARY},
-        {"function", SUBJECT_FUNCTION},
+        {"function", SUBJECT_FUNCTION}, {"rename", SUBJECT_RENAME},
     };
 
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
@@ -71,7 +96,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
     }
     return error_set(err,
                      "unknown rule '%.40s'; use library, function, startup, shell, launcher, "
-                     "wrapper or program",
+                     "wrapper, program, rename or advice",
                      word);
 }
 
@@ -89,12 +114,34 @@ static int parse_group(const char *word, enum group *group, struct error *err)
                      word ? word : "");
 }
 
+/* The text runs to the end of the line, since a link may hold a '#'. */
+static int parse_advice(struct rules *rules, char *rest, struct error *err)
+{
+    const char *name = strtok_r(rest, BLANKS, &rest) ?: "";
+    char *text = rest + strspn(rest, BLANKS);
+
+    text[strcspn(text, "\r")] = '\0';
+    for (int kind = 0; kind < FINDING_COUNT; kind++) {
+        if (strcmp(name, finding_names[kind]) != 0)
+            continue;
+        if (!*text || strlen(text) > ADVICE_BYTES_MAX)
+            return error_set(err, "the advice needs a text of 1 to %d bytes", ADVICE_BYTES_MAX);
+        rules->advice[kind] = rules->advice[kind] ?: text;
+        return 0;
+    }
+    return error_set(err, "there is no finding called '%.40s'; they have names like %s", name,
+                     finding_names[FINDING_RANK_IMBALANCE]);
+}
+
 static int parse_line(struct rules *rules, char *line, struct error *err)
 {
     struct rule rule = {0};
     char *rest;
     const char *keyword;
 
+    line += strspn(line, BLANKS);
+    if (text_starts_with(line, "advice") && strchr(BLANKS, line[strlen("advice")]))
+        return parse_advice(rules, line + strlen("advice"), err);
     line[strcspn(line, "#")] = '\0';
     keyword = strtok_r(line, BLANKS, &rest);
     if (!keyword)
@@ -106,6 +153,8 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
         return -1;
     if (rule.subject == SUBJECT_FUNCTION)
         rule.library = strtok_r(NULL, BLANKS, &rest);
+    if (rule.subject == SUBJECT_RENAME)
+        rule.shown = strtok_r(NULL, BLANKS, &rest);
     rule.pattern = strtok_r(NULL, BLANKS, &rest);
     if (!rule.pattern)
         return error_set(err, "the %s rule lacks a pattern", keyword);
@@ -224,4 +273,16 @@ bool rules_is_plumbing(const struct rules *rules, const char *program)
 {
     return find_rule(rules, SUBJECT_PLUMBING, program, NULL)
            && !find_rule(rules, SUBJECT_PROGRAM, program, NULL);
+}
+
+const char *rules_shown_name(const struct rules *rules, const char *name)
+{
+    const struct rule *rule = find_rule(rules, SUBJECT_RENAME, name, NULL);
+
+    return rule ? rule->shown : name;
+}
+
+const char *rules_advice(const struct rules *rules, enum finding_kind kind)
+{
+    return rules->advice[kind];
 }

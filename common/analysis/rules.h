@@ -22,6 +22,23 @@ enum group {
     GROUP_COUNT,
 };
 
+enum finding_kind {
+    FINDING_MEMORY_NEAR_LIMIT,
+    FINDING_OVERSUBSCRIPTION,
+    FINDING_RANK_IMBALANCE,
+    FINDING_THREAD_IMBALANCE,
+    FINDING_SERIAL_PHASE,
+    FINDING_SPINNING_THREADS,
+    FINDING_IDLE_CORES,
+    FINDING_IDLE_NODES,
+    FINDING_MOSTLY_WAITING,
+    FINDING_REFERENCE_BLAS,
+    FINDING_MPI_BOUND,
+    FINDING_IO_BOUND,
+    FINDING_ALLOCATOR_BOUND,
+    FINDING_COUNT,
+};
+
 struct rules;
 
 /* `site_file` is the config's rules_file: NULL or "" for none. Refuses a bad rule, naming its line.
@@ -39,6 +56,13 @@ bool rules_is_startup(const struct rules *rules, const char *name);
 /* Whether the program is a shell, a launcher or a wrapper, and so never a run. */
 bool rules_is_plumbing(const struct rules *rules, const char *program);
 
+/* The name by which programs call a function that they reach through a jump; else `name`. */
+const char *rules_shown_name(const struct rules *rules, const char *name);
+
+/* The site's own words for a finding, or NULL. */
+const char *rules_advice(const struct rules *rules, enum finding_kind kind);
+
 const char *group_name(enum group group);
+const char *finding_name(enum finding_kind kind);
 
 #endif

@@ -48,36 +48,6 @@ static void add_rank(struct process_record *process, size_t index, struct run *r
     run->cpu_s += fmax(0, row->cpu_s);
 }
 
-static int order_nodes(const void *left, const void *right)
-{
-    const Upload *a = *(const Upload *const *)left;
-    const Upload *b = *(const Upload *const *)right;
-
-    return strcmp(a->node, b->node) ?: ORDER(b->node_cpus, a->node_cpus);
-}
-
-/* Two steps on one node share its cores, so the larger allocation counts. */
-static int count_nodes(const struct cohort *cohort, struct run *run)
-{
-    const Upload **uploads = calloc(cohort->count + 1, sizeof(const Upload *));
-    double cores = 0;
-
-    if (!uploads)
-        return -1;
-    for (size_t i = 0; i < cohort->count; i++)
-        uploads[i] = &cohort->members[i]->node->upload;
-    qsort(uploads, cohort->count, sizeof(const Upload *), order_nodes);
-    for (size_t i = 0; i < cohort->count; i++) {
-        if (i == 0 || uploads[i]->node != uploads[i - 1]->node) {
-            run->nodes++;
-            cores += uploads[i]->node_cpus ? (double)uploads[i]->node_cpus : NAN;
-        }
-    }
-    run->allocated_core_s = cores * run->elapsed_s;
-    free(uploads);
-    return 0;
-}
-
 static void average_ranks(struct run *run)
 {
     struct tally memory = {0};
@@ -188,7 +158,10 @@ int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run
     sampling = judge_quality(cohort, run);
     judge_balance(&sampling, run);
     merge_groups(cohort, &sampling, run);
-    if (count_nodes(cohort, run) < 0 || functions_merge(analysis, cohort, &sampling, run) < 0)
+    if (functions_merge(analysis, cohort, &sampling, run) < 0
+        || resources_merge(analysis, cohort, run) < 0 || threads_merge(analysis, cohort, run) < 0
+        || callers_merge(analysis, cohort, run) < 0 || lines_merge(analysis, cohort, run) < 0
+        || stacks_merge(analysis, cohort, run) < 0)
         return -1;
-    return findings_raise(&analysis->arena, run);
+    return timeline_merge(analysis, cohort, run);
 }

@@ -7,6 +7,8 @@
 #include "common/analysis/records.h"
 #include "common/upload.h"
 
+#define USED_NODE_MIN_CPU_S 0.3
+
 /* The step that lasts as long as the job, and runs on its first node alone. */
 static bool is_script_step(uint32_t step_id)
 {
@@ -108,17 +110,54 @@ static int order_names(const void *left, const void *right)
     return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+/* In doubt it did. */
+static bool did_some_work(const struct node_record *node)
+{
+    double cpu_s = node->brief_cpu_s;
+
+    for (size_t i = 0; i < node->process_count; i++) {
+        const struct process_record *process = &node->processes[i];
+
+        if (process->gpu_library && *process->gpu_library)
+            return true;
+        cpu_s += process->row.cpu_s;
+    }
+    return !(cpu_s < USED_NODE_MIN_CPU_S) || node->process_count == 0
+           || is_script_step(node->upload.step_id);
+}
+
+static uint32_t count_names(const char **names, size_t count)
+{
+    uint32_t distinct = 0;
+
+    qsort(names, count, sizeof *names, order_names);
+    for (size_t i = 0; i < count; i++)
+        distinct += i == 0 || names[i] != names[i - 1];
+    return distinct;
+}
+
 static int count_job_nodes(struct analysis *analysis)
 {
     const char **names = arena_array(&analysis->arena, analysis->node_count, sizeof *names);
+    struct job *job = &analysis->job;
+    size_t used = 0;
 
     if (!names)
         return -1;
+    for (size_t i = 0; i < analysis->node_count; i++) {
+        const struct node_record *node = analysis->nodes[i];
+
+        if (did_some_work(node))
+            names[used++] = node->upload.node;
+        if (is_script_step(node->upload.step_id) && !job->one_step) {
+            job->nodes_allocated = node->job_nodes;
+            job->script_cpus = node->upload.node_cpus;
+        }
+    }
+    job->nodes_used = count_names(names, used);
     for (size_t i = 0; i < analysis->node_count; i++)
         names[i] = analysis->nodes[i]->upload.node;
-    qsort(names, analysis->node_count, sizeof *names, order_names);
-    for (size_t i = 0; i < analysis->node_count; i++)
-        analysis->job.nodes += i == 0 || names[i] != names[i - 1];
+    job->nodes = count_names(names, analysis->node_count);
     return 0;
 }
 

@@ -63,3 +63,33 @@ void put_ending(struct fields *object, struct ending ending)
     put_text(&fields, "text", text);
     put_json(object, "ending", fields.json);
 }
+
+void put_amount(struct fields *object, const char *key, double amount)
+{
+    if (isnan(amount))
+        put_json(object, key, json_null());
+    else
+        put_count(object, key, amount < 0x1p63 ? (uint64_t)amount : INT64_MAX);
+}
+
+void put_spread(struct fields *object, const char *key, const struct spread *spread)
+{
+    struct fields fields = {isnan(spread->mean) ? json_null() : json_object()};
+
+    if (!isnan(spread->mean)) {
+        put_figure(&fields, "min", spread->min);
+        put_figure(&fields, "mean", spread->mean);
+        put_figure(&fields, "max", spread->max);
+        put_count(&fields, "min_rank", spread->min_rank);
+        put_count(&fields, "max_rank", spread->max_rank);
+    }
+    put_json(object, key, fields.json);
+}
+
+void put_imbalance(struct fields *object, const struct imbalance *imbalance)
+{
+    put_figure(object, "imbalance_s", imbalance->seconds);
+    put_figure(object, "imbalance_pct", imbalance->pct);
+    put_figure(object, "noise_s", imbalance->noise_s);
+    put_figure(object, "noise_pct", imbalance->noise_pct);
+}

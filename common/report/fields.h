@@ -25,7 +25,23 @@ void put_ending(struct fields *object, struct ending ending);
 
 json_t *figure_to_json(double value);
 
-/* Lists at most `max_functions` and `max_ranks`. */
-json_t *run_to_json(const struct run *run, size_t max_functions, size_t max_ranks);
+/* NAN becomes null. */
+void put_amount(struct fields *object, const char *key, double amount);
+void put_spread(struct fields *object, const char *key, const struct spread *spread);
+void put_imbalance(struct fields *object, const struct imbalance *imbalance);
+
+/* How long a run's lists may be. */
+struct run_bounds {
+    size_t functions; /* and calls, lines and regions */
+    size_t ranks;     /* and threads and nodes */
+    size_t frames;
+    bool timeline;
+};
+
+json_t *run_to_json(const struct run *run, const struct run_bounds *bounds);
+
+/* details_json.c */
+void put_details(struct fields *object, const struct run *run, const struct run_bounds *bounds);
+json_t *counts_to_json(const struct counts *counts);
 
 #endif

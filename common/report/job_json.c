@@ -8,10 +8,10 @@
 #define MAX_RUNS 1000
 #define MAX_UNSAMPLED 100
 #define DETAILED_RUNS 20
-#define DETAILED_FUNCTIONS 1000
-#define DETAILED_RANKS 2048
-#define BRIEF_FUNCTIONS 20
-#define BRIEF_RANKS 16
+
+static const struct run_bounds detailed = {
+    .functions = 1000, .ranks = 2048, .frames = 2000, .timeline = true};
+static const struct run_bounds brief = {.functions = 20, .ranks = 16, .frames = 50};
 
 static void put_count_if(struct fields *object, const char *key, bool known, uint32_t count)
 {
@@ -50,9 +50,9 @@ static void put_runs(struct fields *object, const struct job *job)
 
     for (size_t i = 0; i < job->run_count; i++) {
         if (i < DETAILED_RUNS)
-            put_item(&list, run_to_json(&job->runs[i], DETAILED_FUNCTIONS, DETAILED_RANKS));
+            put_item(&list, run_to_json(&job->runs[i], &detailed));
         else if (i < MAX_RUNS)
-            put_item(&list, run_to_json(&job->runs[i], BRIEF_FUNCTIONS, BRIEF_RANKS));
+            put_item(&list, run_to_json(&job->runs[i], &brief));
         else
             omitted_cpu_s += job->runs[i].cpu_s;
     }

@@ -51,7 +51,7 @@ void page_field(struct page *page, const char *label, const char *text, const ch
 /* Wraps `text` behind `label`, which is padded to `indent`. */
 void page_paragraph(struct page *page, const char *label, int indent, const char *text);
 
-/* The one line that may be wider than the page: a link must stay whole. */
+/* A line that may be wider than the page, as a link must be to stay whole. */
 void page_link(struct page *page, const char *label, const char *url);
 
 #endif

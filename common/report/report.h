@@ -16,12 +16,27 @@ double report_round(double figure);
 /* `url` is the job's page, or NULL. The result does not refer to `job`. */
 json_t *report_to_json(const struct job *job, const char *url, struct error *err);
 
+enum report_table {
+    REPORT_CALLERS = 1 << 0,
+    REPORT_MPI = 1 << 1,
+    REPORT_THREADS = 1 << 2,
+    REPORT_LINES = 1 << 3,
+    REPORT_RANKS = 1 << 4,
+    REPORT_NODES = 1 << 5,
+    REPORT_TIMELINE = 1 << 6,
+};
+
 struct report_options {
-    bool all;         /* lift the cap on the length */
-    const char *note; /* why the report is partial, beyond what the JSON tells; or NULL */
+    bool all;             /* lift the cap on the length, and add every table */
+    const char *note;     /* why the report is partial, beyond what the JSON tells; or NULL */
+    unsigned tables;      /* to print in place of the report, for its first run */
+    const char *function; /* part of the names whose callers are wanted, or NULL */
 };
 
 /* Trusts nothing in `report`: whatever it holds, the text is printable. `options` may be NULL. */
 void report_print(const json_t *report, const struct report_options *options, FILE *out);
+
+/* `run` is one of a report's. */
+void report_print_stacks(const json_t *run, FILE *out);
 
 #endif

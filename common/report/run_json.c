@@ -39,28 +39,6 @@ static const char *mpi_name(const char *path)
     return text_file_name(path);
 }
 
-static void put_spread(struct fields *object, const char *key, const struct spread *spread)
-{
-    struct fields fields = {isnan(spread->mean) ? json_null() : json_object()};
-
-    if (!isnan(spread->mean)) {
-        put_figure(&fields, "min", spread->min);
-        put_figure(&fields, "mean", spread->mean);
-        put_figure(&fields, "max", spread->max);
-        put_count(&fields, "min_rank", spread->min_rank);
-        put_count(&fields, "max_rank", spread->max_rank);
-    }
-    put_json(object, key, fields.json);
-}
-
-static void put_imbalance(struct fields *object, const struct imbalance *imbalance)
-{
-    put_figure(object, "imbalance_s", imbalance->seconds);
-    put_figure(object, "imbalance_pct", imbalance->pct);
-    put_figure(object, "noise_s", imbalance->noise_s);
-    put_figure(object, "noise_pct", imbalance->noise_pct);
-}
-
 static double share_pct(const struct run *run, double seconds)
 {
     return run->time_s > 0 ? 100 * seconds / run->time_s : NAN;
@@ -168,6 +146,11 @@ static json_t *rank_to_json(const struct rank_row *row)
     put_figure(&fields, "user_s", row->user_s);
     put_figure(&fields, "system_s", row->system_s);
     put_figure(&fields, "peak_rss_kib", row->peak_rss_kib);
+    put_figure(&fields, "spin_s", row->spin_s);
+    put_amount(&fields, "read_bytes", row->read_bytes);
+    put_amount(&fields, "written_bytes", row->written_bytes);
+    put_text(&fields, "cpus", row->cpus);
+    put_json(&fields, "counters", counts_to_json(row->counts));
     put_ending(&fields, row->ending);
     return fields.json;
 }
@@ -270,7 +253,7 @@ static void put_layout(struct fields *object, const struct run *run)
     put_text(object, "mpi_library", run->mpi_library);
 }
 
-json_t *run_to_json(const struct run *run, size_t max_functions, size_t max_ranks)
+json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
 {
     struct fields fields = {json_object()};
 
@@ -291,7 +274,8 @@ json_t *run_to_json(const struct run *run, size_t max_functions, size_t max_rank
     put_json(&fields, "efficiency", efficiency_to_json(run));
     put_json(&fields, "findings", findings_to_json(run));
     put_json(&fields, "groups", groups_to_json(run));
-    put_tables(&fields, run, max_functions, max_ranks);
+    put_tables(&fields, run, bounds->functions, bounds->ranks);
+    put_details(&fields, run, bounds);
     put_json(&fields, "quality", run_quality_to_json(&run->quality));
     return fields.json;
 }

@@ -23,7 +23,7 @@ static double self_at(const json_t *row, const char *key)
 }
 
 /* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
-static struct phrase imbalance_cells(const json_t *row, const char *group)
+struct phrase imbalance_cells(const json_t *row, const char *group)
 {
     bool noise = figure_at(row, "imbalance_s") <= figure_at(row, "noise_s");
     struct phrase pct = phrase("%s%s", noise ? "~" : "",
@@ -51,7 +51,7 @@ static struct phrase figure_cells(const struct table *table, const json_t *row, 
     return cells;
 }
 
-static void print_named_row(struct page *page, const char *cells, const char *name)
+void print_named_row(struct page *page, const char *cells, const char *name)
 {
     page_line(page, "%s%s", cells, phrase_function(name, PAGE_COLUMNS - text_columns(cells)).text);
 }

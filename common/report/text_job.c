@@ -9,13 +9,14 @@
 
 /* The first that fits in REPORT_MAX_LINES is used. The columns are those of struct allowance. */
 static const struct allowance allowances[] = {
-    {3, 8, 3, 14, 5, 16, 3, 0.5}, {3, 8, 3, 12, 5, 8, 3, 0.5}, {2, 8, 2, 6, 3, 4, 3, 1},
-    {1, 8, 3, 12, 5, 8, 3, 0.5},  {1, 6, 2, 8, 3, 5, 2, 1},    {1, 4, 1, 5, 2, 3, 1, 2},
-    {1, 3, 1, 3, 1, 2, 1, 10},
+    {3, 8, 3, 14, 5, 16, 3, 0.5, 3, 10}, {3, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
+    {2, 8, 2, 6, 3, 4, 3, 1, 1, 8},      {1, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
+    {1, 6, 3, 8, 3, 5, 2, 1, 2, 8},      {1, 4, 2, 5, 2, 3, 1, 2, 1, 6},
+    {1, 3, 1, 3, 1, 2, 1, 10, 0, 4},     {1, 1, 1, 1, 0, 2, 1, 30, 0, 2},
 };
 
 static const struct allowance everything = {
-    SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, 0,
+    SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, 0, SIZE_MAX, SIZE_MAX,
 };
 
 static void print_title(struct page *page, const json_t *report)
@@ -157,12 +158,13 @@ static void print_many_runs(struct page *page, const json_t *report,
     const json_t *runs = json_object_get(report, "runs");
 
     print_job(page, report);
+    print_trouble(page, report, allowance);
     print_run_list(page, report, allowance);
     for (size_t i = 0; i < json_array_size(runs) && i < allowance->detailed_runs; i++) {
         page_gap(page);
         page_rule(page, '-', phrase("run %zu of %lld", i + 1, count_runs(report)).text);
-        print_run(page, json_array_get(runs, i), run_ending(json_array_get(runs, i)).text,
-                  allowance);
+        print_run_head(page, json_array_get(runs, i), run_ending(json_array_get(runs, i)).text);
+        print_run_body(page, json_array_get(runs, i), allowance);
     }
     if (json_array_size(runs) > allowance->detailed_runs)
         page_field(page, "More", "`siteprof report --all` shows every run in full.", "");
@@ -180,7 +182,9 @@ static void print_only_run(struct page *page, const json_t *report,
         ending = job_ending(job, ending.text);
     else
         print_job(page, report);
-    print_run(page, run, ending.text, allowance);
+    print_run_head(page, run, ending.text);
+    print_trouble(page, report, allowance);
+    print_run_body(page, run, allowance);
 }
 
 static void print_no_run(struct page *page, const json_t *report)
@@ -288,12 +292,36 @@ static size_t print_within(const json_t *report, const char *note,
     return page.lines;
 }
 
+static void print_only_tables(const json_t *report, const struct report_options *options, FILE *out)
+{
+    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    struct page page = {.out = out};
+
+    print_title(&page, report);
+    print_partial(&page, report, options->note);
+    if (!run) {
+        print_no_run(&page, report);
+        return;
+    }
+    page_field(&page, "Program", text_at(run, "command"), run_ending(run).text);
+    print_tables(&page, run, options);
+    if (count_runs(report) > 1) {
+        page_gap(&page);
+        page_line(&page, "This is the largest of %lld runs; --run N picks another.",
+                  count_runs(report));
+    }
+}
+
 void report_print(const json_t *report, const struct report_options *options, FILE *out)
 {
     const struct allowance *last = &allowances[sizeof allowances / sizeof *allowances - 1];
     const struct allowance *allowance = allowances;
     const char *note = options ? options->note : NULL;
 
+    if (options && options->tables && !options->all) {
+        print_only_tables(report, options, out);
+        return;
+    }
     if (options && options->all) {
         print_within(report, note, &everything, out);
         return;

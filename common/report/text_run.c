@@ -1,7 +1,8 @@
 /* One run as text: its header, verdict, advice, tables and quality. */
 #include "common/report/sections.h"
+#include "common/text.h"
 
-#define VERDICT_MIN_SAMPLES 20
+#define BLOCKED_MIN_PCT 5
 #define CORE_WAIT_MIN_SHARE 0.05
 #define FINDING_INDENT 4
 #define HOUR_S 3600
@@ -66,47 +67,83 @@ static struct phrase percent_at(const json_t *object, const char *key)
     return phrase_figure(figure_at(object, key), 0, "%");
 }
 
+static bool is_parallel(const json_t *run)
+{
+    return count_at(run, "ranks_reported") > 1 && !flag_at(run, "forked");
+}
+
+static const char *verdict_word(const json_t *run)
+{
+    static const char *const words[][2] = {
+        {"compute", "Compute-bound: "},
+        {"mpi", "MPI-bound: "},
+        {"io", "I/O-bound: "},
+        {"idle", "Idle: "},
+    };
+
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (text_at_is(run, "verdict", words[i][0]))
+            return words[i][1];
+    }
+    return "";
+}
+
 static void print_verdict(struct page *page, const json_t *run)
 {
     const json_t *shares = json_object_get(run, "shares");
-    const json_t *efficiency = json_object_get(run, "efficiency");
-    const json_t *quality = json_object_get(run, "quality");
-    bool parallel = count_at(run, "ranks_reported") > 1 && !flag_at(run, "forked");
-    struct phrase verdict =
-        phrase("%s compute, %s MPI, %s I/O", percent_at(shares, "compute_pct").text,
-               percent_at(shares, "mpi_pct").text, percent_at(shares, "io_pct").text);
+    struct phrase verdict = phrase(
+        "%s%s compute, %s MPI, %s I/O", verdict_word(run), percent_at(shares, "compute_pct").text,
+        percent_at(shares, "mpi_pct").text, percent_at(shares, "io_pct").text);
 
-    if (figure_at(quality, "samples") + figure_at(quality, "blocked_samples")
-        < VERDICT_MIN_SAMPLES) {
-        page_field(page, "Verdict", "Too few samples to judge.", "");
-        return;
-    }
-    if (figure_at(shares, "idle_pct") >= 1)
+    if (figure_at(shares, "idle_pct") >= BLOCKED_MIN_PCT)
         phrase_add(&verdict, ", %s blocked", percent_at(shares, "idle_pct").text);
-    if (parallel)
-        phrase_add(&verdict, ". Load balance %s", percent_at(efficiency, "load_balance_pct").text);
+    if (is_parallel(run))
+        phrase_add(&verdict, ". Load balance %s",
+                   percent_at(json_object_get(run, "efficiency"), "load_balance_pct").text);
+    if (text_at_is(run, "verdict", "compute")
+        && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
+        phrase_add(&verdict, ". The main thread waits for others, which compute");
+    if (text_at_is(run, "verdict", "too_short"))
+        verdict = phrase("Too short to judge: that takes a second or more of work");
     page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, phrase("%s.", verdict.text).text);
-    if (parallel && flag_at(run, "uses_mpi"))
-        page_line(page, "%*sCommunication efficiency %s, parallel efficiency %s.",
-                  PAGE_LABEL_COLUMNS, "", percent_at(efficiency, "communication_pct").text,
-                  percent_at(efficiency, "parallel_pct").text);
-    if (figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s"))
-        page_line(page, "%*sBeyond that, %s waited %s for a free core.", PAGE_LABEL_COLUMNS, "",
-                  count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
-                  phrase_duration(figure_at(run, "core_wait_s")).text);
+    if (flag_at(run, "healthy"))
+        page_field(page, "", "This run looks healthy: no check found anything to change.", "");
+    if (*text_at(run, "gpu_library"))
+        page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
+                       phrase("GPU time is not measured, and the program loads %.24s.",
+                              text_file_name(text_at(run, "gpu_library")))
+                           .text);
 }
 
 static void print_findings(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *findings = json_object_get(run, "findings");
+    size_t count = json_array_size(findings);
 
-    if (json_array_size(findings) == 0)
+    if (count == 0)
         return;
     page_gap(page);
     page_line(page, "What to do first");
-    for (size_t i = 0; i < json_array_size(findings) && i < allowance->findings; i++)
+    for (size_t i = 0; i < count && i < allowance->findings; i++)
         page_paragraph(page, phrase("%2zu.", i + 1).text, FINDING_INDENT,
                        text_at(json_array_get(findings, i), "text"));
+    if (count > allowance->findings)
+        page_line(page, "    `siteprof report --all` has %zu more.", count - allowance->findings);
+}
+
+static void print_efficiency(struct page *page, const json_t *run)
+{
+    const json_t *efficiency = json_object_get(run, "efficiency");
+
+    if (is_parallel(run) && flag_at(run, "uses_mpi") && !text_at_is(run, "verdict", "too_short"))
+        page_line(page, "%-*sCommunication efficiency %s, parallel efficiency %s.",
+                  PAGE_LABEL_COLUMNS, "MPI", percent_at(efficiency, "communication_pct").text,
+                  percent_at(efficiency, "parallel_pct").text);
+    if (figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s"))
+        page_line(page, "%-*sBeyond the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
+                  "Cores",
+                  count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
+                  phrase_duration(figure_at(run, "core_wait_s")).text);
 }
 
 static struct phrase sampling_losses(const json_t *quality)
@@ -140,7 +177,6 @@ static void print_quality(struct page *page, const json_t *run)
     if (!isnan(figure_at(quality, "share_error_pct")))
         phrase_add(&text, "; shares +/-%.*f points", figure_at(quality, "share_error_pct") < 2,
                    fmax(0.1, figure_at(quality, "share_error_pct")));
-    page_gap(page);
     page_paragraph(page, "Quality", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
     if (count_at(run, "ranks_reported") > 1 && !isnan(figure_at(run, "noise_pct")))
         page_line(page, "%*sNoise alone shows %s imbalance overall; ~ marks rows within theirs.",
@@ -148,8 +184,7 @@ static void print_quality(struct page *page, const json_t *run)
     page_paragraph(page, "", PAGE_LABEL_COLUMNS, sampling_losses(quality).text);
 }
 
-void print_run(struct page *page, const json_t *run, const char *ending,
-               const struct allowance *allowance)
+void print_run_head(struct page *page, const json_t *run, const char *ending)
 {
     page_field(page, "Program", text_at(run, *text_at(run, "command") ? "command" : "program"),
                ending);
@@ -157,9 +192,23 @@ void print_run(struct page *page, const json_t *run, const char *ending,
     print_time(page, run);
     print_memory(page, run);
     print_verdict(page, run);
+}
+
+void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance)
+{
     print_findings(page, run, allowance);
     print_functions(page, run, allowance);
     print_other_threads(page, run, allowance);
+    if (allowance->lines != SIZE_MAX) {
+        print_regions(page, run, allowance->lines);
+        print_hot_lines(page, run, allowance->lines);
+    }
     print_ranks(page, run, allowance);
+    if (allowance->lines == SIZE_MAX)
+        print_tables(page, run, &(struct report_options){.all = true});
+    page_gap(page);
+    print_efficiency(page, run);
+    if (allowance->lines > 0)
+        print_resources(page, run);
     print_quality(page, run);
 }

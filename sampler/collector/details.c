@@ -57,6 +57,7 @@ static bool is_same_program(const struct state *state, const struct process_row 
 {
     return one->forked_from == other->forked_from
            && strcmp(state_text(state, one->launch), state_text(state, other->launch)) == 0
+           && strcmp(state_text(state, one->command), state_text(state, other->command)) == 0
            && strcmp(state_text(state, one->program), state_text(state, other->program)) == 0;
 }
 
@@ -84,18 +85,24 @@ static uint32_t find_leader(const struct state *state, const struct process_row 
     return own;
 }
 
+static uint32_t leader_of(const struct state *state, struct process_row *row)
+{
+    if (!row->details.leader)
+        row->details.leader = find_leader(state, row);
+    return row->details.leader;
+}
+
 void details_add_sample(struct collector *collector, struct watch *watch, uint32_t thread,
                         uint32_t call, uint64_t address, uint64_t cpu_ns)
 {
     struct state *state = collector->state;
     struct process_details *row = &watch->row->details;
-    struct spot_row spot = {.address = address, .function = state->calls[call].function};
+    struct spot_row spot = {.address = address,
+                            .leader = leader_of(state, watch->row),
+                            .function = state->calls[call].function};
     uint32_t slot = state->threads[thread].slot;
     uint32_t number;
 
-    if (!row->leader)
-        row->leader = find_leader(state, watch->row);
-    spot.leader = row->leader;
     number = state_is_tight(state) ? state_find(state, TABLE_SPOTS, &spot)
                                    : state_find_or_add(state, TABLE_SPOTS, &spot);
     if (number)
@@ -269,6 +276,7 @@ void details_update(struct collector *collector, struct watch *watch)
 
     if (watch->thread_count == 0)
         return;
+    leader_of(collector->state, watch->row);
     if (lives && !details->met)
         meet_process(collector, watch);
     if (lives && details->images_seen != remote_generation(watch->remote))

@@ -133,6 +133,7 @@ void snapshot_add_details(const struct collector *collector, NodeProfile *profil
         struct process_details *row = &state->processes[i + 1].details;
 
         describe_process(state, row, profile->processes[i], arena);
+        profile->processes[i]->leader = row->leader <= i ? row->leader : 0;
         profile->job_nodes = (uint32_t)greater(profile->job_nodes, row->job_nodes);
     }
     for (uint32_t i = 0; timelines && i < count; i++) {

@@ -72,7 +72,8 @@ static void no_finding_is_raised_within_the_noise_or_for_a_trifle(void **state)
     assert_int_equal(findings_for(test, 130, 100), 1);
     assert_string_equal(test->job->runs[0].findings[0].text,
                         "Rank 0 computes 1.3 times as long as rank 1, which ends early. Even work "
-                        "would save about 30 s.");
+                        "would save about 29.5 s. Turn on the program's load balancing, or split "
+                        "its input more evenly.");
     assert_near(test->job->runs[0].findings[0].saving_core_s, 63 * 30, 0.01);
 }
 

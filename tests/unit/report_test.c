@@ -59,12 +59,12 @@ static void an_uneven_run_reads_as_designed(void **state)
         "Layout    1 node, 2 ranks x 1 thread                                    Open MPI\n"
         "Time      5.0 s elapsed; 10.0 of 10.0 allocated core-seconds used\n"
         "Memory    peak 37 MiB (rank 0), least 31 MiB (rank 1)\n"
-        "Verdict   60% compute, 40% MPI, 0% I/O. Load balance 62%.\n"
-        "          Communication efficiency 97%, parallel efficiency 60%.\n"
+        "Verdict   Compute-bound: 60% compute, 40% MPI, 0% I/O. Load balance 62%.\n"
         "\n"
         "What to do first\n"
         " 1. Rank 0 computes 4.2 times as long as rank 1, which waits in MPI_Send (from\n"
-        "    LAMMPS_NS::CommBrick::reverse_comm). Even work would save about 1.8 s.\n"
+        "    LAMMPS_NS::CommBrick::reverse_comm). Even work would save about 1.8 s. Turn\n"
+        "    on the program's load balancing, or split its input more evenly.\n"
         "\n"
         "  Time%    Min   Mean    Max  Rank   Imb.  Imb.%  Group / function\n"
         "  60.0%   1.16   3.00   4.84     0   1.84    76%  USER\n"
@@ -77,6 +77,8 @@ static void an_uneven_run_reads_as_designed(void **state)
         "      0  n1       4.84   0.16   #######################################.\n"
         "      1  n1       1.16   3.84   #########...............................\n"
         "\n"
+        "MPI       Communication efficiency 97%, parallel efficiency 60%.\n"
+        "Counters  not available: no thread was seen computing for long enough.\n"
         "Quality   2 of 2 ranks; 1000 samples at 100 Hz; shares +/-3 points.\n");
     assert_text_has(test->text, "\nOverhead  0.20% of the job's CPU time");
     assert_text_has(test->text, "\nDetails   https://profile.example.org/jobs/12345\n");

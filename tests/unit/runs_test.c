@@ -86,7 +86,7 @@ static void an_idle_program_is_a_run_only_for_want_of_another(void **state)
     sleeper->task = false;
     simulated_blocked(sim, sleeper, 0, "main", 0.5);
     assert_int_equal(analyse(test)->run_count, 1);
-    assert_text_has(test->text, "0% compute, 0% MPI, 0% I/O, 100% blocked.");
+    assert_text_has(test->text, "Verdict   Too short to judge");
 }
 
 static void only_a_rank_that_nobody_saw_is_missing(void **state)

@@ -101,6 +101,7 @@ ProfileProcess *simulated_rank(struct simulated *sim, const char *program, const
                                uint32_t rank, uint32_t ranks)
 {
     ProfileProcess *process = simulated_process(sim, program);
+    const ProfileProcess *first = sim->profile.processes[0];
 
     process->launcher = LAUNCHER__SLURM;
     process->launch = (char *)launch;
@@ -109,6 +110,10 @@ ProfileProcess *simulated_rank(struct simulated *sim, const char *program, const
     sim->upload.step_tasks = ranks;
     sim->upload.node_tasks++;
     sim->upload.node_cpus++;
+    /* Only the ranks of a node's first run follow a leader, which is enough for large jobs. */
+    if (sim->profile.n_processes > 1 && rank - first->rank == sim->profile.n_processes - 1
+        && strcmp(first->program, program) == 0 && strcmp(first->launch, launch) == 0)
+        process->leader = 1;
     return process;
 }
 

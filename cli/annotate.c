@@ -1,0 +1,225 @@
+/* `siteprof annotate`: a run's hot lines, beside their source. */
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/report.h"
+#include "common/limits.h"
+#include "common/order.h"
+#include "common/report/page.h"
+#include "common/report/reading.h"
+#include "common/text.h"
+
+#define CONTEXT_LINES 2
+#define HOT_MIN_PCT 0.5
+#define SOURCE_BYTES_MAX (64 * MIB)
+
+static const char help[] =
+    "Usage: siteprof annotate JOBID|DIR [--source DIR] [--json] [--run N] [--step STEP]\n\n"
+    "Prints the hot lines of the largest run beside their source. The program must\n"
+    "have been compiled with -g.\n\n"
+    "  --source DIR     where the sources are, if they have moved since\n"
+    "  --json           print the lines alone, as JSON\n" REPORT_SUBJECT_HELP;
+
+/* Time in a line, or in code that was inlined there. */
+struct mark {
+    const char *file;
+    long long line;
+    double self_pct;
+    double inlined_pct;
+    double file_pct; /* of its file's heaviest line */
+};
+
+static int order_by_place(const void *left, const void *right)
+{
+    const struct mark *a = left;
+    const struct mark *b = right;
+
+    return ORDER(b->file_pct, a->file_pct) ?: strcmp(a->file, b->file) ?: ORDER(a->line, b->line);
+}
+
+/* `marks` has room for two for each line. Returns how many there are, by file and line. */
+static size_t list_marks(const json_t *lines, struct mark *marks)
+{
+    const json_t *row;
+    size_t count = 0;
+    size_t kept = 0;
+    size_t i;
+
+    json_array_foreach(lines, i, row) {
+        double pct = fmax(0, figure_at(row, "share_pct"));
+
+        marks[count++] = (struct mark){text_at(row, "file"), count_at(row, "line"), pct, 0, 0};
+        if (count_at(row, "call_line") > 0)
+            marks[count++] =
+                (struct mark){text_at(row, "call_file"), count_at(row, "call_line"), 0, pct, 0};
+    }
+    for (i = 0; i < count; i++) {
+        for (size_t k = 0; k < count; k++) {
+            if (strcmp(marks[i].file, marks[k].file) == 0)
+                marks[i].file_pct =
+                    fmax(marks[i].file_pct, marks[k].self_pct + marks[k].inlined_pct);
+        }
+    }
+    qsort(marks, count, sizeof *marks, order_by_place);
+    for (i = 0; i < count; i++) {
+        if (kept == 0 || order_by_place(&marks[kept - 1], &marks[i]) != 0) {
+            marks[kept++] = marks[i];
+        } else {
+            marks[kept - 1].self_pct += marks[i].self_pct;
+            marks[kept - 1].inlined_pct += marks[i].inlined_pct;
+        }
+    }
+    return kept;
+}
+
+/* The path comes from somebody's program, and may name a pipe or a device. */
+static bool read_source(const char *path, struct buffer *source, double *changed_at)
+{
+    struct stat status;
+    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
+                 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                 : -1;
+    bool whole;
+
+    source->size = 0;
+    whole = fd >= 0 && buffer_read_fd(source, fd, SOURCE_BYTES_MAX) == 0 && source->size > 0;
+    if (whole)
+        *changed_at = (double)status.st_mtime;
+    close_if_open(fd);
+    return whole;
+}
+
+/* Under `folder` it tries ever shorter ends of the path. */
+static bool find_source(const char *file, const char *folder, struct buffer *source,
+                        double *changed_at)
+{
+    for (const char *end = file; folder && end; end = strchr(end + 1, '/')) {
+        char path[PATH_MAX];
+
+        snprintf(path, sizeof path, "%s/%s", folder, end);
+        if (!*end || read_source(path, source, changed_at))
+            return *end;
+    }
+    return read_source(file, source, changed_at);
+}
+
+static struct phrase share_cell(double pct)
+{
+    return pct > 0 ? phrase("%.1f%%", pct) : phrase("%s", "");
+}
+
+static void print_row(const struct mark *mark, long long number, const char *text)
+{
+    struct phrase plain = {""};
+    size_t length = 0;
+
+    for (; *text && *text != '\r' && length < sizeof plain.text - 8; text++) {
+        do
+            plain.text[length++] = (char)(*text == '\t' ? ' ' : *text);
+        while (*text == '\t' && length % 4 != 0);
+    }
+    text_make_printable(plain.text, length);
+    printf("%7s %7s %6lld%s%s\n", share_cell(mark ? mark->self_pct : 0).text,
+           share_cell(mark ? mark->inlined_pct : 0).text, number, length ? "  " : "", plain.text);
+}
+
+static bool is_near_hot(const struct mark *marks, size_t count, long long number)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (llabs(marks[i].line - number) <= CONTEXT_LINES
+            && marks[i].self_pct + marks[i].inlined_pct >= HOT_MIN_PCT)
+            return true;
+    }
+    return false;
+}
+
+static void print_excerpts(const struct mark *marks, size_t count, char *source)
+{
+    long long last_shown = 0;
+    size_t next = 0;
+    const char *text;
+
+    for (long long number = 1; (text = strsep(&source, "\n")); number++) {
+        while (next < count && marks[next].line < number)
+            next++;
+        if (!is_near_hot(marks, count, number))
+            continue;
+        if (last_shown && last_shown < number - 1)
+            printf("%22s\n", "...");
+        print_row(next < count && marks[next].line == number ? &marks[next] : NULL, number, text);
+        last_shown = number;
+    }
+}
+
+static void print_file(const struct mark *marks, size_t count, const char *folder, double run_start)
+{
+    struct buffer source = {0};
+    double changed_at = 0;
+    bool found = find_source(marks->file, folder, &source, &changed_at);
+
+    printf("\n%s\n", phrase("%s", marks->file).text);
+    if (!found)
+        puts("  (cannot be read; --source DIR says where it is)");
+    else if (changed_at > run_start)
+        puts("  (written after the run began, so the lines may have moved)");
+    puts("   Self Inlined   Line");
+    for (size_t i = 0; !found && i < count; i++)
+        print_row(&marks[i], marks[i].line, "");
+    if (found)
+        print_excerpts(marks, count, source.data);
+    buffer_release(&source);
+}
+
+static int print_run(const json_t *run, const char *folder)
+{
+    const json_t *lines = json_object_get(run, "lines");
+    struct mark *marks;
+    size_t count;
+
+    if (json_array_size(lines) == 0)
+        return cli_fail("no source lines are known for this run; compile the program with -g");
+    marks = calloc(2 * json_array_size(lines), sizeof *marks);
+    if (!marks)
+        return cli_fail("out of memory for the lines");
+    count = list_marks(lines, marks);
+    printf("%s\n", phrase("%s: shares of %s core-seconds", text_at(run, "program"),
+                          phrase_amount(figure_at(run, "cpu_s")).text)
+                       .text);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && strcmp(marks[end].file, marks[first].file) == 0)
+            end++;
+        if (first == 0 || marks[first].file_pct >= HOT_MIN_PCT)
+            print_file(marks + first, end - first, folder, figure_at(run, "start"));
+    }
+    free(marks);
+    return cli_finish_output();
+}
+
+int command_annotate(int argc, char **argv)
+{
+    static const struct option options[] = {REPORT_SUBJECT_OPTIONS,
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"source", required_argument, NULL, 'S'},
+                                            {0}};
+    static const char *const keys[] = {"program", "cpu_s", "lines", NULL};
+    struct report_request request = {.command = "annotate", .help = help};
+    int status = report_parse_arguments(argc, argv, options, &request);
+    const json_t *runs;
+    json_t *report;
+
+    if (status != KEEP_GOING)
+        return status;
+    report = report_find(&request);
+    if (!report)
+        return EXIT_FAILURE;
+    runs = json_object_get(report, "runs");
+    status = request.json ? report_print_fields(runs, keys)
+                          : print_run(json_array_get(runs, 0), request.source);
+    json_decref(report);
+    return status;
+}
