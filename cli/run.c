@@ -210,6 +210,7 @@ static int profile_command(struct run *run)
     if (run_command(run, &wait_status) < 0)
         cli_fail("cannot run %s (%s)", run->command[0], strerror(errno));
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     /* If the keeper was killed, a second one finishes from the collector's state. */
     if ((keeper_finish(&keeper, wait_status, &err) < 0
          && (access(run->folder, F_OK) < 0 || keeper_start(&keeper, &run->plan, &err) < 0

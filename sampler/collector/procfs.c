@@ -42,7 +42,7 @@ const char *procfs_field(const char *text, const char *label)
 {
     while (text && !text_starts_with(text, label)) {
         text = strchr(text, '\n');
-        text += text != NULL;
+        text = text ? text + 1 : NULL;
     }
     return text ? text + strlen(label) : NULL;
 }

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/select.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -38,6 +39,7 @@ int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout
     X(posix_spawn)                                                                                 \
     X(posix_spawnp)                                                                                \
     X(ppoll)                                                                                       \
+    X(prctl)                                                                                       \
     X(pselect)                                                                                     \
     X(pthread_create)                                                                              \
     X(pthread_sigmask)                                                                             \

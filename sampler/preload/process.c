@@ -32,7 +32,7 @@ static bool segment_tried;
 
 bool process_is_sampled(void)
 {
-    return process.active && process.pid == RAW_SYSCALL(SYS_getpid);
+    return process.active && !process.confined && process.pid == RAW_SYSCALL(SYS_getpid);
 }
 
 static bool open_segment(void)
@@ -123,6 +123,8 @@ EXPORT int dlclose(void *handle)
 /* Most children exec at once, and every page that is touched here would be copied for nothing. */
 static void restart_in_child(void)
 {
+    if (process.confined)
+        return;
     if (writer_header())
         process.card.forked_from_id = process.card.id;
     mask_reset_after_fork();

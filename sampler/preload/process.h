@@ -11,7 +11,8 @@
 #include "sampler/segment.h"
 
 struct process {
-    bool active; /* our handler is installed, and the wrappers are at work */
+    bool active;           /* our handler is installed, and the wrappers are at work */
+    _Atomic bool confined; /* we make no more system calls of our own (confinement.c) */
     pid_t pid;
     uint64_t interval_ns;
     pid_t tracer;

@@ -97,6 +97,14 @@ void thread_set_paused(bool paused)
         resume(self);
 }
 
+void thread_stop_all(void)
+{
+    for (struct thread *thread = newest; thread; thread = thread->older) {
+        if (timer_stop(&thread->timer) && writer_header())
+            writer_header()->threads_not_sampled++;
+    }
+}
+
 void thread_leave_signal_if_contested(void)
 {
     if (!disposition_program_handles() || !process_is_sampled() || !spare_take_over())

@@ -41,6 +41,9 @@ stack_t thread_signal_stack(struct thread *thread);
 
 void thread_take_sample(const ucontext_t *context);
 
+/* For good, and counts them as not sampled. */
+void thread_stop_all(void);
+
 /* Stops or restarts the calling thread's timer. */
 void thread_set_paused(bool paused);
 

@@ -89,9 +89,12 @@ bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed)
     return timer->handle != 0;
 }
 
-void timer_stop(struct timer *timer)
+bool timer_stop(struct timer *timer)
 {
-    destroy(atomic_exchange(&timer->handle, 0));
+    uint64_t handle = atomic_exchange(&timer->handle, 0);
+
+    destroy(handle);
+    return handle != 0;
 }
 
 void timer_set_interval(struct timer *timer, uint64_t interval_ns)

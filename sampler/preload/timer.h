@@ -18,12 +18,14 @@ void timer_init(void);
 
 /* For the calling thread. `seed` sets the first wait. */
 bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed);
-void timer_stop(struct timer *timer);
 void timer_set_interval(struct timer *timer, uint64_t interval_ns);
 
 /* Keeps a timer on the sample signal quiet while that is really blocked. */
 void timer_pause(struct timer *timer);
 void timer_resume(struct timer *timer, uint64_t first_ns, uint64_t interval_ns);
+
+/* Deletes any thread's timer, and returns whether it had one. */
+bool timer_stop(struct timer *timer);
 
 /* Moves any thread's timer to the spare signal, if that is in use now. */
 void timer_follow_signal(struct timer *timer, uint64_t interval_ns);

@@ -90,20 +90,31 @@ uintptr_t eh_frame_function_start(const struct eh_frame *eh_frame, size_t number
     return (uintptr_t)eh_frame->index.at + read_signed(&index, 4);
 }
 
-/* Returns the address of the last entry that starts at or before `pc`, or 0. */
-static uintptr_t search_index(struct reader index, uintptr_t pc)
+/* Of the first `size` bytes that are left in the reader. */
+static bool may_read(const struct eh_frame *eh_frame, struct reader part, size_t size)
 {
+    size_t left = (size_t)(part.end - part.at);
+
+    return !eh_frame->is_resident || eh_frame->is_resident(part.at, size < left ? size : left);
+}
+
+/* Returns the address of the last entry that starts at or before `pc`, or 0. */
+static uintptr_t search_index(const struct eh_frame *eh_frame, uintptr_t pc)
+{
+    struct reader index = eh_frame->index;
     uintptr_t base = (uintptr_t)index.at;
     const struct index_row *table;
     uint64_t low = 0;
     uint64_t high;
 
-    if (!read_index_header(&index, &high))
+    if (!may_read(eh_frame, index, EH_FRAME_HEADER_BYTES_MAX) || !read_index_header(&index, &high))
         return 0;
     table = (const struct index_row *)index.at;
     while (low < high) {
         uint64_t middle = low + (high - low) / 2;
 
+        if (eh_frame->is_resident && !eh_frame->is_resident(&table[middle], sizeof *table))
+            return 0;
         if (table[middle].start <= (intptr_t)(pc - base))
             low = middle + 1;
         else
@@ -113,10 +124,16 @@ static uintptr_t search_index(struct reader index, uintptr_t pc)
 }
 
 /* Returns what follows the entry's length. */
-static struct reader open_entry(struct reader entries, uintptr_t address)
+static struct reader open_entry(const struct eh_frame *eh_frame, uintptr_t address)
 {
-    reader_skip(&entries, address - (uintptr_t)entries.at);
-    return reader_split(&entries, read_unsigned(&entries, 4));
+    struct reader entries = eh_frame->entries;
+    struct reader none = {entries.at, entries.at, true};
+    struct reader entry;
+
+    if (!reader_skip(&entries, address - (uintptr_t)entries.at) || !may_read(eh_frame, entries, 4))
+        return none;
+    entry = reader_split(&entries, read_unsigned(&entries, 4));
+    return may_read(eh_frame, entry, SIZE_MAX) ? entry : none;
 }
 
 static bool read_augmentation(struct reader *cie, const uint8_t *letters, struct fde *fde)
@@ -165,11 +182,11 @@ static bool read_cie(struct reader cie, struct fde *fde)
 
 bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fde)
 {
-    struct reader entry = open_entry(eh_frame->entries, search_index(eh_frame->index, pc));
+    struct reader entry = open_entry(eh_frame, search_index(eh_frame, pc));
     uintptr_t place = (uintptr_t)entry.at;
     uint64_t cie_distance = read_unsigned(&entry, 4);
 
-    if (cie_distance == 0 || !read_cie(open_entry(eh_frame->entries, place - cie_distance), fde))
+    if (cie_distance == 0 || !read_cie(open_entry(eh_frame, place - cie_distance), fde))
         return false;
     fde->start = eh_frame_read_pointer(&entry, fde->pointer_encoding);
     fde->end = fde->start + read_format(&entry, fde->pointer_encoding & FORMAT_BITS);

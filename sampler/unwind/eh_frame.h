@@ -8,6 +8,9 @@
 struct eh_frame {
     struct reader index;   /* .eh_frame_hdr */
     struct reader entries; /* readable memory that includes .eh_frame */
+
+    /* If set, it is asked before any part of the two is read. */
+    bool (*is_resident)(const void *at, size_t size);
 };
 
 struct fde {
@@ -21,6 +24,8 @@ struct fde {
     bool has_augmentation;
     bool signal_frame;
 };
+
+#define EH_FRAME_HEADER_BYTES_MAX 24 /* of the index */
 
 /* Where the index says that .eh_frame begins; 0 if it cannot be read. */
 uintptr_t eh_frame_start(struct reader index);

@@ -6,6 +6,7 @@
 
 #include "sampler/unwind/memory.h"
 #include "sampler/unwind/notes.h"
+#include "sampler/unwind/resident.h"
 
 /* Weak, or the linker would list the loader as a library that we need. */
 #pragma weak _r_debug
@@ -38,13 +39,10 @@ const char *object_own_path(void)
 static struct program_headers headers_of_image(uintptr_t image)
 {
     struct program_headers none = {NULL, 0};
-    struct memory memory = MEMORY_UNKNOWN;
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
 
-    if (image % MEMORY_PAGE != 0 || !memory_is_readable(&memory, image, sizeof *header)
-        || header->e_ident[EI_MAG0] != ELFMAG0 || header->e_ident[EI_MAG1] != ELFMAG1
-        || !memory_is_readable(&memory, image + header->e_phoff,
-                               header->e_phnum * sizeof(Elf64_Phdr)))
+    if (image % MEMORY_PAGE != 0 || !resident_check(header, sizeof *header)
+        || header->e_ident[EI_MAG0] != ELFMAG0 || header->e_ident[EI_MAG1] != ELFMAG1)
         return none;
     return (struct program_headers){(const Elf64_Phdr *)(image + header->e_phoff), header->e_phnum};
 }
@@ -75,29 +73,46 @@ static struct reader content_of(struct program_headers headers, uintptr_t bias,
     return reader_split(&segment, header->p_filesz);
 }
 
+static void find_tables(struct program_headers headers, struct object *object)
+{
+    struct eh_frame *eh_frame = &object->eh_frame;
+
+    for (size_t i = 0; i < headers.count; i++) {
+        const Elf64_Phdr *header = &headers.first[i];
+        struct reader content;
+
+        if (header->p_type != PT_GNU_EH_FRAME && (header->p_type != PT_NOTE || object->build_id.at))
+            continue;
+        content = content_of(headers, object->bias, header);
+        if (content.failed)
+            continue;
+        if (header->p_type == PT_GNU_EH_FRAME)
+            eh_frame->index = content;
+        else if (resident_check(content.at, header->p_filesz))
+            object->build_id = notes_find_build_id(content);
+    }
+    if (eh_frame->index.at && resident_check(eh_frame->index.at, EH_FRAME_HEADER_BYTES_MAX))
+        eh_frame->entries =
+            segment_around(headers, object->bias, eh_frame_start(eh_frame->index), PF_R);
+}
+
 static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
                      struct object *object)
 {
     struct program_headers headers = map == _r_debug.r_map ? main_program : headers_of_image(image);
-    uintptr_t bias = map->l_addr;
-    struct reader code = segment_around(headers, bias, pc, PF_X);
+    struct reader code;
 
+    if (!resident_check(headers.first, headers.count * sizeof *headers.first))
+        return false;
+    code = segment_around(headers, map->l_addr, pc, PF_X);
     if (code.failed)
         return false;
     *object = (struct object){.name = map->l_name,
-                              .bias = bias,
+                              .bias = map->l_addr,
                               .code_start = (uintptr_t)code.at,
-                              .code_end = (uintptr_t)code.end};
-    for (size_t i = 0; i < headers.count; i++) {
-        const Elf64_Phdr *header = &headers.first[i];
-
-        if (header->p_type == PT_GNU_EH_FRAME)
-            object->eh_frame.index = content_of(headers, bias, header);
-        else if (header->p_type == PT_NOTE && !object->build_id.at)
-            object->build_id = notes_find_build_id(content_of(headers, bias, header));
-    }
-    object->eh_frame.entries =
-        segment_around(headers, bias, eh_frame_start(object->eh_frame.index), PF_R);
+                              .code_end = (uintptr_t)code.end,
+                              .eh_frame.is_resident = resident_check};
+    find_tables(headers, object);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "sampler/unwind/walker.h"
 
 #include "sampler/segment.h"
+#include "sampler/unwind/resident.h"
 #include "sampler/unwind/rule_cache.h"
 #include "sampler/unwind/step.h"
 
@@ -39,6 +40,7 @@ void walker_begin_change(void)
 void walker_end_change(void)
 {
     era++;
+    resident_forget();
     if (changes_under_way > 0)
         changes_under_way--;
 }
@@ -142,6 +144,9 @@ __attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk,
     struct fde fde;
     struct row row;
 
+    resident_note_lookup();
+    if (!walk->cached)
+        resident_forget();
     if (!enter_object(walk, pc)) {
         if (walk->cursor.interrupted)
             walk->frames[walk->depth++] = frame_make(MODULE_NO_FILE, 0);

@@ -52,6 +52,7 @@ load harmless
     # This machine's glibc, made to lack the latest version that the sampler needs.
     sed s/GLIBC_2.35/GLIBC_2.3X/g /lib64/ld-linux-x86-64.so.2 >libc/ld.so
     sed s/GLIBC_2.35/GLIBC_2.3X/g "$(gcc -print-file-name=libc.so.6)" >libc/libc.so.6
+    echo "a different size, as another release has" >>libc/ld.so
     chmod +x libc/ld.so
     run ! env LD_PRELOAD="$BUILD/lib/siteprof/libsiteprof.so" built_own_libc work
     untouched foreign sh -c 'built_own_libc work; true'

@@ -112,6 +112,15 @@ on_small_tmpfs() {
     finish
 }
 
+@test "an ordinary user's process is sampled under a umask that allows nothing" {
+    require_root
+    cd "$(make_shared_dir)"
+    cp -r "$BUILD"/{bin,lib,libexec} "$PROGRAMS/processes" .
+    as_user nobody bin/siteprof run --rate 1000 -o profile -- ./processes daemon
+    assert_sampled
+    rm -r "$PWD"
+}
+
 @test "the segments of processes that ended are removed while the job runs" {
     start_job sh -c 'seq 300 | xargs -n 1 true; echo done'
     go

@@ -27,6 +27,11 @@ load harmless
     assert_contains "$(<profiled.out)" "destructor ran"
 }
 
+@test "a library's unwind data can no longer be paged in" {
+    # shellcheck disable=SC2016
+    unchanged sh -c 'cp "$0" lost.so && loader lose-data ./lost.so' "$PROGRAMS/plugin.so"
+}
+
 @test "the same holds without _dl_find_object" {
     use_old_sampler
     unchanged loader iterate

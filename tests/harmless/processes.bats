@@ -58,6 +58,17 @@ load harmless
     assert_report '.runs[0].quality.threads_not_sampled == 1'
 }
 
+@test "a program confines itself with seccomp" {
+    grep -q '^Seccomp:.0' /proc/self/status || skip "a seccomp filter is in force already"
+    unchanged processes seccomp
+    assert_report '.runs[0].quality.threads_not_sampled == 1'
+}
+
+@test "siteprof run itself may write no file" {
+    run bash -c '(ulimit -f 0; siteprof run -o profile -- processes work; echo "status $?") 2>&1 | cat'
+    assert_equal "${lines[0]}, ${lines[-1]}" "done, status 0"
+}
+
 @test "a program enters a user namespace" {
     require_namespaces
     unchanged processes unshare

@@ -6,6 +6,7 @@
 #include "sampler/machine.h"
 #include "sampler/segment.h"
 #include "sampler/unwind/notes.h"
+#include "sampler/unwind/resident.h"
 #include "tests/harmless/fuzz/input.h"
 
 #define CODE_BYTES 256
@@ -146,7 +147,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .bias = (uintptr_t)loaded - CODE_BYTES,
         .code_start = (uintptr_t)loaded - CODE_BYTES,
         .code_end = (uintptr_t)loaded,
-        .eh_frame = {{loaded, loaded + INDEX_BYTES, false}, {loaded, loaded + image.size, false}},
+        .eh_frame = {{loaded, loaded + INDEX_BYTES, false},
+                     {loaded, loaded + image.size, false},
+                     resident_check},
     };
     walk(&input);
     free(loaded);

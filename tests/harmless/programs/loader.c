@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cases.h"
@@ -98,6 +99,29 @@ static void exit_thread_in_cxx(void)
     pthread_join(start_thread(from_plugin("leave_thread"), NULL), NULL);
 }
 
+static int find_unwind_data(struct dl_phdr_info *info, size_t size, void *offset)
+{
+    (void)size;
+    for (int i = 0; strcmp(info->dlpi_name, case_arguments[0]) == 0 && i < info->dlpi_phnum; i++) {
+        if (info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            *(off_t *)offset = (off_t)info->dlpi_phdr[i].p_offset;
+    }
+    return 0;
+}
+
+/* As when a file is replaced on NFS: the code in use stays, and the rest cannot be paged in. */
+static void lose_unwind_data(void)
+{
+    void (*spin)(void) = from_plugin("plugin_spin");
+    off_t offset = 0;
+
+    dl_iterate_phdr(find_unwind_data, &offset);
+    CHECK(offset > 0 && truncate(case_arguments[0], offset / 4096 * 4096) == 0);
+    while (cpu_ms() < WORK_MS)
+        spin();
+    _exit(0);
+}
+
 const struct test_case cases[] = {
     {"iterate", iterate_in_threads},
     {"load", load_while_allocating},
@@ -105,5 +129,6 @@ const struct test_case cases[] = {
     {"fork-load", fork_while_loading},
     {"throw", throw_in_threads},
     {"thread-exit", exit_thread_in_cxx},
+    {"lose-data", lose_unwind_data},
     {0},
 };

@@ -1,6 +1,7 @@
 /* Starting, detaching and ending processes. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -8,7 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "cases.h"
@@ -149,6 +152,16 @@ static void make_timers(void)
     printf("%d timers\n", made);
 }
 
+static void confine(void)
+{
+    compute(WORK_MS / 2);
+    CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    for (int i = 0; i < 1000; i++)
+        compute_briefly();
+    CHECK(write(STDOUT_FILENO, "still alive\n", 12) == 12);
+    syscall(SYS_exit, 0);
+}
+
 static void end_at_once(void)
 {
     work();
@@ -172,6 +185,7 @@ const struct test_case cases[] = {
     {"unshare", enter_user_namespace},
     {"mlockall", lock_memory},
     {"timers", make_timers},
+    {"seccomp", confine},
     {"_exit", end_at_once},
     {"signal", end_by_signal},
     {0},
