@@ -41,7 +41,7 @@ static void make_segment(struct scene *scene, bool alive)
     int fd;
 
     card_describe(&scene->card, "missing-program", NULL, NULL);
-    card_stamp(&scene->card);
+    card_stamp(&scene->card, 0);
     scene->card.magic = CARD_MAGIC;
     scene->card.pid = alive ? scene->card.pid : NO_PID;
     scene->card.parent_pid = NO_PID;
