@@ -8,8 +8,8 @@
 
 /* The two commands' options for the lines that slurm_record_parse() reads. */
 #define SQUEUE_FORMAT                                                                              \
-    "--Format=JobID:|,UserID:|,Account:|,Partition:|,State:|,StartTime:|,EndTime:|,RestartCnt:|,"  \
-    "BatchFlag:|"
+    ("--Format=JobID:|,UserID:|,Account:|,Partition:|,State:|,StartTime:|,EndTime:|,RestartCnt:|," \
+     "BatchFlag:|")
 #define SACCT_FORMAT "--format=JobIDRaw,UID,Account,Partition,State,Start,End"
 
 /* One attempt of a job. The texts point into the parsed line, and are NULL where unknown. */

@@ -59,3 +59,10 @@ make_shared_dir() {
     chmod 1777 "$folder"
     echo "$folder"
 }
+
+# Prints the profile inside an upload, inflated. Its zstd frame is the envelope's last field.
+inflate_profile() {
+    local offset
+    offset=$(LC_ALL=C grep --text --only-matching --byte-offset $'\x28\xb5\x2f\xfd' "$1" | head -n 1)
+    tail --bytes=+$((${offset%%:*} + 1)) "$1" | zstd --decompress --quiet --stdout
+}

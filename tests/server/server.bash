@@ -145,13 +145,6 @@ start_munged() {
     eventually 20 munge --no-input --socket="$PWD/$1.socket" >/dev/null 2>&1
 }
 
-# The profile inside an upload, inflated. Its zstd frame is the envelope's last field.
-inflate_profile() {
-    local offset
-    offset=$(LC_ALL=C grep --text --only-matching --byte-offset $'\x28\xb5\x2f\xfd' "$1" | head -n 1)
-    tail --bytes=+$((${offset%%:*} + 1)) "$1" | zstd --decompress --quiet --stdout
-}
-
 all_is_rolled_up() {
     prints 0 sql 'SELECT count(*) FROM store.jobs WHERE merged_changes < changes OR rollup_due'
 }

@@ -1,0 +1,45 @@
+#!/usr/bin/env bats
+# Jobs that share an id or a submission stay apart.
+
+load slurm
+
+# Only the backfill scheduler starts heterogeneous jobs.
+setup_file() { sandbox_up --slurm-conf SchedulerParameters=batch_sched_delay=0,bf_interval=1; }
+teardown_file() { sandbox_down; }
+setup() { enter_work_dir; }
+
+@test "each component of a heterogeneous job is a job, with its own ranks" {
+    cp "$PROGRAMS/endings" ocean
+    cp "$PROGRAMS/endings" air
+    write_script 'srun ./ocean exit 0.2 : ./air exit 0.2'
+    JOB_ID=$(submit_job --profile=lite --output=out --nodelist=n1 --ntasks=2 : --nodelist=n2 --ntasks=1 job.sh)
+    wait_for_job "$JOB_ID"
+    cat out
+    read_report "$JOB_ID"
+    assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' '[true,"ocean",2,2]'
+    read_report $((JOB_ID + 1))
+    assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' '[true,"air",1,1]'
+    refute_contains "$(<out)" partial
+}
+
+start_now() {
+    scontrol update JobId="$1" StartTime=now && [[ $(job_state "$1") != PENDING ]]
+}
+
+@test "each attempt of a requeued job has its own profile" {
+    cp "$PROGRAMS/endings" first
+    cp "$PROGRAMS/endings" second
+    # shellcheck disable=SC2016
+    write_script 'if [ "$SLURM_RESTART_COUNT" ]; then srun ./second exit 0.2' \
+        'else srun ./first on-cue 0.2; fi'
+    JOB_ID=$(submit_job --profile=lite --requeue --output=out job.sh)
+    eventually 60 has_line out worked
+    scontrol requeue "$JOB_ID"
+    eventually 60 prints PENDING job_state "$JOB_ID"
+    eventually 60 start_now "$JOB_ID"
+    wait_for_job "$JOB_ID"
+    eventually 30 prints $'0|first|REQUEUED\n1|second|COMPLETED' \
+        sql "SELECT restart_count, program, state FROM jobs WHERE job_id = $JOB_ID ORDER BY 1"
+    read_report "$JOB_ID"
+    assert_report '[.job.restart_count, .runs[].program]' '[1,"second"]'
+}
