@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/analysis/records.h"
+#include "common/text.h"
 
 #define RUN_MIN_CPU_S 0.1
 #define RUN_MIN_LIFE_S 0.5 /* only in a job that would otherwise have no run */
@@ -129,6 +130,7 @@ static bool have_same_parents(const struct process_record *a, const struct proce
 /* The processes are one launch's, by rank. */
 static uint32_t count_missing(struct process_record **processes, size_t count)
 {
+    uint32_t step_tasks = processes[0]->node->upload.step_tasks;
     uint32_t ranks = 0;
     uint32_t seen = 0;
 
@@ -137,6 +139,11 @@ static uint32_t count_missing(struct process_record **processes, size_t count)
             ranks = processes[i]->launch_ranks;
         seen += i == 0 || processes[i]->row.rank != processes[i - 1]->row.rank;
     }
+    /* A heterogeneous step numbers its ranks across its components, and each is a job of its own.
+     */
+    if (ranks > 0 && text_starts_with(processes[0]->launch, "step:") && seen <= step_tasks
+        && ranks > step_tasks)
+        ranks = step_tasks;
     return ranks > seen ? ranks - seen : 0;
 }
 

@@ -14,16 +14,11 @@ setup() { enter_work_dir; }
     write_script 'srun ./ocean exit 0.2 : ./air exit 0.2'
     JOB_ID=$(submit_job --profile=lite --output=out --nodelist=n1 --ntasks=2 : --nodelist=n2 --ntasks=1 job.sh)
     wait_for_job "$JOB_ID"
-    cat out
     read_report "$JOB_ID"
     assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' '[true,"ocean",2,2]'
     read_report $((JOB_ID + 1))
     assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' '[true,"air",1,1]'
     refute_contains "$(<out)" partial
-}
-
-start_now() {
-    scontrol update JobId="$1" StartTime=now && [[ $(job_state "$1") != PENDING ]]
 }
 
 @test "each attempt of a requeued job has its own profile" {
@@ -36,7 +31,8 @@ start_now() {
     eventually 60 has_line out worked
     scontrol requeue "$JOB_ID"
     eventually 60 prints PENDING job_state "$JOB_ID"
-    eventually 60 start_now "$JOB_ID"
+    sleep 1 # Slurm refuses a launch in the second in which it revoked the last one
+    scontrol update JobId="$JOB_ID" StartTime=now
     wait_for_job "$JOB_ID"
     eventually 30 prints $'0|first|REQUEUED\n1|second|COMPLETED' \
         sql "SELECT restart_count, program, state FROM jobs WHERE job_id = $JOB_ID ORDER BY 1"
