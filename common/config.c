@@ -41,6 +41,10 @@ static const struct config_key keys[] = {
     KEY("site", allow_plain_http, CONFIG_SWITCH, "no"),
     KEY("site", rules_file, CONFIG_FILE, ""),
 
+    KEY("node", enabled, CONFIG_SWITCH, "yes"),
+    KEY("node", default_partitions, CONFIG_LIST, ""),
+    KEY("node", exclude_partitions, CONFIG_LIST, ""),
+    KEY("node", exclude_users, CONFIG_LIST, ""),
     KEY("node", runtime_dir, CONFIG_FOLDER, "/run/siteprof"),
     KEY("node", spool_dir, CONFIG_FOLDER, "/var/spool/siteprof"),
     KEY("node", spool_max_mib, CONFIG_NUMBER, "1024", 1, 1048576),

@@ -40,6 +40,10 @@ struct config {
     char *rules_file;      /* the site's additions to the rules that group functions */
 
     /* [node]; in the folders, %n stands for Slurm's name of the node */
+    bool enabled;
+    char *default_partitions; /* comma-separated, as are the next two */
+    char *exclude_partitions;
+    char *exclude_users;
     char *runtime_dir;
     char *spool_dir;
     unsigned spool_max_mib;

@@ -7,6 +7,9 @@
 
 #include "common/error.h"
 
+/* In a batch step's folder: the job's restart count as a uint32_t, once the script has started. */
+#define STEP_RESTART_COUNT "restart"
+
 /* `path` ends in XXXXXX, which is replaced. */
 int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err);
 

@@ -93,9 +93,6 @@ bool slurm_record_find(const struct slurm_question *question, const struct slurm
     bool found = false;
 
     for (const struct slurm_record *record = records; record < records + count; record++) {
-        bool same_attempt =
-            record->restart_count < 0 || record->restart_count == question->restart_count;
-
         if (record->job_id != question->job_id || record->uid != question->uid)
             continue;
         if (record->restart_count > question->restart_count) {
@@ -103,7 +100,9 @@ bool slurm_record_find(const struct slurm_question *question, const struct slurm
             *answer = (struct slurm_record){.account = record->account, .final_state = "REQUEUED"};
             return true;
         }
-        if (same_attempt && distance_s(question, record) <= nearest_s) {
+        /* A lower count is no bar: a job inherits the variable from a requeued one that submits it.
+         */
+        if (distance_s(question, record) <= nearest_s) {
             nearest_s = distance_s(question, record);
             *answer = *record;
             found = true;

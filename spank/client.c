@@ -76,6 +76,8 @@ static void print_report(void)
 
     helper_begin_arguments(&call, "report");
     arguments_add(&call, "job=%u", client.job);
+    arguments_add(&call, "uid=%u", getuid());
+    arguments_add(&call, "partition=%s", getenv("SLURM_JOB_PARTITION") ?: "");
     if (spank_context() == S_CTX_LOCAL)
         arguments_add(&call, "%s=%u",
                       client.job == client.enclosing_job ? "only_step" : "last_step", client.step);

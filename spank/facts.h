@@ -23,7 +23,9 @@ struct facts {
     uint32_t node_tasks;
     uint16_t node_cpus;
     uint64_t memory_mib;
-    char job_name[256]; /* the user can alter this one: a label, and no more */
+    char job_name[256];  /* the user can alter this one: a label, and no more */
+    char partition[256]; /* likewise: it decides only whether their own job is profiled */
+    bool by_default;     /* the job did not ask, and so is told nothing */
     uint64_t start_us;
     int64_t started_ms; /* by the clock of deadlines */
 
@@ -33,6 +35,8 @@ struct facts {
 };
 
 bool facts_gather(struct facts *facts, spank_t spank);
+/* In a batch step it may be known only once the script's process exists. */
+uint32_t facts_find_restart_count(spank_t spank);
 void facts_add_arguments(const struct facts *facts, struct arguments *arguments);
 
 #endif

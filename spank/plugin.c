@@ -1,6 +1,7 @@
 /* The hooks that Slurm calls, the option, and the arguments in plugstack.conf:
  *
- *     optional PREFIX/lib/siteprof/spank_siteprof.so [conf=FILE] [claim_profile=no] [prefix=DIR] */
+ *     optional PREFIX/lib/siteprof/spank_siteprof.so [conf=FILE] [default=MODE] [claim_profile=no]
+ *                                                    [prefix=DIR] */
 #include "spank/plugin.h"
 
 #include <dlfcn.h>
@@ -48,19 +49,36 @@ static void find_prefix(void)
         *strrchr(plugin.prefix, '/') = '\0';
 }
 
+static bool read_default_mode(const char *argument)
+{
+    const char *name = argument + strlen("default=");
+
+    plugin.default_mode = mode_parse(name, strlen(name));
+    return plugin.default_mode != MODE_INVALID;
+}
+
+static bool read_argument(const char *argument)
+{
+    if (text_starts_with(argument, "conf="))
+        snprintf(plugin.conf, sizeof plugin.conf, "%s", argument + strlen("conf="));
+    else if (text_starts_with(argument, "prefix="))
+        snprintf(plugin.prefix, sizeof plugin.prefix, "%s", argument + strlen("prefix="));
+    else if (text_starts_with(argument, "default="))
+        return read_default_mode(argument);
+    else if (strcmp(argument, "claim_profile=no") == 0)
+        plugin.claim_profile = false;
+    else
+        return strcmp(argument, "claim_profile=yes") == 0;
+    return true;
+}
+
 static void read_arguments(int count, char **arguments)
 {
     snprintf(plugin.conf, sizeof plugin.conf, CONFIG_DEFAULT_PATH);
     plugin.claim_profile = true;
     find_prefix();
     for (int i = 0; i < count; i++) {
-        if (text_starts_with(arguments[i], "conf="))
-            snprintf(plugin.conf, sizeof plugin.conf, "%s", arguments[i] + strlen("conf="));
-        else if (text_starts_with(arguments[i], "prefix="))
-            snprintf(plugin.prefix, sizeof plugin.prefix, "%s", arguments[i] + strlen("prefix="));
-        else if (strcmp(arguments[i], "claim_profile=no") == 0)
-            plugin.claim_profile = false;
-        else if (strcmp(arguments[i], "claim_profile=yes") != 0 && spank_context() == S_CTX_SLURMD)
+        if (!read_argument(arguments[i]) && spank_context() == S_CTX_SLURMD)
             slurm_error("siteprof: plugstack.conf has an unknown argument, %s", arguments[i]);
     }
 }
@@ -129,9 +147,9 @@ int slurm_spank_job_epilog(spank_t spank, int count, char **arguments)
     struct buffer complaint = {0};
 
     (void)spank;
-    if (!getenv("SPANK_" OPTION_VARIABLE))
-        return ESPANK_SUCCESS;
     read_arguments(count, arguments);
+    if (!getenv("SPANK_" OPTION_VARIABLE) && plugin.default_mode <= MODE_NONE)
+        return ESPANK_SUCCESS;
     helper_begin_arguments(&call, "epilog");
     helper_run(&call, deadline_in(EPILOG_MS_MAX), &output, &complaint);
     buffer_release(&output);

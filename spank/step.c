@@ -20,6 +20,7 @@
 #include "common/inject/injection.h"
 #include "common/inject/task_log.h"
 #include "common/prefix.h"
+#include "common/step_folder.h"
 #include "spank/facts.h"
 #include "spank/plugin.h"
 
@@ -30,6 +31,7 @@
 
 static struct {
     bool wanted;
+    bool declined; /* by the site's policy */
     struct facts facts;
     char folder[PATH_MAX]; /* empty if the step could not be prepared */
     char sampler[PATH_MAX];
@@ -37,10 +39,11 @@ static struct {
     struct injection injection;
     struct buffer problem;
     int stop_pipe[2];
+    int restart_fd;
     pid_t agent;
     uint32_t forked;
     uint32_t ended;
-} step = {.stop_pipe = {-1, -1}};
+} step = {.stop_pipe = {-1, -1}, .restart_fd = -1};
 
 static void begin_call(struct arguments *call, const char *command)
 {
@@ -49,7 +52,8 @@ static void begin_call(struct arguments *call, const char *command)
     arguments_add(call, "folder=%s", step.folder);
 }
 
-/* The answer is three lines: the folder, the rate and the programs to leave alone. */
+/* The answer is three lines: the folder, the rate and the programs to leave alone.
+ * There is none if the site's policy declines the step. */
 static void take_answer(char *answer)
 {
     const char *folder = strsep(&answer, "\n");
@@ -66,24 +70,60 @@ static void take_answer(char *answer)
                                         .tracer = getpid()};
 }
 
+/* Slurm tells a batch job's restart count only to the script's process, which starts after the
+ * agent. That process leaves it in this file, which is closed before any of the user's code runs.
+ */
+static void make_restart_file(void)
+{
+    char path[PATH_MAX + sizeof "/" STEP_RESTART_COUNT];
+
+    snprintf(path, sizeof path, "%s/" STEP_RESTART_COUNT, step.folder);
+    step.restart_fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
+static void leave_restart_count(spank_t spank)
+{
+    uint32_t count = facts_find_restart_count(spank);
+
+    if (step.restart_fd >= 0 && count > 0)
+        write_all(step.restart_fd, &count, sizeof count);
+}
+
+static void fetch_restart_count(void)
+{
+    uint32_t count;
+
+    if (pread(step.restart_fd, &count, sizeof count, 0) == sizeof count)
+        step.facts.restart = count;
+}
+
 void step_begin(spank_t spank)
 {
     struct arguments call = {0};
     char inherited[16];
+    bool by_default;
 
     /* With --export=NONE the batch step gets the option in this form alone. */
     if (plugin.mode == MODE_INVALID
         && spank_getenv(spank, JOB_OPTION_VARIABLE, inherited, sizeof inherited) == ESPANK_SUCCESS)
         plugin.mode = mode_parse(inherited, strlen(inherited));
+    by_default = plugin.mode == MODE_INVALID && plugin.default_mode > MODE_NONE;
+    if (by_default)
+        plugin.mode = plugin.default_mode;
     step.wanted = plugin.mode > MODE_NONE && facts_gather(&step.facts, spank)
                   && step.facts.step != FACTS_EXTERN_STEP && pipe2(step.stop_pipe, O_CLOEXEC) == 0;
+    step.facts.by_default = by_default;
     if (!step.wanted)
         return;
     snprintf(step.sampler, sizeof step.sampler, "%s/" PREFIX_SAMPLER, plugin.prefix);
     begin_call(&call, "begin");
     arguments_add(&call, "sampler=%s", step.sampler);
-    if (helper_run(&call, deadline_in(BEGIN_MS_MAX), &step.answer, &step.problem) == 0)
-        take_answer(step.answer.data);
+    if (helper_run(&call, deadline_in(BEGIN_MS_MAX), &step.answer, &step.problem) < 0)
+        return;
+    step.declined = step.answer.size == 0;
+    take_answer(step.answer.data);
+    if (step.folder[0] && step.facts.step == FACTS_BATCH_STEP)
+        make_restart_file();
 }
 
 static char **list_variables(void *spank)
@@ -110,8 +150,9 @@ void step_enter_task(spank_t spank)
     char **argv = NULL;
     int argc = 0;
 
+    leave_restart_count(spank);
     injection_remove(&environment);
-    if (plugin.mode != MODE_INVALID)
+    if (plugin.mode != MODE_INVALID && !step.facts.by_default)
         set_variable(spank, JOB_OPTION_VARIABLE, mode_name(plugin.mode));
     if (step.folder[0] && spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS)
         injection_apply(&step.injection, &environment, argv);
@@ -205,7 +246,7 @@ void step_task_ended(spank_t spank)
  * to the user by way of the report. */
 static void show(const char *line)
 {
-    if (step.facts.step == FACTS_BATCH_STEP)
+    if (step.facts.step == FACTS_BATCH_STEP && !step.facts.by_default)
         slurm_spank_log("%s", line);
     else
         slurm_info("%s", line);
@@ -221,8 +262,11 @@ void step_end(spank_t spank)
     if (!step.wanted)
         return;
     stop_agent();
+    fetch_restart_count();
     /* An agent that finished has removed the folder. */
-    if (step.facts.step == FACTS_BATCH_STEP || !step.folder[0] || access(step.folder, F_OK) == 0) {
+    if (!step.declined
+        && (step.facts.step == FACTS_BATCH_STEP || !step.folder[0]
+            || access(step.folder, F_OK) == 0)) {
         begin_call(&call, "end");
         arguments_add(&call, "problem=%s", step.problem.size > 0 ? step.problem.data : "");
         helper_run(&call, deadline_in(END_MS_MAX), &report, &warning);

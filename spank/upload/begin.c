@@ -15,7 +15,7 @@
 #include "common/prefix.h"
 #include "common/step_folder.h"
 #include "common/text.h"
-#include "spank/upload/node.h"
+#include "spank/upload/policy.h"
 
 /* Then the pid of its slurmstepd, the job, and a random part. */
 #define FOLDER_PREFIX "step."
@@ -57,6 +57,8 @@ int command_begin(struct node *node, struct error *err)
     char folder[2 * PATH_MAX];
     int runtime_fd;
 
+    if (policy_declines(node))
+        return 0;
     if (injection_check(argument_text(node->argv, "sampler"),
                         prefix_path(collector, PREFIX_COLLECTOR), err)
             < 0

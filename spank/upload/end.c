@@ -13,6 +13,7 @@
 #include "common/prefix.h"
 #include "common/step_folder.h"
 #include "common/text.h"
+#include "spank/upload/policy.h"
 #include "spank/upload/step.h"
 
 #define FRESH_FETCH_MS 20000
@@ -85,6 +86,8 @@ int command_report(struct node *node, struct error *err)
     const char *only_step = argument_text(node->argv, "only_step");
     const char *last_step = only_step[0] ? only_step : argument_text(node->argv, "last_step");
 
+    if (policy_declines(node))
+        return 0;
     begin_report(&plan, node);
     if (only_step[0])
         arguments_add(&plan.call, "--step=%s", only_step);
@@ -155,8 +158,9 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 static int report_batch_job(struct step *step, struct error *err)
 {
     struct job_standing standing = controller_ask(step->envelope.job_id);
-    struct report_plan plan = {
-        .account = &step->account, .uploads_fd = -1, .deadline = find_deadline(step, standing.limit_at)};
+    struct report_plan plan = {.account = &step->account,
+                               .uploads_fd = -1,
+                               .deadline = find_deadline(step, standing.limit_at)};
     struct error report_err = {""};
     bool delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
                      || send_job(step, plan.deadline, err);
@@ -223,7 +227,8 @@ int command_end(struct node *node, struct error *err)
         else
             keep_problem(&step, argument_text(node->argv, "problem"));
     }
-    if (result == 0 && step.link.folder[0] && step_is_batch(&step))
+    if (result == 0 && step.link.folder[0] && step_is_batch(&step)
+        && !argument_number(node->argv, "by_default"))
         result = report_batch_job(&step, err);
     else
         step_send_at_end(&step);

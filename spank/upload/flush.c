@@ -18,11 +18,13 @@ static const char help[] =
     "It fails if any is left waiting.\n\n"
     "      --node NAME  Slurm's name of the node, for %n in spool_dir (default: the host's name)\n";
 
-static int send_all(struct sender *sender, struct error *err)
+static int send_all(struct sender *sender, bool tell_dropped, struct error *err)
 {
     struct spool spool;
     int result = spool_open(&spool, sender->node, err);
 
+    if (result == 0 && tell_dropped)
+        spool_tell_dropped(&spool, stderr);
     if (result == 0 && (result = sender_send_spool(sender, &spool, "", err)) < 0)
         error_set(err, "%s; %zu left waiting in %s", err->text, spool_count_waiting(&spool),
                   spool.path);
@@ -35,7 +37,7 @@ int command_epilog(struct node *node, struct error *err)
 {
     struct sender sender = {.node = node, .deadline = deadline_in(EPILOG_MS)};
 
-    return pace_allows(node, URGENCY_ROUTINE) ? send_all(&sender, err) : 0;
+    return pace_allows(node, URGENCY_ROUTINE) ? send_all(&sender, false, err) : 0;
 }
 
 static int flush(const char *name)
@@ -49,7 +51,7 @@ static int flush(const char *name)
     if (result == 0 && !pace_allows(&node, URGENCY_JOB_END))
         result = error_set(&err, "%s has asked this node to try again later", node.config->url);
     if (result == 0)
-        result = send_all(&sender, &err);
+        result = send_all(&sender, true, &err);
     if (result == 0 || sender.sent > 0)
         printf("%zu sent\n", sender.sent);
     if (sender.rejected > 0)

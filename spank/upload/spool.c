@@ -19,6 +19,10 @@
 #define WAITING ".upload"
 #define REJECTED ".rejected"
 
+/* Lists what was dropped, until `siteprof flush` has told of it. */
+#define DROPPED_LIST "dropped"
+#define DROPPED_LIST_BYTES_MAX (64 * KIB)
+
 #define DRAFT_AGE_S_MAX 3600
 
 int spool_open(struct spool *spool, const struct node *node, struct error *err)
@@ -131,6 +135,30 @@ static uint64_t remove_outdated(struct spool *spool, const char *step_prefix, co
     return total;
 }
 
+static void note_dropped(const struct spool *spool, const char *name)
+{
+    int fd = openat(spool->fd, DROPPED_LIST, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC,
+                    0600);
+
+    syslog(LOG_WARNING, "the spool is full: dropped %s/%s", spool->path, name);
+    if (fd >= 0 && lseek(fd, 0, SEEK_END) < (off_t)DROPPED_LIST_BYTES_MAX)
+        dprintf(fd, "%s\n", name);
+    close_if_open(fd);
+}
+
+void spool_tell_dropped(const struct spool *spool, FILE *out)
+{
+    int fd = openat(spool->fd, DROPPED_LIST, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    struct buffer names = {0};
+
+    if (fd >= 0 && unlinkat(spool->fd, DROPPED_LIST, 0) == 0
+        && buffer_read_fd(&names, fd, 2 * DROPPED_LIST_BYTES_MAX) == 0 && names.size > 0)
+        fprintf(out, "siteprof: the spool %s was full, and dropped these%s:\n%s", spool->path,
+                names.size < DROPPED_LIST_BYTES_MAX ? "" : " and more", names.data);
+    close_if_open(fd);
+    buffer_release(&names);
+}
+
 /* What was set aside goes first, then the oldest, and never the newest. */
 static void keep_within_size(struct spool *spool, uint64_t total, const char *newest,
                              struct error *notice)
@@ -143,7 +171,7 @@ static void keep_within_size(struct spool *spool, uint64_t total, const char *ne
         if (entry->size == 0 || entry->rejected != (i < spool->count)
             || strcmp(entry->name, newest) == 0)
             continue;
-        syslog(LOG_WARNING, "the spool is full: dropped %s/%s", spool->path, entry->name);
+        note_dropped(spool, entry->name);
         spool_remove(spool, entry);
         total -= entry->size;
         dropped++;

@@ -4,6 +4,7 @@
 #define SITEPROF_SPANK_UPLOAD_SPOOL_H
 
 #include <limits.h>
+#include <stdio.h>
 
 #include "common/upload.h"
 #include "spank/upload/node.h"
@@ -37,6 +38,9 @@ void spool_job_prefix(const Upload *upload, char prefix[NAME_MAX]);
  * are dropped, and `notice` and the system log say so. */
 int spool_add(struct spool *spool, const Upload *upload, const struct buffer *encoded,
               struct error *notice, struct error *err);
+
+/* Names the files that were dropped since the last call, if any. */
+void spool_tell_dropped(const struct spool *spool, FILE *out);
 
 void spool_remove(const struct spool *spool, const struct spool_entry *entry);
 void spool_set_aside(const struct spool *spool, const struct spool_entry *entry);

@@ -1,13 +1,16 @@
 #include "spank/upload/step.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "common/arguments.h"
 #include "common/clock.h"
+#include "common/step_folder.h"
 
 #define SEND_MS_MAX 1500 /* that a step's end waits for the network */
 #define SHORT_STEP_MS 10000
@@ -126,12 +129,30 @@ static int send_unspooled(struct step *step, const struct buffer *encoded, struc
                       : 0;
 }
 
+static void learn_restart_count(struct step *step)
+{
+    char path[PATH_MAX];
+    uint32_t count;
+    int fd;
+
+    if (!step_is_batch(step) || !step->link.folder[0])
+        return;
+    snprintf(path, sizeof path, "%s/" STEP_RESTART_COUNT, step->link.folder);
+    fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0 && read(fd, &count, sizeof count) == sizeof count) {
+        step->envelope.restart_count = count;
+        spool_job_prefix(&step->envelope, step->prefix);
+    }
+    close_if_open(fd);
+}
+
 int step_keep(struct step *step, const struct buffer *profile, struct error *err)
 {
     Upload *envelope = &step->envelope;
     struct buffer encoded = {0};
     int result;
 
+    learn_restart_count(step);
     /* Time orders the snapshots, so an agent and its successor need share no counter. */
     envelope->sequence = (uint64_t)(deadline_in(0) - step->started_ms) * 2 + envelope->final;
     if (!envelope->final)

@@ -37,5 +37,6 @@ setup() { enter_work_dir; }
     eventually 30 prints $'0|first|REQUEUED\n1|second|COMPLETED' \
         sql "SELECT restart_count, program, state FROM jobs WHERE job_id = $JOB_ID ORDER BY 1"
     read_report "$JOB_ID"
-    assert_report '[.job.restart_count, .runs[].program]' '[1,"second"]'
+    assert_report '[.job.restart_count, .runs[].program, .steps[].name]' '[1,"second","0","batch"]'
+    assert_equal "$(count_reports "$(<out)")" 1
 }

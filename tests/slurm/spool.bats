@@ -62,7 +62,8 @@ spool_junk() {
     spool_junk newer.upload 600 '2 hours'
     spool_junk newest.rejected 100 '1 hour'
     run_job --profile=lite --nodelist=n1 --wrap="$PROGRAMS/endings exit 0.1"
-    assert_contains "$JOB_OUTPUT" 'is full: its 2 oldest dropped'
     assert_equal "$(count_reports "$JOB_OUTPUT")" 1
-    assert_equal "$(basename "$SPOOL"/* | cut -d. -f1)" newer
+    run -0 siteprof flush --node n1
+    assert_contains "$output" $'was full, and dropped these:\nnewest.rejected\noldest.upload\n'
+    assert_equal "$(ls "$SPOOL")" newer.rejected
 }
