@@ -31,7 +31,7 @@ assert_cut_short() {
     cat out
     assert_nothing_left
     assert_contains "$(<out)" first_work
-    assert_contains "$(grep '^Program' out)" "$1"
+    assert_contains "$(grep -E '^(Job|Program) ' out)" "$1"
     read_report "$JOB_ID"
     assert_report '[.complete, .job.state, .runs[0].ranks_reported, .runs[0].ending.kind]' \
         "[true,\"$1\",2,\"signal\"]"
