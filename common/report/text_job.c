@@ -3,6 +3,7 @@
 #include "common/report/sections.h"
 
 #define REPORT_MAX_LINES 60
+#define OVERHEAD_PCT_TELLING 20
 #define LATE_STEPS_NAMED 2
 #define RUN_PROGRAM_COLUMNS 20
 #define UNSAMPLED_PROGRAM_COLUMNS 24
@@ -257,7 +258,13 @@ static void print_footer(struct page *page, const json_t *report)
                               phrase_amount(figure_at(other, "cpu_s")).text,
                               phrase_count(count_at(other, "processes"), "other process").text)
                            .text);
-    if (!isnan(figure_at(quality, "overhead_pct")))
+    /* As a share of next to nothing, the fixed cost of starting would read as thousands of percent.
+     */
+    if (figure_at(quality, "overhead_pct") > OVERHEAD_PCT_TELLING
+        && figure_at(quality, "overhead_cpu_s") < 1)
+        text = phrase("%s core-seconds, as measured.",
+                      phrase_amount(figure_at(quality, "overhead_cpu_s")).text);
+    else if (!isnan(figure_at(quality, "overhead_pct")))
         text = phrase("%.2f%% of the job's CPU time (%s core-seconds), as measured.",
                       figure_at(quality, "overhead_pct"),
                       phrase_amount(figure_at(quality, "overhead_cpu_s")).text);

@@ -140,6 +140,7 @@ static void introduce_new(struct collector *collector, size_t first_new)
         map_put(&by_pid, pid_key(&watch->card, watch->card.pid), (uint32_t)i + 1);
     }
     map_release(&by_pid);
+    collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
 static void read_task_notes(struct collector *collector, int fd)

@@ -22,6 +22,7 @@ struct collector {
     size_t watch_count;
     struct map watched;
     unsigned files_not_ready;
+    uint64_t last_arrival_ns;
 
     struct buffer task_notes;
     char last_proxy[64];

@@ -11,6 +11,8 @@
 #include "sampler/collector/snapshot.h"
 
 #define ROUND_GAP_MS 100
+#define CALM_ROUND_GAP_MS 200
+#define CALM_AFTER_NS (5 * NS_PER_S) /* with no new process */
 #define GLANCE_GAP_MS 20
 
 /* There is a descriptor for each process and two for each thread. */
@@ -36,6 +38,11 @@ static int64_t gap_ms(const struct collector *collector, int64_t mean_ms)
 
     return slowed_ms * 3 / 4
            + (int64_t)(clock_ns(CLOCK_MONOTONIC) / 64 % (uint64_t)(slowed_ms / 2));
+}
+
+static bool is_calm(const struct collector *collector)
+{
+    return !collector->hurried && collector->now_ns - collector->last_arrival_ns > CALM_AFTER_NS;
 }
 
 static int answer(const struct collector *collector, struct error *err)
@@ -71,7 +78,8 @@ static int serve(struct collector *collector, struct error *err)
         collector->answering = request;
         collector_round(collector, COLLECTOR_TASK_LOG_FD);
         budget_review(&budget, collector);
-        next_round = deadline_in(gap_ms(collector, ROUND_GAP_MS));
+        next_round =
+            deadline_in(gap_ms(collector, is_calm(collector) ? CALM_ROUND_GAP_MS : ROUND_GAP_MS));
         if (request && answer(collector, err) < 0)
             return -1;
     }

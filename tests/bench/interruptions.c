@@ -1,6 +1,5 @@
-/* Spins on the clock, 25 calls deep, for a second of CPU time, and prints how many microseconds of
- * it were taken away. A profiler's whole cost to a thread, the kernel's part too, is the rise in
- * that. */
+/* Spins on the clock, 25 calls deep, and prints how many microseconds a second were taken away from
+ * it. A profiler's whole cost to a thread, the kernel's part too, is the rise in that. */
 #include <stdio.h>
 
 #include "common/clock.h"
@@ -21,7 +20,7 @@ APART static uint64_t count_lost_ns(int depth)
 
     if (depth > 0)
         return count_lost_ns(depth - 1);
-    while (spun_ns < NS_PER_S) {
+    while (spun_ns < NS_PER_S / 2) {
         uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
         uint64_t gap_ns = now_ns - last_ns;
 
@@ -36,6 +35,6 @@ APART static uint64_t count_lost_ns(int depth)
 
 int main(void)
 {
-    printf("%.1f\n", (double)count_lost_ns(DEPTH) / 1e3);
+    printf("%.1f\n", (double)count_lost_ns(DEPTH) * 2 / 1e3);
     return 0;
 }

@@ -20,7 +20,8 @@ time_handlers() {
 
 measure_sample() {
     local ours theirs
-    rounds 7 "$BENCH/interruptions"
+    rounds 15 "$BENCH/interruptions"
+    keep_quietest
     added_row "Signal and handler, spinning thread (us a sample)" %.1f 100
     WHOLE_US=$(added siteprof %.1f 100)
 
@@ -36,6 +37,8 @@ measure_sample() {
 measure_start() {
     rounds 9 "$BENCH/starts" 200
     added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.2
+    under siteprof "$BENCH/starts" 5000 >/dev/null
+    row "  beside that, in the collector (ms of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_cpu_s) / 5")" - -
 }
 
 measure_step() {
@@ -99,12 +102,20 @@ upload_bytes() {
     stat -c %s profile/profile.siteprof
 }
 
+# collector_peak_mib COMMAND...   Profiles it, and asks the collector as it ends.
+collector_peak_mib() {
+    # shellcheck disable=SC2016
+    under siteprof bash -c '"$@" && sleep 0.5 &&
+        grep VmHWM "/proc/$(pgrep -f "segments=$SITEPROF_SEGMENTS")/status"' - "$@" |
+        awk '{printf "%.1f", $2 / 1024}'
+}
+
 measure_minute() {
-    local steps cost_pct rate short
+    local steps cost_pct rate short short_mib long_mib
     steps=$(steps_for 60 2)
-    under siteprof mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps $((steps / 10))
+    short_mib=$(collector_peak_mib mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps $((steps / 10)))
     short=$(upload_bytes)
-    under siteprof mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps "$steps"
+    long_mib=$(collector_peak_mib mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps "$steps")
     rate=$(ask .runs[0].quality.rate_hz)
     row "LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 2 ranks: rate reached (Hz)" "$(calculate %.1f "$rate")" - -
     row "  overhead as its report states it (% of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_pct)")" - -
@@ -112,26 +123,20 @@ measure_minute() {
     cost_pct=$(calculate %.3f "$(ask .quality.overhead_pct) + ${WHOLE_US:-0} * $rate / 1e4")
     [[ ! ${WHOLE_US-} ]] ||
         row "  signal, handler and collector, at most (%)" "$cost_pct" - - "<= 0.5" "$cost_pct <= 0.5"
+    row "  collector's peak (MiB)" "$long_mib" - -
+    row "  the same for a run a tenth as long (MiB)" "$short_mib" - - flat "$long_mib <= 1.25 * $short_mib"
     row "  upload (bytes a rank)" $(($(upload_bytes) / 2)) - - "<= 10000" "$(upload_bytes) <= 20000"
     row "  upload, against a run a tenth as long (times)" "$(calculate %.2f "$(upload_bytes) / $short")" - -
     short=$("$BENCH/widen" profile 128)
     row "  upload, simulated for 128 ranks (bytes a rank)" "$short" - - "<= 2000" "$short <= 2000"
 }
 
-# collector_peak_mib STEPS   Of a run with 128 ranks, asked as it ends.
-collector_peak_mib() {
-    # shellcheck disable=SC2016
-    under siteprof bash -c '"$@" && sleep 0.5 && grep VmHWM "/proc/$(pgrep -f "segments=$SITEPROF_SEGMENTS")/status"' - \
-        mpirun.openmpi --oversubscribe -n 128 lmp -log none -screen none -in wide.in -var steps "$1" |
-        awk '{printf "%.1f", $2 / 1024}'
-}
-
 measure_wide() {
-    local short long
+    local short long wide=(mpirun.openmpi --oversubscribe -n 128 lmp -log none -screen none -in wide.in)
     sed /^processors/d "$ROOT/tests/programs/lj-uneven.in" >wide.in
-    short=$(collector_peak_mib 100)
+    short=$(collector_peak_mib "${wide[@]}" -var steps 100)
     row "LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 128 ranks: collector's peak (MiB)" "$short" - - "<= 150" "$short <= 150"
-    long=$(collector_peak_mib 1000)
+    long=$(collector_peak_mib "${wide[@]}" -var steps 1000)
     row "  with ten times the steps, $(ask '.runs[0].elapsed_s | round') s (MiB)" "$long" - - "flat" "$long <= 1.25 * $short"
     row "  upload of that run (bytes a rank)" $(($(upload_bytes) / 128)) - - "<= 2000" "$(upload_bytes) <= 256000"
 }

@@ -26,6 +26,15 @@ rounds() {
     done
 }
 
+# Where noise only ever adds, and is far larger than what is sought.
+keep_quietest() {
+    local file
+    for file in ./*.values; do
+        sort -g "$file" | sed -n 1,3p >quietest
+        mv quietest "$file"
+    done
+}
+
 median() {
     sort -g | awk '{value[NR] = $1} END {print (value[int((NR + 1) / 2)] + value[int(NR / 2) + 1]) / 2}'
 }
