@@ -196,7 +196,7 @@ SIGNAL_ALIAS(sysv_signal, "__sysv_signal");
 EXPORT sighandler_t sigset(int number, sighandler_t handler)
 {
     struct sigaction action = {.sa_handler = handler};
-    struct sigaction old;
+    struct sigaction old = {0};
     sigset_t set;
     sigset_t old_set;
 

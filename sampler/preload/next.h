@@ -54,7 +54,7 @@ int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout
     X(waitid)
 
 struct next_functions {
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) __typeof__(name) *(name);
     NEXT_FUNCTIONS(DECLARE)
 #undef DECLARE
 };

@@ -37,7 +37,8 @@ static inline bool memory_is_readable(struct memory *memory, uintptr_t address, 
 __attribute__((no_sanitize("address"))) static inline bool
 memory_read_word(struct memory *memory, uintptr_t address, uintptr_t *word)
 {
-    if (address % sizeof *word != 0 || !memory_is_readable(memory, address, sizeof *word))
+    if (address == 0 || address % sizeof *word != 0
+        || !memory_is_readable(memory, address, sizeof *word))
         return false;
     *word = *(const uintptr_t *)address;
     return true;

@@ -37,7 +37,7 @@ static inline uint64_t read_unsigned(struct reader *reader, unsigned size)
 
 static inline uint64_t extend_sign(uint64_t value, unsigned bits)
 {
-    return bits < 64 && (value >> (bits - 1) & 1) ? value | ~0ULL << bits : value;
+    return bits > 0 && bits < 64 && (value >> (bits - 1) & 1) ? value | ~0ULL << bits : value;
 }
 
 /* Signed numbers come as two's complement in an unsigned type, so that sums wrap harmlessly. */

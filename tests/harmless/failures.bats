@@ -112,6 +112,17 @@ on_small_tmpfs() {
     finish
 }
 
+@test "segments stop piling up when nobody collects" {
+    start_job processes work
+    [[ $(stat -f -c %T "$SEGMENTS") == tmpfs ]] || skip "the segments are on no tmpfs"
+    kill -STOP "$COLLECTOR"
+    seq -f "$SEGMENTS/%.0f" 32768 | xargs touch
+    go
+    await_work
+    assert_equal "$(count_segments)" $((32768 + 1))
+    finish
+}
+
 @test "an ordinary user's process is sampled under a umask that allows nothing" {
     require_root
     cd "$(make_shared_dir)"

@@ -27,6 +27,7 @@ load harmless
 }
 
 @test "a pipeline ends by SIGPIPE" {
+    # shellcheck disable=SC2016
     unchanged bash -c 'yes | head -n 3 | cat; echo "${PIPESTATUS[*]}"; processes work'
 }
 
