@@ -171,7 +171,7 @@ static void read_extents(struct symbols *symbols, Elf *elf)
     size_t file_size = 0;
     const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &file_size);
     struct reader whole = {file, file + file_size, false};
-    struct eh_frame eh_frame;
+    struct eh_frame eh_frame = {0};
     struct reader rest;
     GElf_Phdr index;
     GElf_Phdr load;
