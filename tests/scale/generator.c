@@ -147,6 +147,7 @@ void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, s
         ProfileProcess *process = simulated_rank(sim, "lmp", "0", node * shape->ranks_a_node + i,
                                                  shape->nodes * shape->ranks_a_node);
 
+        process->leader = i > 0;
         process->command = "lmp -in in.lj -log none";
         process->mpi_library = "/usr/lib/libmpi.so.40";
         if (i == 0)
