@@ -6,7 +6,7 @@
 
 #include "common/report/report.h"
 
-#define COMPRESSION_LEVEL 3
+#define COMPRESSION_LEVEL 6
 
 int packed_json_write(const json_t *json, struct buffer *out)
 {

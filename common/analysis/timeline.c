@@ -7,6 +7,8 @@
 #include "common/analysis/charge.h"
 #include "common/analysis/records.h"
 
+#define PREFETCH_RANKS 8UL
+
 enum part {
     PART_COMPUTE,
     PART_MPI,
@@ -174,8 +176,12 @@ static struct timeline_row row_of(const struct moment *moment,
     };
 }
 
-static void clear_votes(const struct cohort *cohort, const struct moment *moment)
+static void clear_votes(const struct cohort *cohort, const struct moment *moment, size_t functions)
 {
+    if (functions < cohort->count) {
+        memset(moment->votes, 0, functions * sizeof *moment->votes);
+        return;
+    }
     for (size_t i = 0; i < cohort->count; i++) {
         const struct timeline *timeline = cohort->members[i]->timeline;
 
@@ -184,6 +190,24 @@ static void clear_votes(const struct cohort *cohort, const struct moment *moment
              && k * timeline->slice_us < moment->from_us + moment->length_us;
              k++)
             moment->votes[timeline->slices[k].function] = 0;
+    }
+}
+
+/* With many ranks, nearly all of the merge is a wait for memory. */
+static void prefetch_ranks_after(const struct cohort *cohort, size_t rank, size_t slice)
+{
+    const struct timeline *near;
+    const struct process_record *far;
+
+    if (rank + 2 * PREFETCH_RANKS >= cohort->count)
+        return;
+    far = cohort->members[rank + 2 * PREFETCH_RANKS];
+    near = cohort->members[rank + PREFETCH_RANKS]->timeline;
+    __builtin_prefetch(&far->timeline);
+    __builtin_prefetch(&far->row.read_bytes);
+    if (near) {
+        __builtin_prefetch(near);
+        __builtin_prefetch((const char *)near + sizeof *near + slice * sizeof(struct slice));
     }
 }
 
@@ -212,11 +236,12 @@ int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struc
         struct moment moment = {.from_us = index * slice_us, .length_us = slice_us, .votes = votes};
 
         for (size_t i = 0; i < cohort->count; i++) {
+            prefetch_ranks_after(cohort, i, index);
             if (cohort->members[i]->timeline)
                 add_rank(&moment, cohort->members[i], run->rank_rows[i].rank);
         }
         run->timeline[index] = row_of(&moment, catalog_functions(analysis->catalog));
-        clear_votes(cohort, &moment);
+        clear_votes(cohort, &moment, catalog_function_count(analysis->catalog));
     }
     return 0;
 }

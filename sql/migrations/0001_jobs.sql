@@ -191,7 +191,7 @@ CREATE TABLE store.function_profiles (
     library           text,
     function_group    text NOT NULL,
     self_by_rank_s    real[],
-    total_by_rank_s   real[],
+    total_by_rank_s   real[], -- null where it equals self_by_rank_s, as it does for most functions
     PRIMARY KEY (stored_id, filed_on, run, place)
 ) PARTITION BY RANGE (filed_on);
 
@@ -351,4 +351,5 @@ JOIN store.runs AS r USING (stored_id, filed_on)
 JOIN store.rank_profiles AS p USING (stored_id, filed_on, run)
 JOIN store.function_profiles AS f USING (stored_id, filed_on, run)
 CROSS JOIN LATERAL
-    unnest(p.rank, p.node, f.self_by_rank_s, f.total_by_rank_s) AS one (rank, node, self_s, total_s);
+    unnest(p.rank, p.node, f.self_by_rank_s, coalesce(f.total_by_rank_s, f.self_by_rank_s))
+    AS one (rank, node, self_s, total_s);

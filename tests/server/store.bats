@@ -79,6 +79,9 @@ assert_same_rows() {
     assert_same_rows '.runs[].functions[].self_by_rank_s' \
         'SELECT array_to_json(array_agg(self_s ORDER BY rank))
          FROM function_ranks GROUP BY run, place ORDER BY run, place'
+    assert_same_rows '.runs[].functions[].total_s | [.min, .max]' \
+        'SELECT json_build_array(min(total_s), max(total_s))
+         FROM function_ranks GROUP BY run, place ORDER BY run, place'
 }
 
 @test "a job's row in the list equals its report" {
