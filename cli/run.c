@@ -63,7 +63,7 @@ static int parse_options(struct run *run, int argc, char **argv)
             fputs(help, stdout);
             return cli_finish_output();
         }
-        if (option == '?' || option == ':')
+        if (option == '?' || option == ':' || !optarg)
             return cli_refuse_option(option, argv);
         if (option == 'o')
             run->output = optarg;
@@ -232,7 +232,7 @@ static bool command_exists(const char *name)
 
 int command_run(int argc, char **argv)
 {
-    struct run run = {.mode = MODE_LITE};
+    struct run run = {.mode = MODE_LITE, .command = argv};
     int status = parse_options(&run, argc, argv);
     struct config *config;
     struct error err;

@@ -36,7 +36,8 @@ static const char *name_of_ending(uint32_t state)
 
 /* Slurm changed how these calls name a job, one in 25.11 and the other in 26.05. */
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
-#define WHOLE_JOB(job) ((slurm_step_id_t){.job_id = (job), .step_het_comp = NO_VAL, .step_id = NO_VAL})
+#define WHOLE_JOB(job)                                                                             \
+    ((slurm_step_id_t){.job_id = (job), .step_het_comp = NO_VAL, .step_id = NO_VAL})
 #define LOAD_STEPS(steps, job) slurm_get_job_steps(&WHOLE_JOB(job), steps, SHOW_ALL)
 #else
 #define LOAD_STEPS(steps, job) slurm_get_job_steps(0, job, NO_VAL, steps, SHOW_ALL)
@@ -56,7 +57,8 @@ static void find_dying_step(uint32_t job, struct job_standing *standing)
     for (uint32_t i = 0; i < steps->job_step_count; i++) {
         slurm_step_id_t id = steps->job_steps[i].step_id;
 
-        if (id.job_id == job && id.step_id < STEP_INTERACTIVE && id.step_id >= standing->dying_step) {
+        if (id.job_id == job && id.step_id < STEP_INTERACTIVE
+            && id.step_id >= standing->dying_step) {
             standing->has_dying_step = true;
             standing->dying_step = id.step_id;
         }

@@ -11,7 +11,8 @@
 
 static int compare(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+    return (*(const double *)left > *(const double *)right)
+           - (*(const double *)left < *(const double *)right);
 }
 
 int main(int argc, char **argv)

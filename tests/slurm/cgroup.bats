@@ -33,7 +33,7 @@ setup() {
 # Moving them there by hand gives the same under v1.
 move_into_steps() {
     local agent task member
-    for agent in $(our_pids siteprof-node); do
+    for agent in $(pids_of siteprof-node); do
         task=$(pgrep --parent "$(ps -o ppid= -p "$agent" | tr -d ' ')" | grep -vx "$agent" | head -n 1)
         for member in $(pgrep --pgroup "$agent"); do
             echo "$member" >"/sys/fs/cgroup/freezer$(sed -n 's/^[0-9]*:freezer://p' "/proc/$task/cgroup")/cgroup.procs"
@@ -50,7 +50,7 @@ move_into_steps() {
 }
 
 @test "inside the step's cgroup, tasks that ignore scancel and are killed with us" {
-    start_waiting_job 'trap "" TERM'
+    PREAMBLE='trap "" TERM' start_waiting_job
     move_into_steps
     scancel "$JOB_ID"
     wait_for_job "$JOB_ID"

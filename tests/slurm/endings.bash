@@ -1,8 +1,8 @@
 # Checks that run under each way of tracking a step's processes.
 
-# start_waiting_job [LINE]   Two ranks have done their first work, and wait for a cue.
+# Two ranks have done their first work, and wait for a cue. Script and tasks first run $PREAMBLE.
 start_waiting_job() {
-    write_script "${1-}" "srun sh -c '${1:-:}; exec $PROGRAMS/endings on-cue 0.3'"
+    write_script "${PREAMBLE-}" "srun sh -c '${PREAMBLE:-:}; exec $PROGRAMS/endings on-cue 0.3'"
     JOB_ID=$(submit_job --profile=lite --nodes=2 --output=out job.sh)
     eventually 60 prints 2 grep --no-messages --count worked out
     eventually 10 prints 6 count_our_processes
@@ -54,7 +54,7 @@ check_scancel() {
 # check_killed PATTERN
 check_killed() {
     start_waiting_job
-    our_pids "$1" | xargs kill -KILL || true
+    pids_of "$1" | xargs kill -KILL || true
     finish_waiting_job
     assert_report '.quality.collector_restarts > 0' true
 }

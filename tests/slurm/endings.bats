@@ -23,7 +23,7 @@ teardown() { restore_config; }
 }
 
 @test "a signal for the job is not one for us" {
-    start_waiting_job 'trap "" USR1'
+    PREAMBLE='trap "" USR1' start_waiting_job
     scancel --signal=USR1 --full "$JOB_ID"
     finish_waiting_job
     assert_report .quality.collector_restarts 0

@@ -98,7 +98,7 @@ assert_one_run() {
     write_script "srun $PROGRAMS/endings on-cue 0.2"
     JOB_ID=$(JOB_USER=nobody submit_job --profile=lite --output=out job.sh)
     eventually 60 has_line out worked
-    assert_equal "$(our_pids siteprof-collector | xargs ps -o user= -p | sort -u)" nobody
+    assert_equal "$(pids_of siteprof-collector | xargs ps -o user= -p | sort -u)" nobody
     assert_equal "$(our_pids | xargs -I{} cat /proc/{}/oom_score_adj | sort -u)" 1000
     assert_equal "$(stat -c '%U %a' "$SANDBOX"/shm/n1/step.*/segments | sort -u)" "nobody 700"
     touch cue

@@ -30,9 +30,13 @@ step_folders() {
     find "$SANDBOX/shm/" -mindepth 2 -name 'step.*' -prune
 }
 
-# our_pids [PATTERN]   The agents and collectors of this sandbox.
+# pids_of PATTERN   Among the agents and collectors of this sandbox.
+pids_of() {
+    pgrep --full "$1 .*$(readlink "$SANDBOX/shm")/" || true
+}
+
 our_pids() {
-    pgrep --full "${1:-siteprof-(node|collector)} .*$(readlink "$SANDBOX/shm")/" || true
+    pids_of 'siteprof-(node|collector)'
 }
 
 assert_nothing_left() {

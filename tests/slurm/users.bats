@@ -52,7 +52,7 @@ stored_bytes() {
     JOB_ID=$(JOB_USER=nobody submit_job --profile=lite --nodelist=n1 --output=out \
         --export="ALL,$variables" job.sh)
     eventually 60 has_line out worked
-    agent=$(our_pids siteprof-node)
+    agent=$(pids_of siteprof-node)
     assert_equal "$(ps -o user= -p "$agent")" root
     assert_equal "$(tr '\0' '\n' <"/proc/$agent/environ" | cut -d= -f1)" SLURM_CONF
     assert_equal "$(readlink "/proc/$agent/cwd")" /
