@@ -14,6 +14,7 @@ int command_report(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_annotate(int argc, char **argv);
+int command_export(int argc, char **argv);
 int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -42,6 +42,7 @@ static const struct command commands[] = {
     {"report", command_report, "print the report of a job, or of a folder that `run` wrote"},
     {"stacks", command_stacks, "show where the ranks of a hung or crashed job were"},
     {"annotate", command_annotate, "print a run's hot lines beside their source"},
+    {"export", command_export, "write a profile for pprof, flame graphs or TAU"},
     {"jobs", command_jobs, "list profiled jobs"},
     {"run", command_run, "profile a command here, with no Slurm and no server"},
     {"login", command_login, "print a short-lived link that opens the pages as you"},

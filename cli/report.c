@@ -170,12 +170,13 @@ int report_parse_arguments(int argc, char **argv, const struct option *options,
     return KEEP_GOING;
 }
 
-int report_open_api(const struct report_request *request, struct api *api, struct error *err)
+int report_open_route(const struct report_request *request, const char *route, struct api *api,
+                      struct error *err)
 {
     char path[64];
     char step[STEP_NAME_SIZE];
 
-    snprintf(path, sizeof path, "/api/v1/jobs/%s", request->subject);
+    snprintf(path, sizeof path, "/api/v1/%s/%s", route, request->subject);
     if (api_open(api, path, err) < 0
         || api_add_parameter(api, "restart", request->restart, err) < 0)
         return -1;
@@ -212,7 +213,7 @@ static json_t *fetch_report(const struct report_request *request, struct error *
     struct api api;
     json_t *report = NULL;
 
-    if (report_open_api(request, &api, err) == 0)
+    if (report_open_route(request, "jobs", &api, err) == 0)
         report = api_get(&api, "runs", deadline_in(API_PATIENCE_MS), err);
     api_close(&api);
     return report;

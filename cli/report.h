@@ -60,8 +60,9 @@ json_t *report_find(const struct report_request *request);
  * status. */
 int report_print_fields(const json_t *runs, const char *const keys[]);
 
-/* Call api_close() even if it fails. */
-int report_open_api(const struct report_request *request, struct api *api, struct error *err);
+/* Prepares a request for /api/v1/ROUTE/JOBID. Call api_close() even if it fails. */
+int report_open_route(const struct report_request *request, const char *route, struct api *api,
+                      struct error *err);
 
 /* Prints `report` as asked, and returns the exit status. `note` may be NULL. */
 int report_show(const struct report_request *request, const json_t *report, const char *note);

@@ -78,7 +78,7 @@ static json_t *await_report(const struct report_request *request, struct error *
     struct api api;
     json_t *latest = NULL;
     int pause_ms = FIRST_PAUSE_MS;
-    bool again = report_open_api(request, &api, err) == 0;
+    bool again = report_open_route(request, "jobs", &api, err) == 0;
 
     while (again) {
         json_t *report = api_get(&api, "runs", request->deadline, err);

@@ -50,7 +50,7 @@ paths:
   /api/v1/jobs/{job}:
     get:
       summary: Gives the report of the newest such job that the asker may read, or 404.
-      parameters:
+      parameters: &one_job
         - {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
         - {name: step, in: query, schema: {type: string}, description: "Only this step: a number, batch or interactive."}
         - {name: cluster, in: query, schema: {type: string}, description: Only a job of this cluster.}
@@ -62,6 +62,16 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Report"}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/profiles/{job}:
+    get:
+      summary: Gives the uploads behind that report, up to 200 MiB.
+      parameters: *one_job
+      responses:
+        "200":
+          description: Each is a 4-byte little-endian length and an Upload of common/profile.proto.
+          content:
+            application/octet-stream: {}
         default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:
     get:

@@ -1,9 +1,11 @@
-/* GET /api/v1/jobs and /api/v1/jobs/JOBID. */
+/* GET /api/v1/jobs and /api/v1/jobs/JOBID, and /api/v1/profiles/JOBID. */
+#include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/limits.h"
 #include "common/report/step.h"
 #include "common/text.h"
 #include "ingest/merge.h"
@@ -12,6 +14,7 @@
 
 #define LIST_DEFAULT_ROWS 50
 #define LIST_MAX_ROWS 1000
+#define PROFILES_MAX_BYTES (200 * MIB)
 #define ANY (-1)
 
 /* A number is ANY, and a text NULL, unless the request gives it. */
@@ -211,7 +214,48 @@ static int answer_with_report(struct request *request, const PGresult *found, in
     return request_answer_json(request, report);
 }
 
-int route_get_job(struct request *request)
+static int append_upload(void *context, const void *body, size_t size, struct error *err)
+{
+    struct buffer *uploads = context;
+    uint32_t length = htole32((uint32_t)size);
+
+    if (uploads->size > PROFILES_MAX_BYTES)
+        return 0;
+    if (buffer_append(uploads, &length, sizeof length) < 0
+        || buffer_append(uploads, body, size) < 0)
+        return error_set(err, "out of memory for a job's profiles");
+    return 0;
+}
+
+static int answer_with_uploads(struct request *request, const PGresult *found, int64_t step_id)
+{
+    struct job_key key = job_key_read(found);
+    struct db_params params = {0};
+    struct buffer uploads = {0};
+    struct MHD_Response *response;
+    struct error err;
+    int count;
+
+    job_key_add(&params, &key);
+    add_filter(&params, step_id);
+    count = db_visit(request->db, sql_read_uploads, &params, append_upload, &uploads, &err);
+    if (count > 0 && uploads.size <= PROFILES_MAX_BYTES
+        && (response =
+                MHD_create_response_from_buffer(uploads.size, uploads.data, MHD_RESPMEM_MUST_FREE)))
+        return request_answer(request, MHD_HTTP_OK, response, "application/octet-stream");
+    buffer_release(&uploads);
+    if (count < 0)
+        return request_fail(request, &err);
+    if (count == 0)
+        return request_refuse(request, MHD_HTTP_NOT_FOUND, "no such node profile of job %s is kept",
+                              request->rest);
+    return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                          "the profiles of job %s are too large to send; ask for one step",
+                          request->rest);
+}
+
+static int serve_job(struct request *request,
+                     int (*answer)(struct request *, const PGresult *, int64_t step_id))
 {
     static const char *const parameters[] = {"step", "cluster", "restart", "stored_id", NULL};
     struct question question = question_of(request, 1);
@@ -225,10 +269,20 @@ int route_get_job(struct request *request)
         || !(found = find_jobs(request, &question)))
         return -1;
     if (PQntuples(found) > 0)
-        result = answer_with_report(request, found, question.step_id);
+        result = answer(request, found, question.step_id);
     else
         result = request_refuse(request, MHD_HTTP_NOT_FOUND,
                                 "there is no profile of job %s that you may read", request->rest);
     PQclear(found);
     return result;
+}
+
+int route_get_job(struct request *request)
+{
+    return serve_job(request, answer_with_report);
+}
+
+int route_get_profiles(struct request *request)
+{
+    return serve_job(request, answer_with_uploads);
 }

@@ -9,6 +9,7 @@ static const struct route routes[] = {
     {"POST", "/api/v1/uploads", AUDIENCE_NODES, POOL_UPLOADS, route_post_upload},
     {"GET", "/api/v1/jobs", AUDIENCE_USERS, POOL_REPLICA, route_list_jobs},
     {"GET", "/api/v1/jobs/*", AUDIENCE_USERS, POOL_READERS, route_get_job},
+    {"GET", "/api/v1/profiles/*", AUDIENCE_USERS, POOL_READERS, route_get_profiles},
     {"GET", "/api/v1/login", AUDIENCE_USERS_BY_MUNGE, POOL_NONE, route_get_login},
     {"GET", "/api/v1/health", AUDIENCE_ANYONE, POOL_NONE, route_get_health},
     {"GET", "/metrics", AUDIENCE_ANYONE, POOL_NONE, route_get_metrics},

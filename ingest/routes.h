@@ -21,6 +21,7 @@ void route_run(struct request *request);
 int route_post_upload(struct request *request);
 int route_list_jobs(struct request *request);
 int route_get_job(struct request *request);
+int route_get_profiles(struct request *request);
 int route_get_login(struct request *request);
 int route_get_health(struct request *request);
 int route_get_metrics(struct request *request);

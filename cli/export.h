@@ -1,0 +1,52 @@
+/* The formats of `siteprof export`. Each is handed the node profiles one by one, and in each the
+ * threads of the chosen runs. */
+#ifndef SITEPROF_CLI_EXPORT_H
+#define SITEPROF_CLI_EXPORT_H
+
+#include <stdio.h>
+
+#include "common/analysis/charge.h"
+#include "common/analysis/job.h"
+
+#define EXPORT_UNPLACED "[place unknown]"
+
+/* A thread's time with one call innermost. Call 0 is no known place. */
+struct exported_stack {
+    uint32_t call;
+    uint64_t cpu_us;
+    uint64_t time_us; /* also a main thread's blocked time, as in the report */
+};
+
+struct exported_thread {
+    const NodeProfile *profile;
+    const struct charged_call *calls;
+    const struct known_function *functions;
+    size_t function_count;
+    const char *program;
+    uint32_t rank;
+    uint32_t thread;
+    const struct exported_stack *stacks;
+    size_t stack_count;
+};
+
+struct export_format {
+    const char *name;
+    bool one_run; /* into a folder; the others write every run into one file */
+
+    /* Returns the writer for the others. `out` is the caller's, and NULL for a folder. */
+    void *(*begin)(const struct job *job, const char *folder, FILE *out, struct error *err);
+    int (*add_node)(void *writer, const struct exported_thread *first,
+                    struct error *err); /* or NULL */
+    int (*add_thread)(void *writer, const struct exported_thread *thread, struct error *err);
+    int (*end)(void *writer, struct error *err); /* frees the writer, even if it fails */
+};
+
+extern const struct export_format export_pprof;
+extern const struct export_format export_folded;
+extern const struct export_format export_tau;
+
+/* Writes the stack's calls, innermost first and without siteprof's own. Returns how many. */
+size_t export_frames(const struct exported_thread *thread, uint32_t call,
+                     uint32_t frames[LIMIT_STACK_DEPTH + 1]);
+
+#endif
