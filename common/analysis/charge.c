@@ -85,13 +85,17 @@ static void charge_call(const struct tree *tree, uint32_t number, uint32_t paren
 }
 
 /* In a stripped program a region is known only by OpenMP's runtime calling it. */
-static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t parent, bool is_region)
+static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t parent,
+                          const ProfileFunction *function)
 {
     struct charged_call *call = &tree->calls[number];
     const struct known_function *inner = function_of(tree, number);
+    bool is_region =
+        function->openmp_region
+        || (function_of(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
+            && inner->group != GROUP_OMP && !inner->ours);
 
-    is_region |= function_of(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
-                 && inner->group != GROUP_OMP && !inner->ours;
+    call->cut = tree->calls[parent].cut || function->kind == FUNCTION_KIND__CUT;
     call->region = tree->calls[parent].region ?: is_region ? call->function : 0;
     call->under_matrix_routine = tree->calls[parent].under_matrix_routine || inner->matrix_routine;
 }
@@ -144,8 +148,7 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
 
         tree.calls[i + 1].function = numbers[index];
         charge_call(&tree, i + 1, profile->call_parent[i], profile->functions[index]->kind);
-        inherit_marks(&tree, i + 1, profile->call_parent[i],
-                      profile->functions[index]->openmp_region);
+        inherit_marks(&tree, i + 1, profile->call_parent[i], profile->functions[index]);
     }
     free(numbers);
     return tree.calls;

@@ -87,6 +87,17 @@ bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding
     return true;
 }
 
+/* The run's time, without what the main thread waited because another one had no core. */
+static double unhindered_s(const struct run *run)
+{
+    double hindered_s = 0;
+
+    for (size_t i = 1; i < run->thread_row_count; i++)
+        hindered_s = fmax(hindered_s, run->thread_rows[i].core_wait_s);
+    return fmax(run->time_s - fmin(run->idle_s, hindered_s),
+                fmax(run->workers.max_s, run->region_count ? run->regions->max_s : 0));
+}
+
 static bool is_uneven(const struct region_row *row)
 {
     return row->imbalance.seconds > NOISE_MARGIN * row->imbalance.noise_s;
@@ -106,7 +117,7 @@ bool check_thread_imbalance(const struct hearing *hearing, struct finding *findi
         if (!worst || rows[i].imbalance.seconds > worst->imbalance.seconds)
             worst = &rows[i];
     }
-    if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * run->time_s || *run->gpu_library)
+    if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * unhindered_s(run) || *run->gpu_library)
         return false;
     finding_say(finding, "In %s%.*s the busiest thread works for %s, the average one for %s.",
                 run->region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES, worst->name,
@@ -154,7 +165,7 @@ bool check_serial_phase(const struct hearing *hearing, struct finding *finding)
 
     if (*run->gpu_library)
         return false;
-    if (run->team_size < 2 || run->serial_s < SERIAL_MIN_SHARE * run->time_s)
+    if (run->team_size < 2 || !(run->serial_s > SERIAL_MIN_SHARE * unhindered_s(run)))
         return check_serial_rank(hearing, finding);
     finding_say(
         finding, "For %s one thread of %u works alone, outside OpenMP, most of all in %.*s.",

@@ -61,13 +61,15 @@ static void name_heaviest_call(const struct run *run, enum group group, struct f
 bool check_mpi(const struct hearing *hearing, struct finding *finding)
 {
     const struct run *run = hearing->run;
-    double mpi_s = run->mpi_s - run->imbalance.seconds;
+    double mpi_s = run->mpi_s;
 
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        mpi_s = fmin(mpi_s, run->rank_rows[i].mpi_s);
     for (size_t i = 0; i < run->function_count; i++) {
         if (starts_or_ends_mpi(run->functions[i].name))
-            mpi_s -= run->functions[i].self_s.min;
+            mpi_s -= run->functions[i].self_s.mean;
     }
-    if (mpi_s < MPI_MIN_SHARE * run->time_s || is_raised(hearing, FINDING_OVERSUBSCRIPTION)
+    if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(hearing, FINDING_OVERSUBSCRIPTION)
         || run->ranks < 2 || run->forked)
         return false;
     finding_say(finding, "Even the busiest rank spends %.0f%% of its time in MPI",

@@ -8,6 +8,7 @@
 #include "common/analysis/records.h"
 
 #define STACK_FRAMES_MAX 48
+#define CALLS_SEARCHED 10000
 
 static float measured(uint64_t value)
 {
@@ -55,11 +56,26 @@ static int keep_counts(struct analysis *analysis, const ProfileProcess *process,
     return 0;
 }
 
-static struct line_row line_of(struct catalog *catalog, const NodeProfile *profile,
+/* Only its calls tell whose region one of clang's is. */
+static const char *name_of(struct catalog *catalog, const struct digestion *digestion,
+                           uint32_t function)
+{
+    const NodeProfile *profile = digestion->profile;
+
+    for (size_t i = 0; profile->functions[function]->openmp_region && i < profile->n_call_function
+                       && i < CALLS_SEARCHED;
+         i++) {
+        if (profile->call_function[i] == function)
+            return catalog_functions(catalog)[digestion->calls[i + 1].function].name;
+    }
+    return catalog_text(catalog, profile->functions[function]->name);
+}
+
+static struct line_row line_of(struct catalog *catalog, const struct digestion *digestion,
                                const ProfileLine *line)
 {
     return (struct line_row){
-        .function = catalog_text(catalog, profile->functions[line->function]->name),
+        .function = name_of(catalog, digestion, line->function),
         .file = catalog_text(catalog, line->file),
         .line = line->line,
         .inlined = catalog_text(catalog, line->inlined),
@@ -69,15 +85,17 @@ static struct line_row line_of(struct catalog *catalog, const NodeProfile *profi
     };
 }
 
-static int keep_lines(struct analysis *analysis, const NodeProfile *profile,
-                      const ProfileProcess *process, struct process_record *record)
+static int keep_lines(struct analysis *analysis, const struct digestion *digestion)
 {
+    const ProfileProcess *process = digestion->process;
+    struct process_record *record = digestion->record;
+
     if (process->n_lines == 0)
         return 0;
     record->lines = arena_array(&analysis->arena, process->n_lines, sizeof *record->lines);
     for (size_t i = 0; record->lines && i < process->n_lines; i++)
         record->lines[record->line_count++] =
-            line_of(analysis->catalog, profile, process->lines[i]);
+            line_of(analysis->catalog, digestion, process->lines[i]);
     return record->lines ? 0 : -1;
 }
 
@@ -138,7 +156,7 @@ static int keep_crash(struct analysis *analysis, const struct digestion *digesti
     crash->frames = describe_crash(analysis->catalog, digestion->profile, digestion->calls,
                                    process->crash_call);
     if (process->crash_line)
-        crash->line = line_of(analysis->catalog, digestion->profile, process->crash_line);
+        crash->line = line_of(analysis->catalog, digestion, process->crash_line);
     if (record->row.ending.kind == ENDING__UNKNOWN)
         record->row.ending = (struct ending){ENDING__SIGNAL, crash->signal};
     return 0;
@@ -151,8 +169,7 @@ int details_of_process(struct analysis *analysis, const struct digestion *digest
 
     keep_resources(analysis->catalog, process, record);
     record->stack = describe_latest(analysis->catalog, digestion->calls, process->latest_call);
-    if (keep_counts(analysis, process, &record->row) < 0
-        || keep_lines(analysis, digestion->profile, process, record) < 0)
+    if (keep_counts(analysis, process, &record->row) < 0 || keep_lines(analysis, digestion) < 0)
         return -1;
     return keep_crash(analysis, digestion);
 }

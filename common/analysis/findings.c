@@ -12,6 +12,7 @@
 
 #define JUDGED_MIN_S 1
 #define JUDGED_MIN_SAMPLES 20
+#define EARLY_CRASH_S 60
 
 /* They run in this order, so a check may build on those before it. It also breaks ties. */
 static check_function *const checks[FINDING_COUNT] = {
@@ -64,10 +65,20 @@ const struct node_row *run_fullest_node(const struct run *run)
     return fullest;
 }
 
+/* Of a mean rank's other threads: their time on a CPU or waiting for one. */
+static double others_runnable_s(const struct run *run)
+{
+    double core_s = run->other_threads_cpu_s;
+
+    for (size_t i = 1; i < run->thread_row_count; i++)
+        core_s += fmax(0, run->thread_rows[i].core_wait_s) * run->thread_rows[i].ranks;
+    return core_s / run->ranks_reported;
+}
+
 static enum verdict verdict_of(const struct run *run)
 {
     /* A main thread may only wait while other threads compute. */
-    double delegated_s = fmin(run->idle_s, run->other_threads_cpu_s / run->ranks_reported);
+    double delegated_s = fmin(run->idle_s, others_runnable_s(run));
     double compute_s = run->compute_s + delegated_s;
     double most_s = fmax(fmax(compute_s, run->idle_s - delegated_s), fmax(run->mpi_s, run->io_s));
 
@@ -90,12 +101,18 @@ static int order_findings(const void *left, const void *right)
     return ORDER(b->saving_core_s, a->saving_core_s) ?: ORDER(a->kind, b->kind);
 }
 
+/* The profile of an early crash is one of starting up and of waiting for the dead. */
+static bool deserves_advice(const struct run *run)
+{
+    return run->verdict != VERDICT_TOO_SHORT && !(run->crash && run->elapsed_s < EARLY_CRASH_S);
+}
+
 static void hear(struct hearing *hearing, const struct rules *rules, enum finding_kind kind)
 {
     struct finding *finding = &hearing->findings[kind];
     const char *advice = rules_advice(rules, kind);
 
-    if ((hearing->run->verdict == VERDICT_TOO_SHORT && kind != FINDING_MEMORY_NEAR_LIMIT)
+    if ((!deserves_advice(hearing->run) && kind != FINDING_MEMORY_NEAR_LIMIT)
         || !checks[kind](hearing, finding))
         return;
     finding->kind = kind;

@@ -71,7 +71,7 @@ static void add_stack(struct survey *survey, struct thread_time *time, uint32_t 
     }
     if (call->region)
         add_to_region(survey, call->region, cpu_s + blocked_s, group == GROUP_OMP);
-    else if (time->index == 0)
+    else if (time->index == 0 && !call->cut)
         add_serial(survey, function, cpu_s + (group == GROUP_IO ? blocked_s : 0));
     if (call->under_matrix_routine)
         survey->record->matrix_cpu_s += (float)cpu_s;

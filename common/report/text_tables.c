@@ -92,10 +92,9 @@ void print_regions(struct page *page, const json_t *run, size_t most)
 
         if (i == 0) {
             page_gap(page);
-            page_line(
-                page,
-                "   Mean    Max   Imb.  Imb.%%  OpenMP regions, by thread (%s core-s of spinning)",
-                seconds_at(run, "spin_core_s").text);
+            page_line(page,
+                      "   Mean    Max   Imb.  Imb.%%  OpenMP regions (%s core-s spent spinning)",
+                      seconds_at(run, "spin_core_s").text);
         }
         print_named_row(page,
                         phrase("%7s %6s %s  ", seconds_at(row, "mean_s").text,
@@ -163,7 +162,7 @@ static void print_line_rows(struct page *page, const json_t *run, size_t most, d
 
 void print_hot_lines(struct page *page, const json_t *run, size_t most)
 {
-    if (most == 0
+    if (most == 0 || text_at_is(run, "verdict", "too_short")
         || !(figure_at(json_array_get(json_object_get(run, "lines"), 0), "share_pct")
              >= LINE_MIN_SHARE_PCT))
         return;

@@ -201,11 +201,12 @@ static void note_binding(struct state *state, struct watch *watch)
     row->cpu_count = row->cpus ? (uint32_t)CPU_COUNT_S(sizeof all, all) : 0;
 }
 
+/* Not the loaders of OpenCL and Level Zero: through hwloc, MPI loads those on any node. */
 static bool is_gpu_runtime(const char *name)
 {
     static const char *const patterns[] = {
-        "libcuda.so*",       "libcudart*.so*", "libamdhip64.so*",
-        "libhsa-runtime64*", "libze_loader*",  "libOpenCL.so*",
+        "libcuda.so*",      "libcudart*.so*",    "libamdhip64.so*", "libhsa-runtime64*",
+        "libze_intel_gpu*", "libnvidia-opencl*", "libamdocl*",      "libigdrcl*",
     };
 
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
@@ -231,6 +232,21 @@ static void note_images(struct state *state, struct watch *watch)
         counters_give_up(watch->details.counters, &watch->row->details, NO_COUNTERS__IN_USE);
 }
 
+/* No sample may ever fall in a library that matters. A compiler in the process changes the size all
+ * the time, so the list is read again only as often as the age doubles. */
+static void note_code_size(struct watch *watch, uint64_t code_kib)
+{
+    struct details *details = &watch->details;
+    uint64_t age_ns = watch->row->end_ns - watch->row->start_ns;
+
+    if (code_kib == details->code_kib || age_ns < 2 * details->code_age_ns)
+        return;
+    if (details->code_kib)
+        remote_refresh(watch->remote);
+    details->code_kib = code_kib;
+    details->code_age_ns = age_ns;
+}
+
 static void poll_process(struct collector *collector, struct watch *watch)
 {
     char text[4096];
@@ -238,8 +254,10 @@ static void poll_process(struct collector *collector, struct watch *watch)
     watch->details.polled_ns = collector->now_ns;
     if (procfs_read(watch->loader.process_fd, "io", text, sizeof text))
         note_io(&watch->row->details, text);
-    if (procfs_read(watch->loader.process_fd, "status", text, sizeof text))
+    if (procfs_read(watch->loader.process_fd, "status", text, sizeof text)) {
         watch->details.rss_kib = number_after(text, "VmRSS:");
+        note_code_size(watch, number_after(text, "VmLib:"));
+    }
     note_binding(collector->state, watch);
 }
 
@@ -279,10 +297,10 @@ void details_update(struct collector *collector, struct watch *watch)
     leader_of(collector->state, watch->row);
     if (lives && !details->met)
         meet_process(collector, watch);
-    if (lives && details->images_seen != remote_generation(watch->remote))
-        note_images(collector->state, watch);
     if (lives && due)
         poll_process(collector, watch);
+    if (lives && details->images_seen != remote_generation(watch->remote))
+        note_images(collector->state, watch);
     if (watch->ended && watch->header->exited)
         note_exit_io(watch);
     counters_update(details->counters, collector, watch, due || watch->ended);

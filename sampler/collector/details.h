@@ -14,6 +14,8 @@ struct details {
     uint64_t polled_ns;
     uint64_t rss_kib;
     uint64_t images_seen; /* the remote's generation */
+    uint64_t code_kib;    /* of its libraries, when they were last listed for us */
+    uint64_t code_age_ns;
     uint32_t most_threads;
     uint32_t bindings_seen;
     char *memory_cgroup; /* the folder of the one whose limit binds, or NULL */

@@ -15,11 +15,13 @@
 #include "common/analysis/rules.h"
 #include "common/buffer.h"
 #include "common/clock.h"
+#include "common/order.h"
 #include "common/text.h"
 
 #define PATIENCE_MS 700
 #define CHILD_DATA_BYTES (256 * MIB)
 #define SPOTS_AT_ONCE 4000
+#define SCOPES_MAX 64
 #define MODULE_SHARE_MIN 0.02 /* of the node's samples */
 
 struct answer {
@@ -33,7 +35,7 @@ struct answer {
 
 struct query {
     struct catalog *catalog;
-    uint32_t *spots; /* by module, then heaviest first */
+    uint32_t *spots; /* by module and address */
     size_t count;
 };
 
@@ -48,15 +50,17 @@ static int compare_weights(const void *left, const void *right, void *context)
     uint64_t left_ns = state->spots[*(const uint32_t *)left].cpu_ns;
     uint64_t right_ns = state->spots[*(const uint32_t *)right].cpu_ns;
 
-    return (left_ns < right_ns) - (left_ns > right_ns);
+    return ORDER(right_ns, left_ns);
 }
 
-static int compare_modules(const void *left, const void *right, void *state)
+static int compare_places(const void *left_spot, const void *right_spot, void *context)
 {
-    int difference = (int)module_of(state, *(const uint32_t *)left)
-                     - (int)module_of(state, *(const uint32_t *)right);
+    const struct state *state = context;
+    uint32_t left = *(const uint32_t *)left_spot;
+    uint32_t right = *(const uint32_t *)right_spot;
 
-    return difference ?: compare_weights(left, right, state);
+    return ORDER(module_of(state, left), module_of(state, right))
+               ?: ORDER(state->spots[left].address, state->spots[right].address);
 }
 
 /* Lines help where the user can change them: not in libc or MPI, whose debug files are the costly
@@ -100,7 +104,7 @@ static void choose_spots(struct query *query)
         }
         qsort_r(query->spots, query->count, sizeof *query->spots, compare_weights, state);
         query->count = query->count < SPOTS_AT_ONCE ? query->count : SPOTS_AT_ONCE;
-        qsort_r(query->spots, query->count, sizeof *query->spots, compare_modules, state);
+        qsort_r(query->spots, query->count, sizeof *query->spots, compare_places, state);
     }
     rules_destroy(rules);
     free(weights);
@@ -127,37 +131,71 @@ static void write_path(char *path, size_t size, Dwarf_Die *unit, const char *fil
     const char *folder = text_attribute(unit, DW_AT_comp_dir);
     bool joined = file && file[0] != '/' && folder && folder[0] == '/';
 
+    if (joined && text_starts_with(file, "./"))
+        file += strlen("./");
     if (snprintf(path, size, "%s%s%s", joined ? folder : "", joined ? "/" : "", file ? file : "")
         >= (int)size)
-        snprintf(path, size, "%s", text_file_name(file));
+        snprintf(path, size, "%s", text_file_name(file ? file : ""));
 }
 
-/* dwarf_getscopes() leads from the innermost inlined function to where it was defined; the callers
- * are the parents of its DIE. */
+/* An OpenMP region is described inside a function whose own code does not hold it, which
+ * dwarf_getscopes() would pass over. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool find_function(Dwarf_Die *scope, Dwarf_Addr address, int depth, Dwarf_Die *found)
+{
+    Dwarf_Die child;
+
+    for (int end = dwarf_child(scope, &child); !end && depth < SCOPES_MAX;
+         end = dwarf_siblingof(&child, &child)) {
+        int tag = dwarf_tag(&child);
+
+        if (tag == DW_TAG_subprogram && dwarf_haspc(&child, address) > 0) {
+            *found = child;
+            return true;
+        }
+        if ((tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace
+             || tag == DW_TAG_module || tag == DW_TAG_structure_type || tag == DW_TAG_class_type)
+            && find_function(&child, address, depth + 1, found))
+            return true;
+    }
+    return false;
+}
+
+static bool enter_scope(Dwarf_Die *scope, Dwarf_Addr address)
+{
+    int end = dwarf_child(scope, scope);
+
+    while (!end && dwarf_haspc(scope, address) <= 0)
+        end = dwarf_siblingof(scope, scope);
+    return !end;
+}
+
 static void describe_inlining(Dwarf_Die *unit, Dwarf_Addr address, struct answer *answer)
 {
-    Dwarf_Die *innermost = NULL;
-    Dwarf_Die *scopes = NULL;
+    static Dwarf_Die function; /* the last one, which the next address is often in */
     Dwarf_Files *files = NULL;
-    int count = 0;
+    Dwarf_Die scope;
 
-    if (dwarf_getscopes(unit, address, &innermost) > 0
-        && dwarf_getsrcfiles(unit, &files, NULL) == 0)
-        count = dwarf_getscopes_die(innermost, &scopes);
-    for (int i = 0; i < count && dwarf_tag(&scopes[i]) != DW_TAG_subprogram; i++) {
-        const char *name = text_attribute(&scopes[i], DW_AT_name) ?: "?";
-        size_t length = strlen(answer->inlined);
+    if (dwarf_getsrcfiles(unit, &files, NULL) != 0
+        || ((function.cu != unit->cu || dwarf_haspc(&function, address) <= 0)
+            && !find_function(unit, address, 0, &function)))
+        return;
+    scope = function;
+    for (int depth = 0; depth < SCOPES_MAX && enter_scope(&scope, address); depth++) {
+        const char *name = text_attribute(&scope, DW_AT_name) ?: "?";
+        char outer[sizeof answer->inlined];
 
-        if (dwarf_tag(&scopes[i]) != DW_TAG_inlined_subroutine)
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine || text_starts_with(name, ".omp_"))
             continue;
-        snprintf(answer->inlined + length, sizeof answer->inlined - length, "%s%.*s",
-                 length ? " < " : "", (int)strcspn(name + 1, " ") + 1, name);
+        memcpy(outer, answer->inlined, sizeof outer);
+        snprintf(answer->inlined, sizeof answer->inlined, "%.100s%s%.400s", name,
+                 *outer ? " < " : "", outer);
+        if (*outer)
+            continue;
         write_path(answer->call_file, sizeof answer->call_file, unit,
-                   dwarf_filesrc(files, number_attribute(&scopes[i], DW_AT_call_file), NULL, NULL));
-        answer->call_line = number_attribute(&scopes[i], DW_AT_call_line);
+                   dwarf_filesrc(files, number_attribute(&scope, DW_AT_call_file), NULL, NULL));
+        answer->call_line = number_attribute(&scope, DW_AT_call_line);
     }
-    free(innermost);
-    free(scopes);
 }
 
 /* clang writes no table of its units' addresses. */

@@ -52,8 +52,10 @@ static void stand_in(size_t index)
 
     ours.sa_mask.__val[0] = ~0UL;
     /* The first process of a container is immune to signals that it does not handle. */
-    if (process.pid == 1 || next()->__sigaction(fatal_signals[index], &ours, &old) < 0)
+    if (process.pid == 1 || next()->__sigaction(fatal_signals[index], NULL, &old) < 0
+        || old.sa_handler != SIG_DFL || next()->__sigaction(fatal_signals[index], &ours, &old) < 0)
         return;
+    /* Another thread may have set a handler meanwhile. */
     if (old.sa_handler == SIG_DFL)
         defaults[index] = old;
     else

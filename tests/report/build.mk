@@ -33,3 +33,6 @@ $(REPORT_TESTS)/simulated_pmu.so: tests/report/simulated_pmu.c
 # An empty library that simulates a GPU runtime by its name.
 $(REPORT_TESTS)/libcudart.so.12:
 	gcc -shared -fPIC -o $@ -x c /dev/null
+
+node_test_SOURCES := sampler/collector/node.c sampler/collector/procfs.c
+timeline_test_SOURCES := $(addprefix sampler/collector/,timeline.c state.c map.c)

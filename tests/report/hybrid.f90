@@ -39,7 +39,7 @@ contains
     subroutine overrun()
         integer, pointer, volatile :: nowhere
 
-        nowhere => null()
+        call c_f_pointer(transfer(8_c_intptr_t, c_null_ptr), nowhere)
         nowhere = 1
     end subroutine
 end module

@@ -1,0 +1,59 @@
+#!/usr/bin/env bats
+# Hardware counters through the real PAPI. The PMU is simulated: every event counts nanoseconds.
+
+load report
+
+# A copy of the installation whose collector has the simulated PMU.
+setup_file() {
+    local collector=$BATS_FILE_TMPDIR/libexec/siteprof/siteprof-collector
+    mkdir -p "${collector%/*}" "$BATS_FILE_TMPDIR/bin"
+    cp "$BUILD/bin/siteprof" "$BATS_FILE_TMPDIR/bin/"
+    ln -s "$BUILD/lib" "$BATS_FILE_TMPDIR/lib"
+    cat >"$collector" <<-END
+		#!/bin/sh
+		export LIBPFM_FORCE_PMU=amd64_fam19h_zen3 LD_PRELOAD=$BUILD/tests/report/simulated_pmu.so
+		exec $BUILD/libexec/siteprof/siteprof-collector "\$@"
+	END
+    chmod +x "$collector"
+}
+
+count() {
+    [[ $(uname -m) == x86_64 ]] || skip "the simulated PMU is an x86 one"
+    PATH=$BATS_FILE_TMPDIR/bin:$PATH profile "$@"
+    [[ $(ask '.runs[0].no_counters') != forbidden ]] || skip "perf_event_open is forbidden here"
+}
+
+@test "the default events of all threads give IPC and GFLOP/s" {
+    count threaded.gcc even 1.5
+    assert_report '.runs[0].counters.events | keys_unsorted[:3]' '["PAPI_TOT_CYC","PAPI_TOT_INS","PAPI_FP_OPS"]'
+    assert_between "$(ask '.runs[0].counters.events.PAPI_TOT_CYC')" 1.8e9 3.3e9
+    assert_between "$(ask '.runs[0].rank_rows[0].counters.ipc')" 0.98 1.02
+    assert_between "$(ask '.runs[0].counters | .gflops * .counted_s * 1e9 / .events.PAPI_FP_OPS')" 0.99 1.01
+    assert_contains "$(siteprof report profile)" "1.00 instructions a cycle"
+}
+
+@test "the site chooses events, and the user's choice overrides it" {
+    printf '[node]\ncounters = PAPI_BR_INS, NO_SUCH_EVENT\n' >site.conf
+    export SITEPROF_CONF=$PWD/site.conf
+    count serial compute 0.6
+    assert_report '.runs[0].counters | [(.events | keys), .ipc, .gflops]' '[["PAPI_BR_INS"],null,null]'
+    SITEPROF_COUNTERS=PAPI_TOT_INS count serial compute 0.6
+    assert_report '.runs[0].counters.events | keys' '["PAPI_TOT_INS"]'
+    SITEPROF_COUNTERS=NO_SUCH_EVENT count serial compute 0.6
+    assert_report '.runs[0] | [.counters, .no_counters]' '[null,"no_events"]'
+    SITEPROF_COUNTERS=none count serial compute 0.6
+    assert_report '.runs[0] | [.counters, .no_counters]' '[null,"turned_off"]'
+}
+
+@test "a program that loads PAPI keeps the counters" {
+    LIBRARY=$LIBRARIES/libpapi.so count serial compute 0.4 load 0 compute 1
+    assert_report '.runs[0] | [.counters, .no_counters]' '[null,"in_use"]'
+    assert_contains "$(siteprof report profile)" "left to the program"
+}
+
+@test "without a PMU the report says why there are none" {
+    ! compgen -G '/sys/bus/event_source/devices/cpu*' >/dev/null || skip "this machine has a PMU"
+    profile serial compute 0.6
+    [[ $(siteprof report profile) =~ Counters\ +not\ (available|allowed)\ on\ this\ node ]]
+    assert_report '.runs[0].counters' null
+}
