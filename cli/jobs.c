@@ -24,7 +24,7 @@ struct jobs_request {
 
 static const char help[] =
     "Usage: siteprof jobs [--json|--csv] [--user NAME] [--limit N]\n\n"
-    "Lists profiled jobs, newest first: your own, or everyone's if you are staff.\n\n"
+    "Lists profiled jobs, newest first: your own, your accounts', or for staff everyone's.\n\n"
     "  --json, --csv  print every field, for other programs\n"
     "  --user NAME    only this user's jobs\n"
     "  --limit N      at most so many: 50 unless given, up to 1000\n";

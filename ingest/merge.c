@@ -6,6 +6,7 @@
 
 #include "common/analysis/analysis.h"
 #include "common/report/report.h"
+#include "ingest/feed.h"
 #include "ingest/merged_rows.h"
 #include "ingest/metrics.h"
 #include "ingest/packed_json.h"
@@ -31,15 +32,6 @@ static void merge_release(struct merge *merge)
         malloc_trim(0);
 }
 
-static int add_upload(void *analysis, const void *body, size_t size, struct error *err)
-{
-    Upload *upload = upload_decode(body, size, err);
-    int result = upload ? analysis_add_upload(analysis, upload, err) : -1;
-
-    upload_destroy(upload);
-    return result;
-}
-
 /* `step_id` is NULL for the whole job. */
 static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
                    const struct job_key *key, const uint32_t *step_id, struct error *err)
@@ -54,7 +46,7 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
         analysis_restrict_to_step(merge->analysis, *step_id);
     job_key_add(&params, key);
     db_add_number_if(&params, step_id != NULL, step_id ? *step_id : 0);
-    uploads = db_visit(db, sql_read_uploads, &params, add_upload, merge->analysis, err);
+    uploads = feed_uploads(merge->analysis, db, &params, err);
     if (uploads <= 0)
         return uploads;
     merge->job = analysis_finish(merge->analysis, err);
