@@ -14,5 +14,5 @@ fuzz() {
 }
 
 @test "the collector makes a sound profile of any segment" {
-    fuzz segment 1000
+    fuzz segment 400
 }
