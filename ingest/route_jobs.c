@@ -179,11 +179,31 @@ static json_t *link_to(const struct request *request, const json_t *summary, int
                         has_token ? token : "");
 }
 
+static bool has_script(const json_t *report)
+{
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        if (json_integer_value(json_object_get(step, "id")) == STEP_BATCH)
+            return true;
+    }
+    return false;
+}
+
+/* The row was read before the report was merged, so the script's upload may be news to it. */
+static const char *slurm_state_of(const json_t *report, const PGresult *found)
+{
+    const char *state = db_text(found, 0, "slurm_state");
+
+    return state && strcmp(state, "RUNNING") == 0 && has_script(report) ? NULL : state;
+}
+
 /* Adds what the analysis cannot know. Slurm's state is the job's, and not a step's. */
 static int complete_report(json_t *report, const struct request *request, const PGresult *found)
 {
     static const char *const fields[] = {"stored_id", "cluster", "account", "partition"};
-    const char *state = request_text(request, "step") ? NULL : db_text(found, 0, "slurm_state");
+    const char *state = request_text(request, "step") ? NULL : slurm_state_of(report, found);
     json_t *job = json_object_get(report, "job");
     json_t *summary = summary_of(found, 0);
     int failed = summary ? 0 : -1;

@@ -187,6 +187,17 @@ upload_now() {
     assert_equal "$(sql 'SELECT account IS NULL FROM jobs WHERE uid = 4242')" t
 }
 
+@test "the script's last upload ends a job at once, though Slurm still runs it" {
+    JOB=$(submit_job --wrap='sleep 120')
+    eventually 60 prints RUNNING job_state "$JOB"
+    upload_now
+    eventually 30 prints RUNNING sql 'SELECT state FROM jobs'
+    upload_now step_id=4294967291
+    get "/api/v1/jobs/$JOB"
+    scancel "$JOB"
+    assert_answer .job.state '"COMPLETED"'
+}
+
 @test "sacct is asked about a job that squeue has forgotten" {
     mkdir bin
     # A stand-in, as the sandbox has no accounting database.
