@@ -213,7 +213,7 @@ static int profile_command(struct run *run)
     signal(SIGXFSZ, SIG_IGN);
     /* If the keeper was killed, a second one finishes from the collector's state. */
     if ((keeper_finish(&keeper, wait_status, &err) < 0
-         && (access(run->folder, F_OK) < 0 || keeper_start(&keeper, &run->plan, &err) < 0
+         && (!step_folder_is_whole(run->folder) || keeper_start(&keeper, &run->plan, &err) < 0
              || keeper_finish(&keeper, wait_status, &err) < 0))
         || report_print_folder(run->output, stderr, &err) < 0)
         cli_fail("no report: %s", err.text);

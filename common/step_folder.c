@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -66,10 +68,26 @@ static int remove_tree(int parent_fd, const char *name, dev_t device, int depth)
     return unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
+static const char *task_log_of(const char *folder, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/" STEP_TASK_LOG, folder);
+    return path;
+}
+
+bool step_folder_is_whole(const char *path)
+{
+    char task_log[PATH_MAX];
+
+    return path[0] && access(task_log_of(path, task_log), F_OK) == 0;
+}
+
 void step_folder_remove(const char *path)
 {
+    char task_log[PATH_MAX];
     struct stat status;
 
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        unlink(task_log_of(path, task_log));
     for (int i = 0; i < REMOVAL_TRIES && lstat(path, &status) == 0; i++)
         remove_tree(AT_FDCWD, path, status.st_dev, 0);
 }

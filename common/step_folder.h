@@ -3,6 +3,7 @@
 #ifndef SITEPROF_COMMON_STEP_FOLDER_H
 #define SITEPROF_COMMON_STEP_FOLDER_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "common/error.h"
@@ -15,5 +16,8 @@ int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err);
 
 /* Safe for root: it follows no link, and enters no other file system. */
 void step_folder_remove(const char *path);
+
+/* False once its removal has begun. What is left then would give an empty profile. */
+bool step_folder_is_whole(const char *path);
 
 #endif

@@ -53,7 +53,7 @@ int helper_run(struct arguments *arguments, int64_t deadline, struct buffer *out
         buffer_append(complaint, text, strlen(text));
     }
     arguments_release(arguments);
-    return status == 0 ? 0 : -1;
+    return status;
 }
 
 static void relay_line(char **text, void (*show)(const char *line))

@@ -41,7 +41,8 @@ void helper_begin_arguments(struct arguments *arguments, const char *command);
 /* The few variables of slurmstepd's own that the helper needs. None is the job's. */
 char *const *helper_environment(void);
 
-/* Runs the helper and releases the arguments. On failure `complaint` says why. */
+/* Runs the helper and releases the arguments. Returns its wait status, or -1 if it has none. Unless
+ * that is 0, `complaint` says why. */
 int helper_run(struct arguments *arguments, int64_t deadline, struct buffer *output,
                struct buffer *complaint);
 

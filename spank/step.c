@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/child.h"
@@ -28,6 +29,7 @@
 #define AGENT_STOP_MS_MAX 4500
 #define AGENT_DEATH_MS_MAX 500
 #define END_MS_MAX 85000 /* the helper keeps to much shorter deadlines of its own */
+#define END_TRIES 8
 
 static struct {
     bool wanted;
@@ -118,7 +120,7 @@ void step_begin(spank_t spank)
     snprintf(step.sampler, sizeof step.sampler, "%s/" PREFIX_SAMPLER, plugin.prefix);
     begin_call(&call, "begin");
     arguments_add(&call, "sampler=%s", step.sampler);
-    if (helper_run(&call, deadline_in(BEGIN_MS_MAX), &step.answer, &step.problem) < 0)
+    if (helper_run(&call, deadline_in(BEGIN_MS_MAX), &step.answer, &step.problem) != 0)
         return;
     step.declined = step.answer.size == 0;
     take_answer(step.answer.data);
@@ -252,9 +254,27 @@ static void show(const char *line)
         slurm_info("%s", line);
 }
 
+/* A step that is cancelled gets SIGKILL several times over, and a late one can hit the helper. */
+static void call_end(struct buffer *report, struct buffer *warning)
+{
+    int64_t deadline = deadline_in(END_MS_MAX);
+
+    for (int i = 0; i < END_TRIES; i++) {
+        struct arguments call = {0};
+        int status;
+
+        buffer_release(report);
+        buffer_release(warning);
+        begin_call(&call, "end");
+        arguments_add(&call, "problem=%s", step.problem.size > 0 ? step.problem.data : "");
+        status = helper_run(&call, deadline, report, warning);
+        if (status <= 0 || !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL)
+            return;
+    }
+}
+
 void step_end(spank_t spank)
 {
-    struct arguments call = {0};
     struct buffer report = {0};
     struct buffer warning = {0};
 
@@ -266,11 +286,8 @@ void step_end(spank_t spank)
     /* An agent that finished has removed the folder. */
     if (!step.declined
         && (step.facts.step == FACTS_BATCH_STEP || !step.folder[0]
-            || access(step.folder, F_OK) == 0)) {
-        begin_call(&call, "end");
-        arguments_add(&call, "problem=%s", step.problem.size > 0 ? step.problem.data : "");
-        helper_run(&call, deadline_in(END_MS_MAX), &report, &warning);
-    }
+            || access(step.folder, F_OK) == 0))
+        call_end(&report, &warning);
     relay_report(&report, show);
     relay_warning(step.problem.size > 0 ? &step.problem : &warning, show);
     buffer_release(&report);

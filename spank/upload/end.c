@@ -203,7 +203,6 @@ static int finish_profile(struct step *step, struct error *err)
     int result = collector_link_fetch(&step->link, deadline_in(FRESH_FETCH_MS), &profile, err);
 
     collector_link_close(&step->link);
-    step_folder_remove(step->link.folder);
     if (result == 0) {
         result = step_keep(step, &profile, err);
     } else {
@@ -220,13 +219,15 @@ int command_end(struct node *node, struct error *err)
     int result = 0;
 
     step_open(&step, node);
-    if (!step.link.folder[0] || access(step.link.folder, F_OK) == 0) {
+    if (!step.link.folder[0] || step_folder_is_whole(step.link.folder)) {
         step_note_end(&step, (int)argument_number(node->argv, "wait_status"));
         if (step.link.folder[0])
             result = finish_profile(&step, err);
         else
             keep_problem(&step, argument_text(node->argv, "problem"));
     }
+    /* Only now, so that if we are killed the next try still has the samples. */
+    step_folder_remove(step.link.folder);
     if (result == 0 && step.link.folder[0] && step_is_batch(&step)
         && !argument_number(node->argv, "by_default"))
         result = report_batch_job(&step, err);

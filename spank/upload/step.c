@@ -188,7 +188,7 @@ void step_send_at_end(struct step *step)
     unsigned nodes = step->envelope.step_nodes;
     struct error err;
 
-    if (step->spool.fd < 0
+    if ((step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
         || !pace_allows(step->node, is_short ? URGENCY_SHORT_STEP : URGENCY_ROUTINE))
         return;
     /* A large step's nodes all end at once. */

@@ -22,6 +22,22 @@ teardown() { restore_config; }
     check_scancel --signal=KILL --full
 }
 
+@test "scancel of one step" {
+    start_waiting_job
+    scancel "$JOB_ID.0"
+    wait_for_job "$JOB_ID"
+    eventually 10 prints "" step_folders
+    assert_nothing_left
+    eventually 10 shows_first_work
+}
+
+@test "a folder that cannot be wholly removed does not empty the profile" {
+    write_script "$PROGRAMS/endings exit 0.2" "mkdir -p \$SITEPROF_SEGMENTS/$(seq --separator=/ 40)"
+    run_job --profile=lite job.sh
+    step_folders | xargs rm -rf
+    assert_contains "$JOB_OUTPUT" first_work
+}
+
 @test "a signal for the job is not one for us" {
     PREAMBLE='trap "" USR1' start_waiting_job
     scancel --signal=USR1 --full "$JOB_ID"

@@ -130,6 +130,24 @@ sys.stdout.buffer.write(struct.pack("qqqI4x", 0, 0, int(time.monotonic() + 600) 
     assert_equal "$status" 0
 }
 
+@test "a node helper that is killed as it finishes a profile is run again" {
+    local helper=$OWN_PREFIX/libexec/siteprof/siteprof-node
+    mv "$helper" "$helper.real"
+    cat >"$helper" <<-END
+		#!/bin/sh
+		[ \$1 = watch ] && kill -KILL \$\$
+		[ \$1 = end ] && mkdir $PWD/killed && kill -KILL \$\$
+		exec $helper.real "\$@"
+	END
+    chmod +x "$helper"
+    write_script "$PROGRAMS/endings exit 0.2"
+    run_job --profile=lite job.sh
+    mv "$helper.real" "$helper"
+    [[ -d killed ]]
+    assert_contains "$JOB_OUTPUT" first_work
+    assert_nothing_left
+}
+
 @test "a missing node helper" {
     rm "$OWN_PREFIX/libexec/siteprof/siteprof-node"
     assert_one_warning "siteprof-node cannot be run"
