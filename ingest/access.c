@@ -98,10 +98,31 @@ static bool peer_is_the_proxy(const struct request *request)
            && users_include(request->server->config->proxy_users, peer.uid);
 }
 
+struct header_count {
+    const char *name;
+    int count;
+};
+
+static enum MHD_Result count_header(void *data, enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    struct header_count *header = data;
+
+    (void)kind;
+    (void)value;
+    header->count += strcasecmp(name, header->name) == 0;
+    return MHD_YES;
+}
+
 static int identify_by_proxy(struct request *request, const char *name)
 {
     struct asker *asker = &request->asker;
+    struct header_count header = {request->server->config->proxy_user_header, 0};
 
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_header, &header);
+    if (header.count > 1)
+        return request_refuse(request, MHD_HTTP_FORBIDDEN,
+                              "%s came twice: the proxy must replace the client's", header.name);
     if (!peer_is_the_proxy(request))
         return request_refuse(request, MHD_HTTP_FORBIDDEN,
                               "only the server's proxy_users may name a user");

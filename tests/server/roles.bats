@@ -176,12 +176,15 @@ start_nginx() {
     assert_equal "$(jq -c '[.rows[].id] | sort' <<<"$output")" '[3,4]'
 }
 
-@test "the proxy's header counts on no other socket, and from no other user" {
+@test "the proxy's header counts on no other socket, from no other user, and not twice" {
     start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = www-data'
     request /api/v1/jobs --header 'X-Remote-User: sys'
     assert_status 401
     ask_as proxy:sys GET /api/v1/jobs
     assert_refused 403 proxy_users
+    request /api/v1/jobs --unix-socket proxy.socket --header 'X-Remote-User: sys' \
+        --header 'x-remote-user: daemon'
+    assert_refused 403 'came twice'
 }
 
 @test "docs/openapi.yaml describes the daemon's routes and its answers" {
