@@ -226,8 +226,9 @@ static bool command_exists(const char *name)
 {
     char found[PROBE_PATH_BYTES];
     const char *path = probe_search(name, getenv("PATH"), found);
+    struct stat status;
 
-    return path && access(path, X_OK) == 0;
+    return path && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 int command_run(int argc, char **argv)

@@ -97,3 +97,10 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     assert_report '[.runs, (.not_sampled | map([.program, .reason]))]' '[[],[["endings","excluded"]]]'
     assert_seconds '.not_sampled[0].cpu_s' 0.4
 }
+
+@test "a folder given as the command leaves an earlier profile alone" {
+    siteprof run -o prof -- true
+    cp -r prof before
+    run -126 siteprof run -o prof -- /tmp
+    diff -r before prof
+}
