@@ -75,7 +75,7 @@ static int parse_options(struct run *run, int argc, char **argv)
                               LIMIT_RATE_HZ, optarg);
     }
     run->command = argv + optind;
-    if (!run->output)
+    if (!run->output[0])
         return cli_refuse("run", "name a folder for the profile with -o DIR");
     return optind < argc ? KEEP_GOING : cli_refuse("run", "name the command to profile");
 }
@@ -233,7 +233,7 @@ static bool command_exists(const char *name)
 
 int command_run(int argc, char **argv)
 {
-    struct run run = {.mode = MODE_LITE, .command = argv};
+    struct run run = {.output = "", .mode = MODE_LITE, .command = argv};
     int status = parse_options(&run, argc, argv);
     struct config *config;
     struct error err;
