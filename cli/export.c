@@ -155,8 +155,9 @@ static int choose_members(struct export *export, uint32_t number, struct error *
                 return error_set(err, "out of memory for an export");
         }
     }
-    qsort(export->members.data, export->members.size / sizeof(struct member), sizeof(struct member),
-          order_members);
+    if (export->members.data)
+        qsort(export->members.data, export->members.size / sizeof(struct member),
+              sizeof(struct member), order_members);
     return 0;
 }
 

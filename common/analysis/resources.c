@@ -82,7 +82,7 @@ static void list_nodes(struct process_record *const *processes, size_t count, st
 
 static int merge_nodes(struct analysis *analysis, const struct cohort *cohort, struct run *run)
 {
-    struct process_record **processes = calloc(cohort->count, sizeof(struct process_record *));
+    struct process_record **processes = calloc(cohort->count + 1, sizeof(struct process_record *));
     size_t nodes = 0;
 
     if (!processes)

@@ -156,9 +156,9 @@ int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct 
     for (size_t i = 0; i < cohort->count; i++)
         all.members[i] = (struct member){stack_of(cohort->members[i]), run->rank_rows[i].rank};
     run->stack_count = add_branches(&builder, all, 0, STACK_ROWS_MAX);
-    if (!builder.failed && builder.rows.data && !catalog_failed(analysis->catalog))
+    if (!builder.failed && !catalog_failed(analysis->catalog))
         run->stacks = arena_array(&analysis->arena, run->stack_count, sizeof *run->stacks);
-    if (run->stacks)
+    if (run->stacks && builder.rows.data)
         memcpy(run->stacks, builder.rows.data, builder.rows.size);
     buffer_release(&builder.rows);
     free(all.members);

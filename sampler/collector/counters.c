@@ -38,7 +38,7 @@ static struct {
     bool tried;
     NoCounters obstacle; /* COUNTED if there is none */
     size_t sets_left;
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) __typeof__(name) *(name);
     PAPI_FUNCTIONS(DECLARE)
 #undef DECLARE
 } papi;

@@ -97,8 +97,8 @@ line_of() {
     run -0 go tool pprof -top -unit=us -symbolize=none '-tagfocus=rank=^0$' -nodefraction=0 profile.pb.gz
     assert_between "$(awk '$6 == "solve" { print $4 + 0 }' <<<"$output")" "$total_us - 100" "$total_us + 100"
 
-    siteprof export profile --format folded >folded
-    assert_between "$(awk '/^ranks.openmpi;.*;main;.*;solve/ { us += $NF } END { print us }' folded)" 9e5 11e5
+    siteprof export profile --format folded >stacks.txt
+    assert_between "$(awk '/^ranks.openmpi;.*;main;.*;solve/ { us += $NF } END { print us }' stacks.txt)" 9e5 11e5
 
     siteprof export profile --format tau -o tau
     assert_between "$(awk '/^"solve / { print $(NF - 2) }' tau/profile.0.0.0)" "$total_us - 100" "$total_us + 100"
