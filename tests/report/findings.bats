@@ -114,6 +114,10 @@ load report
 
     profile serial compute 1.1 churn 0.05
     refute_finding allocator-bound
+
+    echo 'advice alocator-bound A slip.' >site.rules
+    SITEPROF_CONF=$PWD/site.conf run -1 siteprof report profile
+    assert_contains "$output" "line 1: there is no finding called 'alocator-bound'"
 }
 
 @test "mostly-waiting" {
