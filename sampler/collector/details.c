@@ -270,20 +270,28 @@ static bool is_due(const struct collector *collector, uint64_t polled_ns, uint64
                   >= lesser(greater(gap_ns, POLL_GAP_NS_MIN), POLL_GAP_NS_MAX);
 }
 
-/* Whichever is newer: the last sample, or a look that found the thread blocked. */
+/* Whichever is newer: the last sample, or the last look that found the thread blocked. A look that
+ * finds it awake tells nothing, since the signal that kills it wakes it too. */
 static void note_latest_stack(const struct state *state, struct watch *watch)
 {
     const struct thread_watch *thread = &watch->threads[0];
+    const struct thread_row *thread_row = &state->threads[thread->row];
     struct process_details *row = &watch->row->details;
-    uint32_t sampled_call = (uint32_t)(state->threads[thread->row].cursor >> 32);
+    struct details *details = &watch->details;
 
-    if (thread->blocked_call && (watch_slot(watch, 0)->seen_ns <= thread->looked_ns)) {
-        row->latest_call = thread->blocked_call;
-        row->latest_blocked = true;
-    } else if (sampled_call && (thread->looked_ns || !row->latest_call)) {
-        row->latest_call = sampled_call;
-        row->latest_blocked = false;
+    if (thread->blocked_call) {
+        details->blocked_call = thread->blocked_call;
+        details->seen_blocked_ns = thread->looked_ns;
     }
+    if (thread_row->samples != details->samples)
+        details->sampled_ns = watch_slot(watch, 0)->seen_ns;
+    details->samples = thread_row->samples;
+    /* What an earlier collector saw may be all there is. */
+    if (!thread->looked_ns && row->latest_call && state->totals->restarts > 0)
+        return;
+    row->latest_blocked = details->seen_blocked_ns > details->sampled_ns;
+    row->latest_call =
+        row->latest_blocked ? details->blocked_call : (uint32_t)(thread_row->cursor >> 32);
 }
 
 void details_update(struct collector *collector, struct watch *watch)

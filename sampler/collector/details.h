@@ -22,7 +22,10 @@ struct details {
     struct counters *counters;
 
     uint32_t blocked_call; /* where the main thread was last seen blocked */
-    int64_t blocked_ns;    /* of the main thread, as far as the timeline has it */
+    uint64_t seen_blocked_ns;
+    uint64_t samples; /* of the main thread */
+    uint64_t sampled_ns;
+    int64_t blocked_ns; /* of the main thread, as far as the timeline has it */
 };
 
 /* For each sample that is charged to `call`, whose innermost frame is at `address`. */

@@ -132,8 +132,6 @@ void timeline_update(struct state *state, struct watch *watch)
         number = state_find_or_add(state, TABLE_TIMELINES, &fresh);
         watched_ns = crowded ? age_ns : 0;
     }
-    if (thread->blocked_call)
-        watch->details.blocked_call = thread->blocked_call;
     if (number)
         extend(&state->timelines[number], watch, watched_ns,
                blocked_ns > 0 ? (uint64_t)blocked_ns : 0);

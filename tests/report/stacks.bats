@@ -83,3 +83,8 @@ assert_crash() {
     assert_equal "$(siteprof stacks profile --json | jq -c '.runs[0].stacks[-1] | [.function, .ranks]')" \
         '["MPI_Barrier","0,2"]'
 }
+
+@test "a program that is killed in its sleep was last seen there" {
+    run -124 siteprof run -o profile -- timeout 2 serial compute 0.1 doze 100
+    [[ $output =~ last\ seen[[:space:]]+0\ +main\ \>.*usleep ]]
+}
