@@ -175,8 +175,7 @@ static void start_agent(void)
         step.agent = child_start(&(struct child_plan){.argv = call.argv,
                                                       .envp = helper_environment(),
                                                       .fds = {step.stop_pipe[0], -1, -1, lock_fd},
-                                                      .own_group = true,
-                                                      .expendable = true});
+                                                      .own_group = true});
     close_if_open(lock_fd);
     arguments_release(&call);
 }

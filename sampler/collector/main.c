@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -93,6 +94,8 @@ int main(int argc, char **argv)
     int result = -1;
 
     (void)argc;
+    /* It may lie outside the job's cgroup, so its user must not take it over by ptrace. */
+    prctl(PR_SET_DUMPABLE, 0);
     raise_limits();
     if (collector_settings_parse(&settings, argv, &err) == 0
         && (collector = collector_create(&settings, &err)))

@@ -13,7 +13,8 @@
 static void replace_front(char *text, size_t length, const char *with)
 {
     memmove(text + strlen(with), text + length, strlen(text + length) + 1);
-    memcpy(text, with, strlen(with));
+    while (*with)
+        *text++ = *with++;
 }
 
 static bool cut_suffix(char *text, const char *suffix)

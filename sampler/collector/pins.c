@@ -2,15 +2,19 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "common/buffer.h"
 #include "sampler/collector/map.h"
 #include "sampler/collector/symbols.h"
+
+#define FUSE_MAGIC 0x65735546
 
 /* Opening a device can have effects, and opening a pipe can block. */
 static int open_regular(int folder_fd, const char *path)
@@ -34,6 +38,20 @@ int process_file_open(int process_fd, const char *path)
     return fd >= 0 ? fd : open_regular(AT_FDCWD, path);
 }
 
+/* There, a deleted file that is still open stays behind under a hidden name, and a script's
+ * `rm -r` right after its program would fail. */
+static int open_unless_it_lingers(int process_fd, const char *path)
+{
+    int fd = process_file_open(process_fd, path);
+    struct statfs system;
+
+    if (fd < 0 || fstatfs(fd, &system) < 0
+        || (system.f_type != NFS_SUPER_MAGIC && system.f_type != FUSE_MAGIC))
+        return fd;
+    close(fd);
+    return -1;
+}
+
 struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode)
 {
     uint64_t key = map_key_of(inode, path, strlen(path));
@@ -42,7 +60,7 @@ struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint6
     while (pin && pin->key != key)
         pin = pin->next;
     if (!pin && (pin = calloc(1, sizeof *pin))) {
-        *pin = (struct pin){pins->first, key, 0, process_file_open(process_fd, path)};
+        *pin = (struct pin){pins->first, key, 0, open_unless_it_lingers(process_fd, path)};
         pins->first = pin;
     }
     if (pin)

@@ -235,14 +235,14 @@ static void read_build_id(struct remote *remote, struct image *image, const Elf6
     id = notes_find_build_id((struct reader){notes, notes + size, false});
     if (id.at)
         image->mark_at = image->bias + header->p_vaddr + (size_t)(id.at - notes);
-    while (id.at < id.end && module->build_id_size < sizeof module->build_id)
+    while (id.at && id.at < id.end && module->build_id_size < sizeof module->build_id)
         module->build_id[module->build_id_size++] = *id.at++;
 }
 
 static void examine(struct remote *remote, struct image *image)
 {
     struct module module = {0};
-    Elf64_Phdr headers[64];
+    Elf64_Phdr headers[64] = {0};
     Elf64_Ehdr elf;
     size_t first_load = 0;
 

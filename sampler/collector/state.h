@@ -54,6 +54,7 @@ struct thread_row {
     uint64_t wall_ns;
     uint64_t cpu_ns;
     uint64_t core_wait_ns;
+    uint64_t suspended_ns;        /* part of core_wait_ns */
     uint64_t core_wait_ns_before; /* of the program that was here before an exec */
     bool core_wait_based;
     uint32_t threads;

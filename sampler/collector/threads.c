@@ -84,6 +84,25 @@ static bool read_position(const struct thread_watch *thread, uintptr_t *sp, uint
     return *sp && *pc;
 }
 
+/* By SIGSTOP, a debugger, or a cgroup's freezer. */
+static bool is_suspended(const struct watch *watch, const struct thread_watch *thread)
+{
+    char name[64];
+    char text[512];
+    const char *state;
+
+    snprintf(name, sizeof name, "task/%d/stat", thread->tid);
+    procfs_read(watch->loader.process_fd, name, text, sizeof text);
+    state = strrchr(text, ')');
+    if (!state || !state[1])
+        return false;
+    if (state[2] != 'D')
+        return state[2] == 'T' || state[2] == 't';
+    snprintf(name, sizeof name, "task/%d/wchan", thread->tid);
+    procfs_read(watch->loader.process_fd, name, text, sizeof text);
+    return strstr(text, "refrigerator") != NULL;
+}
+
 static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
                                   struct thread_watch *thread, const struct schedule *schedule)
 {
@@ -93,7 +112,13 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
     uintptr_t sp;
     uintptr_t pc;
 
-    if (!read_position(thread, &sp, &pc))
+    if (!read_position(thread, &sp, &pc)) {
+        thread->suspended = false;
+        return 0;
+    }
+    if (schedule->turns != thread->schedule.turns || !thread->blocked_call)
+        thread->suspended = is_suspended(watch, thread);
+    if (thread->suspended)
         return 0;
     if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
         return thread->blocked_call;
@@ -142,6 +167,7 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     struct schedule schedule;
     int64_t blocked_ns;
     uint32_t call;
+    bool was_suspended;
     bool restless;
 
     if (!procfs_schedule(thread->schedstat_fd, &schedule))
@@ -152,11 +178,21 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
         thread->sightings.settled_ns = thread->blocked_ns = blocked_ns;
         last_ns = now_ns;
     }
+    was_suspended = thread->suspended;
     call = find_blocked_call(collector, watch, thread, &schedule);
+    /* A suspended job's code is not slow: like a busy node's, it is kept from its cores. */
+    if ((was_suspended || thread->suspended) && blocked_ns > thread->blocked_ns) {
+        row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
+        thread->sightings.settled_ns += blocked_ns - thread->blocked_ns;
+    }
     row->blocked_samples += call != 0;
     restless = schedule.turns != thread->schedule.turns
                && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
-    sightings_add(&thread->sightings, thread->blocked_call, call, now_ns - last_ns);
+    /* If we were suspended ourselves, two looks say nothing of what a thread did between them. */
+    sightings_add(&thread->sightings, thread->blocked_call, call,
+                  schedule.turns == thread->schedule.turns
+                      ? now_ns - last_ns
+                      : lesser(now_ns - last_ns, GAP_NS_OTHER_MAX * collector->slowdown));
     if (sightings_are_due(&thread->sightings))
         sightings_settle(&thread->sightings, collector->state, thread->row, blocked_ns);
     thread->blocked_call = call;
@@ -222,6 +258,7 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
     }
     wall_ns += slot->past_wall_ns;
     cpu_ns += slot->past_cpu_ns;
+    wait_ns += row->suspended_ns;
     wait_ns += slot->past_core_wait_ns;
     if (slot->turn != turn)
         return;

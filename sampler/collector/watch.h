@@ -26,7 +26,8 @@ struct thread_watch {
     int64_t blocked_ns;
     struct sightings sightings;
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
-    bool look_again;       /* that stack may pass through a file that was just loaded */
+    bool suspended;
+    bool look_again; /* that stack may pass through a file that was just loaded */
 };
 
 struct watch {

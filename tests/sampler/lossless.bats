@@ -99,3 +99,11 @@ assert_waits_are_charged() {
     read_report profile
     assert_seconds '.runs[] | select(.program == "waits") | fn("wait_for_lock").total_s.mean' 0.6 0.3
 }
+
+@test "time spent suspended is charged to no function" {
+    # shellcheck disable=SC2016
+    profile sh -c '"$1" exit 0.8 & sleep 0.3; kill -STOP $!; sleep 2; kill -CONT $!; wait' - \
+        "$PROGRAMS/endings"
+    assert_seconds '.runs[0] | fn("first_work").self_s.mean' 0.8
+    assert_report '.runs[0].rank_rows[0] | .core_wait_s > 1.7 and .blocked_s < 0.3' true
+}

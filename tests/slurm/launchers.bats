@@ -99,7 +99,7 @@ assert_one_run() {
     JOB_ID=$(JOB_USER=nobody submit_job --profile=lite --output=out job.sh)
     eventually 60 has_line out worked
     assert_equal "$(pids_of siteprof-collector | xargs ps -o user= -p | sort -u)" nobody
-    assert_equal "$(our_pids | xargs -I{} cat /proc/{}/oom_score_adj | sort -u)" 1000
+    assert_equal "$(pids_of siteprof-collector | xargs -I{} cat /proc/{}/oom_score_adj | sort -u)" 1000
     assert_equal "$(stat -c '%U %a' "$SANDBOX"/shm/n1/step.*/segments | sort -u)" "nobody 700"
     touch cue
     wait_for_job "$JOB_ID"
