@@ -14,7 +14,10 @@
 #include "sampler/collector/snapshot_details.h"
 #include "sampler/collector/watch.h"
 
-#define ALLOCATIONS_MAX 16
+struct allocation {
+    struct allocation *older;
+    max_align_t items[];
+};
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
@@ -22,18 +25,21 @@ struct snapshot {
     NodeProfile profile;
     ProfileProcess *processes;
     ProfileThread *threads;
-    void *allocations[ALLOCATIONS_MAX];
-    size_t allocation_count;
+    struct allocation *allocations;
     struct utsname system;
     char cpu_model[128];
 };
 
 static void *allocate(struct snapshot *snapshot, enum table table, size_t size)
 {
-    void *memory = calloc(state_count(snapshot->state, table) + 1UL, size);
+    size_t count = state_count(snapshot->state, table) + 1UL;
+    struct allocation *allocation = calloc(1, sizeof *allocation + count * size);
 
-    snapshot->allocations[snapshot->allocation_count++] = memory;
-    return memory;
+    if (!allocation)
+        return NULL;
+    allocation->older = snapshot->allocations;
+    snapshot->allocations = allocation;
+    return allocation->items;
 }
 
 static char *text(const struct snapshot *snapshot, uint32_t number)
@@ -317,8 +323,12 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
     } else {
         result = error_set(err, "out of memory for a profile");
     }
-    for (size_t i = 0; i < snapshot.allocation_count; i++)
-        free(snapshot.allocations[i]);
+    while (snapshot.allocations) {
+        struct allocation *older = snapshot.allocations->older;
+
+        free(snapshot.allocations);
+        snapshot.allocations = older;
+    }
     arena_release(&details);
     return result;
 }
