@@ -1,0 +1,46 @@
+#!/usr/bin/env bats
+# What the first release stored must be read by every later one; see tests/fixtures/README.md.
+
+load server
+
+setup_file() { server_up; }
+teardown_file() { sandbox_down; }
+setup() { server_setup; }
+teardown() { server_teardown; }
+
+FROZEN=$ROOT/tests/fixtures/v1
+
+assert_frozen_reports() {
+    local id
+    for id in $(jq .job.id "$FROZEN/reports.json"); do
+        get "/api/v1/jobs/$id"
+        jq --from-file "$FROZEN/pick.jq" answer
+    done >reports.json
+    diff <(jq . "$FROZEN/reports.json") reports.json
+}
+
+@test "uploads of version 1 give the same reports" {
+    local file
+    for file in "$FROZEN"/*.upload; do
+        post "$file"
+        assert_answer .stored true
+    done
+    assert_frozen_reports
+}
+
+@test "a database of version 1 migrates, gives the same reports, and merges them anew" {
+    sql 'CREATE DATABASE frozen'
+    export PGDATABASE=frozen
+    sql "$(zstd --decompress --stdout "$FROZEN/database.sql.zst")" >/dev/null
+    write_config "database = $(config_value database) dbname=frozen"
+    siteprofd --config second.conf migrate
+    start_second "database = $(config_value database) dbname=frozen"
+    export SITEPROF_URL=$SECOND_URL
+    assert_frozen_reports
+    assert_equal "$(sql 'SELECT program, ranks FROM jobs ORDER BY job_id LIMIT 1')" 'lmp|2'
+    assert_rollups_equal_a_recount
+
+    sql 'UPDATE store.jobs SET changes = changes + 1'
+    assert_frozen_reports
+    assert_rollups_equal_a_recount
+}
