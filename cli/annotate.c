@@ -8,6 +8,7 @@
 
 #include "cli/cli.h"
 #include "cli/report.h"
+#include "common/clock.h"
 #include "common/limits.h"
 #include "common/order.h"
 #include "common/report/page.h"
@@ -89,7 +90,7 @@ static bool read_source(const char *path, struct buffer *source, double *changed
     source->size = 0;
     whole = fd >= 0 && buffer_read_fd(source, fd, SOURCE_BYTES_MAX) == 0 && source->size > 0;
     if (whole)
-        *changed_at = (double)status.st_mtime;
+        *changed_at = (double)timespec_ns(status.st_mtim) / NS_PER_S;
     close_if_open(fd);
     return whole;
 }
