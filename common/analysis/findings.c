@@ -13,6 +13,7 @@
 #define JUDGED_MIN_S 1
 #define JUDGED_MIN_SAMPLES 20
 #define EARLY_CRASH_S 60
+#define HEALTHY_MAX_SHARE (1.0 / 3) /* in MPI and I/O together */
 
 /* They run in this order, so a check may build on those before it. It also breaks ties. */
 static check_function *const checks[FINDING_COUNT] = {
@@ -142,7 +143,8 @@ static int judge_run(struct analysis *analysis, struct run *run)
     }
     qsort(run->findings, count, sizeof *run->findings, order_findings);
     run->healthy = count == 0 && run->verdict == VERDICT_COMPUTE && !ending_is_failure(run->ending)
-                   && run->ranks_reported == run->ranks;
+                   && run->ranks_reported == run->ranks
+                   && run->mpi_s + run->io_s <= HEALTHY_MAX_SHARE * run->time_s;
     return 0;
 }
 
