@@ -205,18 +205,32 @@ const char *access_upload_cluster(struct request *request, const char *named)
     return NULL;
 }
 
-/* A uid means one person only among clusters that share a key. So another cluster's root, who can
- * be any uid there, is staff of that cluster at most. */
+static bool has_home_key(const struct request *request)
+{
+    return request->asker.cluster == &request->server->clusters.list[0];
+}
+
+/* A uid means one person only among clusters that share a key. Under another key, a staff member's
+ * uid may be anybody's, so only root counts, who can be any uid there anyway. */
+static bool is_staff(const struct request *request)
+{
+    uid_t uid = request->asker.uid;
+
+    return (has_home_key(request) || uid == 0)
+           && users_include(request->server->config->staff, uid);
+}
+
+/* A link to one job has none of its owner's roles: after a restore, its number may be another's. */
 void access_add_scope(struct db_params *params, const struct request *request)
 {
     const struct asker *asker = &request->asker;
-    bool staff = users_include(request->server->config->staff, asker->uid);
-    bool everywhere = staff && asker->cluster == &request->server->clusters.list[0];
+    bool staff = !asker->only_job && is_staff(request);
+    bool everywhere = staff && has_home_key(request);
 
     db_add_text(params, everywhere ? NULL : asker->cluster->names_with_key);
     db_add_number_if(params, !staff, asker->uid);
     db_add_number_if(params, asker->only_job != 0, asker->only_job);
-    db_add_text(params, asker->accounts.data);
+    db_add_text(params, asker->only_job ? NULL : asker->accounts.data);
 }
 
 /* A link stands for the job's owner, so that staff can pass one on. It never opens more than its
@@ -227,7 +241,7 @@ bool access_make_link(const struct request *request, int64_t stored_id, const ch
     const struct config *config = request->server->config;
     const struct asker *asker = &request->asker;
     bool one_job = config->link_access == LINK_ACCESS_JOB || asker->only_job
-                   || (owner != asker->uid && !users_include(config->staff, asker->uid));
+                   || (owner != asker->uid && !is_staff(request));
     struct token token = {
         .only_job = one_job ? stored_id : 0,
         .uid = owner,

@@ -209,6 +209,35 @@ link_is_refused() {
     assert_answer '[.runs[].program]' '["here"]'
 }
 
+@test "a staff member's uid makes nobody staff under another cluster's key" {
+    require_root
+    local far=$PWD/far.socket
+    start_munged far
+    start_second 'staff = daemon' '[cluster far]' " munge_socket = $far"
+    export SITEPROF_URL=$SECOND_URL
+    MUNGE_SOCKET=$far upload cluster=far job_id=1 uid=1001
+    MUNGE_SOCKET=$far upload cluster=far job_id=2 uid="$(id -u daemon)"
+    AS=daemon MUNGE_SOCKET=$far get /api/v1/jobs
+    assert_listed '[2]'
+    AS=daemon get /api/v1/jobs
+    assert_listed '[1,2]'
+}
+
+@test "a link to one job does not open another user's that gets its number after a restore" {
+    local token
+    upload uid="$EUID"
+    sql "UPDATE store.jobs SET account = 'ocean'"
+    start_second 'link_access = job' "managers = ocean:$EUID"
+    export SITEPROF_URL=$SECOND_URL
+    get "/api/v1/jobs/$JOB"
+    token=$(link_token)
+    get_by_link "$token" /api/v1/jobs
+    assert_listed "[$JOB]"
+    sql 'UPDATE store.jobs SET uid = uid + 1'
+    get_by_link "$token" /api/v1/jobs
+    assert_listed '[]'
+}
+
 @test "the pages need no credential, and nothing outside their folder is served" {
     local target
     for target in / /jobs/123_4 /static/index.html; do
