@@ -5,6 +5,8 @@ SELECT 'add' AS task, coming::date AS month
 FROM generate_series(date_trunc('month', now()), now() + interval '1 month', '1 month') AS coming
 WHERE NOT EXISTS (SELECT FROM store.months WHERE month = coming)
   AND NOT EXISTS (SELECT FROM store.uploads_default WHERE filed_on >= coming)
+  AND NOT EXISTS (SELECT FROM store.reports_default
+                  WHERE filed_on >= coming AND filed_on < coming + interval '1 month')
 UNION ALL
 SELECT task, month
 FROM store.months

@@ -92,6 +92,31 @@ ids_in() {
     assert_rollups_equal_a_recount
 }
 
+@test "delete-user by name includes jobs whose node could not name the user" {
+    upload job_id=1 uid=1001 user=forgetme
+    upload job_id=2 uid=1001 user=
+    upload job_id=3 uid=1001 user=successor
+    upload job_id=4 uid=1002 user=
+    eventually 30 all_is_rolled_up
+    run -0 siteprofd delete-user forgetme
+    assert_equal "$(ids_in store.uploads)" '3 4'
+    assert_equal "$(sql 'SELECT sum(runs) FROM run_days')" 2
+    assert_equal "$(sql 'SELECT max(runs) FROM function_days')" 1
+}
+
+@test "upkeep passes over a month that cannot get partitions" {
+    local find_upkeep
+    find_upkeep="PREPARE find AS $(<"$ROOT/sql/queries/find_upkeep.sql"); EXECUTE find (0, 0)"
+    eventually 20 prints '' sql "$find_upkeep"
+    # As if this month's job had come before its partitions, and retention had taken its uploads.
+    run -0 sql "BEGIN;
+        DELETE FROM store.months RETURNING store.drop_partitions(month, store.partitioned_tables());
+        INSERT INTO store.reports VALUES (1, current_date, '');
+        $find_upkeep; ROLLBACK"
+    assert_contains "$output" 'add|'
+    refute_contains "$output" "add|$(date --utc +%Y-%m-01)"
+}
+
 @test "a backup that is restored serves the same, and takes new uploads" {
     upload_on now step_tasks=2 node_tasks=2
     eventually 30 all_is_rolled_up
