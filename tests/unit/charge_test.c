@@ -51,7 +51,7 @@ static const struct {
     {START "main > H5Dwrite@libhdf5_serial.so.103 > deflate@libz.so.1", "H5Dwrite", GROUP_IO},
     {START "main > qsort" LIBC " > libc.so.6+0x3f000" LIBC " > compare@libapp.so", "compare",
      GROUP_USER},
-    {START "main > __memmove_avx_unaligned_erms" LIBC, "__memmove_avx_unaligned_erms", GROUP_ETC},
+    {START "main > __memmove_avx_unaligned_erms" LIBC, "memcpy/memmove", GROUP_ETC},
     {START "main > sleep" LIBC " > nanosleep" LIBC " > clock_nanosleep" LIBC, "sleep", GROUP_ETC},
     {START "main > __GI___libc_write" LIBC, "__GI___libc_write", GROUP_IO},
     {START "main > __fprintf_chk" LIBC " > malloc" LIBC, "__fprintf_chk", GROUP_IO},
