@@ -105,7 +105,9 @@ bool check_waiting(const struct hearing *hearing, struct finding *finding)
 {
     const struct run *run = hearing->run;
     const struct function_row *top = run->functions;
-    double busy_s = (run->runnable_core_s + others_core_s(hearing->job, run)) / run->ranks_reported;
+    /* The time that it is held against leaves out the main thread's wait for a core too. */
+    double busy_s = (run->runnable_core_s + others_core_s(hearing->job, run)) / run->ranks_reported
+                    - fmax(0, run->core_wait_s);
 
     if (run->idle_s < WAITING_MIN_SHARE * run->time_s || *run->gpu_library
         || !(busy_s < (1 - WAITING_MIN_SHARE) * run->time_s) || run->function_count == 0)

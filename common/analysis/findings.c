@@ -76,6 +76,15 @@ static double others_runnable_s(const struct run *run)
     return core_s / run->ranks_reported;
 }
 
+/* Waiting for a core on a busy node makes a run longer, and gives no more to judge by. */
+static bool is_too_short(const struct run *run)
+{
+    double unhindered_s = fmax(run->elapsed_s - fmax(0, run->core_wait_s), run->cpu_s);
+
+    return fmin(run->elapsed_s, unhindered_s) < JUDGED_MIN_S
+           || run->quality.samples + run->quality.blocked_samples < JUDGED_MIN_SAMPLES;
+}
+
 static enum verdict verdict_of(const struct run *run)
 {
     /* A main thread may only wait while other threads compute. */
@@ -83,8 +92,7 @@ static enum verdict verdict_of(const struct run *run)
     double compute_s = run->compute_s + delegated_s;
     double most_s = fmax(fmax(compute_s, run->idle_s - delegated_s), fmax(run->mpi_s, run->io_s));
 
-    if (run->elapsed_s < JUDGED_MIN_S
-        || run->quality.samples + run->quality.blocked_samples < JUDGED_MIN_SAMPLES)
+    if (is_too_short(run))
         return VERDICT_TOO_SHORT;
     if (most_s == run->mpi_s || most_s == run->io_s)
         return most_s == run->mpi_s ? VERDICT_MPI : VERDICT_IO;
