@@ -67,6 +67,15 @@ static void describe_wait(const struct run *run, char *text, size_t size)
     }
 }
 
+/* As in a deadlock. A main thread that waits for the rank's other threads does have more work. */
+static bool lead_is_only_waiting(const struct run *run)
+{
+    double idle_s = row_of_rank(run, run->useful_s.max_rank)->idle_s
+                    - row_of_rank(run, run->useful_s.min_rank)->idle_s;
+
+    return idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
+}
+
 bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding)
 {
     const struct run *run = hearing->run;
@@ -82,6 +91,13 @@ bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding
     describe_excess(run, excess, sizeof excess);
     describe_wait(run, wait, sizeof wait);
     finding_say(finding, "%s%s.", excess, wait);
+    if (lead_is_only_waiting(run)) {
+        finding_save(finding, run,
+                     "The slower one is blocked, not working. Not waiting would save about",
+                     saving_s);
+        finding_say(finding, " `siteprof report --callers` shows where it waits.");
+        return true;
+    }
     finding_save(finding, run, "Even work would save about", saving_s);
     finding_say(finding, " Turn on the program's load balancing, or split its input more evenly.");
     return true;
@@ -149,7 +165,7 @@ static bool check_serial_rank(const struct hearing *hearing, struct finding *fin
         largest = largest ? largest : row;
     }
     if (!largest || !is_raised(hearing, FINDING_RANK_IMBALANCE) || !run->uses_mpi
-        || serial_s < SERIAL_MIN_SHARE * run->time_s)
+        || serial_s < SERIAL_MIN_SHARE * run->time_s || lead_is_only_waiting(run))
         return false;
     finding_say(finding, "Rank %u works alone for %s, most of all in %.*s.", run->useful_s.max_rank,
                 phrase_duration(serial_s).text, NAME_BYTES, largest->name);

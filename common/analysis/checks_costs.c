@@ -43,7 +43,9 @@ static bool starts_or_ends_mpi(const char *name)
     return text_starts_with(name, "MPI_Init") || strcmp(name, "MPI_Finalize") == 0;
 }
 
-static void name_heaviest_call(const struct run *run, enum group group, struct finding *finding)
+/* Returns the name of that call, or "" if there is none. */
+static const char *name_heaviest_call(const struct run *run, enum group group,
+                                      struct finding *finding)
 {
     for (size_t i = 0; i < run->call_count; i++) {
         const struct call_row *call = &run->calls[i];
@@ -52,9 +54,10 @@ static void name_heaviest_call(const struct run *run, enum group group, struct f
             finding_say(finding, ", most of all in %.*s", NAME_BYTES, call->callee);
             if (!call->from_interpreter)
                 finding_say(finding, " (from %.*s)", NAME_BYTES, call->caller);
-            return;
+            return call->callee;
         }
     }
+    return "";
 }
 
 /* What even the least waiting rank spends in MPI is not owed to uneven work. */
@@ -74,9 +77,12 @@ bool check_mpi(const struct hearing *hearing, struct finding *finding)
         return false;
     finding_say(finding, "Even the busiest rank spends %.0f%% of its time in MPI",
                 100 * mpi_s / run->time_s);
-    name_heaviest_call(run, GROUP_MPI, finding);
-    finding_say(finding, ". Try fewer ranks (--ntasks=%u), or fewer and larger messages.",
-                run->ranks / 2);
+    if (strcmp(name_heaviest_call(run, GROUP_MPI, finding), "MPI_Barrier") == 0)
+        finding_say(finding, ". Even out the work between barriers, since ranks may take turns to "
+                             "be late, or use fewer barriers.");
+    else
+        finding_say(finding, ". Try fewer ranks (--ntasks=%u), or fewer and larger messages.",
+                    run->ranks / 2);
     finding_save(finding, run, "Halving that time would save", mpi_s / 2);
     return true;
 }
