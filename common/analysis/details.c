@@ -6,6 +6,8 @@
 
 #include "common/analysis/charge.h"
 #include "common/analysis/records.h"
+#include "common/prefix.h"
+#include "common/text.h"
 
 #define STACK_FRAMES_MAX 48
 #define CALLS_SEARCHED 10000
@@ -85,6 +87,16 @@ static struct line_row line_of(struct catalog *catalog, const struct digestion *
     };
 }
 
+static bool is_in_sampler(const NodeProfile *profile, const ProfileLine *line)
+{
+    uint32_t module = profile->functions[line->function]->module;
+
+    return module
+           && strcmp(text_file_name(profile->modules[module - 1]->path),
+                     text_file_name(PREFIX_SAMPLER))
+                  == 0;
+}
+
 static int keep_lines(struct analysis *analysis, const struct digestion *digestion)
 {
     const ProfileProcess *process = digestion->process;
@@ -93,9 +105,11 @@ static int keep_lines(struct analysis *analysis, const struct digestion *digesti
     if (process->n_lines == 0)
         return 0;
     record->lines = arena_array(&analysis->arena, process->n_lines, sizeof *record->lines);
-    for (size_t i = 0; record->lines && i < process->n_lines; i++)
-        record->lines[record->line_count++] =
-            line_of(analysis->catalog, digestion, process->lines[i]);
+    for (size_t i = 0; record->lines && i < process->n_lines; i++) {
+        if (!is_in_sampler(digestion->profile, process->lines[i]))
+            record->lines[record->line_count++] =
+                line_of(analysis->catalog, digestion, process->lines[i]);
+    }
     return record->lines ? 0 : -1;
 }
 

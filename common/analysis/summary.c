@@ -5,9 +5,11 @@
 
 #include "common/analysis/ending.h"
 #include "common/analysis/records.h"
+#include "common/prefix.h"
+#include "common/text.h"
 #include "common/upload.h"
 
-#define USED_NODE_MIN_CPU_S 0.3
+#define USED_NODE_MIN_CPU_S 0.1
 
 /* The step that lasts as long as the job, and runs on its first node alone. */
 static bool is_script_step(uint32_t step_id)
@@ -105,13 +107,16 @@ static int list_steps(struct analysis *analysis)
     return 0;
 }
 
-static int order_names(const void *left, const void *right)
+static int order_by_node_name(const void *left, const void *right)
 {
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
+    const struct node_record *a = *(const struct node_record *const *)left;
+    const struct node_record *b = *(const struct node_record *const *)right;
+
+    return strcmp(a->upload.node, b->upload.node);
 }
 
-/* In doubt it did. */
-static bool did_some_work(const struct node_record *node)
+/* The CPU time of one step on one node, or INFINITY where that does not tell whether it worked. */
+static double work_s(const struct node_record *node)
 {
     double cpu_s = node->brief_cpu_s;
 
@@ -119,46 +124,50 @@ static bool did_some_work(const struct node_record *node)
         const struct process_record *process = &node->processes[i];
 
         if (process->gpu_library && *process->gpu_library)
-            return true;
+            return INFINITY;
         cpu_s += process->row.cpu_s;
     }
-    return !(cpu_s < USED_NODE_MIN_CPU_S) || node->process_count == 0
-           || is_script_step(node->upload.step_id);
-}
-
-static uint32_t count_names(const char **names, size_t count)
-{
-    uint32_t distinct = 0;
-
-    qsort(names, count, sizeof *names, order_names);
-    for (size_t i = 0; i < count; i++)
-        distinct += i == 0 || names[i] != names[i - 1];
-    return distinct;
+    if (isnan(cpu_s) || node->process_count == 0 || is_script_step(node->upload.step_id))
+        return INFINITY;
+    return cpu_s;
 }
 
 static int count_job_nodes(struct analysis *analysis)
 {
-    const char **names = arena_array(&analysis->arena, analysis->node_count, sizeof *names);
+    size_t count = analysis->node_count;
+    const struct node_record **nodes =
+        arena_array(&analysis->arena, count, sizeof(struct node_record *));
     struct job *job = &analysis->job;
-    size_t used = 0;
+    double node_work_s = 0;
 
-    if (!names)
+    if (!nodes)
         return -1;
-    for (size_t i = 0; i < analysis->node_count; i++) {
-        const struct node_record *node = analysis->nodes[i];
-
-        if (did_some_work(node))
-            names[used++] = node->upload.node;
-        if (is_script_step(node->upload.step_id) && !job->one_step) {
-            job->nodes_allocated = node->job_nodes;
-            job->script_cpus = node->upload.node_cpus;
+    for (size_t i = 0; i < count; i++) {
+        nodes[i] = analysis->nodes[i];
+        if (is_script_step(nodes[i]->upload.step_id) && !job->one_step) {
+            job->nodes_allocated = nodes[i]->job_nodes;
+            job->script_cpus = nodes[i]->upload.node_cpus;
         }
     }
-    job->nodes_used = count_names(names, used);
-    for (size_t i = 0; i < analysis->node_count; i++)
-        names[i] = analysis->nodes[i]->upload.node;
-    job->nodes = count_names(names, analysis->node_count);
+    qsort(nodes, count, sizeof(struct node_record *), order_by_node_name);
+    job->nodes = job->nodes_used = 0;
+    for (size_t i = 0; i < count; i++) {
+        node_work_s += work_s(nodes[i]);
+        if (i + 1 < count && order_by_node_name(&nodes[i], &nodes[i + 1]) == 0)
+            continue;
+        job->nodes++;
+        job->nodes_used += node_work_s >= USED_NODE_MIN_CPU_S;
+        node_work_s = 0;
+    }
     return 0;
+}
+
+/* siteprof's own helpers run unsampled on purpose, and that is no gap in the profile. */
+static bool is_skipped(const struct process_record *process)
+{
+    return process->not_sampled != NOT_SAMPLED__NO
+           && strcmp(process->program, text_file_name(PREFIX_COLLECTOR)) != 0
+           && strcmp(process->program, text_file_name(PREFIX_NODE_HELPER)) != 0;
 }
 
 static void add_node(const struct node_record *node, struct job *job)
@@ -183,7 +192,7 @@ static void add_node(const struct node_record *node, struct job *job)
         double cpu_s = fmax(0, process->row.cpu_s);
 
         job->cpu_s += cpu_s;
-        if (!process->in_run && process->not_sampled == NOT_SAMPLED__NO) {
+        if (!process->in_run && !is_skipped(process)) {
             job->other_processes++;
             job->other_cpu_s += cpu_s;
         }
@@ -234,7 +243,7 @@ static int list_unsampled(struct analysis *analysis)
     for (size_t i = 0; i < analysis->process_count; i++) {
         const struct process_record *process = analysis->processes[i];
 
-        if (process->not_sampled != NOT_SAMPLED__NO)
+        if (is_skipped(process))
             job->unsampled[count++] = (struct unsampled_row){process->program, process->not_sampled,
                                                              1, process->row.cpu_s};
     }
