@@ -93,7 +93,12 @@ int command_report(struct node *node, struct error *err)
         arguments_add(&plan.call, "--step=%s", only_step);
     if (last_step[0])
         arguments_add(&plan.call, "--expect=%s", last_step);
-    return run_report(&plan, node, err);
+    if (run_report(&plan, node, err) == 0)
+        return 0;
+    if (!last_step[0] && strstr(err->text, "there is no profile"))
+        return error_set(err, "job %s has no profile: under salloc, start the program with srun",
+                         argument_text(node->argv, "job"));
+    return -1;
 }
 
 /* Returns a file of the job's undelivered uploads as frames, or -1 if there are none. */

@@ -112,6 +112,13 @@ assert_profiled() {
     assert_equal "$(count_reports "$stderr")" 1
 }
 
+@test "salloc with no step says what to do" {
+    set_node_key report_wait_s 1
+    run -0 salloc --profile=lite true
+    restore_config
+    assert_contains "$output" "under salloc, start the program with srun"
+}
+
 @test "one step of a plain job can ask, and gets a report of its own" {
     write_script "$TELL" "srun --profile=lite $PROGRAMS/endings exit 0.2"
     run_job job.sh
