@@ -17,6 +17,7 @@
 #include "common/clock.h"
 #include "common/order.h"
 #include "common/text.h"
+#include "sampler/collector/debug_file.h"
 
 #define PATIENCE_MS 700
 #define CHILD_DATA_BYTES (256 * MIB)
@@ -228,19 +229,15 @@ static void describe_address(Dwarf *dwarf, Dwarf_Addr address, struct answer *an
 /* For the child, which frees nothing. */
 static Dwarf *open_dwarf(const struct catalog *catalog, uint32_t number, Dwarf_Addr *bias)
 {
-    static char *search_path;
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
-                                             .section_address = dwfl_offline_section_address,
-                                             .debuginfo_path = &search_path};
     const struct module_row *row = &catalog->state->modules[number];
     const char *path = state_text(catalog->state, row->path);
     int fd = process_file_open(-1, path);
-    Dwfl *session = dwfl_begin(&callbacks);
+    Dwfl *session = dwfl_begin(debug_file_callbacks(catalog->debug_dirs));
     Dwfl_Module *module;
 
     if (fd < 0 || !file_has_build_id(fd, row->build_id, row->build_id_size))
         fd = pins_open_by_build_id(&catalog->pins, row->build_id, row->build_id_size);
-    if (fd < 0 || !session || asprintf(&search_path, ":.debug:%s", catalog->debug_dirs) < 0)
+    if (fd < 0 || !session)
         return NULL;
     module = dwfl_report_elf(session, path, path, fd, 0, true);
     if (!module || dwfl_report_end(session, NULL, NULL) != 0)

@@ -9,6 +9,7 @@
 
 #include "common/buffer.h"
 #include "common/text.h"
+#include "sampler/collector/debug_file.h"
 #include "sampler/unwind/eh_frame.h"
 
 struct entry {
@@ -205,25 +206,18 @@ static void read_module(struct symbols *symbols, Dwfl_Module *module, const char
 
 struct symbols *symbols_load(int fd, const char *path, const char *debug_dirs)
 {
-    char *search_path = NULL;
-    Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo,
-                                .section_address = dwfl_offline_section_address,
-                                .debuginfo_path = &search_path};
     struct symbols *symbols = calloc(1, sizeof *symbols);
     Dwfl_Module *module = NULL;
     Dwfl *session = NULL;
     int own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 
-    if (asprintf(&search_path, ":.debug:%s", debug_dirs) < 0)
-        search_path = NULL;
-    if (symbols && own_fd >= 0 && (session = dwfl_begin(&callbacks)))
+    if (symbols && own_fd >= 0 && (session = dwfl_begin(debug_file_callbacks(debug_dirs))))
         module = dwfl_report_elf(session, path, path, own_fd, 0, true);
     if (module && dwfl_report_end(session, NULL, NULL) == 0)
         read_module(symbols, module, path);
     if (!module && own_fd >= 0)
         close(own_fd);
     dwfl_end(session);
-    free(search_path);
     return symbols;
 }
 

@@ -55,6 +55,14 @@ profile_around_cue() {
     assert_equal "$(busy_functions)" '["first_work in endings"]'
 }
 
+@test "or by its debug link" {
+    mkdir .debug
+    objcopy --only-keep-debug "$PROGRAMS/endings" .debug/endings.debug
+    objcopy --strip-all --add-gnu-debuglink=.debug/endings.debug "$PROGRAMS/endings" endings
+    profile ./endings exit 0.3
+    assert_equal "$(busy_functions)" '["first_work in endings"]'
+}
+
 @test "libraries that take each other's place keep their own names" {
     cp "$PROGRAMS"/plugin-{one,two}.so .
     profile "$PROGRAMS/plugin_host" 0.2 ./plugin-{one,two,two,one,two}.so
