@@ -35,8 +35,16 @@ measure_sample() {
 }
 
 measure_start() {
+    local core
+    core=$(taskset -cp $$ | grep -o '[0-9]*$')
     rounds 9 "$BENCH/starts" 200
     added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.2
+    rm -f ./*.values
+    for _ in 1 2 3 4 5 6 7 8 9; do
+        taskset -c "$core" "$BENCH/starts" 500 >>plain.values
+        under siteprof taskset -c "$core" "$BENCH/starts" 500 >>siteprof.values
+    done
+    added_row "  the same, bound to one core (ms)" %.3f 1 0.2
     under siteprof "$BENCH/starts" 5000 >/dev/null
     row "  beside that, in the collector (ms of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_cpu_s) / 5")" - -
 }
@@ -84,10 +92,10 @@ print(next(line.split()[1] for line in open("/proc/self/smaps_rollup") if line.s
 
 measure_memory() {
     local alone each
-    rounds 3 python3 -c "$RESIDENT" 0
+    rounds 3 /usr/bin/python3 -c "$RESIDENT" 0
     added_row "Resident memory added to a process (KiB)" %.0f 1 2048
     alone=$(added siteprof %.0f)
-    rounds 1 python3 -c "$RESIDENT" 32
+    rounds 1 /usr/bin/python3 -c "$RESIDENT" 32
     each=$(calculate %.0f "($(added siteprof %.0f) - $alone) / 32")
     row "Resident memory added for each thread (KiB)" "$each" - - "<= 64" "$each <= 64"
 }

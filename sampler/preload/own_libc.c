@@ -1,0 +1,61 @@
+/* The library's own copies of the few libc functions that it calls between fork and exec, hidden
+ * from the program. A fork's child has none of libc's code mapped, so each of these would cost it a
+ * page fault. */
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sampler/machine.h"
+
+#define ARGUMENTS 6
+
+/* Without it the compiler would turn these loops back into calls of themselves. */
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+
+size_t strlen(const char *text)
+{
+    const char *end = text;
+
+    for (; *end; end++)
+        OPAQUE(end);
+    return (size_t)(end - text);
+}
+
+int strncmp(const char *left, const char *right, size_t length)
+{
+    for (; length > 0 && *left && *left == *right; left++, right++, length--)
+        OPAQUE(left);
+    return length == 0 ? 0 : (unsigned char)*left - (unsigned char)*right;
+}
+
+char *strrchr(const char *text, int character)
+{
+    const char *last = NULL;
+
+    do {
+        OPAQUE(text);
+        if (*text == (char)character)
+            last = text;
+    } while (*text++);
+    return (char *)last;
+}
+
+/* Like libc's, it takes all six arguments however many were given. */
+long syscall(long number, ...)
+{
+    long values[ARGUMENTS];
+    va_list arguments;
+    long result;
+
+    va_start(arguments, number);
+    for (int i = 0; i < ARGUMENTS; i++)
+        values[i] = va_arg(arguments, long);
+    va_end(arguments);
+    result =
+        machine_syscall(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+    if (result >= 0 || result < -4095)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
