@@ -183,7 +183,8 @@ static int print_run(const json_t *run, const char *folder)
     size_t count;
 
     if (json_array_size(lines) == 0)
-        return cli_fail("no source lines are known for this run; compile the program with -g");
+        return cli_fail("no source lines are known for this run; compile the program with -g, and "
+                        "keep its file until the run ends");
     marks = calloc(2 * json_array_size(lines), sizeof *marks);
     if (!marks)
         return cli_fail("out of memory for the lines");

@@ -15,11 +15,12 @@ static void print_io(struct page *page, const json_t *run)
 
     if (figure_at(io, "read_bytes") + figure_at(io, "written_bytes") >= IO_SHOWN_BYTES)
         page_paragraph(page, "I/O", PAGE_LABEL_COLUMNS,
-                       phrase("read %s (%s/s), wrote %s (%s/s)",
+                       phrase("read %s (%s/s), wrote %s (%s/s)%s",
                               phrase_bytes(figure_at(io, "read_bytes")).text,
                               phrase_bytes(figure_at(io, "read_rate")).text,
                               phrase_bytes(figure_at(io, "written_bytes")).text,
-                              phrase_bytes(figure_at(io, "write_rate")).text)
+                              phrase_bytes(figure_at(io, "write_rate")).text,
+                              flag_at(run, "uses_mpi") ? ", with MPI's own" : "")
                            .text);
 }
 

@@ -55,6 +55,9 @@ static void print_callers(struct page *page, const json_t *run,
                         name);
         print_neighbours(page, run, name, "callee", "caller");
         print_neighbours(page, run, name, "caller", "callee");
+        if (figure_at(row, "other_threads_cpu_s") > 0)
+            page_line(page, "%20s and %s core-seconds in other threads, not shown by caller", "",
+                      phrase_seconds(figure_at(row, "other_threads_cpu_s")).text);
     }
     if (shown == 0)
         page_line(page, "  No function's name has '%s' in it.",

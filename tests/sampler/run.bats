@@ -57,6 +57,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     assert_seconds '.runs | sort_by(.start)[0] | fn("thread_work").other_threads_cpu_s' 0.5
     assert_seconds '.runs | sort_by(.start)[1] | fn("child_work").self_s.mean' 0.5
     assert_seconds '.runs | sort_by(.start)[2] | fn("after_exec").total_s.mean' 0.5
+    assert_contains "$(siteprof report profile --all --callers=thread_work)" "core-seconds in other threads"
     assert_report '.runs | map(.quality | .stacks_cut + .samples_dropped) | add' 0
 }
 
