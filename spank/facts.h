@@ -4,9 +4,6 @@
 
 #include "spank/plugin.h"
 
-#define FACTS_BATCH_STEP 0xfffffffbU
-#define FACTS_EXTERN_STEP 0xfffffffcU
-
 struct facts {
     uint32_t job;
     uint32_t restart;

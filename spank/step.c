@@ -22,6 +22,7 @@
 #include "common/inject/task_log.h"
 #include "common/prefix.h"
 #include "common/step_folder.h"
+#include "common/upload.h"
 #include "spank/facts.h"
 #include "spank/plugin.h"
 
@@ -113,7 +114,7 @@ void step_begin(spank_t spank)
     if (by_default)
         plugin.mode = plugin.default_mode;
     step.wanted = plugin.mode > MODE_NONE && facts_gather(&step.facts, spank)
-                  && step.facts.step != FACTS_EXTERN_STEP && pipe2(step.stop_pipe, O_CLOEXEC) == 0;
+                  && step.facts.step != STEP_EXTERN && pipe2(step.stop_pipe, O_CLOEXEC) == 0;
     step.facts.by_default = by_default;
     if (!step.wanted)
         return;
@@ -124,7 +125,7 @@ void step_begin(spank_t spank)
         return;
     step.declined = step.answer.size == 0;
     take_answer(step.answer.data);
-    if (step.folder[0] && step.facts.step == FACTS_BATCH_STEP)
+    if (step.folder[0] && step.facts.step == STEP_BATCH)
         make_restart_file();
 }
 
@@ -247,7 +248,7 @@ void step_task_ended(spank_t spank)
  * to the user by way of the report. */
 static void show(const char *line)
 {
-    if (step.facts.step == FACTS_BATCH_STEP && !step.facts.by_default)
+    if (step.facts.step == STEP_BATCH && !step.facts.by_default)
         slurm_spank_log("%s", line);
     else
         slurm_info("%s", line);
@@ -284,8 +285,7 @@ void step_end(spank_t spank)
     fetch_restart_count();
     /* An agent that finished has removed the folder. */
     if (!step.declined
-        && (step.facts.step == FACTS_BATCH_STEP || !step.folder[0]
-            || access(step.folder, F_OK) == 0))
+        && (step.facts.step == STEP_BATCH || !step.folder[0] || access(step.folder, F_OK) == 0))
         call_end(&report, &warning);
     relay_report(&report, show);
     relay_warning(step.problem.size > 0 ? &step.problem : &warning, show);

@@ -48,7 +48,6 @@ static enum outcome post(struct sender *sender, const struct buffer *encoded, st
         sender->rejection = *err;
         return OUTCOME_REJECTED;
     }
-    sender->unreachable = reply.status == 0;
     pace_note_failure(sender->node, reply.retry_after_s);
     return OUTCOME_RETRY;
 }

@@ -13,7 +13,6 @@ struct sender {
     size_t sent;
     size_t rejected;
     struct error rejection; /* the server's reason for the last one */
-    bool unreachable;
 };
 
 /* Sends the waiting uploads whose names begin with `prefix`, oldest first. Fails, with the rest
