@@ -43,6 +43,7 @@ struct run {
     enum mode mode;
     uint64_t rate_hz; /* 0 for the site's */
     char **command;
+    pid_t pid;
     char sampler[PATH_MAX];
     char folder[PATH_MAX];
     struct injection injection;
@@ -154,21 +155,22 @@ static int become_command(char **command)
     return failure == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* A terminal signals the command by itself; what is sent to us alone is passed on. */
+/* A terminal signals the command by itself; what is sent to us alone is passed on. The command is
+ * left unreaped, so that the collector can still read the CPU time of one that it cannot sample. */
 static int await_command(pid_t pid, const sigset_t *signals)
 {
-    int wait_status = 0;
+    siginfo_t end = {0};
     siginfo_t info;
 
-    while (waitpid(pid, &wait_status, WNOHANG) == 0) {
+    while (waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) {
         if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL
             && info.si_pid != pid)
             kill(pid, info.si_signo);
     }
-    return wait_status;
+    return end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : W_EXITCODE(0, end.si_status);
 }
 
-static int run_command(const struct run *run, int *wait_status)
+static int run_command(struct run *run, int *wait_status)
 {
     static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
@@ -181,7 +183,7 @@ static int run_command(const struct run *run, int *wait_status)
     for (size_t i = 0; i < sizeof passed_on / sizeof *passed_on; i++)
         sigaddset(&signals, passed_on[i]);
     sigprocmask(SIG_BLOCK, &signals, &before);
-    pid = fork();
+    pid = run->pid = fork();
     if (pid == 0) {
         signal(SIGCHLD, on_child);
         sigprocmask(SIG_SETMASK, &before, NULL);
@@ -217,6 +219,7 @@ static int profile_command(struct run *run)
              || keeper_finish(&keeper, wait_status, &err) < 0))
         || report_print_folder(run->output, stderr, &err) < 0)
         cli_fail("no report: %s", err.text);
+    waitpid(run->pid, NULL, WNOHANG);
     return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
                                     : WEXITSTATUS(wait_status);
 }

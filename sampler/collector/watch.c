@@ -286,6 +286,15 @@ static void poll_process(struct collector *collector, struct watch *watch)
     watch->polled_ns = collector->now_ns;
 }
 
+/* What is not sampled tells nothing itself, but its figures can be read until it is reaped. */
+static void read_last_times(struct watch *watch)
+{
+    struct process_times times;
+
+    if (procfs_times(watch->loader.process_fd, &times))
+        ending_note_cpu(watch->row, times.user_us, times.system_us);
+}
+
 void watch_update(struct collector *collector, struct watch *watch)
 {
     struct totals *totals = collector->state->totals;
@@ -314,6 +323,8 @@ void watch_update(struct collector *collector, struct watch *watch)
     watch->row->end_ns = greater(watch->row->end_ns, watch->alive_ns);
     if (!watch->ended && (!watch->header || collector->now_ns - watch->polled_ns >= POLL_GAP_NS))
         poll_process(collector, watch);
+    if (watch->ended && !watch->header && !watch->replaced)
+        read_last_times(watch);
     if (watch->header) {
         threads_update(collector, watch);
         details_update(collector, watch);

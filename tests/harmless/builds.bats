@@ -41,6 +41,12 @@ load harmless
     untouched static sh -c 'built_static work; true'
 }
 
+@test "a static program that ends between two of the collector's looks has its CPU time" {
+    for _ in 1 2 3 4 5; do
+        untouched static built_static briefly
+    done
+}
+
 @test "a 32-bit program" {
     built_32 work >/dev/null || skip "this kernel runs no 32-bit programs"
     untouched foreign built_32 work

@@ -7,7 +7,7 @@
 
 static void *allocate_and_compute(void *unused)
 {
-    while (cpu_ms() < WORK_MS / 2) {
+    while (cpu_ms() < WORK_MS) {
         void *volatile block = malloc(1000);
 
         compute_briefly();
@@ -31,4 +31,10 @@ static void work(void)
     printf("the child gave %#x\n", reap(child));
 }
 
-const struct test_case cases[] = {{"work", work}, {0}};
+/* Just more than the tests ask for. Linux rounds user and system time down to 10 ms each. */
+static void briefly(void)
+{
+    compute(90);
+}
+
+const struct test_case cases[] = {{"work", work}, {"briefly", briefly}, {0}};
