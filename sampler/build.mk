@@ -3,7 +3,7 @@
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c
-COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd
+COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
 # loader out of the signal handler, and each segment fewer saves every process a mapping.

@@ -256,6 +256,7 @@ int cohorts_form_runs(struct analysis *analysis)
     struct sorter sorter = {.analysis = analysis};
     int result = 0;
 
+    workload_list_feeders(analysis);
     if (add_launches(&sorter) < 0 || add_workers(&sorter) < 0
         || merge_cohorts(&sorter, did_work) < 0
         || (analysis->job.run_count == 0 && merge_cohorts(&sorter, lived_long) < 0))

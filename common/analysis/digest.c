@@ -98,7 +98,8 @@ static int digest_processes(struct analysis *analysis, const NodeProfile *profil
         record->row.process = (uint32_t)i;
         describe_process(analysis, profile->processes[i], record);
         measure_process(profile->processes[i], record);
-        if (!record->plumbing)
+        result = workload_of_process(analysis, profile->processes[i], record);
+        if (result == 0 && !record->plumbing)
             result = digest_process(
                 analysis, &(struct digestion){profile, calls, profile->processes[i], record});
     }
@@ -136,6 +137,7 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     if (!profile)
         return node;
     node->cpu_model = catalog_text(analysis->catalog, profile->cpu_model);
+    node->kernel = catalog_text(analysis->catalog, profile->kernel);
     node->rate_hz = profile->rate_hz;
     node->lowest_rate_hz = profile->lowest_rate_hz ? profile->lowest_rate_hz : profile->rate_hz;
     node->collector_restarts = profile->collector_restarts;

@@ -226,6 +226,10 @@ struct run {
     const char *launch;      /* "" without a launcher */
     const char *mpi_library; /* a path, or "" */
     const char *cpu_model;
+    const char *kernel;
+    const char *workload;    /* "tag:" and the user's tag, else the fingerprint */
+    const char *fingerprint; /* of its arguments and inputs; "" if not known */
+    const char *modules;     /* that were loaded, with colons between them */
     bool uses_mpi;
     bool forked; /* its ranks are the worker processes that another run forked */
 
@@ -236,6 +240,7 @@ struct run {
     uint64_t start_us;
     uint64_t end_us;
     double elapsed_s;
+    double net_elapsed_s;       /* less the wait for a core */
     double cpu_s;               /* core-seconds used */
     double other_threads_cpu_s; /* the part of that outside the main threads */
     double allocated_core_s;

@@ -51,6 +51,16 @@ struct edge {
     uint64_t us;
 };
 
+/* What a process was given to work on; see ProfileProcess. */
+struct given {
+    const char *tag;
+    const char *modules;
+    uint64_t inputs_hash;
+    uint64_t stdin_hash;
+    bool stdin_unseen;
+    const struct process_record *next_feeder;
+};
+
 struct process_record {
     const struct node_record *node;
     const struct process_record *forked_from; /* the first of its ancestors that was no fork */
@@ -58,6 +68,7 @@ struct process_record {
     const char *command;
     const char *launch; /* NULL without a launcher */
     const char *mpi_library;
+    struct given *given; /* or NULL */
     uint32_t launch_ranks;
     NotSampled not_sampled;
     bool task;
@@ -106,6 +117,7 @@ struct node_record {
     Upload upload; /* without the profile */
     bool unreadable;
     const char *cpu_model;
+    const char *kernel;
     uint32_t rate_hz;
     uint32_t lowest_rate_hz;
     uint32_t collector_restarts;
@@ -133,6 +145,7 @@ struct analysis {
     size_t node_count;
     struct process_record **processes;
     size_t process_count;
+    const struct process_record *feeders; /* plumbing whose stdin was redirected */
     struct job job;
 };
 
@@ -185,6 +198,12 @@ int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct
 int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+
+/* workload.c: the first is for a digest, and the second comes before any run is merged. */
+int workload_of_process(struct analysis *analysis, const ProfileProcess *process,
+                        struct process_record *record);
+void workload_list_feeders(struct analysis *analysis);
+void workload_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 
 /* summary.c: all of the job but its runs. */
 int summary_of_job(struct analysis *analysis);

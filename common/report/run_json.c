@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/analysis/stats.h"
 #include "common/report/fields.h"
@@ -253,13 +254,37 @@ static void put_layout(struct fields *object, const struct run *run)
     put_text(object, "mpi_library", run->mpi_library);
 }
 
+static json_t *modules_to_json(const char *modules)
+{
+    struct fields list = {json_array()};
+
+    while (*(modules += strspn(modules, ":"))) {
+        size_t length = strcspn(modules, ":");
+
+        put_item(&list, json_stringn(modules, length));
+        modules += length;
+    }
+    return list.json;
+}
+
+static void put_setting(struct fields *object, const struct run *run)
+{
+    put_text(object, "workload", run->workload);
+    put_text(object, "fingerprint", run->fingerprint);
+    put_text(object, "cpu_model", run->cpu_model);
+    put_text(object, "kernel", run->kernel);
+    put_json(object, "modules", *run->modules ? modules_to_json(run->modules) : json_null());
+}
+
 json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
 {
     struct fields fields = {json_object()};
 
     put_layout(&fields, run);
+    put_setting(&fields, run);
     put_figure(&fields, "start", seconds_of(run->start_us));
     put_figure(&fields, "elapsed_s", run->elapsed_s);
+    put_figure(&fields, "net_elapsed_s", run->net_elapsed_s);
     put_figure(&fields, "cpu_s", run->cpu_s);
     put_figure(&fields, "other_threads_cpu_s", run->other_threads_cpu_s);
     put_figure(&fields, "allocated_core_s", run->allocated_core_s);

@@ -12,6 +12,7 @@
 #include "sampler/collector/ending.h"
 #include "sampler/collector/threads.h"
 #include "sampler/collector/watch.h"
+#include "sampler/collector/workloads.h"
 
 _Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
 
@@ -213,6 +214,7 @@ void collector_round(struct collector *collector, int task_log_fd)
     apply_task_notes(collector, task_notes);
     details_end_round(collector);
     drop_ended(collector);
+    workloads_end_round(collector);
 }
 
 void collector_glance(struct collector *collector)

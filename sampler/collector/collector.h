@@ -26,6 +26,7 @@ struct collector {
 
     struct buffer task_notes;
     char last_proxy[64];
+    struct workload *workloads; /* being fingerprinted; never freed, as a thread may hang in one */
 
     struct energy energy;
     uint64_t node_polled_ns;

@@ -39,6 +39,12 @@ struct process_details {
     uint32_t crash_signal;
     uint32_t crash_call;
     uint32_t crash_spot;
+
+    uint32_t tag;
+    uint32_t loaded_modules;
+    bool stdin_unseen;
+    uint64_t stdin_hash;
+    uint64_t inputs_hash;
 };
 
 /* One instruction in which a run's samples fell. */

@@ -15,6 +15,7 @@
 #include "sampler/collector/remote.h"
 #include "sampler/collector/timeline.h"
 #include "sampler/collector/watch.h"
+#include "sampler/collector/workloads.h"
 
 /* A young process is polled more often, so that a short run has a timeline too. */
 #define POLL_GAP_NS_MIN (200 * NS_PER_MS)
@@ -144,6 +145,9 @@ static void meet_process(struct collector *collector, struct watch *watch)
     counters = find_variable(&environment, "SITEPROF_COUNTERS=");
     watch->details.counters =
         counters_create(counters && *counters ? counters : collector->settings.counters);
+    workloads_meet(collector, watch, find_variable(&environment, "SITEPROF_TAG="),
+                   find_variable(&environment, "LOADEDMODULES="),
+                   find_variable(&environment, "SLURM_JOB_ID="));
     buffer_release(&environment);
 
     if (procfs_read(watch->loader.process_fd, "cgroup", text, sizeof text))

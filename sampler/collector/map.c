@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/hash.h"
+
 struct map_entry {
     uint64_t key;
     uint32_t value;
@@ -60,10 +62,5 @@ void map_release(struct map *map)
 
 uint64_t map_key_of(uint64_t key, const void *data, size_t size)
 {
-    const uint8_t *bytes = data;
-
-    key ^= 0xcbf29ce484222325ULL;
-    for (size_t i = 0; i < size; i++)
-        key = (key ^ bytes[i]) * 0x100000001b3ULL;
-    return key;
+    return hash_bytes(key, data, size);
 }

@@ -58,6 +58,11 @@ static void describe_process(const struct state *state, struct process_details *
     process->latest_blocked = row->latest_blocked;
     process->crash_signal = row->crash_signal;
     process->crash_call = row->crash_call;
+    process->inputs_hash = row->inputs_hash;
+    process->stdin_hash = row->stdin_hash;
+    process->stdin_unseen = row->stdin_unseen;
+    process->tag = text(state, row->tag);
+    process->loaded_modules = text(state, row->loaded_modules);
     if (row->crash_spot)
         process->crash_line = describe_line(state, &state->spots[row->crash_spot], arena);
 }

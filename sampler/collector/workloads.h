@@ -1,0 +1,21 @@
+/* Notes what makes runs comparable: the tag, the loaded modules and the fingerprint of the inputs.
+ * Only a launch's rank 0 and processes with no rank are looked at, so one node of a job reads
+ * files.
+ *
+ * Each look at files runs in a thread of its own, which touches only its `struct inputs`. If it
+ * hangs, the fingerprint stays unknown and all else goes on. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_WORKLOADS_H
+#define SITEPROF_SAMPLER_COLLECTOR_WORKLOADS_H
+
+struct collector;
+struct watch;
+
+/* Once for a living process. The texts are its variables' values, or NULL. */
+void workloads_meet(struct collector *collector, const struct watch *watch, const char *tag,
+                    const char *modules, const char *job_id);
+
+/* After the round's ended processes were dropped. Before a profile it waits briefly for the looks.
+ */
+void workloads_end_round(struct collector *collector);
+
+#endif
