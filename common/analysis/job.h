@@ -94,6 +94,8 @@ struct function_row {
      * has more than RUN_MAX_CELLS functions times ranks. */
     float *self_by_rank;
     float *total_by_rank;
+
+    const struct spread *calls; /* NULL unless mode full counted them */
 };
 
 #define RUN_MAX_CELLS 12000000
@@ -315,6 +317,9 @@ struct run {
     struct timeline_row *timeline;
     size_t timeline_count;
     double slice_s;
+
+    const struct traffic *traffic; /* see traffic.h; both are NULL outside mode full */
+    const struct file_io *file_io;
 };
 
 /* The node that came nearest to its memory limit, or NULL if none has one. */
