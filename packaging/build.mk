@@ -40,6 +40,11 @@ $(BUILD)/demo/heat: packaging/demo/heat.c
 	@mkdir -p $(@D)
 	$(DEMO_MPICC) -O2 -g $(WARNINGS) -o $@ $< -lm
 
+TEST_PRODUCTS += $(BUILD)/demo/history
+$(BUILD)/demo/history: $(call objects,packaging/demo/history.c tests/unit/simulated.c) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(COMMON_LIBS)
+
 demo:
 	@$(call install_packages,build sandbox mpi)
 	@echo "Building siteprof."
