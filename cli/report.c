@@ -28,6 +28,7 @@ static const char help[] =
     "  --callers[=NAME] callers and callees of the top functions, or of those named\n"
     "  --mpi            MPI calls by caller\n"
     "  --threads        threads and OpenMP regions\n"
+    "  --regions        the regions that the program named\n"
     "  --lines          source lines, with what was inlined\n"
     "  --ranks          each rank's memory, I/O, counters and CPUs\n"
     "  --nodes          each node's memory, its limit, and power\n"
@@ -45,6 +46,7 @@ static const struct option report_options[] = {
     {"callers", optional_argument, NULL, TABLE_OPTION | REPORT_CALLERS},
     {"mpi", no_argument, NULL, TABLE_OPTION | REPORT_MPI},
     {"threads", no_argument, NULL, TABLE_OPTION | REPORT_THREADS},
+    {"regions", no_argument, NULL, TABLE_OPTION | REPORT_REGIONS},
     {"lines", no_argument, NULL, TABLE_OPTION | REPORT_LINES},
     {"ranks", no_argument, NULL, TABLE_OPTION | REPORT_RANKS},
     {"nodes", no_argument, NULL, TABLE_OPTION | REPORT_NODES},

@@ -27,6 +27,9 @@
 #define LIMIT_TICKS 512  /* in a timeline */
 #define TICKS_PER_MARK 16
 
+#define LIMIT_REGIONS 256 /* named by one process */
+#define LIMIT_REGION_NAME_BYTES 64
+
 #define LIMIT_RATE_HZ 1000
 
 #endif

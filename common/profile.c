@@ -96,7 +96,8 @@ static bool thread_is_sound(const ProfileThread *thread, size_t calls)
     return thread->wall_us <= LIMIT_DURATION_US && thread->cpu_us <= LIMIT_DURATION_US
            && thread->core_wait_us <= LIMIT_DURATION_US && thread->samples <= LIMIT_DURATION_US
            && thread->samples_dropped <= LIMIT_DURATION_US && thread->stacks_cut <= thread->samples
-           && thread->blocked_samples <= LIMIT_DURATION_US;
+           && thread->blocked_samples <= LIMIT_DURATION_US
+           && thread->stopped_cpu_us <= LIMIT_DURATION_US;
 }
 
 static bool line_is_sound(const ProfileLine *line, const NodeProfile *profile)
@@ -116,6 +117,19 @@ static bool timeline_is_sound(const ProfileTimeline *timeline, size_t calls)
     return timeline->tick_us > 0 && timeline->tick_us <= LIMIT_DURATION_US
            && timeline->n_ticks <= LIMIT_TICKS && timeline->n_rss_kib == marks
            && timeline->n_read_kib == marks && timeline->n_written_kib == marks;
+}
+
+static bool regions_are_sound(const ProfileProcess *process)
+{
+    for (size_t i = 0; i < process->n_regions; i++) {
+        const ProfileRegion *region = process->regions[i];
+
+        if (region->total_us > LIMIT_DURATION_US || region->self_us > region->total_us
+            || region->other_threads_us > LIMIT_DURATION_US * LIMIT_THREADS)
+            return false;
+    }
+    return process->n_regions <= LIMIT_REGIONS
+           && process->stopped_us <= process->end_us - process->start_us;
 }
 
 static bool details_are_sound(const ProfileProcess *process, const NodeProfile *profile)
@@ -147,7 +161,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
         || process->end_us - process->start_us > LIMIT_DURATION_US || process->user_us > most_cpu_us
         || process->system_us > most_cpu_us || process->peak_rss_kib > 1ULL << 48)
         return error_set(err, "process %zu of the profile has impossible figures", index);
-    if (!details_are_sound(process, profile) || process->leader > index
+    if (!details_are_sound(process, profile) || !regions_are_sound(process)
+        || process->leader > index
         || (process->leader && profile->processes[process->leader - 1]->leader))
         return error_set(err, "the details of the profile's process %zu are damaged", index);
     for (size_t i = 0; i < process->n_threads; i++) {

@@ -21,13 +21,14 @@ $(SHARE)/siteprof.conf: packaging/siteprof.conf
 
 # `install` replaces a file instead of writing into it, which running jobs would not survive.
 install: all
-	cd $(BUILD) && find bin lib libexec share -type f | while read -r file; do \
+	cd $(BUILD) && find bin include lib libexec share -type f | while read -r file; do \
 		if [ -x "$$file" ]; then mode=755; else mode=644; fi; \
 		install -D -m $$mode "$$file" "$(INSTALL_ROOT)/$$file" || exit; \
 	done
 
 uninstall:
 	rm -f $(foreach program,siteprof siteprofd,"$(INSTALL_ROOT)/bin/$(program)")
+	rm -f $(foreach suffix,h f90,"$(INSTALL_ROOT)/include/siteprof.$(suffix)")
 	rm -rf $(foreach folder,lib libexec share,"$(INSTALL_ROOT)/$(folder)/siteprof")
 
 INSTALL_ROOT = $(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)

@@ -19,4 +19,8 @@ $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)
 
+PRODUCTS += $(patsubst sampler/%,$(BUILD)/%,$(wildcard sampler/include/*))
+$(BUILD)/include/%: sampler/include/%
+	install -D -m 644 $< $@
+
 PRODUCTS += $(LIB)/libsiteprof.so $(LIBEXEC)/siteprof-collector

@@ -1,7 +1,7 @@
 /* The file on tmpfs that one process shares with the collector. Samples are in it from the moment
  * they are taken, so they survive any death of the process.
  *
- *     header | main thread's slot | events | modules | a slot for each other thread ...
+ *     header | main thread's slot | events | modules | regions | a slot for each other thread ...
  *
  * Rules:
  * - The file is sparse. The process makes a page real before it publishes anything on it, and the
@@ -18,6 +18,7 @@
 
 #include "common/inject/card.h"
 #include "common/limits.h"
+#include "sampler/annotations.h"
 
 #define SEGMENT_PAGE 4096UL
 #define SEGMENT_EVENTS 512
@@ -26,6 +27,7 @@
 
 /* A frame is a module's index and an address as that module's symbols count. */
 #define FRAME_MODULE_SHIFT 48
+#define MODULE_STOPPED 0xfffdU /* the only frame while the program has stopped sampling */
 #define MODULE_NO_FILE 0xfffeU
 #define MODULE_CUT 0xffffU /* outermost, in place of the frames that are missing */
 
@@ -107,6 +109,7 @@ struct segment_header {
     _Atomic uint32_t event_head;
     _Atomic uint32_t event_tail;
     _Atomic uint32_t threads_not_sampled;
+    struct annotations annotations;
 
     /* Refinements from a process that ends in an orderly way. Nothing depends on them. */
     _Atomic uint32_t exited;
@@ -122,7 +125,8 @@ struct segment_header {
 #define SEGMENT_MAIN_SLOT_AT 2048UL
 #define SEGMENT_EVENTS_AT (256 * KIB)
 #define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
-#define SEGMENT_SLOTS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
+#define SEGMENT_REGIONS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
+#define SEGMENT_SLOTS_AT (SEGMENT_REGIONS_AT + LIMIT_REGIONS * sizeof(struct named_region))
 
 _Static_assert(sizeof(struct segment_header) <= SEGMENT_MAIN_SLOT_AT, "the header is too large");
 _Static_assert(SEGMENT_SLOTS_AT % SEGMENT_PAGE == 0, "slots are mapped one by one");
@@ -158,6 +162,11 @@ static inline struct event *segment_event(struct segment_header *header, uint32_
 static inline struct module *segment_module(struct segment_header *header, uint32_t index)
 {
     return (struct module *)((char *)header + SEGMENT_MODULES_AT) + index;
+}
+
+static inline struct named_region *segment_region(struct segment_header *header, uint32_t index)
+{
+    return (struct named_region *)((char *)header + SEGMENT_REGIONS_AT) + index;
 }
 
 #endif

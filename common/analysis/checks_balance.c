@@ -36,6 +36,12 @@ static bool covers_same_time(const struct run *run)
     return !running || shortest_s >= (1 - IMBALANCE_MIN_SHARE) * run->elapsed_s;
 }
 
+/* A rank that stops sampling for longer than the others would seem to have less work. */
+static bool stops_may_explain_lead(const struct run *run)
+{
+    return run->stopped_s.max - run->stopped_s.min > (run->useful_s.max - run->useful_s.min) / 2;
+}
+
 static void describe_excess(const struct run *run, char *text, size_t size)
 {
     const struct spread *useful = &run->useful_s;
@@ -86,7 +92,7 @@ bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding
                  && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
                  && run->load_balance <= IMBALANCE_MAX_BALANCE;
 
-    if (!clear || run->forked || !covers_same_time(run))
+    if (!clear || run->forked || !covers_same_time(run) || stops_may_explain_lead(run))
         return false;
     describe_excess(run, excess, sizeof excess);
     describe_wait(run, wait, sizeof wait);
@@ -198,13 +204,14 @@ bool check_spinning(const struct hearing *hearing, struct finding *finding)
     double cause_core_s = fmax(hearing->findings[FINDING_THREAD_IMBALANCE].saving_core_s,
                                hearing->findings[FINDING_SERIAL_PHASE].saving_core_s);
 
-    if (!(run->spin_core_s > SPIN_MIN_SHARE * run->cpu_s))
+    if (!(run->spin_core_s > SPIN_MIN_SHARE * run_sampled_cpu_s(run)))
         return false;
     finding_say(finding,
                 "Threads spin or synchronise in OpenMP's runtime for %s core-seconds, %.0f%% of "
                 "the CPU time. Set OMP_WAIT_POLICY=passive so that waiting threads leave their "
                 "cores, and try a lower OMP_NUM_THREADS.",
-                phrase_amount(run->spin_core_s).text, 100 * run->spin_core_s / run->cpu_s);
+                phrase_amount(run->spin_core_s).text,
+                100 * run->spin_core_s / run_sampled_cpu_s(run));
     finding->saving_s = NAN;
     finding->saving_core_s = run->spin_core_s;
     /* A symptom must not rank above its cause. */

@@ -22,7 +22,7 @@ bool check_oversubscription(const struct hearing *hearing, struct finding *findi
                 bound ? "are bound to" : "share", phrase_count(crowding->cpu_count, "CPU").text,
                 crowding->cpus, 100 * crowding->waiting_share);
     finding_save(finding, run, "A core for each would save about",
-                 crowding->waiting_share * run->elapsed_s);
+                 crowding->waiting_share * run_sampled_elapsed_s(run));
     finding_say(finding, " Start it with srun --cpus-per-task=%u --cpu-bind=cores",
                 run->forked ? crowding->threads : run->threads);
     if (run->uses_mpi && bound)
@@ -48,7 +48,8 @@ double others_core_s(const struct job *job, const struct run *run)
                            - fmax(seconds_of(run->start_us), seconds_of(other->start_us));
 
         if (other != run && overlap_s > 0)
-            core_s += other->runnable_core_s * overlap_s / other->elapsed_s;
+            core_s +=
+                (other->runnable_core_s + other->stopped_cpu_s) * overlap_s / other->elapsed_s;
     }
     return core_s;
 }

@@ -21,7 +21,7 @@
 bool check_reference_blas(const struct hearing *hearing, struct finding *finding)
 {
     const struct run *run = hearing->run;
-    double share = run->reference_blas_cpu_s / run->cpu_s;
+    double share = run->reference_blas_cpu_s / run_sampled_cpu_s(run);
     const struct function_row *call = NULL;
 
     if (!(share >= BLAS_MIN_SHARE)
@@ -90,7 +90,9 @@ bool check_mpi(const struct hearing *hearing, struct finding *finding)
 bool check_io(const struct hearing *hearing, struct finding *finding)
 {
     const struct run *run = hearing->run;
-    double call_bytes = (run->read_bytes + run->written_bytes) / run->io_calls;
+    /* The kernel's counts go on while sampling is stopped. */
+    double call_bytes =
+        run->stopped_s.max > 0 ? NAN : (run->read_bytes + run->written_bytes) / run->io_calls;
 
     /* A program that reads another one's output waits for that, and not for a file system. */
     if (!(run->io_s > IO_MIN_SHARE * run->time_s)
@@ -118,10 +120,10 @@ bool check_allocator(const struct hearing *hearing, struct finding *finding)
         if (run->functions[i].group == GROUP_HEAP)
             heap_core_s += run->functions[i].all_threads_cpu_s;
     }
-    if (!(heap_core_s > HEAP_MIN_SHARE * run->cpu_s))
+    if (!(heap_core_s > HEAP_MIN_SHARE * run_sampled_cpu_s(run)))
         return false;
     finding_say(finding, "%.0f%% of the CPU time goes to allocating and freeing memory",
-                100 * heap_core_s / run->cpu_s);
+                100 * heap_core_s / run_sampled_cpu_s(run));
     name_heaviest_call(run, GROUP_HEAP, finding);
     finding_say(finding,
                 ". Reuse buffers, or try another allocator (LD_PRELOAD=libjemalloc.so.2).");

@@ -23,9 +23,10 @@ static void count_threads(const ProfileProcess *process, struct process_record *
         record->quality.samples_dropped += thread->samples_dropped;
         record->quality.stacks_cut += thread->stacks_cut;
         record->sampled_cpu_s += seconds_of(thread->cpu_us);
+        record->stopped_cpu_s += seconds_of(thread->stopped_cpu_us);
         if (i == 0)
             record->main_samples = thread->samples + thread->blocked_samples;
-        else if (seconds_of(thread->cpu_us) >= worker_cpu_s)
+        else if (seconds_of(thread->cpu_us + thread->stopped_cpu_us) >= worker_cpu_s)
             record->row.threads++;
     }
 }
@@ -42,11 +43,12 @@ static void measure_process(const ProfileProcess *process, struct process_record
     row->peak_rss_kib = process->peak_rss_kib ? (double)process->peak_rss_kib : NAN;
     row->user_s = process->cpu_known ? seconds_of(process->user_us) : NAN;
     row->system_s = process->cpu_known ? seconds_of(process->system_us) : NAN;
+    record->stopped_s = seconds_of(process->stopped_us);
     count_threads(process, record);
     /* The kernel's figure may be older than the last sample, and the samples miss a thread's end.
      * Each is a lower bound, and fmax() passes over one that is NAN. */
-    row->cpu_s =
-        fmax(row->user_s + row->system_s, process->n_threads ? record->sampled_cpu_s : NAN);
+    row->cpu_s = fmax(row->user_s + row->system_s,
+                      process->n_threads ? record->sampled_cpu_s + record->stopped_cpu_s : NAN);
 }
 
 static void describe_process(struct analysis *analysis, const ProfileProcess *process,
@@ -77,6 +79,7 @@ static int digest_process(struct analysis *analysis, const struct digestion *dig
 {
     if (times_of_process(analysis, digestion->process, digestion->calls, digestion->record) < 0
         || details_of_process(analysis, digestion) < 0
+        || named_regions_of_process(analysis, digestion) < 0
         || threads_of_process(analysis, digestion) < 0)
         return -1;
     return timeline_of_process(analysis, digestion);

@@ -79,9 +79,10 @@ static double others_runnable_s(const struct run *run)
 /* Waiting for a core on a busy node makes a run longer, and gives no more to judge by. */
 static bool is_too_short(const struct run *run)
 {
-    double unhindered_s = fmax(run->elapsed_s - fmax(0, run->core_wait_s), run->cpu_s);
+    double elapsed_s = run_sampled_elapsed_s(run);
+    double unhindered_s = fmax(elapsed_s - fmax(0, run->core_wait_s), run_sampled_cpu_s(run));
 
-    return fmin(run->elapsed_s, unhindered_s) < JUDGED_MIN_S
+    return fmin(elapsed_s, unhindered_s) < JUDGED_MIN_S
            || run->quality.samples + run->quality.blocked_samples < JUDGED_MIN_SAMPLES;
 }
 

@@ -151,6 +151,17 @@ struct region_row {
     struct imbalance imbalance;
 };
 
+/* A region that the program named. The spreads are of the main threads' elapsed time. */
+struct named_region_row {
+    const char *name;
+    struct spread calls;
+    struct spread total_s;
+    struct spread self_s;
+    struct imbalance imbalance; /* of total_s; it is timed, so there is no noise */
+    double other_threads_calls; /* these two are sums */
+    double other_threads_s;
+};
+
 /* All threads' CPU time in a line. The last three fields are for inlined code, else "" and 0. */
 struct line_row {
     double cpu_s;
@@ -282,6 +293,13 @@ struct run {
     struct region_row *regions;
     size_t region_count;
 
+    struct named_region_row *named_regions; /* by mean total time, largest first */
+    size_t named_region_count;
+    double region_calls_dropped;
+    double region_calls_unmatched;
+    struct spread stopped_s; /* for which the program stopped sampling; outside time_s */
+    double stopped_cpu_s;    /* the part of cpu_s that it used meanwhile */
+
     struct thread_row *thread_rows; /* none unless a rank has several */
     size_t thread_row_count;
     uint32_t working_threads;    /* of all ranks */
@@ -321,6 +339,17 @@ struct run {
     const struct traffic *traffic; /* see traffic.h; both are NULL outside mode full */
     const struct file_io *file_io;
 };
+
+/* The parts of cpu_s and of elapsed_s that the samples cover. */
+static inline double run_sampled_cpu_s(const struct run *run)
+{
+    return run->cpu_s - run->stopped_cpu_s;
+}
+
+static inline double run_sampled_elapsed_s(const struct run *run)
+{
+    return run->elapsed_s - run->stopped_s.min;
+}
 
 /* The node that came nearest to its memory limit, or NULL if none has one. */
 const struct node_row *run_fullest_node(const struct run *run);

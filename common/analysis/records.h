@@ -84,6 +84,13 @@ struct process_record {
     uint64_t main_samples;  /* on a CPU and blocked */
     double sampled_cpu_s;
 
+    double stopped_s;
+    double stopped_cpu_s;
+    double region_calls_dropped;
+    double region_calls_unmatched;
+    struct named_time *named_times;
+    size_t named_time_count;
+
     const char *gpu_library;
     const char *stack;   /* its latest, laid out like a crash's frames */
     struct crash *crash; /* NULL for none, as are the next two */
@@ -182,6 +189,7 @@ const char *script_name(struct catalog *catalog, const ProfileProcess *process);
 int details_of_process(struct analysis *analysis, const struct digestion *digestion);
 int threads_of_process(struct analysis *analysis, const struct digestion *digestion);
 int timeline_of_process(struct analysis *analysis, const struct digestion *digestion);
+int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion);
 int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
                     const struct charged_call *calls, struct node_record *node);
 
@@ -197,6 +205,7 @@ int threads_merge(struct analysis *analysis, const struct cohort *cohort, struct
 int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int named_regions_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 
 /* workload.c: the first is for a digest, and the second comes before any run is merged. */

@@ -49,7 +49,7 @@ static void judge_sharing(struct process_record *const *processes, size_t count,
     double runnable = 0;
 
     for (size_t i = 0; i < count; i++) {
-        runnable += processes[i]->runnable_s / run->elapsed_s;
+        runnable += processes[i]->runnable_s / run_sampled_elapsed_s(run);
         crowding.threads += processes[i]->row.threads;
     }
     if (crowding.cpu_count == 0 || !(runnable > CROWDED_RATIO * crowding.cpu_count))

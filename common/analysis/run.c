@@ -159,7 +159,8 @@ int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run
     judge_balance(&sampling, run);
     merge_groups(cohort, &sampling, run);
     workload_merge(analysis, cohort, run);
-    if (functions_merge(analysis, cohort, &sampling, run) < 0
+    if (named_regions_merge(analysis, cohort, run) < 0
+        || functions_merge(analysis, cohort, &sampling, run) < 0
         || resources_merge(analysis, cohort, run) < 0 || threads_merge(analysis, cohort, run) < 0
         || callers_merge(analysis, cohort, run) < 0 || lines_merge(analysis, cohort, run) < 0
         || stacks_merge(analysis, cohort, run) < 0)

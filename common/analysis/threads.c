@@ -163,7 +163,7 @@ int threads_of_process(struct analysis *analysis, const struct digestion *digest
                             .functions = catalog_functions(analysis->catalog),
                             .record = digestion->record};
     struct thread_time *threads = calloc(process->n_threads + 1, sizeof *threads);
-    double least_s = WORKER_MIN_SHARE * survey.record->row.elapsed_s;
+    double least_s = WORKER_MIN_SHARE * (survey.record->row.elapsed_s - survey.record->stopped_s);
     uint32_t count = 0;
     int result = 0;
 

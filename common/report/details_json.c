@@ -182,7 +182,7 @@ static json_t *lines_to_json(const struct run *run, size_t most)
         put_text(&fields, "function", run->lines[i].function);
         put_place(&fields, &run->lines[i]);
         put_figure(&fields, "cpu_s", run->lines[i].cpu_s);
-        put_figure(&fields, "share_pct", 100 * run->lines[i].cpu_s / run->cpu_s);
+        put_figure(&fields, "share_pct", 100 * run->lines[i].cpu_s / run_sampled_cpu_s(run));
         put_item(&list, fields.json);
     }
     return list.json;
@@ -262,6 +262,7 @@ void put_details(struct fields *object, const struct run *run, const struct run_
     put_figure(object, "serial_s", run->region_count > 0 ? run->serial_s : NAN);
     put_json(object, "thread_rows", threads_to_json(run, bounds->ranks));
     put_json(object, "regions", regions_to_json(run, bounds->functions));
+    put_named_regions(object, run, bounds->functions);
     put_json(object, "calls", calls_to_json(run, bounds->functions));
     put_json(object, "lines", lines_to_json(run, bounds->functions));
     put_json(object, "stacks", stacks_to_json(run, bounds->frames));

@@ -44,4 +44,7 @@ json_t *run_to_json(const struct run *run, const struct run_bounds *bounds);
 void put_details(struct fields *object, const struct run *run, const struct run_bounds *bounds);
 json_t *counts_to_json(const struct counts *counts);
 
+/* named_regions_json.c */
+void put_named_regions(struct fields *object, const struct run *run, size_t most);
+
 #endif

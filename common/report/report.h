@@ -24,6 +24,7 @@ enum report_table {
     REPORT_RANKS = 1 << 4,
     REPORT_NODES = 1 << 5,
     REPORT_TIMELINE = 1 << 6,
+    REPORT_REGIONS = 1 << 11,
 };
 
 struct report_options {

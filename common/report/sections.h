@@ -39,6 +39,12 @@ void print_hot_lines(struct page *page, const json_t *run, size_t most);
 void print_tables(struct page *page, const json_t *run, const struct report_options *options);
 struct phrase describe_place(const json_t *row);
 
+/* text_named_regions.c */
+void print_stopped(struct page *page, const json_t *run);
+void print_named_regions(struct page *page, const json_t *run, size_t most);
+void print_named_region_table(struct page *page, const json_t *run,
+                              const struct report_options *options);
+
 /* text_resources.c */
 void print_resources(struct page *page, const json_t *run);
 void print_rank_table(struct page *page, const json_t *run, const struct report_options *options);

@@ -163,9 +163,10 @@ void print_other_threads(struct page *page, const json_t *run, const struct allo
     const json_t *functions = json_object_get(run, "functions");
     size_t count = json_array_size(functions);
     double sum_s = figure_at(run, "other_threads_cpu_s");
+    double sampled_cpu_s = figure_at(run, "cpu_s") - fmax(0, figure_at(run, "stopped_cpu_s"));
     struct threaded *rows;
 
-    if (!(sum_s >= fmax(THREADS_MIN_CPU_S, THREADS_MIN_SHARE * figure_at(run, "cpu_s"))))
+    if (!(sum_s >= fmax(THREADS_MIN_CPU_S, THREADS_MIN_SHARE * sampled_cpu_s)))
         return;
     rows = calloc(count + 1, sizeof *rows);
     if (!rows)

@@ -191,6 +191,7 @@ void print_run_head(struct page *page, const json_t *run, const char *ending)
     print_layout(page, run);
     print_time(page, run);
     print_memory(page, run);
+    print_stopped(page, run);
     print_verdict(page, run);
 }
 
@@ -200,6 +201,7 @@ void print_run_body(struct page *page, const json_t *run, const struct allowance
     print_functions(page, run, allowance);
     print_other_threads(page, run, allowance);
     if (allowance->lines != SIZE_MAX) {
+        print_named_regions(page, run, allowance->functions / 2);
         print_regions(page, run, allowance->lines);
         print_hot_lines(page, run, allowance->lines);
     }

@@ -232,6 +232,7 @@ static const struct {
     {REPORT_CALLERS, "calls", "No calls were seen.", print_callers},
     {REPORT_MPI, "mpi", "No MPI library was seen.", print_mpi_calls},
     {REPORT_THREADS, "thread_rows", "Only the main threads did any work.", print_threads},
+    {REPORT_REGIONS, "named_regions", "The program named no regions.", print_named_region_table},
     {REPORT_LINES, "lines", "No source lines are known: compile with -g.", print_lines},
     {REPORT_RANKS, "rank_rows", "No rank has reported.", print_rank_table},
     {REPORT_NODES, "node_rows", "No node has reported.", print_node_table},

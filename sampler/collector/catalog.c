@@ -205,3 +205,14 @@ uint32_t catalog_cut(struct catalog *catalog)
 {
     return find_call(catalog->state, 0, find_mark(catalog, FUNCTION_KIND__CUT, "[stack cut]"));
 }
+
+uint32_t catalog_stopped(struct catalog *catalog)
+{
+    return find_call(catalog->state, 0,
+                     find_mark(catalog, FUNCTION_KIND__STOPPED, "[sampling stopped]"));
+}
+
+bool catalog_is_stopped(const struct state *state, uint32_t call)
+{
+    return call && state->functions[state->calls[call].function].kind == FUNCTION_KIND__STOPPED;
+}

@@ -43,4 +43,8 @@ uint64_t catalog_function_start(const struct catalog *catalog, struct place plac
 uint32_t catalog_call(struct catalog *catalog, uint32_t parent, struct place place);
 uint32_t catalog_cut(struct catalog *catalog);
 
+/* The call that stands for the time when the program has stopped sampling. */
+uint32_t catalog_stopped(struct catalog *catalog);
+bool catalog_is_stopped(const struct state *state, uint32_t call);
+
 #endif

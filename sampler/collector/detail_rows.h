@@ -40,11 +40,27 @@ struct process_details {
     uint32_t crash_call;
     uint32_t crash_spot;
 
+    uint64_t stopped_us;
+    uint64_t region_calls_dropped;
+    uint64_t region_calls_unmatched;
+
     uint32_t tag;
     uint32_t loaded_modules;
     bool stdin_unseen;
     uint64_t stdin_hash;
     uint64_t inputs_hash;
+};
+
+/* A region that a process named. */
+struct named_region_row {
+    uint32_t process;
+    uint32_t index; /* in its segment */
+    uint32_t name;
+    uint64_t calls;
+    uint64_t total_us;
+    uint64_t self_us;
+    uint64_t other_threads_calls;
+    uint64_t other_threads_us;
 };
 
 /* One instruction in which a run's samples fell. */

@@ -85,6 +85,8 @@ static uint32_t find_call(struct collector *collector, struct watch *watch, uint
 
     if (frame_module(frame) == MODULE_CUT)
         return parent == 0 ? catalog_cut(collector->catalog) : 0;
+    if (frame_module(frame) == MODULE_STOPPED)
+        return catalog_stopped(collector->catalog);
     if (frame_module(frame) != MODULE_NO_FILE
         && !(place.module = find_module(collector, watch, frame_module(frame))))
         return 0;
@@ -150,6 +152,7 @@ static void add_sample(struct collector *collector, struct watch *watch, uint32_
     state->times[time].cpu_ns += sample->cpu_ns;
     row->samples++;
     row->cut += is_cut(state, call);
+    row->stopped_samples += catalog_is_stopped(state, call);
     details_add_sample(collector, watch, thread, call,
                        frame_address(sample->frames[sample->fresh - 1]), sample->cpu_ns);
 }

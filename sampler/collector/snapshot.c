@@ -10,6 +10,7 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/profile.h"
+#include "sampler/collector/annotations.h"
 #include "sampler/collector/lines.h"
 #include "sampler/collector/snapshot_details.h"
 #include "sampler/collector/watch.h"
@@ -309,6 +310,7 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
 {
     struct snapshot snapshot = {.state = collector->state, .profile = NODE_PROFILE__INIT};
     struct arena details = {0};
+    bool whole = false;
     int result;
 
     lines_look_up(collector->catalog);
@@ -319,10 +321,10 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
         snapshot_add_details(collector, &snapshot.profile, &details);
-        result = profile_encode(&snapshot.profile, out, err);
-    } else {
-        result = error_set(err, "out of memory for a profile");
+        whole = annotations_describe(collector->state, &snapshot.profile, &details);
     }
+    result = whole ? profile_encode(&snapshot.profile, out, err)
+                   : error_set(err, "out of memory for a profile");
     while (snapshot.allocations) {
         struct allocation *older = snapshot.allocations->older;
 

@@ -35,6 +35,7 @@ static const struct {
     [TABLE_PROCESSES] = {sizeof(struct process_row), LIMIT_PROCESSES},
     [TABLE_SPOTS] = {sizeof(struct spot_row), 60000},
     [TABLE_TIMELINES] = {sizeof(struct timeline_row), 1536},
+    [TABLE_REGIONS] = {sizeof(struct named_region_row), 100000},
 };
 
 static size_t whole_pieces(size_t bytes)
@@ -73,6 +74,7 @@ static uint64_t key_of(enum table table, const void *row)
     const struct time_row *time = row;
     const struct thread_row *thread = row;
     const struct spot_row *spot = row;
+    const struct named_region_row *region = row;
 
     switch (table) {
     case TABLE_MODULES:
@@ -87,6 +89,8 @@ static uint64_t key_of(enum table table, const void *row)
         return pair(thread->process, thread->slot);
     case TABLE_SPOTS:
         return map_key_of(0, spot, offsetof(struct spot_row, cpu_ns));
+    case TABLE_REGIONS:
+        return pair(region->process, region->index);
     case TABLE_TIMELINES:
         return ((const struct timeline_row *)row)->process;
     default:
@@ -232,6 +236,7 @@ struct state *state_open(int folder_fd, size_t budget)
     state->processes = row_at(state, TABLE_PROCESSES, 0);
     state->spots = row_at(state, TABLE_SPOTS, 0);
     state->timelines = row_at(state, TABLE_TIMELINES, 0);
+    state->regions = row_at(state, TABLE_REGIONS, 0);
     if (state->header->magic == CARD_MAGIC)
         take_up(state);
     else

@@ -62,6 +62,7 @@ struct thread_row {
     uint64_t dropped_by_process;
     uint64_t dropped_by_collector;
     uint64_t cut;
+    uint64_t stopped_samples; /* part of samples */
     uint64_t blocked_samples;
     uint64_t handler_ns;
 };
@@ -107,6 +108,7 @@ enum table {
     TABLE_PROCESSES,
     TABLE_SPOTS,
     TABLE_TIMELINES,
+    TABLE_REGIONS,
     TABLES
 };
 
@@ -132,6 +134,7 @@ struct state {
     struct process_row *processes;
     struct spot_row *spots;
     struct timeline_row *timelines;
+    struct named_region_row *regions;
 
     /* Private to state.c. */
     struct state_header *header;
@@ -150,8 +153,8 @@ uint32_t state_count(const struct state *state, enum table table);
 
 /* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
  * function, a time its thread and call, a thread its process and slot, a process its id, a spot its
- * leader, function and address, a timeline its process. `row` needs only those fields for
- * state_find. */
+ * leader, function and address, a timeline its process, a region its process and index. `row`
+ * needs only those fields for state_find. */
 uint32_t state_find(const struct state *state, enum table table, const void *row);
 uint32_t state_find_or_add(struct state *state, enum table table, const void *row);
 

@@ -137,6 +137,19 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
     return call;
 }
 
+/* A thread may stay blocked while another one stops or starts sampling. */
+static uint32_t find_charged_call(struct collector *collector, struct watch *watch,
+                                  struct thread_watch *thread, const struct schedule *schedule)
+{
+    bool stopped = annotations_stopped(&watch->header->annotations);
+    uint32_t call = find_blocked_call(collector, watch, thread, schedule);
+
+    if (!call || !(stopped || annotations_stopped(&watch->header->annotations)))
+        return call;
+    thread->look_again = true;
+    return catalog_stopped(collector->catalog);
+}
+
 /* A main thread's count of waiting goes back before its exec, and costs too much to read there. No
  * more of it is this program's than the time that it has spent off a CPU. */
 static uint64_t own_core_wait(struct thread_row *row, uint64_t counted_ns, uint64_t off_cpu_ns)
@@ -179,13 +192,13 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
         last_ns = now_ns;
     }
     was_suspended = thread->suspended;
-    call = find_blocked_call(collector, watch, thread, &schedule);
+    call = find_charged_call(collector, watch, thread, &schedule);
     /* A suspended job's code is not slow: like a busy node's, it is kept from its cores. */
     if ((was_suspended || thread->suspended) && blocked_ns > thread->blocked_ns) {
         row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
         thread->sightings.settled_ns += blocked_ns - thread->blocked_ns;
     }
-    row->blocked_samples += call != 0;
+    row->blocked_samples += call != 0 && !catalog_is_stopped(collector->state, call);
     restless = schedule.turns != thread->schedule.turns
                && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
     /* If we were suspended ourselves, two looks say nothing of what a thread did between them. */

@@ -12,6 +12,7 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/text.h"
+#include "sampler/collector/annotations.h"
 #include "sampler/collector/ending.h"
 #include "sampler/collector/outside.h"
 #include "sampler/collector/rings.h"
@@ -329,6 +330,8 @@ void watch_update(struct collector *collector, struct watch *watch)
         threads_update(collector, watch);
         details_update(collector, watch);
     }
+    if (watch->header && (watch->ended || collector->answering))
+        annotations_update(collector->state, watch);
     if (watch->ended)
         ending_settle(watch);
 }

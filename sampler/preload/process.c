@@ -51,8 +51,10 @@ static void open_segment_of_fork(void)
     card_identify(&process.card, process.tracer);
     process.card.user_us_before = process.card.system_us_before = 0;
     process.card.peak_rss_kib_before = 0;
-    if (open_segment())
-        thread_attach_main();
+    if (!open_segment())
+        return;
+    thread_attach_main();
+    annotate_continue_after_fork(writer_header());
 }
 
 /* Until it has a segment a process has one thread, so only our own handler can interfere. */

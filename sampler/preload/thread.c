@@ -211,6 +211,7 @@ static void thread_end(void *value)
     if (!process_is_sampled())
         return;
     timer_stop(&thread->timer);
+    annotate_end_thread(&thread->regions);
     note_times(thread);
     self = NULL;
     if (thread->ring.slot)
@@ -277,6 +278,16 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
     }
 }
 
+/* A crash is recorded even while the program has stopped sampling. */
+static unsigned find_frames(struct thread *thread, const struct segment_header *header,
+                            const ucontext_t *context)
+{
+    if (!annotations_stopped(&header->annotations) || thread->ring.slot->crash_signal)
+        return walker_walk(context, writer_module_index, thread->frames);
+    thread->frames[0] = frame_make(MODULE_STOPPED, 0);
+    return 1;
+}
+
 /* Runs in the signal handler, with every signal blocked. */
 void thread_take_sample(const ucontext_t *context)
 {
@@ -291,7 +302,7 @@ void thread_take_sample(const ucontext_t *context)
     if (!slot)
         return;
     entered_ns = kernel_clock(CLOCK_MONOTONIC);
-    depth = walker_walk(context, writer_module_index, thread->frames);
+    depth = find_frames(thread, header, context);
     cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     if (!ring_write(&thread->ring, thread->frames, depth, cpu_ns - thread->sampled_cpu_ns))
         slot->dropped++;

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 
+#include "sampler/preload/annotate.h"
 #include "sampler/preload/timer.h"
 #include "sampler/preload/writer.h"
 
@@ -26,6 +27,7 @@ struct thread {
 
     struct ring ring;
     uint64_t frames[WALK_FRAMES_MAX];
+    struct region_stack regions;
 };
 
 bool thread_init(void);

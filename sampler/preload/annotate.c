@@ -1,0 +1,220 @@
+#include "sampler/preload/annotate.h"
+
+#include "sampler/include/siteprof.h"
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/next.h"
+#include "sampler/preload/process.h"
+#include "sampler/preload/thread.h"
+
+/* A fork's child inherits this, but not the segment that also tells it. */
+static _Atomic bool stopped_here;
+
+static uint64_t monotonic_us(void)
+{
+    return kernel_clock(CLOCK_MONOTONIC) / NS_PER_US;
+}
+
+static void set_stopped(struct annotations *annotations, bool stopped)
+{
+    uint64_t word = annotations->stopped;
+
+    stopped_here = stopped;
+    while ((stopwatch_running(word) != 0) != stopped) {
+        uint64_t step = stopwatch_step(monotonic_us());
+
+        if (atomic_compare_exchange_weak(&annotations->stopped, &word,
+                                         stopped ? word + step : word - step))
+            break;
+    }
+}
+
+void annotate_continue_after_fork(struct segment_header *header)
+{
+    if (stopped_here)
+        header->annotations.stopped = stopwatch_step(process.card.start_ns / NS_PER_US);
+}
+
+/* Never 0, which marks a free place. */
+static uint64_t key_of(const char *name, size_t length)
+{
+    uint64_t key = length;
+
+    for (size_t i = 0; i < length; i++) {
+        key = (key + (uint8_t)name[i]) * 0x9e3779b97f4a7c15ULL;
+        key ^= key >> 32;
+    }
+    return key | 1ULL << 63;
+}
+
+static void name_region(struct named_region *region, const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        ((volatile char *)region->name)[i] = name[i];
+    region->name_length = (uint32_t)length;
+}
+
+/* Returns NULL if there is no room. */
+static struct named_region *find_region(struct segment_header *header, uint64_t key,
+                                        const char *name, size_t length)
+{
+    if (!header->annotations.has_regions && !writer_reserve_regions())
+        return NULL;
+    for (uint32_t i = 0; i < LIMIT_REGIONS; i++) {
+        struct named_region *region = segment_region(header, (key + i) % LIMIT_REGIONS);
+        uint64_t present = region->key;
+
+        if (present == 0 && atomic_compare_exchange_strong(&region->key, &present, key)) {
+            name_region(region, name, length);
+            return region;
+        }
+        if (present == key)
+            return region;
+    }
+    return NULL;
+}
+
+/* Returns the place of the innermost open region with that key, plus one; or 0. */
+static uint32_t find_open(const struct region_stack *stack, uint64_t key)
+{
+    uint32_t depth = stack->depth;
+
+    while (depth > 0 && stack->open[depth - 1].key != key)
+        depth--;
+    return depth;
+}
+
+static bool is_timed_already(const struct region_stack *stack, const struct named_region *region)
+{
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        if (stack->open[i].region == region)
+            return true;
+    }
+    return false;
+}
+
+/* Self time goes to the innermost region that is timed. */
+static void add_to_self(const struct region_stack *stack, uint64_t step)
+{
+    uint32_t depth = stack->main_thread ? stack->depth : 0;
+
+    while (depth > 0 && !stack->open[depth - 1].region)
+        depth--;
+    if (depth > 0)
+        stack->open[depth - 1].region->self += step;
+}
+
+static void add_to_total(const struct region_stack *stack, const struct open_region *open,
+                         uint64_t step)
+{
+    if (open->region && open->outermost)
+        *(stack->main_thread ? &open->region->total : &open->region->other_threads) += step;
+}
+
+static uint64_t present_step(const struct segment_header *header)
+{
+    return stopwatch_step(annotations_clock_us(&header->annotations, monotonic_us()));
+}
+
+static void begin_region(struct segment_header *header, struct region_stack *stack,
+                         const char *name, size_t length)
+{
+    struct open_region open = {.key = key_of(name, length)};
+    uint64_t step;
+
+    if (stack->depth == REGION_DEPTH_MAX) {
+        stack->too_deep++;
+        header->annotations.calls_dropped++;
+        return;
+    }
+    open.region = length > 0 ? find_region(header, open.key, name, length) : NULL;
+    open.outermost = !is_timed_already(stack, open.region);
+    if (!open.region)
+        header->annotations.calls_dropped++;
+    else if (!annotations_stopped(&header->annotations))
+        ++*(stack->main_thread ? &open.region->calls : &open.region->other_threads_calls);
+    step = present_step(header);
+    add_to_self(stack, -step);
+    stack->open[stack->depth++] = open;
+    add_to_self(stack, step);
+    add_to_total(stack, &open, step);
+}
+
+static void end_regions_above(struct segment_header *header, struct region_stack *stack,
+                              uint32_t depth)
+{
+    uint64_t step = present_step(header);
+
+    add_to_self(stack, -step);
+    while (stack->depth > depth)
+        add_to_total(stack, &stack->open[--stack->depth], -step);
+    add_to_self(stack, step);
+}
+
+static void end_region(struct segment_header *header, struct region_stack *stack, const char *name,
+                       size_t length)
+{
+    uint32_t depth = find_open(stack, key_of(name, length));
+
+    if (stack->too_deep > 0) {
+        stack->too_deep--;
+    } else if (depth == 0) {
+        header->annotations.calls_unmatched++;
+    } else {
+        if (depth < stack->depth)
+            header->annotations.calls_unmatched += stack->depth - depth;
+        end_regions_above(header, stack, depth - 1);
+    }
+}
+
+void annotate_end_thread(struct region_stack *stack)
+{
+    struct segment_header *header = writer_header();
+
+    if (stack->depth == 0)
+        return;
+    if (header && stack->segment_id == header->card.id) {
+        header->annotations.calls_unmatched += stack->depth;
+        end_regions_above(header, stack, 0);
+    }
+    stack->depth = 0;
+    stack->too_deep = 0;
+}
+
+/* The regions that were open at a fork are the parent's: the child may end them, to no effect. */
+static struct region_stack *own_stack(struct segment_header *header)
+{
+    struct thread *thread = thread_self();
+    struct region_stack *stack = thread && thread->ring.slot ? &thread->regions : NULL;
+
+    if (stack && stack->segment_id != header->card.id) {
+        for (uint32_t i = 0; i < stack->depth; i++)
+            stack->open[i].region = NULL;
+        stack->segment_id = header->card.id;
+        stack->main_thread = (char *)thread->ring.slot == (char *)header + segment_slot_offset(0);
+    }
+    return stack;
+}
+
+EXPORT void siteprof_annotate(int action, const char *name, size_t length)
+{
+    struct segment_header *header;
+    struct region_stack *stack;
+
+    /* Another library's constructor may call before ours has run. */
+    if (!process.active)
+        process_start();
+    if (!process.active || process.confined || !(header = process_segment()))
+        return;
+    if (action == SITEPROF_ACTION_STOP || action == SITEPROF_ACTION_START) {
+        set_stopped(&header->annotations, action == SITEPROF_ACTION_STOP);
+        return;
+    }
+    stack = own_stack(header);
+    length = length < LIMIT_REGION_NAME_BYTES ? length : LIMIT_REGION_NAME_BYTES;
+    if (action == SITEPROF_ACTION_BEGIN && !stack)
+        header->annotations.calls_dropped++;
+    else if (action == SITEPROF_ACTION_BEGIN)
+        begin_region(header, stack, name, length);
+    else if (action == SITEPROF_ACTION_END && stack)
+        end_region(header, stack, name, length);
+}
