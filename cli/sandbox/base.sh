@@ -8,6 +8,10 @@ say() {
     printf 'siteprof sandbox: %s\n' "$*" >&2
 }
 
+tell_terminal() {
+    [[ ! -t 2 ]] || say "$@"
+}
+
 die() {
     say "$@"
     exit 1

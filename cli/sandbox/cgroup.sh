@@ -18,6 +18,11 @@ CgroupMountpoint=$RUN/cgroup
 END
 }
 
+# Left to choose, slurmd needs mounted cgroups, and for v2 root and systemd, even if it uses none.
+cgroup_do_without() {
+    echo CgroupPlugin=cgroup/v1 >"$DIR/cgroup.conf"
+}
+
 cgroup_try_remove() {
     local members
     mapfile -t members < <(find "$1" -name cgroup.procs -exec cat {} +)
