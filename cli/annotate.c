@@ -24,7 +24,9 @@ static const char help[] =
     "Prints the hot lines of the largest run beside their source. The program must\n"
     "have been compiled with -g.\n\n"
     "  --source DIR     where the sources are, if they have moved since\n"
-    "  --json           print the lines alone, as JSON\n" REPORT_SUBJECT_HELP;
+    "  --json           print the lines alone, as JSON\n" REPORT_SUBJECT_HELP "\nExamples:\n"
+    "  siteprof annotate 12345\n"
+    "  siteprof annotate prof --source ~/solver/src\n";
 
 /* Time in a line, or in code that was inlined there. */
 struct mark {

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <string.h>
 
+#include "common/progress.h"
 #include "common/report/report.h"
 
 static int add_to_target(struct api *api, const char *text, struct error *err)
@@ -50,8 +51,12 @@ json_t *api_get(struct api *api, const char *list, int64_t deadline, struct erro
 {
     struct reply reply = {0};
     json_t *answer = NULL;
+    int result;
 
-    if (client_request(api->client, api->target.data, NULL, deadline, &reply, err) == 0) {
+    progress_show("waiting for %s", api->config->url);
+    result = client_request(api->client, api->target.data, NULL, deadline, &reply, err);
+    progress_hide();
+    if (result == 0) {
         answer = json_loadb(reply.body.data, reply.body.size, 0, NULL);
         if (!json_is_array(json_object_get(answer, list))) {
             json_decref(answer);

@@ -5,7 +5,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "common/prefix.h"
 #include "common/text.h"
 
 int cli_fail(const char *format, ...)
@@ -42,6 +44,15 @@ int cli_refuse_option(int option, char **argv)
     if (optopt && !text_starts_with(word, "--"))
         return cli_refuse(argv[0], "unknown option -%c", optopt);
     return cli_refuse(argv[0], "unknown option %s", word);
+}
+
+int cli_become(const char *relative_path, char **argv)
+{
+    static char path[PATH_MAX];
+
+    argv[0] = prefix_path(path, relative_path);
+    execv(path, argv);
+    return cli_fail("cannot start %s (%s); is siteprof fully installed?", path, strerror(errno));
 }
 
 int cli_finish_output(void)

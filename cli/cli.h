@@ -15,6 +15,7 @@ int command_jobs(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_annotate(int argc, char **argv);
 int command_export(int argc, char **argv);
+int command_doctor(int argc, char **argv);
 int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);
 
@@ -29,6 +30,9 @@ int cli_refuse(const char *command, const char *format, ...) __attribute__((form
 
 /* For the '?' or ':' of a getopt_long() whose short options begin with ':'. Returns EXIT_USAGE. */
 int cli_refuse_option(int option, char **argv);
+
+/* Executes another program of the prefix, whose path overwrites `argv[0]`. Returns if it cannot. */
+int cli_become(const char *relative_path, char **argv);
 
 /* Returns the exit status of a command that has printed its answer: a full disk is a failure. */
 int cli_finish_output(void);

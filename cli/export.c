@@ -22,7 +22,10 @@ static const char help[] =
     "  --format pprof   every stack, labelled with its program, rank and thread\n"
     "  --format folded  a line for each stack, with its microseconds, for flame graphs\n"
     "  --format tau     profile.RANK.0.THREAD files of the largest run, for ParaProf\n"
-    "  -o, --output PATH  the file, by default stdout; for tau, the folder\n" REPORT_SUBJECT_HELP;
+    "  -o, --output PATH  the file, by default stdout; for tau, the folder\n" REPORT_SUBJECT_HELP
+    "\nExamples:\n"
+    "  siteprof export 12345 --format pprof -o job.pb.gz\n"
+    "  siteprof export 12345 --format folded | flamegraph.pl >job.svg\n";
 
 static const struct export_format *const formats[] = {&export_pprof, &export_folded, &export_tau};
 

@@ -27,7 +27,10 @@ static const char help[] =
     "Lists profiled jobs, newest first: your own, your accounts', or for staff everyone's.\n\n"
     "  --json, --csv  print every field, for other programs\n"
     "  --user NAME    only this user's jobs\n"
-    "  --limit N      at most so many: 50 unless given, up to 1000\n";
+    "  --limit N      at most so many: 50 unless given, up to 1000\n"
+    "\nExamples:\n"
+    "  siteprof jobs\n"
+    "  siteprof jobs --user ada --limit 1000 --csv >jobs.csv\n";
 
 static const struct option options[] = {
     {"json", no_argument, NULL, 'j'},       {"csv", no_argument, NULL, 'c'},

@@ -12,6 +12,7 @@
 
 #include "common/clock.h"
 #include "common/mode.h"
+#include "common/progress.h"
 #include "common/step_folder.h"
 #include "common/upload.h"
 
@@ -105,7 +106,9 @@ int keeper_finish(struct keeper *keeper, int wait_status, struct error *err)
 
     kill(keeper->pid, SIGCONT);
     send(keeper->socket, &wait_status, sizeof wait_status, MSG_NOSIGNAL);
+    progress_show("finishing the profile");
     answered = TEMP_FAILURE_RETRY(recv(keeper->socket, err, sizeof *err, 0)) == sizeof *err;
+    progress_hide();
     close(keeper->socket);
     waitpid(keeper->pid, NULL, 0);
     if (!answered)

@@ -9,6 +9,7 @@
 #include "common/config.h"
 #include "common/limits.h"
 #include "common/profile.h"
+#include "common/progress.h"
 #include "common/report/report.h"
 
 struct local {
@@ -84,8 +85,10 @@ json_t *local_report_of_folder(const char *folder, const uint32_t *step, struct 
     char path[PATH_MAX];
     json_t *report = NULL;
 
+    progress_show("analysing %s", folder);
     if (local_open(&local, step, err) == 0 && add_file(&local, folder_file(path, folder), err) == 0)
         report = local_finish(&local, err);
+    progress_hide();
     local_close(&local);
     return report;
 }

@@ -12,7 +12,9 @@
 static const char help[] =
     "Usage: siteprof login\n\n"
     "Prints a link that opens the pages in a browser, with all that you may read.\n"
-    "Whoever has the link acts as you until it expires, so do not pass it on.\n";
+    "Whoever has the link acts as you until it expires, so do not pass it on.\n"
+    "\nExamples:\n"
+    "  siteprof login\n";
 
 static int print_link(const struct reply *reply, const struct config *config, struct error *err)
 {

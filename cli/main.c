@@ -1,8 +1,6 @@
 /* The `siteprof` command: finds the subcommand and hands over to it. */
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/cli.h"
 #include "common/prefix.h"
@@ -15,27 +13,17 @@ struct command {
     const char *summary;
 };
 
-/* `argv[0]` is overwritten with the program's path. */
-static int become(const char *relative_path, char **argv)
-{
-    static char path[PATH_MAX];
-
-    argv[0] = prefix_path(path, relative_path);
-    execv(path, argv);
-    return cli_fail("cannot start %s (%s); is siteprof fully installed?", path, strerror(errno));
-}
-
 static int command_sandbox(int argc, char **argv)
 {
     (void)argc;
-    return become(PREFIX_SANDBOX, argv);
+    return cli_become(PREFIX_SANDBOX, argv);
 }
 
 /* The helper needs the word "flush" too, so its arguments begin at our own name. */
 static int command_flush(int argc, char **argv)
 {
     (void)argc;
-    return become(PREFIX_NODE_HELPER, argv - 1);
+    return cli_become(PREFIX_NODE_HELPER, argv - 1);
 }
 
 static const struct command commands[] = {
@@ -47,6 +35,7 @@ static const struct command commands[] = {
     {"run", command_run, "profile a command here, with no Slurm and no server"},
     {"login", command_login, "print a short-lived link that opens the pages as you"},
     {"sandbox", command_sandbox, "start or stop a private Slurm cluster with siteprof, to try it"},
+    {"doctor", command_doctor, "check this node or server, and say how to cure what is wrong"},
     {"flush", command_flush, "send the profiles that wait in this node's spool"},
 };
 
@@ -69,6 +58,12 @@ static void print_help(FILE *out)
           out);
 }
 
+static int print_version(void)
+{
+    puts("siteprof " SITEPROF_VERSION);
+    return cli_finish_output();
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -80,13 +75,14 @@ int main(int argc, char **argv)
         print_help(stdout);
         return cli_finish_output();
     }
-    if (strcmp(argv[1], "--version") == 0) {
-        puts("siteprof " SITEPROF_VERSION);
-        return cli_finish_output();
-    }
+    if (strcmp(argv[1], "--version") == 0)
+        return print_version();
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
-        if (strcmp(argv[1], commands[i].name) == 0)
-            return commands[i].run(argc - 1, argv + 1);
+        if (strcmp(argv[1], commands[i].name) != 0)
+            continue;
+        if (argc > 2 && strcmp(argv[2], "--version") == 0)
+            return print_version();
+        return commands[i].run(argc - 1, argv + 1);
     }
     return cli_refuse("", "unknown command '%s'", argv[1]);
 }

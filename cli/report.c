@@ -37,7 +37,11 @@ static const char help[] =
     "  --at-end MS      wait so many milliseconds at most for the report to be complete\n"
     "  --expect STEP    and for this step to have ended\n"
     "  --local-uploads  if the server has nothing, use the uploads on stdin\n"
-    "  --offline        do not ask the server\n";
+    "  --offline        do not ask the server\n"
+    "\nExamples:\n"
+    "  siteprof report 12345\n"
+    "  siteprof report 12345 --callers=MPI_Wait\n"
+    "  siteprof report prof --json\n";
 
 static const struct option report_options[] = {
     REPORT_SUBJECT_OPTIONS,

@@ -11,7 +11,9 @@ static const char help[] =
     "Usage: siteprof stacks JOBID|DIR [--json] [--run N] [--step STEP] [--restart N]\n\n"
     "Prints the latest stacks of a job's ranks as one tree, and the stack of a crash.\n"
     "For a running job they are as old as its last snapshot.\n\n"
-    "  --json           print them as JSON\n" REPORT_SUBJECT_HELP;
+    "  --json           print them as JSON\n" REPORT_SUBJECT_HELP "\nExamples:\n"
+    "  siteprof stacks 12345\n"
+    "  siteprof stacks 12345 --step 0 --json\n";
 
 static bool has_finished(const json_t *run)
 {

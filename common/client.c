@@ -15,6 +15,7 @@
 
 #define REPLY_MAX_BYTES (256 * MIB)
 #define RETRY_AFTER_MAX_S 3600
+#define DATE_HEADER "Date:"
 #define CURL_QUICK_EXIT_VERSION 0x075700
 
 struct client {
@@ -66,6 +67,20 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return bytes;
 }
 
+static size_t receive_header(char *data, size_t size, size_t count, void *context)
+{
+    struct reply *reply = context;
+    char line[64];
+
+    snprintf(line, sizeof line, "%.*s", (int)(size * count), data);
+    if (strncasecmp(line, DATE_HEADER, strlen(DATE_HEADER)) == 0) {
+        time_t date = curl_getdate(line + strlen(DATE_HEADER), NULL);
+
+        reply->date_s = date > 0 ? date : 0;
+    }
+    return size * count;
+}
+
 /* libcurl verifies certificates and follows no redirect unless it is told otherwise. */
 static void configure(struct client *client)
 {
@@ -77,6 +92,7 @@ static void configure(struct client *client)
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "siteprof/" SITEPROF_VERSION);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
 #if LIBCURL_VERSION_NUM >= CURL_QUICK_EXIT_VERSION
     curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* do not wait for a hung name look-up */
 #endif
@@ -138,7 +154,7 @@ static void set_body(CURL *curl, const struct buffer *body)
 }
 
 static CURLcode transfer(struct client *client, const struct credential_request *request,
-                         const char *credential, int64_t deadline, struct buffer *received)
+                         const char *credential, int64_t deadline, struct reply *reply)
 {
     struct curl_slist *headers = headers_create(credential, request->body != NULL);
     long left_ms = deadline_left_ms(deadline);
@@ -149,7 +165,8 @@ static CURLcode transfer(struct client *client, const struct credential_request 
     if (headers && asprintf(&url, "%s%s", client->config->url, request->target) >= 0) {
         set_body(client->curl, request->body);
         curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
-        curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, received);
+        curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, &reply->body);
+        curl_easy_setopt(client->curl, CURLOPT_HEADERDATA, reply);
         /* To libcurl, 0 means for ever. */
         curl_easy_setopt(client->curl, CURLOPT_TIMEOUT_MS, left_ms > 0 ? left_ms : 1L);
         code = curl_easy_setopt(client->curl, CURLOPT_URL, url);
@@ -204,7 +221,7 @@ int client_request(struct client *client, const char *path, const struct buffer 
     *reply = (struct reply){0};
     if (!credential)
         return -1;
-    code = transfer(client, &request, credential, deadline, &reply->body);
+    code = transfer(client, &request, credential, deadline, reply);
     free(credential);
     if (code != CURLE_OK)
         return error_set(err, "cannot reach %s (%s)", client->config->url,

@@ -13,6 +13,7 @@ struct client;
 struct reply {
     long status;
     unsigned retry_after_s; /* 0 if the server named none */
+    int64_t date_s;         /* by the server's clock, since the epoch; 0 if it named none */
     struct buffer body;     /* the caller releases it */
 };
 

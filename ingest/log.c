@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/clock.h"
+#include "common/progress.h"
 #include "common/text.h"
 
 #define QUIET_MS 600000
@@ -19,6 +20,7 @@ void log_line(const char *format, ...)
     va_end(arguments);
     line[strcspn(line, "\n")] = '\0';
     text_make_printable(line, sizeof line);
+    progress_hide();
     fprintf(stderr, "siteprofd: %s\n", line);
 }
 

@@ -1,6 +1,7 @@
 /* siteprofd: stores what the nodes upload, and serves the API and the pages. */
 #include <getopt.h>
 #include <jansson.h>
+#include <limits.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,7 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/progress.h"
 #include "ingest/background.h"
+#include "ingest/doctor.h"
+#include "ingest/help.h"
 #include "ingest/http.h"
 #include "ingest/log.h"
 #include "ingest/schema.h"
@@ -18,25 +22,18 @@
 #define STOP_WAIT_S 30
 #define MALLOC_ARENAS 4 /* each keeps what its threads once needed */
 
-static const char usage[] =
-    "usage: siteprofd [--config FILE] [COMMAND]\n"
-    "\n"
-    "  serve                       store uploads and answer queries until SIGTERM (the default)\n"
-    "  migrate                     create the database's schema, or bring it up to date\n"
-    "  delete-user USER [CLUSTER]  delete for good all that is stored of a user, by name or uid\n"
-    "\n"
-    "  --config FILE               instead of $SITEPROF_CONF or " CONFIG_DEFAULT_PATH "\n"
-    "  --version\n";
-
 /* `arguments` ends with NULL. */
 typedef int command_function(const struct config *config, char **arguments, struct error *err);
 
 static int migrate(const struct config *config, char **arguments, struct error *err)
 {
     PGconn *db = db_connect(config->database, true, err);
-    int result = db ? schema_migrate(db, err) : -1;
+    int result;
 
     (void)arguments;
+    progress_show("migrating the database");
+    result = db ? schema_migrate(db, err) : -1;
+    progress_hide();
     PQfinish(db);
     return result;
 }
@@ -47,8 +44,10 @@ static int delete_user(const struct config *config, char **arguments, struct err
     PGconn *db = db_connect(config->database, true, err);
     int result = -1;
 
+    progress_show("deleting the jobs of %s", arguments[0]);
     if (db && schema_check(db, err) == 0)
         result = upkeep_delete_user(db, cluster, arguments[0], err);
+    progress_hide();
     PQfinish(db);
     return result;
 }
@@ -91,14 +90,36 @@ static int serve(const struct config *config, char **arguments, struct error *er
     return result;
 }
 
+struct command {
+    const char *name;
+    command_function *run; /* NULL for the doctor, who has to work with no valid config */
+    int least_arguments;
+    int most_arguments;
+    const char *help;
+};
+
+static const struct command commands[] = {
+    {"serve", serve, 0, 0, help_serve},
+    {"migrate", migrate, 0, 0, help_migrate},
+    {"doctor", NULL, 0, INT_MAX, help_doctor},
+    {"delete-user", delete_user, 1, 2, help_delete_user},
+};
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    }
+    return NULL;
+}
+
 static int run(command_function *command, char **arguments, const char *config_path)
 {
     struct error err;
     struct config *config = config_load(config_path, &err);
     int result;
 
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGCHLD, SIG_DFL);
     json_object_seed(0);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
     result = config ? command(config, arguments, &err) : -1;
@@ -117,22 +138,33 @@ int main(int argc, char **argv)
         {0},
     };
     const char *config_path = NULL;
-    const char *command;
+    const struct command *command;
+    const char *help;
+    bool named;
     int option;
+    int asked = 0;
 
-    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'c')
-        config_path = optarg;
-    if (option == 'h' || option == 'V') {
-        fputs(option == 'h' ? usage : "siteprofd " SITEPROF_VERSION "\n", stdout);
+    while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+        if (option == 'c')
+            config_path = optarg;
+        else if (!asked)
+            asked = option;
+    }
+    named = optind < argc;
+    command = find_command(named ? argv[optind++] : "serve");
+    help = named && command ? command->help : help_overview;
+    if (asked == 'h' || asked == 'V') {
+        fputs(asked == 'h' ? help : "siteprofd " SITEPROF_VERSION "\n", stdout);
         return EXIT_SUCCESS;
     }
-    command = optind < argc ? argv[optind++] : "serve";
-    if (option == -1 && optind == argc && strcmp(command, "serve") == 0)
-        return run(serve, NULL, config_path);
-    if (option == -1 && optind == argc && strcmp(command, "migrate") == 0)
-        return run(migrate, NULL, config_path);
-    if (option == -1 && optind < argc && argc - optind <= 2 && strcmp(command, "delete-user") == 0)
-        return run(delete_user, argv + optind, config_path);
-    fputs(usage, stderr);
-    return EXIT_USAGE;
+    if (asked || !command || argc - optind < command->least_arguments
+        || argc - optind > command->most_arguments) {
+        fputs(help, stderr);
+        return EXIT_USAGE;
+    }
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    if (!command->run)
+        return doctor_run(config_path, argv + optind);
+    return run(command->run, argv + optind, config_path);
 }

@@ -112,3 +112,12 @@ struct job_standing controller_ask(uint32_t job)
     buffer_release(&frame);
     return standing;
 }
+
+const char *controller_release(void)
+{
+    static char release[16];
+
+    snprintf(release, sizeof release, "%d.%02d", SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+             SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
+    return release;
+}

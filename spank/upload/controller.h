@@ -18,4 +18,7 @@ struct job_standing {
 /* Takes half a second at most. With no answer, nothing is known. */
 struct job_standing controller_ask(uint32_t job);
 
+/* The major release that this program, and with it the plugin, was built for, as in "22.05". */
+const char *controller_release(void);
+
 #endif

@@ -16,7 +16,10 @@ static const char help[] =
     "Usage: siteprof flush [--node NAME]\n\n"
     "Sends the profiles that wait in this node's spool. Run it as slurmd's user, from a timer.\n"
     "It fails if any is left waiting.\n\n"
-    "      --node NAME  Slurm's name of the node, for %n in spool_dir (default: the host's name)\n";
+    "      --node NAME  Slurm's name of the node, for %n in spool_dir (default: the host's name)\n"
+    "\nExamples:\n"
+    "  siteprof flush\n"
+    "  siteprof flush --node n017\n";
 
 static int send_all(struct sender *sender, bool tell_dropped, struct error *err)
 {

@@ -7,6 +7,7 @@
 
 #include "common/arguments.h"
 #include "common/step_folder.h"
+#include "spank/upload/controller.h"
 #include "spank/upload/node.h"
 
 static const struct command {
@@ -48,10 +49,12 @@ int main(int argc, char **argv)
     openlog("siteprof", 0, LOG_DAEMON);
     if (argc > 1 && strcmp(argv[1], "flush") == 0)
         return command_flush(argc - 1, argv + 1);
+    if (argc > 1 && strcmp(argv[1], "slurm-release") == 0)
+        return puts(controller_release()) < 0;
     for (size_t i = 0; argc > 1 && i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(argv[1], commands[i].name) == 0 && chdir("/") == 0)
             return run(&commands[i], argv + 2);
     }
-    fputs("siteprof-node is started by the Slurm plugin and by `siteprof flush`\n", stderr);
+    fputs("siteprof-node is started by the Slurm plugin and by `siteprof`\n", stderr);
     return EXIT_FAILURE;
 }

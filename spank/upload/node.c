@@ -8,36 +8,16 @@
 #include <unistd.h>
 
 #include "common/buffer.h"
-
-static void expand(char path[PATH_MAX], const char *pattern, const char *name)
-{
-    size_t used = 0;
-
-    path[0] = '\0';
-    while (*pattern && used < PATH_MAX - 1) {
-        bool is_name = strncmp(pattern, "%n", 2) == 0;
-
-        snprintf(path + used, PATH_MAX - used, "%.*s", is_name ? NAME_MAX : 1,
-                 is_name ? name : pattern);
-        used = strlen(path);
-        pattern += is_name ? 2 : 1;
-    }
-}
+#include "common/node_name.h"
 
 int node_open(struct node *node, const char *conf, const char *name, struct error *err)
 {
-    static char host[HOST_NAME_MAX + 1];
-
-    if (!name[0] && gethostname(host, sizeof host - 1) == 0) {
-        host[strcspn(host, ".")] = '\0';
-        name = host;
-    }
-    node->name = name;
+    node->name = node_name_or_host(name);
     node->config = config_load(conf, err);
     if (!node->config)
         return -1;
-    expand(node->runtime_dir, node->config->runtime_dir, name);
-    expand(node->spool_dir, node->config->spool_dir, name);
+    node_name_expand(node->runtime_dir, node->config->runtime_dir, node->name);
+    node_name_expand(node->spool_dir, node->config->spool_dir, node->name);
     return 0;
 }
 

@@ -8,6 +8,7 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/progress.h"
 #include "common/text.h"
 #include "spank/upload/pace.h"
 
@@ -86,9 +87,11 @@ int sender_send_spool(struct sender *sender, struct spool *spool, const char *pr
     int result = spool_list(spool, err);
 
     for (size_t i = 0; result == 0 && i < spool->count; i++) {
+        progress_show("sending %zu of %zu", i + 1, spool->count);
         if (!spool->entries[i].rejected && text_starts_with(spool->entries[i].name, prefix))
             result = send_entry(sender, spool, &spool->entries[i], err);
     }
+    progress_hide();
     return result;
 }
 

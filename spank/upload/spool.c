@@ -13,16 +13,10 @@
 
 #include "common/clock.h"
 #include "common/limits.h"
+#include "common/spool_names.h"
 #include "common/text.h"
 
-/* Names read JOB.RESTART.UID.STEP.START.SEQUENCE and then one of these. */
-#define WAITING ".upload"
-#define REJECTED ".rejected"
-
-/* Lists what was dropped, until `siteprof flush` has told of it. */
-#define DROPPED_LIST "dropped"
 #define DROPPED_LIST_BYTES_MAX (64 * KIB)
-
 #define DRAFT_AGE_S_MAX 3600
 
 int spool_open(struct spool *spool, const struct node *node, struct error *err)
@@ -64,9 +58,9 @@ static void list_file(const struct spool *spool, const char *name, struct buffer
         unlinkat(spool->fd, name, 0);
     entry = (struct spool_entry){.size = (uint64_t)status.st_size,
                                  .written_ns = (int64_t)timespec_ns(status.st_mtim),
-                                 .rejected = strcmp(suffix, REJECTED) == 0};
+                                 .rejected = strcmp(suffix, SPOOL_REJECTED) == 0};
     snprintf(entry.name, sizeof entry.name, "%s", name);
-    if (entry.rejected || strcmp(suffix, WAITING) == 0)
+    if (entry.rejected || strcmp(suffix, SPOOL_WAITING) == 0)
         buffer_append(list, &entry, sizeof entry);
 }
 
@@ -113,8 +107,8 @@ void spool_set_aside(const struct spool *spool, const struct spool_entry *entry)
 {
     char name[NAME_MAX + 1];
 
-    snprintf(name, sizeof name, "%.*s" REJECTED, (int)(strlen(entry->name) - strlen(WAITING)),
-             entry->name);
+    snprintf(name, sizeof name, "%.*s" SPOOL_REJECTED,
+             (int)(strlen(entry->name) - strlen(SPOOL_WAITING)), entry->name);
     renameat(spool->fd, entry->name, spool->fd, name);
 }
 
@@ -137,8 +131,8 @@ static uint64_t remove_outdated(struct spool *spool, const char *step_prefix, co
 
 static void note_dropped(const struct spool *spool, const char *name)
 {
-    int fd = openat(spool->fd, DROPPED_LIST, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC,
-                    0600);
+    int fd = openat(spool->fd, SPOOL_DROPPED_LIST,
+                    O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
 
     syslog(LOG_WARNING, "the spool is full: dropped %s/%s", spool->path, name);
     if (fd >= 0 && lseek(fd, 0, SEEK_END) < (off_t)DROPPED_LIST_BYTES_MAX)
@@ -148,10 +142,10 @@ static void note_dropped(const struct spool *spool, const char *name)
 
 void spool_tell_dropped(const struct spool *spool, FILE *out)
 {
-    int fd = openat(spool->fd, DROPPED_LIST, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    int fd = openat(spool->fd, SPOOL_DROPPED_LIST, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     struct buffer names = {0};
 
-    if (fd >= 0 && unlinkat(spool->fd, DROPPED_LIST, 0) == 0
+    if (fd >= 0 && unlinkat(spool->fd, SPOOL_DROPPED_LIST, 0) == 0
         && buffer_read_fd(&names, fd, 2 * DROPPED_LIST_BYTES_MAX) == 0 && names.size > 0)
         fprintf(out, "siteprof: the spool %s was full, and dropped these%s:\n%s", spool->path,
                 names.size < DROPPED_LIST_BYTES_MAX ? "" : " and more", names.data);
@@ -190,7 +184,7 @@ int spool_add(struct spool *spool, const Upload *upload, const struct buffer *en
     spool_job_prefix(upload, job_prefix);
     snprintf(step_prefix, sizeof step_prefix, "%.40s%u.%" PRIu64 ".", job_prefix, upload->step_id,
              upload->start_us);
-    snprintf(name, sizeof name, "%s%" PRIu64 WAITING, step_prefix, upload->sequence);
+    snprintf(name, sizeof name, "%s%" PRIu64 SPOOL_WAITING, step_prefix, upload->sequence);
     if (write_file_durably(spool->fd, name, encoded, 0600) < 0)
         return error_set(err, "cannot write in the spool %s (%s)", spool->path, strerror(errno));
     if (spool_list(spool, NULL) == 0)

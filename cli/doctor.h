@@ -1,0 +1,33 @@
+/* The checks of `siteprof doctor` on a node. */
+#ifndef SITEPROF_CLI_DOCTOR_H
+#define SITEPROF_CLI_DOCTOR_H
+
+#include "common/checkup/checkup.h"
+#include "common/child.h"
+
+/* doctor_slurm.c */
+uid_t doctor_slurmd_uid(void);
+enum verdict check_slurm(struct diagnosis *diagnosis);
+enum verdict check_plugin(struct diagnosis *diagnosis);
+enum verdict check_option(struct diagnosis *diagnosis);
+
+/* doctor_folders.c */
+enum verdict check_runtime(struct diagnosis *diagnosis);
+enum verdict check_spool(struct diagnosis *diagnosis);
+
+/* doctor_sampler.c */
+enum verdict check_sampler(struct diagnosis *diagnosis);
+enum verdict check_counters(struct diagnosis *diagnosis);
+
+/* What a program printed. Neither text is NULL. */
+struct answer {
+    bool succeeded;
+    struct buffer output;
+    struct buffer complaint;
+};
+
+/* Runs a program that PATH may have to find, as `account` unless that is NULL. */
+struct answer doctor_ask(char *argv[], const struct account *account);
+void answer_release(struct answer *answer);
+
+#endif

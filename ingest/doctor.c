@@ -1,0 +1,186 @@
+#include "ingest/doctor.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/checkup/reach.h"
+#include "common/clock.h"
+#include "ingest/command.h"
+#include "ingest/log.h"
+#include "ingest/schema.h"
+#include "ingest/server.h"
+#include "ingest/users.h"
+#include "sql.h"
+
+#define EXIT_USAGE 2
+
+static bool is_server_user(const struct diagnosis *diagnosis)
+{
+    return users_include(diagnosis->config->server_user, geteuid());
+}
+
+static enum verdict check_user(struct diagnosis *diagnosis)
+{
+    const char *user = diagnosis->config->server_user;
+
+    if (is_server_user(diagnosis))
+        return diagnose(diagnosis, VERDICT_OK, "this is server_user, %s", user);
+    error_set(&diagnosis->cure, "run this as that user (runuser -u NAME siteprofd doctor)");
+    return diagnose(diagnosis, VERDICT_FAILED, "server_user is %s, and this is uid %u", user,
+                    geteuid());
+}
+
+/* Another user's attempt would say nothing about the daemon's. */
+static PGconn *connect_as_daemon(struct diagnosis *diagnosis)
+{
+    if (!is_server_user(diagnosis))
+        return NULL;
+    return db_connect(diagnosis->config->database, true, &diagnosis->found);
+}
+
+static enum verdict check_database(struct diagnosis *diagnosis)
+{
+    PGconn *db = connect_as_daemon(diagnosis);
+
+    if (db) {
+        diagnose(diagnosis, VERDICT_OK, "%s, on PostgreSQL %d", PQdb(db),
+                 PQserverVersion(db) / 10000);
+        PQfinish(db);
+        return VERDICT_OK;
+    }
+    if (!is_server_user(diagnosis))
+        return diagnose(diagnosis, VERDICT_SKIPPED, "needs user");
+    if (db_is_away(diagnosis->config->database))
+        error_set(&diagnosis->cure, "start PostgreSQL, or correct database in %s",
+                  diagnosis->config->path);
+    else
+        error_set(&diagnosis->cure,
+                  "as postgres, run `createuser NAME` and `createdb --owner=NAME --encoding=UTF8 "
+                  "--template=template0 siteprof`, and let NAME in by pg_hba.conf");
+    return VERDICT_FAILED;
+}
+
+static enum verdict check_schema(struct diagnosis *diagnosis)
+{
+    PGconn *db = connect_as_daemon(diagnosis);
+    int result;
+
+    if (!db)
+        return diagnose(diagnosis, VERDICT_SKIPPED, "needs database");
+    result = schema_check(db, &diagnosis->found);
+    PQfinish(db);
+    if (result == 0)
+        return diagnose(diagnosis, VERDICT_OK, "version %d", sql_migration_count);
+    error_set(&diagnosis->cure, "back the database up, run `siteprofd migrate` of the newest "
+                                "release, and restart siteprofd");
+    return VERDICT_FAILED;
+}
+
+static enum verdict check_clock(struct diagnosis *diagnosis)
+{
+    PGconn *db = connect_as_daemon(diagnosis);
+    int64_t before_s = time(NULL);
+    PGresult *result = db ? db_query(db, sql_read_clock, NULL, &diagnosis->found) : NULL;
+    enum verdict verdict =
+        result ? diagnose_clock(diagnosis, "the database", before_s, db_number(result, 0, "now_s"))
+               : diagnose(diagnosis, VERDICT_SKIPPED, "needs database");
+
+    PQclear(result);
+    PQfinish(db);
+    return verdict;
+}
+
+/* All that the daemon does before it listens. */
+static enum verdict check_settings(struct diagnosis *diagnosis)
+{
+    struct server *server;
+
+    if (check_schema(diagnosis) != VERDICT_OK)
+        return diagnose(diagnosis, VERDICT_SKIPPED, "needs schema");
+    server = server_create(diagnosis->config, &diagnosis->found);
+    if (!server) {
+        error_set(&diagnosis->cure, "mend that, in %s or the file that it names",
+                  diagnosis->config->path);
+        return VERDICT_FAILED;
+    }
+    server_destroy(server);
+    return diagnose(diagnosis, VERDICT_OK, "the clusters, the rules and the links' key are sound");
+}
+
+/* Gives the first cluster's verdict that is not ok. */
+static enum verdict check_clusters(struct diagnosis *diagnosis,
+                                   enum verdict (*check)(struct diagnosis *,
+                                                         const struct cluster *))
+{
+    struct clusters clusters = {0};
+    enum verdict verdict = VERDICT_OK;
+
+    if (clusters_init(&clusters, diagnosis->config, &diagnosis->found) < 0)
+        verdict = diagnose(diagnosis, VERDICT_SKIPPED, "needs settings");
+    for (size_t i = 0; i < clusters.count && verdict == VERDICT_OK; i++) {
+        verdict = check(diagnosis, &clusters.list[i]);
+        if (verdict != VERDICT_OK)
+            diagnose(diagnosis, verdict, "%s: %s", clusters.list[i].name, diagnosis->found.text);
+    }
+    clusters_release(&clusters);
+    return verdict;
+}
+
+static enum verdict check_munge_of(struct diagnosis *diagnosis, const struct cluster *cluster)
+{
+    const struct config *whole = diagnosis->config;
+    struct config with_socket = *whole;
+    enum verdict verdict;
+
+    with_socket.munge_socket = (char *)cluster->munge_socket;
+    diagnosis->config = &with_socket;
+    verdict = check_munge(diagnosis);
+    diagnosis->config = whole;
+    return verdict;
+}
+
+static enum verdict check_slurm_of(struct diagnosis *diagnosis, const struct cluster *cluster)
+{
+    static const char *const squeue[] = {"squeue", "--noheader", "--me", NULL};
+    struct buffer output = {0};
+    int result = 0;
+
+    if (cluster->slurm_conf)
+        result = command_run(squeue, cluster->slurm_conf, deadline_in(CHECK_PATIENCE_MS), -1,
+                             &output, &diagnosis->found);
+    buffer_release(&output);
+    if (result == 0)
+        return diagnose(diagnosis, VERDICT_OK, "squeue answers");
+    error_set(&diagnosis->cure, "install Slurm's commands and set slurm_conf, or set "
+                                "\"ask_slurm = no\"; until then jobs lack account and final state");
+    return VERDICT_WARNING;
+}
+
+static enum verdict check_each_munge(struct diagnosis *diagnosis)
+{
+    return check_clusters(diagnosis, check_munge_of);
+}
+
+static enum verdict check_each_slurm(struct diagnosis *diagnosis)
+{
+    if (!diagnosis->config->ask_slurm)
+        return diagnose(diagnosis, VERDICT_SKIPPED, "turned off");
+    return check_clusters(diagnosis, check_slurm_of);
+}
+
+int doctor_run(const char *config_path, char **chosen)
+{
+    static const struct check checks[] = {
+        {"user", check_user},     {"munge", check_each_munge}, {"database", check_database},
+        {"schema", check_schema}, {"clock", check_clock},      {"settings", check_settings},
+        {"daemon", check_daemon}, {"slurm", check_each_slurm}, {0},
+    };
+    struct checkup checkup = {checks, chosen, config_path, .node = ""};
+    const char *unknown = checkup_find_unknown(&checkup);
+
+    if (unknown) {
+        log_line("unknown check '%s'; see `siteprofd doctor --help`", unknown);
+        return EXIT_USAGE;
+    }
+    return checkup_run(&checkup) > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
