@@ -124,6 +124,20 @@ paths:
         - {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
       responses:
         "200": {description: It holds no data of any job.}
+  /staff/{view}:
+    get:
+      summary: Gives a page about the whole center.
+      security: []
+      parameters:
+        - {name: view, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {description: It holds no data of any job.}
+  /compare:
+    get:
+      summary: Gives the page that compares two jobs.
+      security: []
+      responses:
+        "200": {description: It holds no data of any job.}
   /static/{file}:
     get:
       summary: Gives one of the pages' files.

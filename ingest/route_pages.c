@@ -62,9 +62,37 @@ static int answer_with_file(struct request *request, const char *name)
     return request_answer(request, MHD_HTTP_OK, response, content_type_of(name));
 }
 
+/* Leads each link of the page back up to the site's root, which a proxy may have put anywhere. */
+static int relocate_links(const char *page, const char *target, struct buffer *out)
+{
+    const char *path_end = target + strcspn(target, "?");
+    int result = 0;
+
+    for (const char *link; (link = strstr(page, "\"static/")); page = link + 1) {
+        result |= buffer_append(out, page, (size_t)(link + 1 - page));
+        for (const char *at = target + 1; at < path_end; at++)
+            result |= *at == '/' ? buffer_append(out, "../", strlen("../")) : 0;
+    }
+    return result | buffer_append(out, page, strlen(page));
+}
+
 int route_get_page(struct request *request)
 {
-    return answer_with_file(request, "index.html");
+    struct MHD_Response *response = NULL;
+    struct buffer file = {0};
+    struct buffer page = {0};
+    struct stat status;
+    int fd = open_web_file("index.html", &status);
+
+    if (fd >= 0 && buffer_read_fd(&file, fd, (size_t)status.st_size) == 0 && file.data
+        && relocate_links(file.data, request->target, &page) == 0)
+        response = MHD_create_response_from_buffer(page.size, page.data, MHD_RESPMEM_MUST_COPY);
+    close_if_open(fd);
+    buffer_release(&file);
+    buffer_release(&page);
+    if (!response)
+        return request_refuse(request, MHD_HTTP_NOT_FOUND, "the pages' index.html cannot be read");
+    return request_answer(request, MHD_HTTP_OK, response, content_type_of("index.html"));
 }
 
 int route_get_static_file(struct request *request)

@@ -15,6 +15,8 @@ static const struct route routes[] = {
     {"GET", "/metrics", AUDIENCE_ANYONE, POOL_NONE, route_get_metrics},
     {"GET", "/", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
     {"GET", "/jobs/*", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
+    {"GET", "/staff/*", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
+    {"GET", "/compare", AUDIENCE_ANYONE, POOL_NONE, route_get_page},
     {"GET", "/static/*", AUDIENCE_ANYONE, POOL_NONE, route_get_static_file},
 };
 

@@ -1,21 +1,46 @@
 // The pages' entry point: picks the view for the address and puts the frame around it.
 import { render } from "./vendor/preact.js";
+import { Lazy } from "./components/lazy.js";
+import { Notice } from "./components/notice.js";
 import { html } from "./lib/html.js";
-import { currentJobId, siteUrl } from "./lib/routes.js";
+import { currentPath, followLinks, siteUrl, useAddress } from "./lib/routes.js";
 import { adoptLinkToken } from "./lib/session.js";
-import { JobListView } from "./views/job-list.js";
-import { JobView } from "./views/job.js";
+import { PAGES } from "./pages.js";
 
-function App() {
-  const jobId = currentJobId();
+/** @param {{current?: import("./pages.js").Page}} props */
+function Masthead({ current }) {
   return html`
     <header class="masthead">
       <a class="brand" href=${siteUrl("")}>
         <img src=${siteUrl("static/icon.svg")} alt="" width="20" height="20" />siteprof
       </a>
-      <nav><a href=${siteUrl("")} aria-current=${jobId ? undefined : "page"}>Jobs</a></nav>
-    </header>
-    <main>${jobId ? html`<${JobView} jobId=${jobId} />` : html`<${JobListView} />`}</main>`;
+      <nav aria-label="Site">
+        ${PAGES.map((page) => page.link && html`
+          <a href=${siteUrl(page.link.path)} aria-current=${page === current ? "page" : undefined}>
+            ${page.link.label}
+          </a>`)}
+      </nav>
+    </header>`;
+}
+
+function NoSuchPage() {
+  return html`
+    <${Notice} tone="warning" title="There is no such page">
+      <p><a href=${siteUrl("")}>See your jobs</a></p>
+    <//>`;
+}
+
+function App() {
+  useAddress();
+  const path = currentPath();
+  const page = PAGES.find(({ pattern }) => pattern.test(path));
+  return html`
+    <${Masthead} current=${page} />
+    <main tabindex="-1">
+      ${page
+        ? html`<${Lazy} key=${path} load=${page.load} props=${path.match(page.pattern)?.groups} />`
+        : html`<${NoSuchPage} />`}
+    </main>`;
 }
 
 // A link that differs from the open page only in its secret loads nothing by itself.
@@ -26,4 +51,5 @@ addEventListener("hashchange", () => {
 });
 
 adoptLinkToken();
+followLinks();
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));

@@ -1,6 +1,7 @@
 // The chromium on the PATH (or $CHROMIUM), and ways to read a page.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 export function launchBrowser() {
@@ -51,4 +52,31 @@ export async function readTable(page, name) {
 
 export async function readColumn(page, name, column) {
   return (await readTable(page, name)).map((row) => row[column]);
+}
+
+/** Fails on a serious or critical finding of axe-core in what the page shows now. */
+export async function assertAccessible(page) {
+  await page.evaluate(`globalThis.axe || (() => { ${axe.source} })(); null`);
+  const { violations } = await page.evaluate(() =>
+    globalThis.axe.run({ resultTypes: ["violations"], preload: false }),
+  );
+  const serious = violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+  assert.deepEqual(serious, [], page.url());
+}
+
+/** Waits until the page has its view and all its answers. */
+export async function settled(page) {
+  await page.waitForFunction(
+    () => document.querySelector("main > *") && !document.querySelector(".loading"),
+  );
+}
+
+/** Fails if the page is wider than a phone's screen. Its tables may scroll by themselves. */
+export async function assertFitsPhone(page) {
+  const laptop = page.viewportSize();
+  await page.setViewportSize({ width: 375, height: 700 });
+  await page.waitForFunction(() => document.documentElement.scrollWidth <= innerWidth);
+  await page.setViewportSize(laptop);
 }

@@ -243,7 +243,7 @@ link_is_refused() {
     for target in / /jobs/123_4 /static/index.html; do
         request "$target"
         assert_status 200
-        cmp answer "$BUILD/share/siteprof/web/index.html"
+        sed 's|"\.\./static/|"static/|' answer | cmp - "$BUILD/share/siteprof/web/index.html"
         assert_contains "$(cat headers)" "Content-Security-Policy: default-src 'none'"
     done
     for target in ../../../bin/siteprofd %2e%2e/%2e%2e/%2e%2e/bin/siteprofd "$BUILD/bin/siteprofd" ''; do

@@ -1,7 +1,9 @@
 // Bars that repeat figures which stand beside them as text, and so are hidden from screen readers.
 import { ACTIVITIES, stackActivities } from "../lib/activities.js";
 import { percent } from "../lib/format.js";
+import { GROUPS } from "../lib/glossary.js";
 import { html } from "../lib/html.js";
+import { Term } from "./term.js";
 
 /** @typedef {import("../lib/activities.js").ActivityId} ActivityId */
 
@@ -30,16 +32,24 @@ export function ShareBar({ shares }) {
   return html`<${ActivityBar} amountOf=${amountOf} scale=${100} />`;
 }
 
+/** @param {{amount: number | null, scale: number, group?: string}} props */
+export function Bar({ amount, scale, group = "USER" }) {
+  return html`
+    <svg class="bar" aria-hidden="true">
+      <rect data-group=${group} width=${length(Math.max(amount ?? 0, 0), scale)} height="100%" />
+    </svg>`;
+}
+
 /**
  * A bar to the mean, with a line from the least to the most.
- * @param {{spread: import("../lib/types.js").Spread, scale: number, activity: ActivityId}} props
+ * @param {{spread: import("../lib/types.js").Spread, scale: number, group: string}} props
  */
-export function SpreadBar({ spread, scale, activity }) {
+export function SpreadBar({ spread, scale, group }) {
   const min = length(spread.min, scale);
   const max = length(spread.max, scale);
   return html`
     <svg class="bar" aria-hidden="true">
-      <rect class=${activity} width=${length(spread.mean, scale)} height="100%" />
+      <rect data-group=${group} width=${length(spread.mean, scale)} height="100%" />
       ${spread.max > spread.min && html`
         <g class="whisker">
           <line x1=${min} x2=${max} y1="50%" y2="50%" />
@@ -54,9 +64,21 @@ export function Legend({ shares }) {
   return html`
     <ul class="legend">
       ${ACTIVITIES.map(({ id, label, meaning }) => html`
-        <li title=${meaning}>
-          <span class="swatch ${id}"></span>${label}
+        <li>
+          <span class="swatch ${id}"></span><${Term} meaning=${meaning}>${label}<//>
           ${shares && html`${" "}<strong>${percent(shares[`${id}_pct`])}</strong>`}
+        </li>`)}
+    </ul>`;
+}
+
+/** @param {{groups: Iterable<string>}} props those that the figure has, in any order */
+export function GroupLegend({ groups }) {
+  const shown = new Set(groups);
+  return html`
+    <ul class="legend">
+      ${[...GROUPS].filter(([group]) => shown.has(group)).map(([group, meaning]) => html`
+        <li>
+          <span class="swatch" data-group=${group}></span><${Term} meaning=${meaning}>${group}<//>
         </li>`)}
     </ul>`;
 }

@@ -1,11 +1,18 @@
 // Small labelled values.
 import { html } from "../lib/html.js";
+import { Term } from "./term.js";
 
-/** @param {{label: string, note?: string | false | null, children?: unknown}} props */
-export function Fact({ label, note, children }) {
+/**
+ * @param {object} props
+ * @param {string} props.label
+ * @param {string} [props.meaning]
+ * @param {string | false | null} [props.note]
+ * @param {unknown} [props.children]
+ */
+export function Fact({ label, meaning, note, children }) {
   return html`
     <div class="fact">
-      <dt>${label}</dt>
+      <dt><${Term} meaning=${meaning}>${label}<//></dt>
       <dd>${children}</dd>
       ${note && html`<dd class="note">${note}</dd>`}
     </div>`;
@@ -15,4 +22,14 @@ export function Fact({ label, note, children }) {
 export function StateBadge({ state }) {
   const tones = new Map([["COMPLETED", "good"], ["RUNNING", "busy"]]);
   return html`<span class="badge ${tones.get(state) ?? "bad"}">${state}</span>`;
+}
+
+/** @param {{name: string, library?: string | null, group?: string}} props */
+export function FunctionName({ name, library, group }) {
+  return html`
+    <bdi class="code">${name}</bdi>
+    <span class="note">
+      ${group && html`<span class="swatch" data-group=${group}></span>`}
+      <bdi>${[group, library].filter(Boolean).join(" · ")}</bdi>
+    </span>`;
 }

@@ -12,7 +12,7 @@ export function Notice({ tone = "plain", title, children }) {
 }
 
 /** @param {string} message */
-function sentence(message) {
+export function sentence(message) {
   return `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
 }
 
@@ -41,6 +41,12 @@ export function Unanswered({ failure }) {
   }
   if (failure.status === 401 || failure.status === 403) {
     return html`<${Refusal} failure=${failure} />`;
+  }
+  if (failure.status !== null && failure.status >= 400 && failure.status < 500) {
+    return html`
+      <${Notice} tone="warning" title="This cannot be shown">
+        <p>${sentence(failure.message)}</p>
+      <//>`;
   }
   const reached = failure.status !== null;
   return html`

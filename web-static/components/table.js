@@ -1,5 +1,9 @@
 // A table described by its columns, with sorting for those that can.
+import { useState } from "../vendor/hooks.js";
+import { count } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { useQueryState } from "../lib/routes.js";
+import { explained, Term } from "./term.js";
 
 /**
  * @template Row
@@ -46,16 +50,19 @@ export function sortRows(rows, columns, order) {
 /** @param {{column: Column<any>, order: string, onOrder?: (order: string) => void}} props */
 function Heading({ column, order, onOrder }) {
   if (!column.sortKey || !onOrder) {
-    return html`<th scope="col" class=${column.kind} title=${column.meaning}>${column.label}</th>`;
+    return html`
+      <th scope="col" class=${column.kind}>
+        <${Term} meaning=${column.meaning}>${column.label}<//>
+      </th>`;
   }
   const { id, descending } = parseOrder(order);
   const active = id === column.id;
   const direction = descending ? "descending" : "ascending";
   const descendNext = active ? !descending : column.kind === "number";
   return html`
-    <th scope="col" class=${column.kind} title=${column.meaning}
-      aria-sort=${active ? direction : undefined}>
-      <button type="button" onClick=${() => onOrder(`${descendNext ? "-" : ""}${column.id}`)}>
+    <th scope="col" class=${column.kind} aria-sort=${active ? direction : undefined}>
+      <button type="button" ...${explained(column.meaning)}
+        onClick=${() => onOrder(`${descendNext ? "-" : ""}${column.id}`)}>
         ${column.label}
       </button>
     </th>`;
@@ -90,4 +97,45 @@ export function Table({ label, columns, rows, order = "", onOrder, current }) {
         </tbody>
       </table>
     </div>`;
+}
+
+/**
+ * A table that sorts itself, keeps its order in the address, and begins with its first rows.
+ * @template Row
+ * @param {object} props
+ * @param {string} props.label
+ * @param {Column<Row>[]} props.columns
+ * @param {Row[]} props.rows
+ * @param {string} [props.order] until the reader chooses one
+ * @param {string} [props.parameter] of the address; each table of a page needs its own
+ * @param {number} [props.firstRows]
+ */
+export function SortedTable({ label, columns, rows, order = "", parameter = "sort", firstRows }) {
+  const [chosen, setOrder] = useQueryState(parameter, order);
+  const [showAll, setShowAll] = useState(false);
+  const shown = sortRows(rows, columns, chosen).slice(0, showAll ? undefined : (firstRows ?? 15));
+  return html`
+    <${Table} label=${label} columns=${columns} rows=${shown} order=${chosen} onOrder=${setOrder} />
+    ${shown.length < rows.length && html`
+      <button type="button" onClick=${() => setShowAll(true)}>
+        Show ${count(rows.length - shown.length)} more
+      </button>`}`;
+}
+
+/**
+ * A sortable column of one figure.
+ * @template Row
+ * @param {string} id
+ * @param {string} label
+ * @param {(row: Row) => number | null | undefined} figureOf
+ * @param {(figure: number | null | undefined) => string} format
+ * @param {string} [meaning]
+ * @returns {Column<Row>}
+ */
+export function figureColumn(id, label, figureOf, format, meaning) {
+  return {
+    id, label, meaning, kind: "number",
+    cell: (row) => format(figureOf(row)),
+    sortKey: (row) => figureOf(row) ?? null,
+  };
 }

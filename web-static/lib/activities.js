@@ -11,17 +11,6 @@ export const ACTIVITIES = [
 ];
 
 /**
- * @param {string} group a function's
- * @returns {ActivityId}
- */
-export function activityOfGroup(group) {
-  if (group === "MPI") {
-    return "mpi";
-  }
-  return group === "IO" ? "io" : "compute";
-}
-
-/**
  * Lays amounts end to end, in the activities' order.
  * @param {(id: ActivityId) => number | null} amountOf
  */

@@ -1,6 +1,7 @@
 // Reads the public API, which docs/api.md describes.
 import { useEffect, useState } from "../vendor/hooks.js";
 import { siteUrl } from "./routes.js";
+import { SAVED, savedAnswer } from "./saved.js";
 import { currentToken } from "./session.js";
 
 /**
@@ -17,16 +18,18 @@ import { currentToken } from "./session.js";
 
 /**
  * @param {string} url
+ * @param {(response: Response) => Promise<unknown>} read
  * @returns {Promise<Answer<any>>}
  */
-async function request(url) {
+async function request(url, read) {
   const token = currentToken();
   const headers = token ? { Authorization: `Bearer ${encodeURI(token)}` } : undefined;
   const response = await fetch(url, { headers }).catch(() => null);
   if (!response) {
     return { failure: { status: null, message: "no answer came" } };
   }
-  const body = await response.json().catch(() => null);
+  /** @type {any} */
+  const body = await (response.ok ? read(response) : response.json()).catch(() => null);
   if (response.ok && body) {
     return { data: body };
   }
@@ -35,20 +38,53 @@ async function request(url) {
 }
 
 /**
- * @param {string} path under /api/v1/
+ * @param {string | null} path under /api/v1/; with null nothing is asked
  * @param {import("./routes.js").Query} [query]
  * @returns {Answer<any>}
  */
-export function useApi(path, query) {
-  const url = siteUrl(`api/v1/${path}`, query);
+export function useApi(path, query = {}) {
+  const url = path === null || SAVED ? null : siteUrl(`api/v1/${path}`, query);
   const [latest, setLatest] = useState({ url: "", answer: {} });
 
   useEffect(() => {
     let wanted = true;
-    request(url).then((answer) => wanted && setLatest({ url, answer }));
+    if (url !== null) {
+      request(url, (response) => response.json())
+        .then((answer) => wanted && setLatest({ url, answer }));
+    }
     return () => {
       wanted = false;
     };
   }, [url]);
+  if (SAVED && path !== null) {
+    return savedAnswer(path, query);
+  }
   return latest.url === url ? latest.answer : {};
+}
+
+/**
+ * Saves an answer as a file. A plain link would not carry the reader's secret.
+ * @param {string} path under /api/v1/
+ * @param {import("./routes.js").Query} query
+ * @param {string} fileName
+ * @returns {Promise<Failure | undefined>}
+ */
+export async function download(path, query, fileName) {
+  const url = siteUrl(`api/v1/${path}`, query);
+  const { data, failure } = await request(url, (response) => response.blob());
+  if (data) {
+    saveFile(data, fileName);
+  }
+  return failure;
+}
+
+/**
+ * @param {Blob} content
+ * @param {string} fileName
+ */
+export function saveFile(content, fileName) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(content);
+  link.download = fileName;
+  link.click();
 }

@@ -41,6 +41,15 @@ export const memory = orNotAvailable((kib) => {
   return mib < 1024 ? `${mib.toFixed(0)} MiB` : `${(mib / 1024).toFixed(1)} GiB`;
 });
 
+export const bytes = orNotAvailable((amount) => {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(amount, 1)) / 10), units.length - 1);
+  const scaled = amount / 1024 ** power;
+  return `${scaled.toFixed(power > 0 && scaled < 100 ? 1 : 0)} ${units[power]}`;
+});
+
+export const ratio = orNotAvailable((value) => value.toFixed(2));
+
 export const dateTime = orNotAvailable((epochSeconds) =>
   new Date(epochSeconds * 1000).toLocaleString(undefined, {
     dateStyle: "medium",

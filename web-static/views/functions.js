@@ -2,7 +2,6 @@
 import { useState } from "../vendor/hooks.js";
 import { SpreadBar } from "../components/bars.js";
 import { sortRows, Table } from "../components/table.js";
-import { activityOfGroup } from "../lib/activities.js";
 import { count, finePercent, percent, plural, seconds } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useQueryState } from "../lib/routes.js";
@@ -57,8 +56,7 @@ function columnsFor(run) {
     {
       id: "spread", label: parallel ? "Mean, and min to max" : "Self time", kind: "chart",
       cell: (row) => html`
-        <${SpreadBar} spread=${row.self_s} scale=${scale}
-          activity=${activityOfGroup(row.group)} />`,
+        <${SpreadBar} spread=${row.self_s} scale=${scale} group=${row.group} />`,
     },
     secondsColumn("min", "Min", "The least on any rank", (row) => row.self_s.min),
     secondsColumn("mean", parallel ? "Mean" : "Self", "In itself", (row) => row.self_s.mean),

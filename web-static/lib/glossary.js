@@ -1,0 +1,35 @@
+// What the pages' terms mean. docs/report.md defines them in full.
+
+export const TERMS = {
+  run: "One launch of one program, across all its ranks.",
+  rank: "One process of a parallel program.",
+  self: "Time in the function itself. Time inside a library counts for the call made to it.",
+  total: "Time in the function and in all that it called.",
+  imbalance: "The most on any rank minus the mean: the time that even work would save.",
+  imbalancePct: "0% if all ranks take equally long, 100% if one rank does it all.",
+  loadBalance: "The ranks' mean time outside MPI, divided by the most. 100% is even work.",
+  communication: "The busiest rank's time outside MPI, as a share of the run's time.",
+  parallel: "The ranks' mean share of time outside MPI: load balance times communication.",
+  cpuTime: "Time on a CPU, summed over all threads and ranks. Waiting in MPI often spins, too.",
+  coreHours: "One core for one hour.",
+  coreWait: "Ready to run, but without a core. It is charged to no function.",
+  blocked: "Asleep in the kernel: for a lock, a file, a message or a timer.",
+  spin: "On a CPU inside OpenMP's runtime, mostly waiting for other threads.",
+  peakMemory: "The most that was resident in memory at once.",
+  ipc: "Instructions per cycle. Under 1 often means waiting for memory.",
+};
+
+/** The groups of functions. style/theme.css gives each its colour. */
+export const GROUPS = new Map([
+  ["USER", "The program's own code, and libraries that no rule names"],
+  ["MPI", "MPI calls, waiting included"],
+  ["OMP", "OpenMP's runtime"],
+  ["BLAS", "BLAS and LAPACK"],
+  ["FFT", "Fourier transforms"],
+  ["MATH", "Mathematical functions, such as exp and pow"],
+  ["IO", "Reading and writing, with HDF5 and NetCDF"],
+  ["PETSC", "PETSc"],
+  ["HEAP", "Allocating and freeing memory"],
+  ["PYTHON", "Python's interpreter"],
+  ["ETC", "System libraries, and time at no known place"],
+]);

@@ -1,0 +1,21 @@
+// Every page of the site. The daemon serves the frame at /, /jobs/*, /staff/* and /compare.
+
+/**
+ * @typedef {object} Page
+ * @property {RegExp} pattern for the path from the site's root; named groups are the view's props
+ * @property {import("./components/lazy.js").Loader} load
+ * @property {{label: string, path: string}} [link] in the masthead
+ */
+
+/** @type {Page[]} */
+export const PAGES = [
+  {
+    pattern: /^$/,
+    load: async () => (await import("./views/job-list.js")).JobListView,
+    link: { label: "Jobs", path: "" },
+  },
+  {
+    pattern: /^jobs\/(?<jobId>[^/]+)$/,
+    load: async () => (await import("./views/job.js")).JobView,
+  },
+];
