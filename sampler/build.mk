@@ -11,9 +11,11 @@ $(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchro
 PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,norelro,-Bsymbolic-functions \
 	-o $@ $^ -pthread -ldl
 
+SAMPLER_LINK = $(PRELOAD_LINK) -nostartfiles -Wl,-T,sampler/preload/layout.ld
+
 $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)
-	$(PRELOAD_LINK)
+	$(SAMPLER_LINK)
 
 $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)

@@ -66,14 +66,24 @@ static bool loader_is_too_old(const char *path)
     return !found;
 }
 
+static size_t our_loader_size = SIZE_MAX;
+
+void probe_prepare(void)
+{
+    const Elf64_Ehdr *ours = (const Elf64_Ehdr *)getauxval(AT_BASE);
+
+    our_loader_size = ours ? elf_file_size(ours) : 0;
+}
+
 /* By its size, which is much cheaper to learn than its content. */
 static bool is_our_loader(const char *path)
 {
-    const Elf64_Ehdr *ours = (const Elf64_Ehdr *)getauxval(AT_BASE);
     struct stat status;
 
-    return ours && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
-           && (size_t)status.st_size == elf_file_size(ours);
+    if (our_loader_size == SIZE_MAX)
+        probe_prepare();
+    return our_loader_size > 0 && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
+           && (size_t)status.st_size == our_loader_size;
 }
 
 /* musl, or a glibc older than ours as in a container, would refuse to start the program. */

@@ -9,6 +9,9 @@
 /* A script is judged by its interpreter. A file that will not run has no obstacle. */
 enum obstacle probe_program(const char *path);
 
+/* Optional: learns now what would cost each fork's child two page faults. */
+void probe_prepare(void);
+
 /* A library that was cut short, as by a full disk, would crash every program that loads it. */
 bool probe_is_whole_library(const char *path);
 

@@ -10,7 +10,11 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 #define FATAL_SIGNALS (sizeof fatal_signals / sizeof *fatal_signals)
 
 /* The default actions that we stand in for, with the flags that the program would read back. */
-static struct sigaction defaults[FATAL_SIGNALS];
+static struct default_action {
+    uint64_t mask;
+    void (*restorer)(void);
+    int flags;
+} defaults[FATAL_SIGNALS];
 
 static void record_stack(int number, const ucontext_t *context)
 {
@@ -57,7 +61,8 @@ static void stand_in(size_t index)
         return;
     /* Another thread may have set a handler meanwhile. */
     if (old.sa_handler == SIG_DFL)
-        defaults[index] = old;
+        defaults[index] =
+            (struct default_action){old.sa_mask.__val[0], old.sa_restorer, old.sa_flags};
     else
         next()->__sigaction(fatal_signals[index], &old, NULL);
 }
@@ -74,7 +79,10 @@ void crash_review_action(int number, struct sigaction *old, bool is_default)
         if (fatal_signals[i] != number)
             continue;
         if (old && old->sa_sigaction == handle_fatal_signal)
-            *old = defaults[i];
+            *old = (struct sigaction){.sa_handler = SIG_DFL,
+                                      .sa_mask.__val[0] = defaults[i].mask,
+                                      .sa_restorer = defaults[i].restorer,
+                                      .sa_flags = defaults[i].flags};
         if (is_default && process_is_sampled())
             stand_in(i);
     }

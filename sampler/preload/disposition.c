@@ -14,7 +14,8 @@
 
 /* What the program has set for the sample signal. Each change goes to a fresh copy, so that a
  * handler on another thread never reads half of one. */
-static struct sigaction actions[ACTION_COPIES];
+static struct sigaction inherited;
+LARGE_VARIABLE static struct sigaction actions[ACTION_COPIES];
 static _Atomic unsigned actions_written;
 static const struct sigaction *_Atomic program_action;
 
@@ -82,11 +83,9 @@ static int install_handler(struct sigaction *old)
 
 bool disposition_take_over(void)
 {
-    struct sigaction inherited;
-
     if (next()->__sigaction(SAMPLE_SIGNAL, NULL, &inherited) < 0)
         return false;
-    set_program_action(&inherited);
+    program_action = &inherited;
     return install_handler(NULL) == 0;
 }
 

@@ -3,6 +3,7 @@
  * page fault. */
 #include <errno.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,11 +23,28 @@ size_t strlen(const char *text)
     return (size_t)(end - text);
 }
 
+void *memcpy(void *restrict to, const void *restrict from, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        OPAQUE(i);
+        ((char *)to)[i] = ((const char *)from)[i];
+    }
+    return to;
+}
+
 int strncmp(const char *left, const char *right, size_t length)
 {
     for (; length > 0 && *left && *left == *right; left++, right++, length--)
         OPAQUE(left);
     return length == 0 ? 0 : (unsigned char)*left - (unsigned char)*right;
+}
+
+int strcmp(const char *left, const char *right)
+{
+    size_t any_length = SIZE_MAX;
+
+    OPAQUE(any_length);
+    return strncmp(left, right, any_length);
 }
 
 char *strrchr(const char *text, int character)

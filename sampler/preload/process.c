@@ -8,6 +8,7 @@
 
 #include "common/clock.h"
 #include "common/inject/environment.h"
+#include "common/inject/probe.h"
 #include "common/text.h"
 #include "sampler/preload/crash.h"
 #include "sampler/preload/disposition.h"
@@ -25,6 +26,9 @@
 
 /* Where the kernel left the count of arguments, which they follow. */
 extern void *__libc_stack_end __attribute__((weak));
+
+/* By which pthread_atfork would know us at an unloading, which never comes. */
+void *__dso_handle;
 
 struct process process;
 
@@ -203,6 +207,7 @@ static void start_sampling(void)
         return;
     }
     object_init();
+    probe_prepare();
     if (!open_segment() || !thread_init() || !disposition_take_over())
         return;
     process.active = true;

@@ -21,12 +21,11 @@
 /* For a shorter life, reading /proc would cost more than the figure is worth. */
 #define CORE_WAIT_WORTH_NS (5 * NS_PER_MS)
 
-/* The first thread's needs no mapping, which every process and every fork would pay for. Its
- * busy fields come first, to share a page with the library's other variables. */
-LARGE_VARIABLE static struct {
-    struct thread thread;
-    char signal_stack[SIGNAL_STACK_BYTES];
-} first;
+/* The first thread needs no mapping, which every process and every fork would pay for: see
+ * layout.ld. */
+__attribute__((section(".first_stack"),
+               aligned(SEGMENT_PAGE))) static char first_stack[SIGNAL_STACK_BYTES];
+__attribute__((section(".first_thread"))) static struct thread first;
 
 static THREAD_LOCAL struct thread *self;
 static struct thread *_Atomic newest;
@@ -39,8 +38,7 @@ struct thread *thread_self(void)
 
 stack_t thread_signal_stack(struct thread *thread)
 {
-    char *start =
-        thread == &first.thread ? first.signal_stack : (char *)thread - SIGNAL_STACK_BYTES;
+    char *start = thread == &first ? first_stack : (char *)thread - SIGNAL_STACK_BYTES;
 
     return (stack_t){.ss_sp = start, .ss_size = SIGNAL_STACK_BYTES};
 }
@@ -228,8 +226,8 @@ static void thread_end(void *value)
 bool thread_init(void)
 {
     timer_init();
-    first.thread.in_use = true;
-    newest = &first.thread;
+    first.in_use = true;
+    newest = &first;
     return pthread_key_create(&ending_key, thread_end) == 0;
 }
 
@@ -255,7 +253,7 @@ void thread_restart_after_fork(void)
         struct thread *older = thread->older;
 
         ring_close(&thread->ring);
-        if (thread != self && thread != &first.thread)
+        if (thread != self && thread != &first)
             RAW_SYSCALL(SYS_munmap, (char *)thread - SIGNAL_STACK_BYTES - SEGMENT_PAGE,
                         MAPPING_BYTES);
         thread = older;

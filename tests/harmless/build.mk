@@ -44,7 +44,7 @@ $(OLD_OBJECT_FINDER): sampler/unwind/object.c $(call objects,sampler/unwind/obje
 $(HARMLESS)/old/libsiteprof.so: $(OLD_OBJECT_FINDER) \
 		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(COMMON)
 	@mkdir -p $(@D)
-	$(PRELOAD_LINK)
+	$(SAMPLER_LINK)
 
 ORACLE_OBJECTS := $(call objects,tests/harmless/oracle/oracle.c $(filter-out %/object.c,$(UNWIND_SOURCES)))
 
