@@ -51,11 +51,11 @@ paths:
     get:
       summary: Gives the report of the newest such job that the asker may read, or 404.
       parameters: &one_job
-        - {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
-        - {name: step, in: query, schema: {type: string}, description: "Only this step: a number, batch or interactive."}
-        - {name: cluster, in: query, schema: {type: string}, description: Only a job of this cluster.}
-        - {name: restart, in: query, schema: {type: integer}, description: Only the attempt with this restart count.}
-        - {name: stored_id, in: query, schema: {type: integer}, description: Only this stored job.}
+        - &job {name: job, in: path, required: true, schema: {type: string, pattern: "^[0-9]+(_[0-9]+)?$"}}
+        - &step {name: step, in: query, schema: {type: string}, description: "Only this step: a number, batch or interactive."}
+        - &cluster {name: cluster, in: query, schema: {type: string}, description: Only a job of this cluster.}
+        - &restart {name: restart, in: query, schema: {type: integer}, description: Only the attempt with this restart count.}
+        - &stored_id {name: stored_id, in: query, schema: {type: integer}, description: Only this stored job.}
       responses:
         "200":
           description: The report.
@@ -70,6 +70,81 @@ paths:
       responses:
         "200":
           description: Each is a 4-byte little-endian length and an Upload of common/profile.proto.
+          content:
+            application/octet-stream: {}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/trees/{job}:
+    get:
+      summary: Gives a run's call tree, or 410 once the job's uploads are deleted.
+      parameters:
+        - *job
+        - *cluster
+        - *restart
+        - *stored_id
+        - *step
+        - &run {name: run, in: query, schema: {type: integer, minimum: 1, default: 1}, description: The run's place in the report.}
+        - {name: rank, in: query, schema: {type: integer}, description: Only this rank.}
+        - {name: stacks, in: query, schema: {type: string, enum: [charged, raw], default: charged}, description: With raw also the frames inside libraries.}
+        - {name: threads, in: query, schema: {type: string, enum: [main, all], default: main}, description: With all the CPU time of every thread.}
+      responses:
+        "200":
+          description: The tree.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  start: {type: number}
+                  ranks: {type: integer}
+                  slice_s: {type: [number, "null"]}
+                  functions: {type: array, items: {type: object, additionalProperties: true}}
+                  calls:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        depth: {type: integer}
+                        function: {type: integer}
+                        self_s: {type: number}
+                        slices_s: {type: [array, "null"], items: {type: number}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/ranks/{job}:
+    get:
+      summary: Gives a run's ranks against its heaviest functions, in at most 400 columns.
+      parameters:
+        - *job
+        - *cluster
+        - *restart
+        - *stored_id
+        - *run
+        - {name: first, in: query, schema: {type: integer}, description: No lower rank.}
+        - {name: last, in: query, schema: {type: integer}, description: No higher rank.}
+      responses:
+        "200":
+          description: The map.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  start: {type: number}
+                  columns: {type: array, items: {type: object, additionalProperties: true}}
+                  functions: {type: array, items: {type: object, additionalProperties: true}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/exports/{job}:
+    get:
+      summary: Gives the job's stacks in another tool's format, or 410 once its uploads are deleted.
+      parameters:
+        - *job
+        - *cluster
+        - *restart
+        - *stored_id
+        - *step
+        - {name: run, in: query, schema: {type: integer, minimum: 1}, description: Only this run.}
+        - {name: format, in: query, schema: {type: string, enum: [folded, pprof], default: folded}}
+      responses:
+        "200":
+          description: What `siteprof export` writes.
           content:
             application/octet-stream: {}
         default: {$ref: "#/components/responses/Refusal"}

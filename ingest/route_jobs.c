@@ -1,4 +1,6 @@
 /* GET /api/v1/jobs and /api/v1/jobs/JOBID, and /api/v1/profiles/JOBID. */
+#include "ingest/route_jobs.h"
+
 #include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -14,8 +16,6 @@
 
 #define LIST_DEFAULT_ROWS 50
 #define LIST_MAX_ROWS 1000
-#define PROFILES_MAX_BYTES (200 * MIB)
-#define ANY (-1)
 
 /* A number is ANY, and a text NULL, unless the request gives it. */
 struct question {
@@ -234,7 +234,7 @@ static int answer_with_report(struct request *request, const PGresult *found, in
     return request_answer_json(request, report);
 }
 
-static int append_upload(void *context, const void *body, size_t size, struct error *err)
+int route_append_upload(void *context, const void *body, size_t size, struct error *err)
 {
     struct buffer *uploads = context;
     uint32_t length = htole32((uint32_t)size);
@@ -258,7 +258,7 @@ static int answer_with_uploads(struct request *request, const PGresult *found, i
 
     job_key_add(&params, &key);
     add_filter(&params, step_id);
-    count = db_visit(request->db, sql_read_uploads, &params, append_upload, &uploads, &err);
+    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &uploads, &err);
     if (count > 0 && uploads.size <= PROFILES_MAX_BYTES
         && (response =
                 MHD_create_response_from_buffer(uploads.size, uploads.data, MHD_RESPMEM_MUST_FREE)))
@@ -274,10 +274,8 @@ static int answer_with_uploads(struct request *request, const PGresult *found, i
                           request->rest);
 }
 
-static int serve_job(struct request *request,
-                     int (*answer)(struct request *, const PGresult *, int64_t step_id))
+int route_serve_job(struct request *request, const char *const parameters[], job_answer *answer)
 {
-    static const char *const parameters[] = {"step", "cluster", "restart", "stored_id", NULL};
     struct question question = question_of(request, 1);
     PGresult *found;
     int result;
@@ -297,12 +295,14 @@ static int serve_job(struct request *request,
     return result;
 }
 
+static const char *const job_parameters[] = {"step", JOB_PARAMETERS, NULL};
+
 int route_get_job(struct request *request)
 {
-    return serve_job(request, answer_with_report);
+    return route_serve_job(request, job_parameters, answer_with_report);
 }
 
 int route_get_profiles(struct request *request)
 {
-    return serve_job(request, answer_with_uploads);
+    return route_serve_job(request, job_parameters, answer_with_uploads);
 }

@@ -69,18 +69,19 @@ login_as() {
     local other_jobs_link
     other_jobs_link=link:$(link_token)
 
-    # The columns: uploads, list, report, profiles, login, health, metrics and the five of the pages.
-    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of daemon)" '403 200 404 404 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of root)" '200 200 404 404 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 401 200 200 200 200 200 200 200'
+    # The columns: uploads, list, report, profiles, trees, ranks, exports,
+    # login, health, metrics and the five of the pages.
+    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
 }
 
 @test "each role lists the same jobs, however it proves itself" {
@@ -195,7 +196,7 @@ start_nginx() {
     while read -r _ path query; do
         get "${path/'{job}'/1}$query"
         assert_status 200
-        [[ $path == */profiles/* ]] || "$BATS_TEST_DIRNAME/openapi.py" check "$path" <answer
+        [[ $path == */profiles/* || $path == */exports/* ]] || "$BATS_TEST_DIRNAME/openapi.py" check "$path" <answer
     done <described
     post upload.bin
     "$BATS_TEST_DIRNAME/openapi.py" check /api/v1/uploads <answer

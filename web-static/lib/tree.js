@@ -2,8 +2,8 @@
 
 /**
  * @typedef {object} TreeAnswer
+ * @property {number} start the run's
  * @property {number} ranks that it rests on
- * @property {number} ranks_reported
  * @property {number | null} slice_s
  * @property {{name: string, library: string | null, group: string}[]} functions
  * @property {Call[]} calls each followed by its callees

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/export.h"
 #include "common/buffer.h"
+#include "common/export/export.h"
 
 struct timer {
     uint64_t exclusive_us;

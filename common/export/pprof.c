@@ -7,8 +7,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "cli/export.h"
 #include "common/clock.h"
+#include "common/export/export.h"
 #include "common/message.h"
 #include "pprof.pb-c.h"
 

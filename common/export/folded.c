@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/export.h"
 #include "common/buffer.h"
+#include "common/export/export.h"
 
 #define OUT_OF_MEMORY "out of memory for the stacks"
 

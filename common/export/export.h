@@ -1,12 +1,13 @@
-/* The formats of `siteprof export`. Each is handed the node profiles one by one, and in each the
- * threads of the chosen runs. */
-#ifndef SITEPROF_CLI_EXPORT_H
-#define SITEPROF_CLI_EXPORT_H
+/* A job's whole stacks, for other tools and for flame graphs. A format is handed the node profiles
+ * one by one, and in each the threads of the chosen runs. */
+#ifndef SITEPROF_COMMON_EXPORT_EXPORT_H
+#define SITEPROF_COMMON_EXPORT_EXPORT_H
 
 #include <stdio.h>
 
 #include "common/analysis/charge.h"
 #include "common/analysis/job.h"
+#include "common/buffer.h"
 
 #define EXPORT_UNPLACED "[place unknown]"
 
@@ -25,6 +26,8 @@ struct exported_thread {
     const char *program;
     uint32_t rank;
     uint32_t thread;
+    bool core_wait_known;
+    const ProfileTimeline *timeline; /* of its process's main thread, or NULL */
     const struct exported_stack *stacks;
     size_t stack_count;
 };
@@ -48,5 +51,24 @@ extern const struct export_format export_tau;
 /* Writes the stack's calls, innermost first and without siteprof's own. Returns how many. */
 size_t export_frames(const struct exported_thread *thread, uint32_t call,
                      uint32_t frames[LIMIT_STACK_DEPTH + 1]);
+
+struct exporter;
+
+/* Analyses `uploads`, each a 4-byte little-endian length and an Upload. They and `rules` must
+ * outlive it. `step` is the one step to look at, or NULL. */
+struct exporter *exporter_create(const struct buffer *uploads, const struct rules *rules,
+                                 const uint32_t *step, struct error *err);
+void exporter_destroy(struct exporter *exporter);
+const struct job *exporter_job(const struct exporter *exporter);
+
+/* Chooses the run with this number, or all with 0; and in them one rank, or all with NULL. */
+int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *rank,
+                    struct error *err);
+
+/* Both hand over what was chosen. The first leaves beginning and ending to the caller. */
+int exporter_visit(struct exporter *exporter, const struct export_format *format, void *writer,
+                   struct error *err);
+int exporter_write(struct exporter *exporter, const struct export_format *format,
+                   const char *folder, FILE *out, struct error *err);
 
 #endif

@@ -1,0 +1,20 @@
+/* A job's or a folder's uploads, for the commands that need whole stacks. */
+#ifndef SITEPROF_CLI_UPLOADS_H
+#define SITEPROF_CLI_UPLOADS_H
+
+#include "cli/report.h"
+#include "common/export/export.h"
+
+/* Start from {0}. */
+struct uploads {
+    struct buffer bytes;
+    struct rules *rules;
+    struct exporter *exporter;
+};
+
+/* `kind` is report_kind_of_subject()'s. Call uploads_close() even if it fails. */
+int uploads_open(struct uploads *uploads, const struct report_request *request, int kind,
+                 struct error *err);
+void uploads_close(struct uploads *uploads);
+
+#endif

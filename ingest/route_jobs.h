@@ -1,0 +1,21 @@
+/* What the routes about one job share. */
+#ifndef SITEPROF_INGEST_ROUTE_JOBS_H
+#define SITEPROF_INGEST_ROUTE_JOBS_H
+
+#include "common/limits.h"
+#include "ingest/request.h"
+
+#define PROFILES_MAX_BYTES (200 * MIB)
+#define JOB_PARAMETERS "cluster", "restart", "stored_id"
+#define ANY (-1) /* for a number that the request does not give */
+
+/* `found` has the job's row of sql/queries/find_jobs.sql. */
+typedef int job_answer(struct request *request, const PGresult *found, int64_t step_id);
+
+/* Finds the job that the request names and that its asker may read, or refuses the request. */
+int route_serve_job(struct request *request, const char *const parameters[], job_answer *answer);
+
+/* A db_visitor that adds a length and an upload to a buffer, until that is over the limit. */
+int route_append_upload(void *context, const void *body, size_t size, struct error *err);
+
+#endif
