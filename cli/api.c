@@ -15,7 +15,7 @@ static int add_to_target(struct api *api, const char *text, struct error *err)
 
 int api_open(struct api *api, const char *path, struct error *err)
 {
-    *api = (struct api){.config = config_load(NULL, err)};
+    *api = (struct api){.config = config_load_for_client(NULL, err)};
     if (!api->config)
         return -1;
     api->client = client_create(api->config, err);

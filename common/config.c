@@ -88,6 +88,7 @@ static const struct config_key keys[] = {
 
 struct parser {
     struct config *config;
+    bool for_client;
     char *rest; /* of the file */
     char *line; /* the present one, whole */
     int line_number;
@@ -234,6 +235,14 @@ static char *read_line(char *out, int size, void *data)
     return out;
 }
 
+static bool is_unknown_server_key(const struct parser *parser, const char *name)
+{
+    for (const struct config_key *key = keys; key < keys + KEY_COUNT; key++)
+        if (strcasecmp(key->name, name) == 0)
+            return false;
+    return strcmp(parser->section, "server") == 0 || strcmp(parser->section, CLUSTER_SECTION) == 0;
+}
+
 static int set_key(struct parser *parser, const char *name, struct error *err)
 {
     const char *value = unquote(trim(strpbrk(parser->line, "=:") + 1));
@@ -241,7 +250,7 @@ static int set_key(struct parser *parser, const char *name, struct error *err)
     int *set_on_line;
 
     if (!key)
-        return -1;
+        return parser->for_client && is_unknown_server_key(parser, name) ? 0 : -1;
     set_on_line = &parser->set_on_line[key - keys];
     if (*set_on_line)
         return error_set(err, "%s is already set on line %d", name, *set_on_line);
@@ -271,9 +280,10 @@ static void unify_white_space(char *text)
         *at = at[strspn(at, "\r")] == '\n' ? ' ' : '\n';
 }
 
-static int parse(struct config *config, struct buffer *content, struct error *err)
+static int parse(struct config *config, bool for_client, struct buffer *content, struct error *err)
 {
-    struct parser parser = {.config = config, .rest = content->data, .section = ""};
+    struct parser parser = {
+        .config = config, .for_client = for_client, .rest = content->data, .section = ""};
     int bad_line;
 
     if (strlen(content->data) != content->size)
@@ -324,7 +334,7 @@ static const char *path_from_environment(void)
     return path && *path ? path : NULL;
 }
 
-struct config *config_load(const char *path, struct error *err)
+static struct config *load(const char *path, bool for_client, struct error *err)
 {
     struct buffer content = {0};
     struct config *config;
@@ -334,7 +344,7 @@ struct config *config_load(const char *path, struct error *err)
     config = config_create(path ? path : CONFIG_DEFAULT_PATH, err);
     if (config
         && (buffer_read_file(&content, config->path, CONFIG_MAX_BYTES, err) < 0
-            || parse(config, &content, err) < 0 || derive_values(config, err) < 0)) {
+            || parse(config, for_client, &content, err) < 0 || derive_values(config, err) < 0)) {
         config_destroy(config);
         config = NULL;
     }
@@ -342,11 +352,21 @@ struct config *config_load(const char *path, struct error *err)
     return config;
 }
 
+struct config *config_load(const char *path, struct error *err)
+{
+    return load(path, false, err);
+}
+
+struct config *config_load_for_client(const char *path, struct error *err)
+{
+    return load(path, true, err);
+}
+
 struct config *config_load_or_defaults(struct error *err)
 {
     if (!path_from_environment() && access(CONFIG_DEFAULT_PATH, F_OK) < 0 && errno == ENOENT)
         return config_create(CONFIG_DEFAULT_PATH, err);
-    return config_load(NULL, err);
+    return config_load_for_client(NULL, err);
 }
 
 void config_destroy(struct config *config)

@@ -87,7 +87,11 @@ struct config {
  * bad value, naming the line. */
 struct config *config_load(const char *path, struct error *err);
 
-/* For work that needs no site: like config_load(NULL), but with $SITEPROF_CONF unset and no file at
+/* The same, but passes over unknown keys in the server's sections. Nodes may share the file with a
+ * newer server, and must not all stop profiling for its sake. */
+struct config *config_load_for_client(const char *path, struct error *err);
+
+/* For work that needs no site: like config_load_for_client(NULL), but with $SITEPROF_CONF unset and no file at
  * the default path it returns the defaults. */
 struct config *config_load_or_defaults(struct error *err);
 

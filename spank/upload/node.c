@@ -13,7 +13,7 @@
 int node_open(struct node *node, const char *conf, const char *name, struct error *err)
 {
     node->name = node_name_or_host(name);
-    node->config = config_load(conf, err);
+    node->config = config_load_for_client(conf, err);
     if (!node->config)
         return -1;
     node_name_expand(node->runtime_dir, node->config->runtime_dir, node->name);

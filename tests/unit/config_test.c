@@ -15,7 +15,8 @@
 #include "common/config.h"
 #include "common/limits.h"
 
-static struct config *load_bytes(const char *bytes, size_t size, struct error *err)
+static struct config *load_with(struct config *(*loader)(const char *, struct error *),
+                                const char *bytes, size_t size, struct error *err)
 {
     int fd = memfd_create("config", 0);
     struct config *config;
@@ -23,9 +24,14 @@ static struct config *load_bytes(const char *bytes, size_t size, struct error *e
 
     assert_int_equal(write_all(fd, bytes, size), 0);
     snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    config = config_load(path, err);
+    config = loader(path, err);
     close(fd);
     return config;
+}
+
+static struct config *load_bytes(const char *bytes, size_t size, struct error *err)
+{
+    return load_with(config_load, bytes, size, err);
 }
 
 static struct config *load(const char *text)
@@ -186,6 +192,23 @@ static void test_a_named_file_must_exist(void **state)
     assert_non_null(strstr(err.text, "/no/such/file"));
 }
 
+static void test_a_client_passes_over_only_the_servers_unknown_keys(void **state)
+{
+    const char newer[] = "[server]\nnovelty = 1\n[cluster b]\nnovelty = 2\n[node]\nrate_hz = 5";
+    const char misplaced[] = "[server]\nrate_hz = 5";
+    const char mistyped[] = "[node]\nrate = 5";
+    struct error err;
+    struct config *config = load_with(config_load_for_client, newer, strlen(newer), &err);
+
+    (void)state;
+    assert_non_null(config);
+    assert_int_equal(config->rate_hz, 5);
+    config_destroy(config);
+    assert_null(load_bytes(newer, strlen(newer), &err));
+    assert_null(load_with(config_load_for_client, misplaced, strlen(misplaced), &err));
+    assert_null(load_with(config_load_for_client, mistyped, strlen(mistyped), &err));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -194,6 +217,7 @@ int main(void)
         cmocka_unit_test(test_long_lines_stay_whole),
         cmocka_unit_test(test_each_cluster_has_its_own_keys),
         cmocka_unit_test(test_mistakes_are_refused_by_line),
+        cmocka_unit_test(test_a_client_passes_over_only_the_servers_unknown_keys),
         cmocka_unit_test(test_the_sample_shows_the_defaults),
         cmocka_unit_test(test_a_named_file_must_exist),
     };
