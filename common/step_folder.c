@@ -16,6 +16,13 @@
 
 #define DEPTH_MAX 32
 #define REMOVAL_TRIES 5 /* a process that outlives its step may still be adding files */
+#define LIFTS_MAX 10000
+
+struct removal {
+    dev_t device;
+    int top_fd;
+    unsigned lifts;
+};
 
 static bool fill(int fd, uid_t uid, gid_t gid)
 {
@@ -46,26 +53,42 @@ int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err)
     return result;
 }
 
+/* What lies too deep is moved to the top, for the next pass. */
+static void lift(struct removal *removal, int parent_fd, const char *name)
+{
+    char lifted[32];
+
+    snprintf(lifted, sizeof lifted, "lifted.%u", removal->lifts);
+    if (removal->lifts < LIFTS_MAX && renameat(parent_fd, name, removal->top_fd, lifted) == 0)
+        removal->lifts++;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): DEPTH_MAX bounds it.
-static int remove_tree(int parent_fd, const char *name, dev_t device, int depth)
+static void remove_tree(struct removal *removal, int parent_fd, const char *name, int depth)
 {
     int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     const struct dirent *entry;
     struct stat status;
     DIR *folder;
 
-    if (fd < 0 || fstat(fd, &status) < 0 || status.st_dev != device || depth > DEPTH_MAX
+    if (fd < 0 || fstat(fd, &status) < 0 || status.st_dev != removal->device
         || !(folder = fdopendir(fd))) {
         close_if_open(fd);
-        return -1;
+        return;
     }
+    if (depth == 0)
+        removal->top_fd = fd;
     while ((entry = readdir(folder))) {
-        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0
-            && unlinkat(fd, entry->d_name, 0) < 0)
-            remove_tree(fd, entry->d_name, device, depth + 1);
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0
+            || unlinkat(fd, entry->d_name, 0) == 0)
+            continue;
+        if (depth < DEPTH_MAX)
+            remove_tree(removal, fd, entry->d_name, depth + 1);
+        else
+            lift(removal, fd, entry->d_name);
     }
     closedir(folder);
-    return unlinkat(parent_fd, name, AT_REMOVEDIR);
+    unlinkat(parent_fd, name, AT_REMOVEDIR);
 }
 
 static const char *task_log_of(const char *folder, char path[PATH_MAX])
@@ -84,10 +107,13 @@ bool step_folder_is_whole(const char *path)
 void step_folder_remove(const char *path)
 {
     char task_log[PATH_MAX];
+    struct removal removal = {.top_fd = -1};
     struct stat status;
 
     if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
         unlink(task_log_of(path, task_log));
-    for (int i = 0; i < REMOVAL_TRIES && lstat(path, &status) == 0; i++)
-        remove_tree(AT_FDCWD, path, status.st_dev, 0);
+    for (unsigned i = 0; i < REMOVAL_TRIES + removal.lifts && lstat(path, &status) == 0; i++) {
+        removal.device = status.st_dev;
+        remove_tree(&removal, AT_FDCWD, path, 0);
+    }
 }

@@ -123,6 +123,15 @@ on_small_tmpfs() {
     finish
 }
 
+@test "the folder is removed however deep a tree the job leaves in it" {
+    start_job processes work
+    mkdir -p "$SEGMENTS/$(printf 'd/%.0s' $(seq 500))"
+    go
+    await_work
+    finish
+    [[ ! -e ${SEGMENTS%/*} ]]
+}
+
 @test "an ordinary user's process is sampled under a umask that allows nothing" {
     require_root
     cd "$(make_shared_dir)"
