@@ -9,6 +9,7 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/inject/task_log.h"
+#include "sampler/collector/containers.h"
 #include "sampler/collector/ending.h"
 #include "sampler/collector/threads.h"
 #include "sampler/collector/watch.h"
@@ -201,6 +202,7 @@ void collector_round(struct collector *collector, int task_log_fd)
         if (collector->watches[i]->header)
             collector->watches[i]->events_seen = collector->watches[i]->header->event_head;
     }
+    containers_post_hidden(collector);
     open_new_files(collector);
     if (collector->watch_count > first_new)
         introduce_new(collector, first_new);

@@ -1,8 +1,11 @@
 /* Preloaded into a collector, it lets the real PAPI count on a machine with no PMU: each hardware
- * event becomes the kernel's count of the thread's nanoseconds on a CPU. */
+ * event becomes the kernel's count of the thread's nanoseconds on a CPU. With $SIMULATED_PMU_ERRNO
+ * it fails with that instead. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -10,6 +13,7 @@
 __attribute__((visibility("default"))) long syscall(long number, ...)
 {
     long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
+    const char *failure = getenv("SIMULATED_PMU_ERRNO");
     struct perf_event_attr event;
     long values[6];
     va_list list;
@@ -18,6 +22,10 @@ __attribute__((visibility("default"))) long syscall(long number, ...)
     for (int i = 0; i < 6; i++)
         values[i] = va_arg(list, long);
     va_end(list);
+    if (number == SYS_perf_event_open && failure) {
+        errno = (int)strtol(failure, NULL, 10);
+        return -1;
+    }
     if (number == SYS_perf_event_open) {
         event = *(struct perf_event_attr *)values[0];
         event.type = PERF_TYPE_SOFTWARE;

@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# Tasks that enter a container, played by bubblewrap.
+
+load slurm
+
+setup_file() { sandbox_up; }
+teardown_file() { sandbox_down; }
+
+setup() {
+    bwrap --dev-bind / / --unshare-pid --proc /proc true 2>/dev/null || skip "cannot make namespaces"
+    enter_work_dir
+    RUNTIME_DIR=$(readlink "$SANDBOX/shm")
+}
+
+# in_container BWRAP_ARGUMENT...   Runs a task on each node, which work until the test has seen a
+# collector list them: how soon that is depends on the machine.
+in_container() {
+    cp "$PROGRAMS/endings" solver
+    JOB_ID=$(submit_job --profile=lite --nodes=2 --output=out \
+        --wrap "srun bwrap $* --bind $PWD /app --chdir /app /app/solver on-cue 0.2")
+    eventually 60 is_known_on n1
+    eventually 60 is_known_on n2
+    touch cue
+    wait_for_job "$JOB_ID"
+    assert_equal "$(job_state "$JOB_ID")" COMPLETED
+    assert_equal "$(own_output "$(<out)")" $'worked\nworked'
+    read_report "$JOB_ID"
+}
+
+# A card holds its program as a text of its own; in those of srun and bwrap it is an argument.
+is_known_on() {
+    grep --quiet --recursive --text --null-data --line-regexp /app/solver "$RUNTIME_DIR/$1"
+}
+
+# An image that has nothing of the host's but its libraries.
+IMAGE=(--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64
+    --proc /proc --unshare-pid)
+
+assert_listed_as_hidden() {
+    assert_report '[.runs, (.not_sampled[] | .program, .reason, .processes)]' '[[],"solver","hidden",2]'
+}
+
+@test "with the two bind mounts, ranks with pids of their own are profiled by name" {
+    in_container "${IMAGE[@]}" --ro-bind "$BUILD/lib/siteprof"{,} --bind "$RUNTIME_DIR"{,}
+    assert_report '[.runs[] | .program, .ranks, .ranks_reported]' '["solver",2,2]'
+    assert_between "$(ask '.runs[0] | fn("second_work").self_s.min')" 0.1 0.4
+    assert_nothing_left
+}
+
+@test "with neither, the program runs in silence and the report names it" {
+    in_container "${IMAGE[@]}"
+    assert_listed_as_hidden
+    assert_contains "$(<out)" "solver (2 processes) was not sampled: in a container"
+}
+
+@test "so it does without the library alone" {
+    in_container "${IMAGE[@]}" --bind "$RUNTIME_DIR"{,}
+    assert_listed_as_hidden
+}
+
+@test "and with a folder for samples that is read-only" {
+    in_container "${IMAGE[@]}" --ro-bind "$BUILD/lib/siteprof"{,} --ro-bind "$RUNTIME_DIR"{,}
+    assert_listed_as_hidden
+}
