@@ -151,7 +151,10 @@ start_nginx() {
     openssl req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=test \
         -addext subjectAltName=IP:127.0.0.3 -keyout key.pem -out cert.pem 2>/dev/null
     printf '%s:{PLAIN}secret\n' daemon stranger >passwords
-    sed "s|@HERE@|$PWD|g; s|@ADDRESS@|$address|" "$BATS_TEST_DIRNAME/nginx.conf" >nginx.conf
+    sed "s|@HERE@|$PWD|g" "$BATS_TEST_DIRNAME/nginx.conf" >nginx.conf
+    sed "s|listen 443|listen $address|; s|/run/siteprofd|$PWD|; s|/etc/nginx/siteprof.crt|$PWD/cert.pem|
+        s|/etc/nginx/siteprof.key|$PWD/key.pem|; s|/etc/nginx/siteprof\.|$PWD/|" \
+        "$BUILD/share/siteprof/nginx.conf" >site.conf
     start_in_background nginx.log /usr/sbin/nginx -e stderr -c "$PWD/nginx.conf"
     eventually 20 curl --disable --noproxy '*' --silent --output /dev/null --cacert cert.pem "$NGINX_URL"
 }

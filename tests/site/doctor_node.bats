@@ -18,7 +18,7 @@ teardown() {
 # use_plugstack LINE   For Slurm's commands alone.
 use_plugstack() {
     echo "$1" >plugstack.conf
-    sed "s|^PlugStackConfig=.*|PlugStackConfig=$PWD/plugstack.conf|" "$SLURM_CONF" >slurm.conf
+    sed "s|^PlugStackConfig=.*|PlugStackConfig=$PWD/plugstack.conf|" "$SANDBOX/slurm.conf" >slurm.conf
     export SLURM_CONF=$PWD/slurm.conf
 }
 

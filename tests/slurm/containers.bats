@@ -17,7 +17,7 @@ setup() {
 in_container() {
     cp "$PROGRAMS/endings" solver
     JOB_ID=$(submit_job --profile=lite --nodes=2 --output=out \
-        --wrap "srun bwrap $* --bind $PWD /app --chdir /app /app/solver on-cue 0.2")
+        --wrap "srun bwrap $* --bind $PWD /app --chdir /app /app/solver on-cue 0.4")
     eventually 60 is_known_on n1
     eventually 60 is_known_on n2
     touch cue
@@ -43,7 +43,7 @@ assert_listed_as_hidden() {
 @test "with the two bind mounts, ranks with pids of their own are profiled by name" {
     in_container "${IMAGE[@]}" --ro-bind "$BUILD/lib/siteprof"{,} --bind "$RUNTIME_DIR"{,}
     assert_report '[.runs[] | .program, .ranks, .ranks_reported]' '["solver",2,2]'
-    assert_between "$(ask '.runs[0] | fn("second_work").self_s.min')" 0.1 0.4
+    assert_between "$(ask '.runs[0] | fn("second_work").self_s.min')" 0.2 0.8
     assert_nothing_left
 }
 

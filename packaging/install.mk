@@ -1,0 +1,64 @@
+# What a site installs beside the programs, and the ways to install it all. See docs/install.md.
+
+PREFIX ?= /usr/local
+INSTALL_ROOT = $(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)
+
+.PHONY: install uninstall deb rpm trial-packages trial-readme
+
+# $(call copy,SOURCE,PATH_IN_PREFIX[,MODE])
+define copy_rule
+PRODUCTS += $(BUILD)/$(2)
+$(BUILD)/$(2): $(1)
+	install -D -m $(or $(3),644) $$< $$@
+endef
+copy = $(eval $(call copy_rule,$(1),$(2),$(3)))
+
+$(call copy,packaging/siteprof.conf,share/siteprof/siteprof.conf)
+$(call copy,packaging/site/plugstack.conf,share/siteprof/plugstack.conf)
+$(call copy,packaging/site/nginx.conf,share/siteprof/nginx.conf)
+$(call copy,packaging/site/sysusers.conf,lib/sysusers.d/siteprof.conf)
+$(call copy,packaging/site/tmpfiles.conf,lib/tmpfiles.d/siteprof.conf)
+$(call copy,packaging/refuse-if-in-use,libexec/siteprof/refuse-if-in-use,755)
+$(foreach unit,siteprofd.service siteprof-flush.service siteprof-flush.timer,\
+	$(call copy,packaging/site/$(unit),lib/systemd/system/$(unit)))
+$(foreach program,siteprof siteprofd,\
+	$(call copy,packaging/manual/completion.bash,share/bash-completion/completions/$(program)))
+$(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=share/doc/siteprof/%)))
+
+# The last page stands for all. Some commands' help comes from the helper and the sandbox's scripts.
+PRODUCTS += $(BUILD)/share/man/man5/siteprof.conf.5
+$(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(BIN)/siteprofd $(LIBEXEC)/siteprof-node \
+		$(patsubst cli/%,$(LIBEXEC)/%,$(filter-out %.c %.mk,$(wildcard cli/sandbox/*))) \
+		$(wildcard packaging/manual/*) packaging/siteprof.conf
+	packaging/manual/make-pages $(BUILD) $(VERSION)
+
+install: all
+	packaging/contents install $(BUILD) "$(INSTALL_ROOT)"
+
+uninstall:
+	packaging/refuse-if-in-use "$$(readlink -m "$(INSTALL_ROOT)")"
+	packaging/contents remove "$(INSTALL_ROOT)"
+
+deb:
+	@$(call install_packages,$(if $(SLURM_PREFIX)$(SLURM_INCLUDEDIR),,build) deb)
+	@$(MAKE) $(SUBMAKE_FLAGS) all
+	@packaging/make-deb $(BUILD) $(VERSION)
+
+# Of the last commit, against the Slurm in /usr.
+rpm: $(LIBEXEC)/siteprof-node
+	mkdir -p $(BUILD)/rpm/SOURCES
+	git archive --prefix=siteprof/ --output=$(BUILD)/rpm/SOURCES/siteprof.tar HEAD
+	rpmbuild -bb $(RPMBUILD_FLAGS) --define '_topdir $(abspath $(BUILD))/rpm' \
+		--define 'siteprof_version $(VERSION)' --define "slurm_release $$($< slurm-release)" \
+		packaging/siteprof.spec
+
+# Not under build/, where `make clean` would not take the same care in deleting a root.
+TRIAL_DIR ?= /var/tmp/siteprof-trial
+
+trial-packages: deb
+	@$(call install_packages,trial)
+	packaging/trial/run packages "$(TRIAL_DIR)" $(BUILD)/deb
+
+trial-readme:
+	@$(call install_packages,trial)
+	packaging/trial/run readme "$(TRIAL_DIR)" "$(ONLY)"
