@@ -10,10 +10,14 @@
 #include "common/report/page.h"
 #include "common/report/reading.h"
 #include "common/report/step.h"
+#include "common/upload.h"
 
 #define FIRST_PAUSE_MS 20
 #define LONGEST_PAUSE_MS 500
 #define LAST_REQUEST_MS 100 /* is kept back from the pauses, for one more try */
+
+/* A node that runs many short steps only spools them, and sends them once the job has left it. */
+#define MANY_STEPS 16
 
 static const json_t *find_step(const json_t *report, uint32_t step_id)
 {
@@ -107,15 +111,38 @@ static int show_partial(const struct report_request *request, json_t *report, co
     return report_show(request, report, note.text);
 }
 
+/* Slurm numbers a job's steps from 0, so those that are missing before the last leave gaps. */
+static long long count_gaps(const json_t *report)
+{
+    long long last = -1;
+    long long numbered = 0;
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        if (count_at(step, "id") < STEP_INTERACTIVE) {
+            last = count_at(step, "id") > last ? count_at(step, "id") : last;
+            numbered++;
+        }
+    }
+    return last < MANY_STEPS ? 0 : last + 1 - numbered;
+}
+
 static int show_served(const struct report_request *request, json_t *report)
 {
     const json_t *quality = json_object_get(report, "quality");
+    long long gaps = request->one_step ? 0 : count_gaps(report);
     char step[STEP_NAME_SIZE];
 
     if (count_at(quality, "profiles_failed") > 0
         && json_array_size(json_object_get(report, "runs")) == 0)
         return cli_fail("not profiled on %s: %s", text_at(quality, "problem_node"),
                         text_at(quality, "problem"));
+    if (gaps > 0 && !lacks_expected_step(request, report))
+        return show_partial(request, report,
+                            phrase("It lacks at least %s, not profiled or still on the way. ",
+                                   phrase_count(gaps, "step").text)
+                                .text);
     if (is_settled(request, report))
         return report_show(request, report, NULL);
     if (!lacks_expected_step(request, report))

@@ -101,6 +101,16 @@ at_end() {
     assert_contains "$(<stdout)" "Step batch has not reached the server."
 }
 
+@test "gaps among a job's many steps are told" {
+    jq '.steps += [.steps[0] | .id = (range(1; 30), 33, 4294967291)]' whole >gaps
+    jq '.steps += [.steps[0] | .id = (range(1; 30), 4294967291)]' whole >none
+    serve 200:gaps 200:none
+    at_end "$FOR_EVER_MS"
+    assert_contains "$(<stdout)" "It lacks at least 3 steps"
+    at_end "$FOR_EVER_MS"
+    refute_contains "$(<stdout)" partial
+}
+
 @test "a refused connection ends the wait, and the node's own uploads stand in" {
     serve 200:whole
     stop_server
