@@ -105,7 +105,6 @@ static int keep_edges(struct walk *walk, struct arena *arena, struct process_rec
     return leader->edges ? 0 : -1;
 }
 
-/* `followers` leads from each process to the next with the same leader, or to 0. */
 static int walk_run(struct walk *walk, const NodeProfile *profile, const uint32_t *followers,
                     uint32_t leader, uint64_t *self_us)
 {
@@ -128,21 +127,15 @@ static int walk_run(struct walk *walk, const NodeProfile *profile, const uint32_
 }
 
 int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
-                    const struct charged_call *calls, struct node_record *node)
+                    const struct charged_call *calls, const uint32_t *followers,
+                    struct node_record *node)
 {
     struct walk walk = {calls, calloc(profile->n_call_parent + 1, sizeof(uint64_t)), {0}};
     uint64_t *self_us = calloc(profile->n_call_parent + 1, sizeof *self_us);
-    uint32_t *followers = calloc(profile->n_processes + 1, sizeof *followers);
-    int result = walk.total_us && self_us && followers ? 0 : -1;
+    int result = walk.total_us && self_us ? 0 : -1;
 
-    /* A leader comes before its followers, so going backwards finds them all before it. */
-    for (uint32_t i = (uint32_t)profile->n_processes; result == 0 && i-- > 0;) {
-        uint32_t leader = profile->processes[i]->leader;
-
-        if (leader) {
-            followers[i] = followers[leader - 1];
-            followers[leader - 1] = i;
-        } else if (!node->processes[i].plumbing) {
+    for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
+        if (!profile->processes[i]->leader && !node->processes[i].plumbing) {
             result = walk_run(&walk, profile, followers, i, self_us);
             result |= keep_edges(&walk, &analysis->arena, &node->processes[i]);
         }
@@ -150,7 +143,6 @@ int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
     buffer_release(&walk.touched);
     free(walk.total_us);
     free(self_us);
-    free(followers);
     return result;
 }
 

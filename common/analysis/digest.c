@@ -85,6 +85,30 @@ static int digest_process(struct analysis *analysis, const struct digestion *dig
     return timeline_of_process(analysis, digestion);
 }
 
+/* What is kept once for all of a run's processes on this node. */
+static int digest_runs(struct analysis *analysis, const NodeProfile *profile,
+                       const struct charged_call *calls, struct node_record *node)
+{
+    uint32_t *followers = calloc(profile->n_processes + 1, sizeof *followers);
+    int result;
+
+    if (!followers)
+        return -1;
+    for (uint32_t i = (uint32_t)profile->n_processes; i-- > 0;) {
+        uint32_t leader = profile->processes[i]->leader;
+
+        if (leader) {
+            followers[i] = followers[leader - 1];
+            followers[leader - 1] = i;
+        }
+    }
+    result = callers_of_node(analysis, profile, calls, followers, node);
+    if (result == 0)
+        result = libraries_of_node(analysis, profile, followers, node);
+    free(followers);
+    return result;
+}
+
 static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
                             struct node_record *node)
 {
@@ -107,7 +131,7 @@ static int digest_processes(struct analysis *analysis, const NodeProfile *profil
                 analysis, &(struct digestion){profile, calls, profile->processes[i], record});
     }
     if (result == 0)
-        result = callers_of_node(analysis, profile, calls, node);
+        result = digest_runs(analysis, profile, calls, node);
     free(calls);
     return result;
 }

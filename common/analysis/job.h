@@ -173,6 +173,14 @@ struct line_row {
     const char *inlined; /* "inner < outer" */
 };
 
+/* One build of a program or library that was on a sampled stack. */
+struct library_row {
+    const char *name; /* of the file */
+    const char *path;
+    const char *build_id; /* in hex, or "" */
+    double cpu_s;         /* all threads' time in its own code, whoever called it */
+};
+
 struct node_row {
     const char *name;
     uint32_t ranks;
@@ -292,6 +300,8 @@ struct run {
     size_t line_count;
     struct region_row *regions;
     size_t region_count;
+    struct library_row *libraries; /* largest first */
+    size_t library_count;
 
     struct named_region_row *named_regions; /* by mean total time, largest first */
     size_t named_region_count;

@@ -110,6 +110,8 @@ struct process_record {
     /* Of all its run's processes on this node, if it is the first of them. */
     struct edge *edges;
     struct line_row *lines;
+    struct library_row *libraries;
+    uint32_t library_count;
     uint32_t edge_count;
     uint32_t line_count;
 
@@ -190,8 +192,13 @@ int details_of_process(struct analysis *analysis, const struct digestion *digest
 int threads_of_process(struct analysis *analysis, const struct digestion *digestion);
 int timeline_of_process(struct analysis *analysis, const struct digestion *digestion);
 int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion);
+
+/* `followers` leads from each process to the next with the same leader, or to 0. */
 int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
-                    const struct charged_call *calls, struct node_record *node);
+                    const struct charged_call *calls, const uint32_t *followers,
+                    struct node_record *node);
+int libraries_of_node(struct analysis *analysis, const NodeProfile *profile,
+                      const uint32_t *followers, struct node_record *node);
 
 /* cohorts.c: sorts the processes into the job's runs, and counts the missing ranks. */
 int cohorts_form_runs(struct analysis *analysis);
@@ -203,6 +210,7 @@ int functions_merge(struct analysis *analysis, const struct cohort *cohort,
 int resources_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int threads_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int libraries_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int named_regions_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);

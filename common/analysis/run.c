@@ -163,7 +163,7 @@ int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run
         || functions_merge(analysis, cohort, &sampling, run) < 0
         || resources_merge(analysis, cohort, run) < 0 || threads_merge(analysis, cohort, run) < 0
         || callers_merge(analysis, cohort, run) < 0 || lines_merge(analysis, cohort, run) < 0
-        || stacks_merge(analysis, cohort, run) < 0)
+        || stacks_merge(analysis, cohort, run) < 0 || libraries_merge(analysis, cohort, run) < 0)
         return -1;
     return timeline_merge(analysis, cohort, run);
 }

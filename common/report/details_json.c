@@ -172,6 +172,27 @@ static void put_place(struct fields *object, const struct line_row *row)
     put_amount(object, "call_line", row->call_line ? (double)row->call_line : NAN);
 }
 
+/* A program that is a stub around a library has no time of its own, and is still listed. */
+static json_t *libraries_to_json(const struct run *run, size_t most)
+{
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < run->library_count && json_array_size(list.json) <= most; i++) {
+        const struct library_row *row = &run->libraries[i];
+        struct fields fields;
+
+        if (i >= most && strstr(row->name, ".so"))
+            continue;
+        fields.json = json_object();
+        put_text(&fields, "name", row->name);
+        put_text(&fields, "path", row->path);
+        put_text(&fields, "build_id", row->build_id);
+        put_figure(&fields, "cpu_s", row->cpu_s);
+        put_item(&list, fields.json);
+    }
+    return list.json;
+}
+
 static json_t *lines_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
@@ -265,6 +286,7 @@ void put_details(struct fields *object, const struct run *run, const struct run_
     put_named_regions(object, run, bounds->functions);
     put_json(object, "calls", calls_to_json(run, bounds->functions));
     put_json(object, "lines", lines_to_json(run, bounds->functions));
+    put_json(object, "libraries", libraries_to_json(run, bounds->functions));
     put_json(object, "stacks", stacks_to_json(run, bounds->frames));
     put_json(object, "stacks_partial",
              json_boolean(run->stacks_cut || run->stack_count > bounds->frames));
