@@ -2,10 +2,15 @@
 # Turns SQL files into C, so that siteprofd always carries the SQL that it was built with.
 #   embed.sh header|source FILE...
 # queries/NAME.sql becomes the text sql_NAME; migrations/* become the list sql_migrations, in order.
+# A migration may be a folder, whose files then run in the order of their names.
 set -eu
 
+print_text() {
+    if [ -d "$1" ]; then cat "$1"/*.sql; else cat "$1"; fi
+}
+
 print_bytes() {
-    od -An -v -tx1 "$1" | sed -E "s/ (..)/'\\\\x\\1',/g"
+    print_text "$1" | od -An -v -tx1 | sed -E "s/ (..)/'\\\\x\\1',/g"
     echo 0
 }
 
