@@ -1,7 +1,8 @@
 # The `siteprof` command.
 
 PRODUCTS += $(BIN)/siteprof
+RANK_ORDER_SOURCES := $(wildcard cli/rank_order/*.c)
 
-$(BIN)/siteprof: $(call objects,$(wildcard cli/*.c)) $(COMMON)
+$(BIN)/siteprof: $(call objects,$(wildcard cli/*.c) $(RANK_ORDER_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(COMMON_LIBS) -lmetis

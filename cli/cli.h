@@ -15,6 +15,7 @@ int command_jobs(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_annotate(int argc, char **argv);
 int command_export(int argc, char **argv);
+int command_rank_order(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);

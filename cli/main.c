@@ -31,6 +31,7 @@ static const struct command commands[] = {
     {"stacks", command_stacks, "show where the ranks of a hung or crashed job were"},
     {"annotate", command_annotate, "print a run's hot lines beside their source"},
     {"export", command_export, "write a profile for pprof, flame graphs or TAU"},
+    {"rank-order", command_rank_order, "place a job's ranks so that fewer bytes cross nodes"},
     {"jobs", command_jobs, "list profiled jobs"},
     {"run", command_run, "profile a command here, with no Slurm and no server"},
     {"login", command_login, "print a short-lived link that opens the pages as you"},
@@ -47,7 +48,7 @@ static void print_help(FILE *out)
           "Usage: siteprof COMMAND [ARGUMENT...]\n\n",
           out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-11s %s\n", commands[i].name, commands[i].summary);
     fputs("\nExamples:\n"
           "  sbatch --profile=lite job.sh      profile a job; its output ends with the report\n"
           "  siteprof jobs                     list your profiled jobs\n"

@@ -132,6 +132,12 @@ static int take_option(int option, char **argv, struct report_request *request)
     case 'o':
         request->output = optarg;
         return KEEP_GOING;
+    case 'W':
+        request->node_list = optarg;
+        return KEEP_GOING;
+    case 'P':
+        request->ranks_per_node = optarg;
+        return KEEP_GOING;
     case 'h':
         fputs(request->help, stdout);
         return cli_finish_output();
@@ -151,10 +157,17 @@ static bool is_job_id(const char *text)
     return rest > text && !*rest && rest - text < 2 * STEP_NAME_SIZE;
 }
 
+static bool has_output_option(const struct option *options)
+{
+    while (options->name && options->val != 'o')
+        options++;
+    return options->name != NULL;
+}
+
 int report_parse_arguments(int argc, char **argv, const struct option *options,
                            struct report_request *request)
 {
-    const char *letters = strcmp(request->command, "export") == 0 ? ":ho:" : ":h";
+    const char *letters = has_output_option(options) ? ":ho:" : ":h";
     int option;
 
     while ((option = getopt_long(argc, argv, letters, options, NULL)) != -1) {

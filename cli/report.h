@@ -29,10 +29,12 @@ struct report_request {
     uint32_t step;
     uint32_t run;         /* 0 for all */
     unsigned tables;      /* of enum report_table */
-    const char *function; /* these four may be NULL */
+    const char *function; /* these six may be NULL */
     const char *source;
     const char *format;
     const char *output;
+    const char *node_list;
+    const char *ranks_per_node;
 
     bool at_end;
     int64_t deadline;

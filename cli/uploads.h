@@ -1,4 +1,4 @@
-/* A job's or a folder's uploads, for the commands that need whole stacks. */
+/* A job's or a folder's uploads, for the commands that need more than the report. */
 #ifndef SITEPROF_CLI_UPLOADS_H
 #define SITEPROF_CLI_UPLOADS_H
 

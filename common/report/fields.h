@@ -1,4 +1,4 @@
-/* Writing the fields of the report's JSON. Private to common/report/. */
+/* Writing the fields of the report's JSON. */
 #ifndef SITEPROF_COMMON_REPORT_FIELDS_H
 #define SITEPROF_COMMON_REPORT_FIELDS_H
 

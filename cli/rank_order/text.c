@@ -1,0 +1,133 @@
+/* A plan as text: the answer, the comparison, and how to use the files. */
+#include "cli/rank_order/output.h"
+#include "common/report/page.h"
+#include "common/report/reading.h"
+
+#define PLAIN_PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/"
+
+static struct phrase bytes_at(const json_t *object, const char *key)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+    double amount = figure_at(object, key);
+    size_t unit = 0;
+
+    for (; amount >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
+        amount /= 1024;
+    return phrase("%.*f %s", unit > 0, amount, units[unit]);
+}
+
+static const json_t *order_of(const json_t *plan, const char *name)
+{
+    return json_object_get(json_object_get(plan, "orders"), name);
+}
+
+static struct phrase describe_grid(const json_t *grid)
+{
+    const json_t *periodic = json_object_get(grid, "periodic");
+    struct phrase text = {""};
+    const json_t *extent;
+    size_t i;
+
+    if (!json_is_object(grid))
+        return phrase("none found.");
+    json_array_foreach(json_object_get(grid, "extents"), i, extent) {
+        phrase_add(&text, "%s%lld%s", i > 0 ? " x " : "", json_integer_value(extent),
+                   json_is_true(json_array_get(periodic, i)) ? " (periodic)" : "");
+    }
+    phrase_add(&text, "; %.0f%% of the bytes go between neighbours.", figure_at(grid, "bytes_pct"));
+    return text;
+}
+
+static struct phrase describe_saving(const json_t *plan)
+{
+    const char *base = json_is_object(order_of(plan, "present")) ? "present" : "block";
+    double before = figure_at(order_of(plan, base), "between_nodes_bytes");
+    double after = figure_at(order_of(plan, "proposed"), "between_nodes_bytes");
+    struct phrase text =
+        phrase("No order found sends fewer bytes between nodes than the %s one.", base);
+
+    if (after < before)
+        text = phrase("The proposed order sends %s between nodes in place of the %s order's %s: "
+                      "%.1f%% fewer bytes. That need not save time.",
+                      bytes_at(order_of(plan, "proposed"), "between_nodes_bytes").text, base,
+                      bytes_at(order_of(plan, base), "between_nodes_bytes").text,
+                      100 * (before - after) / before);
+    if (flag_at(plan, "load_evened"))
+        phrase_add(&text, " The proposal also spreads the busiest ranks over the nodes.");
+    else if (!flag_at(plan, "refined") && !text_at_is(plan, "method", base)
+             && (text_at_is(plan, "method", "block") || text_at_is(plan, "method", "cyclic")))
+        phrase_add(&text, " It is the same as srun --distribution=%s.", text_at(plan, "method"));
+    return text;
+}
+
+static void print_orders(struct page *page, const json_t *plan)
+{
+    static const char *const names[] = {"present", "block", "cyclic", "proposed"};
+
+    page_line(page, "  Order     Between nodes   Share   Most of a node   Busiest node's load");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        const json_t *order = order_of(plan, names[i]);
+        double share = figure_at(order, "between_nodes_bytes") / figure_at(plan, "bytes");
+
+        if (json_is_object(order))
+            page_line(page, "  %-8s %14s %7s %16s %21s", names[i],
+                      bytes_at(order, "between_nodes_bytes").text,
+                      phrase_figure(100 * share, 1, "%").text,
+                      bytes_at(order, "busiest_node_bytes").text,
+                      phrase_figure(figure_at(order, "busiest_node_load_pct"), 0, "%").text);
+    }
+}
+
+/* Quoted if need be, so that the line can be pasted into a shell. */
+static struct phrase path_at(const json_t *plan, const char *key)
+{
+    const char *path = text_at(plan, key);
+    struct phrase quoted = phrase("'");
+
+    if (!path[strspn(path, PLAIN_PATH_CHARACTERS)])
+        return phrase("%s", path);
+    for (; *path; path++)
+        phrase_add(&quoted, *path == '\'' ? "'\\%c'" : "%c", *path);
+    phrase_add(&quoted, "'");
+    return quoted;
+}
+
+static void print_usage(const json_t *plan, FILE *out)
+{
+    if (*text_at(plan, "hostfile"))
+        fprintf(out,
+                "With Slurm, in an allocation of these nodes (--nodelist names others):\n"
+                "  SLURM_HOSTFILE=%s \\\n"
+                "      srun --ntasks=%lld --distribution=arbitrary PROGRAM\n",
+                path_at(plan, "hostfile").text, count_at(plan, "ranks"));
+    else
+        fputs("For a Slurm host file, name the nodes with --nodelist.\n", out);
+    fprintf(out,
+            "With Cray MPICH, on any nodes, and with the block distribution:\n"
+            "  export MPICH_RANK_REORDER_METHOD=3\n"
+            "  export MPICH_RANK_REORDER_FILE=%s\n",
+            path_at(plan, "mpich_rank_order").text);
+}
+
+void plan_print(const json_t *plan, FILE *out)
+{
+    struct page page = {.out = out};
+    struct phrase traffic = phrase("%s between ranks, point-to-point and one-sided. Collectives "
+                                   "are not in it",
+                                   bytes_at(plan, "bytes").text);
+
+    if (count_at(plan, "unplaced_bytes") > 0)
+        phrase_add(&traffic, ", nor are %s to unlisted peers",
+                   bytes_at(plan, "unplaced_bytes").text);
+    page_field(
+        &page, "Program", text_at(plan, "program"),
+        phrase("%lld ranks on %lld nodes", count_at(plan, "ranks"), count_at(plan, "nodes")).text);
+    page_paragraph(&page, "Traffic", PAGE_LABEL_COLUMNS, phrase("%s.", traffic.text).text);
+    page_paragraph(&page, "Grid", PAGE_LABEL_COLUMNS,
+                   describe_grid(json_object_get(plan, "grid")).text);
+    page_paragraph(&page, "Result", PAGE_LABEL_COLUMNS, describe_saving(plan).text);
+    page_gap(&page);
+    print_orders(&page, plan);
+    page_gap(&page);
+    print_usage(plan, out);
+}

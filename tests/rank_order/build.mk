@@ -1,0 +1,23 @@
+# The tests and the benchmark of `siteprof rank-order`.
+
+ORDER_TESTS := $(BUILD)/tests/rank_order
+TEST_PRODUCTS += $(ORDER_TESTS)/halo $(ORDER_TESTS)/send_job
+BENCH_TARGETS += bench-rank-order
+
+rank_order_test_SOURCES := $(RANK_ORDER_SOURCES) tests/rank_order/simulated_matrix.c
+rank_order_test_LIBS := -lmetis
+
+$(ORDER_TESTS)/halo: tests/rank_order/halo.c
+	@mkdir -p $(@D)
+	mpicc.openmpi -O2 -g $(WARNINGS) -o $@ $<
+
+$(ORDER_TESTS)/send_job: $(call objects,tests/rank_order/send_job.c \
+		tests/rank_order/simulated_matrix.c tests/scale/generator.c tests/unit/simulated.c) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(COMMON_LIBS)
+
+.PHONY: bench-rank-order
+bench-rank-order:
+	@$(call install_packages,build sandbox test)
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(ORDER_TESTS)/send_job
+	@SITEPROF_BUILD=$(BUILD) tests/rank_order/bench $(PARTS)
