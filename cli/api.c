@@ -15,13 +15,18 @@ static int add_to_target(struct api *api, const char *text, struct error *err)
 
 int api_open(struct api *api, const char *path, struct error *err)
 {
+    return api_open_about(api, path, NULL, err);
+}
+
+int api_open_about(struct api *api, const char *path, const char *cluster, struct error *err)
+{
     *api = (struct api){.config = config_load_for_client(NULL, err)};
     if (!api->config)
         return -1;
     api->client = client_create(api->config, err);
     if (!api->client || add_to_target(api, path, err) < 0)
         return -1;
-    return api_add_parameter(api, "cluster", api->config->cluster, err);
+    return api_add_parameter(api, "cluster", cluster ? cluster : api->config->cluster, err);
 }
 
 void api_close(struct api *api)

@@ -20,6 +20,8 @@ struct api {
 /* Prepares a request for `path`, about the cluster that the config names, if it names one.
  * Call api_close() even if it fails. */
 int api_open(struct api *api, const char *path, struct error *err);
+/* Likewise about `cluster`, unless that is NULL; "" is for all. */
+int api_open_about(struct api *api, const char *path, const char *cluster, struct error *err);
 void api_close(struct api *api);
 
 /* Adds to the query, unless `value` is NULL or "". */

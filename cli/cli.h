@@ -11,6 +11,7 @@
 
 /* Each gets the arguments from its own name on, and returns the exit status. */
 int command_report(int argc, char **argv);
+int command_question(int argc, char **argv);
 int command_jobs(int argc, char **argv);
 int command_stacks(int argc, char **argv);
 int command_annotate(int argc, char **argv);

@@ -78,3 +78,15 @@ const char *text_file_name(const char *path)
 
     return slash ? slash + 1 : path;
 }
+
+bool text_is_one_of(const char *text, const char *choices)
+{
+    while (*choices) {
+        size_t length = strcspn(choices, "|");
+
+        if (strlen(text) == length && strncmp(text, choices, length) == 0)
+            return true;
+        choices += length + (choices[length] == '|');
+    }
+    return false;
+}

@@ -15,6 +15,9 @@ bool text_to_number(const char *text, uint64_t max, uint64_t *value);
 
 bool text_starts_with(const char *text, const char *prefix);
 
+/* `choices` reads like "day|week|month". */
+bool text_is_one_of(const char *text, const char *choices);
+
 /* What follows the last slash. */
 const char *text_file_name(const char *path);
 

@@ -148,6 +148,58 @@ paths:
           content:
             application/octet-stream: {}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/questions/{question}:
+    get:
+      summary: Answers a question across the jobs that the asker may read. questions.md has each one's own parameters and rows.
+      parameters:
+        - {name: question, in: path, required: true, schema: {type: string}}
+        - {name: since, in: query, schema: {type: string}, description: "From this day on: 2026-03-01, now-7days, 30d."}
+        - {name: until, in: query, schema: {type: string}, description: Up to and including this day.}
+        - {name: cluster, in: query, schema: {type: string}, description: Only this cluster's jobs.}
+        - {name: partition, in: query, schema: {type: string}, description: Only this partition's.}
+        - {name: account, in: query, schema: {type: string}, description: Only this account's.}
+        - {name: user, in: query, schema: {type: string}, description: "Only this user's, by name or uid."}
+        - {name: program, in: query, schema: {type: string}, description: Only this program's runs.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}, description: At most so many rows.}
+      responses:
+        "200":
+          description: The rows, and the jobs and core-hours that they rest on.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  question: {type: string}
+                  since: {type: [string, "null"]}
+                  until: {type: [string, "null"]}
+                  jobs: {type: integer}
+                  core_hours: {type: number}
+                  more: {type: boolean}
+                  columns: {type: array, items: {type: string}}
+                  rows: {type: array, items: {type: object, additionalProperties: true}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/me:
+    get:
+      summary: Tells who is asking, and their role.
+      responses:
+        "200":
+          description: The asker, with the accounts that they manage.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  user: {type: [string, "null"]}
+                  uid: {type: integer}
+                  role: {type: string, enum: [staff, manager, user, job]}
+                  accounts:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        cluster: {type: string}
+                        account: {type: string}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:
     get:
       summary: Gives a short-lived link that opens the pages as the asker.

@@ -233,6 +233,23 @@ void access_add_scope(struct db_params *params, const struct request *request)
     db_add_text(params, asker->only_job ? NULL : asker->accounts.data);
 }
 
+int access_allow_questions(struct request *request)
+{
+    if (request->asker.only_job)
+        return request_refuse(request, MHD_HTTP_FORBIDDEN,
+                              "this link opens one job: get another from 'siteprof login'");
+    return 0;
+}
+
+const char *access_role(const struct request *request)
+{
+    if (request->asker.only_job)
+        return "job";
+    if (is_staff(request))
+        return "staff";
+    return request->asker.accounts.size > 0 ? "manager" : "user";
+}
+
 /* A link stands for the job's owner, so that staff can pass one on. It never opens more than its
  * maker may read, as a manager's would, and never outlasts the link that it was made with. */
 bool access_make_link(const struct request *request, int64_t stored_id, const char *cluster,

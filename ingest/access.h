@@ -23,6 +23,12 @@ const char *access_upload_cluster(struct request *request, const char *named);
 /* Adds the four parameters by which sql/queries/find_jobs.sql limits the asker's view. */
 void access_add_scope(struct db_params *params, const struct request *request);
 
+/* Refuses a question across jobs from a link that opens only one. */
+int access_allow_questions(struct request *request);
+
+/* "staff", "manager", "user", or "job" for a link to one job. */
+const char *access_role(const struct request *request);
+
 /* Makes the secret for a link to a job that the asker may see. Returns false if links carry none.
  */
 bool access_make_link(const struct request *request, int64_t stored_id, const char *cluster,

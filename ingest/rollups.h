@@ -1,7 +1,10 @@
 /* The daily totals by program and by function, which outlive the jobs.
  *
  * A job is either wholly in them or not at all, as its rolled_up says. Merged jobs are added in
- * batches; a job that is merged again is first taken out, in the merge's transaction. */
+ * batches; a job that is merged again is first taken out, in the merge's transaction.
+ *
+ * The same batches renew the jobs' facts, from which the questions are answered: see
+ * sql/migrations/0002_questions. A job's old facts stand until then. */
 #ifndef SITEPROF_INGEST_ROLLUPS_H
 #define SITEPROF_INGEST_ROLLUPS_H
 

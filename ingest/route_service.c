@@ -1,8 +1,10 @@
-/* The routes that hold no job's data: health, metrics and login. */
+/* The routes that hold no job's data: health, metrics, login and who is asking. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "ingest/metrics.h"
 #include "ingest/routes.h"
+#include "ingest/users.h"
 #include "sql.h"
 
 /* Anyone may cause this, so it has a connection of its own and logs nothing; the background work
@@ -74,4 +76,39 @@ int route_get_login(struct request *request)
     return request_answer_json(request, json_pack("{s:o, s:I}", "url",
                                                   json_sprintf("%s/#login=%s", base, token),
                                                   "expires", (json_int_t)expires_s));
+}
+
+/* `list` reads "cluster/account,cluster/account", and may be NULL. */
+static json_t *accounts_to_json(const char *list)
+{
+    json_t *accounts = json_array();
+
+    while (list && *list) {
+        size_t length = strcspn(list, ",");
+        size_t slash = strcspn(list, "/");
+
+        if (slash < length)
+            json_array_append_new(accounts,
+                                  json_pack("{s:s%, s:s%}", "cluster", list, slash, "account",
+                                            list + slash + 1, length - slash - 1));
+        list += length + (list[length] == ',');
+    }
+    return accounts;
+}
+
+/* This machine's names are those of the first cluster's users alone. */
+int route_get_me(struct request *request)
+{
+    static const char *const parameters[] = {NULL};
+    const struct asker *asker = &request->asker;
+    char name[USERS_NAME_SIZE] = "";
+
+    if (request_allow_parameters(request, parameters) < 0)
+        return -1;
+    if (asker->cluster == &request->server->clusters.list[0])
+        users_find_name(asker->uid, name);
+    return request_answer_json(
+        request, json_pack("{s:s?, s:I, s:s, s:o}", "user", *name ? name : NULL, "uid",
+                           (json_int_t)asker->uid, "role", access_role(request), "accounts",
+                           accounts_to_json(asker->only_job ? NULL : asker->accounts.data)));
 }

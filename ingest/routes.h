@@ -25,6 +25,8 @@ int route_get_profiles(struct request *request);
 int route_get_tree(struct request *request);
 int route_get_ranks(struct request *request);
 int route_get_export(struct request *request);
+int route_get_question(struct request *request);
+int route_get_me(struct request *request);
 int route_get_login(struct request *request);
 int route_get_health(struct request *request);
 int route_get_metrics(struct request *request);

@@ -6,9 +6,14 @@
 
 struct job_key job_key_read(const PGresult *result)
 {
-    struct job_key key = {.stored_id = db_number(result, 0, "stored_id")};
+    return job_key_of_row(result, 0);
+}
 
-    snprintf(key.filed_on, sizeof key.filed_on, "%s", db_text(result, 0, "filed_on"));
+struct job_key job_key_of_row(const PGresult *result, int row)
+{
+    struct job_key key = {.stored_id = db_number(result, row, "stored_id")};
+
+    snprintf(key.filed_on, sizeof key.filed_on, "%s", db_text(result, row, "filed_on"));
     return key;
 }
 
@@ -106,14 +111,47 @@ static int put_snapshot(PGconn *db, const struct job_key *key, const Upload *upl
     return stored;
 }
 
+/* Returns 1 if retention has dropped it, and 0 if not. */
+static int find_dropped(PGconn *db, const char *cluster, const Upload *upload, struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *result;
+    int found;
+
+    db_add_text(&params, cluster);
+    db_add_number(&params, upload->job_id);
+    db_add_number(&params, upload->restart_count);
+    db_add_number(&params, upload->uid);
+    db_add_number(&params, upload->step_id);
+    db_add_text(&params, upload->node);
+    db_add_number(&params, (int64_t)upload->start_us);
+    db_add_number(&params, (int64_t)upload->sequence);
+    db_add_bool(&params, upload->final);
+    result = db_query(db, sql_find_dropped_upload, &params, err);
+    found = result ? PQntuples(result) : -1;
+    PQclear(result);
+    return found;
+}
+
+static int store_unless_dropped(PGconn *db, const char *cluster, const Upload *upload,
+                                const struct buffer *body, struct error *err)
+{
+    int dropped = find_dropped(db, cluster, upload, err);
+    struct job_key key;
+
+    if (dropped != 0)
+        return dropped < 0 ? -1 : 0;
+    if (find_or_add_job(db, cluster, upload, &key, err) < 0)
+        return -1;
+    return put_snapshot(db, &key, upload, body, err);
+}
+
 int store_upload(PGconn *db, const char *cluster, const Upload *upload, const struct buffer *body,
                  struct error *err)
 {
-    struct job_key key;
     int stored = -1;
 
-    if (db_begin(db, err) == 0 && lock_job_id(db, cluster, upload, err) == 0
-        && find_or_add_job(db, cluster, upload, &key, err) == 0)
-        stored = put_snapshot(db, &key, upload, body, err);
+    if (db_begin(db, err) == 0 && lock_job_id(db, cluster, upload, err) == 0)
+        stored = store_unless_dropped(db, cluster, upload, body, err);
     return db_end(db, stored, err);
 }

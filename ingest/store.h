@@ -13,6 +13,7 @@ struct job_key {
 
 /* From the columns stored_id and filed_on of the first row. */
 struct job_key job_key_read(const PGresult *result);
+struct job_key job_key_of_row(const PGresult *result, int row);
 void job_key_add(struct db_params *params, const struct job_key *key);
 
 /* `body` is `upload` as received. Returns 1 once it is committed, and 0 if this snapshot or a later

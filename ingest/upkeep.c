@@ -23,6 +23,28 @@ static int run_with_days(PGconn *db, const char *sql, unsigned days, struct erro
     return db_run(db, sql, &params, err);
 }
 
+/* After so many days a job's uploads go, by one setting or the other. */
+static unsigned upload_days(const struct config *config)
+{
+    unsigned uploads = config->keep_uploads_days;
+    unsigned jobs = config->keep_jobs_days;
+
+    return uploads == 0 || (jobs > 0 && jobs < uploads) ? jobs : uploads;
+}
+
+static int note_dropped_uploads(PGconn *db, const struct config *config, const char *month,
+                                struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *result;
+
+    db_add_text(&params, month);
+    db_add_number(&params, upload_days(config));
+    result = db_query_unprepared(db, sql_note_dropped_uploads, &params, err);
+    PQclear(result);
+    return result ? 0 : -1;
+}
+
 static int do_task(PGconn *db, const struct config *config, const PGresult *found,
                    struct error *err)
 {
@@ -31,6 +53,12 @@ static int do_task(PGconn *db, const struct config *config, const PGresult *foun
     bool whole_jobs = strcmp(task, "drop_jobs") == 0;
     struct db_params params = {0};
 
+    if (strcmp(task, "abandon") == 0) {
+        log_line("giving up on old jobs whose merge keeps failing");
+        return run_with_days(db, sql_give_up_merges, upload_days(config), err);
+    }
+    if (strcmp(task, "add") != 0 && note_dropped_uploads(db, config, month, err) < 0)
+        return -1;
     if (!month) {
         if (run_with_days(db, sql_thin_default_uploads, config->keep_uploads_days, err) < 0)
             return -1;
@@ -83,7 +111,8 @@ int upkeep_delete_user(PGconn *db, const char *cluster, const char *user, struct
     db_add_text(&params, cluster);
     db_add_text(&params, by_uid ? NULL : user);
     db_add_number_if(&params, by_uid, (int64_t)uid);
-    if (db_begin(db, err) == 0 && db_run(db, sql_lock_schema, NULL, err) == 0)
+    if (db_begin(db, err) == 0 && db_run(db, sql_lock_schema, NULL, err) == 0
+        && db_run(db, sql_forget_user, &params, err) == 0)
         deleted = db_query_unprepared(db, sql_delete_user, &params, err);
     result = db_end(db, deleted ? 0 : -1, err);
     if (result == 0 && db_number(deleted, 0, "jobs") + db_number(deleted, 0, "totals") == 0)

@@ -25,5 +25,10 @@ WHERE EXISTS (SELECT FROM store.reports_default
               WHERE merged_changes = changes AND NOT rollup_due
                 AND (task = 'drop_jobs'
                      OR stored_id IN (SELECT stored_id FROM store.uploads_default)))
+UNION ALL
+SELECT 'abandon', NULL
+WHERE EXISTS (SELECT FROM store.jobs
+              JOIN rule ON days > 0 AND changed_at < now() - days * interval '1 day'
+              WHERE merge_due IS NOT NULL AND merge_attempts >= 3)
 ORDER BY task, month
 LIMIT 1

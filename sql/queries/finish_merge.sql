@@ -10,6 +10,7 @@ UPDATE store.jobs AS j
 SET merged_changes = $3,
     merge_due = CASE WHEN j.changes > $3 THEN clock_timestamp() + interval '1 second' END,
     stale_since = clock_timestamp(),
+    merge_attempts = 0,
     rolled_up = false,
     rollup_due = true,
     has_script = $10,

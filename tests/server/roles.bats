@@ -46,6 +46,7 @@ statuses_of() {
     local method path statuses=()
     while read -r method path _; do
         path=${path/'{job}'/1}
+        path=${path/'{question}'/hotspots}
         ask_as "$1" "$method" "${path/'{file}'/icon.svg}"
         statuses+=("$HTTP_CODE")
     done <described
@@ -70,18 +71,18 @@ login_as() {
     other_jobs_link=link:$(link_token)
 
     # The columns: uploads, list, report, profiles, trees, ranks, exports,
-    # login, health, metrics and the five of the pages.
-    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 401 200 200 200 200 200 200 200'
+    # questions, me, login, health, metrics and the five of the pages.
+    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 403 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 200 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 200 200 401 200 200 200 200 200 200 200'
 }
 
 @test "each role lists the same jobs, however it proves itself" {
@@ -192,12 +193,13 @@ start_nginx() {
 }
 
 @test "docs/openapi.yaml describes the daemon's routes and its answers" {
-    local table
+    local table target
     table=$(sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", AUDIENCE_.*/\1 \2/p' "$ROOT/ingest/routes.c")
     assert_equal "$("$BATS_TEST_DIRNAME/openapi.py" routes | sed 's/{[a-z]*}/*/' | cut -d' ' -f1,2)" "$table"
     "$BATS_TEST_DIRNAME/openapi.py" routes | grep '^GET /api' >described
     while read -r _ path query; do
-        get "${path/'{job}'/1}$query"
+        target=${path/'{job}'/1}
+        get "${target/'{question}'/hotspots}$query"
         assert_status 200
         [[ $path == */profiles/* || $path == */exports/* ]] || "$BATS_TEST_DIRNAME/openapi.py" check "$path" <answer
     done <described

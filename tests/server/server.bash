@@ -25,6 +25,8 @@ server_setup() {
     enter_work_dir
     sql 'BEGIN; SELECT pg_advisory_xact_lock(1, 0);
          SELECT store.delete_jobs(array_agg(stored_id)) FROM store.jobs;
+         SELECT store.forget_owners(array_agg(owner_id)) FROM store.owners WHERE uid IS NOT NULL;
+         DELETE FROM store.dropped_uploads;
          DELETE FROM store.run_days; DELETE FROM store.function_days; COMMIT' >/dev/null
     export JOB=$((1000 + BATS_TEST_NUMBER))
     STARTED=()

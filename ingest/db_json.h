@@ -1,0 +1,14 @@
+/* A statement's result as JSON. Each function returns NULL for lack of memory. */
+#ifndef SITEPROF_INGEST_DB_JSON_H
+#define SITEPROF_INGEST_DB_JSON_H
+
+#include <jansson.h>
+#include <libpq-fe.h>
+
+/* The names of the columns. */
+json_t *db_json_columns(const PGresult *result);
+
+/* An object with a field for each column. Numbers, booleans and JSON stay so; the rest is text. */
+json_t *db_json_row(const PGresult *result, int row);
+
+#endif

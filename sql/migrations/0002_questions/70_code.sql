@@ -1,0 +1,148 @@
+
+-- The questions about functions, libraries and MPI calls.
+
+CREATE TYPE store.ranked AS (
+    item_id integer,
+    names   text[],
+    jobs    bigint,
+    amount  double precision
+);
+
+-- The items with the largest amounts; with `second_name`, only of those that have it.
+CREATE FUNCTION store.largest(r store.reach, its_topic store.topic, max_rows integer,
+                              second_name text = NULL)
+RETURNS SETOF store.ranked LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    wanted integer[];
+BEGIN
+    IF second_name <> '' THEN
+        wanted := ARRAY(SELECT item_id FROM store.items
+                        WHERE topic = its_topic AND names[2] = second_name);
+    END IF;
+    RETURN QUERY
+    SELECT item_id, (SELECT names FROM store.items WHERE item_id = top.item_id), jobs, amount
+    FROM (SELECT item_id, sum(jobs) AS jobs, sum(amount) AS amount
+          FROM store.amounts(r, its_topic)
+          WHERE wanted IS NULL OR item_id = ANY (wanted)
+          GROUP BY item_id
+          ORDER BY amount DESC, item_id
+          LIMIT max_rows) AS top;
+END
+$$;
+
+CREATE FUNCTION store.trends(r store.reach, its_items integer[])
+RETURNS TABLE (item_id integer, trend json, trend_pct double precision)
+LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+DECLARE
+    days date[];
+    daily_ms double precision[];
+    step store.span;
+    first_period date;
+BEGIN
+    SELECT array_agg(period), array_agg(cpu_ms),
+           CASE WHEN max(period) - min(period) < 31 THEN 'day' ELSE 'month' END
+    INTO days, daily_ms, step
+    FROM (SELECT period, sum(cpu_ms) AS cpu_ms FROM store.daily_totals(r) GROUP BY period) AS daily
+    WHERE cpu_ms > 0;
+    SELECT min(period) INTO first_period
+    FROM (SELECT DISTINCT store.period_of(step, day) AS period
+          FROM unnest(days) AS day
+          ORDER BY period DESC
+          LIMIT CASE step WHEN 'month' THEN 12 END) AS latest;
+    r := store.narrow(r, first_period, NULL, by_months => step = 'month');
+
+    RETURN QUERY
+    WITH periods AS (
+        SELECT store.period_of(step, day) AS period, sum(cpu_ms) AS cpu_ms,
+               ntile(2) OVER (ORDER BY store.period_of(step, day)) AS half
+        FROM unnest(days, daily_ms) AS daily (day, cpu_ms)
+        WHERE day >= first_period
+        GROUP BY 1
+    ),
+    spent AS (
+        SELECT item_id, store.period_of(step, period) AS period, sum(amount) AS amount
+        FROM (SELECT item_id, period, sum(amount) AS amount
+              FROM store.amounts(r, 'function')
+              WHERE item_id = ANY (its_items)
+              GROUP BY item_id, period) AS unrounded
+        GROUP BY 1, 2
+    ),
+    points AS (
+        SELECT item_id, period, half, cpu_ms, coalesce(amount, 0) AS amount
+        FROM (unnest(its_items) AS item_id CROSS JOIN periods)
+        FULL JOIN spent USING (item_id, period) -- which cannot be planned as a nested loop
+        WHERE coalesce(cpu_ms, 0) > 0
+    )
+    SELECT item_id,
+           json_agg(json_build_object('period', period, 'share_pct', store.pct(amount, cpu_ms))
+                    ORDER BY period),
+           store.pct(sum(amount) FILTER (WHERE half = 2) / sum(cpu_ms) FILTER (WHERE half = 2)
+                     - sum(amount) FILTER (WHERE half = 1) / sum(cpu_ms) FILTER (WHERE half = 1), 1)
+    FROM points
+    GROUP BY item_id;
+END
+$$;
+
+CREATE FUNCTION public.hotspots(s public.selection = public.selection(), max_rows integer = 20,
+                                of_library text = NULL)
+RETURNS TABLE (function text, library text, function_group text, core_hours float8,
+               share_pct float8, jobs bigint, programs bigint, users bigint, trend_pct float8,
+               trend json, examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+    all_ms double precision := store.cpu_ms(r);
+    tops store.ranked[] := ARRAY(SELECT store.largest(r, 'function', max_rows, of_library));
+BEGIN
+    RETURN QUERY
+    SELECT top.names[1], top.names[2], top.names[3], store.hours(top.amount),
+           store.pct(top.amount, all_ms), top.jobs, w.programs, w.users, t.trend_pct,
+           coalesce(t.trend, '[]'), w.examples
+    FROM unnest(tops) AS top
+    LEFT JOIN store.trends(r, ARRAY(SELECT item_id FROM unnest(tops))) AS t USING (item_id)
+    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    ORDER BY top.amount DESC, top.item_id;
+END
+$$;
+
+CREATE FUNCTION public.libraries(s public.selection = public.selection(), max_rows integer = 20,
+                                 of_library text = NULL)
+RETURNS TABLE (library text, path text, build_id text, core_hours float8, share_pct float8,
+               jobs bigint, programs bigint, users bigint, first_used date, last_used date,
+               examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+    all_ms double precision := store.cpu_ms(r);
+BEGIN
+    RETURN QUERY
+    SELECT top.names[2], top.names[1], top.names[3], store.hours(top.amount),
+           store.pct(top.amount, all_ms), top.jobs, w.programs, w.users,
+           (SELECT min(store.first_day(year, days))
+            FROM (SELECT year, bit_or(days) AS days
+                  FROM store.sighted(r, ARRAY[top.item_id])
+                  GROUP BY year) AS yearly),
+           w.last_day, w.examples
+    FROM store.largest(r, 'library', max_rows, of_library) AS top
+    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    ORDER BY top.amount DESC, top.item_id;
+END
+$$;
+
+CREATE FUNCTION public.mpi(s public.selection = public.selection(), max_rows integer = 20)
+RETURNS TABLE (program text, call text, caller text, core_hours float8, share_pct float8,
+               jobs bigint, users bigint, examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+    all_ms double precision := store.cpu_ms(r);
+BEGIN
+    RETURN QUERY
+    SELECT top.names[3], top.names[1], top.names[2], store.hours(top.amount),
+           store.pct(top.amount, all_ms), top.jobs, w.users, w.examples
+    FROM store.largest(r, 'call', max_rows) AS top
+    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    ORDER BY top.amount DESC, top.item_id;
+END
+$$;

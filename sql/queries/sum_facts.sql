@@ -1,0 +1,1 @@
+SELECT store.sum_facts($1, 1)
