@@ -296,6 +296,9 @@ static void note_latest_stack(const struct state *state, struct watch *watch)
     row->latest_blocked = details->seen_blocked_ns > details->sampled_ns;
     row->latest_call =
         row->latest_blocked ? details->blocked_call : (uint32_t)(thread_row->cursor >> 32);
+    /* The timeline must not put a stopped program back where it last blocked. */
+    if (catalog_is_stopped(state, row->latest_call))
+        details->blocked_call = row->latest_call;
 }
 
 void details_update(struct collector *collector, struct watch *watch)

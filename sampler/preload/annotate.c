@@ -1,5 +1,8 @@
 #include "sampler/preload/annotate.h"
 
+#include <dlfcn.h>
+#include <errno.h>
+
 #include "sampler/include/siteprof.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/next.h"
@@ -9,9 +12,37 @@
 /* A fork's child inherits this, but not the segment that also tells it. */
 static _Atomic bool stopped_here;
 
+typedef int clock_reader(clockid_t clock, struct timespec *now);
+
+static int ask_kernel(clockid_t clock, struct timespec *now)
+{
+    return (int)RAW_SYSCALL(SYS_clock_gettime, clock, now);
+}
+
+/* libc's needs no system call, which would be most of a region's cost. But another preloaded
+ * library may fake it, and the collector reads the true clock. */
+static clock_reader *choose_clock(void)
+{
+    int saved_errno = errno;
+    clock_reader *reader = (clock_reader *)dlsym(RTLD_NEXT, "clock_gettime");
+    uint64_t before_ns = kernel_clock(CLOCK_MONOTONIC);
+    struct timespec now = {0, 0};
+    bool agrees = reader && reader(CLOCK_MONOTONIC, &now) == 0 && before_ns <= timespec_ns(now)
+                  && timespec_ns(now) <= kernel_clock(CLOCK_MONOTONIC);
+
+    errno = saved_errno;
+    return agrees ? reader : ask_kernel;
+}
+
 static uint64_t monotonic_us(void)
 {
-    return kernel_clock(CLOCK_MONOTONIC) / NS_PER_US;
+    static clock_reader *_Atomic reader;
+    struct timespec now = {0, 0};
+
+    if (!reader)
+        reader = choose_clock();
+    reader(CLOCK_MONOTONIC, &now);
+    return timespec_ns(now) / NS_PER_US;
 }
 
 static void set_stopped(struct annotations *annotations, bool stopped)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # siteprof.h and siteprof.f90: stopping, starting and named regions, in mode lite.
+# shellcheck disable=SC2016
 
 load ../report/report
 
@@ -140,6 +141,13 @@ assert_solves_with_and_without_profiler() {
     assert_report '[.runs[].functions[].name | select(. == "unwanted")]' '[]'
     assert_report '[.runs[] | select(fn("wanted")) | .named_regions[].name, .region_calls_unmatched]' \
         '["child",0]'
+}
+
+@test "a library that fakes the clock does not reach the regions" {
+    gcc -shared -fPIC -o frozen.so -x c - <<<'#include <time.h>
+        int clock_gettime(clockid_t clock, struct timespec *now) { now->tv_sec = 1; return 0; }'
+    profile sh -c 'LD_PRELOAD=$LD_PRELOAD:./frozen.so exec annotated begin=rest nap=0.3 end=rest'
+    assert_between "$(ask "$(region rest).total_s.mean")" 0.3 "$(ask '.runs[0].elapsed_s')"
 }
 
 @test "a crash while stopped still shows its stack" {
