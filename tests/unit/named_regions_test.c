@@ -65,7 +65,7 @@ static void regions_that_some_ranks_lack_merge_as_zeros(void **state)
         simulated_cpu(node, process, 0, "main", 100);
         process->regions = lists[rank];
         for (uint32_t i = 0; i < NAMES; i++) {
-            if (draw(&seed, NAMES) > i)
+            if (draw(&seed, NAMES) > i + 1)
                 continue;
             seconds[i][rank] = 1 + draw(&seed, 90);
             profile_region__init(&regions[rank][i]);
