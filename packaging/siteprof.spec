@@ -20,7 +20,7 @@ BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  binutils-devel elfutils-devel inih-devel jansson-devel libcurl-devel
 BuildRequires:  libmicrohttpd-devel libpq-devel libunwind-devel libzstd-devel munge-devel
 BuildRequires:  openssl-devel papi-devel protobuf-c-compiler protobuf-c-devel zlib-devel
-BuildRequires:  slurm-devel
+BuildRequires:  metis-devel slurm-devel
 Recommends:     munge papi-libs
 
 %description
