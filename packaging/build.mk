@@ -32,5 +32,5 @@ $(BUILD)/demo/history: $(call objects,packaging/demo/history.c tests/unit/simula
 demo:
 	@$(call install_packages,build sandbox mpi)
 	@echo "Building siteprof."
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/demo/heat
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/demo/heat $(BUILD)/demo/history
 	@packaging/demo/run $(BUILD) "$(DEMO_DIR)"

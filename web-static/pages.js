@@ -18,4 +18,14 @@ export const PAGES = [
     pattern: /^jobs\/(?<jobId>[^/]+)$/,
     load: async () => (await import("./views/job.js")).JobView,
   },
+  {
+    pattern: /^compare$/,
+    load: async () => (await import("./views/compare/compare.js")).CompareView,
+    link: { label: "Compare", path: "compare" },
+  },
+  {
+    pattern: /^staff\/(?<view>[^/]+)$/,
+    load: async () => (await import("./views/staff/frame.js")).StaffView,
+    link: { label: "Across jobs", path: "staff/overview" },
+  },
 ];

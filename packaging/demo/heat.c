@@ -1,9 +1,11 @@
 /* The demo's program: heat spreading through a plate that is cut into strips, one for each rank.
- * The cut is uneven on purpose: rank 0 gets the widest strip, and the others wait for it. */
+ * The cut is uneven on purpose: rank 0 gets the widest strip, and the others wait for it.
+ * `heat even` cuts the same plate evenly. */
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Keeps a function in the report under its own name. */
 #define NOINLINE __attribute__((noinline))
@@ -78,6 +80,15 @@ static row *plate_create(int rows)
     return plate;
 }
 
+static int strip_rows(int rank, int ranks, int even)
+{
+    int all_rows = FIRST_RANK_ROWS + (ranks - 1) * OTHER_RANK_ROWS;
+
+    if (even)
+        return all_rows / ranks + (rank < all_rows % ranks);
+    return rank == 0 ? FIRST_RANK_ROWS : OTHER_RANK_ROWS;
+}
+
 int main(int argc, char **argv)
 {
     int rank, ranks;
@@ -87,7 +98,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-    int rows = rank == 0 ? FIRST_RANK_ROWS : OTHER_RANK_ROWS;
+    int rows = strip_rows(rank, ranks, argc > 1 && strcmp(argv[1], "even") == 0);
     struct strip strip = {
         .rows = rows,
         .above = rank > 0 ? rank - 1 : MPI_PROC_NULL,

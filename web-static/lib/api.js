@@ -21,10 +21,10 @@ import { currentToken } from "./session.js";
  * @param {(response: Response) => Promise<unknown>} read
  * @returns {Promise<Answer<any>>}
  */
-async function request(url, read) {
+async function request(url, read, method = "GET") {
   const token = currentToken();
   const headers = token ? { Authorization: `Bearer ${encodeURI(token)}` } : undefined;
-  const response = await fetch(url, { headers }).catch(() => null);
+  const response = await fetch(url, { method, headers }).catch(() => null);
   if (!response) {
     return { failure: { status: null, message: "no answer came" } };
   }
@@ -60,6 +60,14 @@ export function useApi(path, query = {}) {
     return savedAnswer(path, query);
   }
   return latest.url === url ? latest.answer : {};
+}
+
+/**
+ * @param {string} path under /api/v1/
+ * @param {import("./routes.js").Query} query
+ */
+export function post(path, query) {
+  return request(siteUrl(`api/v1/${path}`, query), (response) => response.json(), "POST");
 }
 
 /**

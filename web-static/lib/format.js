@@ -8,7 +8,7 @@ const HOUR_S = 3600;
  * @param {(value: number) => string} format
  * @returns {(value: number | null | undefined) => string}
  */
-function orNotAvailable(format) {
+export function orNotAvailable(format) {
   return (value) => (typeof value === "number" ? format(value) : NOT_AVAILABLE);
 }
 
@@ -49,6 +49,16 @@ export const bytes = orNotAvailable((amount) => {
 });
 
 export const ratio = orNotAvailable((value) => value.toFixed(2));
+
+/**
+ * What rounds to zero has no sign.
+ * @param {number} value
+ * @param {number} decimals
+ */
+export function signed(value, decimals) {
+  const size = Math.abs(value).toFixed(decimals);
+  return Number(size) === 0 ? size : `${value < 0 ? "−" : "+"}${size}`;
+}
 
 export const dateTime = orNotAvailable((epochSeconds) =>
   new Date(epochSeconds * 1000).toLocaleString(undefined, {

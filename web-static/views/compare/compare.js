@@ -1,0 +1,160 @@
+// Two runs side by side: which functions and calls take longer, and what differs in their set-up.
+import { useMemo } from "../../vendor/hooks.js";
+import { Card } from "../../components/controls.js";
+import { Changes, DifferenceBar } from "../../components/difference.js";
+import { FunctionName } from "../../components/facts.js";
+import { FlameGraph } from "../../components/flame.js";
+import { Unanswered } from "../../components/notice.js";
+import { figureColumn, SortedTable } from "../../components/table.js";
+import { useApi } from "../../lib/api.js";
+import { duration, seconds, signed } from "../../lib/format.js";
+import { TERMS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { currentQuery, hereWith, useTitle } from "../../lib/routes.js";
+import { compareTrees } from "../../lib/tree.js";
+import { Candidates, Side, swapped } from "./sides.js";
+
+/**
+ * @typedef {Record<"job" | "stored_id" | "run" | "start" | "elapsed_s" | "net_elapsed_s", number>
+ *   & {program: string, command: string}} ComparedRun
+ */
+
+/**
+ * @typedef {Record<"a_s" | "b_s" | "difference_s" | "error_s", number>
+ *   & {function: string, library: string | null, group: string, significant: boolean}} Row
+ */
+
+/**
+ * @typedef {object} Comparison
+ * @property {ComparedRun} a
+ * @property {ComparedRun} b
+ * @property {string[]} reasons
+ * @property {number | null} difference_s
+ * @property {number | null} difference_pct
+ * @property {Row[]} rows
+ * @property {import("../../components/difference.js").Change[]} differs
+ */
+
+const PARAMETERS = ["a", "b", "run_a", "run_b", "stored_a", "stored_b", "cluster"];
+
+/** @param {Comparison} comparison */
+function headlineOf({ difference_s: gap, difference_pct: share }) {
+  if (gap === null || share === null) {
+    return "The time of one of the runs is not known";
+  }
+  const way = gap < 0 ? "less" : "longer";
+  return `B took ${duration(Math.abs(gap))} ${way} than A (${signed(share, 1)}%)`;
+}
+
+/** @param {{comparison: Comparison}} props */
+function Verdict({ comparison }) {
+  const { rows, reasons } = comparison;
+  const most = rows.find(({ significant }) => significant);
+  return html`
+    <section class="card verdict">
+      <h2>${headlineOf(comparison)}</h2>
+      <p>
+        ${most ? html`
+          The largest difference is in <bdi class="code">${most.function}</bdi>:${" "}
+          ${duration(most.a_s)} in A, and ${duration(most.b_s)} in B.`
+          : "No function differs by more than its error of sampling."}
+        ${" "}<span class="note">Time spent waiting for a core is left out.</span>
+      </p>
+      ${reasons.length > 0 && html`
+        <section class="findings">
+          <h3>These runs may not have done the same work</h3>
+          <ul>${reasons.map((reason) => html`<li>${reason}</li>`)}</ul>
+        </section>`}
+    </section>`;
+}
+
+/** @param {{rows: Row[]}} props */
+function FunctionDifferences({ rows }) {
+  const scale = Math.max(...rows.map((row) => Math.abs(row.difference_s) + row.error_s));
+  /** @type {import("../../components/table.js").Column<Row>[]} */
+  const columns = [
+    {
+      id: "name", label: "Function", kind: "name", sortKey: (row) => row.function,
+      cell: ({ function: name, library, group }) => html`
+        <${FunctionName} name=${name} library=${library} group=${group} />`,
+    },
+    figureColumn("a", "A (s)", (row) => row.a_s, seconds, TERMS.self),
+    figureColumn("b", "B (s)", (row) => row.b_s, seconds, TERMS.self),
+    {
+      id: "difference", label: "B − A (s)", kind: "number", sortKey: (row) => row.difference_s,
+      cell: ({ difference_s: gap, significant }) => (significant
+        ? html`<strong>${signed(gap, 2)}</strong>`
+        : html`<span class="noise">${signed(gap, 2)}</span>`),
+    },
+    figureColumn("error", "Error (s)", (row) => row.error_s, (error) => `±${seconds(error)}`,
+      "The 95% error of sampling. It does not cover what varies from one run to the next."),
+    {
+      id: "bar", label: "Shorter or longer in B", kind: "chart",
+      cell: (row) => html`
+        <${DifferenceBar} amount=${row.difference_s} error=${row.error_s} scale=${scale} />`,
+    },
+  ];
+  return html`
+    <${Card} title="By function"
+      note="Self time, as a mean over the ranks. A difference in italics may be chance.">
+      ${rows.length === 0 ? html`<p class="empty">No time was sampled in either run.</p>` : html`
+        <${SortedTable} label="Differences" columns=${columns} rows=${rows} firstRows=${10} />`}
+    <//>`;
+}
+
+/**
+ * @param {ComparedRun} compared
+ * @returns {import("../../lib/api.js").Answer<import("../../lib/tree.js").TreeAnswer>}
+ */
+function useTree({ job, stored_id, run, start }) {
+  const answer = useApi(`trees/${job}`, { stored_id, run });
+  const message = "the job's runs have changed places since this page was opened; reload it";
+  const moved = answer.data && Math.abs(answer.data.start - start) > 1;
+  return moved ? { failure: { status: 409, message } } : answer;
+}
+
+/** @param {{a: ComparedRun, b: ComparedRun}} props */
+function CallDifferences({ a, b }) {
+  const base = useTree(a);
+  const other = useTree(b);
+  const tree = useMemo(
+    () => base.data && other.data && compareTrees(base.data, other.data), [base.data, other.data]);
+  return html`
+    <${Card} title="By call path">
+      ${tree
+        ? html`<${FlameGraph} tree=${tree} compared=${["A", "B"]} />`
+        : html`<${Unanswered} failure=${base.failure ?? other.failure} />`}
+    <//>`;
+}
+
+/** @param {{comparison: Comparison}} props */
+function Differences({ comparison }) {
+  return html`
+    <${Verdict} comparison=${comparison} />
+    <${FunctionDifferences} rows=${comparison.rows} />
+    <${CallDifferences} a=${comparison.a} b=${comparison.b} />
+    <${Card} title="What differs in their set-up">
+      <${Changes} changes=${comparison.differs} sides=${["A", "B"]} />
+    <//>`;
+}
+
+export function CompareView() {
+  const query = currentQuery(PARAMETERS);
+  const both = query.a && query.b;
+  /** @type {import("../../lib/api.js").Answer<Comparison>} */
+  const { data, failure } = useApi(both ? "compare" : null, query);
+  useTitle(both ? `Jobs ${query.a} and ${query.b}` : "Compare two jobs");
+  return html`
+    <header class="card-head">
+      <h1>Compare two jobs</h1>
+      ${both && html`<a href=${hereWith(swapped())}>Swap A and B</a>`}
+    </header>
+    <div class="side-by-side">
+      <${Side} side="a" compared=${data?.a} />
+      <${Side} side="b" compared=${data?.b} />
+    </div>
+    ${!both && html`<${Candidates} side=${query.a ? "b" : "a"} />`}
+    ${both && (data
+      ? html`<${Differences} comparison=${data} />`
+      : html`<${Unanswered} failure=${failure} />`)}`;
+}

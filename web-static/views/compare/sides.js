@@ -1,0 +1,106 @@
+// Choosing the two runs of a comparison. A side is "a" or "b", as in the address's parameters.
+import { Legend, ShareBar } from "../../components/bars.js";
+import { Card, Field, Select } from "../../components/controls.js";
+import { sentence, Unanswered } from "../../components/notice.js";
+import { Table } from "../../components/table.js";
+import { useApi } from "../../lib/api.js";
+import { dateTime, duration, jobLabel, plural, userLabel } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { currentQuery, hereWith, navigate, siteUrl } from "../../lib/routes.js";
+
+/** @typedef {import("../../lib/types.js").Report} Report */
+/** @typedef {import("../../lib/types.js").JobRow} JobRow */
+/** @typedef {Partial<Record<"job" | "stored" | "run", string | number | null>>} Choice */
+
+const CANDIDATES = 15;
+
+/** @param {string} side */
+function choiceOf(side) {
+  const [job, stored, run] = Object.values(currentQuery([side, `stored_${side}`, `run_${side}`]));
+  return { job, stored, run };
+}
+
+/**
+ * @param {string} side
+ * @param {Choice} choice
+ */
+function choosing(side, { job, stored, run }) {
+  return { [side]: job, [`stored_${side}`]: stored, [`run_${side}`]: run, zoom: null };
+}
+
+export function swapped() {
+  return { ...choosing("a", choiceOf("b")), ...choosing("b", choiceOf("a")) };
+}
+
+/** @param {{side: string, report: Report, number: number}} props */
+function ChosenRun({ side, report: { job, runs }, number }) {
+  const choice = choiceOf(side);
+  const run = runs[number - 1];
+  if (!run) {
+    return html`<p class="note">This job has ${plural(runs.length, "profiled run")}.</p>`;
+  }
+  const page = siteUrl(`jobs/${jobLabel(job)}`, { stored_id: choice.stored, run: number });
+  const details = [
+    `${userLabel(job)} on ${job.cluster}`, dateTime(run.start),
+    `${duration(run.elapsed_s)} on ${plural(run.ranks, "rank")}`,
+  ];
+  return html`
+    <p><a class="code" href=${page}><bdi>${run.command}</bdi></a></p>
+    <p class="note">${details.join(" · ")}</p>
+    ${runs.length > 1 && html`
+      <${Select} label="Run" value=${String(number)}
+        options=${runs.map(({ program }, i) => [String(i + 1), `${i + 1}: ${program}`])}
+        onChange=${(/** @type {string} */ next) => (
+          navigate(hereWith(choosing(side, { ...choice, run: next }))))} />`}
+    ${run.shares && html`<${ShareBar} shares=${run.shares} /><${Legend} shares=${run.shares} />`}`;
+}
+
+/** @param {{side: string, compared?: import("./compare.js").ComparedRun}} props */
+export function Side({ side, compared }) {
+  const { job, stored, run } = choiceOf(side);
+  /** @type {import("../../lib/api.js").Answer<Report>} */
+  const { data, failure } = useApi(job && `jobs/${encodeURIComponent(job)}`, {
+    stored_id: stored, ...currentQuery(["cluster"]),
+  });
+  /** @param {string} id */
+  const choose = (id) => navigate(hereWith(choosing(side, { job: id })));
+  return html`
+    <${Card} title=${side === "a" ? "A: the baseline" : "B: the other"} tools=${html`
+      <${Field} label="Job ${side.toUpperCase()}" value=${job} onChange=${choose} />`}>
+      ${!job && html`<p class="note">Enter a job's id, or choose one below.</p>`}
+      ${job && !data && !failure && html`<${Unanswered} />`}
+      ${failure && html`<p class="note">${sentence(failure.message)}</p>`}
+      ${data && html`
+        <${ChosenRun} side=${side} report=${data} number=${compared?.run ?? Number(run ?? 1)} />`}
+    <//>`;
+}
+
+/** @param {{side: string}} props that is yet to be chosen */
+export function Candidates({ side }) {
+  /** @type {import("../../lib/api.js").Answer<{rows: JobRow[]}>} */
+  const { data, failure } = useApi("jobs", { limit: CANDIDATES });
+  /** @type {import("../../components/table.js").Column<JobRow>[]} */
+  const columns = [
+    {
+      id: "job", label: "Job", kind: "text",
+      cell: (job) => html`
+        <a href=${hereWith(choosing(side, { job: jobLabel(job), stored: job.stored_id }))}>
+          ${jobLabel(job)}
+        </a>`,
+    },
+    {
+      id: "name", label: "Name and program", kind: "name",
+      cell: (job) => html`
+        <bdi>${job.name}</bdi><span class="note"><bdi>${job.program}</bdi></span>`,
+    },
+    { id: "user", label: "User", kind: "text", cell: userLabel },
+    { id: "start", label: "Started", kind: "number", cell: (job) => dateTime(job.start) },
+    { id: "elapsed", label: "Elapsed", kind: "number", cell: (job) => duration(job.elapsed_s) },
+  ];
+  return html`
+    <${Card} title="Choose ${side.toUpperCase()} among the latest jobs">
+      ${!data && html`<${Unanswered} failure=${failure} />`}
+      ${data?.rows.length === 0 && html`<p class="empty">No profiled jobs yet.</p>`}
+      ${!!data?.rows.length && html`<${Table} label="Jobs" columns=${columns} rows=${data.rows} />`}
+    <//>`;
+}

@@ -1,0 +1,75 @@
+// The overview's three short lists: what got slower, which nodes are slow, and whom to help.
+import { Unanswered } from "../../components/notice.js";
+import { plural, ratio } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { changePercent, coreHours } from "./figures.js";
+import { staffUrl, useQuestion } from "./question.js";
+
+/** @typedef {{href: string, name: string, figure: string, note: string}} Item */
+
+const ITEMS = 3;
+
+/**
+ * @param {object} props
+ * @param {string} props.title
+ * @param {string} props.question which is also the view that has them all
+ * @param {(row: any) => Item | null} props.itemOf
+ * @param {string} props.none
+ */
+function Shortlist({ title, question, itemOf, none }) {
+  const { data, failure } = useQuestion(question, { limit: ITEMS });
+  const items = data?.rows.map(itemOf).filter((item) => item !== null);
+  return html`
+    <section class="card shortlist">
+      <h2><a href=${staffUrl(question)}>${title}</a></h2>
+      ${!items && html`<${Unanswered} failure=${failure} />`}
+      ${items?.length === 0 && html`<p class="note">${none}</p>`}
+      ${items?.map(({ href, name, figure, note }) => html`
+        <p>
+          <a href=${href}><bdi>${name}</bdi></a><strong>${figure}</strong>
+          <bdi class="note">${note}</bdi>
+        </p>`)}
+    </section>`;
+}
+
+/** @param {import("./regressions.js").Row} row */
+function regressionItem({ id, series, program, change_pct: change, cause, ranks }) {
+  return {
+    href: staffUrl("regression", { series, id }),
+    name: program,
+    figure: changePercent(change),
+    note: `${plural(ranks, "rank")} · ${cause ?? "no known cause"}`,
+  };
+}
+
+/** @param {import("./nodes.js").Row} row */
+function nodeItem(row) {
+  return row.verdict !== "slow" ? null : {
+    href: staffUrl("nodes"),
+    name: row.node,
+    figure: `${ratio(row.ratio)}×`,
+    note: `slow in ${row.slow_comparisons} of ${plural(row.comparisons, "comparison")}`,
+  };
+}
+
+/** @param {import("./advice.js").Row} row */
+function adviceItem({ user_name: name, uid, program, finding, gain_core_hours: gain }) {
+  return {
+    href: staffUrl("advice", { user: name ?? uid, program }),
+    name: program,
+    figure: `${coreHours(gain)} core-h`,
+    note: `${name ?? `uid ${uid}`} · ${finding}`,
+  };
+}
+
+export function Attention() {
+  return html`
+    <div class="side-by-side three">
+      <${Shortlist} title="Open regressions" question="regressions" itemOf=${regressionItem}
+        none="None is open." />
+      <${Shortlist} title="Slow nodes" question="nodes" itemOf=${nodeItem}
+        none="None was found." />
+      <${Shortlist} title="Most to gain" question="advice" itemOf=${adviceItem}
+        none="No run had a finding." />
+    </div>`;
+}

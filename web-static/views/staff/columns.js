@@ -1,0 +1,113 @@
+// The columns that several staff views share, and the table that holds them.
+import { Bar } from "../../components/bars.js";
+import { figureColumn, SortedTable } from "../../components/table.js";
+import { count, finePercent } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { hereWith, siteUrl } from "../../lib/routes.js";
+import { coreHours, day } from "./figures.js";
+
+/**
+ * @template Row
+ * @typedef {import("../../components/table.js").Column<Row>} Column
+ */
+
+/** @typedef {{id: number, stored_id: number}} Example */
+
+/** @typedef {{user_name: string | null, uid: number, cluster: string}} Owner */
+
+/**
+ * @param {Example} job
+ * @param {number} [run]
+ */
+export function jobLink({ id, stored_id }, run) {
+  return html`<a href=${siteUrl(`jobs/${id}`, { stored_id, run })}>${id}</a>`;
+}
+
+/**
+ * Narrows the open view to one program or user.
+ * @param {string} filter
+ * @param {string} name
+ */
+export function filterLink(filter, name) {
+  return html`<a href=${hereWith({ [filter]: name })}><bdi>${name}</bdi></a>`;
+}
+
+/** @param {Example[] | null} examples */
+function exampleLinks(examples) {
+  return html`<span class="examples">${examples?.map((job) => jobLink(job))}</span>`;
+}
+
+/** @type {Column<{examples: Example[] | null}>} */
+export const EXAMPLES = {
+  id: "examples", label: "Recent jobs", kind: "text", cell: (row) => exampleLinks(row.examples),
+};
+
+/** @type {Column<{program: string}>} */
+export const PROGRAM = {
+  id: "program", label: "Program", kind: "name",
+  cell: (row) => filterLink("program", row.program),
+  sortKey: (row) => row.program,
+};
+
+/** @type {Column<Owner>} */
+export const USER = {
+  id: "user", label: "User", kind: "text",
+  cell: (row) => html`
+    ${filterLink("user", row.user_name ?? String(row.uid))}
+    <span class="note below"><bdi>${row.cluster}</bdi></span>`,
+  sortKey: (row) => row.user_name,
+};
+
+/**
+ * Makes columns of the fields that hold one kind of figure.
+ * @param {(figure: number | null | undefined) => string} format
+ * @returns {(field: string, label: string, meaning?: string) => Column<any>}
+ */
+export function columnsOf(format) {
+  return (field, label, meaning) =>
+    figureColumn(field, label, (row) => row[field], format, meaning);
+}
+
+export const countColumn = columnsOf(count);
+export const hoursColumn = columnsOf(coreHours);
+export const percentColumn = columnsOf(finePercent);
+
+/**
+ * @param {string} field
+ * @param {string} label
+ * @returns {Column<any>}
+ */
+export function dayColumn(field, label) {
+  return {
+    id: field, label, kind: "number", cell: (row) => day(row[field]), sortKey: (row) => row[field],
+  };
+}
+
+export const JOBS = countColumn("jobs", "Jobs");
+export const USERS = countColumn("users", "Users");
+export const PROGRAMS = countColumn("programs", "Programs");
+export const CORE_HOURS = hoursColumn("core_hours", "Core-hours", "CPU time of all threads.");
+export const SHARE = percentColumn("share_pct", "Share", "Of all core-hours under these filters.");
+
+/**
+ * Repeats a field as a bar, which the largest row fills.
+ * @param {any[]} rows
+ * @param {string} field
+ * @param {(row: any) => string} groupOf gives the bar its colour
+ * @returns {Column<any>}
+ */
+export function barColumn(rows, field, groupOf) {
+  const scale = Math.max(...rows.map((row) => row[field] ?? 0));
+  return {
+    id: "bar", label: "", kind: "chart",
+    cell: (row) => html`<${Bar} amount=${row[field]} scale=${scale} group=${groupOf(row)} />`,
+  };
+}
+
+/**
+ * All rows, in the answer's order until the reader chooses another.
+ * @param {{label: string, columns: Column<any>[], rows: unknown[], parameter?: string}} props
+ */
+export function Rows(props) {
+  return html`<${SortedTable} ...${props} firstRows=${props.rows.length} />`;
+}

@@ -1,0 +1,146 @@
+// Where the core-hours go and where they are lost: in all, over time and by program.
+import { Legend, ShareBar } from "../../components/bars.js";
+import { Card } from "../../components/controls.js";
+import { Fact } from "../../components/facts.js";
+import { ACTIVITIES } from "../../lib/activities.js";
+import { count, finePercent, plural } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { useQueryState } from "../../lib/routes.js";
+import { Attention } from "./attention.js";
+import { CORE_HOURS, EXAMPLES, hoursColumn, JOBS, PROGRAM, Rows, SHARE, USERS } from "./columns.js";
+import { coreHours, startOf, sumOf } from "./figures.js";
+import { PeriodChart, PeriodSwitch } from "./periods.js";
+import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
+
+/** @typedef {"imbalance_core_hours" | "unused_core_hours" | "gain_core_hours"} Loss */
+
+/**
+ * @typedef {import("../../lib/types.js").Shares & Record<Loss, number | null> & {period: string}
+ *   & Record<"jobs" | "runs" | "core_hours" | "held_core_hours", number>} Row
+ */
+
+const DAY_MS = 86_400_000;
+const MOST_DAYS_BY_DAY = 35;
+
+/** @type {{field: Loss, label: string, meaning: string, view: string, colour: string}[]} */
+const LOSSES = [
+  {
+    field: "gain_core_hours", label: "To gain", view: "advice", colour: "--petsc",
+    meaning: "Core-hours that each run's largest finding would save. The three losses overlap.",
+  },
+  {
+    field: "imbalance_core_hours", label: "Imbalance", view: "imbalance", colour: "--blas",
+    meaning: "Core-hours in which ranks waited for the slowest one.",
+  },
+  {
+    field: "unused_core_hours", label: "Unused", view: "advice", colour: "--muted",
+    meaning: "Core-hours that were allocated, and on which nothing ran.",
+  },
+];
+
+/**
+ * @param {Row} row
+ * @param {import("../../lib/activities.js").ActivityId} activity
+ */
+function hoursIn(row, activity) {
+  const share = row[`${activity}_pct`];
+  return share === null ? null : (share * row.held_core_hours) / 100;
+}
+
+/** @param {{rows: Row[]}} props */
+function Totals({ rows }) {
+  const held = sumOf(rows, (row) => (row.compute_pct === null ? null : row.held_core_hours));
+  const shares = held && Object.fromEntries(ACTIVITIES.map(({ id }) => (
+    [`${id}_pct`, (100 * (sumOf(rows, (row) => hoursIn(row, id)) ?? 0)) / held])));
+  const used = sumOf(rows, (row) => row.core_hours);
+  return html`
+    ${!!shares && html`<${ShareBar} shares=${shares} /><${Legend} shares=${shares} />`}
+    <dl class="facts">
+      <${Fact} label="Core-hours" meaning=${CORE_HOURS.meaning}>${coreHours(used)}<//>
+      <${Fact} label="Jobs" note=${plural(sumOf(rows, (row) => row.runs) ?? 0, "run")}>
+        ${count(sumOf(rows, (row) => row.jobs))}
+      <//>
+      ${LOSSES.map(({ field, label, meaning, view }) => {
+        const lost = sumOf(rows, (row) => row[field]);
+        const note = lost && used ? `, ${finePercent((100 * lost) / used)} of those used` : "";
+        return html`
+          <${Fact} label=${label} meaning=${meaning} note="core-hours${note}">
+            <a href=${staffUrl(view)}>${coreHours(lost)}</a>
+          <//>`;
+      })}
+    </dl>`;
+}
+
+/** @param {{rows: Row[], by: string}} props */
+function Charts({ rows, by }) {
+  /** @type {import("./periods.js").Measure<Row>[]} */
+  const spent = ACTIVITIES.map(({ id, label }) => (
+    { label, colour: `--${id}`, shape: "area", valueOf: (row) => hoursIn(row, id) }));
+  /** @type {import("./periods.js").Measure<Row>[]} */
+  const lost = LOSSES.map(({ field, label, colour }) => (
+    { label, colour, valueOf: (row) => row[field] }));
+  const shared = { rows, by, formatY: coreHours, height: 200 };
+  return html`
+    <div class="side-by-side">
+      <div>
+        <h3>Core-hours spent in each ${by}</h3>
+        <${PeriodChart} label="Core-hours spent over time" measures=${spent} ...${shared} />
+      </div>
+      <div>
+        <h3>Core-hours lost in each ${by}</h3>
+        <${PeriodChart} label="Core-hours lost over time" measures=${lost} ...${shared} />
+      </div>
+    </div>`;
+}
+
+/** @param {{since: string, until: string}} props */
+function OverTime({ since, until }) {
+  const days = (startOf(until).getTime() - startOf(since).getTime()) / DAY_MS;
+  const [by, setBy] = useQueryState("by", days <= MOST_DAYS_BY_DAY ? "day" : "week");
+  const answer = useQuestion("overview", { by, limit: MOST_ROWS });
+  return html`
+    <${Card} title="Over time" tools=${html`<${PeriodSwitch} by=${by} onChange=${setBy} />`}>
+      <${Answered} answer=${answer}
+        show=${(/** @type {Row[]} */ rows) => html`<${Charts} rows=${rows} by=${by} />`} />
+    <//>`;
+}
+
+/** @type {import("./columns.js").Column<any>[]} */
+const PROGRAM_COLUMNS = [
+  PROGRAM, CORE_HOURS, SHARE,
+  {
+    id: "shares", label: "Time", kind: "chart",
+    cell: (row) => html`
+      <div role="img" aria-label=${describeShares(row)}><${ShareBar} shares=${row} /></div>`,
+  },
+  ...LOSSES.map(({ field, label, meaning }) => hoursColumn(field, label, meaning)),
+  JOBS, USERS, EXAMPLES,
+];
+
+/** @param {Row} row */
+function describeShares(row) {
+  return ACTIVITIES.map(({ id, label }) => `${label} ${finePercent(row[`${id}_pct`])}`).join(", ");
+}
+
+function Programs() {
+  return html`
+    <${Card} title="Programs">
+      <${Answered} answer=${useQuestion("programs")} none="No program was profiled in these jobs."
+        show=${(/** @type {unknown[]} */ rows) => html`
+          <${Rows} label="Programs" columns=${PROGRAM_COLUMNS} rows=${rows} />`} />
+    <//>`;
+}
+
+export function Overview() {
+  const answer = useQuestion("overview", { by: "month", limit: MOST_ROWS });
+  return html`
+    <section class="card verdict">
+      <h2>Where the core-hours go</h2>
+      <${Answered} answer=${answer} none="No program was profiled in these jobs."
+        show=${(/** @type {Row[]} */ rows) => html`<${Totals} rows=${rows} />`} />
+    </section>
+    ${answer.data?.since && html`
+      <${Attention} />
+      <${OverTime} since=${answer.data.since} until=${answer.data.until} />
+      <${Programs} />`}`;
+}

@@ -1,0 +1,76 @@
+// Answers with a row for each day, week or month, and charts of them.
+import { Chart } from "../../components/chart.js";
+import { Switch } from "../../components/controls.js";
+import { html } from "../../lib/html.js";
+import { day, startOf } from "./figures.js";
+
+/** @typedef {{period: string}} Row */
+
+/**
+ * @template R
+ * @typedef {Omit<import("../../components/chart.js").Series, "values">
+ *   & {valueOf: (row: R) => number | null}} Measure
+ */
+
+/** @param {{by: string, onChange: (by: string) => void}} props */
+export function PeriodSwitch({ by, onChange }) {
+  return html`
+    <${Switch} label="Period" value=${by} onChange=${onChange}
+      options=${[["day", "Day"], ["week", "Week"], ["month", "Month"]]} />`;
+}
+
+/**
+ * @param {Date} start
+ * @param {string} by
+ */
+function nextPeriod(start, by) {
+  const next = new Date(start);
+  if (by === "month") {
+    next.setMonth(next.getMonth() + 1);
+  } else {
+    next.setDate(next.getDate() + (by === "week" ? 7 : 1));
+  }
+  return next;
+}
+
+/**
+ * Where each row's period begins, and where it ends if no other begins there.
+ * @template {Row} R
+ * @param {R[]} rows
+ * @param {string} by
+ * @returns {{x: number, row: R | null}[]}
+ */
+function edgesOf(rows, by) {
+  return rows.flatMap((row, i) => {
+    const start = startOf(row.period);
+    const end = nextPeriod(start, by);
+    const followed = i + 1 < rows.length && startOf(rows[i + 1].period) <= end;
+    const edges = [{ x: start.getTime() / 1000, row }, { x: end.getTime() / 1000, row: null }];
+    return followed ? edges.slice(0, 1) : edges;
+  });
+}
+
+/**
+ * Other props go to the chart.
+ * @template {Row} R
+ * @param {object} props
+ * @param {R[]} props.rows
+ * @param {string} props.by
+ * @param {Measure<R>[]} props.measures
+ */
+export function PeriodChart({ rows, by, measures, ...chart }) {
+  const edges = edgesOf(rows, by);
+  const series = measures.map(({ valueOf, ...look }) => ({
+    ...look,
+    values: edges.map(({ row }) => (row ? valueOf(row) : 0)),
+  }));
+  /** @param {number} index */
+  function describe(index) {
+    const { x, row } = edges[index];
+    const period = by === "day" ? day(x) : `The ${by} from ${day(x)}`;
+    return row ? period : "No jobs";
+  }
+  return html`
+    <${Chart} x=${edges.map(({ x }) => x)} series=${series} steps describe=${describe}
+      ...${chart} />`;
+}
