@@ -15,8 +15,12 @@ count() {
 @test "the demo prints a report, a link and how to stop, also a second time" {
     SANDBOX_PARENT=$(make_shared_dir)
     SANDBOX=$SANDBOX_PARENT/sandbox
-    for job in 1 2; do
+    for histories in 1 0; do
         run -0 "$ROOT/packaging/demo/run" "$BUILD" "$SANDBOX"
+        job=$(awk '/^Submitted batch job/ { print $4; exit }' <<<"$output")
+        assert_equal "$(grep -c '^Posted .* simulated jobs' <<<"$output")" "$histories"
+        assert_contains "$output" "/compare?a=1&b=2#token="
+        assert_contains "$output" "/staff/overview#token="
         assert_contains "$output" "siteprof: job $job"
         assert_contains "$output" conduct
         assert_contains "$output" "/jobs/$job"
