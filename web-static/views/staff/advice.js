@@ -14,8 +14,8 @@ import { Answered, useQuestion } from "./question.js";
 
 /** docs/findings.md says when each is raised. */
 const FINDINGS = new Map([
-  ["rank-imbalance", "Some ranks have more work"],
-  ["thread-imbalance", "Some threads have more work"],
+  ["rank-imbalance", "Ranks have uneven work"],
+  ["thread-imbalance", "Threads have uneven work"],
   ["serial-phase", "One thread or rank works alone"],
   ["spinning-threads", "OpenMP threads spin"],
   ["oversubscription", "Ranks share cores"],

@@ -15,6 +15,8 @@ import { coreHours, day } from "./figures.js";
 
 /** @typedef {{user_name: string | null, uid: number, cluster: string}} Owner */
 
+const EXAMPLES_SHOWN = 2;
+
 /**
  * @param {Example} job
  * @param {number} [run]
@@ -34,7 +36,8 @@ export function filterLink(filter, name) {
 
 /** @param {Example[] | null} examples */
 function exampleLinks(examples) {
-  return html`<span class="examples">${examples?.map((job) => jobLink(job))}</span>`;
+  const links = examples?.slice(0, EXAMPLES_SHOWN).map((job) => jobLink(job));
+  return html`<span class="examples">${links}</span>`;
 }
 
 /** @type {Column<{examples: Example[] | null}>} */

@@ -9,6 +9,10 @@ export const coreHours = orNotAvailable((hours) => {
   return size > 0 && size < 100 ? hours.toFixed(1) : count(hours);
 });
 
+/** For an axis, on which 50 reads better than 50.0, and 2.5M fits. */
+export const compact = orNotAvailable((value) =>
+  value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }));
+
 export const changePercent = orNotAvailable((value) => `${signed(value, 1)}%`);
 
 /**

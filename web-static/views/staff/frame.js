@@ -5,7 +5,7 @@ import { Notice, Unanswered } from "../../components/notice.js";
 import { useApi } from "../../lib/api.js";
 import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { currentQuery, hereWith, navigate, siteUrl, useTitle } from "../../lib/routes.js";
+import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../../lib/routes.js";
 import { FILTERS, staffUrl, useQuestion } from "./question.js";
 
 /** @typedef {{user: string | null, uid: number, role: string}} Reader */
@@ -48,28 +48,27 @@ const TITLES = new Map([
   ["user", "All your jobs"],
 ]);
 
-const SPANS = [["7d", "Week"], ["30d", "Month"], ["90d", "Quarter"], ["365d", "Year"], ["", "All"]];
-
-/** @param {import("../../lib/routes.js").Query} changes */
-function filter(changes) {
-  navigate(hereWith(changes));
-}
+const SPANS = [["7d", "7"], ["30d", "30"], ["90d", "90"], ["365d", "365"], ["", "All"]];
 
 /** @param {{reader: Reader}} props */
 function Filters({ reader }) {
   const query = currentQuery(FILTERS);
+  const span = query.until ? null : (query.since ?? "");
   const cleared = Object.fromEntries(FILTERS.map((name) => [name, null]));
 
   /** @type {(name: string, label: string, type?: string) => unknown} */
   const field = (name, label, type) => html`
     <${Field} label=${label} type=${type} autocapitalize="off" spellcheck=${false}
       value=${type === "date" && !/^\d{4}-/.test(query[name] ?? "") ? null : query[name]}
-      onChange=${(/** @type {string} */ value) => filter({ [name]: value })} />`;
+      onChange=${(/** @type {string} */ value) => changeQuery({ [name]: value })} />`;
 
   return html`
     <div class="filters staff-filters" role="search" aria-label="Filters">
-      <${Switch} label="The last" options=${SPANS} value=${query.until ? null : query.since ?? ""}
-        onChange=${(/** @type {string} */ since) => filter({ since, until: null })} />
+      <div class="field spans">
+        <span aria-hidden="true">Last days</span>
+        <${Switch} label="Last days" options=${SPANS} value=${span}
+          onChange=${(/** @type {string} */ since) => changeQuery({ since, until: null })} />
+      </div>
       ${field("since", "From", "date")}
       ${field("until", "To", "date")}
       ${field("cluster", "Cluster")}

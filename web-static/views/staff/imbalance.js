@@ -44,7 +44,7 @@ const SLOWEST = {
 /** @param {{rows: Row[], by: string}} props */
 function ImbalanceTable({ rows, by }) {
   const lost = [
-    hoursColumn("lost_core_hours", "Core-hours lost"),
+    hoursColumn("lost_core_hours", "Core-hours", "Lost to waiting for the slowest rank."),
     barColumn(rows, "lost_core_hours", () => "MPI"),
     percentColumn("lost_pct", "Lost", "Of the time for which these runs held their threads."),
     FUNCTION,

@@ -1,5 +1,6 @@
 // Each build of a program or library that was sampled, to tune or to retire.
 import { Card, Field } from "../../components/controls.js";
+import { FunctionName } from "../../components/facts.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { barColumn, CORE_HOURS, dayColumn, JOBS, PROGRAMS, Rows, SHARE, USERS } from "./columns.js";
@@ -10,8 +11,9 @@ import { Answered, staffUrl, useQuestion } from "./question.js";
 /** @param {Row} row */
 function nameCell({ library, path, build_id }) {
   return html`
-    <a class="code" href=${staffUrl("library", { library, build_id })}><bdi>${library}</bdi></a>
-    <span class="note"><bdi>${path}</bdi></span>`;
+    <a class="function" href=${staffUrl("library", { library, build_id })}>
+      <${FunctionName} name=${library} library=${path} />
+    </a>`;
 }
 
 /** @param {{rows: Row[]}} props */

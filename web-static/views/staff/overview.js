@@ -8,8 +8,8 @@ import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { Attention } from "./attention.js";
 import { CORE_HOURS, EXAMPLES, hoursColumn, JOBS, PROGRAM, Rows, SHARE, USERS } from "./columns.js";
-import { coreHours, startOf, sumOf } from "./figures.js";
-import { PeriodChart, PeriodSwitch } from "./periods.js";
+import { compact, coreHours, sumOf } from "./figures.js";
+import { finestPeriod, PeriodChart, PeriodSwitch } from "./periods.js";
 import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 
 /** @typedef {"imbalance_core_hours" | "unused_core_hours" | "gain_core_hours"} Loss */
@@ -18,9 +18,6 @@ import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
  * @typedef {import("../../lib/types.js").Shares & Record<Loss, number | null> & {period: string}
  *   & Record<"jobs" | "runs" | "core_hours" | "held_core_hours", number>} Row
  */
-
-const DAY_MS = 86_400_000;
-const MOST_DAYS_BY_DAY = 35;
 
 /** @type {{field: Loss, label: string, meaning: string, view: string, colour: string}[]} */
 const LOSSES = [
@@ -79,7 +76,7 @@ function Charts({ rows, by }) {
   /** @type {import("./periods.js").Measure<Row>[]} */
   const lost = LOSSES.map(({ field, label, colour }) => (
     { label, colour, valueOf: (row) => row[field] }));
-  const shared = { rows, by, formatY: coreHours, height: 200 };
+  const shared = { rows, by, formatY: compact, height: 200 };
   return html`
     <div class="side-by-side">
       <div>
@@ -93,10 +90,9 @@ function Charts({ rows, by }) {
     </div>`;
 }
 
-/** @param {{since: string, until: string}} props */
-function OverTime({ since, until }) {
-  const days = (startOf(until).getTime() - startOf(since).getTime()) / DAY_MS;
-  const [by, setBy] = useQueryState("by", days <= MOST_DAYS_BY_DAY ? "day" : "week");
+/** @param {{reply: import("./question.js").Reply<Row>}} props */
+function OverTime({ reply }) {
+  const [by, setBy] = useQueryState("by", finestPeriod(reply, "week"));
   const answer = useQuestion("overview", { by, limit: MOST_ROWS });
   return html`
     <${Card} title="Over time" tools=${html`<${PeriodSwitch} by=${by} onChange=${setBy} />`}>
@@ -141,6 +137,6 @@ export function Overview() {
     </section>
     ${answer.data?.since && html`
       <${Attention} />
-      <${OverTime} since=${answer.data.since} until=${answer.data.until} />
+      <${OverTime} reply=${answer.data} />
       <${Programs} />`}`;
 }

@@ -12,6 +12,19 @@ import { day, startOf } from "./figures.js";
  *   & {valueOf: (row: R) => number | null}} Measure
  */
 
+const DAY_MS = 86_400_000;
+const MOST_DAYS_BY_DAY = 31;
+
+/**
+ * "day" for an answer of few days, by the rule that the server has for a hotspot's trend.
+ * @param {{since: string | null, until: string | null}} reply
+ * @param {string} otherwise
+ */
+export function finestPeriod({ since, until }, otherwise) {
+  const days = 1 + (Date.parse(until ?? "") - Date.parse(since ?? "")) / DAY_MS;
+  return days <= MOST_DAYS_BY_DAY ? "day" : otherwise;
+}
+
 /** @param {{by: string, onChange: (by: string) => void}} props */
 export function PeriodSwitch({ by, onChange }) {
   return html`
@@ -44,9 +57,10 @@ function edgesOf(rows, by) {
   return rows.flatMap((row, i) => {
     const start = startOf(row.period);
     const end = nextPeriod(start, by);
-    const followed = i + 1 < rows.length && startOf(rows[i + 1].period) <= end;
-    const edges = [{ x: start.getTime() / 1000, row }, { x: end.getTime() / 1000, row: null }];
-    return followed ? edges.slice(0, 1) : edges;
+    const last = i + 1 === rows.length;
+    const opening = { x: start.getTime() / 1000, row };
+    const closing = { x: end.getTime() / 1000, row: last ? row : null };
+    return last || startOf(rows[i + 1].period) > end ? [opening, closing] : [opening];
   });
 }
 

@@ -1,5 +1,4 @@
 // One function or library, and the programs, users and jobs behind it.
-import { Chart } from "../../components/chart.js";
 import { Card, Switch } from "../../components/controls.js";
 import { finePercent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -7,7 +6,7 @@ import { currentQuery, hereWith, useQueryState } from "../../lib/routes.js";
 import {
   barColumn, CORE_HOURS, dayColumn, EXAMPLES, JOBS, PROGRAM, Rows, USER, USERS,
 } from "./columns.js";
-import { startOf } from "./figures.js";
+import { finestPeriod, PeriodChart } from "./periods.js";
 import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 
 /** @typedef {import("./hotspots.js").Row} Hotspot */
@@ -49,14 +48,14 @@ function UsageTable({ rows, by, group }) {
   return html`<${Rows} label="Usage" columns=${columns.get(by)} rows=${rows} />`;
 }
 
-/** @param {{trend: import("./hotspots.js").Trend}} props */
-function TrendChart({ trend }) {
-  const values = trend.map((point) => point.share_pct);
+/** @param {{trend: import("./hotspots.js").Trend, by: string}} props */
+function TrendChart({ trend, by }) {
+  /** @type {import("./periods.js").Measure<(typeof trend)[0]>[]} */
+  const measures = [{ label: "Share", colour: "--link", valueOf: (point) => point.share_pct }];
   return html`
-    <h3>Its share of the core-hours</h3>
-    <${Chart} label="Its share over time" height=${170} formatY=${finePercent}
-      x=${trend.map(({ period }) => startOf(period).getTime() / 1000)}
-      series=${[{ label: "Share", colour: "--link", values }]} />`;
+    <h3>Its share of the core-hours in each ${by}</h3>
+    <${PeriodChart} label="Its share over time" rows=${trend} by=${by} measures=${measures}
+      height=${170} formatY=${finePercent} />`;
 }
 
 export function Usage() {
@@ -77,7 +76,8 @@ export function Usage() {
       note=${note} tools=${html`
         <${Switch} label="By" value=${by} onChange=${setBy}
           options=${[["program", "Programs"], ["user", "Users"], ["job", "Jobs"]]} />`}>
-      ${hotspot?.trend && hotspot.trend.length > 1 && html`<${TrendChart} ...${hotspot} />`}
+      ${hotspots.data && hotspot?.trend && hotspot.trend.length > 1 && html`
+        <${TrendChart} trend=${hotspot.trend} by=${finestPeriod(hotspots.data, "month")} />`}
       <${Answered} answer=${answer} none="None of these jobs was seen in it."
         show=${(/** @type {unknown[]} */ rows) => html`
           <${UsageTable} rows=${rows} by=${by} group=${hotspot?.function_group ?? "ETC"} />`} />
