@@ -56,9 +56,10 @@ rpm: $(LIBEXEC)/siteprof-node
 TRIAL_DIR ?= /var/tmp/siteprof-trial
 
 trial-packages: deb
-	@$(call install_packages,trial)
-	packaging/trial/run packages "$(TRIAL_DIR)" $(BUILD)/deb
+	@$(call install_packages,mpi trial)
+	@$(MAKE) $(SUBMAKE_FLAGS) $(BUILD)/demo/heat
+	packaging/trial/run packages "$(TRIAL_DIR)" $(BUILD)
 
 trial-readme:
-	@$(call install_packages,trial)
+	@$(call install_packages,node trial)
 	packaging/trial/run readme "$(TRIAL_DIR)" "$(ONLY)"
