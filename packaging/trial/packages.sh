@@ -91,10 +91,10 @@ follow_manual() {
 }
 
 check_units() {
-    local unit
+    local unit faults
     apt-get install -qq -y ./siteprof-sandbox_*.deb
-    [[ ! $(systemd-analyze verify --man=no "${UNITS[@]}" siteprof-flush.timer 2>&1 | tee /dev/stderr) ]] ||
-        die "systemd finds fault with a unit"
+    faults=$(systemd-analyze verify --man=no "${UNITS[@]}" siteprof-flush.timer 2>&1) || faults+=.
+    [[ ! $faults ]] || die "systemd finds fault with a unit: $faults"
     for unit in "${UNITS[@]}"; do
         systemd-analyze security --offline=yes --threshold=$EXPOSURE_MAX "$unit" | tail -n 1
     done
