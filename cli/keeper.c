@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "common/clock.h"
-#include "common/mode.h"
 #include "common/progress.h"
 #include "common/step_folder.h"
 #include "common/upload.h"
@@ -48,7 +47,7 @@ static int keep(struct keeper_plan *plan, int socket, struct error *err)
     upload.node = system.nodename;
     upload.uid = getuid();
     upload.user = user ? user->pw_name : "";
-    upload.mode = (char *)mode_name(MODE_LITE);
+    upload.mode = (char *)mode_name(plan->mode);
     upload.start_us = plan->start_us;
     upload.step_nodes = upload.step_tasks = upload.node_tasks = 1;
     while (collector_link_tend(&plan->link, socket, deadline_in(plan->snapshot_interval_s * 1000L)))

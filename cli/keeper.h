@@ -5,9 +5,11 @@
 #define SITEPROF_CLI_KEEPER_H
 
 #include "common/collector_link.h"
+#include "common/mode.h"
 
 struct keeper_plan {
     struct collector_link link;
+    enum mode mode;
     const char *output;
     int output_fd;
     unsigned snapshot_interval_s;

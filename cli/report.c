@@ -27,6 +27,8 @@ static const char help[] =
     "Tables, of the largest run, in place of the report:\n"
     "  --callers[=NAME] callers and callees of the top functions, or of those named\n"
     "  --mpi            MPI calls by caller\n"
+    "  --messages       MPI calls' counts, bytes and sizes, and who sent to whom (mode full)\n"
+    "  --files          I/O by file (mode full)\n"
     "  --threads        threads and OpenMP regions\n"
     "  --regions        the regions that the program named\n"
     "  --lines          source lines, with what was inlined\n"
@@ -50,6 +52,8 @@ static const struct option report_options[] = {
     {"callers", optional_argument, NULL, TABLE_OPTION | REPORT_CALLERS},
     {"mpi", no_argument, NULL, TABLE_OPTION | REPORT_MPI},
     {"threads", no_argument, NULL, TABLE_OPTION | REPORT_THREADS},
+    {"messages", no_argument, NULL, TABLE_OPTION | REPORT_MESSAGES},
+    {"files", no_argument, NULL, TABLE_OPTION | REPORT_FILES},
     {"regions", no_argument, NULL, TABLE_OPTION | REPORT_REGIONS},
     {"lines", no_argument, NULL, TABLE_OPTION | REPORT_LINES},
     {"ranks", no_argument, NULL, TABLE_OPTION | REPORT_RANKS},

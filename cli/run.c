@@ -114,14 +114,16 @@ static int prepare(struct run *run, const struct config *config, struct error *e
     run->plan.link.settings = collector_settings_of(config);
     if (run->rate_hz)
         run->plan.link.settings.rate_hz = (unsigned)run->rate_hz;
+    run->plan.mode = run->mode;
     run->plan.output = run->output;
     run->plan.snapshot_interval_s = config->snapshot_interval_s;
     run->plan.start_us = clock_epoch_us();
-    run->injection = (struct injection){.sampler = prefix_path(run->sampler, PREFIX_SAMPLER),
-                                        .step_folder = run->folder,
-                                        .exclude = config->exclude,
-                                        .rate_hz = run->plan.link.settings.rate_hz,
-                                        .tracer = getpid()};
+    run->injection =
+        (struct injection){.sampler = prefix_path(run->sampler, mode_library(run->mode)),
+                           .step_folder = run->folder,
+                           .exclude = config->exclude,
+                           .rate_hz = run->plan.link.settings.rate_hz,
+                           .tracer = getpid()};
     if (injection_check(run->sampler, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
         return -1;
     return make_step_folder(run->folder, err);

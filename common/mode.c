@@ -2,8 +2,10 @@
 
 #include <string.h>
 
+#include "common/prefix.h"
+
 static const char *const names[] = {
-    [MODE_INVALID] = "", [MODE_NONE] = "none", [MODE_LITE] = "lite"};
+    [MODE_INVALID] = "", [MODE_NONE] = "none", [MODE_LITE] = "lite", [MODE_FULL] = "full"};
 
 enum mode mode_parse(const char *text, size_t length)
 {
@@ -17,4 +19,9 @@ enum mode mode_parse(const char *text, size_t length)
 const char *mode_name(enum mode mode)
 {
     return names[mode];
+}
+
+const char *mode_library(enum mode mode)
+{
+    return mode == MODE_FULL ? PREFIX_FULL_SAMPLER : PREFIX_SAMPLER;
 }

@@ -8,6 +8,7 @@
 #define PREFIX_DAEMON "bin/siteprofd"
 #define PREFIX_PLUGIN "lib/siteprof/spank_siteprof.so"
 #define PREFIX_SAMPLER "lib/siteprof/libsiteprof.so"
+#define PREFIX_FULL_SAMPLER "lib/siteprof/libsiteprof-full.so"
 #define PREFIX_COLLECTOR "libexec/siteprof/siteprof-collector"
 #define PREFIX_NODE_HELPER "libexec/siteprof/siteprof-node"
 

@@ -146,6 +146,45 @@ static bool details_are_sound(const ProfileProcess *process, const NodeProfile *
            && (!process->timeline || timeline_is_sound(process->timeline, calls));
 }
 
+static bool call_is_sound(const ProfileMpiCall *call)
+{
+    size_t laps = call->n_lap_size;
+
+    if (call->n_sizes > LIMIT_SIZE_CLASSES || laps > LIMIT_LAPS || call->n_lap_ranks != laps
+        || call->n_lap_calls != laps || call->n_lap_time_ns != laps)
+        return false;
+    for (size_t i = 0; i < laps; i++) {
+        if (call->lap_ranks[i] == 0 || call->lap_calls[i] == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool peers_are_sound(const ProfilePeers *peers, uint32_t world_size)
+{
+    uint64_t rank = 0;
+
+    if (!peers)
+        return true;
+    for (size_t i = 0; i < peers->n_rank_step; i++)
+        rank += peers->rank_step[i];
+    return rank < world_size && peers->n_rank_step <= LIMIT_PEERS
+           && peers->n_messages == peers->n_rank_step && peers->n_bytes == peers->n_rank_step;
+}
+
+static bool ledger_is_sound(const ProfileLedger *ledger)
+{
+    for (size_t i = 0; i < ledger->n_calls; i++) {
+        if (!call_is_sound(ledger->calls[i]))
+            return false;
+    }
+    return ledger->n_calls <= LIMIT_MPI_CALLS && ledger->n_files <= LIMIT_FILES
+           && ledger->world_size <= LIMIT_RANKS
+           && (ledger->mpi != MPI_COUNTING__EXACT || ledger->world_rank < ledger->world_size)
+           && peers_are_sound(ledger->sent, ledger->world_size)
+           && peers_are_sound(ledger->fetched, ledger->world_size);
+}
+
 static int check_process(const NodeProfile *profile, size_t index, struct error *err)
 {
     const ProfileProcess *process = profile->processes[index];
@@ -165,6 +204,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
         || process->leader > index
         || (process->leader && profile->processes[process->leader - 1]->leader))
         return error_set(err, "the details of the profile's process %zu are damaged", index);
+    if (process->ledger && !ledger_is_sound(process->ledger))
+        return error_set(err, "the counts of the profile's process %zu are damaged", index);
     for (size_t i = 0; i < process->n_threads; i++) {
         if (!thread_is_sound(process->threads[i], profile->n_call_parent))
             return error_set(err, "thread %zu of the profile's process %zu is damaged", i, index);

@@ -2,7 +2,8 @@
 
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
-COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c
+FULL_SOURCES := $(wildcard sampler/full/*.c)
+COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c sampler/full/mpi_table.c
 COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
@@ -17,6 +18,15 @@ $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
+# Mode full's library is the sampler with the wrappers, and is preloaded in its place. A program may
+# pass NULL where a header says that it must not.
+$(call objects,$(FULL_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
+	-fno-stack-protector -fno-delete-null-pointer-checks
+
+$(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $(COMMON)
+	@mkdir -p $(@D)
+	$(SAMPLER_LINK)
+
 $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)
@@ -25,4 +35,4 @@ PRODUCTS += $(patsubst sampler/%,$(BUILD)/%,$(wildcard sampler/include/*))
 $(BUILD)/include/%: sampler/include/%
 	install -D -m 644 $< $@
 
-PRODUCTS += $(LIB)/libsiteprof.so $(LIBEXEC)/siteprof-collector
+PRODUCTS += $(LIB)/libsiteprof.so $(LIB)/libsiteprof-full.so $(LIBEXEC)/siteprof-collector

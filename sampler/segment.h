@@ -1,7 +1,8 @@
 /* The file on tmpfs that one process shares with the collector. Samples are in it from the moment
  * they are taken, so they survive any death of the process.
  *
- *     header | main thread's slot | events | modules | regions | a slot for each other thread ...
+ *     header | main thread's slot | events | modules | regions | a slot for each other thread ... |
+ * ledger
  *
  * Rules:
  * - The file is sparse. The process makes a page real before it publishes anything on it, and the
@@ -109,6 +110,7 @@ struct segment_header {
     _Atomic uint32_t event_head;
     _Atomic uint32_t event_tail;
     _Atomic uint32_t threads_not_sampled;
+    _Atomic uint32_t ledger; /* an enum ledger_state */
     struct annotations annotations;
 
     /* Refinements from a process that ends in an orderly way. Nothing depends on them. */

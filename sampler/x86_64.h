@@ -3,6 +3,7 @@
 #define SITEPROF_SAMPLER_X86_64_H
 
 #include <signal.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -62,6 +63,45 @@ static inline long machine_syscall(long number, long a, long b, long c, long d, 
 #define RAW_SYSCALL(...) RAW_SYSCALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define RAW_SYSCALL_6(number, a, b, c, d, e, f, ...)                                               \
     machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* The clock that is cheapest to read. Its rate is constant, but has to be measured. */
+static inline uint64_t machine_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+/* A thread may have moved to a core whose clock is slightly behind. */
+static inline uint64_t machine_ticks_since(uint64_t start)
+{
+    uint64_t now = machine_ticks();
+
+    return now > start ? now - start : 0;
+}
+
+#define ARGUMENT_REGISTERS 6
+#define MACHINE_ARGUMENT_BYTES_MAX 24 /* a long double, and padding before it */
+#define MACHINE_FORWARDED_BYTES 384
+
+/* Calls a variadic function that returns int as we were called ourselves: with `count` integers or
+ * pointers, then the untouched `values`, of which at most `stack_bytes` are on the stack. */
+static inline int machine_forward(const void *function, const uintptr_t *fixed, size_t count,
+                                  va_list values, size_t stack_bytes)
+{
+    struct {
+        _Alignas(16) uintptr_t words[MACHINE_FORWARDED_BYTES / sizeof(uintptr_t)];
+    } stack;
+    uintptr_t r[ARGUMENT_REGISTERS];
+    double x[8];
+
+    for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
+        r[i] = i < count ? fixed[i] : va_arg(values, uintptr_t);
+    for (size_t i = 0; i < 8; i++)
+        x[i] = va_arg(values, double);
+    for (size_t i = 0; i < stack_bytes / sizeof(uintptr_t); i++)
+        stack.words[i] = va_arg(values, uintptr_t);
+    return ((int (*)(uintptr_t, ...))function)(r[0], r[1], r[2], r[3], r[4], r[5], x[0], x[1], x[2],
+                                               x[3], x[4], x[5], x[6], x[7], stack);
+}
 
 #define CALL_BYTES_MAX 7
 

@@ -118,7 +118,7 @@ void step_begin(spank_t spank)
     step.facts.by_default = by_default;
     if (!step.wanted)
         return;
-    snprintf(step.sampler, sizeof step.sampler, "%s/" PREFIX_SAMPLER, plugin.prefix);
+    snprintf(step.sampler, sizeof step.sampler, "%s/%s", plugin.prefix, mode_library(plugin.mode));
     begin_call(&call, "begin");
     arguments_add(&call, "sampler=%s", step.sampler);
     if (helper_run(&call, deadline_in(BEGIN_MS_MAX), &step.answer, &step.problem) != 0)

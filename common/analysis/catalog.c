@@ -85,7 +85,8 @@ static struct known_function classify(struct catalog *catalog, const char *name,
         .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
         .in_executable = *library && !strstr(library, ".so"),
         .matrix_routine = is_matrix_routine(name),
-        .ours = strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0,
+        .ours = strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0
+                || strcmp(library, text_file_name(PREFIX_FULL_SAMPLER)) == 0,
     };
 }
 

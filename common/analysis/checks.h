@@ -29,6 +29,13 @@ check_function check_oversubscription, check_idle_cores, check_idle_nodes, check
 /* checks_costs.c */
 check_function check_reference_blas, check_mpi, check_io, check_allocator, check_memory;
 
+/* checks_traffic.c */
+check_function check_tiny_writes, check_small_messages;
+
+/* What even the least waiting rank spends in MPI, beside starting and ending it. That much is not
+ * owed to uneven work. */
+double least_mpi_s(const struct run *run);
+
 /* What the rest of the job may have used while the run lasted; NAN if that is not known. */
 double others_core_s(const struct job *job, const struct run *run);
 

@@ -60,10 +60,8 @@ static const char *name_heaviest_call(const struct run *run, enum group group,
     return "";
 }
 
-/* What even the least waiting rank spends in MPI is not owed to uneven work. */
-bool check_mpi(const struct hearing *hearing, struct finding *finding)
+double least_mpi_s(const struct run *run)
 {
-    const struct run *run = hearing->run;
     double mpi_s = run->mpi_s;
 
     for (size_t i = 0; i < run->ranks_reported; i++)
@@ -72,6 +70,14 @@ bool check_mpi(const struct hearing *hearing, struct finding *finding)
         if (starts_or_ends_mpi(run->functions[i].name))
             mpi_s -= run->functions[i].self_s.mean;
     }
+    return mpi_s;
+}
+
+bool check_mpi(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double mpi_s = least_mpi_s(run);
+
     if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(hearing, FINDING_OVERSUBSCRIPTION)
         || run->ranks < 2 || run->forked)
         return false;

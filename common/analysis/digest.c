@@ -79,6 +79,7 @@ static int digest_process(struct analysis *analysis, const struct digestion *dig
 {
     if (times_of_process(analysis, digestion->process, digestion->calls, digestion->record) < 0
         || details_of_process(analysis, digestion) < 0
+        || ledgers_of_process(analysis, digestion) < 0
         || named_regions_of_process(analysis, digestion) < 0
         || threads_of_process(analysis, digestion) < 0)
         return -1;

@@ -30,6 +30,8 @@ static check_function *const checks[FINDING_COUNT] = {
     [FINDING_MPI_BOUND] = check_mpi,
     [FINDING_IO_BOUND] = check_io,
     [FINDING_ALLOCATOR_BOUND] = check_allocator,
+    [FINDING_TINY_WRITES] = check_tiny_writes,
+    [FINDING_SMALL_MESSAGES] = check_small_messages,
 };
 
 void finding_say(struct finding *finding, const char *format, ...)

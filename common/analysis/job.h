@@ -346,8 +346,9 @@ struct run {
     size_t timeline_count;
     double slice_s;
 
-    const struct traffic *traffic; /* see traffic.h; both are NULL outside mode full */
-    const struct file_io *file_io;
+    bool full;                     /* its mode; see traffic.h for the next two */
+    const struct traffic *traffic; /* NULL without MPI, or in mode lite */
+    const struct file_io *file_io; /* NULL if not counted */
 };
 
 /* The parts of cpu_s and of elapsed_s that the samples cover. */

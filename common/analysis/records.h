@@ -107,6 +107,8 @@ struct process_record {
     float limited_peak_kib;
     float node_power_w;
 
+    const struct ledger_record *ledger; /* see ledgers.h; NULL outside mode full */
+
     /* Of all its run's processes on this node, if it is the first of them. */
     struct edge *edges;
     struct line_row *lines;
@@ -191,6 +193,7 @@ const char *script_name(struct catalog *catalog, const ProfileProcess *process);
 int details_of_process(struct analysis *analysis, const struct digestion *digestion);
 int threads_of_process(struct analysis *analysis, const struct digestion *digestion);
 int timeline_of_process(struct analysis *analysis, const struct digestion *digestion);
+int ledgers_of_process(struct analysis *analysis, const struct digestion *digestion);
 int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion);
 
 /* `followers` leads from each process to the next with the same leader, or to 0. */
@@ -213,6 +216,7 @@ int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct
 int libraries_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int ledgers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int named_regions_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 

@@ -69,6 +69,8 @@ static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_MPI_BOUND] = "mpi-bound",
     [FINDING_IO_BOUND] = "io-bound",
     [FINDING_ALLOCATOR_BOUND] = "allocator-bound",
+    [FINDING_TINY_WRITES] = "tiny-writes",
+    [FINDING_SMALL_MESSAGES] = "small-messages",
 };
 
 const char *finding_name(enum finding_kind kind)

@@ -165,5 +165,5 @@ int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run
         || callers_merge(analysis, cohort, run) < 0 || lines_merge(analysis, cohort, run) < 0
         || stacks_merge(analysis, cohort, run) < 0 || libraries_merge(analysis, cohort, run) < 0)
         return -1;
-    return timeline_merge(analysis, cohort, run);
+    return timeline_merge(analysis, cohort, run) < 0 ? -1 : ledgers_merge(analysis, cohort, run);
 }

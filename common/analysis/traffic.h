@@ -5,9 +5,6 @@
 
 #include "common/analysis/job.h"
 
-/* Class 0 holds the empty messages, and class i those of 2^(i-1) to 2^i - 1 bytes. */
-#define SIZE_CLASSES 48
-
 /* One rank's part in one MPI call. */
 struct call_share {
     double calls;
@@ -24,8 +21,8 @@ struct mpi_call_row {
     struct spread wait_s; /* an estimate, for blocking collectives */
     double total_calls;
     double total_bytes;
-    double sizes[SIZE_CLASSES]; /* messages */
-    struct call_share *by_rank; /* in the order of the run's rank_rows */
+    double sizes[LIMIT_SIZE_CLASSES]; /* messages: none, then of 2^(i-1) to 2^i - 1 bytes */
+    struct call_share *by_rank;       /* in the order of the run's rank_rows */
 };
 
 /* What one world rank sent to another, or to itself. */
@@ -79,6 +76,18 @@ struct file_row {
     double tiny_writes;
     double tiny_s;
 };
+
+void file_row_add(struct file_row *sum, const struct file_row *row);
+
+static inline double file_row_time_s(const struct file_row *row)
+{
+    return row->read_s + row->write_s + row->other_s;
+}
+
+static inline double file_row_calls(const struct file_row *row)
+{
+    return row->opens + row->reads + row->writes;
+}
 
 struct file_io {
     uint32_t ranks_counted;

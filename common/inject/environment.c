@@ -49,12 +49,15 @@ bool environment_list_has(const char *list, const char *name)
     return false;
 }
 
+static bool ends_with(const char *item, size_t length, const char *end)
+{
+    return length >= strlen(end) && strncmp(item + length - strlen(end), end, strlen(end)) == 0;
+}
+
 static bool is_sampler(const char *item, size_t length)
 {
-    const size_t name_length = strlen("/" SAMPLER_FILE_NAME);
-
-    return length >= name_length
-           && strncmp(item + length - name_length, "/" SAMPLER_FILE_NAME, name_length) == 0;
+    return ends_with(item, length, "/" SAMPLER_FILE_NAME)
+           || ends_with(item, length, "/" FULL_SAMPLER_FILE_NAME);
 }
 
 bool preload_has_sampler(const char *preload)

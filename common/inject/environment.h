@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #define SAMPLER_FILE_NAME "libsiteprof.so"
+#define FULL_SAMPLER_FILE_NAME "libsiteprof-full.so"
 
 #define ENV_SEGMENTS "SITEPROF_SEGMENTS" /* the folder; without it the sampler does nothing */
 #define ENV_RATE "SITEPROF_RATE_HZ"

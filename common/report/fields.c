@@ -64,12 +64,16 @@ void put_ending(struct fields *object, struct ending ending)
     put_json(object, "ending", fields.json);
 }
 
-void put_amount(struct fields *object, const char *key, double amount)
+json_t *amount_to_json(double amount)
 {
     if (isnan(amount))
-        put_json(object, key, json_null());
-    else
-        put_count(object, key, amount < 0x1p63 ? (uint64_t)amount : INT64_MAX);
+        return json_null();
+    return json_integer(amount < 0x1p63 ? (json_int_t)amount : INT64_MAX);
+}
+
+void put_amount(struct fields *object, const char *key, double amount)
+{
+    put_json(object, key, amount_to_json(amount));
 }
 
 void put_spread(struct fields *object, const char *key, const struct spread *spread)

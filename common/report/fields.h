@@ -24,6 +24,7 @@ void put_text(struct fields *object, const char *key, const char *text);
 void put_ending(struct fields *object, struct ending ending);
 
 json_t *figure_to_json(double value);
+json_t *amount_to_json(double amount);
 
 /* NAN becomes null. */
 void put_amount(struct fields *object, const char *key, double amount);
@@ -35,7 +36,15 @@ struct run_bounds {
     size_t functions; /* and calls, lines and regions */
     size_t ranks;     /* and threads and nodes */
     size_t frames;
+    size_t bins; /* of the matrix, each way */
+    size_t files;
     bool timeline;
+};
+
+/* Indexes into one of the run's lists, rising. */
+struct choice {
+    size_t *indexes;
+    size_t count;
 };
 
 json_t *run_to_json(const struct run *run, const struct run_bounds *bounds);
@@ -46,5 +55,9 @@ json_t *counts_to_json(const struct counts *counts);
 
 /* named_regions_json.c */
 void put_named_regions(struct fields *object, const struct run *run, size_t most);
+
+/* traffic_json.c. `ranks` are those in rank_rows. */
+void put_traffic(struct fields *object, const struct run *run, const struct choice *ranks,
+                 const struct run_bounds *bounds);
 
 #endif

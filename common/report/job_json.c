@@ -10,8 +10,9 @@
 #define DETAILED_RUNS 20
 
 static const struct run_bounds detailed = {
-    .functions = 1000, .ranks = 2048, .frames = 2000, .timeline = true};
-static const struct run_bounds brief = {.functions = 20, .ranks = 16, .frames = 50};
+    .functions = 1000, .ranks = 2048, .frames = 2000, .bins = 64, .files = 50, .timeline = true};
+static const struct run_bounds brief = {
+    .functions = 20, .ranks = 16, .frames = 50, .bins = 8, .files = 5};
 
 static void put_count_if(struct fields *object, const char *key, bool known, uint32_t count)
 {

@@ -24,6 +24,8 @@ enum report_table {
     REPORT_RANKS = 1 << 4,
     REPORT_NODES = 1 << 5,
     REPORT_TIMELINE = 1 << 6,
+    REPORT_MESSAGES = 1 << 9,
+    REPORT_FILES = 1 << 10,
     REPORT_REGIONS = 1 << 11,
 };
 

@@ -10,12 +10,6 @@
 
 #define FUNCTIONS_BY_RANK 20
 
-/* Indexes into one of the run's lists, rising. */
-struct choice {
-    size_t *indexes;
-    size_t count;
-};
-
 static const char *mpi_name(const char *path)
 {
     static const struct {
@@ -123,6 +117,10 @@ static json_t *function_to_json(const struct run *run, size_t index, const struc
     put_figure(&fields, "blocked_s", row->blocked_s);
     put_figure(&fields, "all_threads_cpu_s", row->all_threads_cpu_s);
     put_figure(&fields, "other_threads_cpu_s", row->other_threads_cpu_s);
+    if (row->calls)
+        put_spread(&fields, "calls", row->calls);
+    else if (run->full)
+        put_json(&fields, "calls", json_null());
     if (index < FUNCTIONS_BY_RANK && row->self_by_rank)
         put_json(&fields, "self_by_rank_s", by_rank_to_json(row->self_by_rank, ranks));
     return fields.json;
@@ -199,12 +197,13 @@ static int order_by_weight(const void *left, const void *right, void *context)
     const struct function_row *b = &run->functions[*(const size_t *)right];
     double ranks = run->ranks_reported;
 
-    return ORDER(b->total_s.mean * ranks + b->other_threads_cpu_s,
+    return ORDER(b->calls != NULL, a->calls != NULL) ?: ORDER(b->total_s.mean * ranks + b->other_threads_cpu_s,
                  a->total_s.mean * ranks + a->other_threads_cpu_s)
                ?: order_indexes(left, right);
 }
 
-/* Half of the places go by self time, and the rest to heavy callers and to other threads' work. */
+/* Half of the places go by self time, and the rest to counted calls, heavy callers and other
+ * threads' work. */
 static struct choice choose_functions(const struct run *run, size_t most)
 {
     struct choice choice = {calloc(run->function_count + 1, sizeof(size_t)), run->function_count};
@@ -220,11 +219,11 @@ static struct choice choose_functions(const struct run *run, size_t most)
     return choice;
 }
 
-static void put_tables(struct fields *object, const struct run *run, size_t max_functions,
-                       size_t max_ranks)
+static void put_tables(struct fields *object, const struct run *run,
+                       const struct run_bounds *bounds)
 {
-    struct choice functions = choose_functions(run, max_functions);
-    struct choice ranks = choose_ranks(run, max_ranks);
+    struct choice functions = choose_functions(run, bounds->functions);
+    struct choice ranks = choose_ranks(run, bounds->ranks);
     struct fields function_list = {functions.indexes ? json_array() : NULL};
     struct fields rank_list = {ranks.indexes ? json_array() : NULL};
 
@@ -236,6 +235,7 @@ static void put_tables(struct fields *object, const struct run *run, size_t max_
     put_count(object, "functions_omitted", run->function_count - functions.count);
     put_json(object, "rank_rows", rank_list.json);
     put_count(object, "rank_rows_omitted", run->ranks_reported - ranks.count);
+    put_traffic(object, run, &ranks, bounds);
     free(functions.indexes);
     free(ranks.indexes);
 }
@@ -299,7 +299,7 @@ json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
     put_json(&fields, "efficiency", efficiency_to_json(run));
     put_json(&fields, "findings", findings_to_json(run));
     put_json(&fields, "groups", groups_to_json(run));
-    put_tables(&fields, run, bounds->functions, bounds->ranks);
+    put_tables(&fields, run, bounds);
     put_details(&fields, run, bounds);
     put_json(&fields, "quality", run_quality_to_json(&run->quality));
     return fields.json;

@@ -45,6 +45,13 @@ void print_named_regions(struct page *page, const json_t *run, size_t most);
 void print_named_region_table(struct page *page, const json_t *run,
                               const struct report_options *options);
 
+/* text_traffic.c. The first has the head of each table, and the notes are labelled lines. */
+void print_traffic(struct page *page, const json_t *run, size_t most);
+void print_traffic_notes(struct page *page, const json_t *run);
+void print_message_table(struct page *page, const json_t *run,
+                         const struct report_options *options);
+void print_file_table(struct page *page, const json_t *run, const struct report_options *options);
+
 /* text_resources.c */
 void print_resources(struct page *page, const json_t *run);
 void print_rank_table(struct page *page, const json_t *run, const struct report_options *options);

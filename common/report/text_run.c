@@ -204,12 +204,14 @@ void print_run_body(struct page *page, const json_t *run, const struct allowance
         print_named_regions(page, run, allowance->functions / 2);
         print_regions(page, run, allowance->lines);
         print_hot_lines(page, run, allowance->lines);
+        print_traffic(page, run, allowance->functions / 2);
     }
     print_ranks(page, run, allowance);
     if (allowance->lines == SIZE_MAX)
         print_tables(page, run, &(struct report_options){.all = true});
     page_gap(page);
     print_efficiency(page, run);
+    print_traffic_notes(page, run);
     if (allowance->lines > 0)
         print_resources(page, run);
     print_quality(page, run);

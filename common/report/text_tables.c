@@ -231,6 +231,10 @@ static const struct {
 } tables[] = {
     {REPORT_CALLERS, "calls", "No calls were seen.", print_callers},
     {REPORT_MPI, "mpi", "No MPI library was seen.", print_mpi_calls},
+    {REPORT_MESSAGES, "mpi_traffic", "No MPI calls were counted: that takes --profile=full.",
+     print_message_table},
+    {REPORT_FILES, "file_io", "No files were counted: that takes --profile=full.",
+     print_file_table},
     {REPORT_THREADS, "thread_rows", "Only the main threads did any work.", print_threads},
     {REPORT_REGIONS, "named_regions", "The program named no regions.", print_named_region_table},
     {REPORT_LINES, "lines", "No source lines are known: compile with -g.", print_lines},

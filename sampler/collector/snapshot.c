@@ -11,6 +11,7 @@
 #include "common/clock.h"
 #include "common/profile.h"
 #include "sampler/collector/annotations.h"
+#include "sampler/collector/ledgers.h"
 #include "sampler/collector/lines.h"
 #include "sampler/collector/snapshot_details.h"
 #include "sampler/collector/watch.h"
@@ -320,6 +321,7 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
+        ledgers_add_to_snapshot(collector, &snapshot.profile, &details);
         snapshot_add_details(collector, &snapshot.profile, &details);
         whole = annotations_describe(collector->state, &snapshot.profile, &details);
     }

@@ -36,6 +36,7 @@ static const struct {
     [TABLE_SPOTS] = {sizeof(struct spot_row), 60000},
     [TABLE_TIMELINES] = {sizeof(struct timeline_row), 1536},
     [TABLE_REGIONS] = {sizeof(struct named_region_row), 100000},
+    [TABLE_LEDGERS] = {1, 32 * MIB},
 };
 
 static size_t whole_pieces(size_t bytes)
@@ -176,13 +177,18 @@ uint32_t state_add_text(struct state *state, const char *text)
     return number;
 }
 
+uint32_t state_add_ledger(struct state *state, const void *packed, size_t size)
+{
+    return append(state, TABLE_LEDGERS, packed, size);
+}
+
 static void take_up(struct state *state)
 {
     for (enum table table = 0; table < TABLES; table++) {
         uint32_t count = state_count(state, table);
 
         state->reserved[table] = count ? whole_pieces((count + 1UL) * shapes[table].row_bytes) : 0;
-        for (uint32_t number = 1; table != TABLE_TEXT && number <= count; number++)
+        for (uint32_t number = 1; shapes[table].row_bytes > 1 && number <= count; number++)
             map_put(&state->index[table], key_of(table, row_at(state, table, number)), number);
     }
     state->totals->restarts++;
@@ -237,6 +243,7 @@ struct state *state_open(int folder_fd, size_t budget)
     state->spots = row_at(state, TABLE_SPOTS, 0);
     state->timelines = row_at(state, TABLE_TIMELINES, 0);
     state->regions = row_at(state, TABLE_REGIONS, 0);
+    state->ledgers = row_at(state, TABLE_LEDGERS, 0);
     if (state->header->magic == CARD_MAGIC)
         take_up(state);
     else

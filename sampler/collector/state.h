@@ -96,6 +96,9 @@ struct process_row {
     uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
     uint64_t oom_kills; /* that count, while it lived */
     struct process_details details;
+    bool has_ledger; /* once it has ended; if the next is 0 there was no room for it */
+    uint32_t ledger; /* where in `ledgers` its packed ProfileLedger begins */
+    uint32_t ledger_size;
 };
 
 enum table {
@@ -109,6 +112,7 @@ enum table {
     TABLE_SPOTS,
     TABLE_TIMELINES,
     TABLE_REGIONS,
+    TABLE_LEDGERS,
     TABLES
 };
 
@@ -135,6 +139,7 @@ struct state {
     struct spot_row *spots;
     struct timeline_row *timelines;
     struct named_region_row *regions;
+    uint8_t *ledgers;
 
     /* Private to state.c. */
     struct state_header *header;
@@ -160,6 +165,8 @@ uint32_t state_find_or_add(struct state *state, enum table table, const void *ro
 
 uint32_t state_add_text(struct state *state, const char *text);
 const char *state_text(const struct state *state, uint32_t text);
+
+uint32_t state_add_ledger(struct state *state, const void *packed, size_t size);
 
 /* Whether what room is left should be kept for short stacks and for processes. */
 bool state_is_tight(const struct state *state);

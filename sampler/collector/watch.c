@@ -14,6 +14,7 @@
 #include "common/text.h"
 #include "sampler/collector/annotations.h"
 #include "sampler/collector/ending.h"
+#include "sampler/collector/ledgers.h"
 #include "sampler/collector/outside.h"
 #include "sampler/collector/rings.h"
 #include "sampler/collector/threads.h"
@@ -332,6 +333,8 @@ void watch_update(struct collector *collector, struct watch *watch)
     }
     if (watch->header && (watch->ended || collector->answering))
         annotations_update(collector->state, watch);
+    if (watch->ended && watch->header)
+        ledgers_keep(collector->state, watch);
     if (watch->ended)
         ending_settle(watch);
 }

@@ -16,6 +16,7 @@
 #include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/thread.h"
+#include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
 #include "sampler/unwind/walker.h"
 
@@ -139,6 +140,8 @@ static void restart_in_child(void)
     process.pid = (pid_t)RAW_SYSCALL(SYS_getpid);
     segment_tried = false;
     walker_reset_after_fork();
+    if (wrappers_reset_after_fork)
+        wrappers_reset_after_fork();
     writer_close();
     thread_restart_after_fork();
 }

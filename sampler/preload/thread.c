@@ -9,6 +9,7 @@
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
 #include "sampler/preload/spare.h"
+#include "sampler/preload/wrappers.h"
 
 /* A thread may have next to no stack left, so the handler brings its own. It needs two pages, but
  * a program's handlers that ask for a signal stack and set none land here too. */
@@ -280,10 +281,14 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
 static unsigned find_frames(struct thread *thread, const struct segment_header *header,
                             const ucontext_t *context)
 {
-    if (!annotations_stopped(&header->annotations) || thread->ring.slot->crash_signal)
-        return walker_walk(context, writer_module_index, thread->frames);
-    thread->frames[0] = frame_make(MODULE_STOPPED, 0);
-    return 1;
+    unsigned depth;
+
+    if (annotations_stopped(&header->annotations) && !thread->ring.slot->crash_signal) {
+        thread->frames[0] = frame_make(MODULE_STOPPED, 0);
+        return 1;
+    }
+    depth = walker_walk(context, writer_module_index, thread->frames);
+    return wrappers_hide ? wrappers_hide(thread->frames, depth) : depth;
 }
 
 /* Runs in the signal handler, with every signal blocked. */

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "sampler/ledger.h"
 #include "sampler/preload/kernel.h"
 
 /* A whole stack now and then lets a collector that lost track find its way back. */
@@ -16,9 +17,7 @@ struct segment_header *writer_header(void)
     return header;
 }
 
-/* Has the kernel write to a place that is ours alone, which makes its page real. On a full tmpfs
- * that is an error, where a store of our own would be SIGBUS. */
-static bool reserve(void *place)
+bool writer_reserve(void *place)
 {
     return RAW_SYSCALL(SYS_getcpu, place) == 0;
 }
@@ -28,8 +27,8 @@ static void *map_file(int fd)
     struct flock lock = {.l_type = F_RDLCK};
 
     file_size = card_file_size_limit();
-    if (file_size > segment_size(LIMIT_THREADS))
-        file_size = segment_size(LIMIT_THREADS);
+    if (file_size > ledger_end())
+        file_size = ledger_end();
     if (RAW_SYSCALL(SYS_ftruncate, fd, file_size) < 0
         || RAW_SYSCALL(SYS_fcntl, fd, F_OFD_SETLK, &lock) < 0)
         return NULL;
@@ -46,7 +45,7 @@ bool writer_open(const struct card *card, const char *folder, uint64_t interval_
         return false;
     header = map_file(fd);
     RAW_SYSCALL(SYS_close, fd);
-    if (!header || !reserve(&header->exit_status)) {
+    if (!header || !writer_reserve(&header->exit_status)) {
         /* The empty file stays, for the collector to count as a process lost. */
         writer_close();
         return false;
@@ -105,7 +104,7 @@ uint32_t writer_module_index(const struct object *object)
         if (index >= SEGMENT_MODULES)
             return MODULE_NO_FILE;
     } while (!atomic_compare_exchange_weak(&header->modules, &index, index + 1));
-    if (!reserve(segment_module(header, index)))
+    if (!writer_reserve(segment_module(header, index)))
         return MODULE_NO_FILE;
     fill_module(segment_module(header, index), object);
     module_fingerprints[index] = fingerprint ^ header->card.id;
@@ -119,7 +118,7 @@ void writer_add_event(const struct event *event)
 
     do {
         place = segment_event(header, number);
-        if (number - header->event_tail >= SEGMENT_EVENTS || !reserve(&place->scratch))
+        if (number - header->event_tail >= SEGMENT_EVENTS || !writer_reserve(&place->scratch))
             return;
     } while (!atomic_compare_exchange_weak(&header->event_head, &number, number + 1));
     place->pid = event->pid;
@@ -133,7 +132,7 @@ void writer_add_event(const struct event *event)
 bool writer_reserve_regions(void)
 {
     for (uint32_t i = 0; i < LIMIT_REGIONS; i += SEGMENT_PAGE / sizeof(struct named_region)) {
-        if (!reserve(&segment_region(header, i)->scratch))
+        if (!writer_reserve(&segment_region(header, i)->scratch))
             return false;
     }
     header->annotations.has_regions = 1;
@@ -171,13 +170,32 @@ static struct slot *map_slot(uint32_t index)
     return (struct slot *)(copy + lead);
 }
 
+/* In two steps, because in a program that has locked its memory the copy would be locked too, and
+ * every page up to `offset` made real. */
+void *writer_map_far(size_t offset, size_t size)
+{
+    char *page =
+        offset + size <= file_size
+            ? kernel_address(RAW_SYSCALL(SYS_mremap, header, 0, SEGMENT_PAGE, MREMAP_MAYMOVE))
+            : NULL;
+    char *copy;
+
+    if (!page)
+        return NULL;
+    RAW_SYSCALL(SYS_munlock, page, SEGMENT_PAGE);
+    copy =
+        kernel_address(RAW_SYSCALL(SYS_mremap, page, SEGMENT_PAGE, offset + size, MREMAP_MAYMOVE));
+    RAW_SYSCALL(SYS_munmap, copy ? copy : page, copy ? offset : SEGMENT_PAGE);
+    return copy ? copy + offset : NULL;
+}
+
 bool ring_open(struct ring *ring)
 {
     uint32_t index = header->slots;
 
     while (index > 0 && index < LIMIT_THREADS && segment_size(index + 1) <= file_size) {
         struct slot *slot = map_slot(index);
-        bool reserved = slot && reserve(&slot->scratch);
+        bool reserved = slot && writer_reserve(&slot->scratch);
 
         if (reserved && atomic_compare_exchange_strong(&header->slots, &index, index + 1)) {
             ring_attach(ring, slot, index);
@@ -206,7 +224,7 @@ static bool ring_make_room(struct ring *ring, uint32_t head, uint32_t words)
         || ring_used(head, tail, ring->words) + words >= ring->words)
         return false;
     while (ring->words_reserved < ring->words && ring->words_reserved < head + words) {
-        if (!reserve(&ring->slot->ring[ring->words_reserved]))
+        if (!writer_reserve(&ring->slot->ring[ring->words_reserved]))
             return false;
         ring->words_reserved += SEGMENT_PAGE / sizeof(uint64_t);
     }

@@ -17,6 +17,13 @@ struct ring {
 
 bool writer_open(const struct card *card, const char *folder, uint64_t interval_ns);
 void writer_close(void);
+
+/* Has the kernel write to a place that is ours alone, which makes its page real. On a full tmpfs
+ * that is an error, where a store of our own would be SIGBUS. */
+bool writer_reserve(void *place);
+
+/* Maps a part of the segment that lies beyond the slots, or returns NULL. */
+void *writer_map_far(size_t offset, size_t size);
 struct segment_header *writer_header(void);
 
 uint32_t writer_module_index(const struct object *object);

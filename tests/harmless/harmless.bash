@@ -8,6 +8,9 @@ PATH=$PROGRAMS:$PATH
 # Racy cases run this many times under the sampler. Raise it to hunt for a rare fault.
 ROUNDS=${SITEPROF_TEST_ROUNDS:-3}
 
+# The mode that is tried. `make test-full` runs every case in mode full.
+MODE=${SITEPROF_TEST_MODE:-lite}
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     ulimit -c 0
@@ -32,7 +35,7 @@ run_plain() {
 
 # Leaves the profile in ./profile. Our report must be all that is added to stderr.
 run_profiled() {
-    capture profiled siteprof run --rate 1000 -o profile -- "$@"
+    capture profiled siteprof run --profile="$MODE" --rate 1000 -o profile -- "$@"
     siteprof report profile >report.txt || fail "$(<profiled.err)" || return
     cat plain.err report.txt | diff - profiled.err && diff plain.out profiled.out &&
         assert_equal "$(<profiled.status)" "$(<plain.status)"
@@ -72,6 +75,7 @@ untouched() {
 
 # Puts first on the PATH a siteprof whose sampler is built without _dl_find_object.
 use_old_sampler() {
+    [[ $MODE == lite ]] || skip "the old sampler is built for mode lite only"
     mkdir -p old/lib/siteprof old/libexec/siteprof
     cp -r "$BUILD/bin" old/
     cp "$BUILD/libexec/siteprof/siteprof-collector" old/libexec/siteprof/

@@ -1,0 +1,294 @@
+#include "sampler/full/files.h"
+
+#include "sampler/full/books.h"
+#include "sampler/full/frames.h"
+#include "sampler/preload/kernel.h"
+#include "sampler/preload/writer.h"
+
+#define DESCRIPTORS 65536 /* a higher one is looked up at every call */
+#define TINY_BYTES 4096
+
+/* The first files get a row each. The other rows go to files that prove heavy, so that a program's
+ * results are named even after it has read a million small files. */
+#define FILES_UNASKED (LEDGER_FILES / 2)
+#define CANDIDATES 1024
+#define HEAVY_BYTES MIB
+#define HEAVY_CALLS 1000
+
+/* What a descriptor leads to; from PLACE_FIRST_ROW on, a row of the ledger. */
+enum {
+    PLACE_UNKNOWN,
+    PLACE_NO_FILE,
+    PLACE_FIRST_ROW,
+};
+
+static struct ledger *ledger;
+static _Atomic uint32_t descriptors_used; /* those from here on are all unknown */
+LARGE_VARIABLE static _Atomic uint16_t places[DESCRIPTORS];
+LARGE_VARIABLE static _Atomic uint64_t path_hashes[LEDGER_FILES];
+
+/* What each descriptor has added to the row of the unlisted files since it was opened. */
+LARGE_VARIABLE static _Atomic uint64_t candidates[CANDIDATES][FILE_FIGURES];
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static bool is_file_path(const char *path)
+{
+    return path[0] == '/' && !starts_with(path, "/proc/") && !starts_with(path, "/sys/")
+           && !starts_with(path, "/memfd:")
+           && (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/"));
+}
+
+/* Returns the length, which is `size` if the path was cut. */
+static size_t read_path(int fd, char *path, size_t size)
+{
+    char link[40] = "/proc/thread-self/fd/";
+    char *digit = link + strlen(link);
+    long length;
+
+    for (int rest = fd / 10; rest > 0; rest /= 10)
+        digit++;
+    do {
+        *digit-- = (char)('0' + fd % 10);
+        fd /= 10;
+    } while (fd > 0);
+    length = RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, link, path, size);
+    return length > 0 ? (size_t)length : 0;
+}
+
+/* The process's id is part of it, because a fork's child still has its parent's hashes. */
+static uint64_t hash_of(const char *path, size_t length)
+{
+    uint64_t hash = 0xcbf29ce484222325ULL ^ process.card.id;
+
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (uint8_t)path[i]) * 0x100000001b3ULL;
+    return hash | 1;
+}
+
+/* Returns 0, the row of the unlisted files, if there is no room. */
+static uint32_t find_row(const char *path, size_t length, uint32_t limit)
+{
+    uint64_t hash = hash_of(path, length);
+    uint32_t count = ledger->file_count;
+    uint32_t row;
+
+    for (row = 1; row <= count && row < LEDGER_FILES; row++) {
+        if (atomic_load_explicit(&path_hashes[row], memory_order_relaxed) == hash)
+            return row;
+    }
+    if (!books_claim(&ledger->file_count, limit - 1, &row)
+        || !writer_reserve(&ledger->files[++row].scratch))
+        return 0;
+    for (size_t i = 0; i < length; i++)
+        ((volatile char *)ledger->files[row].path)[i] = path[i];
+    ledger->files[row].ready = true;
+    path_hashes[row] = hash;
+    return row;
+}
+
+static void remember(int fd, unsigned place)
+{
+    uint32_t used = descriptors_used;
+
+    if (fd >= DESCRIPTORS)
+        return;
+    while (used <= (uint32_t)fd && !atomic_compare_exchange_weak(&descriptors_used, &used, fd + 1))
+        continue;
+    places[fd] = (uint16_t)place;
+}
+
+/* A child of vfork shares our tables but not our descriptors, so it must learn nothing. */
+__attribute__((noinline)) static unsigned look_up(int fd, uint32_t row_limit)
+{
+    char path[sizeof ledger->files->path] = "";
+    unsigned place = PLACE_NO_FILE;
+    struct ledger *opened;
+    size_t length;
+
+    if (!process_is_sampled() || !(length = read_path(fd, path, sizeof path)))
+        return PLACE_NO_FILE;
+    if (is_file_path(path) && (opened = books_ledger())) {
+        ledger = opened;
+        place = PLACE_FIRST_ROW + (length < sizeof path ? find_row(path, length, row_limit) : 0);
+    }
+    remember(fd, place);
+    return place;
+}
+
+static struct ledger_file *file_at(unsigned place)
+{
+    return place >= PLACE_FIRST_ROW ? &ledger->files[place - PLACE_FIRST_ROW] : NULL;
+}
+
+static unsigned known_place(int fd)
+{
+    return fd < DESCRIPTORS ? places[fd] : PLACE_UNKNOWN;
+}
+
+static unsigned look_up_new(int fd)
+{
+    unsigned place = look_up(fd, FILES_UNASKED);
+
+    if (place == PLACE_FIRST_ROW && fd < CANDIDATES) {
+        for (int i = 0; i < FILE_FIGURES; i++)
+            candidates[fd][i] = 0;
+    }
+    return place;
+}
+
+static struct ledger_file *find_file(int fd)
+{
+    if (fd < 0 || !books_are_kept())
+        return NULL;
+    return file_at(known_place(fd) ?: look_up_new(fd));
+}
+
+void files_forget(unsigned first_fd, unsigned last_fd)
+{
+    for (unsigned fd = first_fd; fd <= last_fd && fd < descriptors_used; fd++) {
+        if (places[fd] != PLACE_UNKNOWN)
+            places[fd] = PLACE_UNKNOWN;
+    }
+}
+
+static bool is_candidate(const struct io *io)
+{
+    return io->file == ledger->files && io->fd < CANDIDATES;
+}
+
+static void add(const struct io *io, enum file_figure figure, uint64_t amount)
+{
+    if (amount == 0)
+        return;
+    io->file->figures[figure] += amount;
+    if (is_candidate(io))
+        candidates[io->fd][figure] += amount;
+}
+
+/* The file takes along what it has done since it was opened. */
+static void list_if_heavy(const struct io *io)
+{
+    _Atomic uint64_t *figures = is_candidate(io) ? candidates[io->fd] : NULL;
+    struct ledger_file *file;
+
+    if (!figures || ledger->file_count >= LEDGER_FILES - 1
+        || (figures[FILE_READ_BYTES] + figures[FILE_WRITTEN_BYTES] < HEAVY_BYTES
+            && figures[FILE_READS] + figures[FILE_WRITES] < HEAVY_CALLS))
+        return;
+    file = file_at(look_up(io->fd, LEDGER_FILES));
+    for (int i = 0; file && i < FILE_FIGURES; i++) {
+        uint64_t amount = atomic_exchange(&figures[i], 0);
+
+        io->file->figures[i] -= amount;
+        file->figures[i] += amount;
+    }
+}
+
+struct io io_begin_untimed(int fd, const void *function)
+{
+    const void *outer = frames_stand_for(function);
+
+    return (struct io){.file = find_file(fd), .fd = fd, .outer = outer};
+}
+
+struct io io_begin(int fd, const void *function)
+{
+    struct io io = io_begin_untimed(fd, function);
+
+    if (io.file)
+        io.start = machine_ticks();
+    return io;
+}
+
+struct io io_begin_open(const void *function)
+{
+    const void *outer = frames_stand_for(function);
+
+    return (struct io){.start = books_are_kept() ? machine_ticks() : 0, .outer = outer};
+}
+
+/* The number may be another thread's before the call has returned, so it is forgotten twice. */
+struct io io_begin_close(int fd, const void *function)
+{
+    struct io io = io_begin(fd >= 0 && known_place(fd) ? fd : -1, function);
+
+    io.fd = fd;
+    files_forget((unsigned)fd, (unsigned)fd);
+    return io;
+}
+
+static uint64_t ticks_of(const struct io *io)
+{
+    return io->start && !process.confined ? machine_ticks_since(io->start) : 0;
+}
+
+void io_end_read(struct io *io, ssize_t bytes)
+{
+    if (io->file) {
+        add(io, FILE_READ_TICKS, ticks_of(io));
+        add(io, FILE_READS, 1);
+        add(io, FILE_READ_BYTES, bytes > 0 ? (uint64_t)bytes : 0);
+        list_if_heavy(io);
+    }
+    frames_stand_for(io->outer);
+}
+
+static void add_write_time(const struct io *io, ssize_t flushed)
+{
+    uint64_t ticks = ticks_of(io);
+
+    add(io, FILE_WRITE_TICKS, ticks);
+    if (flushed > 0 && flushed < TINY_BYTES) {
+        add(io, FILE_TINY_WRITES, 1);
+        add(io, FILE_TINY_TICKS, ticks);
+    }
+}
+
+void io_end_write(struct io *io, ssize_t bytes, ssize_t flushed)
+{
+    if (io->file) {
+        add_write_time(io, flushed);
+        add(io, FILE_WRITES, 1);
+        add(io, FILE_WRITTEN_BYTES, bytes > 0 ? (uint64_t)bytes : 0);
+        list_if_heavy(io);
+    }
+    frames_stand_for(io->outer);
+}
+
+void io_end_flush(struct io *io, ssize_t flushed)
+{
+    if (io->file)
+        add_write_time(io, flushed);
+    frames_stand_for(io->outer);
+}
+
+void io_end_sync(struct io *io)
+{
+    if (io->file)
+        add(io, FILE_OTHER_TICKS, ticks_of(io));
+    frames_stand_for(io->outer);
+}
+
+void io_end_close(struct io *io)
+{
+    files_forget((unsigned)io->fd, (unsigned)io->fd);
+    io_end_sync(io);
+}
+
+void io_end_open(struct io *io, int fd, bool is_file)
+{
+    uint64_t ticks = ticks_of(io);
+
+    files_forget((unsigned)fd, (unsigned)fd);
+    io->fd = fd;
+    io->file = is_file ? find_file(fd) : NULL;
+    if (io->file) {
+        add(io, FILE_OPENS, 1);
+        add(io, FILE_OTHER_TICKS, ticks);
+    }
+    frames_stand_for(io->outer);
+}

@@ -1,0 +1,33 @@
+/* Finds the function that an MPI call would have reached without us. */
+#ifndef SITEPROF_SAMPLER_FULL_MPI_LINK_H
+#define SITEPROF_SAMPLER_FULL_MPI_LINK_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "sampler/full/mpi_table.h"
+
+#define SPELLED_PMPI 1U
+#define SPELLED_WIDE 2U
+#define SPELLINGS 4
+
+/* A link is a function's address, or 0 if there is none, with these marks. */
+#define LINK_KNOWN (1ULL << 63)
+#define LINK_COUNTED (1ULL << 62)
+#define LINK_NARROWED (1ULL << 61) /* NAME stands in for a NAME_c that this MPI lacks */
+#define LINK_ADDRESS (LINK_NARROWED - 1)
+
+/* The links that hold for every caller, since the function is in the global scope. */
+extern _Atomic uint64_t mpi_global_links[CALL_COUNT][SPELLINGS];
+
+uint64_t mpi_link_for_caller(enum mpi_call call, unsigned spelling, const void *caller);
+
+static inline uint64_t mpi_link(enum mpi_call call, unsigned spelling, const void *caller)
+{
+    return mpi_global_links[call][spelling] ?: mpi_link_for_caller(call, spelling, caller);
+}
+
+/* The definition behind ours that the code at `caller` can see, or NULL. */
+void *mpi_find_symbol(const char *name, const void *caller);
+
+#endif

@@ -1,0 +1,83 @@
+/* What a thread that calls MPI keeps to itself, so that counting needs no lock and no atomic
+ * instruction. When the thread ends, the next one takes it over. No memory here is ever unmapped:
+ * a user-level thread may still point to it. */
+#ifndef SITEPROF_SAMPLER_FULL_MPI_THREAD_H
+#define SITEPROF_SAMPLER_FULL_MPI_THREAD_H
+
+#include "sampler/full/mpi_abi.h"
+#include "sampler/ledger.h"
+#include "sampler/preload/next.h"
+
+#define KNOWN_HANDLES 256
+
+/* What MPI said of a datatype, a communicator or a window. */
+struct known_handle {
+    mpi_word handle;
+    bool valid;
+    bool inter;
+    uint32_t serial; /* no other handle of this thread has had it */
+    int64_t size;    /* a datatype's bytes, or the ranks in the caller's group */
+    int rank;
+    int peers; /* the ranks that can be addressed */
+};
+
+struct tally_entry {
+    uint64_t key;
+    struct ledger_tally *tally;
+};
+
+/* Open addressing, at most half full. */
+struct tally_index {
+    size_t mask;
+    size_t count;
+    struct tally_entry entries[];
+};
+
+struct mpi_thread {
+    struct tally_index *index;
+    struct tally_entry *routes; /* a cache of peers' tallies, by serial and rank */
+    size_t route_mask;
+    uint64_t frees_seen;
+    uint32_t known_count;
+    uint32_t last_serial;
+    uint64_t last_ticket;
+    void *scratch;
+    size_t scratch_size;
+    struct mpi_thread *older;
+    _Atomic bool in_use;
+    struct ledger_tally spare; /* takes what has no room in the ledger */
+    struct known_handle known[KNOWN_HANDLES];
+};
+
+extern THREAD_LOCAL struct mpi_thread *mpi_thread_self;
+
+/* Sets mpi_thread_self and returns it. NULL if the thread's calls cannot be counted now. */
+struct mpi_thread *mpi_thread_begin(struct mpi *mpi);
+
+/* Room that lasts until the thread's next MPI call, or NULL. */
+void *mpi_thread_grow_scratch(struct mpi_thread *thread, size_t size);
+
+struct ledger_tally *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t key);
+
+static inline size_t scatter(uint64_t key)
+{
+    return (key ^ key >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
+}
+
+/* The key's entry, or the free one where it belongs. */
+static inline struct tally_entry *tally_index_find(struct tally_index *index, uint64_t key)
+{
+    size_t at = scatter(key) & index->mask;
+
+    while (index->entries[at].key != key && index->entries[at].key != 0)
+        at = (at + 1) & index->mask;
+    return &index->entries[at];
+}
+
+/* Never NULL. */
+static inline struct ledger_tally *mpi_thread_tally(struct mpi_thread *thread, uint64_t key)
+{
+    return tally_index_find(thread->index, key)->tally ?: mpi_thread_add_tally(thread, key);
+}
+
+#endif

@@ -1,0 +1,147 @@
+/* The wrappers of calls on descriptors. Each passes its call on under the same name. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "sampler/full/behind.h"
+#include "sampler/full/files.h"
+
+#define DEFINE_TRANSFER(name, end, parameters, arguments)                                          \
+    EXPORT ssize_t name(int fd, UNWRAP parameters);                                                \
+    EXPORT ssize_t name(int fd, UNWRAP parameters)                                                 \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = io_begin(fd, function);                                                     \
+        ssize_t bytes = function(fd, UNWRAP arguments);                                            \
+                                                                                                   \
+        end(&io, bytes);                                                                           \
+        return bytes;                                                                              \
+    }
+
+static void end_write(struct io *io, ssize_t bytes)
+{
+    io_end_write(io, bytes, bytes);
+}
+
+#define INTO void *buffer, size_t size
+#define FROM const void *buffer, size_t size
+#define PIECES const struct iovec *pieces, int count
+
+DEFINE_TRANSFER(read, io_end_read, (INTO), (buffer, size))
+DEFINE_TRANSFER(pread, io_end_read, (INTO, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(pread64, io_end_read, (INTO, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(__read_chk, io_end_read, (INTO, size_t room), (buffer, size, room))
+DEFINE_TRANSFER(__pread_chk, io_end_read, (INTO, off_t at, size_t room), (buffer, size, at, room))
+DEFINE_TRANSFER(__pread64_chk, io_end_read, (INTO, off_t at, size_t room), (buffer, size, at, room))
+DEFINE_TRANSFER(readv, io_end_read, (PIECES), (pieces, count))
+DEFINE_TRANSFER(preadv, io_end_read, (PIECES, off_t at), (pieces, count, at))
+DEFINE_TRANSFER(preadv64, io_end_read, (PIECES, off_t at), (pieces, count, at))
+DEFINE_TRANSFER(preadv2, io_end_read, (PIECES, off_t at, int flags), (pieces, count, at, flags))
+DEFINE_TRANSFER(preadv64v2, io_end_read, (PIECES, off_t at, int flags), (pieces, count, at, flags))
+
+DEFINE_TRANSFER(write, end_write, (FROM), (buffer, size))
+DEFINE_TRANSFER(pwrite, end_write, (FROM, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(pwrite64, end_write, (FROM, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(writev, end_write, (PIECES), (pieces, count))
+DEFINE_TRANSFER(pwritev, end_write, (PIECES, off_t at), (pieces, count, at))
+DEFINE_TRANSFER(pwritev64, end_write, (PIECES, off_t at), (pieces, count, at))
+DEFINE_TRANSFER(pwritev2, end_write, (PIECES, off_t at, int flags), (pieces, count, at, flags))
+DEFINE_TRANSFER(pwritev64v2, end_write, (PIECES, off_t at, int flags), (pieces, count, at, flags))
+
+static bool opens_file(int flags)
+{
+    return !(flags & O_PATH) && (flags & O_TMPFILE) != O_DIRECTORY;
+}
+
+/* The mode is taken and passed on whether or not it was given. */
+#define DEFINE_OPEN(name, parameters, arguments)                                                   \
+    EXPORT int name(UNWRAP parameters, int flags, ...)                                             \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = io_begin_open(function);                                                    \
+        va_list rest;                                                                              \
+        int fd;                                                                                    \
+                                                                                                   \
+        va_start(rest, flags);                                                                     \
+        fd = function(UNWRAP arguments, flags, va_arg(rest, mode_t));                              \
+        va_end(rest);                                                                              \
+        io_end_open(&io, fd, opens_file(flags));                                                   \
+        return fd;                                                                                 \
+    }
+
+DEFINE_OPEN(open, (const char *path), (path))
+DEFINE_OPEN(open64, (const char *path), (path))
+DEFINE_OPEN(openat, (int folder, const char *path), (folder, path))
+DEFINE_OPEN(openat64, (int folder, const char *path), (folder, path))
+
+#define DEFINE_FIXED_OPEN(name, is_file, parameters, arguments)                                    \
+    EXPORT int name(UNWRAP parameters);                                                            \
+    EXPORT int name(UNWRAP parameters)                                                             \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = io_begin_open(function);                                                    \
+        int fd = function(UNWRAP arguments);                                                       \
+                                                                                                   \
+        io_end_open(&io, fd, is_file);                                                             \
+        return fd;                                                                                 \
+    }
+
+#define AT_FOLDER int folder, const char *path, int flags
+
+DEFINE_FIXED_OPEN(creat, true, (const char *path, mode_t mode), (path, mode))
+DEFINE_FIXED_OPEN(creat64, true, (const char *path, mode_t mode), (path, mode))
+DEFINE_FIXED_OPEN(__open_2, opens_file(flags), (const char *path, int flags), (path, flags))
+DEFINE_FIXED_OPEN(__open64_2, opens_file(flags), (const char *path, int flags), (path, flags))
+DEFINE_FIXED_OPEN(__openat_2, opens_file(flags), (AT_FOLDER), (folder, path, flags))
+DEFINE_FIXED_OPEN(__openat64_2, opens_file(flags), (AT_FOLDER), (folder, path, flags))
+
+#define DEFINE_ON_DESCRIPTOR(name, begin, end)                                                     \
+    EXPORT int name(int fd)                                                                        \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = begin(fd, function);                                                        \
+        int result = function(fd);                                                                 \
+                                                                                                   \
+        end(&io);                                                                                  \
+        return result;                                                                             \
+    }
+
+DEFINE_ON_DESCRIPTOR(close, io_begin_close, io_end_close)
+DEFINE_ON_DESCRIPTOR(fsync, io_begin, io_end_sync)
+DEFINE_ON_DESCRIPTOR(fdatasync, io_begin, io_end_sync)
+
+EXPORT int dup2(int fd, int replaced)
+{
+    int result = BEHIND(dup2)(fd, replaced);
+
+    files_forget((unsigned)replaced, (unsigned)replaced);
+    return result;
+}
+
+EXPORT int dup3(int fd, int replaced, int flags)
+{
+    int result = BEHIND(dup3)(fd, replaced, flags);
+
+    files_forget((unsigned)replaced, (unsigned)replaced);
+    return result;
+}
+
+#if __GLIBC_PREREQ(2, 34)
+
+EXPORT int close_range(unsigned first, unsigned last, int flags)
+{
+    int result = BEHIND(close_range)(first, last, flags);
+
+    files_forget(first, last);
+    return result;
+}
+
+EXPORT void closefrom(int first)
+{
+    BEHIND(closefrom)(first);
+    files_forget(first > 0 ? (unsigned)first : 0, UINT_MAX);
+}
+
+#endif

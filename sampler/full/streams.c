@@ -1,0 +1,290 @@
+/* The wrappers of stdio. glibc's own reads and writes beneath them do not pass through any wrapper,
+ * so nothing is counted twice.
+ *
+ * This file looks into glibc's FILE, whose buffer pointers and flags are part of its binary
+ * interface: getc_unlocked and its kin are macros that use them. */
+#include <features.h>
+
+/* stdio.h must not define any of these functions inline. */
+#undef __USE_EXTERN_INLINES
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "sampler/full/behind.h"
+#include "sampler/full/files.h"
+#include "sampler/full/frames.h"
+#include "sampler/machine.h"
+
+#undef fread_unlocked
+#undef fwrite_unlocked
+
+#define FLAG_UNBUFFERED 0x2
+#define FLAG_LINE_BUFFERED 0x200
+#define FLAG_HAS_DESCRIPTOR 0x2000
+
+static int fd_of(const FILE *stream)
+{
+    return stream && stream->_flags & FLAG_HAS_DESCRIPTOR ? stream->_fileno : -1;
+}
+
+static ssize_t pending_of(const FILE *stream)
+{
+    return stream ? stream->_IO_write_ptr - stream->_IO_write_base : 0;
+}
+
+static void end_write(struct io *io, const FILE *stream, ssize_t bytes)
+{
+    bool flushed = io->file && stream->_flags & (FLAG_UNBUFFERED | FLAG_LINE_BUFFERED)
+                   && pending_of(stream) == 0;
+
+    io_end_write(io, bytes, flushed ? bytes : 0);
+}
+
+static void end_read(struct io *io, const FILE *stream, ssize_t bytes)
+{
+    (void)stream;
+    io_end_read(io, bytes);
+}
+
+static ssize_t length_of(const char *text)
+{
+    struct aside aside = frames_step_aside();
+    size_t length = text ? strlen(text) : 0;
+
+    frames_step_back(aside);
+    return (ssize_t)length;
+}
+
+static struct io begin(const FILE *stream, const void *function)
+{
+    return io_begin(fd_of(stream), function);
+}
+
+/* A character that only passes through the buffer is not timed. */
+static struct io begin_get(const FILE *stream, const void *function)
+{
+    if (stream && stream->_IO_read_ptr < stream->_IO_read_end)
+        return io_begin_untimed(fd_of(stream), function);
+    return begin(stream, function);
+}
+
+static struct io begin_put(const FILE *stream, const void *function)
+{
+    if (stream && stream->_IO_write_ptr < stream->_IO_write_end)
+        return io_begin_untimed(fd_of(stream), function);
+    return begin(stream, function);
+}
+
+/* `bytes` is worked out from `result`, and only if the call is counted. */
+#define DEFINE(type, name, start, end, on, bytes, parameters, arguments)                           \
+    EXPORT type name(UNWRAP parameters);                                                           \
+    EXPORT type name(UNWRAP parameters)                                                            \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = start(on, function);                                                        \
+        type result = function(UNWRAP arguments);                                                  \
+                                                                                                   \
+        end(&io, on, io.file ? (ssize_t)(bytes) : 0);                                              \
+        return result;                                                                             \
+    }
+
+#define ITEMS size_t size, size_t count, FILE *stream
+
+#define DEFINE_FREAD(name, parameters, arguments)                                                  \
+    DEFINE(size_t, name, begin, end_read, stream, (result * size), parameters, arguments)
+DEFINE_FREAD(fread, (void *to, ITEMS), (to, size, count, stream))
+DEFINE_FREAD(fread_unlocked, (void *to, ITEMS), (to, size, count, stream))
+DEFINE_FREAD(__fread_chk, (void *to, size_t room, ITEMS), (to, room, size, count, stream))
+DEFINE_FREAD(__fread_unlocked_chk, (void *to, size_t room, ITEMS), (to, room, size, count, stream))
+
+#define LINE int size, FILE *stream
+
+#define DEFINE_FGETS(name, parameters, arguments)                                                  \
+    DEFINE(char *, name, begin, end_read, stream, length_of(result), parameters, arguments)
+DEFINE_FGETS(fgets, (char *to, LINE), (to, size, stream))
+DEFINE_FGETS(fgets_unlocked, (char *to, LINE), (to, size, stream))
+DEFINE_FGETS(__fgets_chk, (char *to, size_t room, LINE), (to, room, size, stream))
+DEFINE_FGETS(__fgets_unlocked_chk, (char *to, size_t room, LINE), (to, room, size, stream))
+
+#define GROWING char **line, size_t *room
+
+#define DEFINE_GETLINE(name, parameters, arguments)                                                \
+    DEFINE(ssize_t, name, begin, end_read, stream, result, parameters, arguments)
+DEFINE_GETLINE(getline, (GROWING, FILE *stream), (line, room, stream))
+DEFINE_GETLINE(getdelim, (GROWING, int end, FILE *stream), (line, room, end, stream))
+DEFINE_GETLINE(__getdelim, (GROWING, int end, FILE *stream), (line, room, end, stream))
+
+#define DEFINE_GETC(name, on, parameters, arguments)                                               \
+    DEFINE(int, name, begin_get, end_read, on, result != EOF, parameters, arguments)
+DEFINE_GETC(fgetc, stream, (FILE * stream), (stream))
+DEFINE_GETC(getc, stream, (FILE * stream), (stream))
+DEFINE_GETC(_IO_getc, stream, (FILE * stream), (stream))
+DEFINE_GETC(getchar, stdin, (void), ())
+
+#define DEFINE_PUTC(name, on, parameters, arguments)                                               \
+    DEFINE(int, name, begin_put, end_write, on, result != EOF, parameters, arguments)
+DEFINE_PUTC(fputc, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(putc, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(_IO_putc, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(putchar, stdout, (int character), (character))
+
+#define DEFINE_FWRITE(name)                                                                        \
+    DEFINE(size_t, name, begin, end_write, stream, (result * size), (const void *from, ITEMS),     \
+           (from, size, count, stream))
+DEFINE_FWRITE(fwrite)
+DEFINE_FWRITE(fwrite_unlocked)
+
+#define DEFINE_PUTS(name, on, newlines, parameters, arguments)                                     \
+    DEFINE(int, name, begin, end_write, on, result < 0 ? 0 : length_of(text) + (newlines),         \
+           parameters, arguments)
+DEFINE_PUTS(fputs, stream, 0, (const char *text, FILE *stream), (text, stream))
+DEFINE_PUTS(fputs_unlocked, stream, 0, (const char *text, FILE *stream), (text, stream))
+DEFINE_PUTS(puts, stdout, 1, (const char *text), (text))
+
+#define FORMATTED const char *format, va_list values
+
+#define DEFINE_VPRINTF(name, on, parameters, arguments)                                            \
+    DEFINE(int, name, begin, end_write, on, result, parameters, arguments)
+DEFINE_VPRINTF(vprintf, stdout, (FORMATTED), (format, values))
+DEFINE_VPRINTF(vfprintf, stream, (FILE * stream, FORMATTED), (stream, format, values))
+DEFINE_VPRINTF(__vprintf_chk, stdout, (int check, FORMATTED), (check, format, values))
+DEFINE_VPRINTF(__vfprintf_chk, stream, (FILE * stream, int check, FORMATTED),
+               (stream, check, format, values))
+
+/* The most stack that the arguments of a format can take. A position, as in %9$d, may skip some. */
+static size_t argument_bytes_of(const char *format)
+{
+    size_t bytes = 0;
+
+    for (const char *at = format; at && *at; at++) {
+        if (*at == '$')
+            return SIZE_MAX;
+        if (*at == '%' || *at == '*')
+            bytes += MACHINE_ARGUMENT_BYTES_MAX;
+    }
+    return bytes;
+}
+
+/* A variadic call is passed on under its own name if it can be, so that a wrapper behind us sees
+ * it as the program made it, and else as its twin that takes a va_list. */
+#define CALL_VARIADIC(function, twin, values, format, ...)                                         \
+    ({                                                                                             \
+        const uintptr_t fixed[] = {__VA_ARGS__};                                                   \
+        size_t bytes = argument_bytes_of(format);                                                  \
+        bytes <= MACHINE_FORWARDED_BYTES                                                           \
+            ? machine_forward(function, fixed, sizeof fixed / sizeof *fixed, values, bytes)        \
+            : (twin);                                                                              \
+    })
+
+#define DEFINE_PRINTF(name, on, twin, parameters, ...)                                             \
+    EXPORT int name(UNWRAP parameters, ...);                                                       \
+    EXPORT int name(UNWRAP parameters, ...)                                                        \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = begin(on, function);                                                        \
+        va_list values;                                                                            \
+        int result;                                                                                \
+                                                                                                   \
+        va_start(values, format);                                                                  \
+        result = CALL_VARIADIC(function, twin, values, format, __VA_ARGS__);                       \
+        va_end(values);                                                                            \
+        end_write(&io, on, result);                                                                \
+        return result;                                                                             \
+    }
+
+DEFINE_PRINTF(printf, stdout, BEHIND(vprintf)(format, values), (const char *format),
+              (uintptr_t)format)
+DEFINE_PRINTF(fprintf, stream, BEHIND(vfprintf)(stream, format, values),
+              (FILE * stream, const char *format), (uintptr_t)stream, (uintptr_t)format)
+DEFINE_PRINTF(__printf_chk, stdout, BEHIND(__vprintf_chk)(check, format, values),
+              (int check, const char *format), (uintptr_t)check, (uintptr_t)format)
+DEFINE_PRINTF(__fprintf_chk, stream, BEHIND(__vfprintf_chk)(stream, check, format, values),
+              (FILE * stream, int check, const char *format), (uintptr_t)stream, (uintptr_t)check,
+              (uintptr_t)format)
+
+/* scanf does not say how much it took, so the stream's position must. */
+static off_t position_of(const struct io *io, FILE *stream)
+{
+    struct aside aside = frames_step_aside();
+    off_t position = io->file ? ftello(stream) : 0;
+
+    frames_step_back(aside);
+    return position;
+}
+
+#define DEFINE_FSCANF(name, twin)                                                                  \
+    int twin(FILE *stream, FORMATTED);                                                             \
+    EXPORT int name(FILE *stream, const char *format, ...);                                        \
+    EXPORT int name(FILE *stream, const char *format, ...)                                         \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = begin(stream, function);                                                    \
+        off_t before = position_of(&io, stream);                                                   \
+        va_list values;                                                                            \
+        int result;                                                                                \
+                                                                                                   \
+        va_start(values, format);                                                                  \
+        result = CALL_VARIADIC(function, BEHIND(twin)(stream, format, values), values, format,     \
+                               (uintptr_t)stream, (uintptr_t)format);                              \
+        va_end(values);                                                                            \
+        io_end_read(&io, position_of(&io, stream) - before);                                       \
+        return result;                                                                             \
+    }
+
+/* These are what fscanf is called in a program built as C99 or later. */
+DEFINE_FSCANF(__isoc99_fscanf, __isoc99_vfscanf)
+#if __GLIBC_PREREQ(2, 38)
+DEFINE_FSCANF(__isoc23_fscanf, __isoc23_vfscanf)
+#endif
+
+#define DEFINE_FLUSH(name)                                                                         \
+    EXPORT int name(FILE *stream)                                                                  \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = begin(stream, function);                                                    \
+        ssize_t pending = pending_of(stream);                                                      \
+        int result = function(stream);                                                             \
+                                                                                                   \
+        io_end_flush(&io, pending);                                                                \
+        return result;                                                                             \
+    }
+
+DEFINE_FLUSH(fflush)
+DEFINE_FLUSH(fflush_unlocked)
+
+/* `old` is the stream that the call closes, or NULL. */
+#define DEFINE_FOPEN(name, old, parameters, arguments)                                             \
+    EXPORT FILE *name(UNWRAP parameters)                                                           \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = io_begin_open(function);                                                    \
+        unsigned old_fd = (unsigned)fd_of(old);                                                    \
+        FILE *opened = function(UNWRAP arguments);                                                 \
+                                                                                                   \
+        files_forget(old_fd, old_fd);                                                              \
+        io_end_open(&io, fd_of(opened), true);                                                     \
+        return opened;                                                                             \
+    }
+
+#define NAMED const char *path, const char *mode
+
+DEFINE_FOPEN(fopen, NULL, (NAMED), (path, mode))
+DEFINE_FOPEN(fopen64, NULL, (NAMED), (path, mode))
+DEFINE_FOPEN(freopen, stream, (NAMED, FILE *stream), (path, mode, stream))
+DEFINE_FOPEN(freopen64, stream, (NAMED, FILE *stream), (path, mode, stream))
+
+#define DEFINE_FCLOSE(name)                                                                        \
+    EXPORT int name(FILE *stream)                                                                  \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io io = io_begin_close(fd_of(stream), function);                                    \
+        int result = function(stream);                                                             \
+                                                                                                   \
+        io_end_close(&io);                                                                         \
+        return result;                                                                             \
+    }
+
+DEFINE_FCLOSE(fclose)
+DEFINE_FCLOSE(pclose)

@@ -1,0 +1,137 @@
+/* What the wrappers of mode full count. It lies at the end of the process's segment, under the
+ * same rules (segment.h), so it too survives any death of the process.
+ *
+ * Times are ticks of the processor's clock, which the collector converts. */
+#ifndef SITEPROF_SAMPLER_LEDGER_H
+#define SITEPROF_SAMPLER_LEDGER_H
+
+#include <stdbool.h>
+
+#include "sampler/segment.h"
+
+#define LEDGER_FILES 2048
+#define LEDGER_TALLIES 131072
+
+/* The segment header's word on its ledger. */
+enum ledger_state {
+    LEDGER_UNUSED,
+    LEDGER_OPEN,
+    LEDGER_INCOMPLETE,
+};
+
+/* The same numbers as MpiCounting in profile.proto. */
+enum ledger_mpi {
+    LEDGER_MPI_UNSEEN,
+    LEDGER_MPI_EXACT,
+    LEDGER_MPI_UNRECOGNISED,
+};
+
+/* In the order of ProfileFile's fields. */
+enum file_figure {
+    FILE_OPENS,
+    FILE_READS,
+    FILE_READ_BYTES,
+    FILE_READ_TICKS,
+    FILE_WRITES,
+    FILE_WRITTEN_BYTES,
+    FILE_WRITE_TICKS,
+    FILE_OTHER_TICKS,
+    FILE_TINY_WRITES,
+    FILE_TINY_TICKS,
+    FILE_FIGURES
+};
+
+/* All threads add to it. Two threads may list one path twice. */
+struct ledger_file {
+    _Atomic uint64_t figures[FILE_FIGURES];
+    uint32_t scratch; /* written to make the page real */
+    _Atomic uint32_t ready;
+    char path[424];
+};
+
+enum tally_kind {
+    TALLY_NONE,
+    TALLY_CALL,       /* of a call and a size class; for a collective also its ranks and lap */
+    TALLY_BYTES_LOST, /* of a call: some of its bytes could not be found out */
+    TALLY_SENT,       /* to a world rank */
+    TALLY_FETCHED,    /* from a world rank */
+    TALLY_UNPLACED,   /* to or from a peer that is not known */
+};
+
+/* Only one thread at a time adds to it, so it has a cache line to itself. Several may have one
+ * key. */
+struct ledger_tally {
+    _Alignas(64) _Atomic uint64_t key; /* written last */
+    uint64_t calls;
+    uint64_t ticks;
+    uint64_t messages;
+    uint64_t bytes;
+    uint32_t scratch;
+};
+
+struct ledger {
+    _Atomic uint32_t file_count; /* both are of the places claimed */
+    _Atomic uint32_t tally_count;
+    _Atomic uint32_t mpi;
+    uint32_t world_rank;
+    uint32_t world_size;
+    uint32_t scratch;
+    _Alignas(512) struct ledger_file files[LEDGER_FILES]; /* the first stands for all unlisted */
+    struct ledger_tally tallies[LEDGER_TALLIES];
+};
+
+_Static_assert(sizeof(struct ledger_file) == 512, "a file's row must not cross a page");
+
+static inline size_t ledger_offset(void)
+{
+    return segment_size(LIMIT_THREADS);
+}
+
+static inline size_t ledger_end(void)
+{
+    return ledger_offset() + sizeof(struct ledger);
+}
+
+/* A lap is a duration, to within a factor of 1.5. `ranks` is a peer's rank, or a number of them. */
+static inline uint64_t tally_key(enum tally_kind kind, unsigned call, unsigned size_class,
+                                 uint32_t ranks, unsigned lap)
+{
+    return (uint64_t)kind << 56 | (uint64_t)call << 48 | (uint64_t)size_class << 40
+           | (uint64_t)ranks << 8 | lap;
+}
+
+static inline enum tally_kind tally_key_kind(uint64_t key)
+{
+    return (enum tally_kind)(key >> 56);
+}
+
+static inline unsigned tally_key_call(uint64_t key)
+{
+    return key >> 48 & 0xff;
+}
+
+static inline unsigned tally_key_size_class(uint64_t key)
+{
+    return key >> 40 & 0xff;
+}
+
+static inline uint32_t tally_key_ranks(uint64_t key)
+{
+    return (uint32_t)(key >> 8);
+}
+
+static inline unsigned size_class_of(uint64_t bytes)
+{
+    unsigned bits = bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
+
+    return bits < LIMIT_SIZE_CLASSES ? bits : LIMIT_SIZE_CLASSES - 1;
+}
+
+static inline unsigned lap_of(uint64_t ticks)
+{
+    unsigned top = 63 - (unsigned)__builtin_clzll(ticks | 2);
+
+    return 2 * top + (ticks >> (top - 1) & 1);
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* Where the sampler calls the wrappers of mode full. libsiteprof-full.so is the sampler with
+ * sampler/full/ linked in; in libsiteprof.so these are NULL. */
+#ifndef SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
+#define SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
+
+#include <stdint.h>
+
+#define OPTIONAL __attribute__((weak, visibility("hidden")))
+
+/* Takes the wrappers out of a sample, and returns its new depth. Runs in the signal handler. */
+OPTIONAL unsigned wrappers_hide(uint64_t *frames, unsigned depth);
+
+OPTIONAL void wrappers_reset_after_fork(void);
+
+#endif
