@@ -6,16 +6,20 @@
 #define PATH_COLUMNS 24
 #define BAR_COLUMNS 30
 #define CELLS_SHOWN 10
+#define TEBIBYTES_FROM (10 * 0x1p40)
 
 /* The report itself shows files only if they matter. */
-#define FILES_MIN_BYTES (1024 * 1024)
 #define FILES_MIN_SHARE 0.01
 
 static struct phrase bytes_cell(double bytes)
 {
     if (isnan(bytes))
         return phrase("%s", "");
-    return bytes < 1024 ? phrase("%.0f B", bytes) : phrase_memory(bytes / 1024);
+    if (bytes < KIB)
+        return phrase("%.0f B", bytes);
+    if (bytes < MIB)
+        return phrase_figure(bytes / KIB, bytes < 10 * KIB, " KiB");
+    return bytes < TEBIBYTES_FROM ? phrase_memory(bytes / KIB) : phrase("%.0f TiB", bytes / 0x1p40);
 }
 
 static struct phrase count_cell(double count)
@@ -255,7 +259,7 @@ static bool files_matter(const json_t *run)
 {
     const json_t *total = json_object_get(json_object_get(run, "file_io"), "total");
 
-    return figure_at(total, "read_bytes") + figure_at(total, "written_bytes") >= FILES_MIN_BYTES
+    return figure_at(total, "read_bytes") + figure_at(total, "written_bytes") >= MIB
            || figure_at(total, "time_s")
                   > FILES_MIN_SHARE * figure_at(run, "time_s") * figure_at(run, "ranks_reported");
 }

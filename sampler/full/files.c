@@ -35,10 +35,11 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* UCX fills its shared memory with write(). */
 static bool is_file_path(const char *path)
 {
     return path[0] == '/' && !starts_with(path, "/proc/") && !starts_with(path, "/sys/")
-           && !starts_with(path, "/memfd:")
+           && !starts_with(path, "/memfd:") && !starts_with(path, "/dev/shm/ucx_")
            && (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/"));
 }
 
