@@ -36,7 +36,7 @@ static const char help[] =
     "  daemon    siteprofd answers, and can use its database\n"
     "  clock     this node's time is the server's\n"
     "  upload    the server takes this node's credential and its cluster's name\n"
-    "  runtime   the folder for samples is safe, on tmpfs, and has room\n"
+    "  runtime   the folder for samples is safe, open to jobs, on tmpfs, and has room\n"
     "  spool     the spool is safe and has room, and nothing is stuck in it\n"
     "  sampler   an ordinary user's program gets a profile\n"
     "  counters  it gets hardware counters too\n\n"
@@ -45,9 +45,9 @@ static const char help[] =
     "  siteprof doctor daemon spool\n"
     "  siteprof doctor --server\n";
 
-struct answer doctor_ask(char *argv[], const struct account *account)
+struct answer doctor_ask_as(char *argv[], char *const envp[], const struct account *account)
 {
-    struct child_plan plan = {argv, environ, {-1, -1, -1, -1}, account, .own_group = true};
+    struct child_plan plan = {argv, envp, {-1, -1, -1, -1}, account, .own_group = true};
     struct answer answer = {0};
     char found[PROBE_PATH_BYTES];
     char *name = argv[0];
@@ -61,6 +61,11 @@ struct answer doctor_ask(char *argv[], const struct account *account)
     if (buffer_append(&answer.output, "", 0) < 0 || buffer_append(&answer.complaint, "", 0) < 0)
         exit(cli_fail("out of memory"));
     return answer;
+}
+
+struct answer doctor_ask(char *argv[])
+{
+    return doctor_ask_as(argv, environ, NULL);
 }
 
 void answer_release(struct answer *answer)

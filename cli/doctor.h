@@ -26,8 +26,9 @@ struct answer {
     struct buffer complaint;
 };
 
-/* Runs a program that PATH may have to find, as `account` unless that is NULL. */
-struct answer doctor_ask(char *argv[], const struct account *account);
+/* Runs a program that PATH may have to find. `account` may be NULL. */
+struct answer doctor_ask(char *argv[]);
+struct answer doctor_ask_as(char *argv[], char *const envp[], const struct account *account);
 void answer_release(struct answer *answer);
 
 #endif

@@ -75,11 +75,30 @@ static bool is_usable(struct diagnosis *diagnosis, const char *key, const char *
            && diagnose_owner(diagnosis, folder->path) == VERDICT_OK;
 }
 
+/* Root's slurmd runs everybody's jobs, which must get through each folder on the way. */
+static bool is_open_to_jobs(struct diagnosis *diagnosis, const struct folder *folder)
+{
+    char copy[PATH_MAX];
+    struct stat status;
+
+    if (doctor_slurmd_uid() != 0)
+        return true;
+    for (char *path = memcpy(copy, folder->path, sizeof copy); path[1]; path = dirname(path)) {
+        if (stat(path, &status) == 0 && !(status.st_mode & S_IXOTH)) {
+            error_set(&diagnosis->cure, "chmod o+x %s", path);
+            diagnose(diagnosis, VERDICT_FAILED, "jobs cannot reach %s", folder->path);
+            return false;
+        }
+    }
+    return true;
+}
+
 enum verdict check_runtime(struct diagnosis *diagnosis)
 {
     struct folder folder;
 
-    if (!is_usable(diagnosis, "runtime_dir", diagnosis->config->runtime_dir, &folder))
+    if (!is_usable(diagnosis, "runtime_dir", diagnosis->config->runtime_dir, &folder)
+        || !is_open_to_jobs(diagnosis, &folder))
         return VERDICT_FAILED;
     if (folder.system.f_type == TMPFS_MAGIC)
         return diagnose(diagnosis, VERDICT_OK, "%s is on tmpfs, with room", folder.path);

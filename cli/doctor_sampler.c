@@ -1,6 +1,7 @@
 /* Checks of the sampler and the counters, by profiling half a second of awk's work. Root does
  * so as nobody, since it can read files and counters that a job cannot. */
 #include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -25,30 +26,41 @@ static struct {
     struct error complaint;
 } trial;
 
+/* Root's environment may hold secrets, and other processes of nobody could read it. */
+static void make_trial(const struct config *config)
+{
+    struct account nobody = {.uid = NOBODY, .gid = NOBODY};
+    char path[PATH_MAX];
+    char conf[sizeof "SITEPROF_CONF=" + PATH_MAX];
+    char *argv[] = {"/bin/sh", "-c", TRIAL_SCRIPT, path, NULL};
+    char *envp[] = {"PATH=/usr/bin:/bin", conf, NULL};
+    struct answer answer;
+    const char *words;
+
+    snprintf(conf, sizeof conf, "SITEPROF_CONF=%s", realpath(config->path, path) ?: config->path);
+    prefix_path(path, PREFIX_CLI);
+    answer = doctor_ask_as(argv, envp, geteuid() == 0 ? &nobody : NULL);
+    words = answer.complaint.data;
+    trial.made = true;
+    trial.report = json_loads(answer.output.data, 0, NULL);
+    error_set(&trial.complaint, "%s", *words && *words != '=' ? words : "no sample was taken");
+    answer_release(&answer);
+}
+
 /* Returns the trial's run, or NULL if nothing was sampled. */
-static const json_t *sampled_run(void)
+static const json_t *sampled_run(const struct diagnosis *diagnosis)
 {
     const json_t *run;
 
-    if (!trial.made) {
-        char cli[PATH_MAX];
-        char *argv[] = {"/bin/sh", "-c", TRIAL_SCRIPT, prefix_path(cli, PREFIX_CLI), NULL};
-        struct account nobody = {.uid = NOBODY, .gid = NOBODY};
-        struct answer answer = doctor_ask(argv, geteuid() == 0 ? &nobody : NULL);
-        const char *words = answer.complaint.data;
-
-        trial.made = true;
-        trial.report = json_loads(answer.output.data, 0, NULL);
-        error_set(&trial.complaint, "%s", *words && *words != '=' ? words : "no sample was taken");
-        answer_release(&answer);
-    }
+    if (!trial.made)
+        make_trial(diagnosis->config);
     run = json_array_get(json_object_get(trial.report, "runs"), 0);
     return json_array_size(json_object_get(run, "functions")) > 0 ? run : NULL;
 }
 
 enum verdict check_sampler(struct diagnosis *diagnosis)
 {
-    if (sampled_run())
+    if (sampled_run(diagnosis))
         return diagnose(diagnosis, VERDICT_OK, "an ordinary user's program gets a profile");
     error_set(&diagnosis->cure, "install siteprof again, so that every user can read it and its "
                                 "config, in a path with no space or colon");
@@ -70,7 +82,7 @@ enum verdict check_counters(struct diagnosis *diagnosis)
         {"no_events", "PAPI offers none of the events on this CPU",
          "set counters to events that papi_avail lists, or build with a newer PAPI"},
     };
-    const json_t *run = sampled_run();
+    const json_t *run = sampled_run(diagnosis);
     const char *reason = json_string_value(json_object_get(run, "no_counters"));
 
     if (!run)

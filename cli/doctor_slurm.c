@@ -16,7 +16,7 @@ uid_t doctor_slurmd_uid(void)
     static uid_t uid;
 
     if (!asked) {
-        struct answer config = doctor_ask((char *[]){"scontrol", "show", "config", NULL}, NULL);
+        struct answer config = doctor_ask((char *[]){"scontrol", "show", "config", NULL});
         const char *line = strstr(config.output.data, "\nSlurmdUser ");
         const char *number = line ? strchr(line, '(') : NULL;
 
@@ -30,7 +30,7 @@ uid_t doctor_slurmd_uid(void)
 /* Finds "22.05" in an answer like "slurm 22.05.8". A failure's words are what was found. */
 static bool ask_release(char *argv[], char release[RELEASE_BYTES], struct diagnosis *diagnosis)
 {
-    struct answer answer = doctor_ask(argv, NULL);
+    struct answer answer = doctor_ask(argv);
     const char *digits = strpbrk(answer.output.data, "0123456789");
     bool known = answer.succeeded && digits;
 
@@ -67,7 +67,7 @@ enum verdict check_slurm(struct diagnosis *diagnosis)
 
 static enum verdict diagnose_loading(struct diagnosis *diagnosis)
 {
-    struct answer help = doctor_ask((char *[]){"sbatch", "--help", NULL}, NULL);
+    struct answer help = doctor_ask((char *[]){"sbatch", "--help", NULL});
     bool loaded = strstr(help.output.data, "--siteprof=");
     char plugin[PATH_MAX];
 
@@ -99,7 +99,7 @@ enum verdict check_option(struct diagnosis *diagnosis)
 
     if (diagnose_loading(diagnosis) != VERDICT_OK)
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs plugin");
-    answer = doctor_ask((char *[]){"sbatch", "--profile=lite", "--version", NULL}, NULL);
+    answer = doctor_ask((char *[]){"sbatch", "--profile=lite", "--version", NULL});
     answer_release(&answer);
     if (answer.succeeded)
         return diagnose(diagnosis, VERDICT_OK, "sbatch takes --profile=lite");

@@ -15,10 +15,10 @@ add_ada() {
     install -o ada -m 755 "$1" /srv/trial/job.sh /home/ada
 }
 
-# profile_heat [SBATCH_OPTION]...
+# profile_heat NODES
 profile_heat() {
     local job
-    job=$(as_ada sbatch --parsable --wait --profile=lite "$@" job.sh)
+    job=$(as_ada sbatch --parsable --wait --profile=lite --nodes="$1" job.sh)
     cat "/home/ada/slurm-$job.out"
     grep -q ' conduct$' "/home/ada/slurm-$job.out" || die "the job's output lacks its report"
     [[ $(as_ada siteprof report "$job") == *"2 of 2 ranks"* ]] || die "the server lacks the job"
@@ -27,7 +27,7 @@ profile_heat() {
 profile_heat_in_sandbox() (
     as_ada siteprof sandbox up /home/ada/sandbox
     eval "$(as_ada siteprof sandbox env /home/ada/sandbox)"
-    profile_heat
+    profile_heat 2
     as_ada siteprof doctor --node n1
     as_ada siteprof sandbox down /home/ada/sandbox
 )

@@ -133,7 +133,7 @@ start_cluster
 follow_manual
 check_units
 add_ada heat
-OMPI_MCA_btl=self,vader profile_heat --nodes=1
+OMPI_MCA_btl=self,vader profile_heat 1
 profile_heat_in_sandbox
 upgrade_and_remove_under_job
 purge

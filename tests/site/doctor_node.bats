@@ -154,6 +154,13 @@ serve() {
     assert_diagnosis warn runtime "not on tmpfs" /run/siteprof
 }
 
+@test "runtime: closed to other users' jobs" {
+    require_root
+    mkdir -m 700 private
+    set_key node runtime_dir "$PWD/private/run"
+    assert_diagnosis FAIL runtime "jobs cannot reach" "chmod o+x $PWD/private"
+}
+
 @test "spool: rejected, dropped and stuck profiles" {
     mkdir -m 700 spool
     set_key node spool_dir "$PWD/spool"

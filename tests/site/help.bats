@@ -5,6 +5,7 @@ load ../helpers/common
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
+    # shellcheck source=../../packaging/manual/completion.bash
     source "$BUILD/share/bash-completion/completions/siteprof"
 }
 

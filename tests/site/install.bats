@@ -26,7 +26,7 @@ make_clone() {
     assert_equal "$(find prefix ! -perm -o=r)" ""
     mv clone gone
 
-    SANDBOX_COMMAND=$PWD/prefix/libexec/siteprof/sandbox/sandbox
+    export SANDBOX_COMMAND=$PWD/prefix/libexec/siteprof/sandbox/sandbox
     sandbox_up
     assert_equal "$(command -v siteprof)" "$PWD/prefix/bin/siteprof"
     cp "$BUILD/tests/programs/endings" solver
