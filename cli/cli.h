@@ -18,6 +18,10 @@ int command_annotate(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_rank_order(int argc, char **argv);
 int command_doctor(int argc, char **argv);
+int command_compare(int argc, char **argv);
+int command_regressions(int argc, char **argv);
+int command_site_events(int argc, char **argv);
+int command_acknowledge(int argc, char **argv);
 int command_login(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -200,6 +200,52 @@ paths:
                         cluster: {type: string}
                         account: {type: string}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/compare:
+    get:
+      summary: Explains by function why a run of job b took longer or less than one of job a. regressions.md has the fields.
+      parameters:
+        - {name: a, in: query, required: true, schema: {type: string}, description: A job's id.}
+        - {name: b, in: query, required: true, schema: {type: string}, description: Another's.}
+        - {name: run_a, in: query, schema: {type: integer}, description: This run of a instead of the largest.}
+        - {name: run_b, in: query, schema: {type: integer}, description: This run of b instead of the one most like a's.}
+        - {name: stored_a, in: query, schema: {type: integer}, description: Only this stored job as a.}
+        - {name: stored_b, in: query, schema: {type: integer}, description: Only this stored job as b.}
+        - {name: cluster, in: query, schema: {type: string}, description: Only jobs of this cluster.}
+      responses:
+        "200":
+          description: The comparison.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  a: {type: object, additionalProperties: true}
+                  b: {type: object, additionalProperties: true}
+                  comparable: {type: boolean}
+                  reasons: {type: array, items: {type: string}}
+                  difference_s: {type: [number, "null"]}
+                  difference_pct: {type: [number, "null"]}
+                  rows: {type: array, items: {type: object, additionalProperties: true}}
+                  differs: {type: array, items: {type: object, additionalProperties: true}}
+        default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/acknowledgements:
+    post:
+      summary: Marks a regression as known. Only staff may.
+      parameters:
+        - {name: regression, in: query, required: true, schema: {type: integer}, description: Its id.}
+        - {name: note, in: query, schema: {type: string, maxLength: 500}, description: A reason that only staff see.}
+        - {name: undo, in: query, schema: {type: integer, enum: [0, 1]}, description: 1 makes it open again.}
+      responses:
+        "200":
+          description: Its new state.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id: {type: integer}
+                  state: {type: string, enum: [open, acknowledged, gone]}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:
     get:
       summary: Gives a short-lived link that opens the pages as the asker.

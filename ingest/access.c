@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <time.h>
 
+#include "common/text.h"
 #include "ingest/log.h"
 #include "ingest/users.h"
 
@@ -220,14 +221,20 @@ static bool is_staff(const struct request *request)
            && users_include(request->server->config->staff, uid);
 }
 
+const char *access_clusters(const struct request *request)
+{
+    bool everywhere = !request->asker.only_job && is_staff(request) && has_home_key(request);
+
+    return everywhere ? NULL : request->asker.cluster->names_with_key;
+}
+
 /* A link to one job has none of its owner's roles: after a restore, its number may be another's. */
 void access_add_scope(struct db_params *params, const struct request *request)
 {
     const struct asker *asker = &request->asker;
     bool staff = !asker->only_job && is_staff(request);
-    bool everywhere = staff && has_home_key(request);
 
-    db_add_text(params, everywhere ? NULL : asker->cluster->names_with_key);
+    db_add_text(params, access_clusters(request));
     db_add_number_if(params, !staff, asker->uid);
     db_add_number_if(params, asker->only_job != 0, asker->only_job);
     db_add_text(params, asker->only_job ? NULL : asker->accounts.data);
@@ -238,6 +245,27 @@ int access_allow_questions(struct request *request)
     if (request->asker.only_job)
         return request_refuse(request, MHD_HTTP_FORBIDDEN,
                               "this link opens one job: get another from 'siteprof login'");
+    return 0;
+}
+
+/* A browser sends a proxy's login along with a request that any other site's page makes. */
+static bool comes_from_another_site(const struct request *request)
+{
+    const char *site = request_header(request, "Sec-Fetch-Site");
+    const char *origin = request_header(request, "Origin");
+    const char *ours = request->server->config->public_url;
+
+    if (site)
+        return strcmp(site, "same-origin") != 0;
+    return origin && !(text_starts_with(ours, origin) && strchr("/", ours[strlen(origin)]));
+}
+
+int access_allow_staff_to_change(struct request *request)
+{
+    if (request->asker.only_job || !is_staff(request))
+        return request_refuse(request, MHD_HTTP_FORBIDDEN, "only staff may do this");
+    if (request->asker.proof == PROOF_PROXY && comes_from_another_site(request))
+        return request_refuse(request, MHD_HTTP_FORBIDDEN, "another site's page may not do this");
     return 0;
 }
 

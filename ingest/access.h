@@ -26,6 +26,12 @@ void access_add_scope(struct db_params *params, const struct request *request);
 /* Refuses a question across jobs from a link that opens only one. */
 int access_allow_questions(struct request *request);
 
+/* Refuses all but staff. */
+int access_allow_staff_to_change(struct request *request);
+
+/* Those on which the asker is somebody, with commas between them; NULL for all. */
+const char *access_clusters(const struct request *request);
+
 /* "staff", "manager", "user", or "job" for a link to one job. */
 const char *access_role(const struct request *request);
 

@@ -11,15 +11,18 @@
 #include "ingest/merge.h"
 #include "ingest/metrics.h"
 #include "ingest/rollups.h"
+#include "ingest/series.h"
 #include "ingest/slurm.h"
 #include "ingest/upkeep.h"
 
 #define MERGE_IDLE_MS 250
 #define ROLLUP_IDLE_MS 1000
+#define SERIES_IDLE_MS 250
+#define SERIES_PAUSE_PER_BUSY_MS 2 /* in a rush, uploads and merges come first */
 #define UPKEEP_IDLE_MS (3600 * 1000)
 #define UPKEEP_RETRY_MS 60000
 #define COORDINATORS_PAUSE_MS (300 * 1000)
-#define WORKER_COUNT 6
+#define WORKER_COUNT 7
 #define FAILURE_PAUSE_MS 1000
 #define SLURM_PAUSE_MS 1000
 #define SLURM_PAUSE_MAX_MS 60000
@@ -56,6 +59,17 @@ static int roll_up(struct worker *worker, PGconn *db, struct error *err)
 
     worker->pause_ms = jobs == ROLLUP_BATCH_JOBS ? 0 : ROLLUP_IDLE_MS;
     return jobs;
+}
+
+static int examine_series(struct worker *worker, PGconn *db, struct error *err)
+{
+    int64_t started = deadline_in(0);
+    int series = series_examine_due(db, err);
+
+    if (series >= 0)
+        worker->pause_ms =
+            series ? SERIES_PAUSE_PER_BUSY_MS * (int)(deadline_in(0) - started) : SERIES_IDLE_MS;
+    return series;
 }
 
 static int keep_up(struct worker *worker, PGconn *db, struct error *err)
@@ -156,6 +170,7 @@ struct background *background_start(const struct server *server, struct error *e
             .workers = {{.work = merge_one},
                         {.work = merge_one},
                         {.work = roll_up},
+                        {.work = examine_series},
                         {.work = keep_up},
                         {.work = ask_slurm},
                         {.work = ask_for_coordinators, .needs_no_database = true}},

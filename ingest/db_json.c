@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 /* PostgreSQL's fixed numbers for its types. */
 enum {
@@ -12,9 +13,19 @@ enum {
     TYPE_JSON = 114,
     TYPE_REAL = 700,
     TYPE_DOUBLE = 701,
+    TYPE_TIME = 1184,
     TYPE_NUMERIC = 1700,
     TYPE_JSONB = 3802,
 };
+
+/* Sessions are in UTC, so it reads "2030-01-31 08:00:00.25+00". */
+static json_t *seconds_since_epoch(const char *text)
+{
+    struct tm utc = {0};
+    const char *fraction = strptime(text, "%Y-%m-%d %H:%M:%S", &utc);
+
+    return fraction ? json_real((double)timegm(&utc) + strtod(fraction, NULL)) : json_null();
+}
 
 static json_t *value_of(const char *text, Oid type)
 {
@@ -32,6 +43,8 @@ static json_t *value_of(const char *text, Oid type)
     case TYPE_NUMERIC:
         figure = strtod(text, NULL);
         return isfinite(figure) ? json_real(figure) : json_null();
+    case TYPE_TIME:
+        return seconds_since_epoch(text);
     case TYPE_JSON:
     case TYPE_JSONB:
         return json_loads(text, JSON_DECODE_ANY, NULL);

@@ -8,7 +8,8 @@
 /* The names of the columns. */
 json_t *db_json_columns(const PGresult *result);
 
-/* An object with a field for each column. Numbers, booleans and JSON stay so; the rest is text. */
+/* An object with a field for each column. Numbers, booleans and JSON stay so, a point in time
+ * becomes seconds since the epoch, and the rest is text. */
 json_t *db_json_row(const PGresult *result, int row);
 
 #endif

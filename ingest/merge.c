@@ -10,6 +10,7 @@
 #include "ingest/merged_rows.h"
 #include "ingest/metrics.h"
 #include "ingest/packed_json.h"
+#include "ingest/points.h"
 #include "ingest/rollups.h"
 #include "sql.h"
 
@@ -113,7 +114,10 @@ static int redo(PGconn *db, const struct rules *rules, const PGresult *state, st
     if (result == 0 && !merge.report)
         result = error_set(err, "its uploads are gone");
     else if (result == 0 && (result = clear_last_merge(db, &key, state, err)) == 0
-             && (result = merged_rows_write(db, &key, merge.job, err)) == 0)
+             && (result = merged_rows_write(db, &key, merge.job, err)) == 0
+             && (result = points_write(db, key.stored_id, merge.report,
+                                       db_bool(state, 0, "merged_before"), err))
+                    == 0)
         result = finish(&merge, db, &key, db_number(state, 0, "changes"), err);
     merge_release(&merge);
     metrics_count(result == 0 ? METRIC_MERGES : METRIC_MERGE_FAILURES, 1);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define PERIODS "week|day|month"
+#define STATES "open|acknowledged|gone|improvement|all"
 
 static int check_usage(struct request *request)
 {
@@ -13,6 +14,13 @@ static int check_usage(struct request *request)
     if (has_function && request_text(request, "build_id"))
         return request_refuse(request, MHD_HTTP_BAD_REQUEST,
                               "a build id goes with a library, and not with a function");
+    return 0;
+}
+
+static int check_series(struct request *request)
+{
+    if (!request_text(request, "series"))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST, "name a series");
     return 0;
 }
 
@@ -46,6 +54,17 @@ static const struct question questions[] = {
      .sql = "SELECT * FROM quality($1, $2, $3)",
      .parameters = {{"by", PERIODS}},
      .surplus = SURPLUS_FIRST},
+    {.name = "regressions",
+     .sql = "SELECT * FROM regressions($1, $2, $3, $4)",
+     .parameters = {{"state", STATES}, {"series", NULL}}},
+    {.name = "site-events",
+     .sql = "SELECT * FROM site_events($1, $2, $3)",
+     .parameters = {{"state", STATES}}},
+    {.name = "series",
+     .sql = "SELECT * FROM series($1, $2, $3)",
+     .parameters = {{"series", NULL}},
+     .surplus = SURPLUS_FIRST,
+     .check = check_series},
 };
 
 const struct question *question_find(const char *name)

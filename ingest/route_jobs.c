@@ -10,7 +10,9 @@
 #include "common/limits.h"
 #include "common/report/step.h"
 #include "common/text.h"
+#include "ingest/log.h"
 #include "ingest/merge.h"
+#include "ingest/points.h"
 #include "ingest/routes.h"
 #include "sql.h"
 
@@ -219,19 +221,52 @@ static int complete_report(json_t *report, const struct request *request, const 
     return failed;
 }
 
-static int answer_with_report(struct request *request, const PGresult *found, int64_t step_id)
+/* A report is worth more than its history, so it is given even if that fails. */
+static json_t *load_report(struct request *request, const PGresult *found, int64_t step_id)
 {
     struct job_key key = job_key_read(found);
     json_t *report = step_id == ANY ? load_job_report(request, &key, db_bool(found, 0, "stale"))
                                     : load_step_report(request, &key, (uint32_t)step_id);
+    struct error err;
 
-    if (!report)
-        return -1;
-    if (complete_report(report, request, found) < 0) {
-        json_decref(report);
-        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory for a report");
-    }
-    return request_answer_json(request, report);
+    if (report && points_add_history(request->db, report, &err) < 0)
+        log_line("cannot compare job %s with earlier runs: %s", request->rest, err.text);
+    if (!report || complete_report(report, request, found) == 0)
+        return report;
+    json_decref(report);
+    request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory for a report");
+    return NULL;
+}
+
+static int answer_with_report(struct request *request, const PGresult *found, int64_t step_id)
+{
+    json_t *report = load_report(request, found, step_id);
+
+    return report ? request_answer_json(request, report) : -1;
+}
+
+static int refuse_unknown_job(struct request *request)
+{
+    return request_refuse(request, MHD_HTTP_NOT_FOUND,
+                          "there is no profile of job %s that you may read", request->rest);
+}
+
+json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id)
+{
+    struct question question = question_of(request, 1);
+    json_t *report = NULL;
+    PGresult *found;
+
+    request->rest = job_id;
+    question.stored_id = stored_id ? stored_id : ANY;
+    if (read_job_id(request, &question) < 0 || !(found = find_jobs(request, &question)))
+        return NULL;
+    if (PQntuples(found) > 0)
+        report = load_report(request, found, ANY);
+    else
+        refuse_unknown_job(request);
+    PQclear(found);
+    return report;
 }
 
 int route_append_upload(void *context, const void *body, size_t size, struct error *err)
@@ -289,8 +324,7 @@ int route_serve_job(struct request *request, const char *const parameters[], job
     if (PQntuples(found) > 0)
         result = answer(request, found, question.step_id);
     else
-        result = request_refuse(request, MHD_HTTP_NOT_FOUND,
-                                "there is no profile of job %s that you may read", request->rest);
+        result = refuse_unknown_job(request);
     PQclear(found);
     return result;
 }

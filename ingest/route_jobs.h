@@ -18,4 +18,8 @@ int route_serve_job(struct request *request, const char *const parameters[], job
 /* A db_visitor that adds a length and an upload to a buffer, until that is over the limit. */
 int route_append_upload(void *context, const void *body, size_t size, struct error *err);
 
+/* The report of the newest job with this id that the asker may see, or with `stored_id` unless that
+ * is 0. On failure it refuses the request and returns NULL. */
+json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id);
+
 #endif

@@ -41,7 +41,7 @@ static int create_pools(struct server *server, struct error *err)
         [POOL_REPLICA] = {config->replica_database, .size = *config->replica_database ? 6 : 0,
                           .replica = true, .timeout_s = config->query_timeout_s},
         [POOL_PROBES] = {config->database, .size = 1, .timeout_s = PROBE_TIMEOUT_S},
-        [POOL_BACKGROUND] = {config->database, .size = 5, .timeout_s = WORK_TIMEOUT_S,
+        [POOL_BACKGROUND] = {config->database, .size = 6, .timeout_s = WORK_TIMEOUT_S,
                              .set_up = sql_set_up_background},
     };
 

@@ -273,6 +273,7 @@ static void put_setting(struct fields *object, const struct run *run)
     put_text(object, "fingerprint", run->fingerprint);
     put_text(object, "cpu_model", run->cpu_model);
     put_text(object, "kernel", run->kernel);
+    put_json(object, "history", json_null()); /* only the server knows of other runs */
     put_json(object, "modules", *run->modules ? modules_to_json(run->modules) : json_null());
 }
 

@@ -184,12 +184,32 @@ static void print_quality(struct page *page, const json_t *run)
     page_paragraph(page, "", PAGE_LABEL_COLUMNS, sampling_losses(quality).text);
 }
 
+static void print_history(struct page *page, const json_t *history)
+{
+    struct phrase runs = phrase("its previous %lld runs (typically %s)", count_at(history, "runs"),
+                                phrase_duration(figure_at(history, "typical_s")).text);
+    struct phrase text = phrase("In line with %s.", runs.text);
+
+    if (!json_is_object(history))
+        return;
+    if (!text_at_is(history, "verdict", "usual"))
+        text = phrase("%.0f%% %s than %s.", fabs(figure_at(history, "change_pct")),
+                      text_at(history, "verdict"), runs.text);
+    if (*text_at(history, "function"))
+        phrase_add(&text, " %s went from %s to %s.",
+                   phrase_function(text_at(history, "function"), 36).text,
+                   phrase_duration(figure_at(history, "function_before_s")).text,
+                   phrase_duration(figure_at(history, "function_s")).text);
+    page_paragraph(page, "History", PAGE_LABEL_COLUMNS, text.text);
+}
+
 void print_run_head(struct page *page, const json_t *run, const char *ending)
 {
     page_field(page, "Program", text_at(run, *text_at(run, "command") ? "command" : "program"),
                ending);
     print_layout(page, run);
     print_time(page, run);
+    print_history(page, json_object_get(run, "history"));
     print_memory(page, run);
     print_stopped(page, run);
     print_verdict(page, run);

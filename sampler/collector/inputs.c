@@ -130,6 +130,7 @@ static struct argument judge_file(const struct inputs *inputs, const struct curs
     seen.content = ++*files_read <= FILES_READ_MAX ? hash_content(fd, status)
                                                    : hash_number(0, (uint64_t)status->st_size);
     seen.kind = seen.content ? ARGUMENT_INPUT : ARGUMENT_WORD;
+    seen.inode = status->st_ino;
     seen.surely_input = named_input || was_read_by_now(inputs, status);
     return seen;
 }
@@ -186,7 +187,7 @@ void inputs_look_first(struct inputs *inputs)
         look_at_arguments(inputs);
 }
 
-static bool was_written(const struct inputs *inputs, const char *path, enum argument_kind kind)
+static bool was_written(const struct inputs *inputs, const char *path, const struct argument *seen)
 {
     struct stat status;
     int fd = find_named(inputs, path, &status);
@@ -194,8 +195,13 @@ static bool was_written(const struct inputs *inputs, const char *path, enum argu
     close_if_open(fd);
     if (fd < 0 || !S_ISREG(status.st_mode) || timespec_ns(status.st_mtim) <= inputs->start_ns)
         return false;
+    if (seen->kind != ARGUMENT_INPUT)
+        return true;
+    if (status.st_ino == seen->inode && timespec_ns(status.st_atim) > inputs->start_ns
+        && timespec_ns(status.st_atim) < inputs->end_ns)
+        return false;
     /* The script may have changed an input since, for its next run. */
-    return kind != ARGUMENT_INPUT || timespec_ns(status.st_mtim) <= inputs->end_ns + STAMP_SLACK_NS;
+    return timespec_ns(status.st_mtim) <= inputs->end_ns + STAMP_SLACK_NS;
 }
 
 /* Folders differ between users, and the job's id between jobs. */
@@ -234,7 +240,7 @@ static uint64_t hash_arguments(const struct inputs *inputs)
 
         if (seen.kind == ARGUMENT_STREAM)
             return 0;
-        if (looked_at && !seen.surely_input && was_written(inputs, cursor.value, seen.kind))
+        if (looked_at && !seen.surely_input && was_written(inputs, cursor.value, &seen))
             seen.kind = ARGUMENT_OUTPUT;
         hash = hash_bytes(hash, cursor.argument, (size_t)(cursor.value - cursor.argument));
         hash = hash_number(hash, seen.kind);

@@ -24,6 +24,7 @@ struct argument {
     enum argument_kind kind;
     bool surely_input; /* however the file changes later */
     uint64_t content;
+    uint64_t inode;
 };
 
 /* The caller sets the first group, and the looks set the rest. Points in time are the calendar's.

@@ -29,7 +29,7 @@ start_site() {
 ask_as() {
     local options=() body=/dev/null
     if [[ $2 == POST ]]; then
-        body=upload.bin
+        [[ $3 != */uploads ]] || body=upload.bin
         options=(--data-binary "@$body")
     fi
     case $1 in
@@ -47,6 +47,8 @@ statuses_of() {
     while read -r method path _; do
         path=${path/'{job}'/1}
         path=${path/'{question}'/hotspots}
+        path=${path/%v1\/compare/'v1/compare?a=1&b=1'}
+        path=${path/%acknowledgements/acknowledgements?regression=1}
         ask_as "$1" "$method" "${path/'{file}'/icon.svg}"
         statuses+=("$HTTP_CODE")
     done <described
@@ -71,18 +73,18 @@ login_as() {
     other_jobs_link=link:$(link_token)
 
     # The columns: uploads, list, report, profiles, trees, ranks, exports,
-    # questions, me, login, health, metrics and the five of the pages.
-    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 403 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 200 200 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 200 200 401 200 200 200 200 200 200 200'
+    # questions, me, compare, acknowledgements (of no regression), login, health, metrics and the five of the pages.
+    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 404 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 404 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 404 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 403 200 404 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 200 200 200 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 200 200 404 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 200 200 200 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 200 200 404 403 401 200 200 200 200 200 200 200'
 }
 
 @test "each role lists the same jobs, however it proves itself" {
@@ -93,6 +95,18 @@ login_as() {
         assert_equal "$role $(listed_for "$role")" "$expected"
         assert_equal "$role $(listed_for "proxy:$role")" "$expected"
         assert_equal "$role $(listed_for "$(login_as "$role")")" "$expected"
+    done
+}
+
+@test "another site's page cannot use a staff member's login at the proxy" {
+    local header expected home=$SITEPROF_URL
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = root'
+    for expected in 'Sec-Fetch-Site: cross-site=403' 'Sec-Fetch-Site: same-origin=404' \
+        "Origin: ${home%?}=403" "Origin: $home=404"; do
+        header=${expected%=*}
+        request '/api/v1/acknowledgements?regression=1' --data '' --unix-socket proxy.socket \
+            --header 'X-Remote-User: sys' --header "$header"
+        assert_equal "$header=$HTTP_CODE" "$expected"
     done
 }
 
@@ -199,7 +213,7 @@ start_nginx() {
     "$BATS_TEST_DIRNAME/openapi.py" routes | grep '^GET /api' >described
     while read -r _ path query; do
         target=${path/'{job}'/1}
-        get "${target/'{question}'/hotspots}$query"
+        get "${target/'{question}'/hotspots}${query/a=&b=/a=1\&b=1}"
         assert_status 200
         [[ $path == */profiles/* || $path == */exports/* ]] || "$BATS_TEST_DIRNAME/openapi.py" check "$path" <answer
     done <described

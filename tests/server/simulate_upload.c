@@ -15,6 +15,9 @@ struct settings {
     const char *function;
     uint32_t first_rank;
     double seconds;
+    char *tag;
+    char *modules;
+    char *build; /* the build id of the file that holds `function` */
 };
 
 /* "@FILE" stands for the file's content. */
@@ -67,6 +70,12 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
             settings->first_rank = (uint32_t)strtoul(equals + 1, NULL, 10);
         else if (strcmp(name, "seconds") == 0)
             settings->seconds = strtod(equals + 1, NULL);
+        else if (strcmp(name, "tag") == 0)
+            settings->tag = equals + 1;
+        else if (strcmp(name, "modules") == 0)
+            settings->modules = equals + 1;
+        else if (strcmp(name, "build") == 0)
+            settings->build = equals + 1;
         else
             set_field(upload, name, equals + 1);
     }
@@ -87,6 +96,10 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
         ProfileProcess *process = simulated_rank(sim, settings->program, launch, rank, ranks);
 
         simulated_cpu(sim, process, 0, stack, settings->seconds * (rank + 1));
+        process->tag = settings->tag;
+        process->loaded_modules = settings->modules;
+        if (i == 0 && settings->build)
+            sim->profile.modules[sim->profile.n_modules - 1]->build_id = bytes_of(settings->build);
         if (rank + 1 < ranks)
             simulated_cpu(sim, process, 0, "main > MPI_Barrier@libmpi.so.40",
                           settings->seconds * (ranks - rank - 1));
@@ -95,7 +108,8 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
 
 int main(int argc, char **argv)
 {
-    struct settings settings = {.program = "wave", .function = "solve", .seconds = 1};
+    struct settings settings = {
+        .program = "wave", .function = "solve", .seconds = 1, .tag = "", .modules = ""};
     struct simulated *sim = simulated_create(1, 0, "n1");
     struct buffer out = {0};
     struct error err;

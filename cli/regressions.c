@@ -1,0 +1,147 @@
+/* `siteprof regressions` and `siteprof site-events`. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "cli/cli.h"
+#include "cli/question.h"
+#include "common/limits.h"
+#include "common/report/reading.h"
+
+#define EXIT_REGRESSIONS 3
+#define STATES "open|acknowledged|gone|improvement|all"
+#define NAMES_SHOWN 3
+
+enum {
+    OPTION_CHECK,
+};
+
+static struct phrase day_of(const json_t *row)
+{
+    double since_s = figure_at(row, "since");
+    struct phrase day = phrase("n/a");
+    struct tm utc;
+
+    if (since_s >= 0 && since_s * 1e6 <= (double)LIMIT_TIME_US
+        && gmtime_r(&(time_t){(time_t)since_s}, &utc))
+        strftime(day.text, sizeof day.text, "%F", &utc);
+    return day;
+}
+
+static struct phrase change_of(const json_t *row)
+{
+    struct phrase change =
+        phrase("%+.0f%% (%.0f to %.0f)", figure_at(row, "change_pct"),
+               figure_at(row, "change_low_pct"), figure_at(row, "change_high_pct"));
+
+    if (text_at_is(row, "state", "gone") || text_at_is(row, "state", "acknowledged"))
+        phrase_add(&change, ", %s", text_at(row, "state"));
+    return change;
+}
+
+static struct phrase cause_of(const json_t *row)
+{
+    size_t causes = json_array_size(json_object_get(row, "changed"));
+    struct phrase cause = phrase("%s", causes ? text_at(row, "cause") : "nothing known");
+
+    if (causes > 1)
+        phrase_add(&cause, " +%zu", causes - 1);
+    return cause;
+}
+
+static struct phrase list_names(const json_t *names)
+{
+    size_t count = json_array_size(names);
+    struct phrase list = {""};
+
+    for (size_t i = 0; i < count && i < NAMES_SHOWN; i++)
+        phrase_add(&list, "%s%s", i ? "," : "", json_string_value(json_array_get(names, i)) ?: "");
+    if (count > NAMES_SHOWN)
+        phrase_add(&list, " +%zu", count - NAMES_SHOWN);
+    return list;
+}
+
+static struct phrase users_of(const json_t *row)
+{
+    return list_names(json_object_get(row, "users"));
+}
+
+static struct phrase programs_of(const json_t *row)
+{
+    return list_names(json_object_get(row, "programs"));
+}
+
+static struct phrase jobs_to_compare(const json_t *row)
+{
+    if (!count_at(row, "job_before"))
+        return phrase("- %lld", count_at(row, "job_after"));
+    return phrase("%lld %lld", count_at(row, "job_before"), count_at(row, "job_after"));
+}
+
+static int judge(const json_t *answer, const char *const values[])
+{
+    bool found = json_array_size(json_object_get(answer, "rows")) > 0;
+
+    return values[OPTION_CHECK] && found ? EXIT_REGRESSIONS : EXIT_SUCCESS;
+}
+
+static const struct question_command regressions = {
+    .name = "regressions",
+    .about =
+        "Lists what has got slower and stayed so, among runs of one program and workload:\n"
+        "since when, by how much (with a 95% interval), in which function, what changed then,\n"
+        "and the extra core-hours. The dates select by when it began.",
+    .examples = "  siteprof regressions\n"
+                "  siteprof regressions --state all --program lmp\n"
+                "  siteprof regressions --check --since 7d >found || mail -s slower ada <found\n",
+    .if_empty = "No such change was found.",
+    .options =
+        {
+            [OPTION_CHECK] = {"check", NULL, "exit with 3 if any is listed", NULL},
+            {"state", STATES, "which to list; open unless given", "state"},
+            {"series", "SERIES", "only those of this series", "series"},
+        },
+    .columns =
+        {
+            {"Id", "id", CELL_COUNT},
+            {"Since", "since", CELL_LABEL, .format = day_of},
+            {"Program", "program", CELL_TEXT},
+            {"Change", "change_pct", CELL_LABEL, .format = change_of},
+            {"Function", "function", CELL_FUNCTION},
+            {"Changed", "cause", CELL_TEXT, .format = cause_of},
+            {"Users", "users", CELL_TEXT, .format = users_of},
+            {"Core-h", "extra_core_hours", CELL_AMOUNT},
+            {"Compare", "job_after", CELL_LABEL, .format = jobs_to_compare},
+        },
+    .judge = judge,
+};
+
+static const struct question_command site_events = {
+    .name = "site-events",
+    .about = "Lists each cause that made several series slower, once: a build of a library or a\n"
+             "program, a kernel, a module, or a date on which they slowed for no known reason.",
+    .examples = "  siteprof site-events\n"
+                "  siteprof site-events --state all --since 90d\n",
+    .if_empty = "No cause has hit several series.",
+    .options = {{"state", STATES, "of which regressions; open unless given", "state"}},
+    .columns =
+        {
+            {"Since", "since", CELL_LABEL, .format = day_of},
+            {"Cause", "cause", CELL_TEXT},
+            {"Function", "function", CELL_FUNCTION},
+            {"Change%", "change_pct", CELL_CHANGE},
+            {"Series", "series", CELL_COUNT},
+            {"Programs", "programs", CELL_TEXT, .format = programs_of},
+            {"Users", "users", CELL_TEXT, .format = users_of},
+            {"Core-h", "extra_core_hours", CELL_AMOUNT},
+        },
+};
+
+int command_regressions(int argc, char **argv)
+{
+    return question_run(&regressions, argc, argv);
+}
+
+int command_site_events(int argc, char **argv)
+{
+    return question_run(&site_events, argc, argv);
+}

@@ -1,0 +1,146 @@
+
+CREATE FUNCTION store.time_of(us bigint) RETURNS timestamptz LANGUAGE sql IMMUTABLE
+RETURN to_timestamp(us / 1e6);
+
+CREATE FUNCTION store.is_within(s public.selection, us bigint) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN (s.since IS NULL OR (store.time_of(us) AT TIME ZONE 'UTC')::date >= s.since)
+   AND (s.until IS NULL OR (store.time_of(us) AT TIME ZONE 'UTC')::date <= s.until);
+
+CREATE FUNCTION store.state_of(c store.changes) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN c.direction < 0 THEN 'improvement'
+            WHEN c.gone_us IS NOT NULL THEN 'gone'
+            WHEN c.acknowledged_at IS NOT NULL THEN 'acknowledged'
+            ELSE 'open' END;
+
+CREATE FUNCTION store.rounded(figure double precision) RETURNS double precision
+LANGUAGE sql IMMUTABLE
+RETURN floor(figure * 1e4 + 0.5) / 1e4;
+
+-- Staff see a change whole. Others see it as the runs of their own that it hit show it.
+CREATE FUNCTION public.regressions(s public.selection = public.selection(), most integer = NULL,
+                                   in_state text = 'open', of_series text = NULL)
+RETURNS TABLE (id bigint, series text, state text, since timestamptz, gone_at timestamptz,
+               cluster text, program text, workload text, ranks integer, threads integer,
+               nodes integer, before_s double precision, after_s double precision,
+               change_pct double precision, change_low_pct double precision,
+               change_high_pct double precision, function text, library text,
+               function_before_s double precision, function_after_s double precision,
+               changed jsonb, cause text, users jsonb, runs bigint, jobs bigint,
+               extra_core_hours double precision,
+               job_before bigint, stored_before bigint, run_before integer,
+               job_after bigint, stored_after bigint, run_after integer,
+               acknowledged_by text, acknowledged_at timestamptz, note text)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH seen AS (
+        SELECT c.id, sum(h.runs)::bigint AS runs, sum(h.jobs)::bigint AS jobs,
+               jsonb_agg(DISTINCT coalesce(nullif(h.user_name, ''), h.uid::text)) AS users,
+               s.scope_uid IS NULL OR bool_or(h.sees_function) AS sees_function,
+               s.scope_uid IS NULL OR bool_or(h.sees_library) AS sees_library,
+               (array_agg(h ORDER BY h.stored_before IS NULL, h.runs DESC, h.stored_after))[1] AS hit,
+               sum(h.runs)::double precision * (c.after_s - c.before_s) * c.ranks * c.threads / 3600
+                   AS extra_core_hours
+        FROM store.changes AS c
+        JOIN store.change_hits AS h USING (id)
+        WHERE in_state IN ('all', store.state_of(c))
+          AND (of_series IS NULL OR c.series = of_series)
+          AND store.is_within(s, c.since_us)
+          AND store.selects(s, c.cluster, h.partition, h.account, h.uid, h.user_name, c.program)
+        GROUP BY c.id
+        ORDER BY abs(sum(h.runs) * (c.after_s - c.before_s) * c.ranks * c.threads) DESC, c.id
+        LIMIT most
+    )
+    SELECT c.id, c.series, store.state_of(c), store.time_of(c.since_us), store.time_of(c.gone_us),
+           c.cluster, c.program, c.workload, c.ranks, c.threads, c.nodes,
+           store.rounded(c.before_s), store.rounded(c.after_s),
+           store.rounded(100 * (c.after_s / c.before_s - 1)),
+           store.rounded(c.low_pct), store.rounded(c.high_pct),
+           CASE WHEN sees_function THEN c.function END,
+           CASE WHEN sees_function AND sees_library THEN c.library END,
+           CASE WHEN sees_function THEN store.rounded(c.function_before_s) END,
+           CASE WHEN sees_function THEN store.rounded(c.function_after_s) END,
+           shown.changed,
+           (shown.changed -> 0 ->> 'kind') || coalesce(' ' || (shown.changed -> 0 ->> 'name'), ''),
+           seen.users, seen.runs, seen.jobs, round(seen.extra_core_hours::numeric, 6)::float8,
+           (hit).job_before, (hit).stored_before, (hit).run_before,
+           (hit).job_after, (hit).stored_after, (hit).run_after,
+           CASE WHEN s.scope_uid IS NULL THEN c.acknowledged_by END,
+           CASE WHEN s.scope_uid IS NULL THEN c.acknowledged_at END,
+           CASE WHEN s.scope_uid IS NULL THEN c.note END
+    FROM seen
+    JOIN store.changes AS c USING (id)
+    CROSS JOIN LATERAL (SELECT CASE WHEN s.scope_uid IS NULL THEN c.changed
+                                    ELSE (hit).changed END) AS shown (changed)
+    ORDER BY abs(seen.extra_core_hours) DESC, c.id;
+END;
+
+-- It takes two series to show a common cause, and three to make something of a common date.
+CREATE FUNCTION public.site_events(s public.selection = public.selection(), most integer = NULL,
+                                   in_state text = 'open')
+RETURNS TABLE (kind text, name text, after text, cause text, cluster text, since timestamptz,
+               function text, library text, series bigint, programs jsonb, users jsonb, runs bigint,
+               extra_core_hours double precision, change_pct double precision, regressions jsonb)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    WITH events AS (
+        SELECT common.kind, common.name, common.after, r.cluster, min(r.since) AS since,
+               (array_agg(r.function ORDER BY abs(r.extra_core_hours) DESC, r.id))[1] AS function,
+               (array_agg(r.library ORDER BY abs(r.extra_core_hours) DESC, r.id))[1] AS library,
+               count(DISTINCT r.series) AS series, jsonb_agg(DISTINCT r.program) AS programs,
+               jsonb_agg(r.users) AS users, sum(r.runs)::bigint AS runs,
+               sum(r.extra_core_hours::numeric)::float8 AS extra_core_hours,
+               percentile_cont(0.5) WITHIN GROUP (ORDER BY r.change_pct) AS change_pct,
+               jsonb_agg(r.id ORDER BY r.id) AS regressions
+        FROM public.regressions(s, NULL, in_state) AS r
+        CROSS JOIN LATERAL (
+            SELECT coalesce(r.changed -> 0 ->> 'kind', 'date') AS kind,
+                   CASE WHEN r.cause IS NULL THEN to_char(r.since AT TIME ZONE 'UTC', 'YYYY-MM-DD')
+                        ELSE r.changed -> 0 ->> 'name' END AS name,
+                   r.changed -> 0 ->> 'after' AS after) AS common
+        GROUP BY common.kind, common.name, common.after, r.cluster, r.state = 'improvement'
+        HAVING count(DISTINCT r.series) >= CASE common.kind WHEN 'date' THEN 3 ELSE 2 END
+    )
+    SELECT e.kind, e.name, e.after, e.kind || coalesce(' ' || e.name, ''), e.cluster, e.since,
+           e.function, e.library, e.series, e.programs,
+           (SELECT jsonb_agg(DISTINCT one) FROM jsonb_path_query(e.users, '$[*][*]') AS one),
+           e.runs, e.extra_core_hours, store.rounded(e.change_pct), e.regressions
+    FROM events AS e
+    ORDER BY abs(e.extra_core_hours) DESC, e.regressions
+    LIMIT most;
+END;
+
+CREATE FUNCTION public.series(s public.selection, most integer, of_series text)
+RETURNS TABLE (started_at timestamptz, job_id bigint, stored_id bigint, run integer, user_name text,
+               elapsed_s double precision, net_elapsed_s double precision, level_s double precision)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT store.time_of(latest.start_us), latest.job_id, latest.stored_id, latest.run,
+           latest.user_name, latest.elapsed_s, latest.seconds,
+           store.rounded(coalesce((SELECT c.after_s
+                                   FROM store.changes AS c
+                                   WHERE c.series = of_series AND c.lasted
+                                     AND c.since_us <= latest.start_us
+                                   ORDER BY c.since_us DESC
+                                   LIMIT 1),
+                                  (SELECT c.before_s
+                                   FROM store.changes AS c
+                                   WHERE c.series = of_series AND c.lasted
+                                   ORDER BY c.since_us
+                                   LIMIT 1)))
+    FROM (SELECT p.start_us, j.job_id, p.stored_id, p.run, j.user_name, r.elapsed_s, p.seconds
+          FROM store.series_points AS p
+          JOIN store.jobs AS j ON j.stored_id = p.stored_id
+          CROSS JOIN LATERAL (SELECT one.program, one.elapsed_s
+                              FROM store.runs AS one
+                              WHERE (one.stored_id, one.filed_on, one.run)
+                                    = (p.stored_id, j.filed_on, p.run)
+                              OFFSET 0) AS r
+          WHERE p.series = of_series AND store.is_within(s, p.start_us)
+            AND store.selects(s, j.cluster, j.partition, j.account, j.uid, j.user_name, r.program)
+          ORDER BY p.start_us DESC
+          LIMIT most) AS latest
+    ORDER BY latest.start_us, latest.stored_id, latest.run;
+END;
+
+CALL store.publish('public.regressions', 'public.site_events', 'public.series');

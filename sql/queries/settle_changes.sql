@@ -1,0 +1,1 @@
+CALL store.settle_changes($1, $2)

@@ -1,0 +1,23 @@
+# Programs for the tests of regressions, and their benchmark; see docs/regressions.md.
+
+REGRESSIONS := $(BUILD)/tests/regressions
+BENCH_TARGETS += bench-regressions
+TEST_PRODUCTS += $(addprefix $(REGRESSIONS)/,rates model fast/libtransform.so slow/libtransform.so)
+
+$(REGRESSIONS)/rates: $(call objects,tests/regressions/rates.c tests/unit/histories.c) $(COMMON)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(COMMON_LIBS)
+
+$(REGRESSIONS)/%/libtransform.so: tests/regressions/transform.c tests/programs/spin.h
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) $(if $(filter slow,$*),-DSECONDS=0.8) -shared -fPIC -o $@ $<
+
+$(REGRESSIONS)/model: tests/regressions/model.c $(REGRESSIONS)/fast/libtransform.so
+	$(CC) $(PROGRAM_FLAGS) -o $@ $< -L$(REGRESSIONS)/fast -ltransform
+
+.PHONY: bench-regressions
+bench-regressions:
+	@$(call install_packages,build sandbox)
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(REGRESSIONS)/rates $(BUILD)/tests/scale/ask
+	@$(REGRESSIONS)/rates $(SERIES)
+	@SITEPROF_BUILD=$(BUILD) tests/regressions/bench $(RUNS)

@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# Real jobs of two Unix users, nobody and daemon, who share a library.
+# shellcheck disable=SC2016
+
+load ../slurm/slurm
+
+setup_file() { sandbox_up; }
+teardown_file() { sandbox_down; }
+
+setup() {
+    require_root
+    enter_work_dir
+    export MODEL=$BUILD/tests/regressions/model LD_LIBRARY_PATH=$PWD
+    cp "$BUILD/tests/regressions/fast/libtransform.so" .
+    echo 0.3 >in
+}
+
+all_is_examined() {
+    prints 0 sql 'SELECT count(*) FROM (SELECT FROM store.series_due UNION ALL
+                                        SELECT FROM store.jobs WHERE merged_changes < changes) AS due'
+}
+
+# Each user submits a job with so many runs. JOB_ID and JOB_OUTPUT are then daemon's.
+both_run() {
+    local first
+    write_script "for i in \$(seq $1); do $MODEL in \$SLURM_JOB_ID.\$i.out; done"
+    first=$(JOB_USER=nobody submit_job --profile=lite job.sh)
+    JOB_USER=daemon run_job --profile=lite job.sh
+    wait_for_job "$first"
+    eventually 60 all_is_examined
+}
+
+# The host of a virtual machine may take time from several runs in a row. That is a true slowdown,
+# but not the one that is tested.
+read_regressions() {
+    REPORT=$("$@" siteprof regressions --json |
+        jq '.rows |= map(select(.function != "[blocked, place unknown]"))')
+}
+
+@test "a slower build of a shared library is found, and a larger input is not" {
+    local before
+    both_run 6
+    before=$JOB_ID
+    read_regressions
+    assert_report .rows '[]'
+
+    echo 0.9 >in
+    both_run 3
+    read_regressions
+    assert_report .rows '[]'
+
+    echo 0.3 >in
+    cp --remove-destination "$BUILD/tests/regressions/slow/libtransform.so" .
+    both_run 3
+    run -3 siteprof regressions --check
+    read_regressions
+    assert_report '.rows | map([.program, .function, .library, .cause, .users])' \
+        '[["model","transform","libtransform.so","library libtransform.so",["daemon","nobody"]]]'
+    assert_seconds '.rows[0] | .function_after_s - .function_before_s' 0.6 0.2
+    assert_contains "$(xargs -d '\n' <<<"$JOB_OUTPUT" | tr -s ' ')" 'slower than its'
+    assert_contains "$(siteprof compare "$before" "$JOB_ID")" 'transform differs most'
+
+    read_regressions as_user daemon
+    assert_report '.rows | map([.function, .cause, .users, .job_before, .job_after])' \
+        "[[\"transform\",\"library libtransform.so\",[\"daemon\"],$before,$JOB_ID]]"
+    refute_contains "$REPORT" nobody
+}
+
+@test "the file that srun feeds to rank 0 is part of the workload" {
+    echo one >first
+    echo two >second
+    write_script "srun $MODEL in <first" "srun $MODEL in <second" "srun $MODEL in <first"
+    run_job --profile=lite job.sh
+    read_report "$JOB_ID"
+    assert_report '.runs | sort_by(.start) | map(.workload) | [.[0] == .[1], .[0] == .[2]]' \
+        '[false,true]'
+}
