@@ -33,13 +33,14 @@ const FINDINGS = new Map([
 function AdviceTable({ rows }) {
   /** @type {import("./columns.js").Column<any>[]} */
   const columns = [
-    USER, PROGRAM,
+    USER,
+    hoursColumn("gain_core_hours", "To gain", "Core-hours that following the advice would save."),
+    barColumn(rows, "gain_core_hours", () => "ETC"),
+    PROGRAM,
     {
       id: "finding", label: "Finding", kind: "name", sortKey: (row) => row.finding,
       cell: ({ finding }) => html`${FINDINGS.get(finding)}<span class="note">${finding}</span>`,
     },
-    hoursColumn("gain_core_hours", "To gain", "Core-hours that following the advice would save."),
-    barColumn(rows, "gain_core_hours", () => "ETC"),
     hoursColumn("core_hours", "Used", "Core-hours of the runs that had the finding."),
     JOBS, dayColumn("last_seen", "Last seen"), EXAMPLES,
   ];

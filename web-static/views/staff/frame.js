@@ -1,4 +1,5 @@
 // What all staff views share: whose jobs they count, their tabs and their filters.
+import { useState } from "../../vendor/hooks.js";
 import { Field, Switch, Tabs } from "../../components/controls.js";
 import { Lazy } from "../../components/lazy.js";
 import { Notice, Unanswered } from "../../components/notice.js";
@@ -53,12 +54,13 @@ const SPANS = [["7d", "7"], ["30d", "30"], ["90d", "90"], ["365d", "365"], ["", 
 /** @param {{reader: Reader}} props */
 function Filters({ reader }) {
   const query = currentQuery(FILTERS);
+  const [unfolded, setUnfolded] = useState(false);
   const span = query.until ? null : (query.since ?? "");
   const cleared = Object.fromEntries(FILTERS.map((name) => [name, null]));
 
   /** @type {(name: string, label: string, type?: string) => unknown} */
   const field = (name, label, type) => html`
-    <${Field} label=${label} type=${type} autocapitalize="off" spellcheck=${false}
+    <${Field} label=${label} type=${type} autocapitalize="off" data-unset=${!query[name]}
       value=${type === "date" && !/^\d{4}-/.test(query[name] ?? "") ? null : query[name]}
       onChange=${(/** @type {string} */ value) => changeQuery({ [name]: value })} />`;
 
@@ -69,6 +71,8 @@ function Filters({ reader }) {
         <${Switch} label="Last days" options=${SPANS} value=${span}
           onChange=${(/** @type {string} */ since) => changeQuery({ since, until: null })} />
       </div>
+      <button type="button" class="unfold" aria-expanded=${unfolded}
+        onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>
       ${field("since", "From", "date")}
       ${field("until", "To", "date")}
       ${field("cluster", "Cluster")}
