@@ -14,3 +14,11 @@ bench-server:
 	@$(call install_packages,build sandbox)
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(SCALE_PROGRAMS)
 	@SITEPROF_BUILD=$(BUILD) tests/scale/bench $(PARTS)
+
+BENCH_TARGETS += bench-questions
+
+.PHONY: bench-questions
+bench-questions:
+	@$(call install_packages,build sandbox)
+	@$(MAKE) $(SUBMAKE_FLAGS) all $(BUILD)/tests/scale/ask
+	@SITEPROF_BUILD=$(BUILD) tests/scale/questions

@@ -39,8 +39,23 @@ assert_frozen_reports() {
     assert_frozen_reports
     assert_equal "$(sql 'SELECT program, ranks FROM jobs ORDER BY job_id LIMIT 1')" 'lmp|2'
     assert_rollups_equal_a_recount
+    get /api/v1/questions/libraries
+    assert_answer '[.jobs, any(.rows[]; .library == "liblammps.so.0")]' '[2,true]'
 
     sql 'UPDATE store.jobs SET changes = changes + 1'
     assert_frozen_reports
     assert_rollups_equal_a_recount
+}
+
+@test "jobs of version 1 whose uploads are gone answer the questions too" {
+    sql 'CREATE DATABASE thinned'
+    export PGDATABASE=thinned
+    sql "$(zstd --decompress --stdout "$FROZEN/database.sql.zst"); DELETE FROM store.uploads" >/dev/null
+    write_config "database = $(config_value database) dbname=thinned"
+    siteprofd --config second.conf migrate
+    start_second "database = $(config_value database) dbname=thinned"
+    assert_rollups_equal_a_recount
+    assert_equal "$(sql 'SELECT function FROM hotspots() LIMIT 1')" \
+        "$(sql 'SELECT function FROM functions ORDER BY all_threads_cpu_s DESC LIMIT 1')"
+    assert_equal "$(sql 'SELECT program, caller IS NOT NULL FROM mpi() LIMIT 1')" 'lmp|t'
 }

@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# The questions, asked of four months of simulated jobs. packaging/demo/history.c has their story.
+
+load questions
+
+setup_file() {
+    questions_up
+    "$BUILD/demo/history"
+    slurm_says 'job_id % 3 = 0' ocean long
+    slurm_says 'job_id % 3 = 1' ice short
+    eventually 120 all_is_rolled_up
+}
+
+teardown_file() { sandbox_down; }
+setup() { enter_work_dir; }
+
+# assert_no_rows QUERY
+assert_no_rows() {
+    run -0 sql "$1"
+    assert_equal "$output" ''
+}
+
+@test "hotspots and programs equal a recount from the merged runs" {
+    assert_no_rows "
+        SELECT * FROM hotspots(selection(since => current_date - 75, account => 'ocean'), NULL) AS h
+        FULL JOIN (SELECT function, sum(all_threads_cpu_s) / 3600 AS hours,
+                          count(DISTINCT stored_id) AS jobs, count(DISTINCT uid) AS users,
+                          count(DISTINCT f.program) AS programs
+                   FROM functions AS f JOIN jobs USING (stored_id)
+                   WHERE day >= current_date - 75 AND account = 'ocean' AND all_threads_cpu_s > 0
+                   GROUP BY function) AS r USING (function)
+        WHERE (abs(h.core_hours - r.hours) < 1e-4
+               AND (h.jobs, h.users, h.programs) = (r.jobs, r.users, r.programs)) IS NOT TRUE"
+    assert_no_rows "
+        SELECT * FROM programs() AS p
+        FULL JOIN (SELECT program, count(*) AS runs, sum(cpu_s) / 3600 AS hours,
+                          100 * sum(mpi_s * ranks) / sum(time_s * ranks) AS mpi_pct
+                   FROM runs GROUP BY program) AS r USING (program)
+        WHERE (abs(p.core_hours - r.hours) < 1e-4 AND abs(p.mpi_pct - r.mpi_pct) < 0.01
+               AND p.runs = r.runs) IS NOT TRUE"
+}
+
+@test "every answer equals a recount, under seeded filters" {
+    assert_answers_equal_a_recount
+    assert_no_rows "
+        SELECT recount.wrong_answers(selection(
+                   since => current_date - 60 - (70 * random())::integer,
+                   until => current_date - (60 * random())::integer,
+                   partition => CASE i WHEN 1 THEN 'long' END,
+                   account => CASE i WHEN 2 THEN 'ice' END,
+                   user_name => CASE i WHEN 3 THEN 'sim-cy' END,
+                   program => CASE i WHEN 4 THEN 'sim-cfd' END))
+        FROM setseed(0.25), generate_series(0, 4) AS i"
+}
+
+@test "the recount notices a wrong sum" {
+    run -0 sql "BEGIN; UPDATE store.place_amounts SET jobs = jobs + 1 WHERE topic = 'function';
+                SELECT recount.wrong_answers(selection()); ROLLBACK"
+    assert_contains "$output" 'hotspots of'
+}
+
+@test "the command, its CSV, its table and SQL give one answer" {
+    local name columns
+    for name in "${QUESTIONS[@]}"; do
+        siteprof "$name" --since 100d --json >answer
+        assert_equal "$(jq -c '.rows | select(length > 0)' answer)" \
+            "$(sql "SELECT json_agg(q) FROM $name(selection(since => '$(jq -r .since answer)')) AS q" |
+                jq -c .)"
+        columns=$(jq -r '.rows[0] | keys_unsorted | join(",")' answer)
+        assert_equal "$(siteprof "$name" --csv | sed -n 1p)" "$columns"
+        assert_contains "$(siteprof "$name" --since 100d)" "From $(jq .jobs answer) jobs and"
+    done
+}
+
+@test "a swapped library shows in the trend, as two builds, and with its users" {
+    assert_equal "$(rows '[.function, .programs, .users, .trend_pct > 2]' hotspots --limit 1)" \
+        '[["fft_execute",2,3,true]]'
+    assert_equal "$(rows '.trend[].period' hotspots --limit 1 --since 2w)" \
+        "$(rows .period overview --by day --since 2w)"
+    siteprof libraries --library libsimfft.so.3 --json >answer
+    jq -e '.rows | length == 2 and .[0].last_used < .[1].first_used' answer
+    assert_equal "$(rows .user_name usage --library libsimfft.so.3 --by user \
+        --build-id "$(jq -r '.rows[1].build_id' answer)" | jq -c sort)" '["sim-ada","sim-bo","sim-cy"]'
+    assert_equal "$(rows '.examples[0].id' usage --function pair_force --by job --limit 3)" \
+        "$(sql "SELECT json_agg(job_id) FROM (SELECT job_id FROM jobs WHERE program = 'sim-md'
+                                              ORDER BY day DESC LIMIT 3) AS newest" | jq -c .)"
+}
+
+@test "imbalance, MPI calls, advice and scaling name what the story holds" {
+    assert_equal "$(rows '[.function, .slowest_rank]' imbalance --program sim-md --limit 1)" \
+        '[["pair_force",0]]'
+    assert_equal "$(rows '[.call, .caller]' mpi --program sim-md)" '[["MPI_Send","reverse_comm"]]'
+    assert_equal "$(rows '[.user_name, .program]' advice --finding reference-blas)" \
+        '[["sim-eli","sim-qchem"]]'
+    assert_equal "$(rows '[.ranks, .scales] | select(.[0] < 8 or .[0] > 32)' scaling --limit 1)" \
+        '[[2,true],[4,true],[64,false]]'
+}
+
+@test "the slow node is found, and no other" {
+    assert_equal "$(rows 'select(.verdict != "fine") | [.node, .verdict, (.ratio * 20 | round)]' nodes)" \
+        '[["sim-n07","slow",25]]'
+}
+
+@test "examples are jobs that pass the filters" {
+    local name
+    for name in "${QUESTIONS[@]}"; do
+        assert_equal "$name $(sql "
+            SELECT bool_and(account = 'ice' AND j.day <= current_date - 20)
+            FROM $name(selection(account => 'ice', until => current_date - 20)) AS q,
+                 json_array_elements(q.examples) AS example
+            JOIN jobs AS j ON stored_id = (example ->> 'stored_id')::bigint")" "$name t"
+    done
+    assert_equal "$(rows '.examples | length' hotspots --limit 1)" '[3]'
+}
+
+@test "a limit says that there is more, and keeps the latest periods" {
+    get '/api/v1/questions/overview?by=month&limit=1'
+    assert_answer '[.more, .rows[].period == .until[:8] + "01"]' '[true,true]'
+    get '/api/v1/questions/programs?limit=5&since=now-200days'
+    assert_answer '[.more, .jobs == ([.rows[].jobs] | add)]' '[false,true]'
+    get '/api/v1/questions/hotspots?program=none'
+    assert_answer '[.jobs, .since, .rows]' '[0,null,[]]'
+    assert_contains "$(siteprof hotspots --cluster elsewhere)" 'No profiled jobs match'
+    assert_contains "$(siteprof hotspots --cluster all --user 60004)" pair_force
+}
+
+@test "bad questions are refused with the cause" {
+    get /api/v1/questions/weather
+    assert_refused 404 "no question 'weather'"
+    get '/api/v1/questions/hotspots?since=2026-02-30'
+    assert_refused 400 'since must be a date'
+    get '/api/v1/questions/hotspots?since=today&until=3d'
+    assert_refused 400 'is after until'
+    get '/api/v1/questions/hotspots?by=user'
+    assert_refused 400 "unknown parameter 'by'"
+    get '/api/v1/questions/imbalance?by=node'
+    assert_refused 400 'run|program|user'
+    run -2 siteprof hotspots --since soon
+    assert_contains "$output" "not 'soon'"
+    run -2 siteprof imbalance --by node
+    run -2 siteprof programs --json --csv
+    run -2 siteprof programs --user ''
+    run -1 siteprof usage
+    assert_contains "$output" 'name a function or a library'
+}
+
+@test "a reader's role may ask and read once allowed, and never write" {
+    local name
+    sql 'CREATE ROLE grafana LOGIN'
+    run -3 sql 'SELECT * FROM hotspots()' --username=grafana
+    assert_contains "$output" 'permission denied'
+    sql "CALL store.allow_reading('grafana')"
+    for name in "${QUESTIONS[@]}"; do
+        assert_equal "$(sql "SELECT * FROM $name()" --username=grafana)" "$(sql "SELECT * FROM $name()")"
+    done
+    assert_equal "$(sql 'SELECT count(*) FROM jobs' --username=grafana)" "$(count_jobs)"
+    run -3 sql 'DELETE FROM jobs' --username=grafana
+    run -3 sql 'SELECT FROM store.uploads' --username=grafana
+    assert_contains "$output" 'permission denied'
+}

@@ -1,0 +1,142 @@
+#!/usr/bin/env bats
+# The questions' sums as jobs change and go, and whose jobs an answer covers.
+
+load questions
+
+setup_file() { questions_up; }
+teardown_file() { sandbox_down; }
+setup() { server_setup; }
+teardown() { server_teardown; }
+
+# Spares the pause in which Slurm could name the account.
+roll_up() {
+    sql "UPDATE store.jobs SET changed_at = changed_at - interval '1 minute'"
+    eventually 60 all_is_rolled_up
+}
+
+# upload_pair JOB NODE SECONDS NODE SECONDS   Two ranks of one run, which compute for so long.
+upload_pair() {
+    upload job_id="$1" step_nodes=2 step_tasks=2 node="$2" seconds="$3"
+    upload job_id="$1" step_nodes=2 step_tasks=2 node="$4" seconds=$(($5 / 2)) first_rank=1
+}
+
+@test "sums follow a new merge and a late account, and count a job of two programs once" {
+    upload job_id=1 sequence=1 function=early
+    upload job_id=2 seconds=36
+    upload job_id=2 seconds=18 step_id=1 program=tide
+    roll_up
+    upload job_id=1 sequence=2 seconds=36
+    slurm_says 'job_id = 2' ocean long
+    roll_up
+    assert_equal "$(rows '[.function, .library, .core_hours, .jobs]' hotspots)" \
+        '[["solve","wave",0.02,2],["solve","tide",0.005,1]]'
+    assert_equal "$(rows '[.jobs, .runs]' overview --partition long --account ocean)" '[[1,2]]'
+    assert_equal "$(rows . usage --function early)" '[]'
+    assert_answers_equal_a_recount
+    assert_answers_equal_a_recount "account => 'ocean', until => '2023-11-20'"
+}
+
+@test "a function that two programs of a job share counts the job once" {
+    upload function='fft@libfft.so'
+    upload function='fft@libfft.so' step_id=1 program=tide
+    roll_up
+    assert_equal "$(rows '[.jobs, .programs]' hotspots)" '[[1,2]]'
+    assert_equal "$(rows .jobs hotspots --user ada --until 2023-11-20)" '[1]'
+    assert_equal "$(rows .jobs hotspots --program wave)" '[1]'
+    assert_equal "$(rows .jobs usage --function fft)$(rows .jobs usage --function fft --by user)" '[1,1][1]'
+}
+
+@test "a rank that is slow by its own work is not blamed on its node" {
+    local job
+    for job in 1 2 3 4 5 6; do
+        upload_pair "$job" first 20 "peer$job" 10
+    done
+    upload_pair 7 peer1 20 first 10
+    for job in 11 12 13; do
+        upload_pair "$job" worn 20 "peer$job" 10
+        upload_pair "1$job" "peer$job" 10 worn 20
+    done
+    roll_up
+    assert_equal "$(rows 'select(.verdict != "fine") | [.node, .verdict]' nodes)" \
+        '[["worn","slow"],["first","unclear"]]'
+}
+
+@test "quality tells of missing ranks and of time without a name" {
+    upload job_id=1 step_nodes=2 step_tasks=2 seconds=1
+    upload job_id=2 function=wave+0x40 seconds=2
+    roll_up
+    assert_equal "$(rows '[.jobs, .incomplete_jobs, .ranks, .ranks_missing, .unnamed_pct]' quality)" \
+        '[[2,1,3,1,50]]'
+}
+
+@test "names stay text in a table and in CSV" {
+    upload program='=cmd|calc' function=$'-2+3"\e[2J' user='@ada'
+    roll_up
+    assert_contains "$(siteprof hotspots --csv)" $'\n'"\"'-2+3\"\"?[2J\",\"'=cmd|calc\","
+    refute_contains "$(siteprof hotspots)" $'\e'
+    assert_equal "$(rows .jobs programs --program '=cmd|calc' --user @ada)" '[1]'
+    assert_equal "$(rows .jobs programs --account "'),(\"\\")" '[]'
+}
+
+@test "answers cover the asker's uid and accounts, whatever the names say" {
+    local role
+    require_root
+    upload job_id=1 uid="$(id -u nobody)" user=nobody function=of_nobody
+    upload job_id=2 uid="$(id -u daemon)" user=nobody function=of_daemon seconds=2
+    upload job_id=3 uid="$(id -u daemon)" user=daemon function=of_ocean seconds=3
+    slurm_says 'job_id = 3' ocean long
+    roll_up
+    start_second 'staff = sys' 'managers = ocean:bin'
+    export SITEPROF_URL=$SECOND_URL
+    for role in 'nobody user ["of_nobody"]' 'daemon user ["of_ocean","of_daemon"]' \
+        'bin manager ["of_ocean"]' 'sys staff ["of_ocean","of_daemon","of_nobody"]' 'man user []'; do
+        read -r AS kind functions <<<"$role"
+        get /api/v1/me
+        assert_answer '[.user, .role]' "[\"$AS\",\"$kind\"]"
+        get /api/v1/questions/hotspots
+        assert_answer '[[.rows[].function], .jobs == (.rows | length)]' "[$functions,true]"
+    done
+    for role in "${QUESTIONS[@]}" 'usage?function=of_daemon&by=job'; do
+        AS=man get "/api/v1/questions/$role"
+        assert_answer '[.jobs, .rows]' '[0,[]]'
+    done
+    AS=nobody get '/api/v1/questions/usage?function=of_daemon&user=nobody'
+    assert_answer .rows '[]'
+    AS=bin get /api/v1/me
+    assert_answer .accounts "[{\"cluster\":\"$CLUSTER\",\"account\":\"ocean\"}]"
+}
+
+@test "delete-user takes a user out of every answer, with the names that only they had" {
+    upload job_id=1 uid=1001 user=forgetme function=secret_idea step_tasks=2 node_tasks=2 seconds=9
+    upload job_id=2 uid=1002 user=bob step_tasks=2 node_tasks=2
+    roll_up
+    siteprofd delete-user forgetme
+    assert_equal "$(rows '[.function, .users]' hotspots)" '[["solve",1],["MPI_Barrier",1]]'
+    assert_equal "$(sql "SELECT count(*) FROM store.items WHERE 'secret_idea' = ANY (names)")" 0
+    assert_answers_equal_a_recount
+}
+
+@test "answers outlive retention, which a resent upload or a failing merge does not upset" {
+    local start=(start_us=1579046400000000 end_us=1579046410000000)
+    sql "CALL store.add_month('2020-01-01')"
+    upload job_id=1 "${start[@]}" seconds=36
+    upload job_id=2 seconds=36 # in the default partition
+    upload job_id=3 "${start[@]}" seconds=36
+    roll_up
+    # As if job 3 had had another upload, with which its merge has failed ever since.
+    sql "UPDATE store.jobs SET changed_at = now() - interval '400 days';
+         UPDATE store.jobs SET changes = changes + 1, merge_attempts = 9, merge_due = 'infinity'
+         WHERE job_id = 3"
+    start_second 'keep_jobs_days = 365'
+    eventually 30 prints t sql "SELECT count(*) = 0 FROM store.jobs WHERE merge_due IS NOT NULL"
+    eventually 30 all_is_rolled_up
+    kill "$SECOND_PID" && wait "$SECOND_PID"
+    start_second 'keep_jobs_days = 365'
+    eventually 30 prints 0 count_jobs
+
+    upload job_id=1 "${start[@]}" seconds=36
+    assert_answer .stored false
+    upload job_id=2 seconds=36
+    assert_answer .stored false
+    assert_equal "$(rows '[.jobs, .core_hours, .examples]' programs)" '[[3,0.03,[]]]'
+}
