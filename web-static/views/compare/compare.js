@@ -57,7 +57,7 @@ function Verdict({ comparison }) {
         ${most ? html`
           The largest difference is in <bdi class="code">${most.function}</bdi>:${" "}
           ${duration(most.a_s)} in A, and ${duration(most.b_s)} in B.`
-          : "No function differs by more than its error of sampling."}
+          : "No function differs by more than its error and 1% of A's time."}
         ${" "}<span class="note">Time spent waiting for a core is left out.</span>
       </p>
       ${reasons.length > 0 && html`
@@ -96,7 +96,7 @@ function FunctionDifferences({ rows }) {
   ];
   return html`
     <${Card} title="By function"
-      note="Self time, as a mean over the ranks. A difference in italics may be chance.">
+      note="Mean self time. A difference in italics is within its error, or under 1% of A.">
       ${rows.length === 0 ? html`<p class="empty">No time was sampled in either run.</p>` : html`
         <${SortedTable} label="Differences" columns=${columns} rows=${rows} firstRows=${10} />`}
     <//>`;

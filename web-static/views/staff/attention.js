@@ -3,7 +3,7 @@ import { Unanswered } from "../../components/notice.js";
 import { plural, ratio } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { changePercent, coreHours } from "./figures.js";
-import { staffUrl, useQuestion } from "./question.js";
+import { noRegression, staffUrl, useQuestion } from "./question.js";
 
 /** @typedef {{href: string, name: string, figure: string, note: string}} Item */
 
@@ -66,7 +66,7 @@ export function Attention() {
   return html`
     <div class="side-by-side three">
       <${Shortlist} title="Open regressions" question="regressions" itemOf=${regressionItem}
-        none="None is open." />
+        none=${noRegression("open regression")} />
       <${Shortlist} title="Slow nodes" question="nodes" itemOf=${nodeItem}
         none="None was found." />
       <${Shortlist} title="Most to gain" question="advice" itemOf=${adviceItem}

@@ -47,6 +47,15 @@ export function useQuestion(name, query = {}) {
   return useApi(name && `questions/${name}`, { ...currentQuery(FILTERS), limit, ...query });
 }
 
+/**
+ * Says that there is none. Dates select regressions by when they began, so older ones may be open.
+ * @param {string} kind such as "open regression"
+ */
+export function noRegression(kind) {
+  const { since, until } = currentQuery(FILTERS);
+  return since || until ? `No ${kind} began in these days.` : `There is no ${kind}.`;
+}
+
 /** @param {{reply: Reply<unknown>}} props */
 function Basis({ reply: { jobs, core_hours: hours, since, until, more } }) {
   const days = since === until ? `on ${day(since)}` : `from ${day(since)} to ${day(until)}`;

@@ -11,16 +11,23 @@ import { dateTime, duration, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, navigate, siteUrl } from "../../lib/routes.js";
 import { columnsOf, jobLink } from "./columns.js";
-import { changePercent, coreHours, day } from "./figures.js";
-import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
+import { changePercent, compact, coreHours, day, sumOf } from "./figures.js";
+import { MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 import { layoutOf, listOf, RegressionState } from "./regressions.js";
 
 /** @typedef {import("./regressions.js").Row} Row */
 
 /**
- * @typedef {Record<"started_at" | "job_id" | "stored_id" | "run" | "net_elapsed_s", number>
+ * @typedef {Record<"started_at" | "job_id" | "stored_id" | "run", number>
+ *   & Record<"elapsed_s" | "net_elapsed_s", number>
  *   & {user_name: string | null, level_s: number | null}} Run
  */
+
+/** A change is only seen beside the runs before it, so this view ignores the dates. */
+const AT_ANY_TIME = { since: null, until: null, limit: MOST_ROWS };
+
+/** @type {[name: string, seconds: number][]} */
+const UNITS = [["h", 3600], ["min", 60]];
 
 /** @type {import("./columns.js").Column<Run>[]} */
 const RUN_COLUMNS = [
@@ -36,9 +43,12 @@ const RUN_COLUMNS = [
 
 /** @param {{row: Row, runs: Run[]}} props */
 function Series({ row, runs }) {
+  const [unit, unitSeconds] = UNITS.find(([, size]) => row.before_s >= 2 * size) ?? ["s", 1];
+  const times = runs.map((run) => run.net_elapsed_s / unitSeconds);
+  const levels = runs.map((run) => run.level_s && run.level_s / unitSeconds);
   const series = [
-    { label: "Run", colour: "--link", shape: "points", values: runs.map((r) => r.net_elapsed_s) },
-    { label: "Typical", colour: "--slower", values: runs.map((run) => run.level_s) },
+    { label: "Run", colour: "--link", shape: "points", values: times },
+    { label: "Typical", colour: "--slower", values: levels },
   ];
   const marks = [
     { x: row.since, label: `${changePercent(row.change_pct)} ${row.cause ?? ""}` },
@@ -55,12 +65,31 @@ function Series({ row, runs }) {
   }
   return html`
     <${Chart} label="The time of each run of the series" x=${runs.map((run) => run.started_at)}
-      series=${series} marks=${marks} formatY=${duration} height=${260} onPick=${open}
-      describe=${describe} />
+      series=${series} marks=${marks} height=${260} onPick=${open} describe=${describe}
+      formatY=${(/** @type {number} */ time) => `${compact(time)} ${unit}`} />
     <details>
-      <summary>${plural(runs.length, "run")}</summary>
+      <summary>List the runs</summary>
       <${SortedTable} label="Runs" columns=${RUN_COLUMNS} rows=${runs} order="-started_at" />
     </details>`;
+}
+
+/** @param {{row: Row}} props */
+function History({ row }) {
+  /** @type {import("./question.js").Answer<Run>} */
+  const { data, failure } = useQuestion("series", { ...AT_ANY_TIME, series: row.series });
+  if (!data) {
+    return html`<${Unanswered} failure=${failure} />`;
+  }
+  if (data.rows.length === 0) {
+    return html`<p class="empty">None of its runs is still stored and passes the filters.</p>`;
+  }
+  const held = (sumOf(data.rows, (run) => run.elapsed_s) ?? 0) * row.ranks * row.threads;
+  return html`
+    <${Series} row=${row} runs=${data.rows} />
+    <p class="note quality">
+      The plot has ${data.more && "the latest "}${plural(data.rows.length, "run")} that you may
+      see, which held ${coreHours(held / 3600)} core-hours. The change rests on the whole series.
+    </p>`;
 }
 
 /** @param {{row: Row}} props */
@@ -134,10 +163,7 @@ function Suspects({ row }) {
 function Details({ reader, onChange }) {
   const { series, id } = currentQuery(["series", "id"]);
   /** @type {import("./question.js").Answer<Row>} */
-  const { data, failure } = useQuestion("regressions", {
-    series, state: "all", since: null, until: null, limit: MOST_ROWS,
-  });
-  const runs = useQuestion("series", { series, limit: MOST_ROWS });
+  const { data, failure } = useQuestion("regressions", { ...AT_ANY_TIME, series, state: "all" });
   const row = data?.rows.find((one) => String(one.id) === id);
   if (!data) {
     return html`<${Unanswered} failure=${failure} />`;
@@ -152,11 +178,10 @@ function Details({ reader, onChange }) {
   return html`
     <${Card} tools=${html`<${RegressionState} state=${row.state} />`}
       title="${row.program} became ${row.change_pct > 0 ? "slower" : "faster"}"
-      note="${layoutOf(row)} of ${row.cluster} · workload ${row.workload} · regression ${row.id}">
+      note="${layoutOf(row)} · cluster ${row.cluster} · workload ${row.workload} · id ${row.id}">
       <${Facts} row=${row} />
       ${mayAcknowledge && html`<${Acknowledgement} row=${row} onChange=${onChange} />`}
-      <${Answered} answer=${runs} none="None of its runs is still stored and passes the filters."
-        show=${(/** @type {Run[]} */ rows) => html`<${Series} row=${row} runs=${rows} />`} />
+      <${History} row=${row} />
     <//>
     <${Suspects} row=${row} />`;
 }

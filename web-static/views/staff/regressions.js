@@ -6,7 +6,7 @@ import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { countColumn, dayColumn, hoursColumn, Rows } from "./columns.js";
 import { changePercent, coreHours, day } from "./figures.js";
-import { Answered, staffUrl, useQuestion } from "./question.js";
+import { Answered, noRegression, staffUrl, useQuestion } from "./question.js";
 
 /**
  * A regression, as docs/regressions.md describes it.
@@ -85,7 +85,7 @@ const COLUMNS = [
     cell: ({ cause }) => html`<bdi>${cause ?? "none found"}</bdi>`,
   },
   countColumn("runs", "Runs"),
-  hoursColumn("extra_core_hours", "Cost", "Core-hours spent beyond the earlier level."),
+  hoursColumn("extra_core_hours", "Core-hours", "Spent beyond the earlier level."),
 ];
 
 /** @param {{event: SiteEvent}} props */
@@ -118,7 +118,7 @@ export function Regressions() {
       tools=${html`
         <${Switch} label="State" options=${STATES} value=${state} onChange=${setState} />`}>
       <${Answered} answer=${useQuestion("regressions", { state })}
-        none=${state === "open" ? "No regression is open." : "There is no such change."}
+        none=${noRegression(state === "open" ? "open regression" : "such change")}
         show=${(/** @type {Row[]} */ rows) => html`
           <${Rows} label="Regressions" columns=${COLUMNS} rows=${rows} />`} />
     <//>`;
