@@ -7,13 +7,7 @@
 
 static struct phrase bytes_at(const json_t *object, const char *key)
 {
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
-    double amount = figure_at(object, key);
-    size_t unit = 0;
-
-    for (; amount >= 1024 && unit + 1 < sizeof units / sizeof *units; unit++)
-        amount /= 1024;
-    return phrase("%.*f %s", unit > 0, amount, units[unit]);
+    return phrase_bytes(figure_at(object, key));
 }
 
 static const json_t *order_of(const json_t *plan, const char *name)
@@ -23,17 +17,23 @@ static const json_t *order_of(const json_t *plan, const char *name)
 
 static struct phrase describe_grid(const json_t *grid)
 {
-    const json_t *periodic = json_object_get(grid, "periodic");
+    const json_t *extents = json_object_get(grid, "extents");
     struct phrase text = {""};
-    const json_t *extent;
-    size_t i;
+    struct phrase axes = {""};
+    size_t periodic = 0;
 
     if (!json_is_object(grid))
         return phrase("none found.");
-    json_array_foreach(json_object_get(grid, "extents"), i, extent) {
-        phrase_add(&text, "%s%lld%s", i > 0 ? " x " : "", json_integer_value(extent),
-                   json_is_true(json_array_get(periodic, i)) ? " (periodic)" : "");
+    for (size_t i = 0; i < json_array_size(extents); i++) {
+        phrase_add(&text, "%s%lld", i > 0 ? " x " : "",
+                   json_integer_value(json_array_get(extents, i)));
+        if (json_is_true(json_array_get(json_object_get(grid, "periodic"), i)))
+            phrase_add(&axes, "%s%zu", periodic++ > 0 ? " and " : "", i + 1);
     }
+    if (periodic == json_array_size(extents))
+        phrase_add(&text, ", periodic");
+    else if (periodic > 0)
+        phrase_add(&text, ", periodic along %s %s", periodic > 1 ? "axes" : "axis", axes.text);
     phrase_add(&text, "; %.0f%% of the bytes go between neighbours.", figure_at(grid, "bytes_pct"));
     return text;
 }

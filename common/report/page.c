@@ -149,6 +149,17 @@ struct phrase phrase_memory(double kib)
     return phrase_figure(mib, mib < 10, " MiB");
 }
 
+struct phrase phrase_bytes(double bytes)
+{
+    if (bytes < 0x1p10)
+        return phrase("%.0f B", bytes);
+    if (bytes < 0x1p20)
+        return phrase_figure(bytes / 0x1p10, bytes < 10 * 0x1p10, " KiB");
+    if (bytes < 1000 * 0x1p30)
+        return phrase_memory(bytes / 0x1p10);
+    return phrase_figure(bytes / 0x1p40, bytes < 1000 * 0x1p40, " TiB");
+}
+
 struct phrase phrase_count(long long count, const char *noun)
 {
     const char *plural = noun[strlen(noun) - 1] == 's' ? "es" : "s";

@@ -35,6 +35,7 @@ struct phrase phrase_seconds(double seconds);  /* for a column: "4.84", "86400" 
 struct phrase phrase_amount(double amount);    /* for a sentence: "0.04", "5.5", "1200" */
 struct phrase phrase_duration(double seconds); /* "5.5 s", "2 h 05 min" */
 struct phrase phrase_memory(double kib);
+struct phrase phrase_bytes(double bytes);
 
 /* "1 rank", "2 ranks", "2 processes". */
 struct phrase phrase_count(long long count, const char *noun);

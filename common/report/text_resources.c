@@ -4,7 +4,7 @@
 #define IO_SHOWN_BYTES (1024 * 1024)
 #define BINDINGS_SHOWN 3
 
-static struct phrase phrase_bytes(double bytes)
+static struct phrase io_amount(double bytes)
 {
     return phrase_memory(bytes / 1024);
 }
@@ -16,10 +16,10 @@ static void print_io(struct page *page, const json_t *run)
     if (figure_at(io, "read_bytes") + figure_at(io, "written_bytes") >= IO_SHOWN_BYTES)
         page_paragraph(page, "I/O", PAGE_LABEL_COLUMNS,
                        phrase("read %s (%s/s), wrote %s (%s/s)%s",
-                              phrase_bytes(figure_at(io, "read_bytes")).text,
-                              phrase_bytes(figure_at(io, "read_rate")).text,
-                              phrase_bytes(figure_at(io, "written_bytes")).text,
-                              phrase_bytes(figure_at(io, "write_rate")).text,
+                              io_amount(figure_at(io, "read_bytes")).text,
+                              io_amount(figure_at(io, "read_rate")).text,
+                              io_amount(figure_at(io, "written_bytes")).text,
+                              io_amount(figure_at(io, "write_rate")).text,
                               flag_at(run, "uses_mpi") ? ", with MPI's own" : "")
                            .text);
 }
@@ -137,8 +137,8 @@ void print_rank_table(struct page *page, const json_t *run, const struct report_
         page_line(page, "%7lld  %s %9s %9s %9s %5s %7s  %s", count_at(row, "rank"),
                   phrase_cell(text_at(row, "node"), 10).text,
                   phrase_memory(figure_at(row, "peak_rss_kib")).text,
-                  phrase_bytes(figure_at(row, "read_bytes")).text,
-                  phrase_bytes(figure_at(row, "written_bytes")).text,
+                  io_amount(figure_at(row, "read_bytes")).text,
+                  io_amount(figure_at(row, "written_bytes")).text,
                   phrase_figure(figure_at(counters, "ipc"), 2, "").text,
                   phrase_figure(figure_at(counters, "gflops"), 2, "").text,
                   *text_at(row, "cpus") ? text_at(row, "cpus") : "n/a");

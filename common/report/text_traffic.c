@@ -6,20 +6,13 @@
 #define PATH_COLUMNS 24
 #define BAR_COLUMNS 30
 #define CELLS_SHOWN 10
-#define TEBIBYTES_FROM (10 * 0x1p40)
 
 /* The report itself shows files only if they matter. */
 #define FILES_MIN_SHARE 0.01
 
 static struct phrase bytes_cell(double bytes)
 {
-    if (isnan(bytes))
-        return phrase("%s", "");
-    if (bytes < KIB)
-        return phrase("%.0f B", bytes);
-    if (bytes < MIB)
-        return phrase_figure(bytes / KIB, bytes < 10 * KIB, " KiB");
-    return bytes < TEBIBYTES_FROM ? phrase_memory(bytes / KIB) : phrase("%.0f TiB", bytes / 0x1p40);
+    return isnan(bytes) ? phrase("%s", "") : phrase_bytes(bytes);
 }
 
 static struct phrase count_cell(double count)

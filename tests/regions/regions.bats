@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# siteprof.h and siteprof.f90: stopping, starting and named regions, in mode lite.
+# siteprof.h and siteprof.f90: stopping, starting and named regions.
 # shellcheck disable=SC2016
 
 load ../report/report
@@ -148,6 +148,13 @@ assert_solves_with_and_without_profiler() {
         int clock_gettime(clockid_t clock, struct timespec *now) { now->tv_sec = 1; return 0; }'
     profile sh -c 'LD_PRELOAD=$LD_PRELOAD:./frozen.so exec annotated begin=rest nap=0.3 end=rest'
     assert_between "$(ask "$(region rest).total_s.mean")" 0.3 "$(ask '.runs[0].elapsed_s')"
+}
+
+@test "mode full has regions and stops too" {
+    siteprof run --profile=full -o profile -- annotated stop unwanted=0.1 start begin=a end=a
+    read_report profile
+    assert_report '.runs[0] | [.named_regions[].name, .stopped_s.min >= 0.1, fn("unwanted")]' \
+        '["a",true,null]'
 }
 
 @test "a crash while stopped still shows its stack" {
