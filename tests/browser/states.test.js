@@ -47,7 +47,7 @@ test("the function table sorts both ways, and its address restores the order", (
 test("choosing a run shows its functions, also after a reload", () => {
   const second = simulatedRun({ command: "./mesher", functions: [simulatedFunction("refine", 2)] });
   return withReport({ runs: [simulatedRun(), second] }, async (page) => {
-    await page.getByRole("button", { name: "./mesher" }).click();
+    await page.getByRole("link", { name: "./mesher" }).click();
     assert.deepEqual(await readColumn(page, "Functions", "name"), ["refine"]);
     await page.reload();
     assert.deepEqual(await readColumn(page, "Functions", "name"), ["refine"]);

@@ -3,6 +3,7 @@
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import uPlot from "../vendor/uplot.js";
 import { html } from "../lib/html.js";
+import { keepDrawn, themeValue } from "../lib/theme.js";
 import { hideTip, showTip } from "./term.js";
 
 /**
@@ -22,6 +23,7 @@ import { hideTip, showTip } from "./term.js";
  * @property {(x: number) => string} [formatX] without it, x is seconds since the epoch
  * @property {boolean} [steps] each value holds until the next x
  * @property {boolean} [logX] x doubles from tick to tick
+ * @property {boolean} [binary] y is bytes or KiB, and its ticks are powers of two apart
  * @property {number} [maxY]
  * @property {number} [height]
  * @property {{x: number, label: string}[]} [marks]
@@ -31,35 +33,7 @@ import { hideTip, showTip } from "./term.js";
  * @property {(from: number, to: number) => void} [onSpan] after a drag
  */
 
-const darkTheme = matchMedia("(prefers-color-scheme: dark)");
-
-/** @param {string} variable */
-export function themeValue(variable) {
-  return getComputedStyle(document.documentElement).getPropertyValue(variable).trim();
-}
-
-/**
- * Calls `draw` now, and again when the element's width or the theme changes.
- * @param {Element} element
- * @param {() => void} draw
- * @returns {() => void} stops that
- */
-export function keepDrawn(element, draw) {
-  let width = element.clientWidth;
-  const observer = new ResizeObserver(() => {
-    if (element.clientWidth !== width) {
-      width = element.clientWidth;
-      requestAnimationFrame(() => element.isConnected && draw());
-    }
-  });
-  draw();
-  observer.observe(element);
-  darkTheme.addEventListener("change", draw);
-  return () => {
-    observer.disconnect();
-    darkTheme.removeEventListener("change", draw);
-  };
-}
+const POWERS_OF_TWO = Array.from({ length: 50 }, (_, power) => 2 ** power);
 
 /**
  * In the order of drawing: the tallest area first, for the lower ones to cover.
@@ -184,7 +158,7 @@ function createPlot(holder, latest) {
     },
     axes: [
       { ...axisOptions(props.formatX), space: 80, size: props.formatX ? 28 : 44 },
-      { ...axisOptions(props.formatY), size: 76 },
+      { ...axisOptions(props.formatY), size: 76, ...(props.binary && { incrs: POWERS_OF_TWO }) },
     ],
     series: [{}, ...drawn.map((series) => seriesOptions(series, props))],
     hooks: {

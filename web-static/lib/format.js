@@ -48,6 +48,8 @@ export const bytes = orNotAvailable((amount) => {
   return `${scaled.toFixed(power > 0 && scaled < 100 ? 1 : 0)} ${units[power]}`;
 });
 
+export const rate = orNotAvailable((bytesASecond) => `${bytes(bytesASecond)}/s`);
+
 export const ratio = orNotAvailable((value) => value.toFixed(2));
 
 /**
@@ -80,7 +82,7 @@ export function plural(amount, noun, nouns = `${noun}s`) {
   return `${count(amount)} ${amount === 1 ? noun : nouns}`;
 }
 
-/** @param {{id: number, array_job_id: number | null, array_task_id: number | null}} job */
+/** @param {{id: number | null, array_job_id: number | null, array_task_id: number | null}} job */
 export function jobLabel(job) {
   return job.array_job_id === null ? String(job.id) : `${job.array_job_id}_${job.array_task_id}`;
 }

@@ -19,6 +19,14 @@ export const TERMS = {
   ipc: "Instructions per cycle. Under 1 often means waiting for memory.",
 };
 
+export const VERDICTS = new Map([
+  ["compute", "Compute-bound"],
+  ["mpi", "MPI-bound"],
+  ["io", "I/O-bound"],
+  ["idle", "Mostly idle"],
+  ["too_short", "Too short to judge"],
+]);
+
 /** The groups of functions. style/theme.css gives each its colour. */
 export const GROUPS = new Map([
   ["USER", "The program's own code, and libraries that no rule names"],

@@ -12,7 +12,10 @@
 
 /**
  * @typedef {object} Job
- * @property {number} id
+ * @property {Figure} id
+ * @property {number} [stored_id]
+ * @property {string | null} [account]
+ * @property {string} mode
  * @property {Figure} array_job_id
  * @property {Figure} array_task_id
  * @property {string} cluster
@@ -51,6 +54,7 @@
  * @property {Figure} imbalance_s
  * @property {Figure} imbalance_pct
  * @property {Figure} noise_s
+ * @property {number[]} [self_by_rank_s]
  */
 
 /**
@@ -63,6 +67,78 @@
  * @property {Figure} idle_s
  * @property {Figure} core_wait_s
  * @property {Figure} peak_rss_kib
+ * @property {Figure} [read_bytes]
+ * @property {Figure} [written_bytes]
+ * @property {string | null} [cpus]
+ * @property {Counters | null} [counters]
+ */
+
+/** @typedef {Record<"imbalance_s" | "imbalance_pct" | "noise_s", Figure>} Imbalance */
+
+/** @typedef {{events: Record<string, number>, ipc: Figure, gflops: Figure}} Counters */
+
+/**
+ * @typedef {{node: string} & Record<"ranks" | "cpus" | "peak_rss_kib" | "memory_limit_kib"
+ *   | "limited_peak_kib", Figure>} NodeRow
+ */
+
+/**
+ * @typedef {{thread: number, ranks: number, function: string | null, work_s: Spread}
+ *   & Record<"spin_s" | "blocked_s" | "core_wait_s", Figure>} ThreadRow
+ */
+
+/**
+ * @typedef {{name: string} & Record<"calls" | "total_s" | "self_s", Spread>
+ *   & Record<"share_pct" | "imbalance_pct" | "other_threads_s", Figure>} NamedRegion
+ */
+
+/**
+ * @typedef {{file: string | null, line: Figure, inlined: string | null, call_line: Figure}} Place
+ */
+
+/** @typedef {Place & {function: string, cpu_s: number, share_pct: Figure}} Line */
+
+/**
+ * @typedef {Place & {rank: number, node: string, ranks_crashed: number, ending: Ending,
+ *   frames: string[]}} Crash
+ */
+
+/**
+ * @typedef {{function: string | null}
+ *   & Record<keyof Shares | "rss_kib" | "read_kib" | "written_kib", Spread | null>} Slice
+ */
+
+/** @typedef {{slice_s: number, slices: Slice[]}} Timeline */
+
+/**
+ * @typedef {object} MpiCall
+ * @property {string} name
+ * @property {Spread} time_s
+ * @property {Spread | null} wait_s
+ * @property {number} total_calls
+ * @property {Figure} total_bytes
+ * @property {Record<"min_bytes" | "max_bytes" | "messages", number>[]} sizes
+ */
+
+/**
+ * @typedef {{cells: Record<"from" | "to" | "bytes" | "messages", number>[]}
+ *   & Record<"ranks" | "ranks_per_bin" | "bins" | "pairs" | "bytes" | "messages"
+ *   | "within_nodes_bytes" | "between_nodes_bytes" | "unplaced_bytes", number>} Matrix
+ */
+
+/**
+ * @typedef {{not_counted: string | null, ranks_counted: number, calls: MpiCall[],
+ *   matrix: Matrix | null}} MpiTraffic
+ */
+
+/**
+ * @typedef {{path: string | null} & Record<"ranks" | "opens" | "writes" | "tiny_writes" | "time_s"
+ *   | "read_bytes" | "written_bytes" | "read_rate" | "write_rate", Figure>} FileRow
+ */
+
+/**
+ * @typedef {{verdict: string, runs: number, typical_s: number, change_pct: number,
+ *   function: string | null, function_before_s: Figure, function_s: Figure}} History
  */
 
 /**
@@ -98,6 +174,40 @@
  * @property {RankRow[]} rank_rows
  * @property {number} rank_rows_omitted
  * @property {RunQuality} quality
+ * @property {boolean} forked
+ * @property {boolean} uses_mpi
+ * @property {string | null} verdict
+ * @property {boolean} healthy
+ * @property {string | null} gpu_library
+ * @property {number} time_s
+ * @property {Figure} core_wait_s
+ * @property {Spread} useful_s
+ * @property {{caller: string, callee: string, group: string, mean_s: number}[]} calls
+ * @property {Line[]} lines
+ * @property {ThreadRow[]} thread_rows
+ * @property {(Imbalance & {function: string, mean_s: number, max_s: number})[]} regions
+ * @property {Figure} other_threads_cpu_s
+ * @property {Figure} spin_core_s
+ * @property {Figure} serial_s
+ * @property {NodeRow[]} node_rows
+ * @property {NodeRow | null} largest_node
+ * @property {Record<"read_bytes" | "written_bytes" | "calls" | "read_rate" | "write_rate",
+ *   Figure>} io
+ * @property {Figure} energy_j
+ * @property {string | null} energy_of
+ * @property {Counters | null} counters
+ * @property {number} ranks_counted
+ * @property {string | null} no_counters
+ * @property {{depth: number, function: string, ranks: string, count: number}[]} stacks
+ * @property {boolean} stacks_partial
+ * @property {Crash | null} crash
+ * @property {Timeline | null} timeline
+ * @property {NamedRegion[]} [named_regions] this and those below are not in older reports
+ * @property {number} [named_regions_omitted]
+ * @property {Spread | null} [stopped_s]
+ * @property {MpiTraffic | null} [mpi_traffic]
+ * @property {{ranks_counted: number, files: FileRow[], other: FileRow | null} | null} [file_io]
+ * @property {History | null} [history]
  */
 
 /**
@@ -108,7 +218,8 @@
  * @property {{count: number}} runs_omitted
  * @property {{name: string, nodes: number, nodes_reported: number}[]} steps
  * @property {{program: string, reason: string, processes: number}[]} not_sampled
- * @property {Record<"ranks_missing" | "profiles_unreadable" | "processes_lost", number>} quality
+ * @property {{problem: string | null} & Record<"ranks_missing" | "profiles_unreadable"
+ *   | "profiles_failed" | "processes_lost", number>} quality
  */
 
 export {};

@@ -1,14 +1,18 @@
 // A job's page: what it was, what is missing from its profile, and one of its runs.
-import { useEffect } from "../vendor/hooks.js";
+import { Tabs } from "../components/controls.js";
 import { StateBadge } from "../components/facts.js";
+import { Lazy } from "../components/lazy.js";
 import { Notice, Unanswered } from "../components/notice.js";
 import { useApi } from "../lib/api.js";
 import { coreTime, dateTime, duration, jobLabel, plural, userLabel } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { currentQuery, siteUrl, useQueryState } from "../lib/routes.js";
-import { Gaps } from "./gaps.js";
-import { RunList } from "./run-list.js";
-import { RunView } from "./run.js";
+import { currentQuery, siteUrl, useTitle } from "../lib/routes.js";
+import { SAVED } from "../lib/saved.js";
+import { Gaps } from "./job/gaps.js";
+import { JOB_PARAMETERS, viewUrl } from "./job/links.js";
+import { RunList } from "./job/run-list.js";
+import { TABS } from "./job/tabs.js";
+import { Verdict } from "./job/verdict.js";
 
 /** @typedef {import("../lib/types.js").Report} Report */
 
@@ -16,7 +20,8 @@ import { RunView } from "./run.js";
 function JobHeader({ job }) {
   const details = [
     job.step !== null && `step ${job.step} only`,
-    `${userLabel(job)} on ${job.cluster}`,
+    job.cluster ? `${userLabel(job)} on ${job.cluster}` : userLabel(job),
+    job.account && `account ${job.account}`,
     dateTime(job.start),
     `${duration(job.elapsed_s)} on ${plural(job.nodes, "node")}`,
     coreTime(job.cpu_s),
@@ -24,26 +29,40 @@ function JobHeader({ job }) {
   ];
   return html`
     <header class="title">
-      <h1>Job ${jobLabel(job)} <bdi class="job-name">${job.name}</bdi></h1>
+      <h1>${jobTitle(job)} <bdi class="job-name">${job.name}</bdi></h1>
       <${StateBadge} state=${job.state} />
       <ul class="details">${details.filter(Boolean).map((text) => html`<li>${text}</li>`)}</ul>
     </header>`;
 }
 
+/** @param {import("../lib/types.js").Job} job */
+function jobTitle(job) {
+  return job.id === null ? "Profile" : `Job ${jobLabel(job)}`;
+}
+
 /** @param {{report: Report}} props */
 function Runs({ report }) {
-  const [number, setNumber] = useQueryState("run", "1");
-  const run = report.runs[Number(number) - 1] ?? report.runs[0];
+  const asked = currentQuery(["run", "view"]);
+  const run = report.runs[Number(asked.run) - 1] ?? report.runs[0];
   if (!run) {
     return html`
       <${Notice} title="No program was profiled">
         <p>Only shells, launchers and commands too short to sample have been seen in this job.</p>
       <//>`;
   }
+  const number = report.runs.indexOf(run) + 1;
+  const tabs = TABS.filter((tab) => tab.suits?.(run) ?? true);
+  const open = tabs.find(({ id }) => id === asked.view) ?? tabs[0];
+  const links = tabs.map((tab) => ({
+    label: tab.label, href: viewUrl({ view: tab.id }), current: tab === open,
+  }));
   return html`
-    ${report.runs.length > 1 && html`
-      <${RunList} report=${report} current=${run} onChoose=${setNumber} />`}
-    <${RunView} key=${number} run=${run} />`;
+    <${Verdict} run=${run} />
+    ${report.runs.length > 1 && html`<${RunList} report=${report} current=${run} />`}
+    <${Tabs} label="Views of this run" tabs=${links} />
+    <div class="panel">
+      <${Lazy} key="${number} ${open.id}" load=${open.load} props=${{ report, run, number }} />
+    </div>`;
 }
 
 /** @param {{jobId: string}} props */
@@ -58,23 +77,22 @@ function NoSuchJob({ jobId }) {
     <//>`;
 }
 
+/** @param {{report: Report}} props */
+export function JobReport({ report }) {
+  useTitle(jobTitle(report.job));
+  return html`
+    <${JobHeader} job=${report.job} />
+    <${Gaps} report=${report} live=${!SAVED} />
+    <${Runs} report=${report} />`;
+}
+
 /** @param {{jobId: string}} props */
 export function JobView({ jobId }) {
-  const query = currentQuery(["stored_id", "cluster", "restart", "step"]);
+  const query = currentQuery(JOB_PARAMETERS);
   /** @type {import("../lib/api.js").Answer<Report>} */
-  const answer = useApi(`jobs/${jobId}`, query);
-  useEffect(() => {
-    document.title = `Job ${jobId} · siteprof`;
-  }, [jobId]);
-
-  if (answer.failure?.status === 404) {
+  const { data, failure } = useApi(`jobs/${jobId}`, query);
+  if (failure?.status === 404 && !query.step) {
     return html`<${NoSuchJob} jobId=${jobId} />`;
   }
-  if (!answer.data) {
-    return html`<${Unanswered} failure=${answer.failure} />`;
-  }
-  return html`
-    <${JobHeader} job=${answer.data.job} />
-    <${Gaps} report=${answer.data} />
-    <${Runs} report=${answer.data} />`;
+  return data ? html`<${JobReport} report=${data} />` : html`<${Unanswered} failure=${failure} />`;
 }

@@ -1,12 +1,14 @@
 // How each rank spent its time: a row for each of a few ranks, and a chart for many.
-import { ActivityBar, Legend } from "../components/bars.js";
-import { Table } from "../components/table.js";
-import { ACTIVITIES, stackActivities } from "../lib/activities.js";
-import { count, duration, memory, plural, seconds } from "../lib/format.js";
-import { html } from "../lib/html.js";
+import { ActivityBar, Legend } from "../../components/bars.js";
+import { Table } from "../../components/table.js";
+import { ACTIVITIES, stackActivities } from "../../lib/activities.js";
+import { count, duration, memory, plural, seconds } from "../../lib/format.js";
+import { TERMS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { RANK_AND_NODE } from "./by-rank.js";
 
-/** @typedef {import("../lib/types.js").RankRow} RankRow */
-/** @typedef {import("../components/table.js").Column<RankRow>} Column */
+/** @typedef {import("../../lib/types.js").RankRow} RankRow */
+/** @typedef {import("../../components/table.js").Column<RankRow>} Column */
 
 const MOST_TABLE_ROWS = 16;
 const MOST_CHART_COLUMNS = 256;
@@ -14,14 +16,14 @@ const EXTREME_ROWS = 4;
 
 /**
  * @param {RankRow} row
- * @returns {(id: import("../lib/activities.js").ActivityId) => number | null}
+ * @returns {(id: import("../../lib/activities.js").ActivityId) => number | null}
  */
-function secondsOf(row) {
+export function secondsOf(row) {
   return (id) => row[`${id}_s`];
 }
 
 /** @param {RankRow} row */
-function wholeTime(row) {
+export function wholeTime(row) {
   return stackActivities(secondsOf(row)).reduce((sum, { amount }) => sum + amount, 0);
 }
 
@@ -45,8 +47,7 @@ function columnsFor(scale) {
     id, label, meaning, kind: "number", cell: (row) => seconds(secondsOf(row)(id)),
   }));
   return [
-    { id: "rank", label: "Rank", kind: "number", cell: (row) => row.rank },
-    { id: "node", label: "Node", kind: "text", cell: (row) => row.node },
+    ...RANK_AND_NODE,
     {
       id: "time", label: "Where the time went", kind: "chart",
       cell: (row) => html`<${ActivityBar} amountOf=${secondsOf(row)} scale=${scale} />`,
@@ -54,7 +55,7 @@ function columnsFor(scale) {
     ...times,
     {
       id: "core-wait", label: "Core wait", kind: "number", cell: (row) => seconds(row.core_wait_s),
-      meaning: "Ready to run, but without a core; charged to no function",
+      meaning: TERMS.coreWait,
     },
     { id: "memory", label: "Peak memory", kind: "number", cell: (row) => memory(row.peak_rss_kib) },
   ];
@@ -113,7 +114,7 @@ function ManyRanks({ rows, scale }) {
     <${Table} label="Ranks" columns=${columnsFor(scale)} rows=${extremes} />`;
 }
 
-/** @param {{run: import("../lib/types.js").Run}} props */
+/** @param {{run: import("../../lib/types.js").Run}} props */
 export function Ranks({ run }) {
   const rows = run.rank_rows;
   const scale = Math.max(0, ...rows.map(wholeTime));

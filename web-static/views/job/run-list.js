@@ -1,23 +1,27 @@
 // Lets the reader choose among a job's runs.
-import { useState } from "../vendor/hooks.js";
-import { ShareBar } from "../components/bars.js";
-import { Table } from "../components/table.js";
-import { coreTime, count, duration, percent, plural, timeOfDay } from "../lib/format.js";
-import { html } from "../lib/html.js";
+import { useState } from "../../vendor/hooks.js";
+import { ShareBar } from "../../components/bars.js";
+import { Table } from "../../components/table.js";
+import { coreTime, count, duration, percent, plural, timeOfDay } from "../../lib/format.js";
+import { TERMS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { currentQuery } from "../../lib/routes.js";
+import { viewUrl } from "./links.js";
 
-/** @typedef {import("../lib/types.js").Run} Run */
+/** @typedef {import("../../lib/types.js").Run} Run */
 
 const FIRST_RUNS = 8;
 
-/** @type {import("../components/table.js").Column<Run>[]} */
+/** @type {import("../../components/table.js").Column<Run>[]} */
 const FIGURES = [
   { id: "start", label: "Started", kind: "number", cell: (run) => timeOfDay(run.start) },
   { id: "ranks", label: "Ranks", kind: "number", cell: (run) => count(run.ranks) },
   { id: "elapsed", label: "Elapsed", kind: "number", cell: (run) => duration(run.elapsed_s) },
   { id: "cpu", label: "CPU time", kind: "number", cell: (run) => coreTime(run.cpu_s) },
   {
-    id: "balance", label: "Load balance", kind: "number",
-    cell: (run) => run.ranks > 1 && percent(run.efficiency?.load_balance_pct),
+    id: "balance", label: "Load balance", kind: "number", meaning: TERMS.loadBalance,
+    cell: ({ ranks_reported: ranks, forked, efficiency }) =>
+      ranks > 1 && !forked && percent(efficiency?.load_balance_pct),
   },
   {
     id: "shares", label: "Where the time went", kind: "chart",
@@ -27,18 +31,18 @@ const FIGURES = [
 
 /**
  * @param {object} props
- * @param {import("../lib/types.js").Report} props.report
+ * @param {import("../../lib/types.js").Report} props.report
  * @param {Run} props.current
- * @param {(number: string) => void} props.onChoose takes the run's place in the list, from 1
  */
-export function RunList({ report: { runs, runs_omitted: omitted }, current, onChoose }) {
+export function RunList({ report: { runs, runs_omitted: omitted }, current }) {
   const [showAll, setShowAll] = useState(runs.indexOf(current) >= FIRST_RUNS);
+  const { view } = currentQuery(["view"]);
   const shown = showAll ? runs : runs.slice(0, FIRST_RUNS);
 
   /** @param {Run} run */
   const chooser = (run) => html`
-    <button type="button" class="link code" title=${run.command} aria-pressed=${run === current}
-      onClick=${() => onChoose(String(runs.indexOf(run) + 1))}>${run.command}</button>`;
+    <a class="code clipped" title=${run.command}
+      href=${viewUrl({ run: runs.indexOf(run) + 1, view })}>${run.command}</a>`;
   const columns = [{ id: "command", label: "Command", kind: "name", cell: chooser }, ...FIGURES];
 
   return html`

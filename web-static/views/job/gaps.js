@@ -1,11 +1,12 @@
 // Says what a job's profile lacks, above the figures that this qualifies.
-import { Notice } from "../components/notice.js";
-import { count, plural } from "../lib/format.js";
-import { html } from "../lib/html.js";
+import { Notice } from "../../components/notice.js";
+import { count, plural } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
 
-/** @typedef {import("../lib/types.js").Report} Report */
+/** @typedef {import("../../lib/types.js").Report} Report */
 
 const MOST_LISTED = 5;
+const SO_FAR = "has arrived so far. Reload the page for more.";
 
 const NOT_SAMPLED_REASONS = new Map([
   ["static", "it is statically linked"],
@@ -34,6 +35,7 @@ function missingData({ steps, quality }) {
   const losses = [
     ["Ranks missing, and left out of every figure", quality.ranks_missing],
     ["Node profiles that could not be read", quality.profiles_unreadable],
+    [`Nodes that could not profile (${quality.problem})`, quality.profiles_failed],
     ["Processes whose samples were lost", quality.processes_lost],
   ];
   return [
@@ -51,8 +53,8 @@ function unsampledPrograms(report) {
   return shorten(lines, "more program");
 }
 
-/** @param {{report: Report}} props */
-export function Gaps({ report }) {
+/** @param {{report: Report, live: boolean}} props */
+export function Gaps({ report, live }) {
   const running = report.job.state === "RUNNING";
   const lines = [...missingData(report), ...unsampledPrograms(report)];
   if (report.complete && !running && lines.length === 0) {
@@ -62,7 +64,7 @@ export function Gaps({ report }) {
     <${Notice} tone=${running ? "plain" : "warning"}
       title=${running ? "This job is still running" : "This profile is partial"}>
       ${(running || !report.complete) && html`
-        <p>The figures rest on what has arrived so far. Reload the page for more.</p>`}
+        <p>The figures rest on what ${live ? SO_FAR : "had arrived when this file was made."}</p>`}
       ${lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`}
     <//>`;
 }

@@ -1,0 +1,74 @@
+// A run's hardware counters and its energy.
+import { Card } from "../../components/controls.js";
+import { Fact } from "../../components/facts.js";
+import { Notice } from "../../components/notice.js";
+import { figureColumn } from "../../components/table.js";
+import { count, plural, ratio } from "../../lib/format.js";
+import { TERMS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { ByRank } from "./by-rank.js";
+
+const JOULES_PER_WH = 3600;
+
+const REASONS = new Map([
+  ["no_pmu", "The node offers none, as is usual in a virtual machine."],
+  ["forbidden", "The node forbids them. Your center's staff can lower perf_event_paranoid."],
+  ["no_papi", "The node has no working PAPI."],
+  ["no_events", "PAPI offers none of the events on this CPU."],
+  ["in_use", "They were left to the program, which loads PAPI or LIKWID itself."],
+  ["turned_off", "They are turned off."],
+  ["too_brief", "No thread was seen computing for long enough."],
+]);
+
+/** @param {number | null | undefined} amount */
+function events(amount) {
+  const style = /** @type {const} */ ({ notation: "compact", maximumSignificantDigits: 3 });
+  return amount?.toLocaleString("en-US", style) ?? "n/a";
+}
+
+/** @param {{run: import("../../lib/types.js").Run}} props */
+function Counted({ run }) {
+  const { counters } = run;
+  if (!counters) {
+    return html`
+      <${Notice} title="Hardware counters are not available">
+        <p>${REASONS.get(run.no_counters ?? "") ?? "PAPI could not attach to the program."}</p>
+      <//>`;
+  }
+  const names = Object.keys(counters.events);
+  /** @type {import("./by-rank.js").Column[]} */
+  const columns = [
+    figureColumn("ipc", "IPC", (row) => row.counters?.ipc, ratio, TERMS.ipc),
+    figureColumn("gflops", "GFLOP/s", (row) => row.counters?.gflops, ratio),
+  ];
+  for (const name of names) {
+    columns.push(figureColumn(name, name, (row) => row.counters?.events[name], events));
+  }
+  return html`
+    <${Card} title="Hardware counters" note="Summed over ${plural(run.ranks_counted, "rank")}.">
+      <dl class="facts">
+        <${Fact} label="IPC" meaning=${TERMS.ipc}>${ratio(counters.ipc)}<//>
+        <${Fact} label="GFLOP/s" meaning="Billions of floating-point operations a second">
+          ${ratio(counters.gflops)}
+        <//>
+        ${names.map((name) => html`<${Fact} label=${name}>${events(counters.events[name])}<//>`)}
+      </dl>
+    <//>
+    <${ByRank} title="Counters by rank" run=${run} columns=${columns} />`;
+}
+
+/** @param {import("./links.js").Shown} props */
+export function Counters({ run }) {
+  const scope = run.energy_of === "nodes" ? "whole nodes" : "processors and their memory";
+  return html`
+    <${Counted} run=${run} />
+    <${Card} title="Energy">
+      ${run.energy_j === null ? html`<p>Not available: no meter could be read.</p>` : html`
+        <dl class="facts">
+          <${Fact} label="Used" note="by ${scope}, with any other job on them">
+            ${ratio(run.energy_j / JOULES_PER_WH)} Wh
+          <//>
+          <${Fact} label="Mean power">${count(run.elapsed_s && run.energy_j / run.elapsed_s)} W<//>
+        </dl>`}
+    <//>`;
+}

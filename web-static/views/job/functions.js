@@ -1,0 +1,94 @@
+// A run's functions, with how each one's time is spread over the ranks.
+import { SpreadBar } from "../../components/bars.js";
+import { Card, Search } from "../../components/controls.js";
+import { FunctionName } from "../../components/facts.js";
+import { figureColumn, SortedTable } from "../../components/table.js";
+import { finePercent, percent, plural, seconds } from "../../lib/format.js";
+import { TERMS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { useQueryState } from "../../lib/routes.js";
+import { rankLink, viewUrl } from "./links.js";
+
+/** @typedef {import("../../lib/types.js").FunctionRow} FunctionRow */
+/** @typedef {import("../../components/table.js").Column<FunctionRow>} Column */
+
+const FIRST_ROWS = 12;
+const ONE_RANK_COLUMNS = new Set(["name", "share", "spread", "mean", "total"]);
+
+/** @param {FunctionRow} row */
+function nameCell(row) {
+  const callers = viewUrl({ view: "flame", find: row.name });
+  return html`<a class="quiet" href=${callers}><${FunctionName} ...${row} /></a>`;
+}
+
+/**
+ * @param {import("../../lib/types.js").Imbalance} row
+ * @param {string} text
+ */
+export function imbalanceCell(row, text) {
+  const isNoise = (row.imbalance_s ?? 0) <= (row.noise_s ?? 0);
+  return isNoise ? html`<span class="noise" title="Within sampling noise">${text}</span>` : text;
+}
+
+/**
+ * @param {import("../../lib/types.js").Run} run
+ * @returns {Column[]}
+ */
+function columnsFor(run) {
+  const parallel = run.ranks_reported > 1;
+  const scale = Math.max(...run.functions.map((row) => row.self_s.max));
+  /** @type {Column[]} */
+  const columns = [
+    { id: "name", label: "Function", kind: "name", cell: nameCell, sortKey: (row) => row.name },
+    {
+      id: "share", label: "Time", kind: "number", meaning: "Its share of a rank's time",
+      cell: (row) => finePercent(row.share_pct), sortKey: (row) => row.share_pct,
+    },
+    {
+      id: "spread", label: parallel ? "Mean, and min to max" : "Self time", kind: "chart",
+      cell: (row) => html`
+        <${SpreadBar} spread=${row.self_s} scale=${scale} group=${row.group} />`,
+    },
+    figureColumn("min", "Min", (row) => row.self_s.min, seconds, "The least on any rank"),
+    figureColumn("mean", parallel ? "Mean" : "Self", (row) => row.self_s.mean, seconds, TERMS.self),
+    figureColumn("max", "Max", (row) => row.self_s.max, seconds, "The most on any rank"),
+    {
+      id: "rank", label: "On rank", kind: "number", meaning: "The rank with the most",
+      cell: (row) => row.self_s.max > 0 && rankLink(row.self_s.max_rank),
+    },
+    {
+      id: "imbalance", label: "Imbalance", kind: "number", meaning: TERMS.imbalance,
+      cell: (row) => imbalanceCell(row, seconds(row.imbalance_s)),
+      sortKey: (row) => row.imbalance_s,
+    },
+    {
+      id: "imbalance-pct", label: "Imb. %", kind: "number", meaning: TERMS.imbalancePct,
+      cell: (row) => imbalanceCell(row, percent(row.imbalance_pct)),
+      sortKey: (row) => row.imbalance_pct,
+    },
+    figureColumn("total", "Total", (row) => row.total_s.mean, seconds, TERMS.total),
+  ];
+  return parallel ? columns : columns.filter(({ id }) => ONE_RANK_COLUMNS.has(id));
+}
+
+/** @param {{run: import("../../lib/types.js").Run}} props */
+export function Functions({ run }) {
+  const [find, setFind] = useQueryState("find", "");
+  if (run.functions.length === 0) {
+    return html`<${Card} title="Functions"><p>The run ended before a sample was taken.</p><//>`;
+  }
+  const rows = run.functions.filter(({ name, library, group }) =>
+    `${name} ${library ?? ""} ${group}`.toLowerCase().includes(find.toLowerCase()),
+  );
+  const note = "Seconds of a rank's main thread in the function itself."
+    + (run.ranks_reported > 1 ? " An imbalance in italics is within sampling noise." : "");
+  return html`
+    <${Card} title="Functions" note=${note}
+      tools=${html`<${Search} label="Filter functions" value=${find} onChange=${setFind} />`}>
+      <${SortedTable} label="Functions" columns=${columnsFor(run)} rows=${rows} order="-mean"
+        firstRows=${FIRST_ROWS} />
+      ${rows.length === 0 && html`<p class="empty">No function, library or group matches.</p>`}
+      ${run.functions_omitted > 0 && html`
+        <p class="note">The report leaves out ${plural(run.functions_omitted, "function")}.</p>`}
+    <//>`;
+}

@@ -1,0 +1,54 @@
+// Addresses within a job's page, and its questions to the API.
+import { useApi } from "../../lib/api.js";
+import { jobLabel } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { currentQuery, hereWith } from "../../lib/routes.js";
+
+/**
+ * What every tab is given.
+ * @typedef {object} Shown
+ * @property {import("../../lib/types.js").Report} report
+ * @property {import("../../lib/types.js").Run} run
+ * @property {number} number the run's place in the report, from 1
+ */
+
+export const JOB_PARAMETERS = ["stored_id", "cluster", "restart", "step"];
+
+/**
+ * The address of another view of the same job and run, without what was chosen in this one.
+ * @param {import("../../lib/routes.js").Query} query
+ */
+export function viewUrl(query) {
+  const cleared = [...new URLSearchParams(location.search).keys()].map((name) => [name, null]);
+  const kept = currentQuery([...JOB_PARAMETERS, "run"]);
+  return hereWith({ ...Object.fromEntries(cleared), ...kept, ...query });
+}
+
+/** @param {number} rank */
+export function rankLink(rank) {
+  return html`<a href=${viewUrl({ view: "ranks", rank })}>${rank}</a>`;
+}
+
+/**
+ * Names the very job and run on the page, even if Slurm has used the id again since.
+ * @param {Shown} shown
+ */
+export function runQuery({ report: { job }, number }) {
+  return { stored_id: job.stored_id, step: job.step, run: number };
+}
+
+/**
+ * @param {string | null} route with null nothing is asked
+ * @param {Shown} shown
+ * @param {import("../../lib/routes.js").Query} query
+ * @returns {import("../../lib/api.js").Answer<any>}
+ */
+export function useRunApi(route, shown, query) {
+  const path = route && `${route}/${jobLabel(shown.report.job)}`;
+  const answer = useApi(path, { ...runQuery(shown), ...query });
+  if (answer.data && Math.abs(answer.data.start - (shown.run.start ?? 0)) > 0.001) {
+    const message = "more of the job has arrived since this page was loaded: reload it";
+    return { failure: { status: 409, message } };
+  }
+  return answer;
+}

@@ -1,0 +1,114 @@
+// What bounds a run, what to do about it, and its main figures.
+import { Legend, ShareBar } from "../../components/bars.js";
+import { Fact } from "../../components/facts.js";
+import { coreTime, count, duration, memory, percent, plural } from "../../lib/format.js";
+import { TERMS, VERDICTS } from "../../lib/glossary.js";
+import { html } from "../../lib/html.js";
+import { viewUrl } from "./links.js";
+
+/** @typedef {import("../../lib/types.js").Run} Run */
+
+const NOTABLE_WAIT_SHARE = 0.05;
+
+/** @param {{run: Run}} props */
+function RunFacts({ run }) {
+  const parallel = run.ranks_reported > 1 && !run.forked;
+  const layout = [plural(run.nodes, "node"), run.mpi].filter(Boolean).join(", ");
+  const allocated = run.allocated_core_s;
+  const allocation = allocated !== null && `${coreTime(allocated)} allocated`;
+  const peak = run.peak_rss_kib;
+  return html`
+    <dl class="facts">
+      <${Fact} label="Elapsed" note=${run.ending?.text}>${duration(run.elapsed_s)}<//>
+      <${Fact} label="${run.forked ? "Workers" : "Ranks"} × threads" note=${layout}>
+        ${count(run.ranks)} × ${count(run.threads)}
+      <//>
+      <${Fact} label="CPU time" meaning=${TERMS.cpuTime} note=${allocation}>
+        ${coreTime(run.cpu_s)}
+      <//>
+      <${Fact} label="Peak memory" meaning=${TERMS.peakMemory}
+        note=${parallel && peak && `on rank ${peak.max_rank}`}>
+        ${memory(peak?.max)}
+      <//>
+      ${parallel && html`
+        <${Fact} label="Load balance" meaning=${TERMS.loadBalance} note="mean ÷ max work">
+          ${percent(run.efficiency?.load_balance_pct)}
+        <//>`}
+      ${parallel && run.uses_mpi && html`
+        <${Fact} label="Parallel efficiency" meaning=${TERMS.parallel} note="time outside MPI">
+          ${percent(run.efficiency?.parallel_pct)}
+        <//>`}
+    </dl>`;
+}
+
+/** @param {{findings: import("../../lib/types.js").Finding[]}} props */
+function Findings({ findings }) {
+  if (findings.length === 0) {
+    return null;
+  }
+  return html`
+    <section class="findings">
+      <h3>What to do first</h3>
+      <ol>${findings.map((finding) => html`<li>${finding.text}</li>`)}</ol>
+    </section>`;
+}
+
+/** @param {{run: Run}} props */
+function Quality({ run }) {
+  const { ranks, ranks_reported: reported, quality } = run;
+  const rate = quality.rate_hz === null ? "" : ` at ${count(quality.rate_hz)} Hz`;
+  const error = quality.share_error_pct;
+  const parts = [
+    `${count(reported)} of ${plural(ranks, "rank")}`,
+    `${plural(quality.samples, "sample")}${rate}`,
+    error !== null && `shares are good to ±${error.toFixed(1)} points`,
+    run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
+    quality.samples_dropped > 0 && `${plural(quality.samples_dropped, "sample")} dropped`,
+    quality.stacks_cut > 0 && `${plural(quality.stacks_cut, "stack")} cut short`,
+    quality.threads_not_sampled > 0 && `${plural(quality.threads_not_sampled, "thread")} unsampled`,
+  ];
+  return html`<p class="note quality">Based on ${parts.filter(Boolean).join("; ")}.</p>`;
+}
+
+/** @param {NonNullable<Run["history"]>} history */
+function historyText({ verdict, change_pct: change, typical_s: typical, runs, ...moved }) {
+  const earlier = `the ${duration(typical)} of ${plural(runs, "earlier run")} like it`;
+  if (verdict === "usual") {
+    return `As fast as usual, against ${earlier}.`;
+  }
+  const times = `${duration(moved.function_before_s)} to ${duration(moved.function_s)}`;
+  const cause = moved.function ? ` ${moved.function} went from ${times}.` : "";
+  const word = verdict === "slower" ? "longer" : "less";
+  return `It took ${percent(Math.abs(change))} ${word} than ${earlier}.${cause}`;
+}
+
+/** @param {{run: Run}} props */
+function Remarks({ run }) {
+  const waited = (run.core_wait_s ?? 0) > NOTABLE_WAIT_SHARE * run.time_s;
+  const remarks = [
+    run.crash && html`
+      Rank ${run.crash.rank} crashed: <a href=${viewUrl({ view: "stacks" })}>see where</a>.`,
+    run.healthy && "This run looks healthy: no check found anything to change.",
+    run.verdict === "too_short" && "A verdict takes a second or more of work.",
+    run.gpu_library && `GPU time is not measured, and the program loads ${run.gpu_library}.`,
+    waited && `Beyond these shares, a main thread waited ${duration(run.core_wait_s)} for a core.`,
+    run.history && historyText(run.history),
+  ];
+  return remarks.filter(Boolean).map((remark) => html`<p>${remark}</p>`);
+}
+
+/** @param {{run: Run}} props */
+export function Verdict({ run }) {
+  return html`
+    <section class="card verdict">
+      <div class="card-head">
+        <h2>${VERDICTS.get(run.verdict ?? "") ?? "No verdict"}</h2>
+        <bdi class="code command-line">${run.command}</bdi>
+      </div>
+      ${run.shares && html`<${ShareBar} shares=${run.shares} /><${Legend} shares=${run.shares} />`}
+      <${Findings} findings=${run.findings} />
+      <${Remarks} run=${run} />
+      <${RunFacts} run=${run} />
+      <${Quality} run=${run} />
+    </section>`;
+}
