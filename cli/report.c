@@ -4,6 +4,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 #include "cli/local.h"
@@ -18,10 +19,11 @@
 #define TABLE_OPTION 0x1000 /* beside the table's bit */
 
 static const char help[] =
-    "Usage: siteprof report JOBID|DIR [--json] [--all] [TABLE...] [--run N]\n\n"
+    "Usage: siteprof report JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]\n\n"
     "Prints the report of a job (12345, or 12345_6 in a job array), or of a folder\n"
     "that `siteprof run -o DIR` wrote.\n\n"
     "  --json           print it as JSON\n"
+    "  --html           print the job's page as one file, to mail or to attach\n"
     "  --all            show every run, function, rank and table, not only 60 "
     "lines\n" REPORT_SUBJECT_HELP "\n"
     "Tables, of the largest run, in place of the report:\n"
@@ -43,11 +45,13 @@ static const char help[] =
     "\nExamples:\n"
     "  siteprof report 12345\n"
     "  siteprof report 12345 --callers=MPI_Wait\n"
+    "  siteprof report 12345 --html >job.html\n"
     "  siteprof report prof --json\n";
 
 static const struct option report_options[] = {
     REPORT_SUBJECT_OPTIONS,
     {"json", no_argument, NULL, 'j'},
+    {"html", no_argument, NULL, 'H'},
     {"all", no_argument, NULL, 'a'},
     {"callers", optional_argument, NULL, TABLE_OPTION | REPORT_CALLERS},
     {"mpi", no_argument, NULL, TABLE_OPTION | REPORT_MPI},
@@ -109,6 +113,9 @@ static int take_option(int option, char **argv, struct report_request *request)
     switch (option) {
     case 'j':
         request->json = true;
+        return KEEP_GOING;
+    case 'H':
+        request->html = true;
         return KEEP_GOING;
     case 'a':
         request->all = true;
@@ -185,6 +192,10 @@ int report_parse_arguments(int argc, char **argv, const struct option *options,
     request->subject = argv[optind];
     if (!request->at_end && (request->local_uploads || request->offline || request->expects_step))
         return cli_refuse("report", "--expect, --local-uploads and --offline need --at-end");
+    if (request->html && (request->json || request->tables || request->at_end))
+        return cli_refuse("report", "--html goes with neither --json, a table nor --at-end");
+    if (request->html && isatty(STDOUT_FILENO))
+        return cli_refuse("report", "send --html to a file, as with >job.html");
     if (request->offline && !request->local_uploads)
         return cli_refuse("report", "--offline needs --local-uploads");
     if ((request->at_end || request->restart) && !is_job_id(request->subject))
@@ -310,7 +321,8 @@ int command_report(int argc, char **argv)
     report = report_find(&request);
     if (!report)
         return EXIT_FAILURE;
-    status = report_show(&request, report, NULL);
+    status =
+        request.html ? report_print_html(&request, report) : report_show(&request, report, NULL);
     json_decref(report);
     return status;
 }

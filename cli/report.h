@@ -24,6 +24,7 @@ struct report_request {
     const char *subject; /* a job id or a folder */
     const char *restart; /* a count, or NULL for the latest */
     bool json;
+    bool html;
     bool all;
     bool one_step;
     uint32_t step;
@@ -68,6 +69,9 @@ int report_open_route(const struct report_request *request, const char *route, s
 
 /* Prints `report` as asked, and returns the exit status. `note` may be NULL. */
 int report_show(const struct report_request *request, const json_t *report, const char *note);
+
+/* report_html.c. Takes the link out of `report`, and returns the exit status. */
+int report_print_html(const struct report_request *request, json_t *report);
 
 /* report_at_end.c. Returns the exit status. */
 int report_at_end(const struct report_request *request);

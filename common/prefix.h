@@ -7,6 +7,7 @@
 #define PREFIX_CLI "bin/siteprof"
 #define PREFIX_DAEMON "bin/siteprofd"
 #define PREFIX_PLUGIN "lib/siteprof/spank_siteprof.so"
+#define PREFIX_PAGES "share/siteprof/web"
 #define PREFIX_SAMPLER "lib/siteprof/libsiteprof.so"
 #define PREFIX_FULL_SAMPLER "lib/siteprof/libsiteprof-full.so"
 #define PREFIX_COLLECTOR "libexec/siteprof/siteprof-collector"

@@ -8,8 +8,6 @@
 #include "common/prefix.h"
 #include "ingest/routes.h"
 
-#define WEB_FOLDER "share/siteprof/web"
-
 static const char *content_type_of(const char *name)
 {
     static const struct {
@@ -38,7 +36,8 @@ static int open_web_file(const char *name, struct stat *status)
     int fd;
 
     if (name[0] == '.' || strstr(name, "/.")
-        || snprintf(path, sizeof path, "%s/%s", prefix_path(folder, WEB_FOLDER), name) >= PATH_MAX)
+        || snprintf(path, sizeof path, "%s/%s", prefix_path(folder, PREFIX_PAGES), name)
+               >= PATH_MAX)
         return -1;
     fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd >= 0 && (fstat(fd, status) < 0 || !S_ISREG(status->st_mode))) {

@@ -3,7 +3,9 @@
 import { useEffect, useLayoutEffect, useState } from "../vendor/hooks.js";
 import { SAVED } from "./saved.js";
 
-const SITE_ROOT = SAVED ? new URL(location.href) : new URL("../../", import.meta.url);
+const SITE_ROOT = SAVED
+  ? new URL(location.href.split(/[?#]/)[0])
+  : new URL("../../", import.meta.url);
 
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
@@ -84,7 +86,7 @@ export function followLinks() {
   addEventListener("click", (event) => {
     const link = event.target instanceof Element ? event.target.closest("a") : null;
     const plain = !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-    const inSite = link?.origin === location.origin && link.pathname.startsWith(SITE_ROOT.pathname);
+    const inSite = link?.href.startsWith(SITE_ROOT.href);
     if (link && inSite && plain && !link.download && !link.target) {
       event.preventDefault();
       navigate(link.href);
