@@ -37,6 +37,12 @@ paths:
         - {name: cluster, in: query, schema: {type: string}, description: Only this cluster's.}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: At most so many.}
         - {name: before, in: query, schema: {type: integer}, description: Only those after this stored_id in the list.}
+        - {name: job, in: query, schema: {type: string}, description: "Only this id: 123, which may be an array's, or 123_4."}
+        - {name: program, in: query, schema: {type: string}, description: Only jobs whose largest run is of this program.}
+        - {name: state, in: query, schema: {type: string}, description: Only jobs in this state.}
+        - {name: since, in: query, schema: {type: integer}, description: Only those that started at this second or later.}
+        - {name: until, in: query, schema: {type: integer}, description: Only those that started before this second.}
+        - {name: sort, in: query, schema: {type: string, enum: [start, cpu_s, elapsed_s], default: start}, description: The field whose largest comes first.}
       responses:
         "200":
           description: The jobs.
@@ -370,6 +376,10 @@ components:
         runs: {type: [integer, "null"]}
         program: {type: [string, "null"]}
         ranks: {type: [integer, "null"]}
+        verdict: {type: [string, "null"]}
+        finding: {type: [string, "null"]}
+        shares: {type: [object, "null"], additionalProperties: true}
+        parallel_pct: {type: [number, "null"]}
     Report:
       type: object
       description: json.md describes every field.

@@ -64,6 +64,13 @@ static bool has_script(const struct job *job)
     return false;
 }
 
+static const char *verdict_of_largest_run(const json_t *report)
+{
+    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+
+    return json_string_value(json_object_get(run, "verdict"));
+}
+
 static int finish(const struct merge *merge, PGconn *db, const struct job_key *key, int64_t changes,
                   struct error *err)
 {
@@ -83,6 +90,8 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     db_add_text(&params, largest ? largest->program : NULL);
     db_add_number_if(&params, largest != NULL, largest ? largest->ranks : 0);
     db_add_bool(&params, has_script(merge->job));
+    db_add_text(&params, verdict_of_largest_run(merge->report));
+    db_add_text(&params, largest && largest->finding_count ? largest->findings[0].id : NULL);
     if (packed && header)
         result = db_run(db, sql_finish_merge, &params, err);
     else

@@ -18,11 +18,18 @@
 
 #define LIST_DEFAULT_ROWS 50
 #define LIST_MAX_ROWS 1000
+#define LATEST_S 253402300800 /* the end of the year 9999 */
 
 /* A number is ANY, and a text NULL, unless the request gives it. */
 struct question {
     const char *cluster;
     const char *user;
+    const char *program;
+    const char *state;
+    const char *size; /* to sort by */
+    int64_t job_or_array_id;
+    int64_t since;
+    int64_t until;
     int64_t job_id;
     int64_t array_job_id;
     int64_t array_task_id;
@@ -38,6 +45,11 @@ static struct question question_of(const struct request *request, int64_t limit)
     return (struct question){
         .cluster = request_text(request, "cluster"),
         .user = request_text(request, "user"),
+        .program = request_text(request, "program"),
+        .state = request_text(request, "state"),
+        .job_or_array_id = ANY,
+        .since = ANY,
+        .until = ANY,
         .job_id = ANY,
         .array_job_id = ANY,
         .array_task_id = ANY,
@@ -70,6 +82,12 @@ static PGresult *find_jobs(struct request *request, const struct question *quest
     add_filter(&params, question->stored_id);
     add_filter(&params, question->before);
     db_add_number(&params, question->limit);
+    db_add_text(&params, question->size);
+    add_filter(&params, question->job_or_array_id);
+    db_add_text(&params, question->program);
+    db_add_text(&params, question->state);
+    add_filter(&params, question->since);
+    add_filter(&params, question->until);
     jobs = db_query_unprepared(request->db, sql_find_jobs, &params, &err);
     if (!jobs)
         request_fail(request, &err);
@@ -81,9 +99,58 @@ static json_t *summary_of(const PGresult *jobs, int row)
     return json_loads(db_text(jobs, row, "summary"), 0, NULL);
 }
 
+static int read_job_id(struct request *request, const char *text, struct question *question)
+{
+    char copy[32];
+    char *task = copy;
+    bool fits = snprintf(copy, sizeof copy, "%s", text) < (int)sizeof copy;
+    const char *job = strsep(&task, "_");
+    uint64_t job_id;
+    uint64_t task_id;
+
+    if (!fits || !text_to_number(job, UINT32_MAX, &job_id)
+        || (task && !text_to_number(task, UINT32_MAX, &task_id)))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "a job id is like 123 or 123_4, not '%.64s'", text);
+    if (task) {
+        question->array_job_id = (int64_t)job_id;
+        question->array_task_id = (int64_t)task_id;
+    } else {
+        question->job_id = (int64_t)job_id;
+    }
+    return 0;
+}
+
+/* In the list, an array's id finds all its tasks. */
+static int read_search(struct request *request, struct question *question)
+{
+    const char *job = request_text(request, "job");
+
+    if (job && read_job_id(request, job, question) < 0)
+        return -1;
+    question->job_or_array_id = question->job_id;
+    question->job_id = ANY;
+    return 0;
+}
+
+static int read_sort(struct request *request, struct question *question)
+{
+    const char *sort = request_text(request, "sort");
+
+    if (!sort || strcmp(sort, "start") == 0)
+        return 0;
+    if (strcmp(sort, "cpu_s") != 0 && strcmp(sort, "elapsed_s") != 0)
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "sort must be start, cpu_s or elapsed_s, not '%.64s'", sort);
+    question->size = sort;
+    return 0;
+}
+
 int route_list_jobs(struct request *request)
 {
-    static const char *const parameters[] = {"user", "cluster", "limit", "before", NULL};
+    static const char *const parameters[] = {"user",  "cluster", "limit", "before",
+                                             "job",   "program", "state", "since",
+                                             "until", "sort",    NULL};
     struct question question = question_of(request, LIST_DEFAULT_ROWS);
     PGresult *jobs;
     json_t *rows;
@@ -92,6 +159,9 @@ int route_list_jobs(struct request *request)
     if (request_allow_parameters(request, parameters) < 0
         || request_number(request, "limit", 1, LIST_MAX_ROWS, &question.limit) < 0
         || request_number(request, "before", 1, INT64_MAX, &question.before) < 0
+        || request_number(request, "since", 0, LATEST_S, &question.since) < 0
+        || request_number(request, "until", 0, LATEST_S, &question.until) < 0
+        || read_search(request, &question) < 0 || read_sort(request, &question) < 0
         || !(jobs = find_jobs(request, &question)))
         return -1;
     rows = json_array();
@@ -101,28 +171,6 @@ int route_list_jobs(struct request *request)
     request_answer_json(request, whole ? json_pack("{s:O}", "rows", rows) : NULL);
     json_decref(rows);
     return whole ? 0 : -1;
-}
-
-static int read_job_id(struct request *request, struct question *question)
-{
-    char copy[32];
-    char *task = copy;
-    bool fits = snprintf(copy, sizeof copy, "%s", request->rest) < (int)sizeof copy;
-    const char *job = strsep(&task, "_");
-    uint64_t job_id;
-    uint64_t task_id;
-
-    if (!fits || !text_to_number(job, UINT32_MAX, &job_id)
-        || (task && !text_to_number(task, UINT32_MAX, &task_id)))
-        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
-                              "a job id is like 123 or 123_4, not '%.64s'", request->rest);
-    if (task) {
-        question->array_job_id = (int64_t)job_id;
-        question->array_task_id = (int64_t)task_id;
-    } else {
-        question->job_id = (int64_t)job_id;
-    }
-    return 0;
 }
 
 static int read_step(struct request *request, struct question *question)
@@ -315,8 +363,8 @@ int route_serve_job(struct request *request, const char *const parameters[], job
     PGresult *found;
     int result;
 
-    if (request_allow_parameters(request, parameters) < 0 || read_job_id(request, &question) < 0
-        || read_step(request, &question) < 0
+    if (request_allow_parameters(request, parameters) < 0
+        || read_job_id(request, request->rest, &question) < 0 || read_step(request, &question) < 0
         || request_number(request, "restart", 0, UINT32_MAX, &question.restart_count) < 0
         || request_number(request, "stored_id", 1, INT64_MAX, &question.stored_id) < 0
         || !(found = find_jobs(request, &question)))

@@ -1,6 +1,6 @@
 -- $3 the count of changes that was read before the uploads, $4 the report, $5 its "job" object,
 -- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks,
--- $10 whether the batch script is among its steps
+-- $10 whether the batch script is among its steps, $11 and $12 that run's verdict and first finding
 WITH report AS (
     INSERT INTO store.reports (stored_id, filed_on, report)
     VALUES ($1, $2, $4)
@@ -25,7 +25,9 @@ SET merged_changes = $3,
     complete = $6,
     runs = $7,
     program = $8,
-    ranks = $9
+    ranks = $9,
+    verdict = $11,
+    finding = $12
 FROM json_to_record($5) AS merged ("user" text, name text, mode text, state text, ending json,
                                    nodes bigint, elapsed_s double precision, cpu_s double precision)
 WHERE j.stored_id = $1

@@ -26,8 +26,9 @@ export function StateBadge({ state }) {
 
 /** @param {{name: string, library?: string | null, group?: string}} props */
 export function FunctionName({ name, library, group }) {
+  const breakable = name.split(/(?<=::)/).map((part) => [part, html`<wbr />`]);
   return html`
-    <bdi class="code">${name}</bdi>
+    <bdi class="code">${breakable}</bdi>
     <span class="note">
       ${group && html`<span class="swatch" data-group=${group}></span>`}
       <bdi>${[group, library].filter(Boolean).join(" · ")}</bdi>

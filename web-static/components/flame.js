@@ -17,6 +17,8 @@ export const FLAME_PARAMETERS = ["zoom", "find", "direction"];
 const ROW_REM = 1.375;
 const NARROWEST = 0.002;
 const NARROWEST_NAMED = 0.025;
+const LETTER_PX = 8;
+const WIDEST_PX = 1100;
 
 /** @param {Frame} frame */
 function weightOf(frame) {
@@ -63,6 +65,20 @@ function neighbour(boxes, box, key) {
     ["ArrowLeft", row[row.indexOf(box) - 1] ?? box],
     ["ArrowRight", row[row.indexOf(box) + 1] ?? box],
   ]).get(key);
+}
+
+/**
+ * A C++ name that does not fit loses its outer scopes first, as they tell least.
+ * @param {Frame} frame
+ * @param {number} width
+ */
+function labelOf({ name }, width) {
+  const letters = (width * Math.min(innerWidth, WIDEST_PX)) / LETTER_PX;
+  let label = name;
+  while (label.length > letters && /^…?\w+::/.test(label)) {
+    label = label.replace(/^…?\w+::/, "…");
+  }
+  return label;
 }
 
 /** @param {Frame} frame */
@@ -140,7 +156,7 @@ function Frames({ root, zoomed, matches, inverted, compared }) {
           }}
           onClick=${() => zoomTo(frame)}
           onMouseMove=${(/** @type {MouseEvent} */ at) => explain(frame, at.clientX, at.clientY)}>
-          ${width >= NARROWEST_NAMED && html`<bdi>${frame.name}</bdi>`}
+          ${width >= NARROWEST_NAMED && html`<bdi>${labelOf(frame, width)}</bdi>`}
         </div>`)}
     </div>`;
 }

@@ -39,6 +39,10 @@
  * @property {boolean | null} complete
  * @property {Figure} runs
  * @property {string | null} program
+ * @property {string | null} verdict
+ * @property {string | null} finding
+ * @property {Shares | null} shares
+ * @property {Figure} parallel_pct
  */
 
 /** @typedef {Omit<Job, "state" | "step" | "ending"> & JobSummary} JobRow */

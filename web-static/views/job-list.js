@@ -1,16 +1,30 @@
-// The jobs that the reader may see, newest first, a page at a time.
+// The jobs that the reader may see, a page at a time.
+import { Legend, ShareBar } from "../components/bars.js";
+import { Field, Select } from "../components/controls.js";
 import { StateBadge } from "../components/facts.js";
 import { Notice, Unanswered } from "../components/notice.js";
-import { Table } from "../components/table.js";
+import { figureColumn, Table } from "../components/table.js";
 import { useApi } from "../lib/api.js";
-import { coreTime, count, dateTime, duration, jobLabel, userLabel } from "../lib/format.js";
+import {
+  coreTime, count, duration, jobLabel, percent, timeOfDay, userLabel,
+} from "../lib/format.js";
+import { TERMS, VERDICTS } from "../lib/glossary.js";
 import { html } from "../lib/html.js";
-import { currentQuery, siteUrl } from "../lib/routes.js";
+import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../lib/routes.js";
 
 /** @typedef {import("../lib/types.js").JobRow} JobRow */
-/** @typedef {import("../lib/routes.js").Query} Query */
+/** @typedef {Record<string, string | null>} Query */
 
 const PAGE_ROWS = 50;
+const FILTERS = ["job", "user", "program", "cluster", "state", "since", "until"];
+
+const STATES = [
+  ["", "Any"], ["RUNNING", "Running"], ["COMPLETED", "Completed"], ["FAILED", "Failed"],
+  ["TIMEOUT", "Timed out"], ["CANCELLED", "Cancelled"], ["OUT_OF_MEMORY", "Out of memory"],
+];
+
+/** The API's word for each column that it can sort by. */
+const SORTS = new Map([["start", "start"], ["elapsed", "elapsed_s"], ["cpu", "cpu_s"]]);
 
 /** @param {JobRow} job */
 function jobLink(job) {
@@ -34,24 +48,74 @@ function stateCell({ state, complete }) {
     <${StateBadge} state=${state} /> ${partial && html`<span class="note">partial</span>`}`;
 }
 
+/** @param {JobRow} job */
+function startCell({ start }) {
+  const day = new Date(1000 * (start ?? 0)).toLocaleDateString(undefined, { dateStyle: "medium" });
+  return html`${day}<div class="note">${timeOfDay(start)}</div>`;
+}
+
+/** @param {JobRow} job */
+function verdictCell({ verdict, finding, shares }) {
+  const advice = finding
+    ?.replaceAll("-", " ")
+    .replace(/\b(mpi|io|blas)\b/, (word) => word.toUpperCase());
+  return html`
+    <span class="note">
+      ${VERDICTS.get(verdict ?? "")}
+      ${advice && finding !== `${verdict}-bound` && html` · <span class="advice">${advice}</span>`}
+    </span>
+    ${shares && html`<${ShareBar} shares=${shares} />`}`;
+}
+
 /** @type {import("../components/table.js").Column<JobRow>[]} */
 const COLUMNS = [
   { id: "job", label: "Job", kind: "text", cell: jobLink },
   { id: "name", label: "Name and program", kind: "name", cell: nameCell },
-  { id: "user", label: "User", kind: "text", cell: userLabel },
-  { id: "cluster", label: "Cluster", kind: "text", cell: (job) => job.cluster },
+  {
+    id: "user", label: "User", kind: "text",
+    cell: (job) => html`<bdi>${userLabel(job)}</bdi><div class="note">${job.cluster}</div>`,
+  },
   { id: "state", label: "State", kind: "text", cell: stateCell },
-  { id: "start", label: "Started", kind: "number", cell: (job) => dateTime(job.start) },
-  { id: "elapsed", label: "Elapsed", kind: "number", cell: (job) => duration(job.elapsed_s) },
+  {
+    id: "verdict", label: "Verdict", kind: "chart", cell: verdictCell,
+    meaning: "What bounds the job's largest run, and what its first advice is about",
+  },
+  {
+    id: "efficiency", label: "Efficiency", kind: "number", meaning: TERMS.parallel,
+    cell: (job) => job.parallel_pct !== null && percent(job.parallel_pct),
+  },
   { id: "nodes", label: "Nodes", kind: "number", cell: (job) => count(job.nodes) },
-  { id: "cpu", label: "CPU time", kind: "number", cell: (job) => coreTime(job.cpu_s) },
+  figureColumn("elapsed", "Elapsed", (job) => job.elapsed_s, duration),
+  figureColumn("cpu", "CPU time", (job) => job.cpu_s, coreTime),
+  { id: "start", label: "Started", kind: "number", cell: startCell, sortKey: (job) => job.start },
 ];
 
 /** @param {{query: Query}} props */
+function Filters({ query }) {
+  /** @param {string} name */
+  const bound = (name) => ({
+    value: query[name] ?? "",
+    onChange: (/** @type {string} */ value) => changeQuery({ [name]: value, before: null }),
+  });
+  return html`
+    <div class="filters" role="search">
+      <${Field} label="Job id" type="search" ...${bound("job")} />
+      <${Field} label="User" type="search" ...${bound("user")} />
+      <${Field} label="Program" type="search" ...${bound("program")} />
+      <${Field} label="Cluster" type="search" ...${bound("cluster")} />
+      <${Select} label="State" options=${STATES} ...${bound("state")} />
+      <${Field} label="Started from" type="date" ...${bound("since")} />
+      <${Field} label="to" type="date" ...${bound("until")} />
+    </div>`;
+}
+
+/** @param {{query: Query}} props */
 function NoJobs({ query }) {
-  if (Object.values(query).some(Boolean)) {
+  if ([...FILTERS, "before"].some((name) => query[name])) {
     return html`
-      <${Notice} title="No job matches"><p><a href=${siteUrl("")}>See all jobs</a></p><//>`;
+      <${Notice} title="No job matches">
+        <p>Names must match in full. <a href=${siteUrl("")}>See all jobs</a></p>
+      <//>`;
   }
   return html`
     <${Notice} title="No profiled jobs yet">
@@ -59,30 +123,53 @@ function NoJobs({ query }) {
     <//>`;
 }
 
-/** @param {{rows: JobRow[], query: Query}} props */
-function JobPage({ rows, query }) {
+/** @param {{rows: JobRow[], query: Query, sort: string}} props */
+function JobPage({ rows, query, sort }) {
   const shown = rows.slice(0, PAGE_ROWS);
-  const newest = siteUrl("", { ...query, before: null });
-  const older = siteUrl("", { ...query, before: shown[shown.length - 1].stored_id });
+  const [first, next] = sort === "start" ? ["Newest", "Older"] : ["Largest", "Smaller"];
+  const following = hereWith({ before: shown[shown.length - 1].stored_id });
+
+  /** @param {string} order always the largest or the newest first */
+  const choose = (order) => changeQuery({ sort: order.replace("-", ""), before: null });
   return html`
-    <section class="card"><${Table} label="Jobs" columns=${COLUMNS} rows=${shown} /></section>
-    <nav class="pager" aria-label="Pages">
-      ${query.before && html`<a href=${newest}>Newest jobs</a>`}
-      ${rows.length > shown.length && html`<a href=${older}>Older jobs</a>`}
+    <section class="card">
+      <${Table} label="Jobs" columns=${COLUMNS} rows=${shown} order="-${sort}" onOrder=${choose} />
+      <${Legend} />
+    </section>
+    <nav class="pager" aria-label="Pages" onClick=${() => scrollTo(0, 0)}>
+      ${query.before && html`<a href=${hereWith({ before: null })}>${first} jobs</a>`}
+      ${rows.length > shown.length && html`<a href=${following}>${next} jobs</a>`}
     </nav>`;
 }
 
+/**
+ * @param {string | null} day as 2030-01-31, in the reader's time zone
+ * @param {string} time
+ */
+function epochSeconds(day, time) {
+  return day && Math.max(0, Date.parse(`${day}T${time}`) / 1000);
+}
+
 export function JobListView() {
-  const query = currentQuery(["user", "cluster", "before"]);
-  // One row more than is shown tells whether another page follows.
+  const query = currentQuery([...FILTERS, "before", "sort"]);
+  const sort = query.sort && SORTS.has(query.sort) ? query.sort : "start";
   /** @type {import("../lib/api.js").Answer<{rows: JobRow[]}>} */
-  const { data, failure } = useApi("jobs", { ...query, limit: PAGE_ROWS + 1 });
-  if (!data) {
+  const { data, failure } = useApi("jobs", {
+    ...query,
+    sort: SORTS.get(sort),
+    since: epochSeconds(query.since, "00:00"),
+    until: epochSeconds(query.until, "24:00"),
+    limit: PAGE_ROWS + 1, // one row more than is shown tells whether another page follows
+  });
+  useTitle("Jobs");
+  if (failure?.status === 401) {
     return html`<${Unanswered} failure=${failure} />`;
   }
   return html`
     <h1>Jobs${query.user && ` of ${query.user}`}${query.cluster && ` on ${query.cluster}`}</h1>
-    ${data.rows.length > 0
-      ? html`<${JobPage} rows=${data.rows} query=${query} />`
-      : html`<${NoJobs} query=${query} />`}`;
+    <${Filters} query=${query} />
+    ${!data && html`<${Unanswered} failure=${failure} />`}
+    ${data && (data.rows.length > 0
+      ? html`<${JobPage} rows=${data.rows} query=${query} sort=${sort} />`
+      : html`<${NoJobs} query=${query} />`)}`;
 }

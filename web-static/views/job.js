@@ -27,10 +27,13 @@ function JobHeader({ job }) {
     coreTime(job.cpu_s),
     job.state !== "RUNNING" && job.ending?.text,
   ];
+  const { run } = currentQuery(["run"]);
+  const comparison = siteUrl("compare", { b: jobLabel(job), stored_b: job.stored_id, run_b: run });
   return html`
     <header class="title">
       <h1>${jobTitle(job)} <bdi class="job-name">${job.name}</bdi></h1>
       <${StateBadge} state=${job.state} />
+      ${!SAVED && html`<a class="beside-title" href=${comparison}>Compare with another job</a>`}
       <ul class="details">${details.filter(Boolean).map((text) => html`<li>${text}</li>`)}</ul>
     </header>`;
 }

@@ -17,6 +17,9 @@ import { useRankMap } from "./rank-map.js";
 // Of a rank's time. Below it the colours stay pale, so that noise does not look like imbalance.
 const LEAST_FULL_SHARE = 0.1;
 
+// A column shows its slowest rank, unless its fastest is much further from the mean.
+const LOW_WEIGHT = 0.5;
+
 /**
  * @param {RankMap} map
  * @param {boolean} againstMean
@@ -25,7 +28,7 @@ const LEAST_FULL_SHARE = 0.1;
 function shade({ functions }, againstMean, run) {
   const amounts = functions.map(({ mean_s: mean, min_s: least, max_s: most }) =>
     most.map((high, x) => {
-      const farthest = high - mean >= mean - least[x] ? high : least[x];
+      const farthest = high - mean >= LOW_WEIGHT * (mean - least[x]) ? high : least[x];
       return againstMean ? mean - farthest : high;
     }),
   );

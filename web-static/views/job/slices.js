@@ -25,5 +25,6 @@ export function SliceChart({ timeline: { slice_s: length, slices }, series, ...c
   }
   return html`
     <${Chart} x=${withEnd.map((_, index) => index * length)} series=${drawn} steps
-      formatX=${duration} describe=${describe} ...${chart} />`;
+      formatX=${(/** @type {number} */ x) => (x ? duration(x) : "0")}
+      describe=${describe} ...${chart} />`;
 }

@@ -61,7 +61,7 @@ function Quality({ run }) {
   const parts = [
     `${count(reported)} of ${plural(ranks, "rank")}`,
     `${plural(quality.samples, "sample")}${rate}`,
-    error !== null && `shares are good to ±${error.toFixed(1)} points`,
+    error !== null && `shares are good to ±${Math.max(error, 0.1).toFixed(1)} points`,
     run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
     quality.samples_dropped > 0 && `${plural(quality.samples_dropped, "sample")} dropped`,
     quality.stacks_cut > 0 && `${plural(quality.stacks_cut, "stack")} cut short`,
@@ -106,9 +106,12 @@ export function Verdict({ run }) {
         <bdi class="code command-line">${run.command}</bdi>
       </div>
       ${run.shares && html`<${ShareBar} shares=${run.shares} /><${Legend} shares=${run.shares} />`}
-      <${Findings} findings=${run.findings} />
-      <${Remarks} run=${run} />
-      <${RunFacts} run=${run} />
+      <div class="judgement">
+        <div class="advice-and-remarks">
+          <${Findings} findings=${run.findings} /><${Remarks} run=${run} />
+        </div>
+        <${RunFacts} run=${run} />
+      </div>
       <${Quality} run=${run} />
     </section>`;
 }
