@@ -307,7 +307,8 @@ json_t *route_load_report(struct request *request, const char *job_id, int64_t s
 
     request->rest = job_id;
     question.stored_id = stored_id ? stored_id : ANY;
-    if (read_job_id(request, &question) < 0 || !(found = find_jobs(request, &question)))
+    if (read_job_id(request, request->rest, &question) < 0
+        || !(found = find_jobs(request, &question)))
         return NULL;
     if (PQntuples(found) > 0)
         report = load_report(request, found, ANY);

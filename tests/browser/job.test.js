@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { launchBrowser, readColumn, readTable, withPage } from "./browser.js";
-import { BUILD, Sandbox } from "./sandbox.js";
+import { AS_USER, BUILD, Sandbox } from "./sandbox.js";
 
 const JOB_NAME = "<i>heat</i> & 'co'";
 const HOT_FUNCTION = "conduct";
-const AS_NOBODY = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"];
 const NEEDS_ROOT = { skip: process.getuid() !== 0 && "needs root" };
 
 let sandbox;
@@ -147,7 +146,7 @@ test("a link that was cut short is refused", () =>
   withLink(job.link.slice(0, -4), (page) => page.getByText("This link is not valid").waitFor()));
 
 test("a user's link shows only their jobs", NEEDS_ROOT, () => {
-  const theirs = sandbox.runJob(["--wrap", "srun sleep 1"], AS_NOBODY);
+  const theirs = sandbox.runJob(["--wrap", "srun sleep 1"], AS_USER);
   return withLink(theirs.link, async (page) => {
     await page.getByRole("link", { name: "Jobs", exact: true }).click();
     assert.deepEqual(await readColumn(page, "Jobs", "job"), [theirs.id]);

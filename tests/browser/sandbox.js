@@ -9,6 +9,10 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BUILD = resolve(ROOT, process.env.SITEPROF_BUILD ?? "build");
 const SITEPROF = join(BUILD, "bin/siteprof");
 
+/** To put before a command, so that someone who is not staff runs it. That takes root. */
+export const AS_USER =
+  process.getuid() === 0 ? ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] : [];
+
 const RUN_INSIDE = 'exports=$("$1" sandbox env "$2") && eval "$exports" && shift 2 && exec "$@"';
 
 const WAIT_FOR_JOB = 'while [ -n "$(squeue --noheader --jobs="$1")" ]; do sleep 0.2; done';
@@ -32,6 +36,7 @@ export class Sandbox {
       cwd: this.workDir,
       encoding: "utf8",
       timeout: 120_000,
+      maxBuffer: 64 << 20,
     });
   }
 
@@ -51,6 +56,14 @@ export class Sandbox {
       throw new Error(`job ${id} printed no link:\n${output}`);
     }
     return { id, output, link };
+  }
+
+  /** Stores a job of tests/scale/generator.c, and waits until it is merged. */
+  sendSimulatedJob({ id, nodes, ranksANode, functions = 30 }) {
+    this.run("psql", "--quiet", "--command", "CREATE TABLE IF NOT EXISTS bare (body bytea)");
+    const senders = 8;
+    const words = [id, 1, nodes, ranksANode, functions, senders].map(String);
+    this.run(join(BUILD, "tests/scale/send"), ...words);
   }
 
   destroy() {
