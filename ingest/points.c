@@ -37,6 +37,7 @@ static json_t *point_to_json(const json_t *job, const json_t *run, size_t number
     put_count(&fields, "run", number);
     put_count(&fields, "ranks", (uint64_t)count_at(run, "ranks"));
     put_figure(&fields, "seconds", point.seconds);
+    put_figure(&fields, "elapsed_s", figure_at(run, "elapsed_s"));
     put_text(&fields, "workload", text_at(run, "workload"));
     put_text(&fields, "nodes", text_at(traits, TRAIT_NODES));
     json_object_del(traits, TRAIT_NODES);

@@ -182,29 +182,27 @@ static int save_changes(const struct stretch *stretch, struct error *err)
     return 0;
 }
 
-static int run_from(const struct stretch *stretch, const char *sql, int64_t from_us,
-                    struct error *err)
+static int settle(const struct stretch *stretch, struct error *err)
 {
     struct db_params params = {0};
 
+    if (stretch->change_count == 0 && PQntuples(stretch->stored) == 0)
+        return 0;
     db_add_text(&params, stretch->series);
-    db_add_number(&params, from_us);
-    return db_run(stretch->db, sql, &params, err);
+    db_add_number(&params, stretch->first_new < EARLIER_RUNS ? 0 : stretch->points[0].start_us);
+    db_add_bool(&params, stretch->has_more);
+    return db_run(stretch->db, sql_settle_changes, &params, err);
 }
 
-static int finish(const struct stretch *stretch, struct error *err)
+static int postpone_the_rest(const struct stretch *stretch, struct error *err)
 {
-    bool from_the_start = stretch->first_new < EARLIER_RUNS;
+    struct db_params params = {0};
 
-    if ((stretch->change_count > 0 || PQntuples(stretch->stored) > 0)
-        && run_from(stretch, sql_settle_changes, from_the_start ? 0 : stretch->points[0].start_us,
-                    err)
-               < 0)
-        return -1;
     if (!stretch->has_more)
         return 0;
-    return run_from(stretch, sql_postpone_series, stretch->points[stretch->count - 1].start_us + 1,
-                    err);
+    db_add_text(&params, stretch->series);
+    db_add_number(&params, stretch->points[stretch->count - 1].start_us + 1);
+    return db_run(stretch->db, sql_postpone_series, &params, err);
 }
 
 static int examine(PGconn *db, const char *series, int64_t since_us, struct error *err)
@@ -214,8 +212,9 @@ static int examine(PGconn *db, const char *series, int64_t since_us, struct erro
 
     if (read_points(&stretch, err) == 0 && read_changes(&stretch, err) == 0) {
         find_changes(&stretch);
-        if (delete_refuted(&stretch, err) == 0 && save_changes(&stretch, err) == 0)
-            result = finish(&stretch, err);
+        if (delete_refuted(&stretch, err) == 0 && save_changes(&stretch, err) == 0
+            && settle(&stretch, err) == 0)
+            result = postpone_the_rest(&stretch, err);
     }
     stretch_release(&stretch);
     return result;

@@ -1,5 +1,6 @@
 /* In sbatch, salloc and srun: takes the option, and prints the report where no batch step will. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 
 #include "common/child.h"
 #include "common/clock.h"
+#include "common/content.h"
 #include "common/text.h"
 #include "spank/claim.h"
 #include "spank/plugin.h"
@@ -56,8 +58,22 @@ void client_init(void)
     }
 }
 
+static void describe_stdin(void)
+{
+    struct stat status;
+    char hash[20];
+
+    unsetenv(ENV_STDIN_HASH);
+    if (plugin.mode <= MODE_NONE || fstat(STDIN_FILENO, &status) < 0 || !S_ISREG(status.st_mode)
+        || status.st_size == 0)
+        return;
+    snprintf(hash, sizeof hash, "%" PRIx64, content_hash(STDIN_FILENO, &status));
+    setenv(ENV_STDIN_HASH, hash, 1);
+}
+
 void client_note_step(spank_t spank)
 {
+    describe_stdin();
     if (spank_get_item(spank, S_JOB_ID, &client.job) != ESPANK_SUCCESS
         || spank_get_item(spank, S_JOB_STEPID, &client.step) != ESPANK_SUCCESS)
         client.job = 0;

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "common/clock.h"
+#include "common/content.h"
 #include "common/text.h"
 #include "sampler/collector/counters.h"
 #include "sampler/collector/node.h"
@@ -127,6 +128,19 @@ static const char *find_variable(const struct buffer *environment, const char *p
     return NULL;
 }
 
+static void meet_workload(struct collector *collector, const struct watch *watch,
+                          const struct buffer *environment)
+{
+    struct workload_variables variables = {
+        .tag = find_variable(environment, "SITEPROF_TAG="),
+        .modules = find_variable(environment, "LOADEDMODULES="),
+        .job_id = find_variable(environment, "SLURM_JOB_ID="),
+        .stdin_hash = find_variable(environment, ENV_STDIN_HASH "="),
+    };
+
+    workloads_meet(collector, watch, &variables);
+}
+
 static void meet_process(struct collector *collector, struct watch *watch)
 {
     int fd = openat(watch->loader.process_fd, "environ", O_RDONLY | O_CLOEXEC);
@@ -145,9 +159,7 @@ static void meet_process(struct collector *collector, struct watch *watch)
     counters = find_variable(&environment, "SITEPROF_COUNTERS=");
     watch->details.counters =
         counters_create(counters && *counters ? counters : collector->settings.counters);
-    workloads_meet(collector, watch, find_variable(&environment, "SITEPROF_TAG="),
-                   find_variable(&environment, "LOADEDMODULES="),
-                   find_variable(&environment, "SLURM_JOB_ID="));
+    meet_workload(collector, watch, &environment);
     buffer_release(&environment);
 
     if (procfs_read(watch->loader.process_fd, "cgroup", text, sizeof text))

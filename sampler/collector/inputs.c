@@ -1,6 +1,5 @@
 #include "sampler/collector/inputs.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
@@ -9,13 +8,11 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/content.h"
 #include "common/hash.h"
 #include "common/limits.h"
 #include "common/text.h"
 
-/* A file is read whole up to their product, and beyond that in evenly spaced blocks. */
-#define BLOCK_BYTES (16 * KIB)
-#define BLOCKS_PER_FILE 16
 #define FILES_READ_MAX 16
 
 /* Files are stamped by a clock that lags by up to a tick, and stdio writes after the exit is noted.
@@ -75,42 +72,6 @@ static int find_named(const struct inputs *inputs, const char *path, struct stat
                      status);
 }
 
-/* The time of access is left alone where that is allowed: it tells inputs from outputs. */
-static int open_found(int path_fd)
-{
-    const int flags = O_RDONLY | O_NONBLOCK | O_CLOEXEC;
-    char path[32];
-    int fd;
-
-    snprintf(path, sizeof path, "/proc/self/fd/%d", path_fd);
-    fd = open(path, flags | O_NOATIME);
-    return fd >= 0 ? fd : open(path, flags);
-}
-
-/* Returns 0 for a program or a library, which is a build and no input. */
-static uint64_t hash_content(int path_fd, const struct stat *status)
-{
-    uint64_t size = (uint64_t)status->st_size;
-    bool whole = size <= BLOCKS_PER_FILE * BLOCK_BYTES;
-    uint64_t stride = whole ? BLOCK_BYTES : (size - BLOCK_BYTES) / (BLOCKS_PER_FILE - 1);
-    uint64_t hash = hash_number(0, size);
-    /* A large file with no blocks may be on tape, and reading would recall it. */
-    int fd = size > 0 && (whole || status->st_blocks > 0) ? open_found(path_fd) : -1;
-    char block[BLOCK_BYTES];
-
-    for (uint64_t i = 0; fd >= 0 && i < BLOCKS_PER_FILE && i * stride < size; i++) {
-        ssize_t got = pread(fd, block, sizeof block, (off_t)(i * stride));
-
-        if (i == 0 && got >= SELFMAG && memcmp(block, ELFMAG, SELFMAG) == 0) {
-            hash = 0;
-            break;
-        }
-        hash = hash_bytes(hash, block, got > 0 ? (size_t)got : 0);
-    }
-    close_if_open(fd);
-    return hash;
-}
-
 static bool was_read_by_now(const struct inputs *inputs, const struct stat *status)
 {
     return timespec_ns(status->st_atim) + STAMP_SLACK_NS >= inputs->start_ns
@@ -127,7 +88,7 @@ static struct argument judge_file(const struct inputs *inputs, const struct curs
         && (status->st_size == 0 || timespec_ns(status->st_mtim) > inputs->start_ns
             || option_is(cursor, "@(o|out|outfile|output*|log|logfile)")))
         return seen;
-    seen.content = ++*files_read <= FILES_READ_MAX ? hash_content(fd, status)
+    seen.content = ++*files_read <= FILES_READ_MAX ? content_hash(fd, status)
                                                    : hash_number(0, (uint64_t)status->st_size);
     seen.kind = seen.content ? ARGUMENT_INPUT : ARGUMENT_WORD;
     seen.inode = status->st_ino;
@@ -170,8 +131,10 @@ static void look_at_stdin(struct inputs *inputs)
     if (fd < 0)
         return;
     if (S_ISREG(status.st_mode) && status.st_size > 0)
-        inputs->stdin_hash = hash_content(fd, &status);
+        inputs->stdin_hash = content_hash(fd, &status);
     inputs->stdin_unseen = is_pipe_of_its_own(inputs, &status);
+    if (S_ISFIFO(status.st_mode) && !inputs->stdin_unseen)
+        inputs->stdin_hash = inputs->srun_stdin_hash;
     close(fd);
 }
 

@@ -30,10 +30,11 @@ struct argument {
 /* The caller sets the first group, and the looks set the rest. Points in time are the calendar's.
  */
 struct inputs {
-    int process_fd;          /* its folder in /proc */
-    int parent_fd;           /* or -1 if a launcher gave it its stdin */
-    struct buffer arguments; /* as in /proc/PID/cmdline */
-    char job_id[16];         /* or "" */
+    int process_fd;           /* its folder in /proc */
+    int parent_fd;            /* or -1 if a launcher gave it its stdin */
+    struct buffer arguments;  /* as in /proc/PID/cmdline */
+    char job_id[16];          /* or "" */
+    uint64_t srun_stdin_hash; /* or 0 */
     uint64_t start_ns;
     uint64_t end_ns;
 

@@ -74,7 +74,7 @@ static bool read_arguments(struct inputs *inputs)
 }
 
 static void begin_fingerprint(struct collector *collector, const struct watch *watch,
-                              const char *job_id)
+                              const struct workload_variables *variables)
 {
     bool parent_counts = !watch->row->task && watch->card.pid_namespace == collector->pid_namespace;
     struct workload *workload = calloc(1, sizeof *workload);
@@ -87,7 +87,8 @@ static void begin_fingerprint(struct collector *collector, const struct watch *w
     inputs->process_fd = fcntl(watch->loader.process_fd, F_DUPFD_CLOEXEC, 0);
     inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->card.parent_pid) : -1;
     inputs->start_ns = watch->card.start_ns + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
-    snprintf(inputs->job_id, sizeof inputs->job_id, "%s", job_id ? job_id : "");
+    snprintf(inputs->job_id, sizeof inputs->job_id, "%s", variables->job_id ?: "");
+    inputs->srun_stdin_hash = strtoull(variables->stdin_hash ?: "", NULL, 16);
     if (read_arguments(inputs) && start_look(collector, workload)) {
         workload->next = collector->workloads;
         collector->workloads = workload;
@@ -108,18 +109,16 @@ static uint32_t add_modules(struct state *state, const char *modules)
     return state_add_text(state, list);
 }
 
-void workloads_meet(struct collector *collector, const struct watch *watch, const char *tag,
-                    const char *modules, const char *job_id)
+void workloads_meet(struct collector *collector, const struct watch *watch,
+                    const struct workload_variables *variables)
 {
     struct process_details *row = &watch->row->details;
 
     if (watch->row->rank != 0 || watch->card.forked_from_id)
         return;
-    if (tag)
-        row->tag = state_add_text(collector->state, tag);
-    if (modules)
-        row->loaded_modules = add_modules(collector->state, modules);
-    begin_fingerprint(collector, watch, job_id);
+    row->tag = state_add_text(collector->state, variables->tag ?: "");
+    row->loaded_modules = add_modules(collector->state, variables->modules ?: "");
+    begin_fingerprint(collector, watch, variables);
 }
 
 static bool has_ended(const struct collector *collector, const struct workload *workload)

@@ -10,9 +10,17 @@
 struct collector;
 struct watch;
 
-/* Once for a living process. The texts are its variables' values, or NULL. */
-void workloads_meet(struct collector *collector, const struct watch *watch, const char *tag,
-                    const char *modules, const char *job_id);
+/* Of a process's environment; each is NULL if it is not set. */
+struct workload_variables {
+    const char *tag;
+    const char *modules;
+    const char *job_id;
+    const char *stdin_hash;
+};
+
+/* Once for a living process. */
+void workloads_meet(struct collector *collector, const struct watch *watch,
+                    const struct workload_variables *variables);
 
 /* After the round's ended processes were dropped. Before a profile it waits briefly for the looks.
  */

@@ -1,1 +1,1 @@
-CALL store.settle_changes($1, $2)
+CALL store.settle_changes($1, $2, $3)

@@ -2,7 +2,8 @@
 WITH new AS (
     SELECT *, substr(sha256(convert_to(traits::text, 'UTF8')), 1, 16) AS setup
     FROM jsonb_to_recordset($2) AS new (series text, start_us bigint, uid bigint, run integer,
-                                        ranks integer, seconds double precision, workload text,
+                                        ranks integer, seconds double precision,
+                                        elapsed_s double precision, workload text,
                                         traits jsonb, nodes text,
                                         function_keys integer[], function_s real[])
 ),
@@ -16,10 +17,10 @@ setups AS (
     ON CONFLICT DO NOTHING
 ),
 points AS (
-    INSERT INTO store.series_points (stored_id, start_us, uid, seconds, run, ranks, series, workload,
-                                     setup, nodes, function_keys, function_s)
-    SELECT $1, start_us, uid, seconds, run, ranks, series, workload,
-           setup, nodes, function_keys, function_s
+    INSERT INTO store.series_points (stored_id, start_us, uid, seconds, elapsed_s, run, ranks, series,
+                                     workload, setup, nodes, function_keys, function_s)
+    SELECT $1, start_us, uid, seconds, elapsed_s, run, ranks, series,
+           workload, setup, nodes, function_keys, function_s
     FROM new
 )
 INSERT INTO store.series_due (series, since_us)

@@ -29,7 +29,7 @@ INSERT INTO store.setups
 VALUES ('false', '{"library libsimulated.so": "01"}'), ('true', '{"library libsimulated.so": "02"}');
 
 INSERT INTO store.series_points
-SELECT id, extract(epoch FROM started_at) * 1e6, uid, seconds, 1, 16, series, series,
+SELECT id, extract(epoch FROM started_at) * 1e6, uid, seconds, seconds, 1, 16, series, series,
        slowed::text::bytea, 'n' || id % 100, ARRAY[1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12],
        ARRAY[seconds - 60, 20, 10, 8, 6, 4, 2, 2, 2, 2, 2, 2]
 FROM plan;

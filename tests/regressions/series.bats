@@ -96,8 +96,8 @@ END
     for piece in 2 0 3 1; do
         sql "WITH new AS (
                  INSERT INTO store.series_points
-                 SELECT stored_id, start_us + n, uid, 100 + 30 * (n / 130 % 3) + n * 7 % 5, run, ranks,
-                        series, workload, setup, nodes, '{}', '{}'
+                 SELECT stored_id, start_us + n, uid, 100 + 30 * (n / 130 % 3) + n * 7 % 5, elapsed_s,
+                        run, ranks, series, workload, setup, nodes, '{}', '{}'
                  FROM (SELECT * FROM store.series_points ORDER BY start_us LIMIT 1) AS first,
                       generate_series(1, 1200) AS n
                  WHERE n / 47 % 4 = $piece
@@ -128,6 +128,7 @@ END
 
     AS=nobody assert_rows 'regressions?state=all' '[.users, .runs, .function, .cause, .job_before]' \
         '[[["nobody"],1,"solve","library libsolve.so",null]]'
+    assert_answer '.rows[0].since' $((START_S + 13 * 3600))
     assert_equal "$(grep -c -e daemon -e secret -e hidden -e root answer)" 0
     AS=nobody assert_rows 'regressions?state=all&user=daemon' .id '[]'
     AS=nobody assert_rows "series?series=$series" .job_id '[13]'

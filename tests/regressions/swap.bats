@@ -66,12 +66,16 @@ read_regressions() {
     refute_contains "$REPORT" nobody
 }
 
-@test "the file that srun feeds to rank 0 is part of the workload" {
+@test "the file that a launcher feeds to rank 0 is part of the workload" {
+    local direct
     echo one >first
     echo two >second
-    write_script "srun $MODEL in <first" "srun $MODEL in <second" "srun $MODEL in <first"
+    JOB_ID=$(srun --profile=lite sh -c 'echo $SLURM_JOB_ID; "$MODEL" in; cat >rest' <first)
+    assert_equal "$(<rest)" one
+    read_report "$JOB_ID"
+    direct=$(ask '.runs[0].workload')
+    write_script "srun $MODEL in <second" "mpirun.mpich -launcher fork -n 1 $MODEL in <first"
     run_job --profile=lite job.sh
     read_report "$JOB_ID"
-    assert_report '.runs | sort_by(.start) | map(.workload) | [.[0] == .[1], .[0] == .[2]]' \
-        '[false,true]'
+    assert_report ".runs | sort_by(.start) | map(.workload | values == \"$direct\")" '[false,true]'
 }

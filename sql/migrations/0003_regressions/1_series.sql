@@ -8,7 +8,8 @@ CREATE TABLE store.series_points (
     stored_id     bigint NOT NULL,
     start_us      bigint NOT NULL,
     uid           bigint NOT NULL,
-    seconds       double precision NOT NULL,
+    seconds       double precision NOT NULL, -- net of the wait for a core
+    elapsed_s     double precision NOT NULL,
     run           integer NOT NULL,
     ranks         integer NOT NULL,
     series        text COLLATE "C" NOT NULL,
@@ -96,6 +97,7 @@ CREATE TABLE store.change_hits (
     jobs          bigint NOT NULL,
 
     -- Their first run since the change, and their last one before it, if any.
+    first_us      bigint NOT NULL,
     job_after     bigint NOT NULL,
     stored_after  bigint NOT NULL,
     run_after     integer NOT NULL,

@@ -46,7 +46,7 @@ RETURN (SELECT coalesce(jsonb_agg(item ORDER BY place), '[]')
 CREATE FUNCTION store.hits_of(c store.changes) RETURNS SETOF store.change_hits LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT c.id, hit.uid, hit.user_name, hit.account, hit.partition, hit.runs, hit.jobs,
-           first.job_id, (first.point).stored_id, (first.point).run,
+           (first.point).start_us, first.job_id, (first.point).stored_id, (first.point).run,
            last.job_id, (last.point).stored_id, (last.point).run,
            coalesce(c.function_key = ANY ((first.point).function_keys
                                           || (last.point).function_keys), false),
@@ -76,8 +76,10 @@ BEGIN ATOMIC
 END;
 
 -- Brings up to date all that follows from a series' changes. Those that were gone before `from_us`
--- are as they were.
-CREATE PROCEDURE store.settle_changes(of_series text, from_us bigint) LANGUAGE plpgsql AS $$
+-- are as they were. With `more_to_come`, the hits of those that last are left for a later call, or a
+-- long series would be counted anew for each of its stretches.
+CREATE PROCEDURE store.settle_changes(of_series text, from_us bigint, more_to_come boolean)
+LANGUAGE plpgsql AS $$
 DECLARE
     ids bigint[] := ARRAY(SELECT id
                           FROM store.changes
@@ -92,6 +94,9 @@ BEGIN
     WHERE id = ANY (ids)
       AND listed <> (lasted AND NOT store.is_way_back(c) AND NOT store.is_between_strangers(c));
 
+    ids := ARRAY(SELECT id
+                 FROM store.changes
+                 WHERE id = ANY (ids) AND NOT (more_to_come AND listed AND gone_us IS NULL));
     DELETE FROM store.change_hits WHERE id = ANY (ids);
     INSERT INTO store.change_hits
     SELECT hit.*

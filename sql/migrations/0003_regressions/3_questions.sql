@@ -35,6 +35,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH seen AS (
         SELECT c.id, sum(h.runs)::bigint AS runs, sum(h.jobs)::bigint AS jobs,
+               CASE WHEN s.scope_uid IS NULL THEN c.since_us ELSE min(h.first_us) END AS since_us,
                jsonb_agg(DISTINCT coalesce(nullif(h.user_name, ''), h.uid::text)) AS users,
                s.scope_uid IS NULL OR bool_or(h.sees_function) AS sees_function,
                s.scope_uid IS NULL OR bool_or(h.sees_library) AS sees_library,
@@ -51,7 +52,9 @@ BEGIN ATOMIC
         ORDER BY abs(sum(h.runs) * (c.after_s - c.before_s) * c.ranks * c.threads) DESC, c.id
         LIMIT most
     )
-    SELECT c.id, c.series, store.state_of(c), store.time_of(c.since_us), store.time_of(c.gone_us),
+    SELECT c.id, c.series, store.state_of(c), store.time_of(seen.since_us),
+           store.time_of(CASE WHEN s.scope_uid IS NULL OR c.gone_us IS NULL THEN c.gone_us
+                              ELSE greatest(c.gone_us - c.gone_us % 3600000000, seen.since_us) END),
            c.cluster, c.program, c.workload, c.ranks, c.threads, c.nodes,
            store.rounded(c.before_s), store.rounded(c.after_s),
            store.rounded(100 * (c.after_s / c.before_s - 1)),
@@ -110,37 +113,49 @@ BEGIN ATOMIC
     LIMIT most;
 END;
 
+-- A series' typical time between each two of its changes. It has no row if there is none.
+CREATE FUNCTION store.levels_of(of_series text)
+RETURNS TABLE (from_us bigint, until_us bigint, level_s double precision) LANGUAGE sql STABLE
+BEGIN ATOMIC
+    (SELECT 0::bigint, since_us, before_s
+     FROM store.changes
+     WHERE series = of_series AND lasted
+     ORDER BY since_us
+     LIMIT 1)
+    UNION ALL
+    SELECT since_us, lead(since_us) OVER (ORDER BY since_us), after_s
+    FROM store.changes
+    WHERE series = of_series AND lasted;
+END;
+
 CREATE FUNCTION public.series(s public.selection, most integer, of_series text)
 RETURNS TABLE (started_at timestamptz, job_id bigint, stored_id bigint, run integer, user_name text,
                elapsed_s double precision, net_elapsed_s double precision, level_s double precision)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT store.time_of(latest.start_us), latest.job_id, latest.stored_id, latest.run,
-           latest.user_name, latest.elapsed_s, latest.seconds,
-           store.rounded(coalesce((SELECT c.after_s
-                                   FROM store.changes AS c
-                                   WHERE c.series = of_series AND c.lasted
-                                     AND c.since_us <= latest.start_us
-                                   ORDER BY c.since_us DESC
-                                   LIMIT 1),
-                                  (SELECT c.before_s
-                                   FROM store.changes AS c
-                                   WHERE c.series = of_series AND c.lasted
-                                   ORDER BY c.since_us
-                                   LIMIT 1)))
-    FROM (SELECT p.start_us, j.job_id, p.stored_id, p.run, j.user_name, r.elapsed_s, p.seconds
-          FROM store.series_points AS p
-          JOIN store.jobs AS j ON j.stored_id = p.stored_id
-          CROSS JOIN LATERAL (SELECT one.program, one.elapsed_s
-                              FROM store.runs AS one
-                              WHERE (one.stored_id, one.filed_on, one.run)
-                                    = (p.stored_id, j.filed_on, p.run)
-                              OFFSET 0) AS r
-          WHERE p.series = of_series AND store.is_within(s, p.start_us)
-            AND store.selects(s, j.cluster, j.partition, j.account, j.uid, j.user_name, r.program)
-          ORDER BY p.start_us DESC
-          LIMIT most) AS latest
-    ORDER BY latest.start_us, latest.stored_id, latest.run;
+    WITH levels AS MATERIALIZED (
+        SELECT * FROM store.levels_of(of_series)
+    ),
+    of_program AS MATERIALIZED (
+        SELECT r.program
+        FROM (SELECT * FROM store.series_points WHERE series = of_series LIMIT 1) AS p
+        JOIN store.runs AS r USING (stored_id, run)
+    ),
+    latest AS (
+        SELECT p.start_us, j.job_id, p.stored_id, p.run, j.user_name, p.elapsed_s, p.seconds
+        FROM store.series_points AS p
+        CROSS JOIN LATERAL (SELECT * FROM store.jobs WHERE stored_id = p.stored_id OFFSET 0) AS j
+        WHERE p.series = of_series AND store.is_within(s, p.start_us)
+          AND store.selects(s, j.cluster, j.partition, j.account, j.uid, j.user_name, s.program)
+          AND (s.program IS NULL OR s.program = (TABLE of_program))
+        ORDER BY p.start_us DESC
+        LIMIT most
+    )
+    SELECT store.time_of(start_us), job_id, stored_id, run, user_name, elapsed_s, seconds,
+           store.rounded(level_s)
+    FROM latest
+    LEFT JOIN levels ON start_us >= from_us AND (until_us IS NULL OR start_us < until_us)
+    ORDER BY start_us, stored_id, run;
 END;
 
 CALL store.publish('public.regressions', 'public.site_events', 'public.series');
