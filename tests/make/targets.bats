@@ -16,7 +16,7 @@ count() {
     SANDBOX_PARENT=$(make_shared_dir)
     SANDBOX=$SANDBOX_PARENT/sandbox
     for histories in 1 0; do
-        run -0 "$ROOT/packaging/demo/run" "$BUILD" "$SANDBOX"
+        run -0 "$ROOT/packaging/demo/run" "$(realpath --relative-to=. "$BUILD")" "$SANDBOX"
         job=$(awk '/^Submitted batch job/ { print $4; exit }' <<<"$output")
         assert_equal "$(grep -c '^Posted .* simulated jobs' <<<"$output")" "$histories"
         assert_contains "$output" "/compare?a=1&b=2#token="

@@ -35,5 +35,5 @@ list_anchors() {
     assert_contains "$(<printed)" "siteprof: job 2"
     assert_contains "$(<printed)" "conductivity * (around"
     grep --quiet 'MPI_Allreduce  *total_heat' printed
-    assert_equal "$(grep --count '_RANK_ROWS = 320' heat.c)" 2
+    assert_contains "$(<printed)" "heat even"
 }
