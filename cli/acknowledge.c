@@ -34,8 +34,8 @@ static int post(const char *id, const char *note, bool undo, struct error *err)
         && api_add_parameter(&api, "regression", id, err) == 0
         && api_add_parameter(&api, "note", note, err) == 0
         && api_add_parameter(&api, "undo", undo ? "1" : NULL, err) == 0)
-        result = client_request(api.client, api.target.data, &(struct buffer){.data = ""},
-                                deadline_in(API_PATIENCE_MS), &reply, err);
+        result = api_request(&api, &(struct buffer){.data = ""}, deadline_in(API_PATIENCE_MS),
+                             &reply, err);
     buffer_release(&reply.body);
     api_close(&api);
     return result;

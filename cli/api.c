@@ -52,16 +52,23 @@ int api_add_parameter(struct api *api, const char *name, const char *value, stru
     return result;
 }
 
+int api_request(struct api *api, const struct buffer *body, int64_t deadline, struct reply *reply,
+                struct error *err)
+{
+    int result;
+
+    progress_show("waiting for %s", api->config->url);
+    result = client_request(api->client, api->target.data, body, deadline, reply, err);
+    progress_hide();
+    return result;
+}
+
 json_t *api_get(struct api *api, const char *list, int64_t deadline, struct error *err)
 {
     struct reply reply = {0};
     json_t *answer = NULL;
-    int result;
 
-    progress_show("waiting for %s", api->config->url);
-    result = client_request(api->client, api->target.data, NULL, deadline, &reply, err);
-    progress_hide();
-    if (result == 0) {
+    if (api_request(api, NULL, deadline, &reply, err) == 0) {
         answer = json_loadb(reply.body.data, reply.body.size, 0, NULL);
         if (!json_is_array(json_object_get(answer, list))) {
             json_decref(answer);

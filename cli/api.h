@@ -27,6 +27,10 @@ void api_close(struct api *api);
 /* Adds to the query, unless `value` is NULL or "". */
 int api_add_parameter(struct api *api, const char *name, const char *value, struct error *err);
 
+/* Sends it as client_request() does, and tells a terminal if the answer is slow. */
+int api_request(struct api *api, const struct buffer *body, int64_t deadline, struct reply *reply,
+                struct error *err);
+
 /* Sends the request, anew with each call. The answer must be an object with a list called `list`.
  */
 json_t *api_get(struct api *api, const char *list, int64_t deadline, struct error *err);

@@ -4,6 +4,7 @@
 #include "cli/cli.h"
 #include "cli/rank_order/output.h"
 #include "cli/uploads.h"
+#include "common/progress.h"
 #include "common/text.h"
 
 static const char help[] =
@@ -42,10 +43,13 @@ static int order_run(const struct report_request *request, const struct run *run
     struct setting setting;
     struct plan plan = {0};
     int result = -1;
+    bool planned;
 
-    if (setting_init(&setting, run, wishes, err) == 0
-        && plan_make(&plan, &setting.problem, err) == 0
-        && plan_write_files(&plan, &setting, request->output, err) == 0)
+    progress_show("placing the ranks");
+    planned = setting_init(&setting, run, wishes, err) == 0
+              && plan_make(&plan, &setting.problem, err) == 0;
+    progress_hide();
+    if (planned && plan_write_files(&plan, &setting, request->output, err) == 0)
         result = show_plan(request, &plan, &setting, err);
     plan_release(&plan);
     setting_release(&setting);

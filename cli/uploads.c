@@ -31,8 +31,7 @@ static int fetch_uploads(const struct report_request *request, struct buffer *up
     int result = report_open_route(request, "profiles", &api, err);
 
     if (result == 0)
-        result = client_request(api.client, api.target.data, NULL, deadline_in(API_PATIENCE_MS),
-                                &reply, err);
+        result = api_request(&api, NULL, deadline_in(API_PATIENCE_MS), &reply, err);
     api_close(&api);
     *uploads = reply.body;
     return result;

@@ -24,9 +24,13 @@ completions() {
     echo "${COMPREPLY[*]}"
 }
 
-# All that a text says, whatever its spacing and quoting.
+render() {
+    mandoc -T ascii "$1" | sed 's/.\x08//g'
+}
+
+# All that a text says, whatever its headings, spacing and quoting.
 squeeze() {
-    tr --delete ' `\n'
+    sed -E 's/^(Usage:|Examples:|SYNOPSIS|DESCRIPTION|EXAMPLES)//' | tr --delete ' `\n'
 }
 
 @test "every command has help with an example, and a version" {
@@ -43,15 +47,13 @@ squeeze() {
 @test "every command has a sound man page that says all that its help does" {
     mandoc -T lint -W warning "$BUILD"/share/man/man?/*
     while read -r program command; do
-        page=$(mandoc -T ascii "$BUILD/share/man"/man?/"$program-$command".? | sed 's/.\x08//g' | squeeze)
-        while read -r line; do
-            assert_contains "$page" "${line//[ \`]/}"
-        done < <("$program" "$command" --help | sed 's/^Usage://; /^Examples:/d')
+        assert_contains "$(render "$BUILD/share/man"/man?/"$program-$command".? | squeeze)" \
+            "$("$program" "$command" --help | squeeze)"
     done < <(list_commands)
 }
 
 @test "siteprof.conf(5) has every key of the example" {
-    page=$(mandoc -T ascii "$BUILD/share/man/man5/siteprof.conf.5" | sed 's/.\x08//g')
+    page=$(render "$BUILD/share/man/man5/siteprof.conf.5")
     while read -r key; do
         assert_contains "$page" " $key"
     done < <(grep -oE '^#?[a-z_0-9]+ =' "$ROOT/packaging/siteprof.conf" | tr -d '#')
@@ -61,10 +63,9 @@ squeeze() {
 @test "completion offers every command, and every option of its help's rows" {
     while read -r program command; do
         assert_contains " $(completions "$program" '') " " $command "
-        offered=" $(completions "$program" "$command" --) "
-        for option in $("$program" "$command" --help | grep -oP '^ +(-\w, )?\K--[a-z-]+'); do
-            assert_contains "$offered" " $option "
-        done
+        missing=$("$program" "$command" --help | grep -oP '^ +(-\w, )?\K--[a-z-]+' | sort -u |
+            comm -23 - <(completions "$program" "$command" -- | tr ' ' '\n'))
+        assert_equal "$missing" ""
     done < <(list_commands)
 }
 

@@ -27,13 +27,15 @@ list_anchors() {
     sandbox_up
     enter_work_dir
     cp "$ROOT"/packaging/demo/{heat.c,job.sh} .
+    # The same commands on less work.
+    sed -i 's/STEPS = 500/STEPS = 200/' heat.c
     # A reader waits for each job, and may have another MPI as the default.
     # shellcheck disable=SC2016
     commands=$(sed -n '/^```sh$/,/^```$/ { s/^sbatch/run_job/; s/^mpicc/mpicc.openmpi/; /^```/!p }' \
         "$ROOT/docs/guide.md")
     eval "$commands" >printed
     assert_contains "$(<printed)" "siteprof: job 2"
-    assert_contains "$(<printed)" "conductivity * (around"
+    assert_contains "$(<printed)" "for (int x = 1;"
     grep --quiet 'MPI_Allreduce  *total_heat' printed
-    assert_contains "$(<printed)" "heat even"
+    assert_contains "$(siteprof report 2 --json)" "heat even"
 }
