@@ -8,7 +8,7 @@
 --   whole partitions      place_amounts: a row for each item and day, month, and all time
 --   some users, programs  owner_amounts for whole months, and facts for the days around them
 --   no item               totals
---   who had an item       sightings
+--   who had an item       sightings, or for whole partitions and all time crowds
 --
 -- Times are whole milliseconds. So their sums are exact, and a job can be taken out without a trace.
 
@@ -137,6 +137,7 @@ CREATE TABLE store.place_amounts (
 
 CREATE INDEX place_amounts_by_topic ON store.place_amounts (topic, span, period);
 
+-- The topics that are always asked about by owner also have a row for all time.
 CREATE TABLE store.owner_amounts (
     owner_id   integer NOT NULL,
     topic      store.topic NOT NULL,
@@ -162,6 +163,17 @@ CREATE TABLE store.sightings (
     program_hash bigint NOT NULL,
     days         bit(366) NOT NULL, -- the year's last day comes first
     PRIMARY KEY (item_id, owner_id, year)
+) WITH (fillfactor = 80);
+
+-- A place's sightings of a function or library in one row, as the common ones have thousands.
+CREATE TABLE store.crowds (
+    item_id  integer NOT NULL,
+    place_id integer NOT NULL,
+    year     integer NOT NULL,
+    days     bit(366) NOT NULL,
+    uids     bigint[] NOT NULL,
+    programs bigint[] NOT NULL,
+    PRIMARY KEY (item_id, place_id, year)
 ) WITH (fillfactor = 80);
 
 -- These go with their jobs.

@@ -98,7 +98,7 @@ LANGUAGE sql STABLE AS $$
                         WHERE (stored_id, filed_on, run) = (job.stored_id, job.filed_on, r.run)
                         OFFSET 0) AS ranks (p)
     CROSS JOIN LATERAL (SELECT sum(count) FROM unnest((p).threads) AS count) AS working (threads)
-    CROSS JOIN LATERAL (SELECT notes -> 'runs' -> (r.run - 1)) AS noted (note)
+    CROSS JOIN LATERAL (SELECT notes #> ARRAY['runs', (r.run - 1)::text]) AS noted (note)
     WHERE (r.stored_id, r.filed_on) = (job.stored_id, job.filed_on)
 $$;
 

@@ -108,9 +108,11 @@ BEGIN
     SELECT owner_id, its_topic, month, array_agg(item_id), array_agg(sign * jobs),
            array_agg(sign * first_jobs), array_agg(sign * amount),
            array_agg(sign * extra) FILTER (WHERE extra IS NOT NULL)
-    FROM (SELECT owner_id, store.month_of(day) AS month, item_id, count(*)::integer AS jobs,
+    FROM (SELECT owner_id, store.period_of(span, day) AS month, item_id, count(*)::integer AS jobs,
                  sum(first_jobs)::integer AS first_jobs, sum(amount) AS amount, sum(extra) AS extra
           FROM store.fact_items(ids, its_topic)
+          JOIN (VALUES ('month'::store.span), ('ever')) AS spans (span)
+              ON span = 'month' OR its_topic <= 'imbalance'
           GROUP BY owner_id, month, item_id) AS monthly
     GROUP BY owner_id, month
     ON CONFLICT (owner_id, topic, month) DO UPDATE
@@ -132,17 +134,37 @@ $$;
 CREATE FUNCTION store.add_sightings(ids bigint[], its_topic store.topic) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO store.sightings AS old
-    SELECT item_id, seen.owner_id, year, place_id, uid, hashtextextended(program, 0), days
-    FROM (SELECT item_id, owner_id, store.year_of(day) AS year, bit_or(store.day_bit(day)) AS days
-          FROM store.fact_items(ids, its_topic)
-          WHERE its_topic <> 'node' OR amount > extra
-          GROUP BY item_id, owner_id, year) AS seen
-    CROSS JOIN LATERAL (SELECT place_id, uid, program FROM store.owners
-                        WHERE owner_id = seen.owner_id OFFSET 0) AS owner
-    ON CONFLICT (item_id, owner_id, year) DO UPDATE
-    SET days = old.days | excluded.days
-    WHERE old.days <> old.days | excluded.days;
+    WITH added AS (
+        INSERT INTO store.sightings AS old
+        SELECT item_id, seen.owner_id, year, place_id, uid, hashtextextended(program, 0), days
+        FROM (SELECT item_id, owner_id, year, bit_or(day_bit) AS days
+              FROM (SELECT owner_id, store.year_of(filed_on) AS year,
+                           store.day_bit(filed_on) AS day_bit,
+                           unnest(store.part_of(items, starts, its_topic)) AS item_id
+                    FROM store.facts
+                    WHERE stored_id = ANY (ids)) AS element
+              WHERE its_topic <> 'node'
+                 OR (SELECT names[4] = 'slow' FROM store.items WHERE item_id = element.item_id)
+              GROUP BY item_id, owner_id, year) AS seen
+        CROSS JOIN LATERAL (SELECT place_id, uid, program FROM store.owners
+                            WHERE owner_id = seen.owner_id OFFSET 0) AS owner
+        ON CONFLICT (item_id, owner_id, year) DO UPDATE
+        SET days = old.days | excluded.days
+        WHERE old.days <> old.days | excluded.days
+        RETURNING *
+    )
+    INSERT INTO store.crowds AS old
+    SELECT item_id, place_id, year, bit_or(days), array_agg(DISTINCT uid),
+           array_agg(DISTINCT program_hash)
+    FROM added
+    WHERE its_topic >= 'call'
+    GROUP BY item_id, place_id, year
+    ON CONFLICT (item_id, place_id, year) DO UPDATE
+    SET days = old.days | excluded.days,
+        uids = CASE WHEN old.uids @> excluded.uids THEN old.uids
+                    ELSE ARRAY(SELECT DISTINCT unnest(old.uids || excluded.uids)) END,
+        programs = CASE WHEN old.programs @> excluded.programs THEN old.programs
+                        ELSE ARRAY(SELECT DISTINCT unnest(old.programs || excluded.programs)) END;
 END
 $$;
 
@@ -160,11 +182,33 @@ BEGIN
 END
 $$;
 
+-- Nobody can be taken out of a crowd, so it is made anew from the sightings that are left.
+CREATE FUNCTION store.renew_crowds(its_items integer[], its_places integer[]) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    crowded integer[];
+BEGIN
+    WITH old AS (
+        DELETE FROM store.crowds WHERE item_id = ANY (its_items) AND place_id = ANY (its_places)
+        RETURNING item_id
+    )
+    SELECT array_agg(DISTINCT item_id) INTO crowded FROM old;
+    INSERT INTO store.crowds
+    SELECT item_id, place_id, year, bit_or(days), array_agg(DISTINCT uid),
+           array_agg(DISTINCT program_hash)
+    FROM store.sightings
+    WHERE item_id = ANY (crowded) AND place_id = ANY (its_places) AND days <> B'0'::bit(366)
+    GROUP BY item_id, place_id, year;
+END
+$$;
+
 -- Sums of no job stay behind as rows of zeros, which the questions pass over.
 CREATE FUNCTION store.withdraw_facts(any_ids bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     ids bigint[] := ARRAY(SELECT DISTINCT stored_id FROM store.facts WHERE stored_id = ANY (any_ids));
     fact store.facts;
+    unseen integer[];
+    places integer[];
 BEGIN
     IF ids = '{}' THEN
         RETURN;
@@ -172,15 +216,22 @@ BEGIN
     PERFORM store.sum_facts(ids, -1);
     DELETE FROM store.imbalanced_runs WHERE stored_id = ANY (ids);
     FOR fact IN DELETE FROM store.facts WHERE stored_id = ANY (ids) RETURNING * LOOP
-        UPDATE store.sightings AS s
-        SET days = days & ~store.day_bit(fact.filed_on)
-        WHERE item_id = ANY (fact.items) AND owner_id = fact.owner_id
-          AND year = store.year_of(fact.filed_on)
-          AND NOT EXISTS (SELECT FROM store.facts AS other
-                          WHERE (other.owner_id, other.filed_on) = (fact.owner_id, fact.filed_on)
-                            AND s.item_id = ANY (other.items)
-                          OFFSET 0);
+        WITH cleared AS (
+            UPDATE store.sightings AS s
+            SET days = days & ~store.day_bit(fact.filed_on)
+            WHERE item_id = ANY (fact.items) AND owner_id = fact.owner_id
+              AND year = store.year_of(fact.filed_on)
+              AND NOT EXISTS (SELECT FROM store.facts AS other
+                              WHERE (other.owner_id, other.filed_on) = (fact.owner_id, fact.filed_on)
+                                AND s.item_id = ANY (other.items)
+                              OFFSET 0)
+            RETURNING item_id, place_id
+        )
+        SELECT unseen || array_agg(item_id), places || array_agg(DISTINCT place_id)
+        INTO unseen, places
+        FROM cleared;
     END LOOP;
+    PERFORM store.renew_crowds(unseen, places);
 END
 $$;
 
@@ -188,11 +239,14 @@ $$;
 CREATE FUNCTION store.forget_owners(gone integer[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     ids bigint[] := ARRAY(SELECT DISTINCT stored_id FROM store.facts WHERE owner_id = ANY (gone));
+    unseen integer[] := ARRAY(SELECT DISTINCT item_id FROM store.sightings
+                              WHERE owner_id = ANY (gone));
 BEGIN
     PERFORM store.sum_facts(ids, -1);
     DELETE FROM store.facts WHERE owner_id = ANY (gone);
     DELETE FROM store.imbalanced_runs WHERE owner_id = ANY (gone);
     DELETE FROM store.sightings WHERE owner_id = ANY (gone);
+    PERFORM store.renew_crowds(unseen, ARRAY(SELECT owner_id FROM store.owners WHERE uid IS NULL));
     DELETE FROM store.owner_amounts WHERE owner_id = ANY (gone);
     DELETE FROM store.totals WHERE owner_id = ANY (gone);
     DELETE FROM store.owners WHERE owner_id = ANY (gone);

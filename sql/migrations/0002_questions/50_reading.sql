@@ -123,7 +123,8 @@ LANGUAGE sql STABLE AS $$
            unnest(extras)
     FROM store.owner_amounts
     WHERE r.by_owner AND topic = its_topic AND store.has_owner(r, owner_id)
-      AND store.has_month(r, month)
+      AND CASE WHEN r.ever AND its_topic <= 'imbalance' THEN month = '-infinity'
+               ELSE store.has_month(r, month) END
     UNION ALL
     SELECT filed_on, owner_id, item_id,
            (r.one_program OR repeats IS NULL OR item_id <> ALL (repeats))::integer, amount, extra
@@ -177,28 +178,85 @@ BEGIN
 END
 $$;
 
--- Who had any of these items, and when. With `its_owners`, which the reach must have, only those.
-CREATE FUNCTION store.witnesses(r store.reach, its_items integer[], its_owners integer[] = NULL,
-                                OUT programs bigint, OUT users bigint, OUT last_day date,
-                                OUT examples json)
-LANGUAGE plpgsql STABLE AS $$
+CREATE TYPE store.turnout AS (
+    programs  bigint,
+    users     bigint,
+    first_day date,
+    last_day  date
+);
+
+CREATE FUNCTION store.turnout_of_crowds(r store.reach, its_items integer[]) RETURNS store.turnout
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (
+        WITH crowd AS (
+            SELECT * FROM store.crowds WHERE item_id = ANY (its_items) AND place_id = ANY (r.places)
+        )
+        SELECT ROW((SELECT count(*) FROM (SELECT DISTINCT unnest(programs) FROM crowd) AS program),
+                   (SELECT count(*) FROM (SELECT DISTINCT unnest(uids) FROM crowd) AS uid),
+                   min(store.first_day(year, days)), max(store.last_day(year, days)))::store.turnout
+        FROM crowd);
+END
+$$;
+
+-- Grouping hashes, where counting distinct values would sort.
+CREATE FUNCTION store.turnout_of_sightings(r store.reach, its_items integer[]) RETURNS store.turnout
+LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN (
+        SELECT ROW(count(program_hash), count(uid),
+                   min(CASE WHEN year IS NOT NULL THEN store.first_day(year, days) END),
+                   max(store.last_day(year, days)))::store.turnout
+        FROM (SELECT program_hash, uid, year, bit_or(days) AS days
+              FROM store.sighted(r, its_items)
+              GROUP BY GROUPING SETS (program_hash, uid, year)) AS seen);
+END
+$$;
+
+-- The latest jobs of up to three owners who had any of these items on that day.
+CREATE FUNCTION store.examples_until(r store.reach, its_items integer[], day date) RETURNS json
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
+    place integer := 366 - date_part('doy', day);
     latest integer[];
 BEGIN
-    r.owners := coalesce(its_owners, r.owners);
-    SELECT count(DISTINCT program_hash), count(DISTINCT uid), max(day),
-           (array_agg(owner_id ORDER BY day DESC, owner_id))[:3]
-    INTO programs, users, last_day, latest
-    FROM (SELECT *, store.last_day(year, days) AS day
-          FROM store.sighted(r, its_items) OFFSET 0) AS seen;
-    examples := store.examples(ARRAY(
+    latest := ARRAY(SELECT owner_id
+                    FROM store.sightings
+                    WHERE item_id = ANY (its_items) AND year = store.year_of(day)
+                      AND get_bit(days, place) = 1 AND store.has_owner(r, owner_id)
+                      AND (r.places IS NULL OR place_id = ANY (r.places))
+                    LIMIT 3);
+    RETURN store.examples(ARRAY(
         SELECT stored_id
         FROM unnest(latest) AS owner
         CROSS JOIN LATERAL (SELECT stored_id
                             FROM store.facts
-                            WHERE owner_id = owner AND filed_on BETWEEN r.since AND last_day
+                            WHERE owner_id = owner AND filed_on BETWEEN r.since AND day
                               AND items && its_items
                             ORDER BY filed_on DESC, stored_id DESC
                             LIMIT 4 - cardinality(latest)) AS fact));
+END
+$$;
+
+-- Who had any of these items, and when. With `its_owners`, which the reach must have, only those.
+CREATE FUNCTION store.witnesses(r store.reach, its_items integer[], its_owners integer[] = NULL,
+                                OUT programs bigint, OUT users bigint, OUT first_day date,
+                                OUT last_day date, OUT examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    turnout store.turnout;
+BEGIN
+    r.owners := coalesce(its_owners, r.owners);
+    IF r.ever AND NOT r.by_owner AND its_owners IS NULL THEN
+        turnout := store.turnout_of_crowds(r, its_items);
+    END IF;
+    IF turnout.last_day IS NULL THEN
+        turnout := store.turnout_of_sightings(r, its_items);
+    END IF;
+    programs := turnout.programs;
+    users := turnout.users;
+    first_day := turnout.first_day;
+    last_day := turnout.last_day;
+    examples := store.examples_until(r, its_items, last_day);
 END
 $$;

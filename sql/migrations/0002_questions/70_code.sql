@@ -39,6 +39,7 @@ DECLARE
     daily_ms double precision[];
     step store.span;
     first_period date;
+    stored_periods date[]; -- naming them lets an index find each item
 BEGIN
     SELECT array_agg(period), array_agg(cpu_ms),
            CASE WHEN max(period) - min(period) < 31 THEN 'day' ELSE 'month' END
@@ -51,6 +52,9 @@ BEGIN
           ORDER BY period DESC
           LIMIT CASE step WHEN 'month' THEN 12 END) AS latest;
     r := store.narrow(r, first_period, NULL, by_months => step = 'month');
+    stored_periods := ARRAY(SELECT DISTINCT CASE WHEN store.has_odd_day(r, day) THEN day
+                                                 ELSE store.month_of(day) END
+                            FROM unnest(days) AS day);
 
     RETURN QUERY
     WITH periods AS (
@@ -64,7 +68,7 @@ BEGIN
         SELECT item_id, store.period_of(step, period) AS period, sum(amount) AS amount
         FROM (SELECT item_id, period, sum(amount) AS amount
               FROM store.amounts(r, 'function')
-              WHERE item_id = ANY (its_items)
+              WHERE item_id = ANY (its_items) AND (r.by_owner OR period = ANY (stored_periods))
               GROUP BY item_id, period) AS unrounded
         GROUP BY 1, 2
     ),
@@ -118,11 +122,7 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT top.names[2], top.names[1], top.names[3], store.hours(top.amount),
-           store.pct(top.amount, all_ms), top.jobs, w.programs, w.users,
-           (SELECT min(store.first_day(year, days))
-            FROM (SELECT year, bit_or(days) AS days
-                  FROM store.sighted(r, ARRAY[top.item_id])
-                  GROUP BY year) AS yearly),
+           store.pct(top.amount, all_ms), top.jobs, w.programs, w.users, w.first_day,
            w.last_day, w.examples
     FROM store.largest(r, 'library', max_rows, of_library) AS top
     CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w

@@ -131,7 +131,7 @@ $$;
 CREATE FUNCTION store.judge_nodes(r store.reach)
 RETURNS TABLE (cluster text, node text, own_ms float8, peers_ms float8, comparisons bigint,
                slow_comparisons bigint, slow_items integer[], blame integer)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_sort = off SET enable_nestloop = off AS $$
 #variable_conflict use_column
 BEGIN
     RETURN QUERY
