@@ -136,7 +136,8 @@ function followCursor(plot, props) {
  */
 function showSpan(plot, { span }) {
   const [left, right] = span?.map((x) => plot.valToPos(x, "x")) ?? [0, 0];
-  plot.setSelect({ left, width: right - left, top: 0, height: plot.over.clientHeight }, false);
+  const height = span ? plot.over.clientHeight : 0;
+  plot.setSelect({ left, width: right - left, top: 0, height }, false);
 }
 
 /**

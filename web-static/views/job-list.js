@@ -29,7 +29,10 @@ const SORTS = new Map([["start", "start"], ["elapsed", "elapsed_s"], ["cpu", "cp
 /** @param {JobRow} job */
 function jobLink(job) {
   const label = jobLabel(job);
-  return html`<a href=${siteUrl(`jobs/${label}`, { stored_id: job.stored_id })}>${label}</a>`;
+  const comparison = siteUrl("compare", { b: label, stored_b: job.stored_id });
+  return html`
+    <a href=${siteUrl(`jobs/${label}`, { stored_id: job.stored_id })}>${label}</a>
+    ${!!job.runs && html`<a class="note below" href=${comparison}>compare</a>`}`;
 }
 
 /** @param {JobRow} job */

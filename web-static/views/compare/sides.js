@@ -10,6 +10,7 @@ import { currentQuery, hereWith, navigate, siteUrl } from "../../lib/routes.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
 /** @typedef {import("../../lib/types.js").JobRow} JobRow */
+/** @typedef {import("../../lib/api.js").Answer<{rows: JobRow[]}>} JobsAnswer */
 /** @typedef {Partial<Record<"job" | "stored" | "run", string | number | null>>} Choice */
 
 const CANDIDATES = 15;
@@ -75,10 +76,8 @@ export function Side({ side, compared }) {
     <//>`;
 }
 
-/** @param {{side: string}} props that is yet to be chosen */
-export function Candidates({ side }) {
-  /** @type {import("../../lib/api.js").Answer<{rows: JobRow[]}>} */
-  const { data, failure } = useApi("jobs", { limit: CANDIDATES });
+/** @param {{side: string, jobs: JobRow[]}} props */
+function CandidateTable({ side, jobs }) {
   /** @type {import("../../components/table.js").Column<JobRow>[]} */
   const columns = [
     {
@@ -97,10 +96,31 @@ export function Candidates({ side }) {
     { id: "start", label: "Started", kind: "number", cell: (job) => dateTime(job.start) },
     { id: "elapsed", label: "Elapsed", kind: "number", cell: (job) => duration(job.elapsed_s) },
   ];
+  return jobs.length > 0
+    ? html`<${Table} label="Jobs" columns=${columns} rows=${jobs} />`
+    : html`<p class="empty">There is none to choose. Any job's id can be entered above.</p>`;
+}
+
+/**
+ * The latest jobs; once one side is chosen, those of its program.
+ * @param {{side: string}} props that is yet to be chosen
+ */
+export function Candidates({ side }) {
+  const { job } = choiceOf(side === "a" ? "b" : "a");
+  /** @type {JobsAnswer} */
+  const found = useApi(job && "jobs", { job, limit: 1 });
+  const chosen = found.data?.rows[0];
+  const ready = !job || found.data || found.failure;
+  /** @type {JobsAnswer} */
+  const { data, failure } = useApi(ready ? "jobs" : null, {
+    program: chosen?.program, limit: CANDIDATES,
+  });
+  const jobs = data?.rows.filter((row) => row.runs && row.stored_id !== chosen?.stored_id);
+  const which = chosen?.program ? `jobs of ${chosen.program}` : "jobs";
   return html`
-    <${Card} title="Choose ${side.toUpperCase()} among the latest jobs">
-      ${!data && html`<${Unanswered} failure=${failure} />`}
-      ${data?.rows.length === 0 && html`<p class="empty">No profiled jobs yet.</p>`}
-      ${!!data?.rows.length && html`<${Table} label="Jobs" columns=${columns} rows=${data.rows} />`}
+    <${Card} title="Choose ${side.toUpperCase()} among the latest ${which}">
+      ${jobs
+        ? html`<${CandidateTable} side=${side} jobs=${jobs} />`
+        : html`<${Unanswered} failure=${failure} />`}
     <//>`;
 }

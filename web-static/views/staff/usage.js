@@ -51,7 +51,9 @@ function UsageTable({ rows, by, group }) {
 /** @param {{trend: import("./hotspots.js").Trend, by: string}} props */
 function TrendChart({ trend, by }) {
   /** @type {import("./periods.js").Measure<(typeof trend)[0]>[]} */
-  const measures = [{ label: "Share", colour: "--link", valueOf: (point) => point.share_pct }];
+  const measures = [
+    { label: "Share", colour: "--etc", shape: "area", valueOf: (point) => point.share_pct },
+  ];
   return html`
     <h3>Its share of the core-hours in each ${by}</h3>
     <${PeriodChart} label="Its share over time" rows=${trend} by=${by} measures=${measures}
