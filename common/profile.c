@@ -151,7 +151,7 @@ static bool call_is_sound(const ProfileMpiCall *call)
     size_t laps = call->n_lap_size;
 
     if (call->n_sizes > LIMIT_SIZE_CLASSES || laps > LIMIT_LAPS || call->n_lap_ranks != laps
-        || call->n_lap_calls != laps || call->n_lap_time_ns != laps)
+        || call->n_lap_calls != laps || call->n_lap_time_ns != laps || call->n_lap_rough != laps)
         return false;
     for (size_t i = 0; i < laps; i++) {
         if (call->lap_ranks[i] == 0 || call->lap_calls[i] == 0)

@@ -3,7 +3,7 @@
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
-COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c sampler/full/mpi_table.c
+COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c
 COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the

@@ -64,6 +64,7 @@ struct ledger_tally {
     _Alignas(64) _Atomic uint64_t key; /* written last */
     uint64_t calls;
     uint64_t ticks;
+    uint64_t rough_ns; /* of the calls that were not timed in ticks */
     uint64_t messages;
     uint64_t bytes;
     uint32_t scratch;
@@ -120,12 +121,19 @@ static inline uint32_t tally_key_ranks(uint64_t key)
     return (uint32_t)(key >> 8);
 }
 
+static inline unsigned tally_key_lap(uint64_t key)
+{
+    return key & 0xff;
+}
+
 static inline unsigned size_class_of(uint64_t bytes)
 {
     unsigned bits = bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
 
     return bits < LIMIT_SIZE_CLASSES ? bits : LIMIT_SIZE_CLASSES - 1;
 }
+
+#define LAP_ROUGH 0 /* of the calls whose own durations are not known */
 
 static inline unsigned lap_of(uint64_t ticks)
 {

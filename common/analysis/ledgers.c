@@ -31,7 +31,7 @@ static int digest_call(struct analysis *analysis, const ProfileMpiCall *call,
     for (size_t i = 0; i < call->n_lap_size; i++)
         record->laps[i] =
             (struct lap){call->lap_size[i], call->lap_ranks[i], (float)call->lap_calls[i],
-                         (float)seconds_of_ns(call->lap_time_ns[i])};
+                         (float)seconds_of_ns(call->lap_time_ns[i]), call->lap_rough[i]};
     return 0;
 }
 

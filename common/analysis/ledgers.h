@@ -12,6 +12,7 @@ struct lap {
     uint32_t ranks;
     float calls;
     float time_s;
+    bool rough; /* only the sum of their times is known */
 };
 
 struct call_record {

@@ -23,7 +23,7 @@ static int order_laps(const void *left, const void *right)
     const struct rank_lap *a = left;
     const struct rank_lap *b = right;
 
-    return order_classes(&a->lap, &b->lap)
+    return order_classes(&a->lap, &b->lap) ?: ORDER(a->lap.rough, b->lap.rough)
                ?: ORDER(a->lap.time_s / a->lap.calls, b->lap.time_s / b->lap.calls)
                ?: ORDER(a->member, b->member);
 }
@@ -46,7 +46,7 @@ static size_t gather_laps(const struct cohort *cohort, const char *name, struct 
     return count;
 }
 
-/* `laps` are one class's, fastest first. */
+/* `laps` are one class's, fastest first and rough ones last. NAN if all are rough. */
 static double operation_s(const struct rank_lap *laps, size_t count)
 {
     double calls = 0;
@@ -54,8 +54,10 @@ static double operation_s(const struct rank_lap *laps, size_t count)
     double left;
     double time_s = 0;
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count && !laps[i].lap.rough; i++)
         calls += laps[i].lap.calls;
+    if (calls == 0)
+        return NAN;
     left = wanted = fmax(1, calls / laps[0].lap.ranks);
     for (size_t i = 0; i < count && left > 0; i++) {
         time_s += fmin(left, laps[i].lap.calls) / laps[i].lap.calls * laps[i].lap.time_s;
@@ -72,7 +74,7 @@ static void add_waits(const struct rank_lap *laps, size_t count, double *wait_s)
         while (end < count && order_classes(&laps[start].lap, &laps[end].lap) == 0)
             end++;
         each_s = operation_s(laps + start, end - start);
-        for (size_t i = start; i < end; i++)
+        for (size_t i = start; i < end && !isnan(each_s); i++)
             wait_s[laps[i].member] += laps[i].lap.time_s - each_s * laps[i].lap.calls;
     }
 }

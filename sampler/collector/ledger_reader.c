@@ -21,7 +21,7 @@ _Static_assert((int)LEDGER_MPI_UNRECOGNISED == (int)MPI_COUNTING__UNRECOGNISED, 
 struct tally_copy {
     uint64_t key;
     uint64_t calls;
-    uint64_t ticks;
+    uint64_t ns;
     uint64_t messages;
     uint64_t bytes;
 };
@@ -91,7 +91,7 @@ static void fold_tallies(struct tallies *tallies)
 
         if (last && last->key == next->key) {
             last->calls += next->calls;
-            last->ticks += next->ticks;
+            last->ns += next->ns;
             last->messages += next->messages;
             last->bytes += next->bytes;
         } else {
@@ -118,7 +118,8 @@ static struct tallies read_tallies(struct reader *reader)
             break;
         for (const struct ledger_tally *tally = batch; tally < batch + size; tally++)
             tallies.first[tallies.count++] = (struct tally_copy){
-                tally->key, tally->calls, tally->ticks, tally->messages, tally->bytes};
+                tally->key, tally->calls, ticks_to_ns(tally->ticks) + tally->rough_ns,
+                tally->messages, tally->bytes};
     }
     if (tallies.first)
         fold_tallies(&tallies);
@@ -156,20 +157,20 @@ static void add_lap(ProfileMpiCall *call, const struct tally_copy *tally, size_t
     call->lap_size[lap] = (uint32_t)size_class;
     call->lap_ranks[lap] = tally_key_ranks(tally->key);
     call->lap_calls[lap] = tally->calls;
-    call->lap_time_ns[lap] = ticks_to_ns(tally->ticks);
-    call->n_lap_size = call->n_lap_ranks = call->n_lap_calls = call->n_lap_time_ns = lap + 1;
+    call->lap_time_ns[lap] = tally->ns;
+    call->lap_rough[lap] = tally_key_lap(tally->key) == LAP_ROUGH;
+    call->n_lap_size = call->n_lap_ranks = call->n_lap_calls = lap + 1;
+    call->n_lap_time_ns = call->n_lap_rough = lap + 1;
 }
 
 static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
 {
-    uint64_t ticks = 0;
-
     for (const struct tally_copy *tally = tallies.first; tally < tallies.first + tallies.count;
          tally++) {
         size_t size_class = lesser(tally_key_size_class(tally->key), LIMIT_SIZE_CLASSES - 1);
 
         call->calls += tally->calls;
-        ticks += tally->ticks;
+        call->time_ns += tally->ns;
         if (tally_key_ranks(tally->key) > 0 && tally->calls > 0 && tallies.count <= LIMIT_LAPS)
             add_lap(call, tally, size_class);
         if (call->bytes_known && tally->messages > 0) {
@@ -178,7 +179,6 @@ static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
             call->n_sizes = size_class + 1;
         }
     }
-    call->time_ns = ticks_to_ns(ticks);
 }
 
 static void add_call(struct reader *reader, struct tallies all, enum mpi_call number)
@@ -197,6 +197,7 @@ static void add_call(struct reader *reader, struct tallies all, enum mpi_call nu
     call->lap_ranks = allocate(reader, tallies.count, sizeof *call->lap_ranks);
     call->lap_calls = allocate(reader, tallies.count, sizeof *call->lap_calls);
     call->lap_time_ns = allocate(reader, tallies.count, sizeof *call->lap_time_ns);
+    call->lap_rough = allocate(reader, tallies.count, sizeof *call->lap_rough);
     if (reader->failed)
         return;
     stpcpy(stpcpy(call->name, "MPI_"), mpi_calls[number].name);

@@ -9,6 +9,7 @@
 #include "sampler/full/mpi_link.h"
 
 #define MPICH_COMM_WORLD 0x44000000
+#define THREAD_MULTIPLE 3 /* in both */
 #define IDENTIFYING_CALL "PMPI_Get_library_version"
 
 struct mpi *_Atomic mpi_counted;
@@ -67,14 +68,6 @@ static bool find_questions(struct mpi *mpi, const void *caller)
     return found;
 }
 
-static void find_places(struct mpi *mpi)
-{
-    for (int call = 0; call < CALL_COUNT; call++) {
-        for (int i = 0; i < MPI_ARGUMENTS_MAX; i++)
-            mpi->places[call][mpi_calls[call].roles[i]] = (uint8_t)(i + 1);
-    }
-}
-
 static void note_unrecognised(void)
 {
     struct ledger *ledger = books_ledger();
@@ -93,7 +86,6 @@ static void adopt(const void *identity, const void *caller)
     if (!mpi)
         return;
     mpi->identity = identity;
-    find_places(mpi);
     if (!identity || !find_constants(mpi, caller) || !find_questions(mpi, caller))
         note_unrecognised();
     else if (atomic_compare_exchange_strong(&mpi_counted, &none, mpi))
@@ -118,10 +110,12 @@ bool mpi_join_world(struct mpi *mpi)
     int finalised = 0;
     int rank = 0;
     int size = 0;
+    int level = THREAD_MULTIPLE;
 
     if (ledger && mpi->Initialized(&initialised) == 0 && initialised
         && mpi->Finalized(&finalised) == 0 && !finalised && mpi->Comm_rank(mpi->world, &rank) == 0
         && mpi->Comm_size(mpi->world, &size) == 0) {
+        mpi->serial = mpi->Query_thread(&level) == 0 && level < THREAD_MULTIPLE;
         ledger->world_rank = (uint32_t)rank;
         ledger->world_size = (uint32_t)size;
         ledger->mpi = LEDGER_MPI_EXACT;

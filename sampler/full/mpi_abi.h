@@ -8,8 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "sampler/full/mpi_table.h"
-
 /* Any argument. The upper half of an int's is undefined. */
 typedef uintptr_t mpi_word;
 
@@ -37,6 +35,7 @@ union mpi_status {
 /* The calls that the wrappers make themselves. All are local. */
 #define MPI_QUESTIONS(X)                                                                           \
     X(Initialized, (int *flag))                                                                    \
+    X(Query_thread, (int *level))                                                                  \
     X(Finalized, (int *flag))                                                                      \
     X(Comm_rank, (mpi_word comm, int *rank))                                                       \
     X(Comm_size, (mpi_word comm, int *size))                                                       \
@@ -52,13 +51,13 @@ union mpi_status {
 
 struct mpi {
     bool open_mpi;
+    _Atomic bool serial; /* no two threads may call it at once */
     mpi_word handle_mask;
     mpi_word world;
     mpi_word in_place;
     mpi_word status_ignore;
     int proc_null;
     _Atomic uint32_t world_size; /* 0 until MPI is initialised */
-    uint8_t places[CALL_COUNT][ROLES];
 
 #define DECLARE(name, parameters) int(*name) parameters; // NOLINT(bugprone-macro-parentheses)
     MPI_QUESTIONS(DECLARE)

@@ -80,10 +80,10 @@ static bool ask_about_comm(const struct mpi *mpi, struct known_handle *known)
     return !inter || mpi->Comm_remote_size(known->handle, &known->peers) == 0;
 }
 
-const struct known_handle *mpi_handles_learn(const struct passage *passage, enum role role,
+const struct known_handle *mpi_handles_learn(struct passage passage, enum role role,
                                              mpi_word handle)
 {
-    struct mpi_thread *thread = passage->thread;
+    struct mpi_thread *thread = passage.thread;
     struct known_handle *known;
     struct aside aside;
 
@@ -97,9 +97,9 @@ const struct known_handle *mpi_handles_learn(const struct passage *passage, enum
         (struct known_handle){.handle = handle, .serial = role == TYPE ? 0 : ++thread->last_serial};
     aside = frames_step_aside();
     if (role == TYPE)
-        known->valid = passage->mpi->Type_size_x(handle, &known->size) == 0 && known->size >= 0;
+        known->valid = passage.mpi->Type_size_x(handle, &known->size) == 0 && known->size >= 0;
     else
-        known->valid = role == WINDOW || ask_about_comm(passage->mpi, known);
+        known->valid = role == WINDOW || ask_about_comm(passage.mpi, known);
     frames_step_back(aside);
     return known->valid ? known : NULL;
 }
@@ -121,17 +121,17 @@ static int translate(const struct mpi *mpi, int (*get_group)(mpi_word handle, mp
     return found;
 }
 
-uint32_t mpi_handles_world_rank(const struct passage *passage)
+uint32_t mpi_handles_world_rank(struct passage passage)
 {
-    const struct known_handle *known = mpi_handles_group(passage);
-    const struct mpi *mpi = passage->mpi;
-    int rank = passage_int(passage, PEER);
+    const struct known_handle *known = mpi_handles_group(&passage);
+    const struct mpi *mpi = passage.mpi;
+    int rank = passage_int(&passage, PEER);
     struct aside aside;
 
-    if (!known || was_freed_during_call(passage->thread, known->handle))
+    if (!known || was_freed_during_call(passage.thread, known->handle))
         return PEER_UNPLACED;
     aside = frames_step_aside();
-    if (passage_has(passage, WINDOW))
+    if (passage_has(&passage, WINDOW))
         rank = translate(mpi, mpi->Win_get_group, known->handle, rank);
     else if (known->handle != mpi->world)
         rank = translate(mpi, known->inter ? mpi->Comm_remote_group : mpi->Comm_group,

@@ -19,13 +19,15 @@ void mpi_handles_note_free(mpi_word handle);
 /* Call before an MPI call if the thread's frees_seen lags behind mpi_handles_freed. */
 void mpi_handles_catch_up(struct mpi_thread *thread);
 
+/* The next two take a copy, so that the caller's passage can stay in registers. */
+
 /* `role` is TYPE, COMM or WINDOW. NULL if another thread has freed the handle meanwhile. The answer
  * lasts until the next question. */
-const struct known_handle *mpi_handles_learn(const struct passage *passage, enum role role,
+const struct known_handle *mpi_handles_learn(struct passage passage, enum role role,
                                              mpi_word handle);
 
 /* The world rank of the call's PEER, or PEER_UNPLACED. */
-uint32_t mpi_handles_world_rank(const struct passage *passage);
+uint32_t mpi_handles_world_rank(struct passage passage);
 
 /* The handle's place, or the free one where it belongs. */
 static inline struct known_handle *mpi_handles_place(struct mpi_thread *thread, mpi_word handle)
@@ -42,7 +44,7 @@ static inline const struct known_handle *mpi_handles_know(const struct passage *
 {
     const struct known_handle *known = mpi_handles_place(passage->thread, handle);
 
-    return known->valid ? known : mpi_handles_learn(passage, role, handle);
+    return known->valid ? known : mpi_handles_learn(*passage, role, handle);
 }
 
 /* The call's communicator or window. */

@@ -6,14 +6,23 @@
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_count.h"
 #include "sampler/full/mpi_requests.h"
-#include "sampler/machine.h"
 
 /* MPI_ERR_COUNT in every MPI, and MPI_ERR_OTHER or MPI_ERR_INTERN. */
 #define ERROR_COUNT 2
 #define ERROR_NO_MPI 16
 
-typedef int mpi_function(mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_word,
-                         mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_word);
+#define REGISTERS mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_word
+
+/* The calls that programs make by the million. Each gets its own copy of all the code here and in
+ * the headers, from which the compiler removes what the table rules out. */
+#define HOT_CALLS(X)                                                                               \
+    X(Send)                                                                                        \
+    X(Recv)                                                                                        \
+    X(Isend) X(Irecv) X(Sendrecv) X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) X(Iprobe)       \
+        X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Put) X(Get)
+
+typedef int pass_function(enum mpi_call call, unsigned spelling, mpi_word *arguments,
+                          const void *caller);
 
 /* Where on the stack the program's present call is, or 0. A call from further down is MPI's own or
  * another wrapper's. A depth counter would stay wrong for good after an error handler's longjmp or
@@ -21,15 +30,19 @@ typedef int mpi_function(mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_w
 static THREAD_LOCAL uintptr_t outermost;
 
 /* A function ignores the arguments beyond its own. */
-static inline int invoke(uint64_t link, const mpi_word *a)
+static inline int invoke(enum mpi_call call, uint64_t link, const mpi_word *a)
 {
-    mpi_function *function = (mpi_function *)(link & LINK_ADDRESS);
+    void *function = (void *)(link & LINK_ADDRESS);
 
-    return function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
-                    a[12]);
+    if (mpi_calls[call].arity <= 3)
+        return ((int (*)(mpi_word, mpi_word, mpi_word))function)(a[0], a[1], a[2]);
+    if (mpi_calls[call].arity <= 7)
+        return ((int (*)(REGISTERS, mpi_word))function)(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
+    return ((int (*)(REGISTERS, REGISTERS, mpi_word))function)(
+        a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
 }
 
-static bool counts_fit_int(enum mpi_call call, const mpi_word *arguments)
+RARE static bool counts_fit_int(enum mpi_call call, const mpi_word *arguments)
 {
     for (int i = 0; i < MPI_ARGUMENTS_MAX; i++) {
         enum role role = mpi_calls[call].roles[i];
@@ -56,7 +69,7 @@ static void note_free(const struct passage *passage)
 static inline int invoke_and_count(struct passage *passage, uint64_t link)
 {
     union mpi_status status;
-    uint64_t start;
+    struct timing start;
     int result;
 
     if (passage->thread->frees_seen != mpi_handles_freed)
@@ -65,9 +78,9 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
         mpi_requests_before(passage);
     else if (passage_has(passage, STATUS))
         passage_lend_statuses(passage, STATUS, &status);
-    start = machine_ticks();
-    result = invoke(link, passage->arguments);
-    passage->ticks = machine_ticks_since(start);
+    start = stopwatch_start(&passage->thread->stopwatch);
+    result = invoke(passage->call, link, passage->arguments);
+    passage->timing = stopwatch_stop(&passage->thread->stopwatch, start);
     if (result == 0)
         mpi_count_success(passage);
     else
@@ -78,28 +91,23 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
 static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *arguments, uint64_t link)
 {
     struct mpi *mpi = mpi_counted;
-    struct passage passage = {.mpi = mpi,
-                              .call = call,
-                              .wide = wide,
-                              .places = mpi->places[call],
-                              .arguments = arguments};
+    struct passage passage = {.mpi = mpi, .call = call, .wide = wide, .arguments = arguments};
     int result;
 
     if (mpi_calls[call].kind == FREES) {
         note_free(&passage);
-        return invoke(link, arguments);
+        return invoke(call, link, arguments);
     }
-    if ((uintptr_t)&passage < outermost || !books_are_kept()
+    if ((uintptr_t)arguments < outermost || !books_are_kept()
         || !(passage.thread = mpi_thread_self ?: mpi_thread_begin(mpi)))
-        return invoke(link, arguments);
-    outermost = (uintptr_t)&passage;
+        return invoke(call, link, arguments);
+    outermost = (uintptr_t)arguments;
     result = invoke_and_count(&passage, link);
     outermost = 0;
     return result;
 }
 
-int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUMENTS_MAX],
-             const void *caller)
+static int pass(enum mpi_call call, unsigned spelling, mpi_word *arguments, const void *caller)
 {
     uint64_t link = mpi_link(call, spelling, caller);
     const void *outer;
@@ -113,7 +121,25 @@ int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUM
     if (link & LINK_COUNTED)
         result = pass_counted(call, spelling & SPELLED_WIDE, arguments, link);
     else
-        result = invoke(link, arguments);
+        result = invoke(call, link, arguments);
     frames_stand_for(outer);
     return result;
+}
+
+#define DEFINE_HOT(name)                                                                           \
+    __attribute__((flatten)) static int pass_##name(enum mpi_call call, unsigned spelling,         \
+                                                    mpi_word *arguments, const void *caller)       \
+    {                                                                                              \
+        (void)call;                                                                                \
+        return pass(CALL_##name, spelling, arguments, caller);                                     \
+    }
+HOT_CALLS(DEFINE_HOT)
+
+int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUMENTS_MAX],
+             const void *caller)
+{
+#define LIST_HOT(name) [CALL_##name] = pass_##name,
+    static pass_function *const hot[CALL_COUNT] = {HOT_CALLS(LIST_HOT)};
+
+    return (hot[call] ?: pass)(call, spelling, arguments, caller);
 }

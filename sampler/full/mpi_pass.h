@@ -5,15 +5,18 @@
 
 #include "sampler/full/mpi_abi.h"
 #include "sampler/full/mpi_link.h"
+#include "sampler/full/stopwatch.h"
+
+/* Keeps a function out of the calls that mpi_pass.c has compiled whole. */
+#define RARE __attribute__((noinline, cold))
 
 struct passage {
     const struct mpi *mpi;
     struct mpi_thread *thread;
     enum mpi_call call;
-    bool wide;             /* its counts have 64 bits */
-    const uint8_t *places; /* of each role's argument, plus one */
+    bool wide; /* its counts have 64 bits */
     mpi_word *arguments;
-    uint64_t ticks;
+    struct timing timing;
     size_t requests; /* how many mpi_requests_before() has noted */
 };
 
@@ -22,12 +25,12 @@ int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUM
 
 static inline bool passage_has(const struct passage *passage, enum role role)
 {
-    return passage->places[role] != 0;
+    return mpi_calls[passage->call].places[role] != 0;
 }
 
 static inline mpi_word passage_word(const struct passage *passage, enum role role)
 {
-    return passage->arguments[passage->places[role] - 1];
+    return passage->arguments[mpi_calls[passage->call].places[role] - 1];
 }
 
 static inline int passage_int(const struct passage *passage, enum role role)
@@ -59,7 +62,7 @@ static inline mpi_word passage_handle_at(const struct passage *passage, enum rol
 static inline void passage_lend_statuses(struct passage *passage, enum role role, void *room)
 {
     if (passage_word(passage, role) == passage->mpi->status_ignore)
-        passage->arguments[passage->places[role] - 1] = (mpi_word)room;
+        passage->arguments[mpi_calls[passage->call].places[role] - 1] = (mpi_word)room;
 }
 
 #endif

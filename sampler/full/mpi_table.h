@@ -249,9 +249,27 @@ _Static_assert(CALL_COUNT <= 256, "a tally's key has a byte for the call");
 struct call_facts {
     char name[28]; /* without "MPI_" */
     unsigned char kind;
+    unsigned char arity;
     unsigned char roles[MPI_ARGUMENTS_MAX];
+    unsigned char places[ROLES]; /* of each role's argument, plus one; 0 for none */
 };
 
-extern const struct call_facts mpi_calls[CALL_COUNT];
+/* ANY and WIDE come several times, and their places are never asked for. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverride-init"
+
+// clang-format off
+#define FIRST_PLACES(a, b, c, d, e, f, g, h, i, j, k, l, m, ...) \
+    {[a] = 1, [b] = 2, [c] = 3, [d] = 4, [e] = 5, [f] = 6, [g] = 7, [h] = 8, [i] = 9, [j] = 10, \
+     [k] = 11, [l] = 12, [m] = 13}
+// clang-format on
+#define PLACES(...)                                                                                \
+    FIRST_PLACES(__VA_ARGS__, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY)
+
+#define DESCRIBE(name, kind, ...)                                                                  \
+    {#name, kind, sizeof(char[]){__VA_ARGS__}, {__VA_ARGS__}, PLACES(__VA_ARGS__)},
+
+static const struct call_facts mpi_calls[CALL_COUNT] = {MPI_CALLS(DESCRIBE, DESCRIBE)};
+#pragma GCC diagnostic pop
 
 #endif

@@ -5,6 +5,7 @@
 #define SITEPROF_SAMPLER_FULL_MPI_THREAD_H
 
 #include "sampler/full/mpi_abi.h"
+#include "sampler/full/stopwatch.h"
 #include "sampler/ledger.h"
 #include "sampler/preload/next.h"
 
@@ -34,6 +35,7 @@ struct tally_index {
 };
 
 struct mpi_thread {
+    struct stopwatch stopwatch;
     struct tally_index *index;
     struct tally_entry *routes; /* a cache of peers' tallies, by serial and rank */
     size_t route_mask;

@@ -13,7 +13,7 @@
 #include "tests/programs/spin.h"
 
 #define PAIRS 2001
-#define BATCH 200
+#define BATCH 50
 #define MESSAGE_BYTES 8192
 
 #define CALLS(X) X(Send) X(Recv) X(Isend) X(Irecv) X(Waitall) X(Iprobe) X(Allreduce)

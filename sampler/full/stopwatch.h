@@ -1,0 +1,67 @@
+/* Times a thread's MPI calls.
+ *
+ * Reading the processor's clock twice would be most of what a wrapper costs. So while a thread
+ * makes calls in a rush, most are timed by the kernel's coarse clock, which is cheap and moves only
+ * at its tick. The sum of such times is right on average, and a long call's to within a tick. */
+#ifndef SITEPROF_SAMPLER_FULL_STOPWATCH_H
+#define SITEPROF_SAMPLER_FULL_STOPWATCH_H
+
+#include "common/clock.h"
+#include "sampler/machine.h"
+
+/* A rush is this many calls at 100,000 a second or more. */
+#define RUSH_CALLS 2048
+#define RUSH_NS (20 * NS_PER_MS)
+
+/* In a rush, one call in this many is still timed exactly. A prime keeps out of step with loops. */
+#define EXACT_EVERY 31
+
+struct stopwatch {
+    int (*read_clock)(clockid_t clock, struct timespec *now); /* NULL if there is no cheap way */
+    unsigned rough_left;                                      /* calls until the next exact one */
+    unsigned calls;                                           /* since counting_ns */
+    uint64_t counting_ns;
+    uint64_t rush_ends_ns;
+};
+
+/* `value` is ticks, or nanoseconds if it is rough. */
+struct timing {
+    bool rough;
+    uint64_t value;
+};
+
+/* It calls the loader. */
+void stopwatch_init(struct stopwatch *stopwatch);
+
+/* Decides how the calls after an exact one are timed. */
+void stopwatch_plan(struct stopwatch *stopwatch);
+
+static inline uint64_t stopwatch_rough_ns(const struct stopwatch *stopwatch)
+{
+    struct timespec now;
+
+    stopwatch->read_clock(CLOCK_MONOTONIC_COARSE, &now);
+    return timespec_ns(now);
+}
+
+static inline struct timing stopwatch_start(struct stopwatch *stopwatch)
+{
+    if (stopwatch->rough_left > 0) {
+        uint64_t now_ns = stopwatch_rough_ns(stopwatch);
+
+        stopwatch->rough_left--;
+        if (now_ns < stopwatch->rush_ends_ns)
+            return (struct timing){true, now_ns};
+    }
+    stopwatch_plan(stopwatch);
+    return (struct timing){false, machine_ticks()};
+}
+
+static inline struct timing stopwatch_stop(const struct stopwatch *stopwatch, struct timing start)
+{
+    if (start.rough)
+        return (struct timing){true, stopwatch_rough_ns(stopwatch) - start.value};
+    return (struct timing){false, machine_ticks_since(start.value)};
+}
+
+#endif
