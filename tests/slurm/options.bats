@@ -20,6 +20,12 @@ assert_profiled() {
     assert_report '[.complete, (.steps | map(.name) | sort)]' '[true,["0","batch"]]'
 }
 
+@test "--profile=full reaches the job's steps, and its counts the server" {
+    run_job --profile=full --wrap "srun $BUILD/tests/full/files posix"
+    read_report "$JOB_ID"
+    assert_report '[.job.mode, .runs[0].file_io.total.written_bytes]' '["full",8322]'
+}
+
 @test "sbatch takes --profile=lite, --profile lite and --siteprof=lite" {
     run_job --profile=lite job.sh
     assert_profiled

@@ -26,6 +26,8 @@ const FINDINGS = new Map([
   ["mpi-bound", "Much time is in MPI"],
   ["io-bound", "Much time is in I/O"],
   ["allocator-bound", "Much time is in malloc"],
+  ["tiny-writes", "Much time is in tiny writes"],
+  ["small-messages", "Many small messages"],
   ["memory-near-limit", "Memory is near its limit"],
 ]);
 
