@@ -26,7 +26,7 @@ static struct phrase build_of(const json_t *row)
 #define JOBS {"Jobs", "jobs", .kind = CELL_COUNT}
 #define USERS {"Users", "users", .kind = CELL_COUNT}
 #define PROGRAMS {"Programs", "programs", .kind = CELL_COUNT}
-#define EXAMPLE {"Job", "examples", .kind = CELL_EXAMPLES}
+#define EXAMPLE {"Example", "examples", .kind = CELL_EXAMPLES}
 #define USER {"User", "uid", .optional = true, .format = user_of}
 #define PROGRAM {"Program", "program", .optional = true}
 #define BUILD {"Build", "build_id", CELL_LABEL, .optional = true, .format = build_of}
@@ -131,7 +131,7 @@ static const struct question_command questions[] = {
                     {"Function", "function", .kind = CELL_FUNCTION},
                     {"Rank", "slowest_rank", CELL_COUNT, .optional = true},
                     {"Node", "slowest_node", .optional = true},
-                    EXAMPLE},
+                    {"Job", "examples", .kind = CELL_EXAMPLES}},
     },
     {
         .name = "mpi",

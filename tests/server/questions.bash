@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/server.bash"
 QUESTIONS=(overview programs hotspots libraries imbalance mpi advice nodes scaling quality)
 
 questions_up() {
-    server_up
+    server_up "$@"
     sql "$(<"$ROOT/tests/scale/recount.sql")"
 }
 
@@ -26,6 +26,5 @@ slurm_says() {
 # assert_answers_equal_a_recount [ARGUMENTS_OF_A_SELECTION]
 assert_answers_equal_a_recount() {
     eventually 60 all_is_rolled_up
-    run -0 sql "SELECT recount.wrong_answers(selection(${1-}))"
-    assert_equal "$output" ''
+    assert_equal "$(sql "SELECT ARRAY(SELECT recount.wrong_answers(selection(${1-})))")" '{}'
 }

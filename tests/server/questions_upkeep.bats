@@ -97,7 +97,7 @@ upload_pair() {
         assert_answer '[[.rows[].function], .jobs == (.rows | length)]' "[$functions,true]"
     done
     for role in "${QUESTIONS[@]}" 'usage?function=of_daemon&by=job'; do
-        AS=man get "/api/v1/questions/$role"
+        AS='man' get "/api/v1/questions/$role"
         assert_answer '[.jobs, .rows]' '[0,[]]'
     done
     AS=nobody get '/api/v1/questions/usage?function=of_daemon&user=nobody'
