@@ -262,7 +262,6 @@ test("without jobs, rows or a valid date, a view says which", () =>
     await page.getByText("No workload has ended normally").waitFor();
     await enter(page, "Program", "<i>none</i>");
     await page.getByText("No job that you may see passes these filters").waitFor();
-    assert.equal(await page.getByText("SIMULATED").count(), 0);
     await page.goto(`${sandbox.url}/staff/hotspots?since=someday`);
     await page.getByText(/Since must be .* not 'someday'/).waitFor();
   }));

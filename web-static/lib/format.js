@@ -58,8 +58,8 @@ export const ratio = orNotAvailable((value) => value.toFixed(2));
  * @param {number} decimals
  */
 export function signed(value, decimals) {
-  const size = Math.abs(value).toFixed(decimals);
-  return Number(size) === 0 ? size : `${value < 0 ? "−" : "+"}${size}`;
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return value.toLocaleString("en-US", { ...digits, signDisplay: "exceptZero" }).replace("-", "−");
 }
 
 export const dateTime = orNotAvailable((epochSeconds) =>

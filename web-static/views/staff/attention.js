@@ -17,14 +17,17 @@ const ITEMS = 3;
  * @param {string} props.none
  */
 function Shortlist({ title, question, itemOf, none }) {
-  const { data, failure } = useQuestion(question, { limit: ITEMS });
+  const { data, failure } = useQuestion(question, { limit: ITEMS + 1 });
   const items = data?.rows.map(itemOf).filter((item) => item !== null);
   return html`
     <section class="card shortlist">
-      <h2><a href=${staffUrl(question)}>${title}</a></h2>
+      <div class="card-head">
+        <h2><a href=${staffUrl(question)}>${title}</a></h2>
+        ${items && items.length > ITEMS && html`<span class="note">the top ${ITEMS}</span>`}
+      </div>
       ${!items && html`<${Unanswered} failure=${failure} />`}
       ${items?.length === 0 && html`<p class="note">${none}</p>`}
-      ${items?.map(({ href, name, figure, note }) => html`
+      ${items?.slice(0, ITEMS).map(({ href, name, figure, note }) => html`
         <p>
           <a href=${href}><bdi>${name}</bdi></a><strong>${figure}</strong>
           <bdi class="note">${note}</bdi>

@@ -59,10 +59,13 @@ function Filters({ reader }) {
   const cleared = Object.fromEntries(FILTERS.map((name) => [name, null]));
 
   /** @type {(name: string, label: string, type?: string) => unknown} */
-  const field = (name, label, type) => html`
-    <${Field} label=${label} type=${type} autocapitalize="off" data-unset=${!query[name]}
-      value=${type === "date" && !/^\d{4}-/.test(query[name] ?? "") ? null : query[name]}
-      onChange=${(/** @type {string} */ value) => changeQuery({ [name]: value })} />`;
+  function field(name, label, type) {
+    // A date's field cannot hold such as "30d".
+    const value = type === "date" && !/^\d{4}-/.test(query[name] ?? "") ? null : query[name];
+    return html`
+      <${Field} label=${label} type=${type} value=${value} autocapitalize="off" data-unset=${!value}
+        onChange=${(/** @type {string} */ next) => changeQuery({ [name]: next })} />`;
+  }
 
   return html`
     <div class="filters staff-filters" role="search" aria-label="Filters">
@@ -111,24 +114,27 @@ function Frame({ view, reader }) {
     <${Lazy} load=${load} props=${{ reader }} />`;
 }
 
+/** @type {Reader | undefined} kept, so that the frame stays in place from one view to the next */
+let knownReader;
+
 /** @param {{view: string}} props */
 export function StaffView({ view }) {
-  /** @type {import("../../lib/api.js").Answer<Reader>} */
-  const { data: reader, failure } = useApi("me");
+  const { data, failure } = useApi(knownReader ? null : "me");
+  knownReader ??= data;
   if (!Object.hasOwn(VIEWS, view)) {
     return html`
       <${Notice} tone="warning" title="There is no such page">
         <p><a href=${siteUrl("staff/overview")}>See the overview</a></p>
       <//>`;
   }
-  if (!reader) {
+  if (!knownReader) {
     return html`<${Unanswered} failure=${failure} />`;
   }
-  if (!TITLES.has(reader.role)) {
+  if (!TITLES.has(knownReader.role)) {
     return html`
       <${Notice} tone="warning" title="Your link opens one job only">
         <p>Run <code>siteprof login</code> on the cluster, and open the link that it prints.</p>
       <//>`;
   }
-  return html`<${Frame} view=${view} reader=${reader} />`;
+  return html`<${Frame} view=${view} reader=${knownReader} />`;
 }
