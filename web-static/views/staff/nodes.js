@@ -1,6 +1,6 @@
 // Is it the node or the code? Each node's compute time against that of its peers.
-import { DifferenceBar } from "../../components/difference.js";
 import { Card } from "../../components/controls.js";
+import { DifferenceBar } from "../../components/difference.js";
 import { count, ratio } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { columnsOf, countColumn, EXAMPLES, hoursColumn, Rows } from "./columns.js";
@@ -21,6 +21,16 @@ const TONES = new Map([["slow", "bad"], ["unclear", "warning"], ["fine", "good"]
 /** So that a healthy machine's small differences look small. */
 const LEAST_SCALE = 0.25;
 
+/** With fewer comparisons the server calls no node slow, whatever its ratio. */
+const LEAST_COMPARISONS = 5;
+
+/** @param {Row} row */
+function verdictCell({ verdict, comparisons }) {
+  return comparisons < LEAST_COMPARISONS
+    ? html`<span class="note">too few runs</span>`
+    : html`<span class="badge ${TONES.get(verdict)}">${verdict}</span>`;
+}
+
 /** @param {{rows: Row[]}} props */
 function NodeTable({ rows }) {
   const scale = Math.max(LEAST_SCALE, ...rows.map((row) => Math.abs(row.ratio - 1)));
@@ -35,7 +45,7 @@ function NodeTable({ rows }) {
       id: "verdict", label: "Verdict", kind: "text",
       meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: it always held "
         + "the same ranks, whose own work may be the cause.",
-      cell: ({ verdict }) => html`<span class="badge ${TONES.get(verdict)}">${verdict}</span>`,
+      cell: verdictCell,
     },
     ratioColumn("ratio", "Ratio", "Its compute time over its peers'. Over 1 is slower."),
     {

@@ -63,15 +63,15 @@ const COLUMNS = [
       <span class="note">${layoutOf(row)}</span>`,
   },
   {
-    id: "state", label: "State", kind: "text",
-    cell: ({ state }) => html`<${RegressionState} state=${state} />`,
-  },
-  dayColumn("since", "Since"),
-  {
     id: "change", label: "Change", kind: "number", sortKey: (row) => row.change_pct,
     cell: (row) => html`
       <strong>${changePercent(row.change_pct)}</strong>
       <span class="note below">${duration(row.before_s)} → ${duration(row.after_s)}</span>`,
+  },
+  dayColumn("since", "Since"),
+  {
+    id: "state", label: "State", kind: "text",
+    cell: ({ state }) => html`<${RegressionState} state=${state} />`,
   },
   {
     id: "function", label: "Mostly in", kind: "name",
