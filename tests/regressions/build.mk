@@ -2,7 +2,7 @@
 
 REGRESSIONS := $(BUILD)/tests/regressions
 BENCH_TARGETS += bench-regressions
-TEST_PRODUCTS += $(addprefix $(REGRESSIONS)/,rates model fast/libtransform.so slow/libtransform.so)
+TEST_PRODUCTS += $(addprefix $(REGRESSIONS)/,rates model hanging.so slow/libtransform.so)
 
 $(REGRESSIONS)/rates: $(call objects,tests/regressions/rates.c tests/unit/histories.c) $(COMMON)
 	@mkdir -p $(@D)
@@ -14,6 +14,10 @@ $(REGRESSIONS)/%/libtransform.so: tests/regressions/transform.c tests/programs/s
 
 $(REGRESSIONS)/model: tests/regressions/model.c $(REGRESSIONS)/fast/libtransform.so
 	$(CC) $(PROGRAM_FLAGS) -o $@ $< -L$(REGRESSIONS)/fast -ltransform
+
+$(REGRESSIONS)/hanging.so: tests/regressions/hanging.c
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) -U_FORTIFY_SOURCE -shared -fPIC -o $@ $< -ldl
 
 .PHONY: bench-regressions
 bench-regressions:

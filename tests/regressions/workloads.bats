@@ -62,6 +62,20 @@ fingerprint() {
     assert_equal "$(cat 4/rest 5/rest | xargs)" 'kept kept'
 }
 
+@test "an input that hangs costs the workload, and nothing else" {
+    local collector=libexec/siteprof/siteprof-collector
+    mkdir -p bin libexec/siteprof
+    cp "$BUILD/bin/siteprof" bin
+    ln -s "$BUILD/lib" lib
+    printf '#!/bin/sh\nLD_PRELOAD=%s exec %s "$@"\n' \
+        "$BUILD/tests/regressions/hanging.so" "$BUILD/$collector" >"$collector"
+    chmod +x "$collector"
+    PATH=$PWD/bin:$PATH profile "$MODEL" in
+    assert_report '[.runs[0].workload, .runs[0].ending.text, .quality.collector_restarts]' \
+        '[null,"exit 0",0]'
+    assert_seconds '.runs[0] | fn("prepare").total_s.mean' 0.3 0.15
+}
+
 @test "a tag is the workload, and of the variables only it and the modules are kept" {
     SITEPROF_TAG=nightly LOADEDMODULES=gcc/12:fftw/3.3 SECRET=private-words profile "$MODEL" in
     assert_report '.runs[0] | [.workload, .modules, (.fingerprint | length)]' \
