@@ -42,6 +42,8 @@ static void print_backlog(const PGresult *backlog, FILE *out)
                         db_number(backlog, 0, "merges"));
     metrics_print_gauge(out, "jobs_to_roll_up", "Jobs that the daily totals are behind on.",
                         db_number(backlog, 0, "rollups"));
+    metrics_print_gauge(out, "series_to_examine", "Series that await a look for regressions.",
+                        db_number(backlog, 0, "series"));
 }
 
 int route_get_metrics(struct request *request)

@@ -174,3 +174,15 @@ END
     get '/api/v1/questions/series'
     assert_refused 400 'name a series'
 }
+
+@test "a regression goes with the runs before it when retention drops their month" {
+    sql "CALL store.add_month('2023-11-01')"
+    runs 1 5 100
+    runs 401 404 150
+    assert_rows regressions .runs '[4]'
+    eventually 60 all_is_rolled_up
+    sql "UPDATE store.jobs SET changed_at = now() - interval '400 days' WHERE job_id <= 5"
+    start_second 'keep_jobs_days = 365'
+    eventually 60 prints 4 sql 'SELECT count(*) FROM store.series_points'
+    assert_rows 'regressions?state=all' .id '[]'
+}

@@ -148,7 +148,7 @@ void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, s
                                                  shape->nodes * shape->ranks_a_node);
 
         process->leader = i > 0;
-        process->inputs_hash = process->rank == 0;
+        process->inputs_hash = process->rank == 0 ? seed + 1ULL : 0;
         process->command = "lmp -in in.lj -log none";
         process->mpi_library = "/usr/lib/libmpi.so.40";
         if (i == 0)
