@@ -102,15 +102,15 @@ static const struct question_command regressions = {
         },
     .columns =
         {
-            {"Id", "id", CELL_COUNT},
-            {"Since", "since", CELL_LABEL, .format = day_of},
-            {"Program", "program", CELL_TEXT},
-            {"Change", "change_pct", CELL_LABEL, .format = change_of},
-            {"Function", "function", CELL_FUNCTION},
-            {"Changed", "cause", CELL_TEXT, .format = cause_of},
-            {"Users", "users", CELL_TEXT, .format = users_of},
-            {"Core-h", "extra_core_hours", CELL_AMOUNT},
-            {"Compare", "job_after", CELL_LABEL, .format = jobs_to_compare},
+            {"Id", "id", .kind = CELL_COUNT},
+            {"Since", "since", .kind = CELL_LABEL, .format = day_of},
+            {"Program", "program", .kind = CELL_TEXT},
+            {"Change", "change_pct", .kind = CELL_LABEL, .format = change_of},
+            {"Function", "function", .kind = CELL_FUNCTION},
+            {"Changed", "cause", .kind = CELL_TEXT, .format = cause_of},
+            {"Users", "users", .kind = CELL_TEXT, .format = users_of},
+            {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
+            {"Compare", "job_after", .kind = CELL_LABEL, .format = jobs_to_compare},
         },
     .judge = judge,
 };
@@ -125,14 +125,14 @@ static const struct question_command site_events = {
     .options = {{"state", STATES, "of which regressions; open unless given", "state"}},
     .columns =
         {
-            {"Since", "since", CELL_LABEL, .format = day_of},
-            {"Cause", "cause", CELL_TEXT},
-            {"Function", "function", CELL_FUNCTION},
-            {"Change%", "change_pct", CELL_CHANGE},
-            {"Series", "series", CELL_COUNT},
-            {"Programs", "programs", CELL_TEXT, .format = programs_of},
-            {"Users", "users", CELL_TEXT, .format = users_of},
-            {"Core-h", "extra_core_hours", CELL_AMOUNT},
+            {"Since", "since", .kind = CELL_LABEL, .format = day_of},
+            {"Cause", "cause", .kind = CELL_TEXT},
+            {"Function", "function", .kind = CELL_FUNCTION},
+            {"Change%", "change_pct", .kind = CELL_CHANGE},
+            {"Series", "series", .kind = CELL_COUNT},
+            {"Programs", "programs", .kind = CELL_TEXT, .format = programs_of},
+            {"Users", "users", .kind = CELL_TEXT, .format = users_of},
+            {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
         },
 };
 

@@ -1,6 +1,7 @@
 /* Preloaded, it stands in for a file system that hangs: opening an input never returns. */
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -13,7 +14,7 @@ int open(const char *path, int flags, ...) // NOLINT(readability-inconsistent-*)
     va_start(arguments, flags);
     mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    while (flags & O_NOATIME)
-        pause();
+    if (flags & O_NOATIME)
+        sleep(UINT_MAX);
     return real_open(path, flags, mode);
 }
