@@ -163,14 +163,28 @@ static json_t *file_to_json(const struct file_row *row, bool ranks_known)
     return fields.json;
 }
 
+/* The last place goes to the file with the most bytes, unless that has one already. */
+static size_t choose_last_file(const struct file_io *io, size_t most)
+{
+    size_t largest = 0;
+
+    for (size_t i = 1; i < io->file_count; i++) {
+        if (io->files[i].read_bytes + io->files[i].written_bytes
+            > io->files[largest].read_bytes + io->files[largest].written_bytes)
+            largest = i;
+    }
+    return largest < most ? most - 1 : largest;
+}
+
 static json_t *file_io_to_json(const struct file_io *io, size_t most)
 {
     struct fields fields = {json_object()};
     struct fields list = {json_array()};
     struct file_row other = io->unnamed;
+    size_t last = choose_last_file(io, most);
 
     for (size_t i = 0; i < io->file_count; i++) {
-        if (i < most)
+        if (i < most - 1 || i == last)
             put_item(&list, file_to_json(&io->files[i], true));
         else
             file_row_add(&other, &io->files[i]);

@@ -6,6 +6,7 @@
 #include "sampler/preload/writer.h"
 
 #define DESCRIPTORS 65536 /* a higher one is looked up at every call */
+#define DESCRIPTOR_FOLDER "/proc/thread-self/fd/"
 #define TINY_BYTES 4096
 
 /* The first files get a row each. The other rows go to files that prove heavy, so that a program's
@@ -46,7 +47,7 @@ static bool is_file_path(const char *path)
 /* Returns the length, which is `size` if the path was cut. */
 static size_t read_path(int fd, char *path, size_t size)
 {
-    char link[40] = "/proc/thread-self/fd/";
+    char link[40] = DESCRIPTOR_FOLDER;
     char *digit = link + strlen(link);
     long length;
 
@@ -110,8 +111,13 @@ __attribute__((noinline)) static unsigned look_up(int fd, uint32_t row_limit)
     struct ledger *opened;
     size_t length;
 
-    if (!process_is_sampled() || !(length = read_path(fd, path, sizeof path)))
+    if (!process_is_sampled())
         return PLACE_NO_FILE;
+    if (!(length = read_path(fd, path, sizeof path))) {
+        if (RAW_SYSCALL(SYS_faccessat, AT_FDCWD, DESCRIPTOR_FOLDER, F_OK) == 0)
+            return PLACE_NO_FILE;
+        books_give_up();
+    }
     if (is_file_path(path) && (opened = books_ledger())) {
         ledger = opened;
         place = PLACE_FIRST_ROW + (length < sizeof path ? find_row(path, length, row_limit) : 0);

@@ -1,5 +1,7 @@
 #include "sampler/full/frames.h"
 
+#include <sys/auxv.h>
+
 #include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
 #include "sampler/unwind/object.h"
@@ -17,10 +19,19 @@ static bool find_frame(const void *function, uint64_t *frame)
     return frame_module(*frame) != MODULE_NO_FILE;
 }
 
+static bool is_in_vdso(uint64_t frame)
+{
+    uint64_t vdso;
+
+    return find_frame((const void *)getauxval(AT_SYSINFO_EHDR), &vdso)
+           && frame_module(vdso) == frame_module(frame);
+}
+
 /* How many of the innermost frames are a wrapper's work. */
 static unsigned count_own(const uint64_t *frames, unsigned depth, uint32_t own_module)
 {
-    unsigned own = 0;
+    /* The stopwatch reads the clock without stepping aside. */
+    unsigned own = depth > 1 && frame_module(frames[1]) == own_module && is_in_vdso(frames[0]);
 
     while (frames_aside && own < depth && frame_module(frames[own]) != own_module)
         own++;

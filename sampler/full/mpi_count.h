@@ -5,6 +5,8 @@
 
 #include "sampler/full/mpi_requests.h"
 
+#define ROUTE_BITS_MAX 26
+
 static inline void count_with_bytes(const struct passage *passage, uint64_t bytes)
 {
     if (bytes == BYTES_UNKNOWN) {
@@ -42,7 +44,8 @@ static inline struct ledger_tally *find_peer(const struct passage *passage, enum
     if (!group)
         return mpi_count_peer(passage, kind, PEER_UNPLACED);
     origin = (uint64_t)group->serial << 1 | (kind == TALLY_FETCHED);
-    route = &passage->thread->routes[(scatter(origin) + rank) & passage->thread->route_mask];
+    route = &passage->thread->routes[(scatter_briefly(origin, ROUTE_BITS_MAX) + rank)
+                                     & passage->thread->route_mask];
     if (route->key != (origin << 31 | rank))
         *route = (struct tally_entry){
             origin << 31 | rank, mpi_count_peer(passage, kind, mpi_handles_world_rank(*passage))};
@@ -140,18 +143,19 @@ static inline void count_collective(const struct passage *passage)
     struct known_handle comm = known ? *known : (struct known_handle){0};
     uint64_t bytes = known ? collective_bytes(passage, &comm) : BYTES_UNKNOWN;
     uint32_t ranks = (uint32_t)comm.size + (comm.inter ? (uint32_t)comm.peers : 0);
-    struct ledger_tally *tally;
+    struct tally_entry *lap = &passage->thread->latest_lap[passage->call];
+    uint64_t key;
 
     if (bytes == BYTES_UNKNOWN || passage_has(passage, NEW_REQUEST)) {
         count_with_bytes(passage, bytes);
         return;
     }
-    tally = mpi_thread_tally(
-        passage->thread,
-        tally_key(TALLY_CALL, passage->call, size_class_of(bytes), ranks,
-                  passage->timing.rough ? LAP_ROUGH : lap_of(passage->timing.value)));
-    mpi_count_in(tally, bytes);
-    mpi_count_time(passage, tally);
+    key = tally_key(TALLY_CALL, passage->call, size_class_of(bytes), ranks,
+                    passage->timing.rough ? LAP_ROUGH : lap_of(passage->timing.value));
+    if (lap->key != key)
+        *lap = (struct tally_entry){key, mpi_thread_tally(passage->thread, key)};
+    mpi_count_in(lap->tally, bytes);
+    mpi_count_time(passage, lap->tally);
 }
 
 static inline void mpi_count_success(const struct passage *passage)

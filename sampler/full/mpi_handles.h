@@ -32,7 +32,7 @@ uint32_t mpi_handles_world_rank(struct passage passage);
 /* The handle's place, or the free one where it belongs. */
 static inline struct known_handle *mpi_handles_place(struct mpi_thread *thread, mpi_word handle)
 {
-    size_t at = scatter(handle) % KNOWN_HANDLES;
+    size_t at = scatter_briefly(handle, KNOWN_BITS);
 
     while (thread->known[at].handle != handle && thread->known[at].handle != 0)
         at = (at + 1) % KNOWN_HANDLES;

@@ -38,7 +38,7 @@ static bool is_behind_us(const struct link_map *object)
         if (map == object)
             return false;
     }
-    return object != NULL;
+    return true;
 }
 
 static void *find_in_scope_of(const char *path, const char *name)
@@ -47,7 +47,7 @@ static void *find_in_scope_of(const char *path, const char *name)
     void *symbol = scope ? dlsym(scope, name) : NULL;
     const struct link_map *owner = symbol ? object_of(symbol) : NULL;
     /* The owner is held open for good, because its address is remembered. */
-    bool usable = is_behind_us(owner) && dlopen(owner->l_name, RTLD_LAZY | RTLD_NOLOAD);
+    bool usable = owner && is_behind_us(owner) && dlopen(owner->l_name, RTLD_LAZY | RTLD_NOLOAD);
 
     if (scope)
         next()->dlclose(scope);

@@ -18,8 +18,11 @@
 #define HOT_CALLS(X)                                                                               \
     X(Send)                                                                                        \
     X(Recv)                                                                                        \
-    X(Isend) X(Irecv) X(Sendrecv) X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) X(Iprobe)       \
-        X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Put) X(Get)
+    X(Isend)                                                                                       \
+    X(Irecv)                                                                                       \
+    X(Sendrecv)                                                                                    \
+    X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) X(Iprobe) X(Barrier) X(Bcast) X(Reduce)       \
+        X(Allreduce) X(Put) X(Get)
 
 typedef int pass_function(enum mpi_call call, unsigned spelling, mpi_word *arguments,
                           const void *caller);
@@ -66,6 +69,13 @@ static void note_free(const struct passage *passage)
         mpi_requests_forget(passage_handle_at(passage, role, 0));
 }
 
+static inline bool never_waits(const struct passage *passage)
+{
+    enum call_kind kind = mpi_calls[passage->call].kind;
+
+    return kind == POSTS || (kind == SENDS && passage_has(passage, NEW_REQUEST));
+}
+
 static inline int invoke_and_count(struct passage *passage, uint64_t link)
 {
     union mpi_status status;
@@ -78,7 +88,7 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
         mpi_requests_before(passage);
     else if (passage_has(passage, STATUS))
         passage_lend_statuses(passage, STATUS, &status);
-    start = stopwatch_start(&passage->thread->stopwatch);
+    start = stopwatch_start(&passage->thread->stopwatch, never_waits(passage));
     result = invoke(passage->call, link, passage->arguments);
     passage->timing = stopwatch_stop(&passage->thread->stopwatch, start);
     if (result == 0)

@@ -10,7 +10,8 @@
 #include "sampler/full/books.h"
 #include "sampler/full/mpi_tally.h"
 
-#define REQUEST_PLACES (1U << 17)
+#define REQUEST_BITS 17
+#define REQUEST_PLACES (1U << REQUEST_BITS)
 #define PROBES_MAX 64
 
 /* Neighbours in MPI's pool get neighbouring places, so that few pages are touched. */
@@ -54,7 +55,7 @@ static inline size_t first_place(mpi_word handle)
 {
     mpi_word number = handle > UINT32_MAX ? handle >> OPEN_MPI_REQUEST_SHIFT : handle;
 
-    return scatter(number >> NEIGHBOURS_SHIFT) + number;
+    return scatter_briefly(number >> NEIGHBOURS_SHIFT, REQUEST_BITS) + number;
 }
 
 /* Each try lands far from the last, since a run of neighbours may fill many places in a row. */
@@ -63,21 +64,27 @@ static inline struct request *place_at(struct request *places, size_t first, siz
     return &places[(first + probe * probe * 4099) % REQUEST_PLACES];
 }
 
+RARE static struct request *find_further(struct request *places, mpi_word handle)
+{
+    for (size_t i = 1; i < PROBES_MAX; i++) {
+        struct request *request = place_at(places, first_place(handle), i);
+        mpi_word found = request->handle;
+
+        if (found == handle || !found)
+            return found ? request : NULL;
+    }
+    return NULL;
+}
+
 static inline struct request *find_request(mpi_word handle)
 {
     struct request *places = request_table;
-    size_t first = first_place(handle);
+    struct request *request = places ? place_at(places, first_place(handle), 0) : NULL;
+    mpi_word found = request ? request->handle : 0;
 
-    for (size_t i = 0; places && handle && i < PROBES_MAX; i++) {
-        struct request *request = place_at(places, first, i);
-        mpi_word found = request->handle;
-
-        if (found == handle)
-            return request;
-        if (!found)
-            break;
-    }
-    return NULL;
+    if (!found)
+        return NULL;
+    return found == handle ? request : find_further(places, handle);
 }
 
 RARE static struct request *claim_request(mpi_word handle)

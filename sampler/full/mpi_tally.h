@@ -6,6 +6,16 @@
 
 #define BYTES_UNKNOWN UINT64_MAX
 
+static inline struct ledger_tally *mpi_call_tally(struct mpi_thread *thread, enum mpi_call call,
+                                                  unsigned size_class)
+{
+    struct ledger_tally **tally = &thread->by_size[call][size_class];
+
+    if (__builtin_expect(!*tally, 0))
+        *tally = mpi_thread_tally(thread, tally_key(TALLY_CALL, call, size_class, 0, 0));
+    return *tally;
+}
+
 static inline void mpi_count_time(const struct passage *passage, struct ledger_tally *tally)
 {
     tally->calls++;
@@ -18,8 +28,7 @@ static inline void mpi_count_time(const struct passage *passage, struct ledger_t
 /* The call and its time alone. That is all there is to one that failed. */
 static inline void mpi_count_call(const struct passage *passage)
 {
-    mpi_count_time(
-        passage, mpi_thread_tally(passage->thread, tally_key(TALLY_CALL, passage->call, 0, 0, 0)));
+    mpi_count_time(passage, mpi_call_tally(passage->thread, passage->call, 0));
 }
 
 /* Says that the bytes of `call` can no longer be exact. */
@@ -37,8 +46,7 @@ static inline void mpi_count_in(struct ledger_tally *tally, uint64_t bytes)
 static inline struct ledger_tally *mpi_count_message(const struct passage *passage,
                                                      enum mpi_call call, uint64_t bytes)
 {
-    struct ledger_tally *tally =
-        mpi_thread_tally(passage->thread, tally_key(TALLY_CALL, call, size_class_of(bytes), 0, 0));
+    struct ledger_tally *tally = mpi_call_tally(passage->thread, call, size_class_of(bytes));
 
     mpi_count_in(tally, bytes);
     return tally;

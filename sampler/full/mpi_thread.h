@@ -5,11 +5,13 @@
 #define SITEPROF_SAMPLER_FULL_MPI_THREAD_H
 
 #include "sampler/full/mpi_abi.h"
+#include "sampler/full/mpi_table.h"
 #include "sampler/full/stopwatch.h"
 #include "sampler/ledger.h"
 #include "sampler/preload/next.h"
 
-#define KNOWN_HANDLES 256
+#define KNOWN_BITS 8
+#define KNOWN_HANDLES (1 << KNOWN_BITS)
 
 /* What MPI said of a datatype, a communicator or a window. */
 struct known_handle {
@@ -49,6 +51,10 @@ struct mpi_thread {
     _Atomic bool in_use;
     struct ledger_tally spare; /* takes what has no room in the ledger */
     struct known_handle known[KNOWN_HANDLES];
+
+    /* Short cuts past the index: each collective's latest lap, and the tallies that have none. */
+    struct tally_entry latest_lap[CALL_COUNT];
+    struct ledger_tally *by_size[CALL_COUNT][LIMIT_SIZE_CLASSES];
 };
 
 extern THREAD_LOCAL struct mpi_thread *mpi_thread_self;
@@ -64,6 +70,12 @@ struct ledger_tally *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t ke
 static inline size_t scatter(uint64_t key)
 {
     return (key ^ key >> 32) * 0x9e3779b97f4a7c15ULL >> 32;
+}
+
+/* A cheaper one, of `bits` bits, for a number that differs from others in its lower half. */
+static inline uint32_t scatter_briefly(uint64_t number, unsigned bits)
+{
+    return (uint32_t)number * 0x9e3779b1U >> (32 - bits);
 }
 
 /* The key's entry, or the free one where it belongs. */

@@ -16,6 +16,9 @@
 /* In a rush, one call in this many is still timed exactly. A prime keeps out of step with loops. */
 #define EXACT_EVERY 31
 
+/* Of the rough calls that never wait, only one in this many is timed, and stands for them all. */
+#define THINNING 3
+
 struct stopwatch {
     int (*read_clock)(clockid_t clock, struct timespec *now); /* NULL if there is no cheap way */
     unsigned rough_left;                                      /* calls until the next exact one */
@@ -27,6 +30,7 @@ struct stopwatch {
 /* `value` is ticks, or nanoseconds if it is rough. */
 struct timing {
     bool rough;
+    unsigned weight; /* the calls that a rough one stands for */
     uint64_t value;
 };
 
@@ -44,24 +48,25 @@ static inline uint64_t stopwatch_rough_ns(const struct stopwatch *stopwatch)
     return timespec_ns(now);
 }
 
-static inline struct timing stopwatch_start(struct stopwatch *stopwatch)
+static inline struct timing stopwatch_start(struct stopwatch *stopwatch, bool never_waits)
 {
-    if (stopwatch->rough_left > 0) {
-        uint64_t now_ns = stopwatch_rough_ns(stopwatch);
-
-        stopwatch->rough_left--;
-        if (now_ns < stopwatch->rush_ends_ns)
-            return (struct timing){true, now_ns};
+    if (stopwatch->rough_left == 0) {
+        stopwatch_plan(stopwatch);
+        return (struct timing){false, 1, machine_ticks()};
     }
-    stopwatch_plan(stopwatch);
-    return (struct timing){false, machine_ticks()};
+    stopwatch->rough_left--;
+    if (never_waits && stopwatch->rough_left % THINNING != 0)
+        return (struct timing){true, 0, 0};
+    return (struct timing){true, never_waits ? THINNING : 1, stopwatch_rough_ns(stopwatch)};
 }
 
 static inline struct timing stopwatch_stop(const struct stopwatch *stopwatch, struct timing start)
 {
-    if (start.rough)
-        return (struct timing){true, stopwatch_rough_ns(stopwatch) - start.value};
-    return (struct timing){false, machine_ticks_since(start.value)};
+    if (!start.rough)
+        start.value = machine_ticks_since(start.value);
+    else if (start.weight > 0)
+        start.value = (stopwatch_rough_ns(stopwatch) - start.value) * start.weight;
+    return start;
 }
 
 #endif

@@ -213,11 +213,16 @@ static void killed(void)
     raise(SIGKILL);
 }
 
+APART static double cpu_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
 APART static void chatter(void)
 {
-    double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 1.3;
+    double end = cpu_seconds() + 1.3;
 
-    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end)
+    while (cpu_seconds() < end)
         exchange_with_self(0, 1000);
 }
 

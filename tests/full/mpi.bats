@@ -94,7 +94,8 @@ MPI_Waitall [12000] [null]"
     read_report profile
     assert_report 'any(.runs[0].findings[]; .id == "small-messages" and (.text | contains("MPI_Isend")))' true
     assert_report '[.runs[0].calls[] | select(.caller | test("^(chatter|exchange_with_self)$"))
-        | .callee | select(startswith("MPI_"))] | unique' '["MPI_Irecv","MPI_Isend","MPI_Waitall"]'
+        | .callee | select(test("^MPI_|clock_gettime"))] | unique' '["MPI_Irecv","MPI_Isend","MPI_Waitall"]'
+    assert_report '[.runs[0].mpi_traffic.calls[].time_s.mean] | add > 0.1' true
     siteprof export --format folded profile >stacks.txt
     refute_contains "$REPORT$(<stacks.txt)" libsiteprof
     refute_contains "$REPORT$(<stacks.txt)" mpi_pass
