@@ -3,7 +3,7 @@ import { render } from "./vendor/preact.js";
 import { html } from "./lib/html.js";
 import { followLinks, useAddress } from "./lib/routes.js";
 import { SAVED } from "./lib/saved.js";
-import { JobReport } from "./views/job.js";
+import { JobReport } from "./views/job/report.js";
 
 function App() {
   useAddress();

@@ -137,13 +137,13 @@ static void add_ticks(struct tree *tree, const struct exported_thread *thread)
     tree->timed_ranks++;
     for (size_t i = 0; i < timeline->n_ticks; i++) {
         uint32_t tick = timeline->ticks[i];
-        double slice = floor(((double)i + 0.5) * tick_s / tree->run->slice_s);
+        size_t slice = (size_t)fmin(((double)i + 0.5) * tick_s / tree->run->slice_s, LIMIT_TICKS);
 
-        if (tick != 0 && slice < (double)MOST_SLICES) {
+        if (tick != 0 && slice < MOST_SLICES) {
             struct node *node = node_for(tree, thread, tick / 2, tick % 2);
 
             node->weight += tick_s;
-            add_to_slice(tree, node, (size_t)slice, tick_s);
+            add_to_slice(tree, node, slice, tick_s);
         }
     }
 }

@@ -22,7 +22,7 @@ export async function withPage(browser, body) {
   const problems = [];
   const hosts = new Set();
   page.on("pageerror", (error) => problems.push(error.message));
-  page.on("request", (request) => hosts.add(new URL(request.url().replace(/^blob:(null)?/, ""), "file:").host));
+  page.on("request", (request) => hosts.add(new URL(request.url()).host));
   page.on("console", (message) => {
     if (message.type() === "error" && !message.location().url.includes("/api/v1/")) {
       problems.push(message.text());

@@ -81,6 +81,13 @@ async function widthOf(locator) {
 test("a user opens every view of their job, and each is accessible", () =>
   asUser("", async (page) => {
     assert.equal((await visitTabs(page, assertAccessible)).length, 11);
+    await page.getByRole("link", { name: "MPI", exact: true }).click();
+    await page.getByRole("application", { name: "Traffic between ranks" }).press("ArrowRight");
+    const { messages } = report.runs[0].mpi_traffic.matrix.cells[0];
+    const tip = await page.getByRole("tooltip").innerText();
+    assert.match(tip, /^From rank 0 to rank 1/);
+    assert.ok(tip.includes(` in ${messages.toLocaleString("en")} message`), tip);
+
     await page.getByRole("link", { name: /threaded\.gcc/ }).click();
     await page.getByRole("link", { name: "Threads" }).click();
     assert.deepEqual(await readColumn(page, "Threads", "thread"), ["0", "1"]);

@@ -8,12 +8,13 @@ teardown_file() { sandbox_down; }
 setup() { server_setup; }
 teardown() { server_teardown; }
 
+# shellcheck disable=SC2016 # jq's variable
 readonly CALLS='. as $tree | [.calls[] | [.depth, $tree.functions[.function].name, .self_s]] | sort'
 
 # Rank r of the four takes r + 1 seconds in solve, and waits for the last.
 upload_two_nodes() {
-    upload job_id="$JOB" step_nodes=2 step_tasks=4 node_tasks=2 node=n1 "$@"
-    upload job_id="$JOB" step_nodes=2 step_tasks=4 node_tasks=2 node=n2 first_rank=2 "$@"
+    upload job_id="$JOB" step_nodes=2 step_tasks=4 node_tasks=2 node=n1
+    upload job_id="$JOB" step_nodes=2 step_tasks=4 node_tasks=2 node=n2 first_rank=2
 }
 
 @test "a tree has the mean of all ranks, or one rank's times" {

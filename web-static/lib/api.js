@@ -1,5 +1,5 @@
 // Reads the public API, which docs/api.md describes.
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { siteUrl } from "./routes.js";
 import { SAVED, savedAnswer } from "./saved.js";
 import { currentToken } from "./session.js";
@@ -46,7 +46,7 @@ export function useApi(path, query = {}) {
   const url = path === null || SAVED ? null : siteUrl(`api/v1/${path}`, query);
   const [latest, setLatest] = useState({ url: "", answer: {} });
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     let wanted = true;
     if (url !== null) {
       request(url, (response) => response.json())

@@ -66,8 +66,9 @@ function Grid({ map, againstMean, run }) {
     <figure class="heat">
       <ol>
         ${functions.map(({ name, group }) => html`
-          <li title=${name}><span class="swatch" data-group=${group}></span><bdi>${name}</bdi></li>
-        `)}
+          <li title=${name}>
+            <span class="swatch" data-group=${group}></span><span><bdi>${name}</bdi></span>
+          </li>`)}
       </ol>
       <${Cells} label="Functions by rank" strengths=${strengths} onPick=${open}
         describe=${describeCell.bind(null, map)} />

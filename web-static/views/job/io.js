@@ -60,7 +60,8 @@ function Files({ report, run: { file_io: io } }) {
   return html`
     <${Card} title="Files" note="Counted on ${plural(io.ranks_counted, "rank")}.">
       ${rows.length > 0
-        ? html`<${SortedTable} label="Files" columns=${FILE_COLUMNS} rows=${rows} />`
+        ? html`<${SortedTable} label="Files" columns=${FILE_COLUMNS} rows=${rows}
+            firstRows=${8} />`
         : html`<p>The run used no file.</p>`}
     <//>`;
 }

@@ -61,8 +61,8 @@ function Grid({ matrix, unit }) {
       </dl>
     </div>
     <p class="note">
-      0<span class="ramp"></span>${unit === "bytes" ? bytes(most) : plural(most, "message")}.
-      ${matrix.ranks_per_bin > 1 && ` A row or column sums ${count(matrix.ranks_per_bin)} ranks.`}
+      0<span class="ramp"></span>${unit === "bytes" ? bytes(most) : plural(most, "message")}
+      ${matrix.ranks_per_bin > 1 && `. A row or column sums ${count(matrix.ranks_per_bin)} ranks.`}
     </p>`;
 }
 

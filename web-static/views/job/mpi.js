@@ -63,7 +63,8 @@ function Counts({ calls, ranks }) {
     figureColumn("bytes", "Bytes", (row) => row.total_bytes, bytes, "Of all ranks"),
   ];
   return html`
-    <${Card} title="MPI calls" note="Timed and counted on ${plural(ranks, "rank")}, in seconds.">
+    <${Card} title="MPI calls"
+      note="Counted on ${plural(ranks, "rank")}. Elapsed seconds, any wait for a core included.">
       <${SortedTable} label="MPI calls" columns=${columns} rows=${calls} order="-mean"
         firstRows=${8} />
     <//>`;

@@ -37,7 +37,7 @@ const Branches = ({ branches }) => html`
   <ul class="branches">
     ${branches.map(({ ranks, count, frames, forks }) => html`
       <li>
-        <p><strong>${plural(count, "rank")}</strong> <span class="note">${ranks}</span></p>
+        <p><strong>${plural(count, "rank")}:</strong> <span class="note">${ranks}</span></p>
         <${Frames} frames=${frames} />
         ${forks.length > 0 && html`<${Branches} branches=${forks} />`}
       </li>`)}

@@ -41,6 +41,16 @@ function RunFacts({ run }) {
     </dl>`;
 }
 
+/**
+ * Keeps a line from ending inside an option, or between a figure and its unit.
+ * @param {string} text
+ */
+function keepTogether(text) {
+  return text
+    .split(/(--[\w-]{1,24}|\d (?:s|min|h|[KMG]iB)\b)/)
+    .map((part, index) => (index % 2 ? html`<span class="unbroken">${part}</span>` : part));
+}
+
 /** @param {{findings: import("../../lib/types.js").Finding[]}} props */
 function Findings({ findings }) {
   if (findings.length === 0) {
@@ -49,7 +59,7 @@ function Findings({ findings }) {
   return html`
     <section class="findings">
       <h3>What to do first</h3>
-      <ol>${findings.map((finding) => html`<li>${finding.text}</li>`)}</ol>
+      <ol>${findings.map((finding) => html`<li>${keepTogether(finding.text)}</li>`)}</ol>
     </section>`;
 }
 
