@@ -81,7 +81,7 @@ function ChartColumn({ row, x, scale }) {
   return html`
     <g>
       <title>Rank ${row.rank} on ${row.node}: ${times.join(", ")}</title>
-      ${stackActivities(secondsOf(row)).map(({ id, start, amount }) => html`
+      ${stackActivities(secondsOf(row)).map(({ id, start, amount }) => amount > 0 && html`
         <rect class=${id} x=${x} width="1" y=${scale - start - amount} height=${amount} />`)}
     </g>`;
 }
