@@ -98,14 +98,15 @@ DECLARE
     r store.reach := store.reach_of(s);
     all_ms double precision := store.cpu_ms(r);
     tops store.ranked[] := ARRAY(SELECT store.largest(r, 'function', max_rows, of_library));
+    its_items integer[] := ARRAY(SELECT item_id FROM unnest(tops));
 BEGIN
     RETURN QUERY
     SELECT top.names[1], top.names[2], top.names[3], store.hours(top.amount),
            store.pct(top.amount, all_ms), top.jobs, w.programs, w.users, t.trend_pct,
            coalesce(t.trend, '[]'), w.examples
     FROM unnest(tops) AS top
-    LEFT JOIN store.trends(r, ARRAY(SELECT item_id FROM unnest(tops))) AS t USING (item_id)
-    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    LEFT JOIN store.trends(r, its_items) AS t USING (item_id)
+    LEFT JOIN store.witnesses_of_each(r, 'function', its_items) AS w USING (item_id)
     ORDER BY top.amount DESC, top.item_id;
 END
 $$;
@@ -119,13 +120,15 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     r store.reach := store.reach_of(s);
     all_ms double precision := store.cpu_ms(r);
+    tops store.ranked[] := ARRAY(SELECT store.largest(r, 'library', max_rows, of_library));
+    its_items integer[] := ARRAY(SELECT item_id FROM unnest(tops));
 BEGIN
     RETURN QUERY
     SELECT top.names[2], top.names[1], top.names[3], store.hours(top.amount),
            store.pct(top.amount, all_ms), top.jobs, w.programs, w.users, w.first_day,
            w.last_day, w.examples
-    FROM store.largest(r, 'library', max_rows, of_library) AS top
-    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    FROM unnest(tops) AS top
+    LEFT JOIN store.witnesses_of_each(r, 'library', its_items) AS w USING (item_id)
     ORDER BY top.amount DESC, top.item_id;
 END
 $$;
@@ -137,12 +140,14 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     r store.reach := store.reach_of(s);
     all_ms double precision := store.cpu_ms(r);
+    tops store.ranked[] := ARRAY(SELECT store.largest(r, 'call', max_rows));
+    its_items integer[] := ARRAY(SELECT item_id FROM unnest(tops));
 BEGIN
     RETURN QUERY
     SELECT top.names[3], top.names[1], top.names[2], store.hours(top.amount),
            store.pct(top.amount, all_ms), top.jobs, w.users, w.examples
-    FROM store.largest(r, 'call', max_rows) AS top
-    CROSS JOIN LATERAL store.witnesses(r, ARRAY[top.item_id]) AS w
+    FROM unnest(tops) AS top
+    LEFT JOIN store.witnesses_of_each(r, 'call', its_items) AS w USING (item_id)
     ORDER BY top.amount DESC, top.item_id;
 END
 $$;

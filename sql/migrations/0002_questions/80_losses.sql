@@ -228,7 +228,8 @@ BEGIN
            store.pct(efficiency, 1), min(efficiency) OVER (PARTITION BY place ORDER BY ranks) >= 0.7,
            jobs, w.examples
     FROM curves
-    CROSS JOIN LATERAL store.witnesses(r, ARRAY[item_id]) AS w
+    LEFT JOIN store.witnesses_of_each(r, 'workload', ARRAY(SELECT item_id FROM curves)) AS w
+        USING (item_id)
     ORDER BY place, ranks;
 END
 $$;

@@ -1,0 +1,142 @@
+
+-- Who had an item, when, and in which jobs.
+
+-- A sighting's days, less those outside the reach.
+CREATE FUNCTION store.days_within(r store.reach, year integer, days bit) RETURNS bit
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN year > store.year_of(r.since) AND year < store.year_of(r.until) THEN days
+            ELSE days
+                 & (~B'0'::bit(366) << CASE WHEN year = store.year_of(r.since)
+                                            THEN date_part('doy', r.since)::integer - 1 ELSE 0 END)
+                 & (~B'0'::bit(366) >> CASE WHEN year = store.year_of(r.until)
+                                            THEN 366 - date_part('doy', r.until)::integer ELSE 0 END)
+       END;
+
+CREATE FUNCTION store.last_day(year integer, days bit) RETURNS date LANGUAGE sql IMMUTABLE
+RETURN make_date(year, 1, 1) + (366 - position(B'1' IN days));
+
+CREATE FUNCTION store.first_day(year integer, days bit) RETURNS date LANGUAGE sql IMMUTABLE
+RETURN make_date(year, 1, 1) + (366 - length(rtrim(days::text, '0')));
+
+CREATE FUNCTION store.sighted(r store.reach, its_items integer[])
+RETURNS TABLE (item_id integer, owner_id integer, uid bigint, program_hash bigint, year integer,
+               days bit)
+LANGUAGE sql STABLE AS $$
+    SELECT item_id, owner_id, uid, program_hash, year, store.days_within(r, year, days)
+    FROM store.sightings
+    WHERE item_id = ANY (its_items) AND year BETWEEN store.year_of(r.since) AND store.year_of(r.until)
+      AND store.has_owner(r, owner_id) AND (r.places IS NULL OR place_id = ANY (r.places))
+      AND store.days_within(r, year, days) <> B'0'::bit(366)
+$$;
+
+-- Up to three of these jobs, of those that are still stored.
+CREATE FUNCTION store.examples(ids bigint[]) RETURNS json LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (SELECT coalesce(json_agg(job), '[]')
+            FROM (SELECT job_id AS id, stored_id, cluster
+                  FROM store.jobs
+                  WHERE stored_id = ANY (ids)
+                  ORDER BY filed_on DESC, stored_id DESC
+                  LIMIT 3) AS job);
+END
+$$;
+
+CREATE TYPE store.turnout AS (
+    item_id   integer,
+    programs  bigint,
+    users     bigint,
+    first_day date,
+    last_day  date
+);
+
+CREATE FUNCTION store.turnouts_of_crowds(r store.reach, its_items integer[])
+RETURNS SETOF store.turnout LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT item, counted.*
+    FROM unnest(its_items) AS item
+    CROSS JOIN LATERAL (
+        WITH crowd AS (SELECT * FROM store.crowds WHERE item_id = item AND place_id = ANY (r.places))
+        SELECT (SELECT count(*) FROM (SELECT DISTINCT unnest(programs) FROM crowd) AS program),
+               (SELECT count(*) FROM (SELECT DISTINCT unnest(uids) FROM crowd) AS uid),
+               min(store.first_day(year, days)), max(store.last_day(year, days))
+        FROM crowd) AS counted;
+END
+$$;
+
+-- A row for each item, or one for all together. Grouping hashes, where count(DISTINCT) would sort.
+CREATE FUNCTION store.turnouts(r store.reach, its_items integer[], together boolean = false)
+RETURNS SETOF store.turnout LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH seen AS MATERIALIZED (
+        SELECT CASE WHEN together THEN 0 ELSE item_id END AS item, uid, program_hash, year, days
+        FROM store.sighted(r, its_items)
+    )
+    SELECT item, count(program_hash), count(uid), min(store.first_day(year, days)),
+           max(store.last_day(year, days))
+    FROM (SELECT item, program_hash, uid, NULL::integer AS year, NULL::bit(366) AS days
+          FROM seen
+          GROUP BY item, GROUPING SETS (program_hash, uid)
+          UNION ALL
+          SELECT item, NULL, NULL, year, bit_or(days)
+          FROM seen
+          GROUP BY item, year) AS grouped
+    GROUP BY item;
+END
+$$;
+
+-- The latest jobs of up to three owners who had any of these items on that day.
+CREATE FUNCTION store.examples_until(r store.reach, its_items integer[], day date) RETURNS json
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    place integer := 366 - date_part('doy', day);
+    latest integer[];
+BEGIN
+    latest := ARRAY(SELECT owner_id
+                    FROM store.sightings
+                    WHERE item_id = ANY (its_items) AND year = store.year_of(day)
+                      AND get_bit(days, place) = 1 AND store.has_owner(r, owner_id)
+                      AND (r.places IS NULL OR place_id = ANY (r.places))
+                    LIMIT 3);
+    RETURN store.examples(ARRAY(
+        SELECT stored_id
+        FROM unnest(latest) AS owner
+        CROSS JOIN LATERAL (SELECT stored_id
+                            FROM store.facts
+                            WHERE owner_id = owner AND filed_on BETWEEN r.since AND day
+                              AND items && its_items
+                            ORDER BY filed_on DESC, stored_id DESC
+                            LIMIT 4 - cardinality(latest)) AS fact));
+END
+$$;
+
+-- Of any of these items. With `its_owners`, which the reach must have, only those count.
+CREATE FUNCTION store.witnesses(r store.reach, its_items integer[], its_owners integer[] = NULL,
+                                OUT programs bigint, OUT users bigint, OUT last_day date,
+                                OUT examples json)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    r.owners := coalesce(its_owners, r.owners);
+    SELECT coalesce(max(t.programs), 0), coalesce(max(t.users), 0), max(t.last_day)
+    INTO programs, users, last_day
+    FROM store.turnouts(r, its_items, together => true) AS t;
+    examples := store.examples_until(r, its_items, last_day);
+END
+$$;
+
+CREATE FUNCTION store.witnesses_of_each(r store.reach, its_topic store.topic, its_items integer[])
+RETURNS TABLE (item_id integer, programs bigint, users bigint, first_day date, last_day date,
+               examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    has_crowds boolean := r.ever AND NOT r.by_owner AND its_topic >= 'call';
+BEGIN
+    RETURN QUERY
+    SELECT t.*, store.examples_until(r, ARRAY[t.item_id], t.last_day)
+    FROM (SELECT * FROM store.turnouts_of_crowds(r, its_items) WHERE has_crowds
+          UNION ALL
+          SELECT * FROM store.turnouts(r, its_items) WHERE NOT has_crowds) AS t;
+END
+$$;
