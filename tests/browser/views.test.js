@@ -220,6 +220,10 @@ test("every address works under a proxy's sub-path", async (t) => {
     assert.ok(page.url().startsWith(`${root}/jobs/${job.id}?`));
     await page.goBack();
     await page.getByRole("table", { name: "Functions" }).waitFor();
+    await page.getByRole("link", { name: "Across jobs" }).click();
+    await page.getByRole("link", { name: "Hotspots" }).click();
+    await page.reload();
+    await page.getByRole("heading", { name: "Which functions are hottest?" }).waitFor();
   });
 });
 

@@ -43,7 +43,7 @@ function NodeTable({ rows }) {
     },
     {
       id: "verdict", label: "Verdict", kind: "text",
-      meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: it always held "
+      meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: it mostly held "
         + "the same ranks, whose own work may be the cause.",
       cell: verdictCell,
     },
