@@ -6,7 +6,7 @@ load harmless
 start_job() {
     mkfifo orders
     # shellcheck disable=SC2016
-    siteprof run --rate 1000 -o profile -- sh -c \
+    siteprof run --profile="$MODE" --rate 1000 -o profile -- sh -c \
         'echo "$$ $SITEPROF_SEGMENTS" >started; read -r _; "$@"; echo "$?" >worked; read -r _' - "$@" \
         <>orders >job.out 2>job.err 3>&- &
     RUN=$!
@@ -53,7 +53,7 @@ on_small_tmpfs() {
         mount -t tmpfs -o "size=$1" none /dev/shm
         head -c "$2" /dev/zero >/dev/shm/filler
         shift 2
-        siteprof run --rate 1000 -o profile -- "$@"
+        siteprof run --profile="$MODE" --rate 1000 -o profile -- "$@"
         ls /dev/shm >left' - "$@"
     assert_equal "$(<profiled.status)" 0
     diff plain.out profiled.out
@@ -136,7 +136,7 @@ on_small_tmpfs() {
     require_root
     cd "$(make_shared_dir)"
     cp -r "$BUILD"/{bin,lib,libexec} "$PROGRAMS/processes" .
-    as_user nobody bin/siteprof run --rate 1000 -o profile -- ./processes daemon
+    as_user nobody bin/siteprof run --profile="$MODE" --rate 1000 -o profile -- ./processes daemon
     assert_sampled
     rm -r "$PWD"
 }

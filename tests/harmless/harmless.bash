@@ -9,7 +9,7 @@ PATH=$PROGRAMS:$PATH
 ROUNDS=${SITEPROF_TEST_ROUNDS:-3}
 
 # The mode that is tried. `make test-full` runs every case in mode full.
-MODE=${SITEPROF_TEST_MODE:-lite}
+export MODE=${SITEPROF_TEST_MODE:-lite}
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

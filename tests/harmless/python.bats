@@ -23,7 +23,7 @@ run_suite() {
 start_both() {
     run_suite "$1.plain" /usr/bin/python3 -m test "${@:2}" &
     started+=($!)
-    run_suite "$1.profiled" siteprof run --rate 1000 -o "$1" -- /usr/bin/python3 -m test "${@:2}" &
+    run_suite "$1.profiled" siteprof run --profile="$MODE" --rate 1000 -o "$1" -- /usr/bin/python3 -m test "${@:2}" &
     started+=($!)
 }
 
