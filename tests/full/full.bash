@@ -4,7 +4,7 @@ load ../helpers/common
 load ../helpers/profile
 load launch
 
-export MODE=full
+export SITEPROF_TEST_MODE=full
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return

@@ -133,7 +133,7 @@ MPI_Waitall [12000] [null]"
 }
 
 @test "a report of mode lite has none of this" {
-    MODE=lite profile "$FULL/files" posix
+    SITEPROF_TEST_MODE=lite profile "$FULL/files" posix
     assert_report '.runs[0] | [has("mpi_traffic"), has("file_io"), any(.functions[]; has("calls"))]' \
         '[false,false,false]'
     assert_contains "$(siteprof report profile --files)" "that takes --profile=full"

@@ -9,7 +9,7 @@ read_report() {
 
 # profile COMMAND...   Under `siteprof run`, which must end with status 0; then reads its report.
 profile() {
-    siteprof run --profile="${MODE:-lite}" -o profile -- "$@" && read_report profile
+    siteprof run --profile="${SITEPROF_TEST_MODE:-lite}" -o profile -- "$@" && read_report profile
 }
 
 # ask FILTER [JQ_OPTION]...   Besides jq's own, the filter may use fn(NAME) on a run.
