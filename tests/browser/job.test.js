@@ -127,7 +127,7 @@ test("the link's secret leaves the address, and opens the job list in the same t
     await title.waitFor();
     assert.doesNotMatch(page.url(), /token/);
 
-    await page.getByRole("link", { name: "Jobs" }).click();
+    await page.getByRole("link", { name: "Jobs", exact: true }).click();
     assert.ok((await readColumn(page, "Jobs", "name")).includes(JOB_NAME));
     await page.getByRole("link", { name: job.id, exact: true }).click();
     await title.waitFor();

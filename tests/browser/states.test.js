@@ -88,6 +88,42 @@ test("markup in a function's name stays text", () => {
   });
 });
 
+test("last stacks fork where the ranks part", () => {
+  const frame = (depth, name, ranks, count) => ({ depth, function: name, ranks, count });
+  const stacks = [
+    frame(0, "main", "0-3", 4), frame(1, "step", "0-3", 4),
+    frame(2, "MPI_Barrier", "0-1,3", 3), frame(2, "MPI_Recv", "2", 1),
+  ];
+  return withReport({ runs: [simulatedRun({ stacks })] }, async (page) => {
+    await page.getByRole("link", { name: "Last stacks" }).click();
+    const forks = page.locator(".branches .branches > li");
+    await forks.first().waitFor();
+    const texts = (await forks.allInnerTexts()).map((text) => text.replace(/\s+/g, " "));
+    assert.deepEqual(texts, ["3 ranks: 0-1,3 MPI_Barrier", "1 rank: 2 MPI_Recv"]);
+  });
+});
+
+test("history, named regions and counters are shown where a run has them", () => {
+  const counters = { events: { PAPI_TOT_INS: 2.5e9 }, ipc: 1.25, gflops: null };
+  const { self_s: times } = simulatedFunction("halo", 2);
+  const run = simulatedRun({
+    history: { verdict: "slower", change_pct: 25, typical_s: 8, runs: 5, function: null },
+    named_regions: [{ name: "halo", calls: times, total_s: times, self_s: times }],
+    rank_rows: [{ ...simulatedRank(0, 9), counters }],
+    counters,
+    ranks_counted: 1,
+    energy_j: 7200,
+  });
+  return withReport({ runs: [run] }, async (page) => {
+    await page.getByText("It took 25% longer than the 8.0 s of 5 earlier runs").waitFor();
+    assert.deepEqual(await readColumn(page, "Named regions", "total"), ["2.00"]);
+    await page.getByRole("link", { name: "Counters" }).click();
+    const [row] = await readTable(page, "Counters by rank");
+    assert.deepEqual([row.ipc, row.gflops, row.PAPI_TOT_INS], ["1.25", "n/a", "2.5B"]);
+    await page.getByText("2.00 Wh").waitFor();
+  });
+});
+
 test("a partial profile says what it lacks", () => {
   const gaps = {
     complete: false,

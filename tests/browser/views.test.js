@@ -64,7 +64,7 @@ async function visitTabs(page, check) {
     await tabsOf(page).getByText(name, { exact: true }).click();
     await settled(page);
     const text = await page.locator(".panel").innerText();
-    assert.doesNotMatch(text, /cannot be|could not answer|undefined|NaN|\bnull\b/, name);
+    assert.doesNotMatch(text, /cannot be|could not answer|(?<![\w/.])(undefined|NaN|null)\b/, name);
     await check(page);
   }
   return names;

@@ -98,3 +98,12 @@ refused() {
     assert_equal "$(<stderr)" ""
     refused 1 "no report for job 7" report 7 --at-end 0 --local-uploads --offline
 }
+
+@test "a folder's report as HTML holds its call trees, and goes with no other form" {
+    siteprof report prof --html >report.html
+    sed -n 's|^<script type="application/json" id="saved-answers">\(.*\)</script>$|\1|p' report.html >saved
+    assert_equal "$(jq -S .report saved)" "$(siteprof report prof --json | jq -S 'del(.url)')"
+    assert_equal "$(jq '.trees["1 charged main"].calls | length > 0' saved)" true
+    run -2 siteprof report prof --html --json
+    assert_contains "$output" '--html goes with neither'
+}
