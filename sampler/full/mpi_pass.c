@@ -15,14 +15,11 @@
 
 /* The calls that programs make by the million. Each gets its own copy of all the code here and in
  * the headers, from which the compiler removes what the table rules out. */
-#define HOT_CALLS(X)                                                                               \
-    X(Send)                                                                                        \
-    X(Recv)                                                                                        \
-    X(Isend)                                                                                       \
-    X(Irecv)                                                                                       \
-    X(Sendrecv)                                                                                    \
-    X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) X(Iprobe) X(Barrier) X(Bcast) X(Reduce)       \
-        X(Allreduce) X(Put) X(Get)
+// clang-format off
+#define HOT_CALLS(X) \
+    X(Send) X(Recv) X(Isend) X(Irecv) X(Sendrecv) X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) \
+    X(Iprobe) X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Put) X(Get)
+// clang-format on
 
 typedef int pass_function(enum mpi_call call, unsigned spelling, mpi_word *arguments,
                           const void *caller);
