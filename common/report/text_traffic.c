@@ -41,7 +41,7 @@ static void print_calls(struct page *page, const json_t *run, size_t most)
     bool estimated = false;
 
     page_line(page, "  %-*s %10s %10s %10s %8s %8s", CALL_COLUMNS, "MPI call, mean rank", "Calls",
-              "Bytes", "Each", "Time", "Waiting");
+              "Bytes", "Each", "Wall s", "Waiting");
     for (size_t i = 0; i < json_array_size(calls) && i < most; i++) {
         const json_t *call = json_array_get(calls, i);
         double wait_s = mean_at(call, "wait_s");
@@ -234,7 +234,7 @@ static void print_files(struct page *page, const json_t *io, size_t most)
     const json_t *files = json_object_get(io, "files");
 
     page_line(page, "%6s %9s %9s %9s %7s %9s  File, all ranks", "Ranks", "Read", "Written", "Calls",
-              "Time", "A second");
+              "Wall s", "A second");
     for (size_t i = 0; i < json_array_size(files) && i < most; i++)
         print_file(page, json_array_get(files, i),
                    path_cell(text_at(json_array_get(files, i), "path")).text);
