@@ -15,9 +15,11 @@ void books_give_up(void);
 /* False once the process has confined itself, when even reading the clock may kill it. */
 static inline bool books_are_kept(void)
 {
-    if (process.confined)
+    if (__builtin_expect(process.confined, 0)) {
         books_give_up();
-    return process.active && !process.confined;
+        return false;
+    }
+    return process.active;
 }
 
 /* Zeroed pages, or NULL after giving up. The program's allocator is never called. */

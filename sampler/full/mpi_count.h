@@ -46,7 +46,7 @@ static inline struct ledger_tally *find_peer(const struct passage *passage, enum
     origin = (uint64_t)group->serial << 1 | (kind == TALLY_FETCHED);
     route = &passage->thread->routes[(scatter_briefly(origin, ROUTE_BITS_MAX) + rank)
                                      & passage->thread->route_mask];
-    if (route->key != (origin << 31 | rank))
+    if (SELDOM(route->key != (origin << 31 | rank)))
         *route = (struct tally_entry){
             origin << 31 | rank, mpi_count_peer(passage, kind, mpi_handles_world_rank(*passage))};
     return route->tally;
@@ -152,7 +152,7 @@ static inline void count_collective(const struct passage *passage)
     }
     key = tally_key(TALLY_CALL, passage->call, size_class_of(bytes), ranks,
                     passage->timing.rough ? LAP_ROUGH : lap_of(passage->timing.value));
-    if (lap->key != key)
+    if (SELDOM(lap->key != key))
         *lap = (struct tally_entry){key, mpi_thread_tally(passage->thread, key)};
     mpi_count_in(lap->tally, bytes);
     mpi_count_time(passage, lap->tally);
@@ -160,7 +160,7 @@ static inline void count_collective(const struct passage *passage)
 
 static inline void mpi_count_success(const struct passage *passage)
 {
-    enum call_kind kind = has_no_peer(passage) ? MOVES_NONE : mpi_calls[passage->call].kind;
+    enum call_kind kind = SELDOM(has_no_peer(passage)) ? MOVES_NONE : mpi_calls[passage->call].kind;
 
     if (passage_has(passage, NEW_REQUEST) && kind != POSTS && kind != PREPARES)
         mpi_requests_add_other(passage);

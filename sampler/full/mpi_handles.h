@@ -34,7 +34,7 @@ static inline struct known_handle *mpi_handles_place(struct mpi_thread *thread, 
 {
     size_t at = scatter_briefly(handle, KNOWN_BITS);
 
-    while (thread->known[at].handle != handle && thread->known[at].handle != 0)
+    while (SELDOM(thread->known[at].handle != handle) && thread->known[at].handle != 0)
         at = (at + 1) % KNOWN_HANDLES;
     return &thread->known[at];
 }
@@ -44,7 +44,7 @@ static inline const struct known_handle *mpi_handles_know(const struct passage *
 {
     const struct known_handle *known = mpi_handles_place(passage->thread, handle);
 
-    return known->valid ? known : mpi_handles_learn(*passage, role, handle);
+    return SELDOM(!known->valid) ? mpi_handles_learn(*passage, role, handle) : known;
 }
 
 /* The call's communicator or window. */

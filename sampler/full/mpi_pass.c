@@ -13,17 +13,6 @@
 
 #define REGISTERS mpi_word, mpi_word, mpi_word, mpi_word, mpi_word, mpi_word
 
-/* The calls that programs make by the million. Each gets its own copy of all the code here and in
- * the headers, from which the compiler removes what the table rules out. */
-// clang-format off
-#define HOT_CALLS(X) \
-    X(Send) X(Recv) X(Isend) X(Irecv) X(Sendrecv) X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) \
-    X(Iprobe) X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Put) X(Get)
-// clang-format on
-
-typedef int pass_function(enum mpi_call call, unsigned spelling, mpi_word *arguments,
-                          const void *caller);
-
 /* Where on the stack the program's present call is, or 0. A call from further down is MPI's own or
  * another wrapper's. A depth counter would stay wrong for good after an error handler's longjmp or
  * exception. */
@@ -79,7 +68,7 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
     struct timing start;
     int result;
 
-    if (passage->thread->frees_seen != mpi_handles_freed)
+    if (SELDOM(passage->thread->frees_seen != mpi_handles_freed))
         mpi_handles_catch_up(passage->thread);
     if (passage_has(passage, REQUESTS))
         mpi_requests_before(passage);
@@ -88,10 +77,10 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
     start = stopwatch_start(&passage->thread->stopwatch, never_waits(passage));
     result = invoke(passage->call, link, passage->arguments);
     passage->timing = stopwatch_stop(&passage->thread->stopwatch, start);
-    if (result == 0)
-        mpi_count_success(passage);
-    else
+    if (SELDOM(result != 0))
         mpi_count_call(passage);
+    else
+        mpi_count_success(passage);
     return result;
 }
 
@@ -105,8 +94,9 @@ static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *argument
         note_free(&passage);
         return invoke(call, link, arguments);
     }
-    if ((uintptr_t)arguments < outermost || !books_are_kept()
-        || !(passage.thread = mpi_thread_self ?: mpi_thread_begin(mpi)))
+    if (SELDOM((uintptr_t)arguments < outermost) || SELDOM(!books_are_kept())
+        || (SELDOM(!(passage.thread = mpi_thread_self))
+            && !(passage.thread = mpi_thread_begin(mpi))))
         return invoke(call, link, arguments);
     outermost = (uintptr_t)arguments;
     result = invoke_and_count(&passage, link);
@@ -125,28 +115,23 @@ static int pass(enum mpi_call call, unsigned spelling, mpi_word *arguments, cons
     if (link & LINK_NARROWED && !counts_fit_int(call, arguments))
         return ERROR_COUNT;
     outer = frames_stand_for((const void *)(link & LINK_ADDRESS));
-    if (link & LINK_COUNTED)
-        result = pass_counted(call, spelling & SPELLED_WIDE, arguments, link);
-    else
+    if (SELDOM(!(link & LINK_COUNTED)))
         result = invoke(call, link, arguments);
+    else
+        result = pass_counted(call, spelling & SPELLED_WIDE, arguments, link);
     frames_stand_for(outer);
     return result;
 }
 
+int mpi_pass_any(enum mpi_call call, unsigned spelling, mpi_word *arguments, const void *caller)
+{
+    return pass(call, spelling, arguments, caller);
+}
+
 #define DEFINE_HOT(name)                                                                           \
-    __attribute__((flatten)) static int pass_##name(enum mpi_call call, unsigned spelling,         \
-                                                    mpi_word *arguments, const void *caller)       \
+    __attribute__((flatten)) int mpi_pass_##name(unsigned spelling, mpi_word *arguments,           \
+                                                 const void *caller)                               \
     {                                                                                              \
-        (void)call;                                                                                \
         return pass(CALL_##name, spelling, arguments, caller);                                     \
     }
 HOT_CALLS(DEFINE_HOT)
-
-int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUMENTS_MAX],
-             const void *caller)
-{
-#define LIST_HOT(name) [CALL_##name] = pass_##name,
-    static pass_function *const hot[CALL_COUNT] = {HOT_CALLS(LIST_HOT)};
-
-    return (hot[call] ?: pass)(call, spelling, arguments, caller);
-}

@@ -10,6 +10,9 @@
 /* Keeps a function out of the calls that mpi_pass.c has compiled whole. */
 #define RARE __attribute__((noinline, cold))
 
+/* Moves a branch out of the common path. */
+#define SELDOM(condition) __builtin_expect(!!(condition), 0)
+
 struct passage {
     const struct mpi *mpi;
     struct mpi_thread *thread;
@@ -20,8 +23,35 @@ struct passage {
     size_t requests; /* how many mpi_requests_before() has noted */
 };
 
-int mpi_pass(enum mpi_call call, unsigned spelling, mpi_word arguments[MPI_ARGUMENTS_MAX],
-             const void *caller);
+/* The calls that programs make by the million. Each gets its own copy of all the code in mpi_pass.c
+ * and its headers, from which the compiler removes what the table rules out. */
+// clang-format off
+#define HOT_CALLS(X) \
+    X(Send) X(Recv) X(Isend) X(Irecv) X(Sendrecv) X(Wait) X(Waitall) X(Waitany) X(Test) X(Testany) \
+    X(Iprobe) X(Barrier) X(Bcast) X(Reduce) X(Allreduce) X(Put) X(Get)
+// clang-format on
+
+#define DECLARE_HOT(name)                                                                          \
+    int mpi_pass_##name(unsigned spelling, mpi_word *arguments, const void *caller);
+HOT_CALLS(DECLARE_HOT)
+
+int mpi_pass_any(enum mpi_call call, unsigned spelling, mpi_word *arguments, const void *caller);
+
+/* `call` is a constant, so this becomes one direct call. */
+__attribute__((always_inline)) static inline int mpi_pass(enum mpi_call call, unsigned spelling,
+                                                          mpi_word arguments[MPI_ARGUMENTS_MAX],
+                                                          const void *caller)
+{
+#define CHOOSE_HOT(name)                                                                           \
+    case CALL_##name:                                                                              \
+        return mpi_pass_##name(spelling, arguments, caller);
+
+    switch (call) {
+        HOT_CALLS(CHOOSE_HOT)
+    default:
+        return mpi_pass_any(call, spelling, arguments, caller);
+    }
+}
 
 static inline bool passage_has(const struct passage *passage, enum role role)
 {

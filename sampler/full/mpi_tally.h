@@ -11,7 +11,7 @@ static inline struct ledger_tally *mpi_call_tally(struct mpi_thread *thread, enu
 {
     struct ledger_tally **tally = &thread->by_size[call][size_class];
 
-    if (__builtin_expect(!*tally, 0))
+    if (SELDOM(!*tally))
         *tally = mpi_thread_tally(thread, tally_key(TALLY_CALL, call, size_class, 0, 0));
     return *tally;
 }

@@ -14,10 +14,10 @@
 #define RUSH_NS (20 * NS_PER_MS)
 
 /* In a rush, one call in this many is still timed exactly. A prime keeps out of step with loops. */
-#define EXACT_EVERY 31
+#define EXACT_EVERY 61
 
 /* Of the rough calls that never wait, only one in this many is timed, and stands for them all. */
-#define THINNING 3
+#define THINNING 6
 
 struct stopwatch {
     int (*read_clock)(clockid_t clock, struct timespec *now); /* NULL if there is no cheap way */
@@ -50,12 +50,12 @@ static inline uint64_t stopwatch_rough_ns(const struct stopwatch *stopwatch)
 
 static inline struct timing stopwatch_start(struct stopwatch *stopwatch, bool never_waits)
 {
-    if (stopwatch->rough_left == 0) {
+    if (__builtin_expect(stopwatch->rough_left == 0, 0)) {
         stopwatch_plan(stopwatch);
         return (struct timing){false, 1, machine_ticks()};
     }
     stopwatch->rough_left--;
-    if (never_waits && stopwatch->rough_left % THINNING != 0)
+    if (never_waits && __builtin_expect(stopwatch->rough_left % THINNING != 0, 1))
         return (struct timing){true, 0, 0};
     return (struct timing){true, never_waits ? THINNING : 1, stopwatch_rough_ns(stopwatch)};
 }
