@@ -134,4 +134,8 @@ int mpi_pass_any(enum mpi_call call, unsigned spelling, mpi_word *arguments, con
     {                                                                                              \
         return pass(CALL_##name, spelling, arguments, caller);                                     \
     }
+
+/* The analyser has seen pass() above, and would take a minute over the copies. */
+#ifndef __clang_analyzer__
 HOT_CALLS(DEFINE_HOT)
+#endif
