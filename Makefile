@@ -1,7 +1,7 @@
 # Builds siteprof into build/, which is laid out like an installed prefix.
 # Each component describes itself in its own build.mk and adds its products to PRODUCTS.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 OBJ := $(BUILD)/obj
 BIN := $(BUILD)/bin
@@ -40,6 +40,9 @@ all: $(PRODUCTS)
 $(OBJ)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(COMPILE) -MD -MP -c -o $@ $<
+
+# A build that is older than the release must not go on calling itself by the last one.
+$(call objects,$(shell grep -rls --include='*.c' SITEPROF_VERSION cli common ingest)): Makefile
 
 clean:
 	@[ ! -d "$(DEMO_DIR)" ] || $(LIBEXEC)/sandbox/sandbox down "$(DEMO_DIR)"
