@@ -40,6 +40,33 @@ static bool print_diagnosis(const char *name, enum verdict verdict, struct diagn
     return verdict == VERDICT_FAILED;
 }
 
+/* "ada bob" is one name, and so matches neither. It is no error, as a name may hold a space. */
+static enum verdict diagnose_lists(struct diagnosis *diagnosis)
+{
+    const struct config *config = diagnosis->config;
+    const struct {
+        const char *key;
+        const char *items;
+    } lists[] = {
+        {"default_partitions", config->default_partitions},
+        {"exclude_partitions", config->exclude_partitions},
+        {"exclude_users", config->exclude_users},
+        {"exclude", config->exclude},
+        {"staff", config->staff},
+        {"upload_users", config->upload_users},
+        {"proxy_users", config->proxy_users},
+    };
+
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        if (strpbrk(lists[i].items, " \t;")) {
+            error_set(&diagnosis->cure, "put commas between its items in %s", config->path);
+            return diagnose(diagnosis, VERDICT_WARNING, "%s has a name with a space or ';': %s",
+                            lists[i].key, lists[i].items);
+        }
+    }
+    return diagnose(diagnosis, VERDICT_OK, "%s", config->path);
+}
+
 static enum verdict check_config(struct diagnosis *diagnosis)
 {
     const struct config *config = diagnosis->config;
@@ -50,7 +77,7 @@ static enum verdict check_config(struct diagnosis *diagnosis)
         return VERDICT_FAILED;
     }
     if (*config->cluster && *config->url)
-        return diagnose(diagnosis, VERDICT_OK, "%s", config->path);
+        return diagnose_lists(diagnosis);
     error_set(&diagnosis->cure, "set both cluster and url under [site]");
     return diagnose(diagnosis, VERDICT_FAILED, "%s names no %s", config->path,
                     *config->cluster ? "server" : "cluster");

@@ -52,6 +52,13 @@ serve() {
     assert_contains "$output" "unknown check 'spol'"
 }
 
+@test "config: a list without its commas" {
+    set_key node exclude_users 'ada, bob'
+    assert_diagnosis ok config siteprof.conf
+    set_key node exclude_users 'ada bob'
+    assert_diagnosis warn config "exclude_users has a name with a space" "put commas"
+}
+
 @test "config: absent, mistyped, or without a server" {
     SITEPROF_CONF=$PWD/absent assert_diagnosis FAIL config "No such file" "man siteprof.conf"
     sed -i '/^url/d' siteprof.conf
