@@ -23,6 +23,7 @@ $(foreach unit,siteprofd.service siteprof-flush.service siteprof-flush.timer,\
 	$(call copy,packaging/site/$(unit),lib/systemd/system/$(unit)))
 $(foreach program,siteprof siteprofd,\
 	$(call copy,packaging/manual/completion.bash,share/bash-completion/completions/$(program)))
+$(foreach file,heat.c job.sh,$(call copy,packaging/demo/$(file),share/doc/siteprof/examples/$(file)))
 $(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=share/doc/siteprof/%)))
 
 # The last page stands for all. Some commands' help comes from the helper and the sandbox's scripts.
