@@ -23,6 +23,13 @@ list_anchors() {
     done < <(grep --only-matching --perl-regexp '\]\(\K[^):]+(?=\))' ./README.md docs/*.md)
 }
 
+@test "the manual's index lists every page" {
+    cd "$ROOT/docs"
+    for page in *.*; do
+        [[ $page == README.md ]] || assert_contains "$(<README.md)" "($page)"
+    done
+}
+
 @test "the commands of the user's guide work as they stand" {
     sandbox_up
     enter_work_dir
