@@ -223,6 +223,10 @@ enum role {
     ONE(File_read_ordered_end, MOVES_NONE, ANY, ANY, ANY)                                          \
     ONE(File_open, MOVES_NONE, ANY, ANY, ANY, ANY, ANY)                                            \
     ONE(File_close, MOVES_NONE, ANY)                                                               \
+    ONE(File_delete, MOVES_NONE, ANY, ANY)                                                         \
+    ONE(File_get_size, MOVES_NONE, ANY, ANY)                                                       \
+    ONE(File_get_position_shared, MOVES_NONE, ANY, ANY)                                            \
+    ONE(File_seek, MOVES_NONE, ANY, ANY, ANY)                                                      \
     ONE(File_sync, MOVES_NONE, ANY)                                                                \
     ONE(File_preallocate, MOVES_NONE, ANY, ANY)                                                    \
     ONE(File_seek_shared, MOVES_NONE, ANY, ANY, ANY)                                               \

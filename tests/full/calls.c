@@ -166,10 +166,12 @@ static void one_sided(void)
 
 static void mpi_io(void)
 {
+    MPI_Offset position;
     MPI_File file;
 
     MPI_File_open(WORLD, "shared.dat", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
     MPI_File_write_at_all(file, (MPI_Offset)rank * ROOM, out, ROOM, MPI_BYTE, MPI_STATUS_IGNORE);
+    MPI_File_get_position_shared(file, &position);
     MPI_File_close(&file);
     MPI_File_open(WORLD, "shared.dat", MPI_MODE_RDONLY, MPI_INFO_NULL, &file);
     MPI_File_read_at(file, 2 * ROOM - 96, in, ROOM, MPI_BYTE, MPI_STATUS_IGNORE);

@@ -51,6 +51,7 @@ MPI_Startall [3,3] [900,900]" '[Ss]end|[Rr]ecv|Start'
 MPI_Alltoallv [1,1] [32,32]
 MPI_Alltoallw [1,1] [52,52]
 MPI_File_close [2,2] [null,null]
+MPI_File_get_position_shared [1,1] [null,null]
 MPI_File_open [2,2] [null,null]
 MPI_File_read_at [1,1] [96,96]
 MPI_File_write_at_all [1,1] [4096,4096]
