@@ -79,11 +79,20 @@ static inline uint64_t machine_ticks_since(uint64_t start)
 }
 
 #define ARGUMENT_REGISTERS 6
-#define MACHINE_ARGUMENT_BYTES_MAX 24 /* a long double, and padding before it */
+#define FLOAT_REGISTERS 8
 #define MACHINE_FORWARDED_BYTES 384
 
+/* What a call with so many arguments has on the stack. */
+static inline size_t machine_stack_bytes(size_t integers, size_t doubles)
+{
+    size_t words = (integers > ARGUMENT_REGISTERS ? integers - ARGUMENT_REGISTERS : 0)
+                   + (doubles > FLOAT_REGISTERS ? doubles - FLOAT_REGISTERS : 0);
+
+    return words * sizeof(uintptr_t);
+}
+
 /* Calls a variadic function that returns int as we were called ourselves: with `count` integers or
- * pointers, then the untouched `values`, of which at most `stack_bytes` are on the stack. */
+ * pointers, then the untouched `values`, of which `stack_bytes` are on the stack. */
 static inline int machine_forward(const void *function, const uintptr_t *fixed, size_t count,
                                   va_list values, size_t stack_bytes)
 {
@@ -91,11 +100,11 @@ static inline int machine_forward(const void *function, const uintptr_t *fixed, 
         _Alignas(16) uintptr_t words[MACHINE_FORWARDED_BYTES / sizeof(uintptr_t)];
     } stack;
     uintptr_t r[ARGUMENT_REGISTERS];
-    double x[8];
+    double x[FLOAT_REGISTERS];
 
     for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
         r[i] = i < count ? fixed[i] : va_arg(values, uintptr_t);
-    for (size_t i = 0; i < 8; i++)
+    for (size_t i = 0; i < FLOAT_REGISTERS; i++)
         x[i] = va_arg(values, double);
     for (size_t i = 0; i < stack_bytes / sizeof(uintptr_t); i++)
         stack.words[i] = va_arg(values, uintptr_t);

@@ -26,6 +26,7 @@ enum {
 static struct ledger *ledger;
 static _Atomic uint32_t descriptors_used; /* those from here on are all unknown */
 LARGE_VARIABLE static _Atomic uint16_t places[DESCRIPTORS];
+LARGE_VARIABLE static _Atomic uint8_t bytes_put_back[DESCRIPTORS];
 LARGE_VARIABLE static _Atomic uint64_t path_hashes[LEDGER_FILES];
 
 /* What each descriptor has added to the row of the unlisted files since it was opened. */
@@ -42,6 +43,12 @@ static bool is_file_path(const char *path)
     return path[0] == '/' && !starts_with(path, "/proc/") && !starts_with(path, "/sys/")
            && !starts_with(path, "/memfd:") && !starts_with(path, "/dev/shm/ucx_")
            && (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/"));
+}
+
+/* Unlike stat, this asks nothing of a parallel file system's servers. */
+static bool is_pipe(int fd)
+{
+    return RAW_SYSCALL(SYS_fcntl, fd, F_GETPIPE_SZ) > 0;
 }
 
 /* Returns the length, which is `size` if the path was cut. */
@@ -118,7 +125,7 @@ __attribute__((noinline)) static unsigned look_up(int fd, uint32_t row_limit)
             return PLACE_NO_FILE;
         books_give_up();
     }
-    if (is_file_path(path) && (opened = books_ledger())) {
+    if (is_file_path(path) && !is_pipe(fd) && (opened = books_ledger())) {
         ledger = opened;
         place = PLACE_FIRST_ROW + (length < sizeof path ? find_row(path, length, row_limit) : 0);
     }
@@ -140,6 +147,8 @@ static unsigned look_up_new(int fd)
 {
     unsigned place = look_up(fd, FILES_UNASKED);
 
+    if (fd < DESCRIPTORS && bytes_put_back[fd] > 0)
+        bytes_put_back[fd] = 0;
     if (place == PLACE_FIRST_ROW && fd < CANDIDATES) {
         for (int i = 0; i < FILE_FIGURES; i++)
             candidates[fd][i] = 0;
@@ -233,12 +242,31 @@ static uint64_t ticks_of(const struct io *io)
     return io->start && !process.confined ? machine_ticks_since(io->start) : 0;
 }
 
+void files_put_back(int fd)
+{
+    if (fd >= 0 && known_place(fd) >= PLACE_FIRST_ROW && bytes_put_back[fd] < UINT8_MAX)
+        bytes_put_back[fd]++;
+}
+
+static uint64_t bytes_not_read_before(int fd, ssize_t bytes)
+{
+    ssize_t again = fd < DESCRIPTORS ? bytes_put_back[fd] : 0;
+
+    if (bytes <= 0)
+        return 0;
+    if (again > bytes)
+        again = bytes;
+    if (again > 0)
+        bytes_put_back[fd] -= (uint8_t)again;
+    return (uint64_t)(bytes - again);
+}
+
 void io_end_read(struct io *io, ssize_t bytes)
 {
     if (io->file) {
         add(io, FILE_READ_TICKS, ticks_of(io));
         add(io, FILE_READS, 1);
-        add(io, FILE_READ_BYTES, bytes > 0 ? (uint64_t)bytes : 0);
+        add(io, FILE_READ_BYTES, bytes_not_read_before(io->fd, bytes));
         list_if_heavy(io);
     }
     frames_stand_for(io->outer);

@@ -37,6 +37,9 @@ void io_end_close(struct io *io);
 /* `fd` is negative if the call failed. A folder is opened with `is_file` false. */
 void io_end_open(struct io *io, int fd, bool is_file);
 
+/* A byte that was read will be read again, and must count once. C++'s cin does so with most. */
+void files_put_back(int fd);
+
 /* For descriptors that are closed or replaced. */
 void files_forget(unsigned first_fd, unsigned last_fd);
 

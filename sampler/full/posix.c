@@ -1,12 +1,15 @@
 /* The wrappers of calls on descriptors. Each passes its call on under the same name. */
+#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
 #include "sampler/full/behind.h"
 #include "sampler/full/files.h"
+#include "sampler/full/frames.h"
 
 #define DEFINE_TRANSFER(name, end, parameters, arguments)                                          \
     EXPORT ssize_t name(int fd, UNWRAP parameters);                                                \
@@ -127,6 +130,57 @@ EXPORT int dup3(int fd, int replaced, int flags)
     files_forget((unsigned)replaced, (unsigned)replaced);
     return result;
 }
+
+/* closedir accepts NULL, though its header tells the compiler otherwise. */
+static int fd_of(DIR *volatile folder)
+{
+    struct aside aside = frames_step_aside();
+    int fd = folder ? dirfd(folder) : -1;
+
+    frames_step_back(aside);
+    return fd;
+}
+
+EXPORT int closedir(DIR *folder)
+{
+    unsigned fd = (unsigned)fd_of(folder);
+    int result = BEHIND(closedir)(folder);
+
+    files_forget(fd, fd);
+    return result;
+}
+
+/* A file may have been closed unseen, by a raw system call as libuv makes it. The traffic of the
+ * pipe or socket that gets its number must not be taken for the file's. */
+#define DEFINE_NEW(name, parameters, arguments)                                                    \
+    EXPORT int name(UNWRAP parameters)                                                             \
+    {                                                                                              \
+        int made = BEHIND(name)(UNWRAP arguments);                                                 \
+                                                                                                   \
+        files_forget((unsigned)made, (unsigned)made);                                              \
+        return made;                                                                               \
+    }
+
+#define DEFINE_NEW_PAIR(name, parameters, arguments)                                               \
+    EXPORT int name(UNWRAP parameters)                                                             \
+    {                                                                                              \
+        int result = BEHIND(name)(UNWRAP arguments);                                               \
+                                                                                                   \
+        for (int i = 0; result == 0 && i < 2; i++)                                                 \
+            files_forget((unsigned)ends[i], (unsigned)ends[i]);                                    \
+        return result;                                                                             \
+    }
+
+#define SOCKET_KIND int domain, int type, int protocol
+#define LISTENER int fd, __SOCKADDR_ARG peer, socklen_t *size
+
+DEFINE_NEW(dup, (int fd), (fd))
+DEFINE_NEW(socket, (SOCKET_KIND), (domain, type, protocol))
+DEFINE_NEW(accept, (LISTENER), (fd, peer, size))
+DEFINE_NEW(accept4, (LISTENER, int flags), (fd, peer, size, flags))
+DEFINE_NEW_PAIR(pipe, (int ends[2]), (ends))
+DEFINE_NEW_PAIR(pipe2, (int ends[2], int flags), (ends, flags))
+DEFINE_NEW_PAIR(socketpair, (SOCKET_KIND, int ends[2]), (domain, type, protocol, ends))
 
 #if __GLIBC_PREREQ(2, 34)
 

@@ -14,6 +14,7 @@
 
 #include "sampler/full/behind.h"
 #include "sampler/full/files.h"
+#include "sampler/full/formats.h"
 #include "sampler/full/frames.h"
 #include "sampler/machine.h"
 
@@ -123,6 +124,15 @@ DEFINE_GETC(getc, stream, (FILE * stream), (stream))
 DEFINE_GETC(_IO_getc, stream, (FILE * stream), (stream))
 DEFINE_GETC(getchar, stdin, (void), ())
 
+EXPORT int ungetc(int character, FILE *stream)
+{
+    int result = BEHIND(ungetc)(character, stream);
+
+    if (result != EOF)
+        files_put_back(fd_of(stream));
+    return result;
+}
+
 #define DEFINE_PUTC(name, on, parameters, arguments)                                               \
     DEFINE(int, name, begin_put, end_write, on, result != EOF, parameters, arguments)
 DEFINE_PUTC(fputc, stream, (int character, FILE *stream), (character, stream))
@@ -153,29 +163,16 @@ DEFINE_VPRINTF(__vprintf_chk, stdout, (int check, FORMATTED), (check, format, va
 DEFINE_VPRINTF(__vfprintf_chk, stream, (FILE * stream, int check, FORMATTED),
                (stream, check, format, values))
 
-/* The most stack that the arguments of a format can take. A position, as in %9$d, may skip some. */
-static size_t argument_bytes_of(const char *format)
-{
-    size_t bytes = 0;
-
-    for (const char *at = format; at && *at; at++) {
-        if (*at == '$')
-            return SIZE_MAX;
-        if (*at == '%' || *at == '*')
-            bytes += MACHINE_ARGUMENT_BYTES_MAX;
-    }
-    return bytes;
-}
-
 /* A variadic call is passed on under its own name if it can be, so that a wrapper behind us sees
  * it as the program made it, and else as its twin that takes a va_list. */
-#define CALL_VARIADIC(function, twin, values, format, ...)                                         \
+#define CALL_VARIADIC(function, twin, values, arguments, ...)                                      \
     ({                                                                                             \
         const uintptr_t fixed[] = {__VA_ARGS__};                                                   \
-        size_t bytes = argument_bytes_of(format);                                                  \
-        bytes <= MACHINE_FORWARDED_BYTES                                                           \
-            ? machine_forward(function, fixed, sizeof fixed / sizeof *fixed, values, bytes)        \
-            : (twin);                                                                              \
+        const size_t count = sizeof fixed / sizeof *fixed;                                         \
+        struct format_arguments rest = arguments;                                                  \
+        size_t bytes = machine_stack_bytes(count + rest.integers, rest.doubles);                   \
+        bool forwarded = rest.known && bytes <= MACHINE_FORWARDED_BYTES;                           \
+        forwarded ? machine_forward(function, fixed, count, values, bytes) : (twin);               \
     })
 
 #define DEFINE_PRINTF(name, on, twin, parameters, ...)                                             \
@@ -188,7 +185,7 @@ static size_t argument_bytes_of(const char *format)
         int result;                                                                                \
                                                                                                    \
         va_start(values, format);                                                                  \
-        result = CALL_VARIADIC(function, twin, values, format, __VA_ARGS__);                       \
+        result = CALL_VARIADIC(function, twin, values, format_printed(format), __VA_ARGS__);       \
         va_end(values);                                                                            \
         end_write(&io, on, result);                                                                \
         return result;                                                                             \
@@ -214,29 +211,34 @@ static off_t position_of(const struct io *io, FILE *stream)
     return position;
 }
 
-#define DEFINE_FSCANF(name, twin)                                                                  \
-    int twin(FILE *stream, FORMATTED);                                                             \
-    EXPORT int name(FILE *stream, const char *format, ...);                                        \
-    EXPORT int name(FILE *stream, const char *format, ...)                                         \
+#define DEFINE_SCANF(name, on, twin, parameters, ...)                                              \
+    EXPORT int name(UNWRAP parameters, ...);                                                       \
+    EXPORT int name(UNWRAP parameters, ...)                                                        \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
-        struct io io = begin(stream, function);                                                    \
-        off_t before = position_of(&io, stream);                                                   \
+        struct io io = begin(on, function);                                                        \
+        off_t before = position_of(&io, on);                                                       \
         va_list values;                                                                            \
         int result;                                                                                \
                                                                                                    \
         va_start(values, format);                                                                  \
-        result = CALL_VARIADIC(function, BEHIND(twin)(stream, format, values), values, format,     \
-                               (uintptr_t)stream, (uintptr_t)format);                              \
+        result = CALL_VARIADIC(function, BEHIND(twin)(on, format, values), values,                 \
+                               format_scanned(format), __VA_ARGS__);                               \
         va_end(values);                                                                            \
-        io_end_read(&io, position_of(&io, stream) - before);                                       \
+        io_end_read(&io, position_of(&io, on) - before);                                           \
         return result;                                                                             \
     }
 
-/* These are what fscanf is called in a program built as C99 or later. */
-DEFINE_FSCANF(__isoc99_fscanf, __isoc99_vfscanf)
+#define DEFINE_SCANFS(prefix)                                                                      \
+    int prefix##vfscanf(FILE *stream, FORMATTED);                                                  \
+    DEFINE_SCANF(prefix##scanf, stdin, prefix##vfscanf, (const char *format), (uintptr_t)format)   \
+    DEFINE_SCANF(prefix##fscanf, stream, prefix##vfscanf, (FILE * stream, const char *format),     \
+                 (uintptr_t)stream, (uintptr_t)format)
+
+/* These are what they are called in a program built as C99 or later. */
+DEFINE_SCANFS(__isoc99_)
 #if __GLIBC_PREREQ(2, 38)
-DEFINE_FSCANF(__isoc23_fscanf, __isoc23_vfscanf)
+DEFINE_SCANFS(__isoc23_)
 #endif
 
 #define DEFINE_FLUSH(name)                                                                         \

@@ -13,12 +13,12 @@ load full
     assert_contains "$(siteprof report profile --files)" posix.dat
 }
 
-@test "printf's arguments arrive whole" {
+@test "printf's arguments arrive whole, and nothing beyond them is read" {
     for program in files files-fortified; do
-        "$FULL/$program" formats >plain.txt
-        profile "$FULL/$program" formats >profiled.txt
+        "$FULL/$program" formats coroutine >plain.txt
+        profile "$FULL/$program" formats coroutine >profiled.txt
         diff plain.txt profiled.txt
-        assert_file profiled.txt "[0,0,0,4,$(wc --bytes <plain.txt)]"
+        assert_file profiled.txt "[0,0,0,6,$(wc --bytes <plain.txt)]"
     done
 }
 
@@ -29,6 +29,13 @@ load full
     assert_file second.dat '[1,0,0,1,10]'
     assert_file third.dat '[1,0,0,1,10]'
     assert_report '.runs[0].file_io.total | [.read_bytes, .written_bytes]' '[0,40]'
+}
+
+@test "standard input counts each byte once, and pipes not at all" {
+    echo "1 2 3 4 5 6 7 a]%8 rest" >input.txt
+    profile "$FULL/files" input pipes <input.txt
+    assert_file input.txt '[0,14,24,0,0]'
+    assert_report '.runs[0].file_io.total | [.read_bytes, .written_bytes]' '[24,0]'
 }
 
 @test "children, threads and signal handlers; errno and cancellation" {

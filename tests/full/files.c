@@ -1,4 +1,5 @@
 /* files CASE...: file I/O that is known exactly, in the present folder. */
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -6,8 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "tests/programs/spin.h"
@@ -74,6 +79,63 @@ static void formats(void)
     printf("%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d%d\n", 1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6, 7,
            8, 9);
     printf("%2$s %1$s\n", "world", "hello");
+    printf("%-+5.*lf%% %llu %zx %hhd %c %#o %e %a %G %f %f %f %f %f %s\n", 2, .1, 2ULL, (size_t)3,
+           (char)4, '5', 6, .7, .8, .9, 1., 2., 3., 4., 5., "end");
+}
+
+static void print_from_the_top(void)
+{
+    CHECK(printf("%g %g %g %g %g %g %d %d\n", .1, .2, .3, .4, .5, .6, 7, 8) > 0);
+}
+
+/* Nothing above the caller's frame can be read. */
+static void coroutine(void)
+{
+    const size_t size = 65536;
+    char *stack = mmap(NULL, 2 * size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ucontext_t outer;
+    ucontext_t inner;
+
+    CHECK(mprotect(stack, size, PROT_READ | PROT_WRITE) == 0 && getcontext(&inner) == 0);
+    inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+    inner.uc_link = &outer;
+    makecontext(&inner, print_from_the_top, 0);
+    CHECK(swapcontext(&outer, &inner) == 0);
+}
+
+/* Reads "1 2 3 4 5 6 7 a]%8 rest", and looks at each byte of the rest first, as C++'s cin does. */
+static void input(void)
+{
+    int n[7];
+    int next;
+
+    // NOLINTNEXTLINE(cert-err34-c)
+    CHECK(scanf("%d %d %*d %d %d %d %d %9[]a]%%%d", n, n + 1, n + 2, n + 3, n + 4, n + 5, block,
+                n + 6)
+          == 8);
+    CHECK(n[5] == 7 && n[6] == 8);
+    while ((next = getc(stdin)) != EOF)
+        CHECK(ungetc(next, stdin) == next && getc(stdin) == next);
+}
+
+static void send_through_pipe(void)
+{
+    int ends[2];
+
+    CHECK(pipe(ends) == 0);
+    put(ends[1], 500);
+    CHECK(read(ends[0], block, BLOCK) == 500);
+}
+
+/* No byte here goes to a file. */
+static void pipes(void)
+{
+    CHECK(mkfifo("fifo", 0600) == 0);
+    put(open("fifo", O_RDWR), 500);
+    CHECK(closedir(fdopendir(open(".", O_RDONLY))) == 0);
+    send_through_pipe();
+    CHECK(syscall(SYS_close, create("empty.dat")) == 0);
+    send_through_pipe();
 }
 
 /* A descriptor's number stands for a file, a pipe, and three more files. Each file gets 10 bytes.
@@ -168,6 +230,7 @@ static void *read_for_ever(void *flag)
 
 static void manners(void)
 {
+    DIR *volatile no_folder = NULL;
     int cleaned = 0;
     void *result;
     pthread_t id;
@@ -177,6 +240,8 @@ static void manners(void)
     CHECK(fflush(NULL) == 0 && errno == EDOM);
     CHECK(open("no/such/file", O_RDONLY) < 0 && errno == ENOENT);
     CHECK(write(999, block, 1) < 0 && errno == EBADF);
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker)
+    CHECK(closedir(no_folder) < 0 && errno == EINVAL);
     CHECK(close(-1) < 0 && errno == EBADF);
     pthread_create(&id, NULL, read_for_ever, &cleaned);
     pthread_cancel(id);
@@ -227,8 +292,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(posix),   CASE(streams), CASE(formats), CASE(reuse), CASE(children),
-                 CASE(threads), CASE(manners), CASE(many),    CASE(tiny),  CASE(killed)};
+    } cases[] = {CASE(posix),     CASE(streams), CASE(formats), CASE(reuse), CASE(children),
+                 CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),  CASE(killed),
+                 CASE(coroutine), CASE(input),   CASE(pipes)};
 
     spin(0.1);
     for (int i = 1; i < argc; i++) {
