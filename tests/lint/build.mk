@@ -14,11 +14,12 @@ TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
 	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))
 NODE_BIN := tests/node_modules/.bin
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-js format
+.PHONY: lint lint-includes lint-format lint-tidy lint-shell lint-js format
 
 lint:
 	@$(call install_packages,build lint node)
-	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync lint-format lint-shell lint-js lint-tidy
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync \
+		lint-includes lint-format lint-shell lint-js lint-tidy
 	@echo "Lint found nothing."
 
 format:
@@ -26,6 +27,9 @@ format:
 
 lint-format:
 	@clang-format --dry-run --Werror $(LINT_C) $(LINT_HEADERS) $(LINT_CXX)
+
+lint-includes:
+	@awk -f tests/lint/includes.awk $(filter-out tests/% packaging/%,$(LINT_C) $(LINT_HEADERS))
 
 lint-tidy: $(TIDY_STAMPS)
 
