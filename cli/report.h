@@ -17,6 +17,9 @@
     "  --step STEP      only this step: a number, batch or interactive\n"                          \
     "  --restart N      an earlier attempt of a requeued job; the first is 0\n"
 
+/* With a bit of enum report_table, the value of that table's option. */
+#define REPORT_TABLE_OPTION 0x1000
+
 struct report_request {
     const char *command; /* these two are the caller's to set */
     const char *help;
@@ -45,9 +48,12 @@ struct report_request {
     uint32_t expected_step;
 };
 
-/* Returns KEEP_GOING or an exit status. */
+/* report_arguments.c. Returns KEEP_GOING or an exit status. */
 int report_parse_arguments(int argc, char **argv, const struct option *options,
                            struct report_request *request);
+
+/* report_subject.c has this and the next three. A job id is "123" or "123_4". */
+bool report_is_job_id(const char *text);
 
 /* Whether the subject is a folder, a job, or neither: then it says so and returns -1. */
 enum {
@@ -59,13 +65,13 @@ int report_kind_of_subject(const struct report_request *request);
 /* The report, with only the run that was asked for. On failure it says why and returns NULL. */
 json_t *report_find(const struct report_request *request);
 
-/* Prints {"runs": [...]} with the fields that `keys` names, up to its NULL. Returns the exit
- * status. */
-int report_print_fields(const json_t *runs, const char *const keys[]);
-
 /* Prepares a request for /api/v1/ROUTE/JOBID. Call api_close() even if it fails. */
 int report_open_route(const struct report_request *request, const char *route, struct api *api,
                       struct error *err);
+
+/* Prints {"runs": [...]} with the fields that `keys` names, up to its NULL. Returns the exit
+ * status. */
+int report_print_fields(const json_t *runs, const char *const keys[]);
 
 /* Prints `report` as asked, and returns the exit status. `note` may be NULL. */
 int report_show(const struct report_request *request, const json_t *report, const char *note);
