@@ -53,10 +53,8 @@ int command_acknowledge(int argc, char **argv)
         note = option == 'n' ? optarg : note;
         undo |= option == 'u';
     }
-    if (option == 'h') {
-        fputs(help, stdout);
-        return cli_finish_output();
-    }
+    if (option == 'h')
+        return cli_print_help(help);
     if (option != -1)
         return cli_refuse_option(option, argv);
     if (argc - optind != 1 || !text_to_number(argv[optind], INT64_MAX, &id))

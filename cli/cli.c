@@ -61,3 +61,9 @@ int cli_finish_output(void)
         return cli_fail("cannot write the output (%s)", strerror(errno));
     return EXIT_SUCCESS;
 }
+
+int cli_print_help(const char *help)
+{
+    fputs(help, stdout);
+    return cli_finish_output();
+}

@@ -43,4 +43,7 @@ int cli_become(const char *relative_path, char **argv);
 /* Returns the exit status of a command that has printed its answer: a full disk is a failure. */
 int cli_finish_output(void);
 
+/* Returns the exit status. */
+int cli_print_help(const char *help);
+
 #endif

@@ -54,10 +54,8 @@ static int parse_arguments(int argc, char **argv, struct compare_request *reques
     int option;
 
     while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return cli_finish_output();
-        }
+        if (option == 'h')
+            return cli_print_help(help);
         if (option == '?' || option == ':')
             return cli_refuse_option(option, argv);
         request->json |= option == 'j';

@@ -147,8 +147,7 @@ int command_doctor(int argc, char **argv)
         } else if (option == 's') {
             server = true;
         } else if (option == 'h') {
-            fputs(help, stdout);
-            return cli_finish_output();
+            return cli_print_help(help);
         } else {
             return cli_refuse_option(option, argv);
         }

@@ -62,8 +62,7 @@ static int parse_arguments(int argc, char **argv, struct jobs_request *request)
         } else if (option == 'n') {
             request->limit = optarg;
         } else if (option == 'h') {
-            fputs(help, stdout);
-            return cli_finish_output();
+            return cli_print_help(help);
         } else {
             return cli_refuse_option(option, argv);
         }

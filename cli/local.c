@@ -17,13 +17,19 @@ struct local {
     struct analysis *analysis;
 };
 
-static int local_open(struct local *local, const uint32_t *step, struct error *err)
+struct rules *local_load_rules(struct error *err)
 {
     struct config *config = config_load_or_defaults(err);
+    struct rules *rules = config ? rules_load(config->rules_file, err) : NULL;
 
-    local->rules = config ? rules_load(config->rules_file, err) : NULL;
-    local->analysis = local->rules ? analysis_create(local->rules, err) : NULL;
     config_destroy(config);
+    return rules;
+}
+
+static int local_open(struct local *local, const uint32_t *step, struct error *err)
+{
+    local->rules = local_load_rules(err);
+    local->analysis = local->rules ? analysis_create(local->rules, err) : NULL;
     if (local->analysis && step)
         analysis_restrict_to_step(local->analysis, *step);
     return local->analysis ? 0 : -1;
@@ -42,7 +48,7 @@ static void local_close(struct local *local)
     rules_destroy(local->rules);
 }
 
-static char *folder_file(char path[PATH_MAX], const char *folder)
+char *local_folder_file(char path[PATH_MAX], const char *folder)
 {
     snprintf(path, PATH_MAX, "%s/" RUN_FOLDER_UPLOAD, folder);
     return path;
@@ -52,7 +58,7 @@ bool local_is_run_folder(const char *folder)
 {
     char path[PATH_MAX];
 
-    return access(folder_file(path, folder), F_OK) == 0;
+    return access(local_folder_file(path, folder), F_OK) == 0;
 }
 
 /* A folder's one profile is all there is, so damage to it is an error and not a footnote. */
@@ -86,7 +92,8 @@ json_t *local_report_of_folder(const char *folder, const uint32_t *step, struct 
     json_t *report = NULL;
 
     progress_show("analysing %s", folder);
-    if (local_open(&local, step, err) == 0 && add_file(&local, folder_file(path, folder), err) == 0)
+    if (local_open(&local, step, err) == 0
+        && add_file(&local, local_folder_file(path, folder), err) == 0)
         report = local_finish(&local, err);
     progress_hide();
     local_close(&local);

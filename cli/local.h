@@ -3,11 +3,17 @@
 #define SITEPROF_CLI_LOCAL_H
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/error.h"
+#include "common/analysis/rules.h"
 
+/* The site's, or the defaults where there is no site. */
+struct rules *local_load_rules(struct error *err);
+
+/* The one upload in a `siteprof run` folder. Returns `path`. */
+char *local_folder_file(char path[PATH_MAX], const char *folder);
 bool local_is_run_folder(const char *folder);
 
 /* `step` is the one step to report on, or NULL for all. */

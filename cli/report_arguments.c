@@ -91,8 +91,7 @@ static int take_option(int option, char **argv, struct report_request *request)
         request->ranks_per_node = optarg;
         return KEEP_GOING;
     case 'h':
-        fputs(request->help, stdout);
-        return cli_finish_output();
+        return cli_print_help(request->help);
     default:
         return cli_refuse_option(option, argv);
     }

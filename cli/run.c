@@ -60,10 +60,8 @@ static int parse_options(struct run *run, int argc, char **argv)
     int option;
 
     while ((option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1) {
-        if (option == 'h') {
-            fputs(help, stdout);
-            return cli_finish_output();
-        }
+        if (option == 'h')
+            return cli_print_help(help);
         if (option == '?' || option == ':' || !optarg)
             return cli_refuse_option(option, argv);
         if (option == 'o')

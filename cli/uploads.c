@@ -4,19 +4,17 @@
 #include <limits.h>
 #include <string.h>
 
+#include "cli/local.h"
 #include "common/clock.h"
-#include "common/config.h"
-#include "common/upload.h"
 
 static int read_folder(const char *folder, struct buffer *uploads, struct error *err)
 {
     char path[PATH_MAX];
     uint32_t length = 0;
 
-    snprintf(path, sizeof path, "%s/" RUN_FOLDER_UPLOAD, folder);
     if (buffer_append(uploads, &length, sizeof length) < 0)
         return error_set(err, "out of memory for a profile");
-    if (buffer_read_file(uploads, path, LIMIT_UPLOAD_BYTES, err) < 0)
+    if (buffer_read_file(uploads, local_folder_file(path, folder), LIMIT_UPLOAD_BYTES, err) < 0)
         return -1;
     length = htole32((uint32_t)(uploads->size - sizeof length));
     memcpy(uploads->data, &length, sizeof length);
@@ -40,17 +38,13 @@ static int fetch_uploads(const struct report_request *request, struct buffer *up
 int uploads_open(struct uploads *uploads, const struct report_request *request, int kind,
                  struct error *err)
 {
-    struct config *config;
     int result = kind == REPORT_OF_FOLDER ? read_folder(request->subject, &uploads->bytes, err)
                                           : fetch_uploads(request, &uploads->bytes, err);
 
-    if (result < 0 || !(config = config_load_or_defaults(err)))
+    if (result < 0 || !(uploads->rules = local_load_rules(err)))
         return -1;
-    uploads->rules = rules_load(config->rules_file, err);
-    config_destroy(config);
-    if (uploads->rules)
-        uploads->exporter = exporter_create(&uploads->bytes, uploads->rules,
-                                            request->one_step ? &request->step : NULL, err);
+    uploads->exporter = exporter_create(&uploads->bytes, uploads->rules,
+                                        request->one_step ? &request->step : NULL, err);
     return uploads->exporter ? 0 : -1;
 }
 
