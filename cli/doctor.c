@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "common/api_terms.h"
 #include "common/checkup/reach.h"
 #include "common/clock.h"
 #include "common/inject/probe.h"
@@ -18,7 +19,6 @@
 #define ANSWER_BYTES_MAX (4 * MIB)
 #define HTTP_UNAUTHORIZED 401
 #define HTTP_FORBIDDEN 403
-#define HTTP_UNPROCESSABLE 422
 
 static const char help[] =
     "Usage: siteprof doctor [--node NAME] [CHECK...]\n"

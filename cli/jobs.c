@@ -6,13 +6,13 @@
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/csv.h"
+#include "common/api_terms.h"
 #include "common/clock.h"
 #include "common/limits.h"
 #include "common/report/page.h"
 #include "common/report/reading.h"
 #include "common/text.h"
 
-#define MAX_ROWS 1000
 #define ROW_FORMAT "%-11s %s %-16s %12s %5s %s %s"
 
 struct jobs_request {
@@ -73,8 +73,8 @@ static int parse_arguments(int argc, char **argv, struct jobs_request *request)
         return cli_refuse("jobs", "choose one of --json and --csv");
     if (request->user && !*request->user)
         return cli_refuse("jobs", "--user needs a name");
-    if (request->limit && (!text_to_number(request->limit, MAX_ROWS, &limit) || limit == 0))
-        return cli_refuse("jobs", "--limit takes a number from 1 to %d, not '%s'", MAX_ROWS,
+    if (request->limit && (!text_to_number(request->limit, API_MAX_ROWS, &limit) || limit == 0))
+        return cli_refuse("jobs", "--limit takes a number from 1 to %d, not '%s'", API_MAX_ROWS,
                           request->limit);
     return KEEP_GOING;
 }

@@ -6,12 +6,12 @@
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/csv.h"
+#include "common/api_terms.h"
 #include "common/clock.h"
 #include "common/dates.h"
 #include "common/report/reading.h"
 #include "common/text.h"
 
-#define MAX_ROWS 1000
 #define MAX_FIELDS 64
 #define FIRST_OPTION 256 /* what getopt_long() returns for option 0 */
 #define HELP_INDENT 20
@@ -87,8 +87,8 @@ static int take_value(struct asking *asking, size_t index, const char *value)
         return cli_refuse(command, "--%s needs a value", option->name);
     if (strchr(option->value, '|') && !text_is_one_of(value, option->value))
         return cli_refuse(command, "--%s takes %s, not '%s'", option->name, option->value, value);
-    if (index == OPTION_LIMIT && (!text_to_number(value, MAX_ROWS, &limit) || limit == 0))
-        return cli_refuse(command, "--limit takes a number from 1 to %d, not '%s'", MAX_ROWS,
+    if (index == OPTION_LIMIT && (!text_to_number(value, API_MAX_ROWS, &limit) || limit == 0))
+        return cli_refuse(command, "--limit takes a number from 1 to %d, not '%s'", API_MAX_ROWS,
                           value);
     if (index <= OPTION_UNTIL) {
         if (!date_parse(value, time(NULL), &asking->dates[index]))

@@ -1,6 +1,7 @@
 /* The subcommands that ask the questions of docs/questions.md. */
 #include "cli/cli.h"
 #include "cli/question.h"
+#include "common/api_terms.h"
 #include "common/report/reading.h"
 
 #define BUILD_ID_SHOWN 8
@@ -20,7 +21,7 @@ static struct phrase build_of(const json_t *row)
 }
 
 /* clang-format off */
-#define BY_PERIOD {"by", "week|day|month", "a row for each of these; weeks unless given", "by"}
+#define BY_PERIOD {"by", API_PERIODS, "a row for each of these; weeks unless given", "by"}
 #define CORE_HOURS {"Core-h", "core_hours", .kind = CELL_AMOUNT}
 #define SHARE {"Share", "share_pct", .kind = CELL_PERCENT}
 #define JOBS {"Jobs", "jobs", .kind = CELL_COUNT}

@@ -4,11 +4,11 @@
 
 #include "cli/cli.h"
 #include "cli/question.h"
+#include "common/api_terms.h"
 #include "common/limits.h"
 #include "common/report/reading.h"
 
 #define EXIT_REGRESSIONS 3
-#define STATES "open|acknowledged|gone|improvement|all"
 #define NAMES_SHOWN 3
 
 enum {
@@ -97,7 +97,7 @@ static const struct question_command regressions = {
     .options =
         {
             [OPTION_CHECK] = {"check", NULL, "exit with 3 if any is listed", NULL},
-            {"state", STATES, "which to list; open unless given", "state"},
+            {"state", API_REGRESSION_STATES, "which to list; open unless given", "state"},
             {"series", "SERIES", "only those of this series", "series"},
         },
     .columns =
@@ -122,7 +122,8 @@ static const struct question_command site_events = {
     .examples = "  siteprof site-events\n"
                 "  siteprof site-events --state all --since 90d\n",
     .if_empty = "No cause has hit several series.",
-    .options = {{"state", STATES, "of which regressions; open unless given", "state"}},
+    .options = {{"state", API_REGRESSION_STATES, "of which regressions; open unless given",
+                 "state"}},
     .columns =
         {
             {"Since", "since", .kind = CELL_LABEL, .format = day_of},

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#define PERIODS "week|day|month"
-#define STATES "open|acknowledged|gone|improvement|all"
+#include "common/api_terms.h"
 
 static int check_usage(struct request *request)
 {
@@ -27,7 +26,7 @@ static int check_series(struct request *request)
 static const struct question questions[] = {
     {.name = "overview",
      .sql = "SELECT * FROM overview($1, $2, $3)",
-     .parameters = {{"by", PERIODS}},
+     .parameters = {{"by", API_PERIODS}},
      .surplus = SURPLUS_FIRST},
     {.name = "programs", .sql = "SELECT * FROM programs($1, $2)"},
     {.name = "hotspots",
@@ -52,14 +51,14 @@ static const struct question questions[] = {
     {.name = "scaling", .sql = "SELECT * FROM scaling($1, $2)", .surplus = SURPLUS_BY_PLACE},
     {.name = "quality",
      .sql = "SELECT * FROM quality($1, $2, $3)",
-     .parameters = {{"by", PERIODS}},
+     .parameters = {{"by", API_PERIODS}},
      .surplus = SURPLUS_FIRST},
     {.name = "regressions",
      .sql = "SELECT * FROM regressions($1, $2, $3, $4)",
-     .parameters = {{"state", STATES}, {"series", NULL}}},
+     .parameters = {{"state", API_REGRESSION_STATES}, {"series", NULL}}},
     {.name = "site-events",
      .sql = "SELECT * FROM site_events($1, $2, $3)",
-     .parameters = {{"state", STATES}}},
+     .parameters = {{"state", API_REGRESSION_STATES}}},
     {.name = "series",
      .sql = "SELECT * FROM series($1, $2, $3)",
      .parameters = {{"series", NULL}},

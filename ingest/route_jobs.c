@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/api_terms.h"
 #include "common/limits.h"
 #include "common/report/step.h"
 #include "common/text.h"
@@ -17,7 +18,6 @@
 #include "sql.h"
 
 #define LIST_DEFAULT_ROWS 50
-#define LIST_MAX_ROWS 1000
 #define LATEST_S 253402300800 /* the end of the year 9999 */
 
 /* A number is ANY, and a text NULL, unless the request gives it. */
@@ -157,7 +157,7 @@ int route_list_jobs(struct request *request)
     bool whole = true;
 
     if (request_allow_parameters(request, parameters) < 0
-        || request_number(request, "limit", 1, LIST_MAX_ROWS, &question.limit) < 0
+        || request_number(request, "limit", 1, API_MAX_ROWS, &question.limit) < 0
         || request_number(request, "before", 1, INT64_MAX, &question.before) < 0
         || request_number(request, "since", 0, LATEST_S, &question.since) < 0
         || request_number(request, "until", 0, LATEST_S, &question.until) < 0

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/api_terms.h"
 #include "common/dates.h"
 #include "common/text.h"
 #include "ingest/db_json.h"
@@ -10,7 +11,6 @@
 #include "sql.h"
 
 #define DEFAULT_ROWS 20
-#define MAX_ROWS 1000
 
 /* In the order of sql/queries/make_selection.sql. */
 #define TEXT_FILTERS "cluster", "partition", "account", "user", "program"
@@ -169,7 +169,7 @@ int route_get_question(struct request *request)
         return request_refuse(request, MHD_HTTP_NOT_FOUND, "there is no question '%.64s'",
                               request->rest);
     if (access_allow_questions(request) < 0 || allow_parameters(&asking) < 0
-        || request_number(request, "limit", 1, MAX_ROWS, &asking.limit) < 0
+        || request_number(request, "limit", 1, API_MAX_ROWS, &asking.limit) < 0
         || read_dates(&asking) < 0 || read_own_parameters(&asking) < 0)
         return -1;
     return answer(&asking);

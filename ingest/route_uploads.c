@@ -1,12 +1,11 @@
 /* POST /api/v1/uploads. A node gives up on an upload after 400, 413 or 422, so those are only for
  * what no server could ever accept. */
+#include "common/api_terms.h"
 #include "common/message.h"
 #include "common/profile.h"
 #include "ingest/metrics.h"
 #include "ingest/routes.h"
 #include "ingest/store.h"
-
-#define HTTP_UNPROCESSABLE 422
 
 static bool is_from_later_release(const struct buffer *body)
 {
