@@ -15,11 +15,18 @@ typedef int job_answer(struct request *request, const PGresult *found, int64_t s
 /* Finds the job that the request names and that its asker may read, or refuses the request. */
 int route_serve_job(struct request *request, const char *const parameters[], job_answer *answer);
 
-/* A db_visitor that adds a length and an upload to a buffer, until that is over the limit. */
+/* The row of the newest job with this id that the asker may see, or with `stored_id` unless that is
+ * 0. On failure it refuses the request and returns NULL. */
+PGresult *route_find_job(struct request *request, const char *job_id, int64_t stored_id);
+
+/* A found job as the list of jobs shows it. */
+json_t *route_job_summary(const PGresult *jobs, int row);
+
+/* route_reports.c has the rest. This db_visitor adds a length and an upload to a buffer, until that
+ * is over the limit. */
 int route_append_upload(void *context, const void *body, size_t size, struct error *err);
 
-/* The report of the newest job with this id that the asker may see, or with `stored_id` unless that
- * is 0. On failure it refuses the request and returns NULL. */
+/* The report of the job that route_find_job() finds. It fails in the same way. */
 json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id);
 
 #endif
