@@ -6,6 +6,7 @@
 
 #include "common/analysis/charge.h"
 #include "common/analysis/records.h"
+#include "common/bounds.h"
 
 struct entry {
     uint32_t function;
@@ -46,11 +47,6 @@ static struct entry *entry_for(struct ledger *ledger, uint32_t function)
     return (struct entry *)ledger->entries.data + ledger->places[function] - 1;
 }
 
-static uint64_t left_of(uint64_t whole, uint64_t part)
-{
-    return whole > part ? whole - part : 0;
-}
-
 static void add_stack(struct ledger *ledger, uint32_t stack, uint64_t cpu_us, uint64_t blocked_us)
 {
     uint32_t call = ledger->calls[stack].charged;
@@ -84,7 +80,7 @@ static void add_main_thread(struct ledger *ledger, const ProfileThread *thread)
 {
     uint64_t core_wait_us = thread->core_wait_known ? thread->core_wait_us : 0;
     uint64_t cpu_left_us = thread->cpu_us;
-    uint64_t blocked_left_us = left_of(thread->wall_us, thread->cpu_us + core_wait_us);
+    uint64_t blocked_left_us = excess(thread->wall_us, thread->cpu_us + core_wait_us);
     uint32_t stack = 0;
 
     for (size_t i = 0; i < thread->n_call_step; i++) {
@@ -93,8 +89,8 @@ static void add_main_thread(struct ledger *ledger, const ProfileThread *thread)
             || thread->call_cpu_us[i] + thread->call_blocked_us[i] == 0)
             continue;
         add_stack(ledger, stack, thread->call_cpu_us[i], thread->call_blocked_us[i]);
-        cpu_left_us = left_of(cpu_left_us, thread->call_cpu_us[i]);
-        blocked_left_us = left_of(blocked_left_us, thread->call_blocked_us[i]);
+        cpu_left_us = excess(cpu_left_us, thread->call_cpu_us[i]);
+        blocked_left_us = excess(blocked_left_us, thread->call_blocked_us[i]);
     }
     add_unplaced(ledger, FUNCTION_UNPLACED_CPU, cpu_left_us);
     add_unplaced(ledger,
@@ -116,7 +112,7 @@ static void add_other_thread(struct ledger *ledger, const ProfileThread *thread)
             continue;
         entry_for(ledger, ledger->calls[call].function)->other_threads_cpu_us +=
             thread->call_cpu_us[i];
-        cpu_left_us = left_of(cpu_left_us, thread->call_cpu_us[i]);
+        cpu_left_us = excess(cpu_left_us, thread->call_cpu_us[i]);
     }
     if (cpu_left_us > 0)
         entry_for(ledger, FUNCTION_UNPLACED_CPU)->other_threads_cpu_us += cpu_left_us;

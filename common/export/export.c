@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/analysis/analysis.h"
+#include "common/bounds.h"
 #include "common/order.h"
 #include "common/profile.h"
 
@@ -146,16 +147,11 @@ int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *
     return 0;
 }
 
-static uint64_t left_of(uint64_t whole, uint64_t part)
-{
-    return whole > part ? whole - part : 0;
-}
-
 static int export_thread(struct exporter *exporter, const ProfileThread *from,
                          struct exported_thread thread, struct error *err)
 {
     struct exported_stack *stacks = calloc(from->n_call_step + 1, sizeof *stacks);
-    uint64_t own_us = left_of(from->wall_us, from->core_wait_known ? from->core_wait_us : 0);
+    uint64_t own_us = excess(from->wall_us, from->core_wait_known ? from->core_wait_us : 0);
     struct exported_stack rest = {0, from->cpu_us, thread.thread == 0 ? own_us : from->cpu_us};
     uint32_t call = 0;
     int result = 0;
@@ -170,8 +166,8 @@ static int export_thread(struct exporter *exporter, const ProfileThread *from,
         if (time_us > 0)
             stacks[thread.stack_count++] =
                 (struct exported_stack){call, from->call_cpu_us[i], time_us};
-        rest.cpu_us = left_of(rest.cpu_us, from->call_cpu_us[i]);
-        rest.time_us = left_of(rest.time_us, time_us);
+        rest.cpu_us = excess(rest.cpu_us, from->call_cpu_us[i]);
+        rest.time_us = excess(rest.time_us, time_us);
     }
     if (rest.time_us > 0)
         stacks[thread.stack_count++] = rest;

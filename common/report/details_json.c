@@ -3,12 +3,8 @@
 #include <string.h>
 
 #include "common/analysis/ending.h"
+#include "common/bounds.h"
 #include "common/report/fields.h"
-
-static size_t at_most(size_t count, size_t most)
-{
-    return count < most ? count : most;
-}
 
 static const char *verdict_name(enum verdict verdict)
 {
@@ -115,7 +111,7 @@ static json_t *threads_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
 
-    for (size_t i = 0; i < at_most(run->thread_row_count, most); i++) {
+    for (size_t i = 0; i < lesser(run->thread_row_count, most); i++) {
         const struct thread_row *row = &run->thread_rows[i];
         struct fields fields = {json_object()};
 
@@ -135,7 +131,7 @@ static json_t *regions_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
 
-    for (size_t i = 0; i < at_most(run->region_count, most); i++) {
+    for (size_t i = 0; i < lesser(run->region_count, most); i++) {
         struct fields fields = {json_object()};
 
         put_text(&fields, "function", run->regions[i].name);
@@ -151,7 +147,7 @@ static json_t *calls_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
 
-    for (size_t i = 0; i < at_most(run->call_count, most); i++) {
+    for (size_t i = 0; i < lesser(run->call_count, most); i++) {
         struct fields fields = {json_object()};
 
         put_text(&fields, "caller", run->calls[i].caller);
@@ -197,7 +193,7 @@ static json_t *lines_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
 
-    for (size_t i = 0; i < at_most(run->line_count, most); i++) {
+    for (size_t i = 0; i < lesser(run->line_count, most); i++) {
         struct fields fields = {json_object()};
 
         put_text(&fields, "function", run->lines[i].function);
@@ -213,7 +209,7 @@ static json_t *stacks_to_json(const struct run *run, size_t most)
 {
     struct fields list = {json_array()};
 
-    for (size_t i = 0; i < at_most(run->stack_count, most); i++) {
+    for (size_t i = 0; i < lesser(run->stack_count, most); i++) {
         struct fields fields = {json_object()};
 
         put_count(&fields, "depth", run->stacks[i].depth);

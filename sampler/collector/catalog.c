@@ -12,6 +12,7 @@
 
 #include "common/buffer.h"
 #include "common/clock.h"
+#include "common/hash.h"
 #include "common/text.h"
 #include "profile.pb-c.h"
 
@@ -84,7 +85,7 @@ static int open_unchanged(struct catalog *catalog, const struct module *module,
 
     if (fd >= 0 && fstat(fd, &status) == 0
         && (certain || timespec_ns(status.st_ctim) < started_ns)) {
-        *key = map_key_of(*key ^ status.st_ino, &status.st_mtim, sizeof status.st_mtim);
+        *key = hash_bytes(*key ^ status.st_ino, &status.st_mtim, sizeof status.st_mtim);
         return fd;
     }
     close_if_open(fd);
@@ -126,7 +127,7 @@ uint32_t catalog_module(struct catalog *catalog, const struct module *module,
     int fd = -1;
 
     memcpy(row.build_id, module->build_id, row.build_id_size);
-    row.key = map_key_of(map_key_of(0, row.build_id, row.build_id_size), path, strlen(path));
+    row.key = hash_bytes(hash_bytes(0, row.build_id, row.build_id_size), path, strlen(path));
     if (row.build_id_size == 0)
         fd = open_unchanged(catalog, module, loader, &row.key);
     number = state_find(catalog->state, TABLE_MODULES, &row);

@@ -9,6 +9,7 @@
 #include "common/buffer.h"
 #include "common/clock.h"
 #include "common/inject/task_log.h"
+#include "common/order.h"
 #include "sampler/collector/containers.h"
 #include "sampler/collector/ending.h"
 #include "sampler/collector/threads.h"
@@ -123,7 +124,7 @@ static int compare_starts(const void *left, const void *right)
     uint64_t left_ns = (*(struct watch *const *)left)->card.start_ns;
     uint64_t right_ns = (*(struct watch *const *)right)->card.start_ns;
 
-    return (left_ns > right_ns) - (left_ns < right_ns);
+    return ORDER(left_ns, right_ns);
 }
 
 static void introduce_new(struct collector *collector, size_t first_new)

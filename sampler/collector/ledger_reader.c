@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/bounds.h"
 #include "common/order.h"
 #include "sampler/collector/ticks.h"
-#include "sampler/collector/watch.h"
 #include "sampler/full/mpi_table.h"
 #include "sampler/ledger.h"
 

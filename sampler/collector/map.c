@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "common/hash.h"
-
 struct map_entry {
     uint64_t key;
     uint32_t value;
@@ -58,9 +56,4 @@ void map_release(struct map *map)
 {
     free(map->entries);
     *map = (struct map){0};
-}
-
-uint64_t map_key_of(uint64_t key, const void *data, size_t size)
-{
-    return hash_bytes(key, data, size);
 }

@@ -17,7 +17,4 @@ uint32_t map_get(const struct map *map, uint64_t key);
 int map_put(struct map *map, uint64_t key, uint32_t value);
 void map_release(struct map *map);
 
-/* Makes a key of any bytes; `key` is 0, or the key of the bytes before. */
-uint64_t map_key_of(uint64_t key, const void *data, size_t size);
-
 #endif

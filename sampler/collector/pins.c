@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/buffer.h"
-#include "sampler/collector/map.h"
+#include "common/hash.h"
 #include "sampler/collector/symbols.h"
 
 #define FUSE_MAGIC 0x65735546
@@ -54,7 +54,7 @@ static int open_unless_it_lingers(int process_fd, const char *path)
 
 struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode)
 {
-    uint64_t key = map_key_of(inode, path, strlen(path));
+    uint64_t key = hash_bytes(inode, path, strlen(path));
     struct pin *pin = pins->first;
 
     while (pin && pin->key != key)

@@ -9,6 +9,7 @@
 
 #include "common/buffer.h"
 #include "common/clock.h"
+#include "common/order.h"
 #include "common/profile.h"
 #include "sampler/collector/annotations.h"
 #include "sampler/collector/ledgers.h"
@@ -16,32 +17,20 @@
 #include "sampler/collector/snapshot_details.h"
 #include "sampler/collector/watch.h"
 
-struct allocation {
-    struct allocation *older;
-    max_align_t items[];
-};
-
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
     const struct state *state;
     NodeProfile profile;
     ProfileProcess *processes;
     ProfileThread *threads;
-    struct allocation *allocations;
+    struct arena arena;
     struct utsname system;
     char cpu_model[128];
 };
 
 static void *allocate(struct snapshot *snapshot, enum table table, size_t size)
 {
-    size_t count = state_count(snapshot->state, table) + 1UL;
-    struct allocation *allocation = calloc(1, sizeof *allocation + count * size);
-
-    if (!allocation)
-        return NULL;
-    allocation->older = snapshot->allocations;
-    snapshot->allocations = allocation;
-    return allocation->items;
+    return arena_array(&snapshot->arena, state_count(snapshot->state, table) + 1UL, size);
 }
 
 static char *text(const struct snapshot *snapshot, uint32_t number)
@@ -209,9 +198,7 @@ static int compare_times(const void *left_number, const void *right_number, void
     const struct time_row *left = (struct time_row *)rows + *(const uint32_t *)left_number;
     const struct time_row *right = (struct time_row *)rows + *(const uint32_t *)right_number;
 
-    if (left->thread != right->thread)
-        return left->thread < right->thread ? -1 : 1;
-    return (left->call > right->call) - (left->call < right->call);
+    return ORDER(left->thread, right->thread) ?: ORDER(left->call, right->call);
 }
 
 static bool add_times(struct snapshot *snapshot)
@@ -310,7 +297,6 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
 int snapshot_write(const struct collector *collector, struct buffer *out, struct error *err)
 {
     struct snapshot snapshot = {.state = collector->state, .profile = NODE_PROFILE__INIT};
-    struct arena details = {0};
     bool whole = false;
     int result;
 
@@ -321,18 +307,12 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
-        ledgers_add_to_snapshot(collector, &snapshot.profile, &details);
-        snapshot_add_details(collector, &snapshot.profile, &details);
-        whole = annotations_describe(collector->state, &snapshot.profile, &details);
+        ledgers_add_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
+        snapshot_add_details(collector, &snapshot.profile, &snapshot.arena);
+        whole = annotations_describe(collector->state, &snapshot.profile, &snapshot.arena);
     }
     result = whole ? profile_encode(&snapshot.profile, out, err)
                    : error_set(err, "out of memory for a profile");
-    while (snapshot.allocations) {
-        struct allocation *older = snapshot.allocations->older;
-
-        free(snapshot.allocations);
-        snapshot.allocations = older;
-    }
-    arena_release(&details);
+    arena_release(&snapshot.arena);
     return result;
 }

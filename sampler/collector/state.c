@@ -9,6 +9,7 @@
 
 #include "common/buffer.h"
 #include "common/clock.h"
+#include "common/hash.h"
 #include "common/inject/card.h"
 #include "common/limits.h"
 
@@ -89,7 +90,7 @@ static uint64_t key_of(enum table table, const void *row)
     case TABLE_THREADS:
         return pair(thread->process, thread->slot);
     case TABLE_SPOTS:
-        return map_key_of(0, spot, offsetof(struct spot_row, cpu_ns));
+        return hash_bytes(0, spot, offsetof(struct spot_row, cpu_ns));
     case TABLE_REGIONS:
         return pair(region->process, region->index);
     case TABLE_TIMELINES:
@@ -165,7 +166,7 @@ uint32_t state_add_text(struct state *state, const char *text)
 {
     char cut[LIMIT_TEXT_BYTES + 1] = "";
     size_t length = strnlen(text, LIMIT_TEXT_BYTES);
-    uint64_t key = map_key_of(0, text, length);
+    uint64_t key = hash_bytes(0, text, length);
     uint32_t number = map_get(&state->index[TABLE_TEXT], key);
 
     memcpy(cut, text, length);

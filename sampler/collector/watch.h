@@ -5,6 +5,7 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_WATCH_H
 #define SITEPROF_SAMPLER_COLLECTOR_WATCH_H
 
+#include "common/bounds.h"
 #include "sampler/collector/collector.h"
 #include "sampler/collector/details.h"
 #include "sampler/collector/identity.h"
@@ -72,22 +73,6 @@ void watch_update(struct collector *collector, struct watch *watch);
 static inline struct slot *watch_slot(const struct watch *watch, uint32_t index)
 {
     return (struct slot *)((char *)watch->header + segment_slot_offset(index));
-}
-
-static inline uint64_t greater(uint64_t one, uint64_t other)
-{
-    return one > other ? one : other;
-}
-
-static inline uint64_t lesser(uint64_t one, uint64_t other)
-{
-    return one < other ? one : other;
-}
-
-/* Never below 0. */
-static inline uint64_t excess(uint64_t value, uint64_t over)
-{
-    return value > over ? value - over : 0;
 }
 
 #endif
