@@ -206,7 +206,7 @@ int libraries_of_node(struct analysis *analysis, const NodeProfile *profile,
 /* cohorts.c: sorts the processes into the job's runs, and counts the missing ranks. */
 int cohorts_form_runs(struct analysis *analysis);
 
-/* run.c merges a cohort into a run, with the help of the others. lines_merge is in details.c. */
+/* run.c merges a cohort into a run, with the help of the others. */
 int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
 int functions_merge(struct analysis *analysis, const struct cohort *cohort,
                     const struct sampling *sampling, struct run *run);
