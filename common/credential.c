@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "common/clock.h"
+#include "common/hex.h"
 #include "common/text.h"
 
 #define PAYLOAD_PRODUCT "siteprof/1"
@@ -39,8 +40,7 @@ static char *payload_create(const struct credential_request *request)
 
     if (!SHA256((const unsigned char *)bytes, body ? body->size : 0, digest))
         return NULL;
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(hex + 2 * i, 3, "%02x", digest[i]);
+    hex_write(hex, digest, sizeof digest);
     if (asprintf(&payload, PAYLOAD_PRODUCT " %s %s %s", request->method, request->target, hex) < 0)
         return NULL;
     return payload;

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "common/history/compare.h"
+#include "common/report/page.h"
 #include "common/text.h"
 #include "ingest/db_json.h"
 #include "ingest/route_jobs.h"

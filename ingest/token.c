@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "common/hex.h"
 #include "common/text.h"
 
 #define KEY_MIN_BYTES 32
@@ -38,8 +39,7 @@ static int sign(const char *claims, const struct buffer *key, char signature[SIG
     if (!HMAC(EVP_sha256(), key->data, (int)key->size, (const unsigned char *)claims,
               strlen(claims), digest, NULL))
         return -1;
-    for (size_t i = 0; i < SIGNATURE_DIGITS / 2; i++)
-        snprintf(signature + 2 * i, 3, "%02x", digest[i]);
+    hex_write(signature, digest, SIGNATURE_DIGITS / 2);
     return 0;
 }
 

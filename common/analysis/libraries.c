@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "common/analysis/records.h"
+#include "common/bounds.h"
+#include "common/hex.h"
 #include "common/text.h"
-
-#define BUILD_ID_MAX_BYTES 64
 
 /* A mark is the number of the latest leader whose stacks went through a call or a module. */
 struct walk {
@@ -24,10 +24,9 @@ struct walk {
 
 static const char *build_id_text(struct catalog *catalog, const ProtobufCBinaryData *id)
 {
-    char text[2 * BUILD_ID_MAX_BYTES + 1] = "";
+    char text[2 * LIMIT_BUILD_ID_BYTES + 1];
 
-    for (size_t i = 0; i < id->len && i < BUILD_ID_MAX_BYTES; i++)
-        snprintf(text + 2 * i, 3, "%02x", id->data[i]);
+    hex_write(text, id->data, lesser(id->len, LIMIT_BUILD_ID_BYTES));
     return catalog_text(catalog, text);
 }
 

@@ -189,7 +189,7 @@ static int add_functions(struct rows *rows, const struct side sides[SIDES], int 
     size_t i;
 
     json_array_foreach(json_object_get(sides[side].run, "functions"), i, function) {
-        double seconds = fmax(0, figure_at(json_object_get(function, "self_s"), "mean"));
+        double seconds = fmax(0, mean_at(function, "self_s"));
         struct phrase name = name_in_both(sides, function);
         size_t place = (size_t)count_at(rows->places, name.text);
 

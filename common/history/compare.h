@@ -6,7 +6,6 @@
 #include <stdio.h>
 
 #include "common/error.h"
-#include "common/report/page.h"
 
 struct compared {
     const json_t *report;
@@ -17,8 +16,5 @@ json_t *compare_runs(struct compared a, struct compared b, struct error *err);
 
 /* compare_text.c. Trusts nothing in `comparison`. */
 void compare_print(const json_t *comparison, size_t most_rows, FILE *out);
-
-/* One of `differs`, or of a regression's `changed`, as "module gcc: gcc/11 -> gcc/12". */
-struct phrase describe_difference(const json_t *difference);
 
 #endif

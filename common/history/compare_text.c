@@ -79,7 +79,8 @@ static struct phrase value_of(const json_t *difference, const char *side)
     return is_build ? phrase("%.*s", BUILD_ID_COLUMNS, value) : phrase("%s", value);
 }
 
-struct phrase describe_difference(const json_t *difference)
+/* As "module gcc: gcc/11 -> gcc/12". */
+static struct phrase describe_difference(const json_t *difference)
 {
     const char *name = text_at(difference, "name");
 

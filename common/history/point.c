@@ -64,7 +64,7 @@ struct point point_of_run(const json_t *run)
     size_t i;
 
     json_array_foreach(json_object_get(run, "functions"), i, function) {
-        double seconds = figure_at(json_object_get(function, "self_s"), "mean");
+        double seconds = mean_at(function, "self_s");
 
         if (seconds > 0)
             add_function(&point,

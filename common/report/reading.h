@@ -16,6 +16,12 @@ static inline double figure_at(const json_t *object, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+/* The mean of a spread; NAN if absent. */
+static inline double mean_at(const json_t *object, const char *key)
+{
+    return figure_at(json_object_get(object, key), "mean");
+}
+
 /* 0 if absent, negative or so large that sums could overflow. */
 static inline long long count_at(const json_t *object, const char *key)
 {

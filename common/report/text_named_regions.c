@@ -31,8 +31,7 @@ static void print_region(struct page *page, const json_t *row, bool threaded)
         "%7s %6s %6s %6s %5lld %6s %7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text,
         phrase_seconds(figure_at(total, "min")).text, phrase_seconds(figure_at(total, "mean")).text,
         phrase_seconds(figure_at(total, "max")).text, count_at(total, "max_rank"),
-        phrase_seconds(figure_at(json_object_get(row, "self_s"), "mean")).text,
-        calls_cell(ceil(figure_at(json_object_get(row, "calls"), "mean"))).text);
+        phrase_seconds(mean_at(row, "self_s")).text, calls_cell(ceil(mean_at(row, "calls"))).text);
 
     if (threaded)
         phrase_add(&cells, " %7s", phrase_seconds(figure_at(row, "other_threads_s")).text);

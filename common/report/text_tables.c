@@ -12,11 +12,6 @@ static struct phrase seconds_at(const json_t *row, const char *key)
     return phrase_seconds(figure_at(row, key));
 }
 
-static double mean_at(const json_t *row, const char *key)
-{
-    return figure_at(json_object_get(row, key), "mean");
-}
-
 /* Lists the calls that have the function at the end called `own`. */
 static void print_neighbours(struct page *page, const json_t *run, const char *name,
                              const char *own, const char *other)

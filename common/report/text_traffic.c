@@ -20,11 +20,6 @@ static struct phrase count_cell(double count)
     return count < 1e9 ? phrase("%.0f", count) : phrase("%.3g", count);
 }
 
-static double mean_at(const json_t *row, const char *key)
-{
-    return figure_at(json_object_get(row, key), "mean");
-}
-
 static const json_t *calls_of(const json_t *run)
 {
     return json_object_get(json_object_get(run, "mpi_traffic"), "calls");
@@ -153,8 +148,7 @@ static const char *why_not_counted(const json_t *traffic)
         return "This MPI is not recognised, so its calls were only sampled, as in mode lite.";
     if (text_at_is(traffic, "not_counted", "unseen"))
         return "No MPI call came through the wrappers, as when MPI is linked statically, so MPI "
-               "was "
-               "only sampled, as in mode lite.";
+               "was only sampled, as in mode lite.";
     return "MPI calls could not be counted, so they were only sampled, as in mode lite.";
 }
 
