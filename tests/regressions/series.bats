@@ -2,6 +2,7 @@
 # Series of simulated runs in the real daemon: what is listed, for whom, and after which arrivals.
 
 load ../server/server
+load series
 
 setup_file() { server_up; }
 teardown_file() { sandbox_down; }
@@ -19,11 +20,6 @@ runs() {
 
 as_owner() {
     "${@:2}" uid="$(id -u "$1")" user="$1"
-}
-
-all_is_examined() {
-    prints 0 sql 'SELECT count(*) FROM (SELECT FROM store.series_due UNION ALL
-                                        SELECT FROM store.jobs WHERE merged_changes < changes) AS due'
 }
 
 # assert_rows QUESTION JQ_FILTER COMPACT_JSON   The filter is for one row.

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016
 
 load ../slurm/slurm
+load series
 
 setup_file() { sandbox_up; }
 teardown_file() { sandbox_down; }
@@ -13,11 +14,6 @@ setup() {
     export MODEL=$BUILD/tests/regressions/model LD_LIBRARY_PATH=$PWD
     cp "$BUILD/tests/regressions/fast/libtransform.so" .
     echo 0.3 >in
-}
-
-all_is_examined() {
-    prints 0 sql 'SELECT count(*) FROM (SELECT FROM store.series_due UNION ALL
-                                        SELECT FROM store.jobs WHERE merged_changes < changes) AS due'
 }
 
 # Each user submits a job with so many runs. JOB_ID and JOB_OUTPUT are then daemon's.

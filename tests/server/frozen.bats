@@ -19,6 +19,18 @@ assert_frozen_reports() {
     diff <(jq . "$FROZEN/reports.json") reports.json
 }
 
+# serve_frozen_database NAME [SQL]   Restores it, changes it by SQL, migrates it and serves it.
+serve_frozen_database() {
+    local setting
+    setting="database = $(config_value database) dbname=$1"
+    sql "CREATE DATABASE $1"
+    export PGDATABASE=$1
+    sql "$(zstd --decompress --stdout "$FROZEN/database.sql.zst"); ${2-}" >/dev/null
+    write_config "$setting"
+    siteprofd --config second.conf migrate
+    start_second "$setting"
+}
+
 @test "uploads of version 1 give the same reports" {
     local file
     for file in "$FROZEN"/*.upload; do
@@ -29,12 +41,7 @@ assert_frozen_reports() {
 }
 
 @test "a database of version 1 migrates, gives the same reports, and merges them anew" {
-    sql 'CREATE DATABASE frozen'
-    export PGDATABASE=frozen
-    sql "$(zstd --decompress --stdout "$FROZEN/database.sql.zst")" >/dev/null
-    write_config "database = $(config_value database) dbname=frozen"
-    siteprofd --config second.conf migrate
-    start_second "database = $(config_value database) dbname=frozen"
+    serve_frozen_database frozen
     export SITEPROF_URL=$SECOND_URL
     assert_frozen_reports
     assert_equal "$(sql 'SELECT program, ranks FROM jobs ORDER BY job_id LIMIT 1')" 'lmp|2'
@@ -48,12 +55,7 @@ assert_frozen_reports() {
 }
 
 @test "jobs of version 1 whose uploads are gone answer the questions too" {
-    sql 'CREATE DATABASE thinned'
-    export PGDATABASE=thinned
-    sql "$(zstd --decompress --stdout "$FROZEN/database.sql.zst"); DELETE FROM store.uploads" >/dev/null
-    write_config "database = $(config_value database) dbname=thinned"
-    siteprofd --config second.conf migrate
-    start_second "database = $(config_value database) dbname=thinned"
+    serve_frozen_database thinned 'DELETE FROM store.uploads'
     assert_rollups_equal_a_recount
     assert_equal "$(sql 'SELECT function FROM hotspots() LIMIT 1')" \
         "$(sql 'SELECT function FROM functions ORDER BY all_threads_cpu_s DESC LIMIT 1')"
