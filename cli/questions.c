@@ -166,7 +166,8 @@ static const struct question_command questions[] = {
     {
         .name = "nodes",
         .about = "Holds each node's compute time against its peers' in the same runs. A node is\n"
-                 "slow if it lags whichever ranks it holds, and unclear if it always had the same.",
+                 "slow if it lags whichever ranks it holds, unclear if it lags only with some,\n"
+                 "and unknown with fewer than 5 comparisons.",
         .examples = "  siteprof nodes\n"
                     "  siteprof nodes --since 2w --partition long\n",
         .if_empty = "None of these jobs ran MPI on several nodes for long enough to compare them.",

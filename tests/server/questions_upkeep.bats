@@ -56,9 +56,13 @@ upload_pair() {
         upload_pair "$job" worn 20 "peer$job" 10
         upload_pair "1$job" "peer$job" 10 worn 20
     done
+    for job in 21 22 23 24 25; do
+        upload_pair "$job" sound 10 patchy $((job < 25 ? 20 : 10))
+    done
     roll_up
-    assert_equal "$(rows 'select(.verdict != "fine") | [.node, .verdict]' nodes)" \
-        '[["worn","slow"],["first","unclear"]]'
+    assert_equal "$(rows 'select(.verdict != "unknown") | [.node, .verdict]' nodes --limit 99)" \
+        '[["worn","slow"],["patchy","unclear"],["first","unclear"],["sound","fine"]]'
+    assert_equal "$(rows 'select(.node == "peer1") | .verdict' nodes --limit 99)" '["unknown"]'
 }
 
 @test "quality tells of missing ranks and of time without a name" {

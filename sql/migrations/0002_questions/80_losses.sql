@@ -128,6 +128,7 @@ END
 $$;
 
 -- A node is to blame only if it is also slow without the part of a run in which it was so most often.
+-- `blame` is null with too few comparisons.
 CREATE FUNCTION store.judge_nodes(r store.reach)
 RETURNS TABLE (cluster text, node text, own_ms float8, peers_ms float8, comparisons bigint,
                slow_comparisons bigint, slow_items integer[], blame integer)
@@ -154,7 +155,9 @@ BEGIN
         GROUP BY cluster, node
     )
     SELECT cluster, node, own_ms, peers_ms, compared::bigint, slow::bigint, slow_items,
-           CASE WHEN slow < greatest(5, 0.75 * compared) THEN 0
+           CASE WHEN compared < 5 THEN NULL
+                WHEN slow <= 0.5 * compared THEN 0
+                WHEN slow < greatest(5, 0.75 * compared) THEN 1
                 WHEN slow - usual[1] < greatest(2, 0.75 * (compared - usual[2])) THEN 1
                 ELSE 2 END
     FROM whole;
@@ -172,19 +175,19 @@ DECLARE
     lately store.reach := store.narrow(r, (SELECT max(period) FROM store.daily_totals(r)) - 13, NULL);
 BEGIN
     RETURN QUERY
-    SELECT cluster, node, ('{fine, unclear, slow}'::text[])[blame + 1], round(ratio * 1e4) / 1e4,
-           round(recent_ratio * 1e4) / 1e4, comparisons, slow_comparisons, store.hours(own_ms),
-           w.programs, w.users, w.examples
+    SELECT cluster, node, coalesce(('{fine, unclear, slow}'::text[])[blame + 1], 'unknown'),
+           round(ratio * 1e4) / 1e4, round(recent_ratio * 1e4) / 1e4, comparisons, slow_comparisons,
+           store.hours(own_ms), w.programs, w.users, w.examples
     FROM (SELECT cluster, node, greatest(whole.blame, recent.blame) AS blame,
                  whole.own_ms / whole.peers_ms AS ratio,
                  recent.own_ms / recent.peers_ms AS recent_ratio, whole.comparisons,
                  whole.slow_comparisons, whole.own_ms, whole.slow_items
           FROM store.judge_nodes(r) AS whole
           LEFT JOIN store.judge_nodes(lately) AS recent USING (cluster, node)
-          ORDER BY blame DESC, ratio DESC, cluster, node
+          ORDER BY greatest(whole.blame, recent.blame, 0) DESC, ratio DESC, cluster, node
           LIMIT max_rows) AS top
     CROSS JOIN LATERAL store.witnesses(r, coalesce(slow_items, '{}')) AS w
-    ORDER BY blame DESC, top.ratio DESC, cluster, node;
+    ORDER BY coalesce(blame, 0) DESC, top.ratio DESC, cluster, node;
 END
 $$;
 

@@ -21,12 +21,9 @@ const TONES = new Map([["slow", "bad"], ["unclear", "warning"], ["fine", "good"]
 /** So that a healthy machine's small differences look small. */
 const LEAST_SCALE = 0.25;
 
-/** With fewer comparisons the server calls no node slow, whatever its ratio. */
-const LEAST_COMPARISONS = 5;
-
 /** @param {Row} row */
-function verdictCell({ verdict, comparisons }) {
-  return comparisons < LEAST_COMPARISONS
+function verdictCell({ verdict }) {
+  return verdict === "unknown"
     ? html`<span class="note">too few runs</span>`
     : html`<span class="badge ${TONES.get(verdict)}">${verdict}</span>`;
 }
@@ -43,8 +40,8 @@ function NodeTable({ rows }) {
     },
     {
       id: "verdict", label: "Verdict", kind: "text",
-      meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: it mostly held "
-        + "the same ranks, whose own work may be the cause.",
+      meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: in over half, "
+        + "or mostly with the same ranks, whose own work may be the cause.",
       cell: verdictCell,
     },
     ratioColumn("ratio", "Ratio", "Its compute time over its peers'. Over 1 is slower."),
