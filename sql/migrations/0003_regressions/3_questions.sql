@@ -146,8 +146,10 @@ BEGIN ATOMIC
         FROM store.series_points AS p
         CROSS JOIN LATERAL (SELECT * FROM store.jobs WHERE stored_id = p.stored_id OFFSET 0) AS j
         WHERE p.series = of_series AND store.is_within(s, p.start_us)
-          -- Only a short cut, which spares the look at other users' jobs.
+          -- Only short cuts, which spare the look at other users' jobs.
           AND (s.scope_uid IS NULL OR p.uid = s.scope_uid OR s.scope_accounts IS NOT NULL)
+          AND (s.user_name IS NULL OR p.uid::text = s.user_name
+               OR p.stored_id IN (SELECT stored_id FROM store.jobs WHERE user_name = s.user_name))
           AND store.selects(s, j.cluster, j.partition, j.account, j.uid, j.user_name, s.program)
           AND (s.program IS NULL OR s.program = (TABLE of_program))
         ORDER BY p.start_us DESC
