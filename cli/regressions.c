@@ -70,11 +70,19 @@ static struct phrase programs_of(const json_t *row)
     return list_names(json_object_get(row, "programs"));
 }
 
+/* The arguments for `siteprof compare`, which by itself takes a job's largest run. */
 static struct phrase jobs_to_compare(const json_t *row)
 {
+    struct phrase jobs =
+        phrase("%lld %lld", count_at(row, "job_before"), count_at(row, "job_after"));
+
     if (!count_at(row, "job_before"))
         return phrase("- %lld", count_at(row, "job_after"));
-    return phrase("%lld %lld", count_at(row, "job_before"), count_at(row, "job_after"));
+    if (count_at(row, "run_before") > 1)
+        phrase_add(&jobs, " --run-a %lld", count_at(row, "run_before"));
+    if (count_at(row, "run_after") > 1)
+        phrase_add(&jobs, " --run-b %lld", count_at(row, "run_after"));
+    return jobs;
 }
 
 static int judge(const json_t *answer, const char *const values[])
