@@ -25,6 +25,7 @@ static void put_size(struct fields *row, const struct explanation *explanation,
     put_json(row, "found_by", json_integer(explanation->change->found_by));
     put_count(row, "runs_before", explanation->sides.split);
     put_json(row, "lasted", json_boolean(size->lasted));
+    put_json(row, "unplaced", json_boolean(size->unplaced));
     put_json(row, "shift_s", json_real(size->shift_s));
     put_json(row, "before_s", json_real(size->before_s));
     put_json(row, "after_s", json_real(size->after_s));

@@ -21,9 +21,9 @@ struct catalog {
 struct catalog *catalog_create(const struct rules *rules)
 {
     static const char *const unplaced_names[] = {
-        [FUNCTION_UNPLACED_CPU] = "[on a CPU, place unknown]",
-        [FUNCTION_UNPLACED_BLOCKED] = "[blocked, place unknown]",
-        [FUNCTION_UNPLACED_OFF_CPU] = "[off the CPU, cause unknown]",
+        [FUNCTION_UNPLACED_CPU] = NAME_UNPLACED_CPU,
+        [FUNCTION_UNPLACED_BLOCKED] = NAME_UNPLACED_BLOCKED,
+        [FUNCTION_UNPLACED_OFF_CPU] = NAME_UNPLACED_OFF_CPU,
     };
     struct catalog *catalog = calloc(1, sizeof *catalog);
 

@@ -26,6 +26,10 @@ enum {
     FUNCTION_UNPLACED_OFF_CPU, /* blocked or waiting for a core: the kernel did not say */
 };
 
+#define NAME_UNPLACED_CPU "[on a CPU, place unknown]"
+#define NAME_UNPLACED_BLOCKED "[blocked, place unknown]"
+#define NAME_UNPLACED_OFF_CPU "[off the CPU, cause unknown]"
+
 struct catalog;
 
 struct catalog *catalog_create(const struct rules *rules);

@@ -130,7 +130,7 @@ struct blame blame_worst(const struct sides *sides, double change_s, long long r
 
     list_suspects(&suspects, &near, change_s < 0 ? -1 : 1);
     for (const struct blame *one = suspects.list; one < suspects.list + suspects.count; one++) {
-        if (one->key == KEY_OF_THE_REST)
+        if (one->key == KEY_OF_THE_REST || function_key_is_unplaced(one->key))
             continue;
         if (one->net_s > worst.net_s)
             worst = *one;

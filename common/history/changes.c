@@ -178,6 +178,19 @@ struct sides change_sides(const struct point *points, size_t begin, size_t at, s
     return (struct sides){points + begin, end - begin, at - begin};
 }
 
+static bool is_only_unplaced_waits(const struct sides *sides, const struct change_size *size)
+{
+    double waits_s[CHANGE_WINDOW];
+    double rest_s;
+
+    for (size_t i = 0; i < sides->count; i++)
+        waits_s[i] = point_unplaced_wait_s(&sides->points[i]);
+    rest_s = size->shift_s - median_of(waits_s + sides->split, sides->count - sides->split)
+             + median_of(waits_s, sides->split);
+    return rest_s / size->shift_s < 0.5
+           && fabs(rest_s) < fmax(SHIFT_MIN_S, time_bar.size * size->before_s);
+}
+
 struct change_size change_measure(const struct change *change, const struct sides *sides,
                                   long long ranks)
 {
@@ -197,6 +210,7 @@ struct change_size change_measure(const struct change *change, const struct side
         size.shift_s = size.blame.after_s - size.blame.before_s;
     } else {
         size.blame = blame_worst(sides, size.shift_s, ranks);
+        size.unplaced = is_only_unplaced_waits(sides, &size);
     }
     size.lasted &= change->direction * size.shift_s >= time_bar.size / 2 * size.before_s;
     return size;

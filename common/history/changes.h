@@ -31,6 +31,7 @@ struct change_size {
     double high_pct;
     double shift_s; /* in what it was found by */
     bool lasted;    /* false if later runs have shown it to be chance */
+    bool unplaced;  /* it would be none but for waits at no known place */
     struct blame blame;
 };
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/analysis/catalog.h"
 #include "common/hash.h"
 #include "common/report/reading.h"
 
@@ -111,4 +112,21 @@ int32_t function_key(const char *name, const char *group)
 bool function_key_is_mpi(int32_t key)
 {
     return key < 0;
+}
+
+static int32_t unplaced_key(const char *name)
+{
+    return function_key(name, "ETC");
+}
+
+bool function_key_is_unplaced(int32_t key)
+{
+    return key == unplaced_key(NAME_UNPLACED_CPU) || key == unplaced_key(NAME_UNPLACED_BLOCKED)
+           || key == unplaced_key(NAME_UNPLACED_OFF_CPU);
+}
+
+double point_unplaced_wait_s(const struct point *point)
+{
+    return point_function_s(point, unplaced_key(NAME_UNPLACED_BLOCKED))
+           + point_function_s(point, unplaced_key(NAME_UNPLACED_OFF_CPU));
 }

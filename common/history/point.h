@@ -43,4 +43,10 @@ struct phrase function_lasting_name(const char *name);
 int32_t function_key(const char *name, const char *group);
 bool function_key_is_mpi(int32_t key);
 
+/* Time at no known place has rows like a function's, but is none. */
+bool function_key_is_unplaced(int32_t key);
+
+/* The part of it off the CPU, which is where the time that a virtual machine's host took shows. */
+double point_unplaced_wait_s(const struct point *point);
+
 #endif

@@ -32,10 +32,29 @@ static void put_blame(struct fields *object, const json_t *run, const struct bla
     put_figure(object, "function_s", function ? blame->after_s : NAN);
 }
 
+/* The latest runs may be as slow as this one, and would then hide which function moved. */
+static struct blame blame_against_typical(const json_t *run, const struct point *earlier,
+                                          size_t count, double typical_s)
+{
+    struct point points[STANDING_RUNS_MAX + 1];
+    struct point own = point_of_run(run);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        if (fabs(earlier[i].seconds - typical_s) < fabs(earlier[i].seconds - own.seconds))
+            points[kept++] = earlier[i];
+    }
+    if (kept == 0)
+        return (struct blame){0};
+    points[kept] = own;
+    return blame_worst(&(struct sides){points, kept + 1, kept}, own.seconds - typical_s,
+                       count_at(run, "ranks"));
+}
+
 json_t *standing_of_run(const json_t *run, const char *series, const struct point *earlier,
                         size_t count)
 {
-    struct point points[STANDING_RUNS_MAX + 1];
+    double seconds = point_of_run(run).seconds;
     double values[STANDING_RUNS_MAX];
     struct fields fields = {json_object()};
     struct blame blame = {0};
@@ -44,19 +63,15 @@ json_t *standing_of_run(const json_t *run, const char *series, const struct poin
     double change_s;
     bool unusual;
 
-    for (size_t i = 0; i < count; i++) {
-        points[i] = earlier[i];
+    for (size_t i = 0; i < count; i++)
         values[i] = log(earlier[i].seconds);
-    }
-    points[count] = point_of_run(run);
     usual = levels_fit(values, count, count);
-    change = log(points[count].seconds) - usual.before;
-    change_s = points[count].seconds - exp(usual.before);
+    change = log(seconds) - usual.before;
+    change_s = seconds - exp(usual.before);
     unusual = fabs(change) > fmax(UNUSUAL_SHARE, UNUSUAL_DEVIATIONS * levels_deviation(&usual))
               && fabs(change_s) > UNUSUAL_S;
     if (unusual)
-        blame = blame_worst(&(struct sides){points, count + 1, count}, change_s,
-                            count_at(run, "ranks"));
+        blame = blame_against_typical(run, earlier, count, exp(usual.before));
     put_text(&fields, "series", series);
     put_count(&fields, "runs", count);
     put_figure(&fields, "typical_s", exp(usual.before));

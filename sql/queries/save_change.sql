@@ -1,12 +1,12 @@
 -- $1 is a change as JSON, with a null id if it is new. Its first run tells of its series.
 INSERT INTO store.changes (
     id, series, since_us, found_us, direction, found_by, runs_before, lasted, shift_s,
-    before_s, after_s, low_pct, high_pct,
+    unplaced, before_s, after_s, low_pct, high_pct,
     function_key, function, library, function_before_s, function_after_s, changed,
     cluster, program, workload, ranks, threads, nodes)
 SELECT coalesce(c.id, nextval(pg_get_serial_sequence('store.changes', 'id'))),
        c.series, c.since_us, c.found_us, c.direction, c.found_by, c.runs_before, c.lasted, c.shift_s,
-       c.before_s, c.after_s, c.low_pct, c.high_pct,
+       c.unplaced, c.before_s, c.after_s, c.low_pct, c.high_pct,
        c.function_key, c.function, c.library, c.function_before_s, c.function_after_s, c.changed,
        j.cluster, r.program, p.workload, r.ranks, r.threads, r.nodes
 FROM jsonb_populate_record(NULL::store.changes, $1) AS c
@@ -21,9 +21,9 @@ CROSS JOIN LATERAL (SELECT program, ranks, threads, nodes
                     OFFSET 0) AS r
 ON CONFLICT (id) DO UPDATE
 SET (since_us, found_us, found_by, runs_before, lasted, shift_s,
-     before_s, after_s, low_pct, high_pct,
+     unplaced, before_s, after_s, low_pct, high_pct,
      function_key, function, library, function_before_s, function_after_s, changed)
   = (excluded.since_us, excluded.found_us, excluded.found_by, excluded.runs_before, excluded.lasted,
-     excluded.shift_s, excluded.before_s, excluded.after_s, excluded.low_pct, excluded.high_pct,
-     excluded.function_key, excluded.function, excluded.library, excluded.function_before_s,
-     excluded.function_after_s, excluded.changed)
+     excluded.shift_s, excluded.unplaced, excluded.before_s, excluded.after_s, excluded.low_pct,
+     excluded.high_pct, excluded.function_key, excluded.function, excluded.library,
+     excluded.function_before_s, excluded.function_after_s, excluded.changed)

@@ -150,6 +150,27 @@ END
     assert_equal "$(sql 'SELECT count(*) FROM store.changes')" 1
 }
 
+@test "waits at no known place are never blamed, and listed only if something changed with them" {
+    runs 1 5 100
+    runs 6 9 100 stolen=50
+    runs 21 25 100 tag=rebuilt
+    runs 26 29 100 tag=rebuilt stolen=50 build=new
+    assert_rows 'regressions?state=all' '[.workload, .change_pct, .function, .cause]' \
+        '[["tag:rebuilt",50,null,"library libsolve.so"]]'
+    get /api/v1/jobs/6
+    assert_answer '.runs[0].history | [.verdict, .function]' '["slower",null]'
+}
+
+@test "a report names the function that moved even if the latest runs were as slow" {
+    runs 1 9 100
+    runs 10 13 200
+    eventually 60 all_is_examined
+    runs 14 14 200
+    eventually 60 all_is_examined
+    get /api/v1/jobs/14
+    assert_answer '.runs[0].history | [.verdict, .function, .function_before_s]' '["slower","solve",100]'
+}
+
 @test "a report tells how a run stands against earlier ones, and the API compares two" {
     runs 1 4 100
     runs 5 5 150 build=new

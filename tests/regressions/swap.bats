@@ -26,11 +26,10 @@ both_run() {
     eventually 60 all_is_examined
 }
 
-# The host of a virtual machine may take time from several runs in a row. That is a true slowdown,
-# but not the one that is tested.
+# The host of a virtual machine may take time from several runs in a row. If one of them is the
+# first with the new library, that is listed with no function, and is not what is tested.
 read_regressions() {
-    REPORT=$("$@" siteprof regressions --json |
-        jq '.rows |= map(select(.function != "[blocked, place unknown]"))')
+    REPORT=$("$@" siteprof regressions --json | jq '.rows |= map(select(.function))')
 }
 
 @test "a slower build of a shared library is found, and a larger input is not" {

@@ -15,6 +15,7 @@ struct settings {
     const char *function;
     uint32_t first_rank;
     double seconds;
+    double stolen; /* seconds more, blocked at no known place */
     char *tag;
     char *modules;
     char *build; /* the build id of the file that holds `function` */
@@ -68,6 +69,8 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
             settings->function = equals + 1;
         else if (strcmp(name, "first_rank") == 0)
             settings->first_rank = (uint32_t)strtoul(equals + 1, NULL, 10);
+        else if (strcmp(name, "stolen") == 0)
+            settings->stolen = strtod(equals + 1, NULL);
         else if (strcmp(name, "seconds") == 0)
             settings->seconds = strtod(equals + 1, NULL);
         else if (strcmp(name, "tag") == 0)
@@ -96,6 +99,8 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
         ProfileProcess *process = simulated_rank(sim, settings->program, launch, rank, ranks);
 
         simulated_cpu(sim, process, 0, stack, settings->seconds * (rank + 1));
+        if (settings->stolen > 0)
+            simulated_blocked(sim, process, 0, "", settings->stolen);
         process->tag = settings->tag;
         process->loaded_modules = settings->modules;
         if (i == 0 && settings->build)

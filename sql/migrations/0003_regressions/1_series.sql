@@ -55,6 +55,7 @@ CREATE TABLE store.changes (
     found_by          integer NOT NULL,
     runs_before       integer NOT NULL,
     lasted            boolean NOT NULL,
+    unplaced          boolean NOT NULL DEFAULT false,
     shift_s           double precision NOT NULL,
     before_s          double precision NOT NULL,
     after_s           double precision NOT NULL,

@@ -32,6 +32,10 @@ RETURN (c.changed @> '[{"kind": "program"}]' OR c.changed @> '[{"kind": "input"}
                                  WHERE (series, uid) = (c.series, later.uid)
                                    AND start_us < c.since_us));
 
+-- A virtual machine's host may take time from several runs in a row, with nothing else changed.
+CREATE FUNCTION store.may_be_stolen_time(c store.changes) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN c.unplaced AND c.changed = '[]';
+
 -- Of `changed`, what runs with these traits show. A build id or a kernel says nothing of anybody,
 -- but the name of a module or a node may.
 CREATE FUNCTION store.changed_as_seen(changed jsonb, own_before jsonb, own_after jsonb)
@@ -92,7 +96,8 @@ BEGIN
     UPDATE store.changes AS c
     SET listed = NOT listed
     WHERE id = ANY (ids)
-      AND listed <> (lasted AND NOT store.is_way_back(c) AND NOT store.is_between_strangers(c));
+      AND listed <> (lasted AND NOT store.is_way_back(c) AND NOT store.is_between_strangers(c)
+                     AND NOT store.may_be_stolen_time(c));
 
     ids := ARRAY(SELECT id
                  FROM store.changes
