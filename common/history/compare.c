@@ -281,6 +281,9 @@ static bool is_telling(const struct side sides[SIDES], const json_t *difference)
 
     if (*text_at(difference, "before") && *text_at(difference, "after"))
         return true;
+    /* Only a tagged run has that trait, but the other has an input too. */
+    if (text_at_is(difference, "kind", "input"))
+        return false;
     if (!json_object_get(sides[A].run, "workload") || !json_object_get(sides[B].run, "workload"))
         return false;
     return !library
