@@ -15,17 +15,18 @@ FROM (SELECT id / 300 AS id, 1e6 * date_part('epoch', day) AS since_us, elapsed_
       FROM model.owned_runs
       WHERE id % 300 = 0) AS run;
 
-INSERT INTO store.change_hits (id, uid, user_name, account, partition, runs, jobs, job_after,
+INSERT INTO store.change_hits (id, uid, user_name, account, partition, runs, jobs, first_us, job_after,
                                stored_after, run_after, sees_function, sees_library, changed)
-SELECT c.id, uid, user_name, account, partition, 10, 10, job_id, stored_id, 1, true, true, changed
+SELECT c.id, uid, user_name, account, partition, 10, 10, since_us, job_id, stored_id, 1, true, true,
+       changed
 FROM store.changes AS c
 CROSS JOIN LATERAL generate_series(0, c.id % 5) AS hit
 JOIN store.jobs ON stored_id = 300 * c.id - 10 * hit;
 
-INSERT INTO store.series_points (stored_id, start_us, uid, seconds, run, ranks, series, workload,
-                                 setup, function_keys, function_s)
-SELECT id, 1e6 * date_part('epoch', day), uid, elapsed_ms / 1000, 1, ranks, '0000000000000003',
-       'tag:shared', '', array_fill(1, '{16}'), array_fill(1, '{16}')
+INSERT INTO store.series_points (stored_id, start_us, uid, seconds, elapsed_s, run, ranks, series,
+                                 workload, setup, function_keys, function_s)
+SELECT id, 1e6 * date_part('epoch', day), uid, elapsed_ms / 1000, elapsed_ms / 1000, 1, ranks,
+       '0000000000000003', 'tag:shared', '', array_fill(1, '{16}'), array_fill(1, '{16}')
 FROM model.owned_runs
 WHERE program = 3 AND size = 1;
 
