@@ -40,4 +40,7 @@ int step_keep_profile(struct step *step, int64_t deadline, struct error *err);
 /* For an srun step that has ended: sends its job's uploads, if the node's pace allows. */
 void step_send_at_end(struct step *step);
 
+/* report.c. For a batch step that has ended: sends its job's uploads, and prints the report. */
+int report_batch_job(struct step *step, struct error *err);
+
 #endif
