@@ -106,11 +106,6 @@ static inline enum tally_kind tally_key_kind(uint64_t key)
     return (enum tally_kind)(key >> 56);
 }
 
-static inline unsigned tally_key_call(uint64_t key)
-{
-    return key >> 48 & 0xff;
-}
-
 static inline unsigned tally_key_size_class(uint64_t key)
 {
     return key >> 40 & 0xff;

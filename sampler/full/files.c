@@ -1,5 +1,7 @@
 #include "sampler/full/files.h"
 
+#include "common/hash.h"
+#include "common/text.h"
 #include "sampler/full/books.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/kernel.h"
@@ -32,17 +34,12 @@ LARGE_VARIABLE static _Atomic uint64_t path_hashes[LEDGER_FILES];
 /* What each descriptor has added to the row of the unlisted files since it was opened. */
 LARGE_VARIABLE static _Atomic uint64_t candidates[CANDIDATES][FILE_FIGURES];
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* UCX fills its shared memory with write(). */
 static bool is_file_path(const char *path)
 {
-    return path[0] == '/' && !starts_with(path, "/proc/") && !starts_with(path, "/sys/")
-           && !starts_with(path, "/memfd:") && !starts_with(path, "/dev/shm/ucx_")
-           && (!starts_with(path, "/dev/") || starts_with(path, "/dev/shm/"));
+    return path[0] == '/' && !text_starts_with(path, "/proc/") && !text_starts_with(path, "/sys/")
+           && !text_starts_with(path, "/memfd:") && !text_starts_with(path, "/dev/shm/ucx_")
+           && (!text_starts_with(path, "/dev/") || text_starts_with(path, "/dev/shm/"));
 }
 
 /* Unlike stat, this asks nothing of a parallel file system's servers. */
@@ -71,11 +68,7 @@ static size_t read_path(int fd, char *path, size_t size)
 /* The process's id is part of it, because a fork's child still has its parent's hashes. */
 static uint64_t hash_of(const char *path, size_t length)
 {
-    uint64_t hash = 0xcbf29ce484222325ULL ^ process.card.id;
-
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (uint8_t)path[i]) * 0x100000001b3ULL;
-    return hash | 1;
+    return hash_bytes(process.card.id, path, length) | 1;
 }
 
 /* Returns 0, the row of the unlisted files, if there is no room. */

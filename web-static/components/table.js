@@ -31,7 +31,7 @@ function parseOrder(order) {
  * @param {Column<Row>[]} columns
  * @param {string} order
  */
-export function sortRows(rows, columns, order) {
+function sortRows(rows, columns, order) {
   const { id, descending } = parseOrder(order);
   const keyOf = columns.find((column) => column.id === id)?.sortKey;
   if (!keyOf) {
