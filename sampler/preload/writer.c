@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include "common/hash.h"
 #include "sampler/ledger.h"
 #include "sampler/preload/kernel.h"
 
@@ -68,13 +69,9 @@ void writer_close(void)
 
 static uint64_t fingerprint_of(const struct object *object)
 {
-    uint64_t hash = 0xcbf29ce484222325ULL;
+    const struct reader *id = &object->build_id;
 
-    for (const char *at = object->name; *at; at++)
-        hash = (hash ^ (uint8_t)*at) * 0x100000001b3ULL;
-    for (const uint8_t *at = object->build_id.at; at < object->build_id.end; at++)
-        hash = (hash ^ *at) * 0x100000001b3ULL;
-    return hash | 1;
+    return hash_bytes(hash_text(0, object->name), id->at, (size_t)(id->end - id->at)) | 1;
 }
 
 static void fill_module(struct module *module, const struct object *object)
