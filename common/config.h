@@ -91,8 +91,8 @@ struct config *config_load(const char *path, struct error *err);
  * newer server, and must not all stop profiling for its sake. */
 struct config *config_load_for_client(const char *path, struct error *err);
 
-/* For work that needs no site: like config_load_for_client(NULL), but with $SITEPROF_CONF unset and no file at
- * the default path it returns the defaults. */
+/* For work that needs no site: like config_load_for_client(NULL), but with $SITEPROF_CONF unset and
+ * no file at the default path it returns the defaults. */
 struct config *config_load_or_defaults(struct error *err);
 
 void config_destroy(struct config *config);

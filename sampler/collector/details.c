@@ -118,6 +118,8 @@ void details_add_sample(struct collector *collector, struct watch *watch, uint32
 
 static const char *find_variable(const struct buffer *environment, const char *prefix)
 {
+    if (!environment->data)
+        return NULL;
     for (size_t at = 0; at < environment->size; at += strlen(environment->data + at) + 1) {
         if (text_starts_with(environment->data + at, prefix))
             return environment->data + at + strlen(prefix);
