@@ -90,7 +90,8 @@ assert_same_rows() {
     mv answer report
     get /api/v1/jobs
     assert_answer '.rows[0] | [.complete, .runs, .program, .ranks]' '[true,1,"wave",4]'
-    assert_equal "$(jq -S '.rows[0] | del(.complete, .runs, .program, .ranks)' answer)" \
+    assert_equal "$(jq -S '.rows[0] | del(.complete, .runs, .program, .ranks)
+                           | del(.verdict, .finding, .shares, .parallel_pct)' answer)" \
         "$(jq -S '.job | del(.step, .ending)' report)"
 }
 
