@@ -51,7 +51,7 @@ function sortRows(rows, columns, order) {
 function Heading({ column, order, onOrder }) {
   if (!column.sortKey || !onOrder) {
     return html`
-      <th scope="col" class=${column.kind}>
+      <th scope="col" class=${column.kind} data-column=${column.id}>
         <${Term} meaning=${column.meaning}>${column.label}<//>
       </th>`;
   }
@@ -60,7 +60,8 @@ function Heading({ column, order, onOrder }) {
   const direction = descending ? "descending" : "ascending";
   const descendNext = active ? !descending : column.kind === "number";
   return html`
-    <th scope="col" class=${column.kind} aria-sort=${active ? direction : undefined}>
+    <th scope="col" class=${column.kind} data-column=${column.id}
+      aria-sort=${active ? direction : undefined}>
       <button type="button" ...${explained(column.meaning)}
         onClick=${() => onOrder(`${descendNext ? "-" : ""}${column.id}`)}>
         ${column.label}

@@ -70,7 +70,7 @@ export const dateTime = orNotAvailable((epochSeconds) =>
 );
 
 export const timeOfDay = orNotAvailable((epochSeconds) =>
-  new Date(epochSeconds * 1000).toLocaleTimeString(),
+  new Date(epochSeconds * 1000).toLocaleTimeString(undefined, { timeStyle: "short" }),
 );
 
 /**

@@ -27,6 +27,25 @@ export const VERDICTS = new Map([
   ["too_short", "Too short to judge"],
 ]);
 
+/** docs/findings.md says when each is raised. */
+export const FINDINGS = new Map([
+  ["rank-imbalance", "Ranks have uneven work"],
+  ["thread-imbalance", "Threads have uneven work"],
+  ["serial-phase", "One thread or rank works alone"],
+  ["spinning-threads", "OpenMP threads spin"],
+  ["oversubscription", "Ranks share cores"],
+  ["idle-cores", "Allocated cores are idle"],
+  ["idle-nodes", "Allocated nodes are idle"],
+  ["mostly-waiting", "It mostly waits"],
+  ["reference-blas", "Its BLAS is not tuned"],
+  ["mpi-bound", "Much time is in MPI"],
+  ["io-bound", "Much time is in I/O"],
+  ["allocator-bound", "Much time is in malloc"],
+  ["tiny-writes", "Much time is in tiny writes"],
+  ["small-messages", "Many small messages"],
+  ["memory-near-limit", "Memory is near its limit"],
+]);
+
 /** The groups of functions. style/theme.css gives each its colour. */
 export const GROUPS = new Map([
   ["USER", "The program's own code, and libraries that no rule names"],

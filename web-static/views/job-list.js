@@ -8,7 +8,7 @@ import { useApi } from "../lib/api.js";
 import {
   coreTime, count, duration, jobLabel, percent, timeOfDay, userLabel,
 } from "../lib/format.js";
-import { TERMS, VERDICTS } from "../lib/glossary.js";
+import { FINDINGS, TERMS, VERDICTS } from "../lib/glossary.js";
 import { html } from "../lib/html.js";
 import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../lib/routes.js";
 
@@ -59,15 +59,12 @@ function startCell({ start }) {
 
 /** @param {JobRow} job */
 function verdictCell({ verdict, finding, shares }) {
-  const advice = finding
-    ?.replaceAll("-", " ")
-    .replace(/\b(mpi|io|blas)\b/, (word) => word.toUpperCase());
   return html`
-    <span class="note">
-      ${VERDICTS.get(verdict ?? "")}
-      ${advice && finding !== `${verdict}-bound` && html` · <span class="advice">${advice}</span>`}
-    </span>
-    ${shares && html`<${ShareBar} shares=${shares} />`}`;
+    <div class="bound">
+      <span>${VERDICTS.get(verdict ?? "")}</span>
+      ${shares && html`<${ShareBar} shares=${shares} />`}
+    </div>
+    ${finding && html`<div class="note advice">${FINDINGS.get(finding) ?? finding}</div>`}`;
 }
 
 /** @type {import("../components/table.js").Column<JobRow>[]} */
@@ -75,17 +72,17 @@ const COLUMNS = [
   { id: "job", label: "Job", kind: "text", cell: jobLink },
   { id: "name", label: "Name and program", kind: "name", cell: nameCell },
   {
-    id: "user", label: "User", kind: "text",
-    cell: (job) => html`<bdi>${userLabel(job)}</bdi><div class="note">${job.cluster}</div>`,
-  },
-  { id: "state", label: "State", kind: "text", cell: stateCell },
-  {
     id: "verdict", label: "Verdict", kind: "chart", cell: verdictCell,
     meaning: "What bounds the job's largest run, and what its first advice is about",
   },
   {
     id: "efficiency", label: "Efficiency", kind: "number", meaning: TERMS.parallel,
     cell: (job) => job.parallel_pct !== null && percent(job.parallel_pct),
+  },
+  { id: "state", label: "State", kind: "text", cell: stateCell },
+  {
+    id: "user", label: "User", kind: "text",
+    cell: (job) => html`<bdi>${userLabel(job)}</bdi><div class="note">${job.cluster}</div>`,
   },
   { id: "nodes", label: "Nodes", kind: "number", cell: (job) => count(job.nodes) },
   figureColumn("elapsed", "Elapsed", (job) => job.elapsed_s, duration),
@@ -108,7 +105,7 @@ function Filters({ query }) {
       <${Field} label="Cluster" type="search" ...${bound("cluster")} />
       <${Select} label="State" options=${STATES} ...${bound("state")} />
       <${Field} label="Started from" type="date" ...${bound("since")} />
-      <${Field} label="to" type="date" ...${bound("until")} />
+      <${Field} label="Started up to" type="date" ...${bound("until")} />
     </div>`;
 }
 
@@ -135,7 +132,7 @@ function JobPage({ rows, query, sort }) {
   /** @param {string} order always the largest or the newest first */
   const choose = (order) => changeQuery({ sort: order.replace("-", ""), before: null });
   return html`
-    <section class="card">
+    <section class="card job-list">
       <${Table} label="Jobs" columns=${COLUMNS} rows=${shown} order="-${sort}" onOrder=${choose} />
       <${Legend} />
     </section>

@@ -1,5 +1,6 @@
 // Who would gain from help: the reports' findings, added up by user and program.
 import { Card, Select } from "../../components/controls.js";
+import { FINDINGS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import {
@@ -11,25 +12,6 @@ import { Answered, useQuestion } from "./question.js";
  * @typedef {import("./columns.js").Owner
  *   & {program: string, finding: string, gain_core_hours: number | null}} Row
  */
-
-/** docs/findings.md says when each is raised. */
-const FINDINGS = new Map([
-  ["rank-imbalance", "Ranks have uneven work"],
-  ["thread-imbalance", "Threads have uneven work"],
-  ["serial-phase", "One thread or rank works alone"],
-  ["spinning-threads", "OpenMP threads spin"],
-  ["oversubscription", "Ranks share cores"],
-  ["idle-cores", "Allocated cores are idle"],
-  ["idle-nodes", "Allocated nodes are idle"],
-  ["mostly-waiting", "It mostly waits"],
-  ["reference-blas", "Its BLAS is not tuned"],
-  ["mpi-bound", "Much time is in MPI"],
-  ["io-bound", "Much time is in I/O"],
-  ["allocator-bound", "Much time is in malloc"],
-  ["tiny-writes", "Much time is in tiny writes"],
-  ["small-messages", "Many small messages"],
-  ["memory-near-limit", "Memory is near its limit"],
-]);
 
 /** @param {{rows: Row[]}} props */
 function AdviceTable({ rows }) {

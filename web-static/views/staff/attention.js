@@ -1,6 +1,7 @@
 // The overview's three short lists: what got slower, which nodes are slow, and whom to help.
 import { Unanswered } from "../../components/notice.js";
 import { plural, ratio } from "../../lib/format.js";
+import { FINDINGS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { changePercent, coreHours } from "./figures.js";
 import { noRegression, staffUrl, useQuestion } from "./question.js";
@@ -61,7 +62,7 @@ function adviceItem({ user_name: name, uid, program, finding, gain_core_hours: g
     href: staffUrl("advice", { user: name ?? uid, program }),
     name: program,
     figure: `${coreHours(gain)} core-h`,
-    note: `${name ?? `uid ${uid}`} · ${finding}`,
+    note: `${name ?? `uid ${uid}`} · ${FINDINGS.get(finding) ?? finding}`,
   };
 }
 
