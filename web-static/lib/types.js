@@ -119,8 +119,8 @@
  * @property {string} name
  * @property {Spread} time_s
  * @property {Spread | null} wait_s
- * @property {number} total_calls
- * @property {Figure} total_bytes
+ * @property {Spread} calls
+ * @property {Spread | null} bytes
  * @property {Record<"min_bytes" | "max_bytes" | "messages", number>[]} sizes
  */
 
@@ -223,7 +223,7 @@
  * @property {{name: string, nodes: number, nodes_reported: number}[]} steps
  * @property {{program: string, reason: string, processes: number}[]} not_sampled
  * @property {{problem: string | null} & Record<"ranks_missing" | "profiles_unreadable"
- *   | "profiles_failed" | "processes_lost", number>} quality
+ *   | "profiles_failed" | "processes_lost", number> & {overhead_cpu_s: Figure}} quality
  */
 
 export {};

@@ -39,7 +39,10 @@ function Rates({ timeline }) {
   /** @type {import("./slices.js").SliceSeries[]} */
   const series = [
     { label: "Written by a rank", colour: "--io", valueOf: (at) => rateOf(at.written_kib) },
-    { label: "Read", colour: "--text", shape: "dashes", valueOf: (at) => rateOf(at.read_kib) },
+    {
+      label: "Read by a rank", colour: "--text", shape: "dashes",
+      valueOf: (at) => rateOf(at.read_kib),
+    },
   ];
   return timeline.slices.some((slice) => slice.read_kib) && html`
     <${SliceChart} label="I/O over time" timeline=${timeline} series=${series} formatY=${rate}

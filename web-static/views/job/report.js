@@ -59,7 +59,7 @@ function Runs({ report }) {
     label: tab.label, href: viewUrl({ view: tab.id }), current: tab === open,
   }));
   return html`
-    <${Verdict} run=${run} />
+    <${Verdict} run=${run} overheadSeconds=${report.quality.overhead_cpu_s} />
     ${report.runs.length > 1 && html`<${RunList} report=${report} current=${run} />`}
     <${Tabs} label="Views of this run" tabs=${links} />
     <div class="panel">

@@ -63,8 +63,10 @@ function Findings({ findings }) {
     </section>`;
 }
 
-/** @param {{run: Run}} props */
-function Quality({ run }) {
+/** @typedef {{run: Run, overheadSeconds: number | null}} Props the overhead is the whole job's */
+
+/** @param {Props} props */
+function Quality({ run, overheadSeconds: overhead }) {
   const { ranks, ranks_reported: reported, quality } = run;
   const rate = quality.rate_hz === null ? "" : ` at ${count(quality.rate_hz)} Hz`;
   const error = quality.share_error_pct;
@@ -77,7 +79,8 @@ function Quality({ run }) {
     quality.stacks_cut > 0 && `${plural(quality.stacks_cut, "stack")} cut short`,
     quality.threads_not_sampled > 0 && `${plural(quality.threads_not_sampled, "thread")} unsampled`,
   ];
-  return html`<p class="note quality">Based on ${parts.filter(Boolean).join("; ")}.</p>`;
+  const cost = overhead ? ` Profiling the job took ${duration(overhead)} of CPU time.` : "";
+  return html`<p class="note quality">Based on ${parts.filter(Boolean).join("; ")}.${cost}</p>`;
 }
 
 /** @param {NonNullable<Run["history"]>} history */
@@ -107,8 +110,8 @@ function Remarks({ run }) {
   return remarks.filter(Boolean).map((remark) => html`<p>${remark}</p>`);
 }
 
-/** @param {{run: Run}} props */
-export function Verdict({ run }) {
+/** @param {Props} props */
+export function Verdict({ run, overheadSeconds }) {
   return html`
     <section class="card verdict">
       <div class="card-head">
@@ -122,6 +125,6 @@ export function Verdict({ run }) {
         </div>
         <${RunFacts} run=${run} />
       </div>
-      <${Quality} run=${run} />
+      <${Quality} run=${run} overheadSeconds=${overheadSeconds} />
     </section>`;
 }
