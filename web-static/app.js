@@ -38,7 +38,7 @@ function App() {
     <${Masthead} current=${page} />
     <main tabindex="-1">
       ${page
-        ? html`<${Lazy} key=${path} load=${page.load} props=${path.match(page.pattern)?.groups} />`
+        ? html`<${Lazy} load=${page.load} props=${path.match(page.pattern)?.groups} />`
         : html`<${NoSuchPage} />`}
     </main>`;
 }

@@ -50,13 +50,26 @@ function within(place, size) {
 }
 
 /**
+ * @param {{current: HTMLElement}} canvas
+ * @param {boolean} [wanted]
+ */
+function useFocusOnArrival(canvas, wanted) {
+  useLayoutEffect(() => {
+    if (wanted) {
+      canvas.current.parentElement?.focus({ preventScroll: true });
+    }
+  }, []);
+}
+
+/**
  * @param {object} props
  * @param {string} props.label
  * @param {number[][]} props.strengths rows of -1 to 1; a negative one takes the warm colour
  * @param {(row: number, column: number) => string[]} props.describe lines of text
  * @param {(row: number, column: number) => void} [props.onPick]
+ * @param {boolean} [props.focused] it takes the focus when it appears
  */
-export function Cells({ label, strengths, describe, onPick }) {
+export function Cells({ label, strengths, describe, onPick, focused }) {
   const canvas = useRef(/** @type {any} */ (null));
   const [cursor, setCursor] = useState(/** @type {number[] | null} */ (null));
   const [rows, columns] = [strengths.length, strengths[0].length];
@@ -65,6 +78,7 @@ export function Cells({ label, strengths, describe, onPick }) {
     () => keepDrawn(canvas.current, () => paint(canvas.current, strengths)),
     [strengths],
   );
+  useFocusOnArrival(canvas, focused);
 
   /** @type {(down: number, across: number) => [number, number]} */
   const moveTo = (down, across) => {

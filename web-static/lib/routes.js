@@ -67,7 +67,10 @@ export function navigate(url) {
   history.pushState(null, "", url);
   announceAddress();
   if (location.pathname !== pathBefore) {
-    document.querySelector("main")?.focus();
+    // A row of tabs stays, and keeps the keyboard's place.
+    if (!document.activeElement?.closest(".tabs")) {
+      document.querySelector("main")?.focus();
+    }
     scrollTo(0, 0);
   }
 }

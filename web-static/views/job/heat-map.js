@@ -51,8 +51,8 @@ function describeCell({ functions, columns }, row, column) {
   return [name, `${place} ${duration(most[column])}`, `Mean of all ranks: ${duration(mean)}`];
 }
 
-/** @param {{map: RankMap, againstMean: boolean, run: Run}} props */
-function Grid({ map, againstMean, run }) {
+/** @param {{map: RankMap, againstMean: boolean, run: Run, zoomed: boolean}} props */
+function Grid({ map, againstMean, run, zoomed }) {
   const { columns, functions } = map;
   const { full, strengths } = useMemo(() => shade(map, againstMean, run), [map, againstMean]);
   const grouped = columns[0].ranks > 1;
@@ -71,7 +71,7 @@ function Grid({ map, againstMean, run }) {
           </li>`)}
       </ol>
       <${Cells} label="Functions by rank" strengths=${strengths} onPick=${open}
-        describe=${describeCell.bind(null, map)} />
+        describe=${describeCell.bind(null, map)} focused=${zoomed} />
       <figcaption class="note">
         <span>rank ${columns[0].first}</span>
         <span>rank ${columns[columns.length - 1].last}</span>
@@ -95,10 +95,10 @@ function AllRanks(shown) {
   const { first, last } = currentQuery(["first", "last"]);
   const [colour, setColour] = useQueryState("colour", shown.run.ranks > 1 ? "difference" : "time");
   const { data, failure } = useRankMap(shown, first, last);
+  const zoomed = (first ?? last) !== null;
   const busiest = shown.run.useful_s.max_rank;
   const tools = html`
-    ${(first ?? last) !== null && html`
-      <a href=${hereWith({ first: null, last: null })}>All ranks</a>`}
+    ${zoomed && html`<a href=${hereWith({ first: null, last: null })}>All ranks</a>`}
     <a href=${viewUrl({ view: "ranks", rank: busiest })}>Busiest rank: ${busiest}</a>
     <${Field} label="Open rank" inputmode="numeric" value=""
       onChange=${(/** @type {string} */ rank) => navigate(hereWith({ rank }))} />
@@ -109,7 +109,8 @@ function AllRanks(shown) {
       ${!data && html`<${Unanswered} failure=${failure} />`}
       ${data?.functions.length === 0 && html`<p class="empty">No time was sampled.</p>`}
       ${data && data.functions.length > 0 && html`
-        <${Grid} map=${data} againstMean=${colour !== "time"} run=${shown.run} />`}
+        <${Grid} map=${data} againstMean=${colour !== "time"} run=${shown.run}
+          zoomed=${zoomed} />`}
     <//>`;
 }
 

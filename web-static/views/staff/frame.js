@@ -111,7 +111,7 @@ function Frame({ view, reader }) {
     </header>
     <${Filters} reader=${reader} />
     <${Tabs} label="Questions" tabs=${tabs} />
-    <${Lazy} load=${load} props=${{ reader }} />`;
+    <${Lazy} key=${view} load=${load} props=${{ reader }} />`;
 }
 
 /** @type {Reader | undefined} kept, so that the frame stays in place from one view to the next */
