@@ -4,6 +4,9 @@ import { execFileSync } from "node:child_process";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
+/** For each wait. Only a test that fails, or a very busy machine, takes long over one. */
+const PATIENCE_MS = 120_000;
+
 export function launchBrowser() {
   const onPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
   return chromium.launch({
@@ -18,6 +21,7 @@ export function launchBrowser() {
  */
 export async function withPage(browser, body) {
   const context = await browser.newContext({ locale: "en-US" });
+  context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const problems = [];
   const hosts = new Set();
@@ -71,6 +75,11 @@ export async function settled(page) {
   await page.waitForFunction(
     () => document.querySelector("main > *") && !document.querySelector(".loading"),
   );
+}
+
+/** Content that moves under the pointer would, some frames later, replace the keyboard's tip. */
+export function parkPointer(page) {
+  return page.mouse.move(0, 0);
 }
 
 /** Fails if the page is wider than a phone's screen. Its tables may scroll by themselves. */

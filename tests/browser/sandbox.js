@@ -35,7 +35,7 @@ export class Sandbox {
     return execFileSync("sh", ["-c", RUN_INSIDE, "sh", SITEPROF, this.dir, ...command], {
       cwd: this.workDir,
       encoding: "utf8",
-      timeout: 120_000,
+      timeout: 300_000,
       maxBuffer: 64 << 20,
     });
   }

@@ -103,6 +103,7 @@ test("every view says what it rests on, and is accessible in light or dark and o
     for (const [i, tab] of TABS.entries()) {
       await page.emulateMedia({ colorScheme: i % 2 ? "dark" : "light" });
       await openTab(page, tab);
+      assert.equal(await page.evaluate(() => document.activeElement.innerText), tab);
       await page.getByText(`Based on ${jobCount} jobs and`).first().waitFor();
       await page.getByText(`include ${jobCount} jobs that never ran`).waitFor();
       await assertPresentable(page);

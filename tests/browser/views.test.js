@@ -7,7 +7,8 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import {
-  assertAccessible, assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
+  assertAccessible, assertFitsPhone, launchBrowser, parkPointer, readColumn, readTable, settled,
+  withPage,
 } from "./browser.js";
 import { AS_USER, BUILD, Sandbox } from "./sandbox.js";
 
@@ -82,6 +83,10 @@ test("a user opens every view of their job, and each is accessible", () =>
   asUser("", async (page) => {
     assert.equal((await visitTabs(page, assertAccessible)).length, 11);
     await page.getByRole("link", { name: "MPI", exact: true }).click();
+    const { calls } = report.runs[0].mpi_traffic.calls.find(({ name }) => name === "MPI_Allreduce");
+    const rows = await readTable(page, /^MPI calls$/);
+    assert.equal(rows.find(({ name }) => name === "MPI_Allreduce").calls, String(calls.mean));
+    await parkPointer(page);
     await page.getByRole("application", { name: "Traffic between ranks" }).press("ArrowRight");
     const { messages } = report.runs[0].mpi_traffic.matrix.cells[0];
     const tip = await page.getByRole("tooltip").innerText();
@@ -119,6 +124,7 @@ test("the flame graph zooms, searches and inverts, and its address restores all 
     assert.equal(await conduct.getAttribute("class"), null);
     assert.equal(await frame(page, "main").getAttribute("class"), "faded");
 
+    await parkPointer(page);
     await page.getByRole("tree").press("Escape");
     assert.ok(await widthOf(conduct) < whole);
     await page.getByRole("tree").press("ArrowDown");
@@ -127,10 +133,10 @@ test("the flame graph zooms, searches and inverts, and its address restores all 
 
 test("the heat map zooms into a column and opens a rank, by keyboard", () =>
   asStaff(`/jobs/${LARGE.id}?view=ranks`, async (page) => {
-    const map = page.getByRole("application", { name: "Functions by rank" });
+    await page.getByRole("application", { name: "Functions by rank" }).focus();
     for (const zoomed of ["rank 558", "Rank 559 on"]) {
-      await map.press("End");
-      await map.press("Enter");
+      await page.keyboard.press("End");
+      await page.keyboard.press("Enter");
       await page.getByText(zoomed).first().waitFor();
     }
     await page.reload();
@@ -185,7 +191,7 @@ test("the job list shows verdicts, and searches, filters and sorts", () =>
     await shows([LARGE.id, job.id]);
     const [, row] = await readTable(page, "Jobs");
     assert.equal(row.efficiency, `${report.runs[0].efficiency.parallel_pct.toFixed(0)}%`);
-    assert.match((await readColumn(page, "Jobs", "verdict"))[0], /^Compute-bound/);
+    assert.equal((await readColumn(page, "Jobs", "verdict"))[0], "Compute-bound");
     await assertAccessible(page);
     await assertFitsPhone(page);
 
