@@ -45,6 +45,7 @@ void collector_destroy(struct collector *collector)
     for (size_t i = 0; i < collector->watch_count; i++)
         watch_close(collector->watches[i]);
     free(collector->watches);
+    workloads_release(collector);
     map_release(&collector->watched);
     buffer_release(&collector->task_notes);
     catalog_destroy(collector->catalog);

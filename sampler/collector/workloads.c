@@ -21,9 +21,22 @@ struct workload {
     struct process_row *row;
     struct inputs inputs;
     bool last_look;
-    bool overdue;      /* it was waited for once, in vain */
-    _Atomic bool busy; /* while it is set, `inputs` is the thread's */
+    bool overdue;             /* it was waited for once, in vain */
+    _Atomic bool busy;        /* while it is set, `inputs` is the thread's */
+    _Atomic unsigned holders; /* the collector, and a thread, which may outlast it */
 };
+
+static void workload_release(struct workload *workload)
+{
+    if (--workload->holders > 0)
+        return;
+    if (!workload->last_look) {
+        close_if_open(workload->inputs.cwd_fd);
+        close_if_open(workload->inputs.root_fd);
+    }
+    buffer_release(&workload->inputs.arguments);
+    free(workload);
+}
 
 static void *look(void *data)
 {
@@ -34,6 +47,7 @@ static void *look(void *data)
     else
         inputs_look_first(&workload->inputs);
     workload->busy = false;
+    workload_release(workload);
     return NULL;
 }
 
@@ -51,17 +65,14 @@ static bool start_look(const struct collector *collector, struct workload *workl
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     workload->busy = true;
+    workload->holders++;
     started = pthread_create(&thread, &attributes, look, workload) == 0;
-    if (!started)
+    if (!started) {
         workload->busy = false;
+        workload->holders--;
+    }
     pthread_attr_destroy(&attributes);
     return started;
-}
-
-static void workload_destroy(struct workload *workload)
-{
-    buffer_release(&workload->inputs.arguments);
-    free(workload);
 }
 
 static bool read_arguments(struct inputs *inputs)
@@ -83,7 +94,9 @@ static void begin_fingerprint(struct collector *collector, const struct watch *w
     if (!workload)
         return;
     workload->row = watch->row;
+    workload->holders = 1;
     inputs = &workload->inputs;
+    inputs->cwd_fd = inputs->root_fd = -1;
     inputs->process_fd = fcntl(watch->loader.process_fd, F_DUPFD_CLOEXEC, 0);
     inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->card.parent_pid) : -1;
     inputs->start_ns = watch->card.start_ns + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
@@ -96,7 +109,7 @@ static void begin_fingerprint(struct collector *collector, const struct watch *w
     }
     close_if_open(inputs->process_fd);
     close_if_open(inputs->parent_fd);
-    workload_destroy(workload);
+    workload_release(workload);
 }
 
 /* A list that is too long loses whole names, as half of one would pass for another version. */
@@ -160,7 +173,7 @@ static bool advance_all(struct collector *collector, bool give_up)
 
         if (advance(collector, workload)) {
             *link = workload->next;
-            workload_destroy(workload);
+            workload_release(workload);
             continue;
         }
         workload->overdue |= pending && give_up;
@@ -176,4 +189,14 @@ void workloads_end_round(struct collector *collector)
 
     while (advance_all(collector, deadline_left_ms(deadline) == 0) && collector->answering)
         poll(NULL, 0, 1);
+}
+
+void workloads_release(struct collector *collector)
+{
+    while (collector->workloads) {
+        struct workload *workload = collector->workloads;
+
+        collector->workloads = workload->next;
+        workload_release(workload);
+    }
 }

@@ -26,4 +26,6 @@ void workloads_meet(struct collector *collector, const struct watch *watch,
  */
 void workloads_end_round(struct collector *collector);
 
+void workloads_release(struct collector *collector);
+
 #endif
