@@ -99,6 +99,7 @@ check_units() {
         systemd-analyze security --offline=yes --threshold=$EXPOSURE_MAX "$unit" | tail -n 1
     done
     [[ -L /etc/systemd/system/timers.target.wants/siteprof-flush.timer ]] || die "the timer is off"
+    grep -q try-restart /var/lib/dpkg/info/siteprof-server.postinst || die "an upgrade restarts no server"
     setpriv --no-new-privs --bounding-set=-all siteprof flush
 }
 
