@@ -85,8 +85,7 @@ static struct known_function classify(struct catalog *catalog, const char *name,
         .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
         .in_executable = *library && !strstr(library, ".so"),
         .matrix_routine = is_matrix_routine(name),
-        .ours = strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0
-                || strcmp(library, text_file_name(PREFIX_FULL_SAMPLER)) == 0,
+        .ours = catalog_is_sampler(library),
     };
 }
 
@@ -134,4 +133,10 @@ const struct known_function *catalog_functions(const struct catalog *catalog)
 size_t catalog_function_count(const struct catalog *catalog)
 {
     return catalog->functions.size / sizeof(struct known_function);
+}
+
+bool catalog_is_sampler(const char *library)
+{
+    return strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0
+           || strcmp(library, text_file_name(PREFIX_FULL_SAMPLER)) == 0;
 }

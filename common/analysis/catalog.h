@@ -48,4 +48,7 @@ bool catalog_failed(const struct catalog *catalog);
 const struct known_function *catalog_functions(const struct catalog *catalog);
 size_t catalog_function_count(const struct catalog *catalog);
 
+/* Takes a file's name without its folder. */
+bool catalog_is_sampler(const char *library);
+
 #endif

@@ -6,7 +6,6 @@
 
 #include "common/analysis/charge.h"
 #include "common/analysis/records.h"
-#include "common/prefix.h"
 #include "common/text.h"
 
 #define STACK_FRAMES_MAX 48
@@ -91,10 +90,7 @@ static bool is_in_sampler(const NodeProfile *profile, const ProfileLine *line)
 {
     uint32_t module = profile->functions[line->function]->module;
 
-    return module
-           && strcmp(text_file_name(profile->modules[module - 1]->path),
-                     text_file_name(PREFIX_SAMPLER))
-                  == 0;
+    return module && catalog_is_sampler(text_file_name(profile->modules[module - 1]->path));
 }
 
 static int keep_lines(struct analysis *analysis, const struct digestion *digestion)
