@@ -64,7 +64,7 @@ int request_refuse(struct request *request, unsigned status, const char *format,
     va_end(arguments);
     text_make_printable(refusal.text, sizeof refusal.text);
     /* Nobody reads a node's answer, so the site must hear of it here. */
-    if (request->asker.cluster && strcmp(request->method, MHD_HTTP_METHOD_POST) == 0
+    if (request->asker.cluster && text_starts_with(request->target, "/api/v1/uploads")
         && status != MHD_HTTP_SERVICE_UNAVAILABLE)
         log_line("refused an upload from uid %u of %s: %s", request->asker.uid,
                  request->asker.cluster->name, refusal.text);
