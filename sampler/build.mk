@@ -19,9 +19,9 @@ $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)
 	$(SAMPLER_LINK)
 
 # Mode full's library is the sampler with the wrappers, and is preloaded in its place. A program may
-# pass NULL where a header says that it must not.
+# pass NULL where a header says that it must not. Vector instructions make the counting slower.
 $(call objects,$(FULL_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
-	-fno-stack-protector -fno-delete-null-pointer-checks
+	-fno-stack-protector -fno-delete-null-pointer-checks -fno-tree-vectorize
 
 $(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $(COMMON)
 	@mkdir -p $(@D)

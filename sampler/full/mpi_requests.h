@@ -22,7 +22,8 @@
  * handle from the next. */
 #define TICKET_CALL 0xffU
 #define TICKET_VALID 0x100U
-#define TICKET_NUMBER_SHIFT 9
+#define TICKET_RECEIVE 0x200U
+#define TICKET_NUMBER_SHIFT 10
 
 struct request {
     _Atomic mpi_word handle;
@@ -33,9 +34,9 @@ struct request {
 
 /* A request as it was before the call. */
 struct note {
-    struct request *request; /* NULL if it is not followed */
-    uint64_t ticket;
-    uint64_t bytes;
+    struct request *request;
+    uint64_t ticket; /* 0 if it is not followed */
+    uint64_t bytes;  /* these two only for a call that starts requests */
     uint32_t world_rank;
 };
 
@@ -82,9 +83,9 @@ static inline struct request *find_request(mpi_word handle)
     struct request *request = places ? place_at(places, first_place(handle), 0) : NULL;
     mpi_word found = request ? request->handle : 0;
 
-    if (!found)
-        return NULL;
-    return found == handle ? request : find_further(places, handle);
+    if (found == handle)
+        return found ? request : NULL;
+    return SELDOM(found) ? find_further(places, handle) : NULL;
 }
 
 RARE static struct request *claim_request(mpi_word handle)
@@ -122,7 +123,8 @@ static inline bool follow_request(mpi_word handle, struct note note)
 static inline bool follow_new(const struct passage *passage, uint32_t world_rank, uint64_t bytes)
 {
     uint64_t number = ++passage->thread->last_ticket;
-    uint64_t ticket = number << TICKET_NUMBER_SHIFT | TICKET_VALID | passage->call;
+    uint64_t ticket = number << TICKET_NUMBER_SHIFT | TICKET_VALID | passage->call
+                      | (mpi_calls[passage->call].kind == POSTS ? TICKET_RECEIVE : 0);
 
     return follow_request(
         passage_handle_at(passage, NEW_REQUEST, 0),
@@ -185,10 +187,13 @@ static inline void mpi_requests_before(struct passage *passage)
         struct request *request = find_request(passage_handle_at(passage, REQUESTS, (size_t)i));
         uint64_t ticket = request ? request->ticket : 0;
 
-        notes[i].request = NULL;
-        if (ticket) {
-            notes[i] = (struct note){request, ticket, request->bytes, request->world_rank};
+        notes[i].request = request;
+        notes[i].ticket = ticket;
+        if (ticket)
             passage->requests = (size_t)count;
+        if (ticket && mpi_calls[passage->call].kind == STARTS) {
+            notes[i].bytes = request->bytes;
+            notes[i].world_rank = request->world_rank;
         }
     }
     if (passage->requests && passage_has(passage, status_role(passage)))
@@ -212,11 +217,9 @@ static inline void count_completed(const struct passage *passage, size_t index, 
     struct receipt receipt;
     enum mpi_call call;
 
-    if (index >= passage->requests || !note->request)
+    if (index >= passage->requests || !(note->ticket & TICKET_RECEIVE))
         return;
     call = note->ticket & TICKET_CALL;
-    if (mpi_calls[call].kind != POSTS)
-        return;
     receipt = mpi_receipt(passage->mpi, passage_word(passage, status_role(passage)), status);
     if (receipt.arrived)
         mpi_count_message(passage, call, receipt.bytes);
@@ -251,7 +254,7 @@ static inline void mpi_requests_count_started(const struct passage *passage)
     for (size_t i = 0; i < passage->requests; i++) {
         mpi_word handle = passage_handle_at(passage, REQUESTS, i);
 
-        if (!notes[i].request)
+        if (!notes[i].ticket)
             continue;
         if (mpi_calls[notes[i].ticket & TICKET_CALL].kind == PREPARES) {
             mpi_count_message(passage, passage->call, notes[i].bytes);

@@ -71,8 +71,8 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
     if (!thread && !(thread = create_thread(mpi)))
         return NULL;
     aside = frames_step_aside();
-    if (!thread->stopwatch.read_clock)
-        stopwatch_init(&thread->stopwatch);
+    if (!thread->stopwatch.clock.read)
+        coarse_clock_init(&thread->stopwatch.clock);
     pthread_once(&once, make_ending_key);
     if (has_ending_key)
         pthread_setspecific(ending_key, thread);

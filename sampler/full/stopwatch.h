@@ -6,7 +6,7 @@
 #ifndef SITEPROF_SAMPLER_FULL_STOPWATCH_H
 #define SITEPROF_SAMPLER_FULL_STOPWATCH_H
 
-#include "common/clock.h"
+#include "sampler/full/coarse_clock.h"
 #include "sampler/machine.h"
 
 /* A rush is this many calls at 100,000 a second or more. */
@@ -20,9 +20,9 @@
 #define THINNING 6
 
 struct stopwatch {
-    int (*read_clock)(clockid_t clock, struct timespec *now); /* NULL if there is no cheap way */
-    unsigned rough_left;                                      /* calls until the next exact one */
-    unsigned calls;                                           /* since counting_ns */
+    struct coarse_clock clock;
+    unsigned rough_left; /* calls until the next exact one */
+    unsigned calls;      /* since counting_ns */
     uint64_t counting_ns;
     uint64_t rush_ends_ns;
 };
@@ -34,19 +34,8 @@ struct timing {
     uint64_t value;
 };
 
-/* It calls the loader. */
-void stopwatch_init(struct stopwatch *stopwatch);
-
 /* Decides how the calls after an exact one are timed. */
 void stopwatch_plan(struct stopwatch *stopwatch);
-
-static inline uint64_t stopwatch_rough_ns(const struct stopwatch *stopwatch)
-{
-    struct timespec now;
-
-    stopwatch->read_clock(CLOCK_MONOTONIC_COARSE, &now);
-    return timespec_ns(now);
-}
 
 static inline struct timing stopwatch_start(struct stopwatch *stopwatch, bool never_waits)
 {
@@ -57,15 +46,15 @@ static inline struct timing stopwatch_start(struct stopwatch *stopwatch, bool ne
     stopwatch->rough_left--;
     if (never_waits && __builtin_expect(stopwatch->rough_left % THINNING != 0, 1))
         return (struct timing){true, 0, 0};
-    return (struct timing){true, never_waits ? THINNING : 1, stopwatch_rough_ns(stopwatch)};
+    return (struct timing){true, never_waits ? THINNING : 1, coarse_clock_ns(&stopwatch->clock)};
 }
 
-static inline struct timing stopwatch_stop(const struct stopwatch *stopwatch, struct timing start)
+static inline struct timing stopwatch_stop(struct stopwatch *stopwatch, struct timing start)
 {
     if (!start.rough)
         start.value = machine_ticks_since(start.value);
     else if (start.weight > 0)
-        start.value = (stopwatch_rough_ns(stopwatch) - start.value) * start.weight;
+        start.value = (coarse_clock_ns(&stopwatch->clock) - start.value) * start.weight;
     return start;
 }
 
