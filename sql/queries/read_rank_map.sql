@@ -28,15 +28,18 @@ functions AS (
     ORDER BY CASE WHEN low = high THEN f.self_by_rank_s[low] ELSE f.self_max_s END DESC, f.place
     LIMIT $7
 ),
+-- OFFSET 0 fetches each array once. Slicing it by column is then much cheaper than grouping.
 cells AS (
     SELECT f.place, f.function, f.library, f.function_group, f.self_mean_s, extremes.*
-    FROM functions AS f, span, LATERAL (
+    FROM functions AS f, span,
+    LATERAL (SELECT f.self_by_rank_s[low:high] OFFSET 0) AS fetched (by_rank),
+    LATERAL (
         SELECT array_agg(floor(least_s::double precision * 1e4 + 0.5) / 1e4 ORDER BY x) AS min_s,
                array_agg(floor(most_s::double precision * 1e4 + 0.5) / 1e4 ORDER BY x) AS max_s
-        FROM (SELECT (i - 1) / width AS x, min(self_s) AS least_s, max(self_s) AS most_s
-              FROM (SELECT unnest(f.self_by_rank_s[low:high]) AS self_s,
-                           generate_series(1, high - low + 1) AS i) AS by_rank
-              GROUP BY x) AS by_column) AS extremes
+        FROM generate_series(1, high - low + 1, width::integer) AS x,
+        LATERAL (SELECT min(self_s), max(self_s)
+                 FROM (SELECT unnest(by_rank[x : x + width::integer - 1])) AS one (self_s))
+                AS in_column (least_s, most_s)) AS extremes
 )
 SELECT json_build_object(
     'start', floor(date_part('epoch', r.started_at) * 1e4 + 0.5) / 1e4,
@@ -46,7 +49,9 @@ SELECT json_build_object(
                            'io_s', one.io_s, 'idle_s', one.idle_s, 'core_wait_s', one.core_wait_s,
                            'peak_rss_kib', peak_rss_kib) ORDER BY first)
                 FROM columns AS c
-                JOIN ranks AS one ON one.rank = c.busiest::integer),
+                -- which cannot be planned as a nested loop
+                FULL JOIN ranks AS one ON one.rank = c.busiest::integer
+                WHERE coalesce(c.ranks, 0) > 0),
     'functions', (SELECT coalesce(json_agg(json_build_object(
                              'name', function, 'library', library, 'group', function_group,
                              'mean_s', self_mean_s, 'min_s', min_s, 'max_s', max_s)
