@@ -72,3 +72,6 @@ bench-full:
 	@$(call install_packages,build mpi test)
 	@$(MAKE) $(SUBMAKE_FLAGS) all $(FULL_BENCH_PRODUCTS)
 	@SITEPROF_BUILD=$(BUILD) tests/full/bench
+
+coarse_clock_test_SOURCES := sampler/full/coarse_clock.c
+coarse_clock_test_LIBS := -ldl
