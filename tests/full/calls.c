@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/full/cases.h"
 #include "tests/programs/spin.h"
 
 #define WORLD MPI_COMM_WORLD
@@ -244,14 +245,7 @@ static void late(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name)                                                                                 \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {
+    static const struct named_case cases[] = {
         CASE(completions), CASE(persistent),  CASE(reused_handles), CASE(intercommunicator),
         CASE(failures),    CASE(collectives), CASE(one_sided),      CASE(mpi_io),
         CASE(threads),     CASE(killed),      CASE(chatter),        CASE(late)};
@@ -260,11 +254,6 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, level, &level);
     MPI_Comm_rank(WORLD, &rank);
     other = 1 - rank;
-    for (int i = 1; i < argc; i++) {
-        for (size_t j = 0; j < sizeof cases / sizeof *cases; j++) {
-            if (strcmp(argv[i], cases[j].name) == 0)
-                cases[j].run();
-        }
-    }
+    run_cases(argv, cases, sizeof cases / sizeof *cases);
     return MPI_Finalize();
 }

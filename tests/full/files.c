@@ -15,6 +15,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "tests/full/cases.h"
 #include "tests/programs/spin.h"
 
 #define CHECK(condition) ((condition) ? (void)0 : abort())
@@ -285,23 +286,13 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(name)                                                                                 \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } cases[] = {CASE(posix),     CASE(streams), CASE(formats), CASE(reuse), CASE(children),
-                 CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),  CASE(killed),
-                 CASE(coroutine), CASE(input),   CASE(pipes)};
+    static const struct named_case cases[] = {
+        CASE(posix),     CASE(streams), CASE(formats), CASE(reuse), CASE(children),
+        CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),  CASE(killed),
+        CASE(coroutine), CASE(input),   CASE(pipes)};
 
+    (void)argc;
     spin(0.1);
-    for (int i = 1; i < argc; i++) {
-        for (size_t j = 0; j < sizeof cases / sizeof *cases; j++) {
-            if (strcmp(argv[i], cases[j].name) == 0)
-                cases[j].run();
-        }
-    }
+    run_cases(argv, cases, sizeof cases / sizeof *cases);
     return 0;
 }
