@@ -6,7 +6,6 @@
 
 #include "common/error.h"
 
-#define EXIT_USAGE 2
 #define KEEP_GOING (-1) /* in place of an exit status */
 
 /* Each gets the arguments from its own name on, and returns the exit status. */

@@ -2,6 +2,9 @@
 #ifndef SITEPROF_COMMON_ERROR_H
 #define SITEPROF_COMMON_ERROR_H
 
+/* The exit status of every program for a wrong command line. */
+#define EXIT_USAGE 2
+
 struct error {
     char text[512];
 };

@@ -12,8 +12,6 @@
 #include "ingest/users.h"
 #include "sql.h"
 
-#define EXIT_USAGE 2
-
 static bool is_server_user(const struct diagnosis *diagnosis)
 {
     return users_include(diagnosis->config->server_user, geteuid());

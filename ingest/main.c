@@ -18,7 +18,6 @@
 #include "ingest/schema.h"
 #include "ingest/upkeep.h"
 
-#define EXIT_USAGE 2
 #define STOP_WAIT_S 30
 #define MALLOC_ARENAS 4 /* each keeps what its threads once needed */
 

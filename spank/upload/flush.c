@@ -10,7 +10,6 @@
 
 #define EPILOG_MS 2000
 #define FLUSH_MS (15 * 60 * 1000L)
-#define EXIT_USAGE 2
 
 static const char help[] =
     "Usage: siteprof flush [--node NAME]\n\n"
