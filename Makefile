@@ -19,6 +19,8 @@ LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro,-z,now
 
 # $(call objects,SOURCES)
 objects = $(patsubst %.c,$(OBJ)/%.o,$(1))
+# $(call sources_in,FOLDERS)
+sources_in = $(sort $(shell find $(1) -name '*.c'))
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -30,9 +32,9 @@ SUBMAKE_FLAGS = --no-print-directory --silent \
 
 PRODUCTS :=
 TEST_PRODUCTS :=
-include common/build.mk
-include $(filter-out common/build.mk tests/build.mk,$(wildcard */build.mk))
-include cli/sandbox/build.mk
+include common/build.mk analysis/build.mk
+include $(filter-out common/build.mk analysis/build.mk tests/build.mk,$(wildcard */build.mk))
+include packaging/sandbox/build.mk
 include tests/build.mk
 
 all: $(PRODUCTS)
@@ -41,8 +43,13 @@ $(OBJ)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	$(COMPILE) -MD -MP -c -o $@ $<
 
+$(OBJ)/%.a:
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) qcs $@ $^
+
 # A build that is older than the release must not go on calling itself by the last one.
-$(call objects,$(shell grep -rls --include='*.c' SITEPROF_VERSION cli common ingest)): Makefile
+$(call objects,$(shell grep -rls --include='*.c' SITEPROF_VERSION analysis cli common ingest)): Makefile
 
 clean:
 	@[ ! -d "$(DEMO_DIR)" ] || $(LIBEXEC)/sandbox/sandbox down "$(DEMO_DIR)"

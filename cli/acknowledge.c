@@ -4,8 +4,8 @@
 
 #include "cli/api.h"
 #include "cli/cli.h"
-#include "common/clock.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
 
 static const char help[] =
     "Usage: siteprof acknowledge ID [--note TEXT] [--undo]\n\n"

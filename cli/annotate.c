@@ -6,14 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
 #include "cli/cli.h"
 #include "cli/report.h"
-#include "common/clock.h"
-#include "common/limits.h"
-#include "common/order.h"
-#include "common/report/page.h"
-#include "common/report/reading.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/order.h"
+#include "common/base/text.h"
 
 #define CONTEXT_LINES 2
 #define HOT_MIN_PCT 0.5

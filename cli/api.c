@@ -3,8 +3,8 @@
 #include <curl/curl.h>
 #include <string.h>
 
-#include "common/progress.h"
-#include "common/report/report.h"
+#include "analysis/report/report.h"
+#include "common/base/progress.h"
 
 static int add_to_target(struct api *api, const char *text, struct error *err)
 {

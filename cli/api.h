@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "common/client.h"
+#include "common/site/client.h"
 
 /* How long a person at a terminal waits for an answer. */
 #define API_PATIENCE_MS 60000

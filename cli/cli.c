@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/prefix.h"
-#include "common/text.h"
+#include "common/base/prefix.h"
+#include "common/base/text.h"
 
 int cli_fail(const char *format, ...)
 {

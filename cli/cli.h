@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 #define KEEP_GOING (-1) /* in place of an exit status */
 

@@ -1,5 +1,5 @@
 /* `siteprof compare`: why one run took longer than another. */
-#include "common/history/compare.h"
+#include "analysis/compare/compare.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "cli/cli.h"
 #include "cli/csv.h"
 #include "cli/report.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define TEXT_ROWS 12
 

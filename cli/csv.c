@@ -3,9 +3,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "common/limits.h"
-#include "common/report/page.h"
-#include "common/text.h"
+#include "analysis/report/page.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
 
 static void print_text(const char *text, FILE *out)
 {

@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "common/api_terms.h"
-#include "common/checkup/reach.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/prefix.h"
+#include "common/format/upload.h"
 #include "common/inject/probe.h"
-#include "common/limits.h"
-#include "common/node_name.h"
-#include "common/prefix.h"
-#include "common/upload.h"
+#include "common/site/api_terms.h"
+#include "common/site/node_name.h"
+#include "common/site/reach.h"
 
 #define ANSWER_BYTES_MAX (4 * MIB)
 #define HTTP_UNAUTHORIZED 401

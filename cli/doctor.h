@@ -2,8 +2,8 @@
 #ifndef SITEPROF_CLI_DOCTOR_H
 #define SITEPROF_CLI_DOCTOR_H
 
-#include "common/checkup/checkup.h"
-#include "common/child.h"
+#include "common/base/child.h"
+#include "common/site/checkup.h"
 
 /* doctor_slurm.c */
 uid_t doctor_slurmd_uid(void);

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 #include "cli/doctor.h"
-#include "common/limits.h"
-#include "common/node_name.h"
-#include "common/spool_names.h"
+#include "common/base/limits.h"
+#include "common/site/node_name.h"
+#include "common/site/spool_names.h"
 
 #define FREE_MIB_LEAST 16
 #define STUCK_AFTER_S 3600

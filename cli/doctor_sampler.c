@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cli/doctor.h"
-#include "common/prefix.h"
+#include "common/base/prefix.h"
 
 #define NOBODY 65534
 

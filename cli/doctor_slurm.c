@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/doctor.h"
-#include "common/prefix.h"
+#include "common/base/prefix.h"
 
 #define RELEASE_BYTES 16
 

@@ -3,15 +3,15 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/csv.h"
-#include "common/api_terms.h"
-#include "common/clock.h"
-#include "common/limits.h"
-#include "common/report/page.h"
-#include "common/report/reading.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/site/api_terms.h"
 
 #define ROW_FORMAT "%-11s %s %-16s %12s %5s %s %s"
 

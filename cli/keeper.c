@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/progress.h"
-#include "common/step_folder.h"
-#include "common/upload.h"
+#include "common/base/clock.h"
+#include "common/base/progress.h"
+#include "common/format/upload.h"
+#include "common/inject/step_folder.h"
 
 #define FETCH_MS_MAX 60000
 

@@ -4,8 +4,8 @@
 #ifndef SITEPROF_CLI_KEEPER_H
 #define SITEPROF_CLI_KEEPER_H
 
-#include "common/collector_link.h"
-#include "common/mode.h"
+#include "common/inject/mode.h"
+#include "common/site/collector_link.h"
 
 struct keeper_plan {
     struct collector_link link;

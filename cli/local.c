@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/analysis/analysis.h"
-#include "common/config.h"
-#include "common/limits.h"
-#include "common/profile.h"
-#include "common/progress.h"
-#include "common/report/report.h"
+#include "analysis/core/analysis.h"
+#include "analysis/report/report.h"
+#include "common/base/limits.h"
+#include "common/base/progress.h"
+#include "common/format/profile.h"
+#include "common/site/config.h"
 
 struct local {
     struct rules *rules;

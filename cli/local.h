@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/analysis/rules.h"
+#include "common/site/rules.h"
 
 /* The site's, or the defaults where there is no site. */
 struct rules *local_load_rules(struct error *err);

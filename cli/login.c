@@ -5,9 +5,9 @@
 
 #include "cli/api.h"
 #include "cli/cli.h"
-#include "common/clock.h"
-#include "common/limits.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
 
 static const char help[] =
     "Usage: siteprof login\n\n"

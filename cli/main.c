@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "common/prefix.h"
+#include "common/base/prefix.h"
 
 #define PREFIX_SANDBOX "libexec/siteprof/sandbox/sandbox"
 

@@ -3,14 +3,14 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/csv.h"
-#include "common/api_terms.h"
-#include "common/clock.h"
-#include "common/dates.h"
-#include "common/report/reading.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/dates.h"
+#include "common/base/text.h"
+#include "common/site/api_terms.h"
 
 #define MAX_FIELDS 64
 #define FIRST_OPTION 256 /* what getopt_long() returns for option 0 */

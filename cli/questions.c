@@ -1,8 +1,8 @@
 /* The subcommands that ask the questions of docs/questions.md. */
+#include "analysis/report/reading.h"
 #include "cli/cli.h"
 #include "cli/question.h"
-#include "common/api_terms.h"
-#include "common/report/reading.h"
+#include "common/site/api_terms.h"
 
 #define BUILD_ID_SHOWN 8
 

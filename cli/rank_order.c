@@ -4,8 +4,8 @@
 #include "cli/cli.h"
 #include "cli/rank_order/output.h"
 #include "cli/uploads.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/base/progress.h"
+#include "common/base/text.h"
 
 static const char help[] =
     "Usage: siteprof rank-order JOBID|DIR [-o FOLDER] [--json] [--nodelist NAMES]\n"

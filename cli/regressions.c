@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "analysis/report/reading.h"
 #include "cli/cli.h"
 #include "cli/question.h"
-#include "common/api_terms.h"
-#include "common/limits.h"
-#include "common/report/reading.h"
+#include "common/base/limits.h"
+#include "common/site/api_terms.h"
 
 #define EXIT_REGRESSIONS 3
 #define NAMES_SHOWN 3

@@ -4,9 +4,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "analysis/report/report.h"
 #include "cli/cli.h"
 #include "cli/local.h"
-#include "common/report/report.h"
 
 static const char help[] =
     "Usage: siteprof report JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]\n\n"

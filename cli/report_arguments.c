@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/report.h"
-#include "common/clock.h"
-#include "common/report/step.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
 
 #define AT_END_MAX_MS 3600000
 

@@ -3,14 +3,14 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
+#include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/local.h"
 #include "cli/report.h"
-#include "common/clock.h"
-#include "common/report/page.h"
-#include "common/report/reading.h"
-#include "common/report/step.h"
-#include "common/upload.h"
+#include "common/base/clock.h"
+#include "common/format/upload.h"
 
 #define FIRST_PAUSE_MS 20
 #define LONGEST_PAUSE_MS 500

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/export/tree.h"
+#include "analysis/report/report.h"
 #include "cli/cli.h"
 #include "cli/report.h"
 #include "cli/uploads.h"
-#include "common/clock.h"
-#include "common/export/tree.h"
-#include "common/prefix.h"
-#include "common/report/report.h"
+#include "common/base/clock.h"
+#include "common/base/prefix.h"
 
 #define RUNS_WITH_TREES 5
 #define LOADER "saved-loader.js"

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/local.h"
 #include "cli/report.h"
-#include "common/clock.h"
-#include "common/report/step.h"
-#include "common/upload.h"
+#include "common/base/clock.h"
+#include "common/format/upload.h"
 
 bool report_is_job_id(const char *text)
 {

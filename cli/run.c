@@ -11,15 +11,15 @@
 
 #include "cli/cli.h"
 #include "cli/keeper.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/prefix.h"
+#include "common/base/text.h"
 #include "common/inject/injection.h"
+#include "common/inject/mode.h"
 #include "common/inject/probe.h"
+#include "common/inject/step_folder.h"
 #include "common/inject/task_log.h"
-#include "common/limits.h"
-#include "common/mode.h"
-#include "common/prefix.h"
-#include "common/step_folder.h"
-#include "common/text.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127

@@ -2,10 +2,10 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "analysis/report/reading.h"
+#include "analysis/report/report.h"
 #include "cli/cli.h"
 #include "cli/report.h"
-#include "common/report/reading.h"
-#include "common/report/report.h"
 
 static const char help[] =
     "Usage: siteprof stacks JOBID|DIR [--json] [--run N] [--step STEP] [--restart N]\n\n"

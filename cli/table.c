@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "common/report/reading.h"
-#include "common/text.h"
+#include "analysis/report/reading.h"
+#include "common/base/text.h"
 
 #define GAP_COLUMNS 2
 #define NARROWEST_TEXT 8

@@ -5,7 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "common/report/page.h"
+#include "analysis/report/page.h"
 
 #define TABLE_MAX_COLUMNS 16
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/local.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 static int read_folder(const char *folder, struct buffer *uploads, struct error *err)
 {

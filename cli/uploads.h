@@ -2,8 +2,8 @@
 #ifndef SITEPROF_CLI_UPLOADS_H
 #define SITEPROF_CLI_UPLOADS_H
 
+#include "analysis/export/export.h"
 #include "cli/report.h"
-#include "common/export/export.h"
 
 /* Start from {0}. */
 struct uploads {

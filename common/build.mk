@@ -1,25 +1,27 @@
-# Code that several components share. It is an archive, so a program links only what it calls.
+# Code that several components share, in one archive for each layer. A program links the layers that
+# it may use, and of those only what it calls. tests/lint/layers has who may use which.
 
-GENERATED := $(OBJ)/generated/profile.pb-c.h $(OBJ)/generated/pprof.pb-c.h
-COMMON_SOURCES := $(wildcard common/*.c common/*/*.c)
-COMMON := $(OBJ)/libcommon.a
-COMMON_LIBS := -lprotobuf-c -lzstd -ljansson -linih -lcurl -lmunge -lcrypto -lz -lm
+GENERATED := $(OBJ)/generated/profile.pb-c.h
 
-$(OBJ)/generated/profile.pb-c.c $(OBJ)/generated/profile.pb-c.h &: common/profile.proto
+# Each names its archive and those below it, in the order for the linker.
+BASE := $(OBJ)/libbase.a
+INJECT := $(OBJ)/libinject.a $(BASE)
+FORMAT := $(OBJ)/libformat.a $(BASE)
+SITE := $(OBJ)/libsite.a $(OBJ)/libformat.a $(INJECT)
+FORMAT_LIBS := -lprotobuf-c -lzstd
+SITE_LIBS := $(FORMAT_LIBS) -ljansson -linih -lcurl -lmunge -lcrypto -lm
+
+$(OBJ)/libbase.a: $(call objects,$(call sources_in,common/base))
+$(OBJ)/libinject.a: $(call objects,$(call sources_in,common/inject))
+$(OBJ)/libformat.a: $(call objects,$(call sources_in,common/format)) $(OBJ)/generated/profile.pb-c.o
+$(OBJ)/libsite.a: $(call objects,$(call sources_in,common/site))
+
+$(OBJ)/generated/profile.pb-c.c $(OBJ)/generated/profile.pb-c.h &: common/format/profile.proto
 	@mkdir -p $(@D)
-	protoc-c --proto_path=common --c_out=$(@D) $<
-
-$(OBJ)/generated/pprof.pb-c.c $(OBJ)/generated/pprof.pb-c.h &: common/export/pprof.proto
-	@mkdir -p $(@D)
-	protoc-c --proto_path=common/export --c_out=$(@D) $<
+	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 
 $(OBJ)/generated/%.pb-c.o: $(OBJ)/generated/%.pb-c.c
 	$(COMPILE) -c -o $@ $<
 
-$(COMMON): $(call objects,$(COMMON_SOURCES)) $(OBJ)/generated/profile.pb-c.o \
-		$(OBJ)/generated/pprof.pb-c.o
-	rm -f $@
-	$(AR) rcs $@ $^
-
 # The assembler includes this file, unseen by the compiler's own list of dependencies.
-$(OBJ)/common/analysis/rules.o: common/analysis/default.rules
+$(OBJ)/common/site/rules.o: common/site/default.rules

@@ -15,7 +15,7 @@ paths:
       security:
         - munge: []
       requestBody:
-        description: An Upload of common/profile.proto, of up to 32 MiB.
+        description: An Upload of common/format/profile.proto, of up to 32 MiB.
         required: true
         content:
           application/x-protobuf: {}
@@ -75,7 +75,7 @@ paths:
       parameters: *one_job
       responses:
         "200":
-          description: Each is a 4-byte little-endian length and an Upload of common/profile.proto.
+          description: Each is a 4-byte little-endian length and an Upload of common/format/profile.proto.
           content:
             application/octet-stream: {}
         default: {$ref: "#/components/responses/Refusal"}

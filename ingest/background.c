@@ -6,14 +6,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "ingest/db/upkeep.h"
 #include "ingest/log.h"
-#include "ingest/merge.h"
+#include "ingest/merge/merge.h"
+#include "ingest/merge/rollups.h"
 #include "ingest/metrics.h"
-#include "ingest/rollups.h"
-#include "ingest/series.h"
-#include "ingest/slurm.h"
-#include "ingest/upkeep.h"
+#include "ingest/regressions/series.h"
+#include "ingest/slurm/slurm.h"
 
 #define MERGE_IDLE_MS 250
 #define ROLLUP_IDLE_MS 1000

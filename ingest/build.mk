@@ -2,6 +2,6 @@
 
 PRODUCTS += $(BIN)/siteprofd
 
-$(BIN)/siteprofd: $(call objects,$(wildcard ingest/*.c)) $(OBJ)/generated/sql.o $(COMMON)
+$(BIN)/siteprofd: $(call objects,$(call sources_in,ingest)) $(OBJ)/generated/sql.o $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ -lmicrohttpd -lpq $(COMMON_LIBS) -pthread
+	$(LINK) -o $@ $^ -lmicrohttpd -lpq $(ANALYSIS_LIBS) -pthread

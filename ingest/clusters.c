@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 
 static struct cluster describe_other(const struct config *config,
                                      const struct config_cluster *other)

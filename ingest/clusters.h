@@ -2,7 +2,7 @@
 #ifndef SITEPROF_INGEST_CLUSTERS_H
 #define SITEPROF_INGEST_CLUSTERS_H
 
-#include "common/config.h"
+#include "common/site/config.h"
 
 struct cluster {
     const char *name;

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/checkup/reach.h"
-#include "common/clock.h"
-#include "ingest/command.h"
+#include "common/base/clock.h"
+#include "common/site/reach.h"
+#include "ingest/auth/users.h"
+#include "ingest/db/schema.h"
 #include "ingest/log.h"
-#include "ingest/schema.h"
 #include "ingest/server.h"
-#include "ingest/users.h"
+#include "ingest/slurm/command.h"
 #include "sql.h"
 
 static bool is_server_user(const struct diagnosis *diagnosis)

@@ -1,6 +1,6 @@
 #include "ingest/help.h"
 
-#include "common/config.h"
+#include "common/site/config.h"
 
 #define CONFIG_OPTION "  --config FILE  instead of $SITEPROF_CONF or " CONFIG_DEFAULT_PATH "\n"
 

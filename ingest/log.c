@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "common/progress.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/progress.h"
+#include "common/base/text.h"
 
 #define QUIET_MS 600000
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -9,14 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/progress.h"
+#include "common/base/progress.h"
 #include "ingest/background.h"
+#include "ingest/db/schema.h"
+#include "ingest/db/upkeep.h"
 #include "ingest/doctor.h"
 #include "ingest/help.h"
-#include "ingest/http.h"
+#include "ingest/http/http.h"
 #include "ingest/log.h"
-#include "ingest/schema.h"
-#include "ingest/upkeep.h"
 
 #define STOP_WAIT_S 30
 #define MALLOC_ARENAS 4 /* each keeps what its threads once needed */

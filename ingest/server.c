@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "ingest/token.h"
-#include "ingest/users.h"
+#include "ingest/auth/token.h"
+#include "ingest/auth/users.h"
 #include "sql.h"
 
 #define PROBE_TIMEOUT_S 5

@@ -3,11 +3,11 @@
 #ifndef SITEPROF_INGEST_SERVER_H
 #define SITEPROF_INGEST_SERVER_H
 
-#include "common/analysis/rules.h"
-#include "common/buffer.h"
+#include "common/base/buffer.h"
+#include "common/site/rules.h"
+#include "ingest/auth/managers.h"
 #include "ingest/clusters.h"
-#include "ingest/managers.h"
-#include "ingest/pool.h"
+#include "ingest/db/pool.h"
 
 enum pool_kind {
     POOL_NONE,

@@ -25,9 +25,9 @@ $(BUILD)/demo/heat: packaging/demo/heat.c
 	$(DEMO_MPICC) -O2 -g $(WARNINGS) -o $@ $< -lm
 
 TEST_PRODUCTS += $(BUILD)/demo/history
-$(BUILD)/demo/history: $(call objects,packaging/demo/history.c tests/unit/simulated.c) $(COMMON)
+$(BUILD)/demo/history: $(call objects,packaging/demo/history.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 
 demo:
 	@$(call install_packages,build sandbox mpi)

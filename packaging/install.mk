@@ -29,7 +29,7 @@ $(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=shar
 # The last page stands for all. Some commands' help comes from the helper and the sandbox's scripts.
 PRODUCTS += $(BUILD)/share/man/man5/siteprof.conf.5
 $(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(BIN)/siteprofd $(LIBEXEC)/siteprof-node \
-		$(patsubst cli/%,$(LIBEXEC)/%,$(filter-out %.c %.mk,$(wildcard cli/sandbox/*))) \
+		$(patsubst packaging/%,$(LIBEXEC)/%,$(filter-out %.c %.mk,$(wildcard packaging/sandbox/*))) \
 		$(wildcard packaging/manual/*) packaging/siteprof.conf
 	packaging/manual/make-pages $(BUILD) $(VERSION)
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "common/limits.h"
+#include "common/base/limits.h"
 
 /* Adds up the spans of any number of threads, finished or not, in one word: the sum of their ends
  * less the sum of their starts, above the count of those that still run. Each change is one atomic

@@ -3,8 +3,8 @@
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
-COLLECTOR_SOURCES := $(wildcard sampler/collector/*.c) sampler/unwind/eh_frame.c
-COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty -lprotobuf-c -lzstd -pthread
+COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/unwind/eh_frame.c
+COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty $(FORMAT_LIBS) -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
 # loader out of the signal handler, and each segment fewer saves every process a mapping.
@@ -14,7 +14,7 @@ PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,nor
 
 SAMPLER_LINK = $(PRELOAD_LINK) -nostartfiles -Wl,-T,sampler/preload/layout.ld
 
-$(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)
+$(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(INJECT)
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
@@ -23,11 +23,11 @@ $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(COMMON)
 $(call objects,$(FULL_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
 	-fno-stack-protector -fno-delete-null-pointer-checks -fno-tree-vectorize
 
-$(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $(COMMON)
+$(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $(INJECT)
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
-$(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(COMMON)
+$(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(SITE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)
 

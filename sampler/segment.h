@@ -17,8 +17,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+#include "common/base/limits.h"
 #include "common/inject/card.h"
-#include "common/limits.h"
 #include "sampler/annotations.h"
 
 #define SEGMENT_PAGE 4096UL

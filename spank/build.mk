@@ -6,8 +6,8 @@ SLURM_INCLUDEDIR ?= $(if $(SLURM_PREFIX),$(SLURM_PREFIX)/include)
 SLURM_CFLAGS := $(if $(SLURM_INCLUDEDIR),-isystem $(SLURM_INCLUDEDIR))
 SLURM_LIBDIR ?= $(if $(SLURM_PREFIX),$(SLURM_PREFIX)/lib)
 SLURM_LIBS := $(if $(SLURM_LIBDIR),-L$(SLURM_LIBDIR) -Xlinker -rpath=$(SLURM_LIBDIR)) -lslurm
-PLUGIN_SOURCES := $(wildcard spank/*.c)
-NODE_SOURCES := $(wildcard spank/upload/*.c)
+PLUGIN_SOURCES := $(wildcard spank/plugin/*.c)
+NODE_SOURCES := $(wildcard spank/node/*.c)
 
 # The compiler would pass over a folder without the headers, and take those of another release.
 ifneq ($(SLURM_INCLUDEDIR),)
@@ -26,14 +26,14 @@ $(SLURM_CHOICE): $(if $(SLURM_INCLUDEDIR)$(SLURM_LIBDIR),check-slurm-choice)
 
 $(call objects,$(PLUGIN_SOURCES) $(NODE_SOURCES)): $(SLURM_CHOICE)
 $(call objects,$(PLUGIN_SOURCES) $(NODE_SOURCES)): EXTRA_CFLAGS += $(SLURM_CFLAGS)
-$(call objects,spank/plugin.c): EXTRA_CFLAGS += -fvisibility=default
+$(call objects,spank/plugin/plugin.c): EXTRA_CFLAGS += -fvisibility=default
 
-$(LIB)/spank_siteprof.so: $(call objects,$(PLUGIN_SOURCES)) $(COMMON) spank/exports.map
+$(LIB)/spank_siteprof.so: $(call objects,$(PLUGIN_SOURCES)) $(SITE) spank/plugin/exports.map
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,--version-script=spank/exports.map -o $@ $(filter-out %.map,$^) -pthread -ldl
+	$(LINK) -shared -Wl,--version-script=spank/plugin/exports.map -o $@ $(filter-out %.map,$^) -pthread -ldl
 
-$(LIBEXEC)/siteprof-node: $(call objects,$(NODE_SOURCES)) $(COMMON)
+$(LIBEXEC)/siteprof-node: $(call objects,$(NODE_SOURCES)) $(SITE)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS) $(SLURM_LIBS) -pthread
+	$(LINK) -o $@ $^ $(SITE_LIBS) $(SLURM_LIBS) -pthread
 
 PRODUCTS += $(LIB)/spank_siteprof.so $(LIBEXEC)/siteprof-node

@@ -23,9 +23,9 @@ $(UNIT_SUPPORT): $(call objects,$(filter-out %_test.c,$(wildcard tests/unit/*.c)
 
 $(foreach name,$(UNIT_NAMES),$(eval $(BUILD)/tests/unit/$(name): $(call objects,$($(name)_SOURCES))))
 
-$(UNIT_PROGRAMS): $(BUILD)/tests/unit/%: $(OBJ)/tests/unit/%.o $(UNIT_SUPPORT) $(COMMON)
+$(UNIT_PROGRAMS): $(BUILD)/tests/unit/%: $(OBJ)/tests/unit/%.o $(UNIT_SUPPORT) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $($*_LIBS) $(COMMON_LIBS) -lcmocka -pthread
+	$(LINK) -o $@ $(filter %.o,$^) $(filter %.a,$^) $($*_LIBS) $(ANALYSIS_LIBS) -lcmocka -pthread
 
 unit-programs: $(UNIT_PROGRAMS)
 

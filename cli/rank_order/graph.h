@@ -2,8 +2,8 @@
 #ifndef SITEPROF_CLI_RANK_ORDER_GRAPH_H
 #define SITEPROF_CLI_RANK_ORDER_GRAPH_H
 
-#include "common/analysis/traffic.h"
-#include "common/error.h"
+#include "analysis/sections/traffic/traffic.h"
+#include "common/base/error.h"
 
 #define RANK_ORDER_NO_MEMORY "out of memory for a rank order"
 

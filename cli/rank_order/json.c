@@ -1,9 +1,9 @@
 /* A plan as JSON. docs/rank-order.md defines the fields. */
 #include <limits.h>
 
+#include "analysis/report/fields.h"
 #include "cli/rank_order/output.h"
-#include "common/report/fields.h"
-#include "common/text.h"
+#include "common/base/text.h"
 
 static const char *const method_names[METHOD_COUNT] = {
     [METHOD_PRESENT] = "present", [METHOD_BLOCK] = "block",         [METHOD_CYCLIC] = "cyclic",

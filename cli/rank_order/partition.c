@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/analysis/arena.h"
-#include "common/order.h"
+#include "common/base/arena.h"
+#include "common/base/order.h"
 
 /* METIS adds weights up in an idx_t, which may have only 32 bits. */
 #define WEIGHT_SUM_MAX (1L << 29)

@@ -6,7 +6,7 @@
 
 #include "cli/rank_order/partition.h"
 #include "cli/rank_order/swaps.h"
-#include "common/analysis/arena.h"
+#include "common/base/arena.h"
 
 /* Evening out the load may add this share of the bytes between nodes, or of the saving over the
  * best usual order if that is less; and must take at least so much off the busiest node. */

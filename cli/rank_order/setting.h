@@ -3,7 +3,7 @@
 #define SITEPROF_CLI_RANK_ORDER_SETTING_H
 
 #include "cli/rank_order/plan.h"
-#include "common/analysis/arena.h"
+#include "common/base/arena.h"
 
 struct wishes {
     uint32_t ranks_per_node; /* 0 for the run's own layout */

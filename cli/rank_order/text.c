@@ -1,7 +1,7 @@
 /* A plan as text: the answer, the comparison, and how to use the files. */
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
 #include "cli/rank_order/output.h"
-#include "common/report/page.h"
-#include "common/report/reading.h"
 
 #define PLAIN_PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/"
 

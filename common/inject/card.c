@@ -9,9 +9,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
 #include "common/inject/environment.h"
-#include "common/text.h"
 
 /* With no collector at work, files must not pile up for ever. A folder's size tells how many it
  * holds: tmpfs counts 20 bytes for each. */

@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "common/error.h"
+#include "common/base/error.h"
 
 /* A task's variables, wherever they are kept. */
 struct task_environment {

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #define INTERPRETER_NESTING 4
 #define OUR_LOADER "ld-linux-x86-64.so"

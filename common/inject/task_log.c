@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/buffer.h"
+#include "common/base/buffer.h"
 #include "common/inject/card.h"
 
 void task_log_append(const char *step_folder, struct task_note note)

@@ -12,10 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/client.h"
-#include "common/clock.h"
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/clock.h"
+#include "common/base/hash.h"
+#include "common/base/text.h"
+#include "common/site/client.h"
 #include "tests/unit/simulated.h"
 
 #define DAYS 120

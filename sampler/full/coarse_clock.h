@@ -5,7 +5,7 @@
 #ifndef SITEPROF_SAMPLER_FULL_COARSE_CLOCK_H
 #define SITEPROF_SAMPLER_FULL_COARSE_CLOCK_H
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 struct coarse_clock {
     int (*read)(clockid_t clock, struct timespec *now); /* NULL if there is no cheap way */

@@ -1,7 +1,7 @@
 #include "sampler/full/files.h"
 
-#include "common/hash.h"
-#include "common/text.h"
+#include "common/base/hash.h"
+#include "common/base/text.h"
 #include "sampler/full/books.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/kernel.h"

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "sampler/full/books.h"
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_link.h"

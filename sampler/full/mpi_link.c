@@ -5,9 +5,9 @@
 #include <link.h>
 #include <string.h>
 
+#include "sampler/arch/machine.h"
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_abi.h"
-#include "sampler/machine.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
 

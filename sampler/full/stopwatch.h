@@ -6,8 +6,8 @@
 #ifndef SITEPROF_SAMPLER_FULL_STOPWATCH_H
 #define SITEPROF_SAMPLER_FULL_STOPWATCH_H
 
+#include "sampler/arch/machine.h"
 #include "sampler/full/coarse_clock.h"
-#include "sampler/machine.h"
 
 /* A rush is this many calls at 100,000 a second or more. */
 #define RUSH_CALLS 2048

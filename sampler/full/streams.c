@@ -12,11 +12,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "sampler/arch/machine.h"
 #include "sampler/full/behind.h"
 #include "sampler/full/files.h"
 #include "sampler/full/formats.h"
 #include "sampler/full/frames.h"
-#include "sampler/machine.h"
 
 #undef fread_unlocked
 #undef fwrite_unlocked

@@ -2,7 +2,7 @@
  * sampled has only its parent to tell its CPU time. */
 #include <sys/resource.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
 #include "sampler/preload/writer.h"

@@ -5,9 +5,9 @@
 #include <errno.h>
 #include <stdarg.h>
 
+#include "common/base/text.h"
 #include "common/inject/environment.h"
 #include "common/inject/probe.h"
-#include "common/text.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"

@@ -6,8 +6,8 @@
 #include <fcntl.h>
 #include <signal.h>
 
-#include "common/clock.h"
-#include "sampler/machine.h"
+#include "common/base/clock.h"
+#include "sampler/arch/machine.h"
 
 /* Ignored by default: a program that resets its handlers behind our back, or execs with one
  * pending, comes to no harm. SIGPROF would kill it. */

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sampler/machine.h"
+#include "sampler/arch/machine.h"
 
 #define ARGUMENTS 6
 

@@ -6,10 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
 #include "common/inject/environment.h"
 #include "common/inject/probe.h"
-#include "common/text.h"
 #include "sampler/preload/crash.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"

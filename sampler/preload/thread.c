@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 #include "sampler/ledger.h"
 #include "sampler/preload/kernel.h"
 

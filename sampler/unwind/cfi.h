@@ -3,7 +3,7 @@
 #ifndef SITEPROF_SAMPLER_UNWIND_CFI_H
 #define SITEPROF_SAMPLER_UNWIND_CFI_H
 
-#include "sampler/machine.h"
+#include "sampler/arch/machine.h"
 #include "sampler/unwind/eh_frame.h"
 
 enum rule_kind {

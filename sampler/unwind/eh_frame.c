@@ -2,7 +2,7 @@
 
 #include <dwarf.h>
 
-#include "sampler/machine.h"
+#include "sampler/arch/machine.h"
 
 #define FORMAT_BITS 0x0f
 #define BASE_BITS 0x70

@@ -4,7 +4,7 @@
 
 #include <errno.h>
 
-#include "sampler/machine.h"
+#include "sampler/arch/machine.h"
 
 #define MEMORY_PAGE 4096UL
 

@@ -5,7 +5,7 @@
 
 #include <ucontext.h>
 
-#include "common/limits.h"
+#include "common/base/limits.h"
 #include "sampler/unwind/object.h"
 
 #define WALK_FRAMES_MAX (LIMIT_STACK_DEPTH + 1)

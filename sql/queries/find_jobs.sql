@@ -1,4 +1,4 @@
--- The only way in which a reader reaches a job. $1 to $4 are the asker's scope (ingest/access.c),
+-- The only way in which a reader reaches a job. $1 to $4 are the asker's scope (ingest/auth/access.c),
 -- and the rest is the question. A null parameter does not restrict. $14 names the size to sort
 -- by; without it the newest come first. It is planned anew each time, so that an index fits.
 WITH visible AS NOT MATERIALIZED (

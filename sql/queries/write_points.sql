@@ -1,4 +1,4 @@
--- Replaces the points of the stored job $1 with $2, as ingest/points.c lists them.
+-- Replaces the points of the stored job $1 with $2, as ingest/regressions/points.c lists them.
 WITH new AS (
     SELECT *, substr(sha256(convert_to(traits::text, 'UTF8')), 1, 16) AS setup
     FROM jsonb_to_recordset($2) AS new (series text, start_us bigint, uid bigint, run integer,

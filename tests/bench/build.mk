@@ -19,6 +19,6 @@ $(BENCH)/handler_timer.so: $(OBJ)/tests/bench/handler_timer.o
 	@mkdir -p $(@D)
 	$(LINK) -shared -o $@ $^ -ldl
 
-$(BENCH)/%: $(OBJ)/tests/bench/%.o $(COMMON)
+$(BENCH)/%: $(OBJ)/tests/bench/%.o $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)

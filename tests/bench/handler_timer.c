@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define SAMPLES_MAX 100000

@@ -2,7 +2,7 @@
  * it. A profiler's whole cost to a thread, the kernel's part too, is the rise in that. */
 #include <stdio.h>
 
-#include "common/clock.h"
+#include "common/base/clock.h"
 #include "tests/programs/spin.h"
 
 #define DEPTH 25

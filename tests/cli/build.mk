@@ -2,6 +2,6 @@
 
 TEST_PRODUCTS += $(BUILD)/tests/cli/simulate
 
-$(BUILD)/tests/cli/simulate: $(call objects,tests/cli/simulate.c tests/unit/simulated.c) $(COMMON)
+$(BUILD)/tests/cli/simulate: $(call objects,tests/cli/simulate.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)

@@ -42,7 +42,7 @@ $(OLD_OBJECT_FINDER): sampler/unwind/object.c $(call objects,sampler/unwind/obje
 	$(COMPILE) -DSITEPROF_WITHOUT_DL_FIND_OBJECT -c -o $@ $<
 
 $(HARMLESS)/old/libsiteprof.so: $(OLD_OBJECT_FINDER) \
-		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(COMMON)
+		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(INJECT)
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
@@ -70,10 +70,10 @@ $(OBJ)/fuzz/%.o: %.c | $(GENERATED)
 		-MD -MP -c -o $@ $<
 
 $(HARMLESS)/fuzz_walker: $(call fuzz_objects,$(filter-out %/object.c,$(UNWIND_SOURCES)))
-$(HARMLESS)/fuzz_segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(COMMON)
+$(HARMLESS)/fuzz_segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(ANALYSIS)
 $(FUZZ_TARGETS): $(HARMLESS)/fuzz_%: $(OBJ)/fuzz/tests/harmless/fuzz/%.o
 	@mkdir -p $(@D)
-	clang $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(COLLECTOR_LIBS) $(COMMON_LIBS)
+	clang $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(COLLECTOR_LIBS) $(ANALYSIS_LIBS)
 
 HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) $(FUZZ_TARGETS) $(addprefix $(HARMLESS)/, \
 	plugin.so cxx_plugin.so old/libsiteprof.so oracle.so old/oracle.so relax)

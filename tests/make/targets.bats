@@ -44,11 +44,11 @@ END
 @test "a component may include from itself and from common/ alone" {
     cd "$BATS_TEST_TMPDIR"
     mkdir cli
-    printf '#include "%s"\n' cli/api.h common/text.h sql.h >cli/good.c
-    printf '#include "%s"\n' common/text.h ingest/db.h >cli/bad.c
+    printf '#include "%s"\n' cli/api.h common/base/text.h sql.h >cli/good.c
+    printf '#include "%s"\n' common/base/text.h ingest/db/db.h >cli/bad.c
     run -0 awk -f "$ROOT/tests/lint/includes.awk" cli/good.c
     run -1 awk -f "$ROOT/tests/lint/includes.awk" cli/good.c cli/bad.c
-    assert_contains "$output" "cli/bad.c:2: ingest/db.h"
+    assert_contains "$output" "cli/bad.c:2: ingest/db/db.h"
 }
 
 @test "the runner counts passes, failures and skips" {

@@ -12,9 +12,9 @@ $(ORDER_TESTS)/halo: tests/rank_order/halo.c
 	mpicc.openmpi -O2 -g $(WARNINGS) -o $@ $<
 
 $(ORDER_TESTS)/send_job: $(call objects,tests/rank_order/send_job.c \
-		tests/rank_order/simulated_matrix.c tests/scale/generator.c tests/unit/simulated.c) $(COMMON)
+		tests/rank_order/simulated_matrix.c tests/scale/generator.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 
 .PHONY: bench-rank-order
 bench-rank-order:

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/client.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/site/client.h"
 #include "tests/rank_order/simulated_matrix.h"
 #include "tests/scale/generator.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/order.h"
+#include "common/base/order.h"
 
 #define OFFSETS 27
 

@@ -2,7 +2,7 @@
 #ifndef SITEPROF_TESTS_RANK_ORDER_SIMULATED_MATRIX_H
 #define SITEPROF_TESTS_RANK_ORDER_SIMULATED_MATRIX_H
 
-#include "common/analysis/traffic.h"
+#include "analysis/sections/traffic/traffic.h"
 
 #define FACE_BYTES 1000000 /* to a neighbour; a hundredth of it to a diagonal one */
 

@@ -4,9 +4,12 @@ REGRESSIONS := $(BUILD)/tests/regressions
 BENCH_TARGETS += bench-regressions
 TEST_PRODUCTS += $(addprefix $(REGRESSIONS)/,rates model hanging.so slow/libtransform.so)
 
-$(REGRESSIONS)/rates: $(call objects,tests/regressions/rates.c tests/unit/histories.c) $(COMMON)
+changes_test_SOURCES := $(addprefix ingest/regressions/,blame.c changes.c levels.c standing.c)
+
+$(REGRESSIONS)/rates: $(call objects,tests/regressions/rates.c tests/unit/histories.c \
+		$(changes_test_SOURCES)) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 
 $(REGRESSIONS)/%/libtransform.so: tests/regressions/transform.c tests/programs/spin.h
 	@mkdir -p $(@D)

@@ -34,5 +34,5 @@ $(REPORT_TESTS)/simulated_pmu.so: tests/report/simulated_pmu.c
 $(REPORT_TESTS)/libcudart.so.12:
 	gcc -shared -fPIC -o $@ -x c /dev/null
 
-node_test_SOURCES := sampler/collector/node.c sampler/collector/procfs.c
-timeline_test_SOURCES := $(addprefix sampler/collector/,timeline.c state.c map.c)
+node_test_SOURCES := sampler/collector/probes/resources/node.c sampler/collector/core/procfs.c
+timeline_test_SOURCES := $(addprefix sampler/collector/,probes/timeline/timeline.c core/state.c core/map.c)

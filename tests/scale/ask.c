@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/client.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/site/client.h"
 
 #define MOST_LINES 10000
 #define PATIENCE_MS 60000

@@ -5,9 +5,9 @@ SCALE_PROGRAMS := $(BUILD)/tests/scale/send $(BUILD)/tests/scale/ask
 TEST_PRODUCTS += $(SCALE_PROGRAMS)
 
 $(SCALE_PROGRAMS): $(BUILD)/tests/scale/%: $(OBJ)/tests/scale/%.o \
-		$(call objects,tests/scale/generator.c tests/unit/simulated.c) $(COMMON)
+		$(call objects,tests/scale/generator.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ -lpq $(COMMON_LIBS) -pthread
+	$(LINK) -o $@ $^ -lpq $(ANALYSIS_LIBS) -pthread
 
 .PHONY: bench-server
 bench-server:

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/limits.h"
+#include "common/base/limits.h"
 
 #define LAMMPS "@liblammps.so.0"
 #define SPINE                                                                                      \

@@ -12,8 +12,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/client.h"
-#include "common/clock.h"
+#include "common/base/clock.h"
+#include "common/site/client.h"
 #include "tests/scale/generator.h"
 
 #define BARE_CONNECTIONS 4 /* as many as siteprofd stores with */

@@ -3,26 +3,26 @@
 TEST_PRODUCTS += $(BUILD)/tests/server/simulate-upload
 
 $(BUILD)/tests/server/simulate-upload: \
-		$(call objects,tests/server/simulate_upload.c tests/unit/simulated.c) $(COMMON)
+		$(call objects,tests/server/simulate_upload.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS)
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 
 TEST_PRODUCTS += $(BUILD)/tests/server/unruly-sender $(BUILD)/tests/server/fuzz-upload
 
 $(BUILD)/tests/server/unruly-sender: \
-		$(call objects,tests/server/unruly_sender.c tests/unit/simulated.c) $(COMMON)
+		$(call objects,tests/server/unruly_sender.c tests/unit/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ $(COMMON_LIBS) -pthread
+	$(LINK) -o $@ $^ $(ANALYSIS_LIBS) -pthread
 
 FUZZ_UPLOAD_SOURCES := tests/server/fuzz_upload.c $(OBJ)/generated/profile.pb-c.c \
-	$(wildcard common/analysis/*.c common/report/*.c) \
-	$(patsubst %,common/%.c,buffer error message profile text upload)
+	$(call sources_in,analysis/core analysis/sections analysis/findings analysis/report common/format) \
+	$(patsubst %,common/base/%.c,arena buffer error text)
 
-$(BUILD)/tests/server/fuzz-upload: $(FUZZ_UPLOAD_SOURCES) $(COMMON)
+$(BUILD)/tests/server/fuzz-upload: $(FUZZ_UPLOAD_SOURCES) $(ANALYSIS)
 	@mkdir -p $(@D)
 	clang -std=gnu11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		$(INCLUDES) $(DEFINES) -o $@ $^ $(COMMON_LIBS)
+		$(INCLUDES) $(DEFINES) -o $@ $^ $(ANALYSIS_LIBS)
 
-token_test_SOURCES := ingest/token.c
-slurm_record_test_SOURCES := ingest/slurm_record.c
-command_test_SOURCES := ingest/command.c
+token_test_SOURCES := ingest/auth/token.c
+slurm_record_test_SOURCES := ingest/slurm/slurm_record.c
+command_test_SOURCES := ingest/slurm/command.c

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-#include "common/analysis/analysis.h"
-#include "common/profile.h"
-#include "common/report/report.h"
+#include "analysis/core/analysis.h"
+#include "analysis/report/report.h"
+#include "common/format/profile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

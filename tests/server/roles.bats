@@ -208,7 +208,7 @@ start_nginx() {
 
 @test "docs/openapi.yaml describes the daemon's routes and its answers" {
     local table target
-    table=$(sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", AUDIENCE_.*/\1 \2/p' "$ROOT/ingest/routes.c")
+    table=$(sed -n 's/^ *{"\([A-Z]*\)", "\([^"]*\)", AUDIENCE_.*/\1 \2/p' "$ROOT/ingest/api/routes.c")
     assert_equal "$("$BATS_TEST_DIRNAME/openapi.py" routes | sed 's/{[a-z]*}/*/' | cut -d' ' -f1,2)" "$table"
     "$BATS_TEST_DIRNAME/openapi.py" routes | grep '^GET /api' >described
     while read -r _ path query; do

@@ -14,9 +14,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/client.h"
-#include "common/clock.h"
-#include "common/credential.h"
+#include "common/base/clock.h"
+#include "common/site/client.h"
+#include "common/site/credential.h"
 #include "tests/unit/simulated.h"
 
 #define JOBS 50

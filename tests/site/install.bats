@@ -14,7 +14,7 @@ in_clone() {
 
 make_clone() {
     mkdir -p clone/built
-    tar -C "$ROOT" --exclude=node_modules -c Makefile cli common docs packaging spank tests/build.mk |
+    tar -C "$ROOT" --exclude=node_modules -c Makefile analysis cli common docs packaging spank tests/build.mk |
         tar -C clone -x
     cp -a "$BUILD"/{bin,include,lib,libexec,share} clone/built
 }

@@ -1,5 +1,5 @@
 /* Simulated jobs that are close to deserving some advice, and must get other advice or none. */
-#include "common/upload.h"
+#include "common/format/upload.h"
 #include "tests/unit/analysed.h"
 
 static void wait_for_core(ProfileProcess *process, uint64_t us)

@@ -10,8 +10,8 @@
 
 #include <cmocka.h>
 
-#include "common/analysis/analysis.h"
-#include "common/report/report.h"
+#include "analysis/core/analysis.h"
+#include "analysis/report/report.h"
 #include "tests/unit/simulated.h"
 
 #define ANALYSED_JOB_ID 12345

@@ -8,8 +8,8 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "spank/claim.h"
-#include "spank/plugin.h"
+#include "spank/plugin/claim.h"
+#include "spank/plugin/plugin.h"
 
 static void test_values_are_split(void **unused)
 {

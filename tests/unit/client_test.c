@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "common/client.h"
+#include "common/site/client.h"
 
 static bool accepts(char *url, bool allow_plain_http)
 {

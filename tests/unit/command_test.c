@@ -9,8 +9,8 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "ingest/command.h"
+#include "common/base/clock.h"
+#include "ingest/slurm/command.h"
 
 #define PATIENT_MS 600000
 

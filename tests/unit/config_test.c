@@ -11,9 +11,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/buffer.h"
-#include "common/config.h"
-#include "common/limits.h"
+#include "common/base/buffer.h"
+#include "common/base/limits.h"
+#include "common/site/config.h"
 
 static struct config *load_with(struct config *(*loader)(const char *, struct error *),
                                 const char *bytes, size_t size, struct error *err)

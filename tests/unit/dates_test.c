@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "common/dates.h"
+#include "common/base/dates.h"
 
 #define NOW 1772355600 /* 2026-03-01 09:00 UTC */
 #define DAY_S 86400

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/report/page.h"
-#include "common/report/reading.h"
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
 #include "tests/unit/analysed.h"
 
 static const char *first_finding(const struct job *job)

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/limits.h"
-#include "common/message.h"
-#include "common/text.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/format/message.h"
 #include "tests/unit/analysed.h"
 
 #define SEEDS 200

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/hash.h"
+#include "common/base/hash.h"
 
 #define RUN_S 100.0
 #define HOUR_US 3600000000LL

@@ -2,7 +2,7 @@
 #ifndef SITEPROF_TESTS_UNIT_HISTORIES_H
 #define SITEPROF_TESTS_UNIT_HISTORIES_H
 
-#include "common/history/changes.h"
+#include "ingest/regressions/changes.h"
 
 #define HISTORY_RUNS 100
 #define HISTORY_FUNCTIONS 5

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "sampler/collector/identity.h"
+#include "sampler/collector/core/identity.h"
 
 static const struct collector_settings batch_step = {.step_id = 0xfffffffb};
 static const struct collector_settings srun_step = {.step_id = 3, .step_tasks = 8};

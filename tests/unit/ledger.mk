@@ -1,1 +1,1 @@
-ledger_test_SOURCES := sampler/collector/ledger_reader.c sampler/collector/ticks.c
+ledger_test_SOURCES := sampler/collector/probes/traffic/ledger_reader.c sampler/collector/probes/traffic/ticks.c

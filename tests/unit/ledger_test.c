@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sampler/collector/ledger_reader.h"
+#include "sampler/collector/probes/traffic/ledger_reader.h"
 #include "sampler/ledger.h"
 #include "tests/unit/analysed.h"
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/report/reading.h"
+#include "analysis/report/reading.h"
 #include "tests/unit/analysed.h"
 
 #define MANY_LIBRARIES 1100

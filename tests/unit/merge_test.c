@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/analysis/stats.h"
+#include "analysis/core/stats.h"
 #include "tests/unit/analysed.h"
 
 #define SEEDS 40

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "sampler/collector/names.h"
+#include "sampler/collector/symbols/names.h"
 
 static void test_names_are_tidied(void **unused)
 {

@@ -1,5 +1,5 @@
-names_test_SOURCES := sampler/collector/names.c
+names_test_SOURCES := sampler/collector/symbols/names.c
 names_test_LIBS := -liberty
-state_test_SOURCES := sampler/collector/state.c sampler/collector/map.c sampler/collector/sightings.c
-identity_test_SOURCES := sampler/collector/identity.c
-claim_test_SOURCES := spank/claim.c spank/rebind.c
+state_test_SOURCES := sampler/collector/core/state.c sampler/collector/core/map.c sampler/collector/outside/sightings.c
+identity_test_SOURCES := sampler/collector/core/identity.c
+claim_test_SOURCES := spank/plugin/claim.c spank/plugin/rebind.c

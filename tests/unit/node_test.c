@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/clock.h"
-#include "sampler/collector/node.h"
+#include "common/base/clock.h"
+#include "sampler/collector/probes/resources/node.h"
 #include "tests/unit/analysed.h"
 
 #define PACKAGE "class/powercap/intel-rapl:0/"

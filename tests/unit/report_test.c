@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/report/page.h"
-#include "common/report/reading.h"
-#include "common/text.h"
+#include "analysis/report/page.h"
+#include "analysis/report/reading.h"
+#include "common/base/text.h"
 #include "tests/unit/analysed.h"
 
 #define PAIR "main > LAMMPS_NS::PairLJCut::compute@liblammps.so.0"

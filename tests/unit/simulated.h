@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "common/profile.h"
+#include "common/format/profile.h"
 
 #define SIMULATED_START_US 1700000000000000ULL
 #define SIMULATED_RATE_HZ 100

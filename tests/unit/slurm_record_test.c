@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "ingest/slurm_record.h"
+#include "ingest/slurm/slurm_record.h"
 
 static const char *or_dash(const char *text)
 {

@@ -12,10 +12,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/limits.h"
-#include "common/step_folder.h"
-#include "sampler/collector/sightings.h"
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/inject/step_folder.h"
+#include "sampler/collector/outside/sightings.h"
 
 static char folder[64];
 static int folder_fd;

@@ -6,8 +6,8 @@
 
 #include <cmocka.h>
 
-#include "common/clock.h"
-#include "sampler/collector/timeline.h"
+#include "common/base/clock.h"
+#include "sampler/collector/probes/timeline/timeline.h"
 
 #define DAY_S 86400ULL
 #define ROUND_S 10

@@ -7,7 +7,7 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "ingest/token.h"
+#include "ingest/auth/token.h"
 
 static const struct buffer key = {"0123456789abcdef0123456789abcdef", 32, 0};
 static const struct buffer other_key = {"0123456789abcdef0123456789abcdeX", 32, 0};

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/analysis/arena.h"
-#include "common/analysis/traffic.h"
-#include "common/report/reading.h"
+#include "analysis/report/reading.h"
+#include "analysis/sections/traffic/traffic.h"
+#include "common/base/arena.h"
 #include "tests/unit/analysed.h"
 
 #define RANKS_MAX 200

@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "common/export/tree.h"
-#include "common/upload.h"
+#include "analysis/export/tree.h"
+#include "common/format/upload.h"
 #include "tests/unit/simulated.h"
 
 #define RANKS 2

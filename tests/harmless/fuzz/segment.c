@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/profile.h"
-#include "common/step_folder.h"
-#include "sampler/collector/snapshot.h"
+#include "common/format/profile.h"
+#include "common/inject/step_folder.h"
+#include "sampler/collector/core/snapshot.h"
 #include "tests/harmless/fuzz/input.h"
 
 #define SLOTS 3

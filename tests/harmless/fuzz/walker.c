@@ -3,7 +3,7 @@
 
 #include <dwarf.h>
 
-#include "sampler/machine.h"
+#include "sampler/arch/machine.h"
 #include "sampler/segment.h"
 #include "sampler/unwind/notes.h"
 #include "sampler/unwind/resident.h"

@@ -1,0 +1,132 @@
+#include "analysis/compare/point.h"
+
+#include <inttypes.h>
+
+#include "analysis/core/catalog.h"
+#include "analysis/report/reading.h"
+#include "common/base/hash.h"
+
+/* A program may answer Slurm's SIGTERM with a clean exit, some time before the job is over. */
+#define ENDING_JOB_S 120
+#define FUNCTION_MIN_SHARE 0.005
+
+bool run_ended_normally(const json_t *run)
+{
+    const json_t *ending = json_object_get(run, "ending");
+
+    return count_at(run, "ranks") == count_at(run, "ranks_reported")
+           && text_at_is(ending, "kind", "exit") && count_at(ending, "code") == 0;
+}
+
+static bool may_have_been_cut_short(const json_t *job, const json_t *run)
+{
+    return !text_at_is(job, "state", "COMPLETED") && !text_at_is(job, "state", "RUNNING")
+           && !text_at_is(job, "state", "FAILED")
+           && figure_at(run, "start") + figure_at(run, "elapsed_s") + ENDING_JOB_S
+                  > figure_at(job, "end");
+}
+
+bool series_of_run(const json_t *job, const json_t *run, char name[SERIES_NAME_SIZE])
+{
+    static const char *const texts[] = {"program", "workload", "cpu_model"};
+    static const char *const counts[] = {"ranks", "threads", "nodes"};
+    uint64_t hash = hash_text(0, text_at(job, "cluster"));
+
+    if (!*text_at(run, "workload") || !(figure_at(run, "net_elapsed_s") > 0)
+        || !run_ended_normally(run) || may_have_been_cut_short(job, run))
+        return false;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        hash = hash_text(hash, text_at(run, texts[i]));
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        hash = hash_number(hash, (uint64_t)count_at(run, counts[i]));
+    snprintf(name, SERIES_NAME_SIZE, "%016" PRIx64, hash);
+    return true;
+}
+
+static void add_function(struct point *point, int32_t key, double seconds)
+{
+    size_t place = 0;
+
+    while (place < point->function_count && point->functions[place].key != key)
+        place++;
+    if (place == point->function_count) {
+        if (place == POINT_FUNCTIONS || seconds < FUNCTION_MIN_SHARE * point->seconds)
+            return;
+        point->functions[point->function_count++].key = key;
+    }
+    point->functions[place].seconds += (float)seconds;
+}
+
+struct point point_of_run(const json_t *run)
+{
+    struct point point = {.start_us = llround(figure_at(run, "start") * 1e6),
+                          .seconds = figure_at(run, "net_elapsed_s")};
+    const json_t *function;
+    size_t i;
+
+    json_array_foreach(json_object_get(run, "functions"), i, function) {
+        double seconds = mean_at(function, "self_s");
+
+        if (seconds > 0)
+            add_function(&point,
+                         function_key(text_at(function, "name"), text_at(function, "group")),
+                         seconds);
+    }
+    return point;
+}
+
+double point_function_s(const struct point *point, int32_t key)
+{
+    for (size_t i = 0; i < point->function_count; i++) {
+        if (point->functions[i].key == key)
+            return point->functions[i].seconds;
+    }
+    return 0;
+}
+
+bool function_is_unnamed(const char *name)
+{
+    return strstr(name, "+0x") != NULL;
+}
+
+struct phrase function_lasting_name(const char *name)
+{
+    const char *offset = strstr(name, "+0x");
+    const char *version = strstr(name, ".so.");
+
+    if (!offset)
+        return phrase("%s", name);
+    return phrase("[unnamed in %.*s]", (int)((version ? version + strlen(".so") : offset) - name),
+                  name);
+}
+
+int32_t function_key(const char *name, const char *group)
+{
+    uint64_t hash =
+        hash_text(0, function_is_unnamed(name) ? function_lasting_name(name).text : name);
+    int32_t key = (int32_t)((hash ^ hash >> 32) % INT32_MAX) + 1;
+
+    return strcmp(group, "MPI") == 0 ? -key : key;
+}
+
+bool function_key_is_mpi(int32_t key)
+{
+    return key < 0;
+}
+
+static int32_t unplaced_key(const char *name)
+{
+    return function_key(name, "ETC");
+}
+
+bool function_key_is_unplaced(int32_t key)
+{
+    return key == unplaced_key(NAME_UNPLACED_CPU) || key == unplaced_key(NAME_UNPLACED_BLOCKED)
+           || key == unplaced_key(NAME_UNPLACED_OFF_CPU);
+}
+
+double point_unplaced_wait_s(const struct point *point)
+{
+    return point_function_s(point, unplaced_key(NAME_UNPLACED_BLOCKED))
+           + point_function_s(point, unplaced_key(NAME_UNPLACED_OFF_CPU));
+}

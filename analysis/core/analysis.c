@@ -1,0 +1,145 @@
+#include "analysis/core/analysis.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/core/records.h"
+#include "common/format/profile.h"
+
+#define OUT_OF_MEMORY "out of memory for a job's analysis"
+
+struct analysis *analysis_create(const struct rules *rules, struct error *err)
+{
+    struct analysis *analysis = calloc(1, sizeof *analysis);
+
+    if (analysis && (analysis->catalog = catalog_create(rules))) {
+        analysis->rules = rules;
+        return analysis;
+    }
+    analysis_destroy(analysis);
+    error_set(err, OUT_OF_MEMORY);
+    return NULL;
+}
+
+void analysis_destroy(struct analysis *analysis)
+{
+    if (!analysis)
+        return;
+    catalog_destroy(analysis->catalog);
+    arena_release(&analysis->arena);
+    buffer_release(&analysis->added);
+    buffer_release(&analysis->scratch);
+    free(analysis);
+}
+
+uint32_t *analysis_scratch(struct analysis *analysis)
+{
+    const uint32_t zero = 0;
+
+    while (analysis->scratch.size < catalog_function_count(analysis->catalog) * sizeof zero) {
+        if (buffer_append(&analysis->scratch, &zero, sizeof zero) < 0)
+            return NULL;
+    }
+    return (uint32_t *)analysis->scratch.data;
+}
+
+void analysis_restrict_to_step(struct analysis *analysis, uint32_t step_id)
+{
+    analysis->job.one_step = true;
+    analysis->only_step = step_id;
+}
+
+static bool is_wanted(const struct analysis *analysis, const Upload *upload)
+{
+    return !analysis->job.one_step || upload->step_id == analysis->only_step;
+}
+
+int analysis_add(struct analysis *analysis, const Upload *upload, const NodeProfile *profile,
+                 struct error *err)
+{
+    struct node_record *node;
+
+    if (!is_wanted(analysis, upload))
+        return 0;
+    node = digest_upload(analysis, upload, profile);
+    if (!node || catalog_failed(analysis->catalog)
+        || buffer_append(&analysis->added, &node, sizeof(struct node_record *)) < 0)
+        return error_set(err, OUT_OF_MEMORY);
+    return 0;
+}
+
+int analysis_add_upload(struct analysis *analysis, const Upload *upload, struct error *err)
+{
+    NodeProfile *profile;
+    int result;
+
+    if (!is_wanted(analysis, upload))
+        return 0;
+    profile = profile_decode(upload->profile.data, upload->profile.len, NULL);
+    result = analysis_add(analysis, upload, profile, err);
+    profile_destroy(profile);
+    return result;
+}
+
+/* The latest restart first, and for each step and node the latest snapshot. */
+static int order_snapshots(const void *left, const void *right)
+{
+    const Upload *a = &(*(struct node_record *const *)left)->upload;
+    const Upload *b = &(*(struct node_record *const *)right)->upload;
+
+    return ORDER(b->restart_count, a->restart_count)
+               ?: ORDER(a->step_id, b->step_id)
+               ?: strcmp(a->node, b->node) ?: ORDER(b->sequence, a->sequence);
+}
+
+static bool is_superseded(const Upload *upload, const Upload *last_kept)
+{
+    return upload->restart_count != last_kept->restart_count
+           || (upload->step_id == last_kept->step_id && upload->node == last_kept->node);
+}
+
+static void keep_latest_snapshots(struct analysis *analysis)
+{
+    struct node_record **nodes = (struct node_record **)analysis->added.data;
+    size_t added = analysis->added.size / sizeof(struct node_record *);
+    size_t kept = 0;
+
+    qsort(nodes, added, sizeof(struct node_record *), order_snapshots);
+    for (size_t i = 0; i < added; i++) {
+        if (kept == 0 || !is_superseded(&nodes[i]->upload, &nodes[kept - 1]->upload))
+            nodes[kept++] = nodes[i];
+    }
+    analysis->nodes = nodes;
+    analysis->node_count = kept;
+}
+
+static int list_processes(struct analysis *analysis)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < analysis->node_count; i++)
+        count += analysis->nodes[i]->process_count;
+    analysis->processes = arena_array(&analysis->arena, count, sizeof(struct process_record *));
+    if (!analysis->processes)
+        return -1;
+    for (size_t i = 0; i < analysis->node_count; i++) {
+        for (size_t k = 0; k < analysis->nodes[i]->process_count; k++)
+            analysis->processes[analysis->process_count++] = &analysis->nodes[i]->processes[k];
+    }
+    return 0;
+}
+
+const struct job *analysis_finish(struct analysis *analysis, struct error *err)
+{
+    if (analysis->added.size == 0) {
+        error_set(err, "there is no profile of this %s", analysis->job.one_step ? "step" : "job");
+        return NULL;
+    }
+    keep_latest_snapshots(analysis);
+    if (list_processes(analysis) < 0 || cohorts_form_runs(analysis) < 0
+        || summary_of_job(analysis) < 0 || findings_raise(analysis) < 0) {
+        error_set(err, OUT_OF_MEMORY);
+        return NULL;
+    }
+    return &analysis->job;
+}

@@ -1,0 +1,142 @@
+#include "analysis/core/catalog.h"
+
+#include <fnmatch.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/buffer.h"
+#include "common/base/prefix.h"
+#include "common/base/text.h"
+
+/* Jansson's objects serve as hash tables. They are seeded, so names cannot be made to collide. */
+struct catalog {
+    const struct rules *rules;
+    json_t *texts;           /* the keys are the copies */
+    json_t *libraries;       /* library -> name -> number */
+    struct buffer functions; /* of struct known_function */
+    bool failed;
+};
+
+struct catalog *catalog_create(const struct rules *rules)
+{
+    static const char *const unplaced_names[] = {
+        [FUNCTION_UNPLACED_CPU] = NAME_UNPLACED_CPU,
+        [FUNCTION_UNPLACED_BLOCKED] = NAME_UNPLACED_BLOCKED,
+        [FUNCTION_UNPLACED_OFF_CPU] = NAME_UNPLACED_OFF_CPU,
+    };
+    struct catalog *catalog = calloc(1, sizeof *catalog);
+
+    if (!catalog)
+        return NULL;
+    catalog->rules = rules;
+    catalog->texts = json_object();
+    catalog->libraries = json_object();
+    catalog->failed = !catalog->texts || !catalog->libraries;
+    for (size_t i = 0; i < sizeof unplaced_names / sizeof *unplaced_names; i++) {
+        struct known_function unplaced = {unplaced_names[i], "", .group = GROUP_ETC};
+
+        catalog->failed |= buffer_append(&catalog->functions, &unplaced, sizeof unplaced) < 0;
+    }
+    if (!catalog->failed)
+        return catalog;
+    catalog_destroy(catalog);
+    return NULL;
+}
+
+void catalog_destroy(struct catalog *catalog)
+{
+    if (!catalog)
+        return;
+    json_decref(catalog->texts);
+    json_decref(catalog->libraries);
+    buffer_release(&catalog->functions);
+    free(catalog);
+}
+
+const char *catalog_text(struct catalog *catalog, const char *text)
+{
+    void *entry = json_object_iter_at(catalog->texts, text);
+
+    if (!entry && json_object_set_new_nocheck(catalog->texts, text, json_null()) == 0)
+        entry = json_object_iter_at(catalog->texts, text);
+    catalog->failed |= !entry;
+    return entry ? json_object_iter_key(entry) : "";
+}
+
+static bool is_matrix_routine(const char *name)
+{
+    return fnmatch("[sdcz]@(gemm|symm|hemm|trmm|trsm|syrk|herk|syr2k|her2k)?(_)", name,
+                   FNM_EXTMATCH)
+           == 0;
+}
+
+static struct known_function classify(struct catalog *catalog, const char *name,
+                                      const char *library)
+{
+    enum group group = rules_function_group(catalog->rules, name, library);
+
+    return (struct known_function){
+        .name = catalog_text(catalog, name),
+        .library = catalog_text(catalog, library),
+        .group = group,
+        .library_group = rules_library_group(catalog->rules, library),
+        .startup = rules_is_startup(catalog->rules, name),
+        .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
+        .in_executable = *library && !strstr(library, ".so"),
+        .matrix_routine = is_matrix_routine(name),
+        .ours = catalog_is_sampler(library),
+    };
+}
+
+/* NULL for lack of memory, which Jansson's functions take as a failure in turn. */
+static json_t *numbers_in_library(struct catalog *catalog, const char *library)
+{
+    if (!json_object_get(catalog->libraries, library))
+        json_object_set_new_nocheck(catalog->libraries, library, json_object());
+    return json_object_get(catalog->libraries, library);
+}
+
+uint32_t catalog_add_function(struct catalog *catalog, const char *name, const char *library)
+{
+    json_t *numbers = numbers_in_library(catalog, library);
+    const json_t *known = json_object_get(numbers, name);
+    uint32_t number = catalog_function_count(catalog);
+    const char *shown;
+    struct known_function function;
+
+    if (known)
+        return json_integer_value(known);
+    shown = rules_shown_name(catalog->rules, name);
+    known = json_object_get(numbers, shown);
+    if (known)
+        number = json_integer_value(known);
+    function = classify(catalog, shown, library);
+    if ((known || buffer_append(&catalog->functions, &function, sizeof function) == 0)
+        && json_object_set_new_nocheck(numbers, shown, json_integer(number)) == 0
+        && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
+        return number;
+    catalog->failed = true;
+    return FUNCTION_UNPLACED_CPU;
+}
+
+bool catalog_failed(const struct catalog *catalog)
+{
+    return catalog->failed;
+}
+
+const struct known_function *catalog_functions(const struct catalog *catalog)
+{
+    return (const struct known_function *)catalog->functions.data;
+}
+
+size_t catalog_function_count(const struct catalog *catalog)
+{
+    return catalog->functions.size / sizeof(struct known_function);
+}
+
+bool catalog_is_sampler(const char *library)
+{
+    return strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0
+           || strcmp(library, text_file_name(PREFIX_FULL_SAMPLER)) == 0;
+}

@@ -1,0 +1,54 @@
+/* One copy of each text and one number for each function, across all the nodes of a job. */
+#ifndef SITEPROF_ANALYSIS_CORE_CATALOG_H
+#define SITEPROF_ANALYSIS_CORE_CATALOG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/site/rules.h"
+
+struct known_function {
+    const char *name;
+    const char *library; /* equal libraries have equal pointers */
+    enum group group;
+    enum group library_group;
+    bool startup;
+    bool mpi_call; /* one of the standard's, such as MPI_Send or MPI_File_write */
+    bool in_executable;
+    bool matrix_routine; /* of BLAS's level 3, such as dgemm */
+    bool ours;           /* one of the sampler's wrappers */
+};
+
+/* The first numbers stand for time that was measured at no known place. */
+enum {
+    FUNCTION_UNPLACED_CPU,
+    FUNCTION_UNPLACED_BLOCKED,
+    FUNCTION_UNPLACED_OFF_CPU, /* blocked or waiting for a core: the kernel did not say */
+};
+
+#define NAME_UNPLACED_CPU "[on a CPU, place unknown]"
+#define NAME_UNPLACED_BLOCKED "[blocked, place unknown]"
+#define NAME_UNPLACED_OFF_CPU "[off the CPU, cause unknown]"
+
+struct catalog;
+
+struct catalog *catalog_create(const struct rules *rules);
+void catalog_destroy(struct catalog *catalog);
+
+/* Returns a copy that lasts as long as the catalog. If memory runs out it returns "", and
+ * catalog_failed() says so from then on. */
+const char *catalog_text(struct catalog *catalog, const char *text);
+
+/* Returns the function's number. A lack of memory shows in catalog_failed(). */
+uint32_t catalog_add_function(struct catalog *catalog, const char *name, const char *library);
+
+bool catalog_failed(const struct catalog *catalog);
+
+/* By number. Adding a function may move them. */
+const struct known_function *catalog_functions(const struct catalog *catalog);
+size_t catalog_function_count(const struct catalog *catalog);
+
+/* Takes a file's name without its folder. */
+bool catalog_is_sampler(const char *library);
+
+#endif

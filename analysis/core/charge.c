@@ -1,0 +1,155 @@
+#include "analysis/core/charge.h"
+
+#include <stdlib.h>
+
+#include "common/base/text.h"
+
+struct tree {
+    struct charged_call *calls;
+    const struct known_function *functions;
+};
+
+static const struct known_function *function_of(const struct tree *tree, uint32_t call)
+{
+    return &tree->functions[tree->calls[call].function];
+}
+
+/* An interpreter stands for the script that it runs, so the calls it makes are the program's. */
+static bool is_program(enum group group)
+{
+    return group == GROUP_USER || group == GROUP_PYTHON;
+}
+
+/* A language's runtime uses no libraries of its own accord: what it calls, it was handed. */
+static bool is_runtime(enum group group)
+{
+    return group == GROUP_ETC || group == GROUP_OMP;
+}
+
+/* A library that no rule names may be the program's, or one that MPI or HDF5 uses inside. It is
+ * the program's if this stack has been through it on the way to the library call. */
+static bool calls_back(const struct tree *tree, uint32_t library_call,
+                       const struct known_function *inner)
+{
+    const struct known_function *outer = function_of(tree, library_call);
+
+    if (!is_program(inner->group))
+        return false;
+    if (is_runtime(outer->group))
+        return true;
+    /* In a statically linked library the inner frames only look like the program's. */
+    if (inner->library == outer->library)
+        return false;
+    if (inner->in_executable)
+        return true;
+    for (uint32_t call = tree->calls[library_call].caller; call; call = tree->calls[call].caller) {
+        if (function_of(tree, call)->library == inner->library)
+            return true;
+    }
+    return false;
+}
+
+/* Waiting in MPI must count as MPI even under PETSc or ScaLAPACK, or it would hide imbalance. */
+static bool takes_over(const struct known_function *outer, const struct known_function *inner)
+{
+    if (inner->mpi_call)
+        return !outer->mpi_call && outer->group != GROUP_IO;
+    return is_runtime(outer->group) && !is_runtime(inner->library_group)
+           && inner->library != outer->library;
+}
+
+static void charge_call(const struct tree *tree, uint32_t number, uint32_t parent,
+                        FunctionKind kind)
+{
+    struct charged_call *call = &tree->calls[number];
+    uint32_t outer_call = tree->calls[parent].charged;
+    const struct known_function *outer = function_of(tree, outer_call);
+    const struct known_function *inner = function_of(tree, number);
+
+    call->charged = outer_call;
+    if (kind == FUNCTION_KIND__CUT || inner->ours)
+        return;
+    if (!outer_call || tree->calls[outer_call].preamble) {
+        call->charged = number;
+        /* A stripped libc has no names for most of the frames that lead to main(). */
+        call->preamble =
+            inner->startup || (kind != FUNCTION_KIND__NAMED && inner->group == GROUP_ETC);
+    } else if (is_program(outer->group) || calls_back(tree, outer_call, inner)) {
+        call->charged = number;
+        call->caller = outer_call;
+    } else if (takes_over(outer, inner)) {
+        call->charged = number;
+        /* A nameless frame of MPI's Fortran binding is no caller worth showing. */
+        call->caller = outer->group == GROUP_MPI ? tree->calls[outer_call].caller : outer_call;
+    }
+}
+
+/* In a stripped program a region is known only by OpenMP's runtime calling it. */
+static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t parent,
+                          const ProfileFunction *function)
+{
+    struct charged_call *call = &tree->calls[number];
+    const struct known_function *inner = function_of(tree, number);
+    bool is_region =
+        function->openmp_region
+        || (function_of(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
+            && inner->group != GROUP_OMP && !inner->ours);
+
+    call->cut = tree->calls[parent].cut || function->kind == FUNCTION_KIND__CUT;
+    call->region = tree->calls[parent].region ?: is_region ? call->function : 0;
+    call->under_matrix_routine = tree->calls[parent].under_matrix_routine || inner->matrix_routine;
+}
+
+static bool is_nameless_region(const ProfileFunction *function)
+{
+    return text_starts_with(function->name, ".omp_outlined");
+}
+
+/* clang before 17 numbers its regions, so they take the name of the function that starts them. A
+ * worker's stack does not have that function. */
+static void name_regions(const NodeProfile *profile, uint32_t *numbers)
+{
+    for (size_t i = 0; i < profile->n_call_parent; i++) {
+        const ProfileFunction *region = profile->functions[profile->call_function[i]];
+        uint32_t outer = is_nameless_region(region) ? profile->call_parent[i] : 0;
+
+        while (outer
+               && profile->functions[profile->call_function[outer - 1]]->module != region->module)
+            outer = profile->call_parent[outer - 1];
+        if (outer)
+            numbers[profile->call_function[i]] = numbers[profile->call_function[outer - 1]];
+    }
+}
+
+static uint32_t add_function(const NodeProfile *profile, size_t index, struct catalog *catalog)
+{
+    const ProfileFunction *function = profile->functions[index];
+    const char *path = function->module ? profile->modules[function->module - 1]->path : "";
+
+    return catalog_add_function(catalog, function->name, text_file_name(path));
+}
+
+struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *catalog)
+{
+    uint32_t *numbers = calloc(profile->n_functions + 1, sizeof *numbers);
+    struct tree tree = {.calls = calloc(profile->n_call_parent + 1, sizeof *tree.calls)};
+
+    if (!numbers || !tree.calls) {
+        free(numbers);
+        free(tree.calls);
+        return NULL;
+    }
+    for (size_t i = 0; i < profile->n_functions; i++)
+        numbers[i] = add_function(profile, i, catalog);
+    name_regions(profile, numbers);
+    tree.functions = catalog_functions(catalog);
+    for (size_t i = 0; i < profile->n_call_parent; i++) {
+        uint32_t index = profile->call_function[i];
+
+        tree.calls[i + 1].function = numbers[index];
+        charge_call(&tree, i + 1, profile->call_parent[i], profile->functions[index]->kind);
+        inherit_marks(&tree, i + 1, profile->call_parent[i], profile->functions[index]);
+    }
+    free(numbers);
+    return tree.calls;
+}

@@ -1,0 +1,181 @@
+/* Boils an upload down to what the merge needs, so that the decoded profile can go. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/core/charge.h"
+#include "analysis/core/records.h"
+
+/* Libraries start helper threads that do next to nothing. A worker uses at least this much. */
+#define WORKER_MIN_CPU_S 0.02
+#define WORKER_MIN_SHARE 0.02
+
+static void count_threads(const ProfileProcess *process, struct process_record *record)
+{
+    double worker_cpu_s = fmax(WORKER_MIN_CPU_S, WORKER_MIN_SHARE * record->row.elapsed_s);
+
+    record->row.threads = 1;
+    record->quality.threads_not_sampled = process->threads_not_sampled;
+    for (size_t i = 0; i < process->n_threads; i++) {
+        const ProfileThread *thread = process->threads[i];
+
+        record->quality.samples += thread->samples;
+        record->quality.blocked_samples += thread->blocked_samples;
+        record->quality.samples_dropped += thread->samples_dropped;
+        record->quality.stacks_cut += thread->stacks_cut;
+        record->sampled_cpu_s += seconds_of(thread->cpu_us);
+        record->stopped_cpu_s += seconds_of(thread->stopped_cpu_us);
+        if (i == 0)
+            record->main_samples = thread->samples + thread->blocked_samples;
+        else if (seconds_of(thread->cpu_us + thread->stopped_cpu_us) >= worker_cpu_s)
+            record->row.threads++;
+    }
+}
+
+static void measure_process(const ProfileProcess *process, struct process_record *record)
+{
+    struct rank_row *row = &record->row;
+
+    row->rank = record->launch ? process->rank : 0;
+    row->node = record->node->upload.node;
+    row->step_id = record->node->upload.step_id;
+    row->elapsed_s = seconds_of(process->end_us - process->start_us);
+    row->ending = (struct ending){process->ending, process->ending_code};
+    row->peak_rss_kib = process->peak_rss_kib ? (double)process->peak_rss_kib : NAN;
+    row->user_s = process->cpu_known ? seconds_of(process->user_us) : NAN;
+    row->system_s = process->cpu_known ? seconds_of(process->system_us) : NAN;
+    record->stopped_s = seconds_of(process->stopped_us);
+    count_threads(process, record);
+    /* The kernel's figure may be older than the last sample, and the samples miss a thread's end.
+     * Each is a lower bound, and fmax() passes over one that is NAN. */
+    row->cpu_s = fmax(row->user_s + row->system_s,
+                      process->n_threads ? record->sampled_cpu_s + record->stopped_cpu_s : NAN);
+}
+
+static void describe_process(struct analysis *analysis, const ProfileProcess *process,
+                             struct process_record *record)
+{
+    struct catalog *catalog = analysis->catalog;
+
+    record->program = script_name(catalog, process);
+    record->command = catalog_text(catalog, process->command);
+    record->mpi_library = catalog_text(catalog, process->mpi_library);
+    if (process->launcher != LAUNCHER__NONE) {
+        record->launch = catalog_text(catalog, process->launch);
+        record->launch_ranks = process->launch_ranks;
+    }
+    if (process->forked_from) {
+        const struct process_record *parent = &record->node->processes[process->forked_from - 1];
+
+        record->forked_from = parent->forked_from ? parent->forked_from : parent;
+    }
+    record->not_sampled = process->not_sampled;
+    record->task = process->task;
+    record->plumbing = rules_is_plumbing(analysis->rules, process->program);
+    record->start_us = process->start_us;
+    record->end_us = process->end_us;
+}
+
+static int digest_process(struct analysis *analysis, const struct digestion *digestion)
+{
+    if (times_of_process(analysis, digestion->process, digestion->calls, digestion->record) < 0
+        || details_of_process(analysis, digestion) < 0
+        || ledgers_of_process(analysis, digestion) < 0
+        || named_regions_of_process(analysis, digestion) < 0
+        || threads_of_process(analysis, digestion) < 0)
+        return -1;
+    return timeline_of_process(analysis, digestion);
+}
+
+/* What is kept once for all of a run's processes on this node. */
+static int digest_runs(struct analysis *analysis, const NodeProfile *profile,
+                       const struct charged_call *calls, struct node_record *node)
+{
+    uint32_t *followers = calloc(profile->n_processes + 1, sizeof *followers);
+    int result;
+
+    if (!followers)
+        return -1;
+    for (uint32_t i = (uint32_t)profile->n_processes; i-- > 0;) {
+        uint32_t leader = profile->processes[i]->leader;
+
+        if (leader) {
+            followers[i] = followers[leader - 1];
+            followers[leader - 1] = i;
+        }
+    }
+    result = callers_of_node(analysis, profile, calls, followers, node);
+    if (result == 0)
+        result = libraries_of_node(analysis, profile, followers, node);
+    free(followers);
+    return result;
+}
+
+static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
+                            struct node_record *node)
+{
+    struct charged_call *calls = charge_calls(profile, analysis->catalog);
+    int result;
+
+    node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
+    node->process_count = profile->n_processes;
+    result = calls && node->processes ? 0 : -1;
+    for (size_t i = 0; i < profile->n_processes && result == 0; i++) {
+        struct process_record *record = &node->processes[i];
+
+        record->node = node;
+        record->row.process = (uint32_t)i;
+        describe_process(analysis, profile->processes[i], record);
+        measure_process(profile->processes[i], record);
+        result = workload_of_process(analysis, profile->processes[i], record);
+        if (result == 0 && !record->plumbing)
+            result = digest_process(
+                analysis, &(struct digestion){profile, calls, profile->processes[i], record});
+    }
+    if (result == 0)
+        result = digest_runs(analysis, profile, calls, node);
+    free(calls);
+    return result;
+}
+
+static Upload copy_envelope(struct catalog *catalog, const Upload *upload)
+{
+    Upload copy = *upload;
+
+    copy.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&upload__descriptor);
+    copy.profile = (ProtobufCBinaryData){0, NULL};
+    copy.cluster = (char *)catalog_text(catalog, upload->cluster);
+    copy.node = (char *)catalog_text(catalog, upload->node);
+    copy.user = (char *)catalog_text(catalog, upload->user);
+    copy.mode = (char *)catalog_text(catalog, upload->mode);
+    copy.job_name = (char *)catalog_text(catalog, upload->job_name);
+    copy.job_state = (char *)catalog_text(catalog, upload->job_state);
+    copy.problem = (char *)catalog_text(catalog, upload->problem);
+    return copy;
+}
+
+struct node_record *digest_upload(struct analysis *analysis, const Upload *upload,
+                                  const NodeProfile *profile)
+{
+    struct node_record *node = arena_array(&analysis->arena, 1, sizeof *node);
+
+    if (!node)
+        return NULL;
+    node->upload = copy_envelope(analysis->catalog, upload);
+    node->unreadable = !profile && !upload->problem[0];
+    if (!profile)
+        return node;
+    node->cpu_model = catalog_text(analysis->catalog, profile->cpu_model);
+    node->kernel = catalog_text(analysis->catalog, profile->kernel);
+    node->rate_hz = profile->rate_hz;
+    node->lowest_rate_hz = profile->lowest_rate_hz ? profile->lowest_rate_hz : profile->rate_hz;
+    node->collector_restarts = profile->collector_restarts;
+    node->threads_per_core = profile->threads_per_core;
+    node->job_nodes = profile->job_nodes;
+    node->power_of_whole_node = profile->power_of_whole_node;
+    node->processes_lost = profile->processes_lost;
+    node->brief_processes = profile->brief_processes;
+    node->brief_cpu_s = seconds_of(profile->brief_cpu_us);
+    node->overhead_cpu_s =
+        seconds_of(profile->sampler_cpu_us) + seconds_of(profile->collector_cpu_us);
+    return digest_processes(analysis, profile, node) == 0 ? node : NULL;
+}

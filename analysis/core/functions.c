@@ -1,0 +1,157 @@
+/* Merges the function times of a run's ranks. The work grows with the times that were recorded, not
+ * with functions times ranks: a rank that never ran a function is not visited for it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/core/records.h"
+
+struct merged {
+    uint32_t number;
+    const struct known_function *function;
+    size_t next_rank; /* index of the first rank that the tallies have yet to hear of */
+    struct tally self;
+    struct tally total;
+    double blocked_s;
+    double other_threads_cpu_s;
+};
+
+struct merger {
+    const struct cohort *cohort;
+    struct run *run;
+    uint32_t *places; /* by function: its index in merged, plus one */
+    struct merged *merged;
+    size_t count;
+};
+
+static void number_functions(struct merger *merger)
+{
+    for (size_t rank = 0; rank < merger->cohort->count; rank++) {
+        const struct process_record *process = merger->cohort->members[rank];
+
+        for (size_t i = 0; i < process->time_count; i++) {
+            if (!merger->places[process->times[i].function])
+                merger->places[process->times[i].function] = ++merger->count;
+        }
+    }
+}
+
+/* One zero stands for all the ranks that were skipped: it settles the minimum and its rank. */
+static void skip_to_rank(const struct run *run, struct merged *merged, size_t rank)
+{
+    if (merged->next_rank < rank) {
+        tally_add(&merged->self, 0, run->rank_rows[merged->next_rank].rank);
+        tally_add(&merged->total, 0, run->rank_rows[merged->next_rank].rank);
+    }
+    merged->next_rank = rank + 1;
+}
+
+static void tally_rank(struct merger *merger, size_t rank, const struct known_function *functions)
+{
+    const struct process_record *process = merger->cohort->members[rank];
+
+    for (size_t i = 0; i < process->time_count; i++) {
+        const struct function_time *time = &process->times[i];
+        struct merged *merged = &merger->merged[merger->places[time->function] - 1];
+
+        merged->number = time->function;
+        merged->function = &functions[time->function];
+        skip_to_rank(merger->run, merged, rank);
+        tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
+        tally_add(&merged->total, time->total_s, merger->run->rank_rows[rank].rank);
+        merged->blocked_s += time->blocked_s;
+        merged->other_threads_cpu_s += time->other_threads_cpu_s;
+    }
+}
+
+static int order_merged(const void *left, const void *right)
+{
+    const struct merged *a = left;
+    const struct merged *b = right;
+
+    return ORDER(b->self.sum, a->self.sum)
+               ?: ORDER(b->other_threads_cpu_s, a->other_threads_cpu_s)
+               ?: ORDER(b->total.sum, a->total.sum)
+               ?: strcmp(a->function->name, b->function->name)
+               ?: strcmp(a->function->library, b->function->library);
+}
+
+static struct function_row row_of(const struct merged *merged, const struct sampling *sampling)
+{
+    struct function_row row = {
+        .name = merged->function->name,
+        .library = merged->function->library,
+        .group = merged->function->group,
+        .self_s = tally_spread(&merged->self, sampling->ranks),
+        .total_s = tally_spread(&merged->total, sampling->ranks),
+        .blocked_s = merged->blocked_s / (double)sampling->ranks,
+        .all_threads_cpu_s = merged->self.sum - merged->blocked_s + merged->other_threads_cpu_s,
+        .other_threads_cpu_s = merged->other_threads_cpu_s,
+    };
+
+    row.imbalance = imbalance_of(&row.self_s, sampling);
+    return row;
+}
+
+static int fill_by_rank(const struct merger *merger, struct arena *arena)
+{
+    size_t ranks = merger->cohort->count;
+    size_t kept = merger->count < RUN_MAX_CELLS / ranks ? merger->count : RUN_MAX_CELLS / ranks;
+    float *cells = arena_array(arena, 2 * kept * ranks, sizeof *cells);
+    struct function_row *rows = merger->run->functions;
+
+    if (!cells)
+        return -1;
+    for (size_t i = 0; i < kept; i++) {
+        rows[i].self_by_rank = cells + 2 * i * ranks;
+        rows[i].total_by_rank = rows[i].self_by_rank + ranks;
+    }
+    for (size_t rank = 0; rank < ranks; rank++) {
+        const struct process_record *process = merger->cohort->members[rank];
+
+        for (size_t i = 0; i < process->time_count; i++) {
+            size_t place = merger->places[process->times[i].function] - 1;
+
+            if (place < kept) {
+                rows[place].self_by_rank[rank] = process->times[i].self_s;
+                rows[place].total_by_rank[rank] = process->times[i].total_s;
+            }
+        }
+    }
+    return 0;
+}
+
+static void fill_rows(struct merger *merger, const struct known_function *functions,
+                      const struct sampling *sampling)
+{
+    for (size_t rank = 0; rank < merger->cohort->count; rank++)
+        tally_rank(merger, rank, functions);
+    qsort(merger->merged, merger->count, sizeof *merger->merged, order_merged);
+    for (size_t i = 0; i < merger->count; i++) {
+        skip_to_rank(merger->run, &merger->merged[i], merger->cohort->count);
+        merger->run->functions[i] = row_of(&merger->merged[i], sampling);
+        merger->run->other_threads_cpu_s += merger->merged[i].other_threads_cpu_s;
+        merger->places[merger->merged[i].number] = i + 1;
+    }
+    merger->run->function_count = merger->count;
+}
+
+int functions_merge(struct analysis *analysis, const struct cohort *cohort,
+                    const struct sampling *sampling, struct run *run)
+{
+    struct merger merger = {.cohort = cohort, .run = run, .places = analysis_scratch(analysis)};
+    int result = -1;
+
+    if (!merger.places)
+        return -1;
+    number_functions(&merger);
+    merger.merged = calloc(merger.count + 1, sizeof *merger.merged);
+    run->functions = arena_array(&analysis->arena, merger.count, sizeof *run->functions);
+    if (merger.merged && run->functions) {
+        fill_rows(&merger, catalog_functions(analysis->catalog), sampling);
+        result = fill_by_rank(&merger, &analysis->arena);
+        for (size_t i = 0; i < merger.count; i++)
+            merger.places[merger.merged[i].number] = 0;
+    }
+    free(merger.merged);
+    return result;
+}

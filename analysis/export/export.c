@@ -1,0 +1,251 @@
+#include "analysis/export/export.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/core/analysis.h"
+#include "common/base/bounds.h"
+#include "common/base/order.h"
+#include "common/format/profile.h"
+
+#define OUT_OF_MEMORY "out of memory for an export"
+
+struct member {
+    const struct rank_row *row;
+    const char *program;
+};
+
+struct exporter {
+    const struct export_format *format;
+    const struct buffer *uploads;
+    struct analysis *analysis;
+    const struct job *job;
+    struct catalog *catalog;
+    struct buffer members; /* of struct member, by step and node */
+    void *writer;
+};
+
+size_t export_frames(const struct exported_thread *thread, uint32_t call,
+                     uint32_t frames[LIMIT_STACK_DEPTH + 1])
+{
+    size_t depth = 0;
+
+    for (; call; call = thread->profile->call_parent[call - 1]) {
+        if (!thread->functions[thread->calls[call].function].ours)
+            frames[depth++] = call;
+    }
+    return depth;
+}
+
+static int visit_uploads(struct exporter *exporter,
+                         int (*visit)(struct exporter *, const Upload *, struct error *),
+                         struct error *err)
+{
+    const char *at = exporter->uploads->data;
+    size_t left = exporter->uploads->size;
+    int result = 0;
+
+    while (result == 0 && left > 0) {
+        uint32_t length = UINT32_MAX;
+        Upload *upload;
+
+        if (left >= sizeof length)
+            memcpy(&length, at, sizeof length);
+        if (sizeof length + le32toh(length) > left)
+            return error_set(err, "the job's profiles are cut short");
+        upload = upload_decode(at + sizeof length, le32toh(length), err);
+        result = upload ? visit(exporter, upload, err) : -1;
+        upload_destroy(upload);
+        at += sizeof length + le32toh(length);
+        left -= sizeof length + le32toh(length);
+    }
+    return result;
+}
+
+static int analyse_upload(struct exporter *exporter, const Upload *upload, struct error *err)
+{
+    return analysis_add_upload(exporter->analysis, upload, err);
+}
+
+static int analyse(struct exporter *exporter, const struct rules *rules, const uint32_t *step,
+                   struct error *err)
+{
+    if (!(exporter->analysis = analysis_create(rules, err)))
+        return -1;
+    if (step)
+        analysis_restrict_to_step(exporter->analysis, *step);
+    if (visit_uploads(exporter, analyse_upload, err) < 0
+        || !(exporter->job = analysis_finish(exporter->analysis, err)))
+        return -1;
+    exporter->catalog = catalog_create(rules);
+    return exporter->catalog ? 0 : error_set(err, OUT_OF_MEMORY);
+}
+
+struct exporter *exporter_create(const struct buffer *uploads, const struct rules *rules,
+                                 const uint32_t *step, struct error *err)
+{
+    struct exporter *exporter = calloc(1, sizeof *exporter);
+
+    if (!exporter) {
+        error_set(err, OUT_OF_MEMORY);
+        return NULL;
+    }
+    exporter->uploads = uploads;
+    if (analyse(exporter, rules, step, err) == 0)
+        return exporter;
+    exporter_destroy(exporter);
+    return NULL;
+}
+
+void exporter_destroy(struct exporter *exporter)
+{
+    if (!exporter)
+        return;
+    buffer_release(&exporter->members);
+    catalog_destroy(exporter->catalog);
+    analysis_destroy(exporter->analysis);
+    free(exporter);
+}
+
+const struct job *exporter_job(const struct exporter *exporter)
+{
+    return exporter->job;
+}
+
+static int order_members(const void *left, const void *right)
+{
+    const struct rank_row *a = ((const struct member *)left)->row;
+    const struct rank_row *b = ((const struct member *)right)->row;
+
+    return ORDER(a->step_id, b->step_id) ?: strcmp(a->node, b->node);
+}
+
+int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *rank,
+                    struct error *err)
+{
+    const struct job *job = exporter->job;
+
+    if (number > job->run_count || job->run_count == 0)
+        return error_set(err, "there is no run %u: the report has %zu", number ? number : 1,
+                         job->run_count);
+    exporter->members.size = 0;
+    for (size_t i = number ? number - 1 : 0; i < (number ? number : job->run_count); i++) {
+        for (size_t k = 0; k < job->runs[i].ranks_reported; k++) {
+            struct member member = {&job->runs[i].rank_rows[k], job->runs[i].program};
+
+            if (rank && member.row->rank != *rank)
+                continue;
+            if (buffer_append(&exporter->members, &member, sizeof member) < 0)
+                return error_set(err, OUT_OF_MEMORY);
+        }
+    }
+    if (exporter->members.size == 0)
+        return error_set(err, "there is no profile of rank %u", rank ? *rank : 0);
+    qsort(exporter->members.data, exporter->members.size / sizeof(struct member),
+          sizeof(struct member), order_members);
+    return 0;
+}
+
+static int export_thread(struct exporter *exporter, const ProfileThread *from,
+                         struct exported_thread thread, struct error *err)
+{
+    struct exported_stack *stacks = calloc(from->n_call_step + 1, sizeof *stacks);
+    uint64_t own_us = excess(from->wall_us, from->core_wait_known ? from->core_wait_us : 0);
+    struct exported_stack rest = {0, from->cpu_us, thread.thread == 0 ? own_us : from->cpu_us};
+    uint32_t call = 0;
+    int result = 0;
+
+    if (!stacks)
+        return error_set(err, OUT_OF_MEMORY);
+    for (size_t i = 0; i < from->n_call_step; i++) {
+        uint64_t time_us =
+            from->call_cpu_us[i] + (thread.thread == 0 ? from->call_blocked_us[i] : 0);
+
+        call += from->call_step[i];
+        if (time_us > 0)
+            stacks[thread.stack_count++] =
+                (struct exported_stack){call, from->call_cpu_us[i], time_us};
+        rest.cpu_us = excess(rest.cpu_us, from->call_cpu_us[i]);
+        rest.time_us = excess(rest.time_us, time_us);
+    }
+    if (rest.time_us > 0)
+        stacks[thread.stack_count++] = rest;
+    thread.stacks = stacks;
+    thread.core_wait_known = from->core_wait_known;
+    if (thread.stack_count > 0)
+        result = exporter->format->add_thread(exporter->writer, &thread, err);
+    free(stacks);
+    return result;
+}
+
+static int export_node(struct exporter *exporter, const NodeProfile *profile,
+                       const struct member *first, struct error *err)
+{
+    const struct member *end =
+        (const struct member *)(exporter->members.data + exporter->members.size);
+    struct charged_call *calls = charge_calls(profile, exporter->catalog);
+    struct exported_thread thread = {.profile = profile,
+                                     .calls = calls,
+                                     .functions = catalog_functions(exporter->catalog),
+                                     .function_count = catalog_function_count(exporter->catalog)};
+    int result = calls && !catalog_failed(exporter->catalog) ? 0 : error_set(err, OUT_OF_MEMORY);
+
+    if (result == 0 && exporter->format->add_node)
+        result = exporter->format->add_node(exporter->writer, &thread, err);
+    for (const struct member *member = first;
+         result == 0 && member < end && order_members(member, first) == 0; member++) {
+        const ProfileProcess *process = member->row->process < profile->n_processes
+                                            ? profile->processes[member->row->process]
+                                            : NULL;
+
+        thread.program = member->program;
+        thread.timeline = process ? process->timeline : NULL;
+        thread.rank = member->row->rank;
+        for (thread.thread = 0; result == 0 && process && thread.thread < process->n_threads;
+             thread.thread++)
+            result = export_thread(exporter, process->threads[thread.thread], thread, err);
+    }
+    free(calls);
+    return result;
+}
+
+static int export_upload(struct exporter *exporter, const Upload *upload, struct error *err)
+{
+    const struct member *members = (const struct member *)exporter->members.data;
+    struct member key = {&(struct rank_row){.step_id = upload->step_id, .node = upload->node},
+                         NULL};
+    const struct member *first =
+        bsearch(&key, members, exporter->members.size / sizeof key, sizeof key, order_members);
+    NodeProfile *profile;
+    int result;
+
+    if (!first)
+        return 0;
+    while (first > members && order_members(first - 1, &key) == 0)
+        first--;
+    profile = profile_decode(upload->profile.data, upload->profile.len, err);
+    result = profile ? export_node(exporter, profile, first, err) : -1;
+    profile_destroy(profile);
+    return result;
+}
+
+int exporter_visit(struct exporter *exporter, const struct export_format *format, void *writer,
+                   struct error *err)
+{
+    exporter->format = format;
+    exporter->writer = writer;
+    return visit_uploads(exporter, export_upload, err);
+}
+
+int exporter_write(struct exporter *exporter, const struct export_format *format,
+                   const char *folder, FILE *out, struct error *err)
+{
+    void *writer = format->begin(exporter->job, folder, out, err);
+    int result;
+
+    if (!writer)
+        return -1;
+    result = exporter_visit(exporter, format, writer, err);
+    return result | format->end(writer, result == 0 ? err : NULL);
+}

@@ -1,0 +1,221 @@
+/* Findings about ranks and threads that wait for each other. */
+#include <math.h>
+#include <stdio.h>
+
+#include "analysis/findings/checks.h"
+
+#define IMBALANCE_MAX_BALANCE 0.9
+#define IMBALANCE_MIN_SHARE 0.05
+#define IMBALANCE_MIN_S 0.1
+#define LARGEST_RATIO_SHOWN 100
+#define THREAD_IMBALANCE_MIN_SHARE 0.1
+#define SERIAL_MIN_SHARE 0.2
+#define SOLE_RANK_SHARE 0.95 /* of a function's time */
+#define SPIN_MIN_SHARE 0.15
+#define SPIN_EXPLAINED_SHARE 0.5
+
+static const struct rank_row *row_of_rank(const struct run *run, uint32_t rank)
+{
+    size_t i = 0;
+
+    while (run->rank_rows[i].rank != rank)
+        i++;
+    return &run->rank_rows[i];
+}
+
+/* Nodes take their snapshots at different moments, which would look like uneven work. */
+static bool covers_same_time(const struct run *run)
+{
+    bool running = false;
+    double shortest_s = run->elapsed_s;
+
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        running |= run->rank_rows[i].ending.kind == ENDING__RUNNING;
+        shortest_s = fmin(shortest_s, run->rank_rows[i].elapsed_s);
+    }
+    return !running || shortest_s >= (1 - IMBALANCE_MIN_SHARE) * run->elapsed_s;
+}
+
+/* A rank that stops sampling for longer than the others would seem to have less work. */
+static bool stops_may_explain_lead(const struct run *run)
+{
+    return run->stopped_s.max - run->stopped_s.min > (run->useful_s.max - run->useful_s.min) / 2;
+}
+
+static void describe_excess(const struct run *run, char *text, size_t size)
+{
+    const struct spread *useful = &run->useful_s;
+    const struct rank_row *slowest = row_of_rank(run, useful->max_rank);
+    const char *verb = slowest->compute_s >= useful->max / 2 ? "computes" : "is outside MPI";
+
+    if (!run->uses_mpi && slowest->compute_s < useful->max / 2)
+        verb = "takes";
+    if (useful->max < useful->min * LARGEST_RATIO_SHOWN)
+        snprintf(text, size, "Rank %u %s %.1f times as long as rank %u", useful->max_rank, verb,
+                 useful->max / useful->min, useful->min_rank);
+    else
+        snprintf(text, size, "Rank %u %s over %d times as long as rank %u", useful->max_rank, verb,
+                 LARGEST_RATIO_SHOWN, useful->min_rank);
+}
+
+static void describe_wait(const struct run *run, char *text, size_t size)
+{
+    const struct rank_row *fastest = row_of_rank(run, run->useful_s.min_rank);
+    double lead_s = run->useful_s.max - run->useful_s.min;
+
+    if (fastest->mpi_call && fastest->mpi_s >= lead_s / 2) {
+        int length = snprintf(text, size, ", which waits in %.*s", NAME_BYTES, fastest->mpi_call);
+
+        if (fastest->mpi_caller)
+            snprintf(text + length, size - length, " (from %.*s)", NAME_BYTES, fastest->mpi_caller);
+    } else if (fastest->elapsed_s <= run->elapsed_s - lead_s / 2) {
+        snprintf(text, size, ", which ends early");
+    }
+}
+
+/* As in a deadlock. A main thread that waits for the rank's other threads does have more work. */
+static bool lead_is_only_waiting(const struct run *run)
+{
+    double idle_s = row_of_rank(run, run->useful_s.max_rank)->idle_s
+                    - row_of_rank(run, run->useful_s.min_rank)->idle_s;
+
+    return idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
+}
+
+bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double saving_s = run->imbalance.seconds;
+    char excess[96];
+    char wait[2 * NAME_BYTES + 32] = "";
+    bool clear = saving_s > NOISE_MARGIN * run->imbalance.noise_s && saving_s >= IMBALANCE_MIN_S
+                 && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
+                 && run->load_balance <= IMBALANCE_MAX_BALANCE;
+
+    if (!clear || run->forked || !covers_same_time(run) || stops_may_explain_lead(run))
+        return false;
+    describe_excess(run, excess, sizeof excess);
+    describe_wait(run, wait, sizeof wait);
+    finding_say(finding, "%s%s.", excess, wait);
+    if (lead_is_only_waiting(run)) {
+        finding_save(finding, run,
+                     "The slower one is blocked, not working. Not waiting would save about",
+                     saving_s);
+        finding_say(finding, " `siteprof report --callers` shows where it waits.");
+        return true;
+    }
+    finding_save(finding, run, "Even work would save about", saving_s);
+    finding_say(finding, " Turn on the program's load balancing, or split its input more evenly.");
+    return true;
+}
+
+/* The run's time, without what the main thread waited because another one had no core. */
+static double unhindered_s(const struct run *run)
+{
+    double hindered_s = 0;
+
+    for (size_t i = 1; i < run->thread_row_count; i++)
+        hindered_s = fmax(hindered_s, run->thread_rows[i].core_wait_s);
+    return fmax(run->time_s - fmin(run->idle_s, hindered_s),
+                fmax(run->workers.max_s, run->region_count ? run->regions->max_s : 0));
+}
+
+static bool is_uneven(const struct region_row *row)
+{
+    return row->imbalance.seconds > NOISE_MARGIN * row->imbalance.noise_s;
+}
+
+bool check_thread_imbalance(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    const struct region_row *rows = run->region_count > 0 ? run->regions : &run->workers;
+    const struct region_row *worst = NULL;
+    double saving_s = 0;
+
+    for (size_t i = 0; i < (run->region_count > 0 ? run->region_count : 1); i++) {
+        if (!is_uneven(&rows[i]))
+            continue;
+        saving_s += rows[i].imbalance.seconds;
+        if (!worst || rows[i].imbalance.seconds > worst->imbalance.seconds)
+            worst = &rows[i];
+    }
+    if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * unhindered_s(run) || *run->gpu_library)
+        return false;
+    finding_say(finding, "In %s%.*s the busiest thread works for %s, the average one for %s.",
+                run->region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES, worst->name,
+                phrase_duration(worst->max_s).text, phrase_duration(worst->mean_s).text);
+    finding_save(finding, run, "Even work would save about", saving_s);
+    finding_say(
+        finding,
+        run->region_count > 0
+            ? " Give the loop schedule(dynamic), or schedule(runtime) and OMP_SCHEDULE=guided."
+            : " Let the threads take small pieces of work from one queue.");
+    return true;
+}
+
+/* Only the slowest rank's own functions hold the others up. */
+static bool check_serial_rank(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    const struct function_row *largest = NULL;
+    double serial_s = 0;
+
+    for (size_t i = 0; i < run->function_count; i++) {
+        const struct function_row *row = &run->functions[i];
+
+        if (row->group == GROUP_MPI || !*row->library
+            || row->self_s.max_rank != run->useful_s.max_rank
+            || row->self_s.max < SOLE_RANK_SHARE * row->self_s.mean * run->ranks_reported)
+            continue;
+        serial_s += row->self_s.max;
+        largest = largest ? largest : row;
+    }
+    if (!largest || !is_raised(hearing, FINDING_RANK_IMBALANCE) || !run->uses_mpi
+        || serial_s < SERIAL_MIN_SHARE * run->time_s || lead_is_only_waiting(run))
+        return false;
+    finding_say(finding, "Rank %u works alone for %s, most of all in %.*s.", run->useful_s.max_rank,
+                phrase_duration(serial_s).text, NAME_BYTES, largest->name);
+    finding_save(finding, run, "Of the imbalance, that is",
+                 fmin(serial_s - serial_s / run->ranks_reported, run->imbalance.seconds));
+    finding_say(finding, " Share that work out, or do it in a job of its own with --ntasks=1.");
+    return true;
+}
+
+bool check_serial_phase(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+
+    if (*run->gpu_library)
+        return false;
+    if (run->team_size < 2 || !(run->serial_s > SERIAL_MIN_SHARE * unhindered_s(run)))
+        return check_serial_rank(hearing, finding);
+    finding_say(
+        finding, "For %s one thread of %u works alone, outside OpenMP, most of all in %.*s.",
+        phrase_duration(run->serial_s).text, run->team_size, NAME_BYTES, run->serial_function);
+    finding_save(finding, run, "Running that in parallel would save up to",
+                 run->serial_s - run->serial_s / run->team_size);
+    finding_say(finding, " Until then, use more ranks and a lower --cpus-per-task.");
+    return true;
+}
+
+bool check_spinning(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double cause_core_s = fmax(hearing->findings[FINDING_THREAD_IMBALANCE].saving_core_s,
+                               hearing->findings[FINDING_SERIAL_PHASE].saving_core_s);
+
+    if (!(run->spin_core_s > SPIN_MIN_SHARE * run_sampled_cpu_s(run)))
+        return false;
+    finding_say(finding,
+                "Threads spin or synchronise in OpenMP's runtime for %s core-seconds, %.0f%% of "
+                "the CPU time. Set OMP_WAIT_POLICY=passive so that waiting threads leave their "
+                "cores, and try a lower OMP_NUM_THREADS.",
+                phrase_amount(run->spin_core_s).text,
+                100 * run->spin_core_s / run_sampled_cpu_s(run));
+    finding->saving_s = NAN;
+    finding->saving_core_s = run->spin_core_s;
+    /* A symptom must not rank above its cause. */
+    if (cause_core_s >= SPIN_EXPLAINED_SHARE * run->spin_core_s)
+        finding->saving_core_s = fmin(run->spin_core_s, cause_core_s);
+    return true;
+}

@@ -1,0 +1,169 @@
+/* Findings about time in libraries, and about memory. Where no measurement can tell what a remedy
+ * saves, the text says what is assumed. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/findings/checks.h"
+#include "common/base/text.h"
+
+#define BLAS_MIN_SHARE 0.1
+#define BLAS_UNTUNED_SHARE 0.8 /* of the time under the matrix routines */
+#define BLAS_SPEEDUP 5
+#define MPI_MIN_SHARE 0.3
+#define IO_MIN_SHARE 0.3
+#define SMALL_IO_BYTES 4096
+#define SMALL_IO_MIN_CALLS 1000
+#define HEAP_MIN_SHARE 0.2
+#define MEMORY_NEAR_SHARE 0.9
+#define MEMORY_HEADROOM 1.25
+
+/* A tuned library's dgemm only hands over to its kernels; the reference one has the loops in it. */
+bool check_reference_blas(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double share = run->reference_blas_cpu_s / run_sampled_cpu_s(run);
+    const struct function_row *call = NULL;
+
+    if (!(share >= BLAS_MIN_SHARE)
+        || run->reference_blas_cpu_s < BLAS_UNTUNED_SHARE * run->matrix_cpu_s)
+        return false;
+    for (size_t i = 0; i < run->function_count && !call; i++)
+        call = run->functions[i].group == GROUP_BLAS ? &run->functions[i] : NULL;
+    finding_say(finding, "%.0f%% of the CPU time is in the untuned reference BLAS", 100 * share);
+    if (call)
+        finding_say(finding, " (%.*s in %.*s)", NAME_BYTES, call->name, NAME_BYTES, call->library);
+    finding_say(finding, ". Link OpenBLAS, BLIS or MKL, or put one first in LD_LIBRARY_PATH.");
+    finding_save(finding, run, "Five times its speed would save",
+                 run->reference_blas_cpu_s / run->working_threads * (1 - 1.0 / BLAS_SPEEDUP));
+    return true;
+}
+
+static bool starts_or_ends_mpi(const char *name)
+{
+    return text_starts_with(name, "MPI_Init") || strcmp(name, "MPI_Finalize") == 0;
+}
+
+/* Returns the name of that call, or "" if there is none. */
+static const char *name_heaviest_call(const struct run *run, enum group group,
+                                      struct finding *finding)
+{
+    for (size_t i = 0; i < run->call_count; i++) {
+        const struct call_row *call = &run->calls[i];
+
+        if (call->group == group && !starts_or_ends_mpi(call->callee)) {
+            finding_say(finding, ", most of all in %.*s", NAME_BYTES, call->callee);
+            if (!call->from_interpreter)
+                finding_say(finding, " (from %.*s)", NAME_BYTES, call->caller);
+            return call->callee;
+        }
+    }
+    return "";
+}
+
+double least_mpi_s(const struct run *run)
+{
+    double mpi_s = run->mpi_s;
+
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        mpi_s = fmin(mpi_s, run->rank_rows[i].mpi_s);
+    for (size_t i = 0; i < run->function_count; i++) {
+        if (starts_or_ends_mpi(run->functions[i].name))
+            mpi_s -= run->functions[i].self_s.mean;
+    }
+    return mpi_s;
+}
+
+bool check_mpi(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double mpi_s = least_mpi_s(run);
+
+    if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(hearing, FINDING_OVERSUBSCRIPTION)
+        || run->ranks < 2 || run->forked)
+        return false;
+    finding_say(finding, "Even the busiest rank spends %.0f%% of its time in MPI",
+                100 * mpi_s / run->time_s);
+    if (strcmp(name_heaviest_call(run, GROUP_MPI, finding), "MPI_Barrier") == 0)
+        finding_say(finding, ". Even out the work between barriers, since ranks may take turns to "
+                             "be late, or use fewer barriers.");
+    else
+        finding_say(finding, ". Try fewer ranks (--ntasks=%u), or fewer and larger messages.",
+                    run->ranks / 2);
+    finding_save(finding, run, "Halving that time would save", mpi_s / 2);
+    return true;
+}
+
+bool check_io(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    /* The kernel's counts go on while sampling is stopped. */
+    double call_bytes =
+        run->stopped_s.max > 0 ? NAN : (run->read_bytes + run->written_bytes) / run->io_calls;
+
+    /* A program that reads another one's output waits for that, and not for a file system. */
+    if (!(run->io_s > IO_MIN_SHARE * run->time_s)
+        || others_core_s(hearing->job, run)
+               > 2 * run->runnable_core_s + run->io_s * run->ranks_reported / 2)
+        return false;
+    finding_say(finding, "%.0f%% of the time goes to I/O", 100 * run->io_s / run->time_s);
+    name_heaviest_call(run, GROUP_IO, finding);
+    if (call_bytes < SMALL_IO_BYTES && run->io_calls >= SMALL_IO_MIN_CALLS)
+        finding_say(finding, ". A call moves only %.0f bytes on average: use larger blocks, or",
+                    call_bytes);
+    else
+        finding_say(finding, ". Read and write less often, or");
+    finding_say(finding, " work on the node's own disk ($TMPDIR).");
+    finding_save(finding, run, "Halving that time would save", run->io_s / 2);
+    return true;
+}
+
+bool check_allocator(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    double heap_core_s = 0;
+
+    for (size_t i = 0; i < run->function_count; i++) {
+        if (run->functions[i].group == GROUP_HEAP)
+            heap_core_s += run->functions[i].all_threads_cpu_s;
+    }
+    if (!(heap_core_s > HEAP_MIN_SHARE * run_sampled_cpu_s(run)))
+        return false;
+    finding_say(finding, "%.0f%% of the CPU time goes to allocating and freeing memory",
+                100 * heap_core_s / run_sampled_cpu_s(run));
+    name_heaviest_call(run, GROUP_HEAP, finding);
+    finding_say(finding,
+                ". Reuse buffers, or try another allocator (LD_PRELOAD=libjemalloc.so.2).");
+    finding_save(finding, run, "Halving that time would save",
+                 heap_core_s / run->working_threads / 2);
+    return true;
+}
+
+bool check_memory(const struct hearing *hearing, struct finding *finding)
+{
+    const struct run *run = hearing->run;
+    const struct node_row *node = run_fullest_node(run);
+    bool killed = run->ending.kind == ENDING__OUT_OF_MEMORY;
+
+    /* The limit may be one that others share, and have filled. */
+    if (!killed
+        && !(node && node->limited_peak_kib >= MEMORY_NEAR_SHARE * node->memory_limit_kib
+             && node->peak_rss_kib >= node->limited_peak_kib / 2))
+        return false;
+    finding->saving_s = killed ? run->elapsed_s : NAN;
+    finding->saving_core_s = killed ? run->elapsed_s * run->working_threads : 0;
+    if (killed)
+        finding_say(finding, "Rank %u was killed for lack of memory.", run->ending_rank);
+    else
+        finding_say(
+            finding,
+            "Memory on %.64s reached %s of the %s allowed: a little more would get the job killed.",
+            node->name, phrase_memory(node->limited_peak_kib).text,
+            phrase_memory(node->memory_limit_kib).text);
+    if (node)
+        finding_say(finding, " Ask for --mem=%.0fM or more,",
+                    ceil(MEMORY_HEADROOM * node->memory_limit_kib / 1024));
+    else
+        finding_say(finding, " Raise --mem,");
+    finding_say(finding, " or put fewer ranks on a node.");
+    return true;
+}

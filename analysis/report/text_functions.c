@@ -1,0 +1,183 @@
+/* The tables of functions: the main threads' by group, and the other threads'. */
+#include <stdlib.h>
+
+#include "analysis/core/stats.h"
+#include "analysis/report/sections.h"
+
+#define STRAGGLER_MIN_SHARE 0.05 /* of the run's time, on a single rank */
+#define THREADS_MIN_SHARE 0.05   /* of the run's CPU time */
+#define THREADS_MIN_CPU_S 0.05
+#define MAX_GROUPS 32
+
+struct table {
+    struct page *page;
+    const json_t *functions;
+    bool one_rank;
+    size_t shown; /* so many of the first functions */
+    size_t straggler;
+};
+
+static double self_at(const json_t *row, const char *key)
+{
+    return figure_at(json_object_get(row, "self_s"), key);
+}
+
+/* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
+struct phrase imbalance_cells(const json_t *row, const char *group)
+{
+    bool noise = figure_at(row, "imbalance_s") <= figure_at(row, "noise_s");
+    struct phrase pct = phrase("%s%s", noise ? "~" : "",
+                               phrase_figure(figure_at(row, "imbalance_pct"), 0, "%").text);
+
+    if (strcmp(group, "MPI") == 0)
+        return phrase("%13s", "");
+    return phrase("%6s %6s", phrase_seconds(figure_at(row, "imbalance_s")).text, pct.text);
+}
+
+static struct phrase figure_cells(const struct table *table, const json_t *row, const char *group)
+{
+    const json_t *total = json_object_get(row, "total_s");
+    struct phrase cells = phrase("%7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text);
+
+    if (table->one_rank) {
+        phrase_add(&cells, " %7s %7s", phrase_seconds(self_at(row, "mean")).text,
+                   total ? phrase_seconds(figure_at(total, "mean")).text : "");
+        return cells;
+    }
+    phrase_add(&cells, " %6s %6s %6s %5lld %s", phrase_seconds(self_at(row, "min")).text,
+               phrase_seconds(self_at(row, "mean")).text, phrase_seconds(self_at(row, "max")).text,
+               count_at(json_object_get(row, "self_s"), "max_rank"),
+               imbalance_cells(row, group).text);
+    return cells;
+}
+
+void print_named_row(struct page *page, const char *cells, const char *name)
+{
+    page_line(page, "%s%s", cells, phrase_function(name, PAGE_COLUMNS - text_columns(cells)).text);
+}
+
+static bool is_shown(const struct table *table, size_t index, const char *group)
+{
+    return (index < table->shown || index == table->straggler)
+           && text_at_is(json_array_get(table->functions, index), "group", group);
+}
+
+static void print_group(const struct table *table, const json_t *group, double least_share_pct)
+{
+    const char *name = text_at(group, "name");
+    bool wanted = figure_at(group, "share_pct") >= least_share_pct;
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach(table->functions, i, row)
+        wanted |= is_shown(table, i, name);
+    if (!wanted)
+        return;
+    page_line(table->page, "%s  %s", figure_cells(table, group, name).text, name);
+    json_array_foreach(table->functions, i, row) {
+        if (is_shown(table, i, name))
+            print_named_row(table->page, phrase("%s    ", figure_cells(table, row, name).text).text,
+                            text_at(row, "name"));
+    }
+}
+
+/* What one rank in a thousand does alone has a tiny mean, and may still hold up all the others. */
+static size_t find_straggler(const json_t *run)
+{
+    double most_s = STRAGGLER_MIN_SHARE * figure_at(run, "time_s");
+    size_t straggler = SIZE_MAX;
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach(json_object_get(run, "functions"), i, row) {
+        if (!text_at_is(row, "group", "MPI") && figure_at(row, "imbalance_s") > most_s) {
+            most_s = figure_at(row, "imbalance_s");
+            straggler = i;
+        }
+    }
+    return straggler;
+}
+
+static bool deserves_line(const json_t *row, const struct allowance *allowance)
+{
+    return self_at(row, "max") > 0 && figure_at(row, "share_pct") >= allowance->least_share_pct;
+}
+
+void print_functions(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    const json_t *groups = json_object_get(run, "groups");
+    struct table table = {
+        .page = page,
+        .functions = json_object_get(run, "functions"),
+        .one_rank = count_at(run, "ranks_reported") == 1,
+        .straggler = find_straggler(run),
+    };
+
+    while (table.shown < allowance->functions
+           && deserves_line(json_array_get(table.functions, table.shown), allowance))
+        table.shown++;
+    if (json_array_size(groups) == 0)
+        return;
+    page_gap(page);
+    if (table.one_rank)
+        page_line(page, "  Time%%    Self   Total  Group / function");
+    else
+        page_line(page, "  Time%%    Min   Mean    Max  Rank   Imb.  Imb.%%  Group / function");
+    for (size_t i = 0; i < json_array_size(groups) && i < MAX_GROUPS; i++)
+        print_group(&table, json_array_get(groups, i), allowance->least_share_pct);
+}
+
+struct threaded {
+    const json_t *function;
+    double cpu_s;
+    size_t index;
+};
+
+static int order_threaded(const void *left, const void *right)
+{
+    const struct threaded *a = left;
+    const struct threaded *b = right;
+
+    return ORDER(b->cpu_s, a->cpu_s) ?: ORDER(a->index, b->index);
+}
+
+static void print_threaded(struct page *page, const struct threaded *rows, size_t count,
+                           double sum_s, const struct allowance *allowance)
+{
+    page_gap(page);
+    page_line(page, "   CPU%%   Core-s  Group   Other threads (%s core-seconds in all)",
+              phrase_amount(sum_s).text);
+    for (size_t i = 0; i < count && i < allowance->thread_functions; i++) {
+        double share_pct = 100 * rows[i].cpu_s / sum_s;
+        struct phrase cells =
+            phrase("%6.1f%% %8s  %s  ", share_pct, phrase_seconds(rows[i].cpu_s).text,
+                   phrase_cell(text_at(rows[i].function, "group"), 6).text);
+
+        if (rows[i].cpu_s > 0 && share_pct >= allowance->least_share_pct)
+            print_named_row(page, cells.text, text_at(rows[i].function, "name"));
+    }
+}
+
+void print_other_threads(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    const json_t *functions = json_object_get(run, "functions");
+    size_t count = json_array_size(functions);
+    double sum_s = figure_at(run, "other_threads_cpu_s");
+    double sampled_cpu_s = figure_at(run, "cpu_s") - fmax(0, figure_at(run, "stopped_cpu_s"));
+    struct threaded *rows;
+
+    if (!(sum_s >= fmax(THREADS_MIN_CPU_S, THREADS_MIN_SHARE * sampled_cpu_s)))
+        return;
+    rows = calloc(count + 1, sizeof *rows);
+    if (!rows)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *function = json_array_get(functions, i);
+
+        rows[i] =
+            (struct threaded){function, fmax(0, figure_at(function, "other_threads_cpu_s")), i};
+    }
+    qsort(rows, count, sizeof *rows, order_threaded);
+    print_threaded(page, rows, count, sum_s, allowance);
+    free(rows);
+}

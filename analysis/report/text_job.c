@@ -1,0 +1,339 @@
+/* The text report of a job: what surrounds its runs, and how much of them fits. */
+#include "analysis/report/report.h"
+#include "analysis/report/sections.h"
+
+#define REPORT_MAX_LINES 60
+#define OVERHEAD_PCT_TELLING 20
+#define LATE_STEPS_NAMED 2
+#define RUN_PROGRAM_COLUMNS 20
+#define UNSAMPLED_PROGRAM_COLUMNS 24
+
+/* The first that fits in REPORT_MAX_LINES is used. The columns are those of struct allowance. */
+static const struct allowance allowances[] = {
+    {3, 8, 3, 14, 5, 16, 3, 0.5, 3, 10}, {3, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
+    {2, 8, 2, 6, 3, 4, 3, 1, 1, 8},      {1, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
+    {1, 6, 3, 8, 3, 5, 2, 1, 2, 8},      {1, 4, 2, 5, 2, 3, 1, 2, 1, 6},
+    {1, 3, 1, 3, 1, 2, 1, 10, 0, 4},     {1, 1, 1, 1, 0, 2, 1, 30, 0, 2},
+};
+
+static const struct allowance everything = {
+    SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, 0, SIZE_MAX, SIZE_MAX,
+};
+
+static void print_title(struct page *page, const json_t *report)
+{
+    const json_t *job = json_object_get(report, "job");
+    struct phrase title = phrase("siteprof");
+
+    if (count_at(job, "array_job_id"))
+        phrase_add(&title, ": job %lld_%lld (%lld)", count_at(job, "array_job_id"),
+                   count_at(job, "array_task_id"), count_at(job, "id"));
+    else if (count_at(job, "id"))
+        phrase_add(&title, ": job %lld", count_at(job, "id"));
+    if (json_is_integer(json_object_get(job, "step")))
+        phrase_add(&title, ", step %s",
+                   text_at(json_array_get(json_object_get(report, "steps"), 0), "name"));
+    if (count_at(job, "restart_count"))
+        phrase_add(&title, ", restart %lld", count_at(job, "restart_count"));
+    page_rule(page, '=', title.text);
+}
+
+static void add_late_steps(struct phrase *text, const json_t *report)
+{
+    long long late = 0;
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        long long nodes = count_at(step, "nodes");
+
+        if (count_at(step, "nodes_final") >= nodes || ++late > LATE_STEPS_NAMED)
+            continue;
+        if (count_at(step, "nodes_reported") < nodes)
+            phrase_add(text, " Step %.16s has reported from %lld of %s.", text_at(step, "name"),
+                       count_at(step, "nodes_reported"), phrase_count(nodes, "node").text);
+        else
+            phrase_add(text, " Step %.16s has yet to report its end.", text_at(step, "name"));
+    }
+    if (late > LATE_STEPS_NAMED)
+        phrase_add(text, " In all, %lld steps are unfinished.", late);
+}
+
+static void print_partial(struct page *page, const json_t *report, const char *note)
+{
+    const json_t *quality = json_object_get(report, "quality");
+    long long missing = count_at(quality, "ranks_missing");
+    struct phrase text = {""};
+
+    add_late_steps(&text, report);
+    if (missing > 0)
+        phrase_add(&text, " %s %s missing.", phrase_count(missing, "rank").text,
+                   missing == 1 ? "is" : "are");
+    if (count_at(quality, "profiles_unreadable") > 0)
+        phrase_add(&text, " %s could not be read.",
+                   phrase_count(count_at(quality, "profiles_unreadable"), "node profile").text);
+    if (count_at(quality, "profiles_failed") > 0)
+        phrase_add(&text, " Node %.64s was not profiled: %.240s.", text_at(quality, "problem_node"),
+                   text_at(quality, "problem"));
+    if (count_at(quality, "profiles_failed") > 1)
+        phrase_add(&text, " In all, %lld node profiles are lacking.",
+                   count_at(quality, "profiles_failed"));
+    if (note)
+        phrase_add(&text, " %s", note);
+    if (*text.text || !flag_at(report, "complete"))
+        page_paragraph(page, "Note", PAGE_LABEL_COLUMNS,
+                       phrase("This report is partial.%s", text.text).text);
+}
+
+static struct phrase job_ending(const json_t *job, const char *ending)
+{
+    if (text_at_is(job, "state", "RUNNING"))
+        return phrase("still running");
+    return phrase("%s, %s", text_at(job, "state"), ending);
+}
+
+static long long count_runs(const json_t *report)
+{
+    return (long long)json_array_size(json_object_get(report, "runs"))
+           + count_at(json_object_get(report, "runs_omitted"), "count");
+}
+
+static void print_job(struct page *page, const json_t *report)
+{
+    const json_t *job = json_object_get(report, "job");
+    struct phrase text = phrase("%s on %s", phrase_duration(figure_at(job, "elapsed_s")).text,
+                                phrase_count(count_at(job, "nodes"), "node").text);
+
+    if (count_runs(report) > 1)
+        phrase_add(&text, ", %lld runs", count_runs(report));
+    page_field(page, "Job", text.text,
+               job_ending(job, text_at(json_object_get(job, "ending"), "text")).text);
+}
+
+static void print_run_row(struct page *page, size_t index, const json_t *run)
+{
+    bool forked = flag_at(run, "forked");
+    bool parallel = count_at(run, "ranks_reported") > 1 && !forked;
+    double balance_pct = figure_at(json_object_get(run, "efficiency"), "load_balance_pct");
+    double mpi_pct = figure_at(json_object_get(run, "shares"), "mpi_pct");
+    struct phrase program = phrase("%s%s", text_at(run, "program"), forked ? " (forked)" : "");
+
+    page_line(page, "%4zu  %s %6lld %7s %8s %4s %7s  %s", index + 1,
+              phrase_cell(program.text, RUN_PROGRAM_COLUMNS).text, count_at(run, "ranks"),
+              phrase_seconds(figure_at(run, "elapsed_s")).text,
+              phrase_seconds(figure_at(run, "cpu_s")).text,
+              flag_at(run, "uses_mpi") ? phrase_figure(mpi_pct, 0, "%").text : "",
+              parallel ? phrase_figure(balance_pct, 0, "%").text : "",
+              text_at_is(json_object_get(run, "ending"), "kind", "unknown")
+                  ? "not seen"
+                  : text_at(json_object_get(run, "ending"), "text"));
+}
+
+static void print_run_list(struct page *page, const json_t *report,
+                           const struct allowance *allowance)
+{
+    double rest_cpu_s = fmax(0, figure_at(json_object_get(report, "runs_omitted"), "cpu_s"));
+    long long rest = count_runs(report);
+    const json_t *run;
+    size_t i;
+
+    page_gap(page);
+    page_line(page, " Run  %-*s  Ranks Elapsed   Core-s  MPI Balance  Ending", RUN_PROGRAM_COLUMNS,
+              "Program");
+    json_array_foreach(json_object_get(report, "runs"), i, run) {
+        if (i < allowance->listed_runs) {
+            print_run_row(page, i, run);
+            rest--;
+        } else {
+            rest_cpu_s += figure_at(run, "cpu_s");
+        }
+    }
+    if (rest > 0)
+        page_line(page, "      and %s, which used %s core-seconds",
+                  phrase_count(rest, "smaller run").text, phrase_amount(rest_cpu_s).text);
+}
+
+static void print_many_runs(struct page *page, const json_t *report,
+                            const struct allowance *allowance)
+{
+    const json_t *runs = json_object_get(report, "runs");
+
+    print_job(page, report);
+    print_trouble(page, report, allowance);
+    print_run_list(page, report, allowance);
+    for (size_t i = 0; i < json_array_size(runs) && i < allowance->detailed_runs; i++) {
+        page_gap(page);
+        page_rule(page, '-', phrase("run %zu of %lld", i + 1, count_runs(report)).text);
+        print_run_head(page, json_array_get(runs, i), run_ending(json_array_get(runs, i)).text);
+        print_run_body(page, json_array_get(runs, i), allowance);
+    }
+    if (json_array_size(runs) > allowance->detailed_runs)
+        page_field(page, "More", "`siteprof report --all` shows every run in full.", "");
+}
+
+/* The job needs a line of its own only if it ended otherwise than its run. */
+static void print_only_run(struct page *page, const json_t *report,
+                           const struct allowance *allowance)
+{
+    const json_t *job = json_object_get(report, "job");
+    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    struct phrase ending = run_ending(run);
+
+    if (json_equal(json_object_get(job, "ending"), json_object_get(run, "ending")))
+        ending = job_ending(job, ending.text);
+    else
+        print_job(page, report);
+    print_run_head(page, run, ending.text);
+    print_trouble(page, report, allowance);
+    print_run_body(page, run, allowance);
+}
+
+static void print_no_run(struct page *page, const json_t *report)
+{
+    bool unsampled = json_array_size(json_object_get(report, "not_sampled")) > 0;
+
+    print_job(page, report);
+    page_gap(page);
+    page_paragraph(
+        page, "", 0,
+        unsampled ? "There is no profile to show: no program that could be sampled ran for long."
+                  : "There is no profile to show: apart from shells and launchers, no "
+                    "program ran for long enough. A few seconds of work will give one.");
+    page_gap(page);
+}
+
+static const char *reason_text(const json_t *row)
+{
+    static const char *const reasons[][2] = {
+        {"static", "statically linked"},
+        {"setuid", "setuid"},
+        {"foreign", "32-bit or for another libc"},
+        {"excluded", "excluded by the site"},
+        {"environment", "environment was cleared"},
+        {"hidden", "in a container"},
+    };
+
+    for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++) {
+        if (text_at_is(row, "reason", reasons[i][0]))
+            return reasons[i][1];
+    }
+    return "reason unknown";
+}
+
+static void print_unsampled(struct page *page, const json_t *report,
+                            const struct allowance *allowance)
+{
+    const json_t *rows = json_object_get(report, "not_sampled");
+    size_t shown = 0;
+    size_t rest;
+
+    for (; shown < json_array_size(rows) && shown < allowance->unsampled; shown++) {
+        const json_t *row = json_array_get(rows, shown);
+        struct phrase text = phrase_cut(text_at(row, "program"), UNSAMPLED_PROGRAM_COLUMNS);
+
+        if (count_at(row, "processes") > 1)
+            phrase_add(&text, " (%lld processes)", count_at(row, "processes"));
+        phrase_add(&text, " was not sampled: %s", reason_text(row));
+        if (!isnan(figure_at(row, "cpu_s")))
+            phrase_add(&text, "; %s core-seconds", phrase_amount(figure_at(row, "cpu_s")).text);
+        page_paragraph(page, shown == 0 ? "Skipped" : "", PAGE_LABEL_COLUMNS,
+                       phrase("%s.", text.text).text);
+    }
+    rest = json_array_size(rows) - shown + (size_t)count_at(report, "not_sampled_omitted");
+    if (rest > 0)
+        page_field(page, "",
+                   phrase("Likewise %s.", phrase_count((long long)rest, "other program").text).text,
+                   "");
+}
+
+static void print_footer(struct page *page, const json_t *report)
+{
+    const json_t *other = json_object_get(report, "other");
+    const json_t *quality = json_object_get(report, "quality");
+    struct phrase text = phrase("not available.");
+
+    if (count_at(other, "processes") > 0)
+        page_paragraph(page, "Other", PAGE_LABEL_COLUMNS,
+                       phrase("%s core-seconds in %s (shells, launchers, ...).",
+                              phrase_amount(figure_at(other, "cpu_s")).text,
+                              phrase_count(count_at(other, "processes"), "other process").text)
+                           .text);
+    /* As a share of next to nothing, the fixed cost of starting would read as thousands of percent.
+     */
+    if (figure_at(quality, "overhead_pct") > OVERHEAD_PCT_TELLING
+        && figure_at(quality, "overhead_cpu_s") < 1)
+        text = phrase("%s core-seconds, as measured.",
+                      phrase_amount(figure_at(quality, "overhead_cpu_s")).text);
+    else if (!isnan(figure_at(quality, "overhead_pct")))
+        text = phrase("%.2f%% of the job's CPU time (%s core-seconds), as measured.",
+                      figure_at(quality, "overhead_pct"),
+                      phrase_amount(figure_at(quality, "overhead_cpu_s")).text);
+    page_paragraph(page, "Overhead", PAGE_LABEL_COLUMNS, text.text);
+    if (count_at(quality, "processes_lost") > 0)
+        page_field(page, "Lost",
+                   phrase("%s, for lack of room to record them.",
+                          phrase_count(count_at(quality, "processes_lost"), "process").text)
+                       .text,
+                   "");
+    if (*text_at(report, "url"))
+        page_link(page, "Details", text_at(report, "url"));
+    page_rule(page, '=', "");
+}
+
+static size_t print_within(const json_t *report, const char *note,
+                           const struct allowance *allowance, FILE *out)
+{
+    struct page page = {.out = out};
+    size_t runs = json_array_size(json_object_get(report, "runs"));
+
+    print_title(&page, report);
+    print_partial(&page, report, note);
+    if (runs == 0)
+        print_no_run(&page, report);
+    else if (runs == 1)
+        print_only_run(&page, report, allowance);
+    else
+        print_many_runs(&page, report, allowance);
+    print_unsampled(&page, report, allowance);
+    print_footer(&page, report);
+    return page.lines;
+}
+
+static void print_only_tables(const json_t *report, const struct report_options *options, FILE *out)
+{
+    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    struct page page = {.out = out};
+
+    print_title(&page, report);
+    print_partial(&page, report, options->note);
+    if (!run) {
+        print_no_run(&page, report);
+        return;
+    }
+    page_field(&page, "Program", text_at(run, "command"), run_ending(run).text);
+    print_tables(&page, run, options);
+    if (count_runs(report) > 1) {
+        page_gap(&page);
+        page_line(&page, "This is the largest of %lld runs; --run N picks another.",
+                  count_runs(report));
+    }
+}
+
+void report_print(const json_t *report, const struct report_options *options, FILE *out)
+{
+    const struct allowance *last = &allowances[sizeof allowances / sizeof *allowances - 1];
+    const struct allowance *allowance = allowances;
+    const char *note = options ? options->note : NULL;
+
+    if (options && options->tables && !options->all) {
+        print_only_tables(report, options, out);
+        return;
+    }
+    if (options && options->all) {
+        print_within(report, note, &everything, out);
+        return;
+    }
+    while (allowance < last && print_within(report, note, allowance, NULL) > REPORT_MAX_LINES)
+        allowance++;
+    print_within(report, note, allowance, out);
+}

@@ -1,0 +1,238 @@
+/* One run as text: its header, verdict, advice, tables and quality. */
+#include "analysis/report/sections.h"
+#include "common/base/text.h"
+
+#define BLOCKED_MIN_PCT 5
+#define CORE_WAIT_MIN_SHARE 0.05
+#define FINDING_INDENT 4
+#define HOUR_S 3600
+
+struct phrase run_ending(const json_t *run)
+{
+    const json_t *ending = json_object_get(run, "ending");
+    struct phrase text = phrase("%s", text_at(ending, "text"));
+    bool failed = count_at(ending, "code") != 0 || text_at_is(ending, "kind", "out_of_memory");
+
+    if (failed && count_at(run, "ranks") > 1)
+        phrase_add(&text, " (%s %lld)", rank_noun(run), count_at(run, "ending_rank"));
+    return text;
+}
+
+static void print_layout(struct page *page, const json_t *run)
+{
+    struct phrase layout = phrase(
+        "%s, %s x %s", phrase_count(count_at(run, "nodes"), "node").text,
+        phrase_count(count_at(run, "ranks"), flag_at(run, "forked") ? "forked worker" : "rank")
+            .text,
+        phrase_count(count_at(run, "threads"), "thread").text);
+
+    page_field(page, "Layout", layout.text, text_at(run, "mpi"));
+}
+
+static void print_time(struct page *page, const json_t *run)
+{
+    double used = figure_at(run, "cpu_s");
+    double allocated = figure_at(run, "allocated_core_s");
+    double unit_s = fmax(used, allocated) >= 10 * HOUR_S ? HOUR_S : 1;
+    const char *unit = unit_s > 1 ? "core-hours" : "core-seconds";
+    struct phrase allowed = phrase_amount(allocated / unit_s);
+    struct phrase time = phrase("%s elapsed; %s", phrase_duration(figure_at(run, "elapsed_s")).text,
+                                phrase_amount(used / unit_s).text);
+
+    if (isnan(allocated))
+        phrase_add(&time, " %s used", unit);
+    else if (used <= allocated)
+        phrase_add(&time, " of %s allocated %s used", allowed.text, unit);
+    else
+        phrase_add(&time, " %s used, %s allocated", unit, allowed.text);
+    page_paragraph(page, "Time", PAGE_LABEL_COLUMNS, time.text);
+}
+
+static void print_memory(struct page *page, const json_t *run)
+{
+    const json_t *peak = json_object_get(run, "peak_rss_kib");
+    struct phrase memory = phrase("peak %s", phrase_memory(figure_at(peak, "max")).text);
+
+    if (isnan(figure_at(peak, "max")))
+        memory = phrase("not available");
+    else if (count_at(run, "ranks") > 1)
+        phrase_add(&memory, " (%s %lld), least %s (%s %lld)", rank_noun(run),
+                   count_at(peak, "max_rank"), phrase_memory(figure_at(peak, "min")).text,
+                   rank_noun(run), count_at(peak, "min_rank"));
+    page_field(page, "Memory", memory.text, "");
+}
+
+static struct phrase percent_at(const json_t *object, const char *key)
+{
+    return phrase_figure(figure_at(object, key), 0, "%");
+}
+
+static bool is_parallel(const json_t *run)
+{
+    return count_at(run, "ranks_reported") > 1 && !flag_at(run, "forked");
+}
+
+static const char *verdict_word(const json_t *run)
+{
+    static const char *const words[][2] = {
+        {"compute", "Compute-bound: "},
+        {"mpi", "MPI-bound: "},
+        {"io", "I/O-bound: "},
+        {"idle", "Idle: "},
+    };
+
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (text_at_is(run, "verdict", words[i][0]))
+            return words[i][1];
+    }
+    return "";
+}
+
+static void print_verdict(struct page *page, const json_t *run)
+{
+    const json_t *shares = json_object_get(run, "shares");
+    struct phrase verdict = phrase(
+        "%s%s compute, %s MPI, %s I/O", verdict_word(run), percent_at(shares, "compute_pct").text,
+        percent_at(shares, "mpi_pct").text, percent_at(shares, "io_pct").text);
+
+    if (figure_at(shares, "idle_pct") >= BLOCKED_MIN_PCT)
+        phrase_add(&verdict, ", %s blocked", percent_at(shares, "idle_pct").text);
+    if (is_parallel(run))
+        phrase_add(&verdict, ". Load balance %s",
+                   percent_at(json_object_get(run, "efficiency"), "load_balance_pct").text);
+    if (text_at_is(run, "verdict", "compute")
+        && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
+        phrase_add(&verdict, ". The main thread waits for others, which compute");
+    if (text_at_is(run, "verdict", "too_short"))
+        verdict = phrase("Too short to judge: that takes a second or more of work");
+    page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, phrase("%s.", verdict.text).text);
+    if (flag_at(run, "healthy"))
+        page_field(page, "", "This run looks healthy: no check found anything to change.", "");
+    if (*text_at(run, "gpu_library"))
+        page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
+                       phrase("GPU time is not measured, and the program loads %.24s.",
+                              text_file_name(text_at(run, "gpu_library")))
+                           .text);
+}
+
+static void print_findings(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    const json_t *findings = json_object_get(run, "findings");
+    size_t count = json_array_size(findings);
+
+    if (count == 0)
+        return;
+    page_gap(page);
+    page_line(page, "What to do first");
+    for (size_t i = 0; i < count && i < allowance->findings; i++)
+        page_paragraph(page, phrase("%2zu.", i + 1).text, FINDING_INDENT,
+                       text_at(json_array_get(findings, i), "text"));
+    if (count > allowance->findings)
+        page_line(page, "    `siteprof report --all` has %zu more.", count - allowance->findings);
+}
+
+static void print_efficiency(struct page *page, const json_t *run)
+{
+    const json_t *efficiency = json_object_get(run, "efficiency");
+
+    if (is_parallel(run) && flag_at(run, "uses_mpi") && !text_at_is(run, "verdict", "too_short"))
+        page_line(page, "%-*sCommunication efficiency %s, parallel efficiency %s.",
+                  PAGE_LABEL_COLUMNS, "MPI", percent_at(efficiency, "communication_pct").text,
+                  percent_at(efficiency, "parallel_pct").text);
+    if (figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s"))
+        page_line(page, "%-*sBeyond the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
+                  "Cores",
+                  count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
+                  phrase_duration(figure_at(run, "core_wait_s")).text);
+}
+
+static struct phrase sampling_losses(const json_t *quality)
+{
+    struct phrase losses = {""};
+
+    if (count_at(quality, "samples_dropped") > 0)
+        phrase_add(&losses, " %s dropped.",
+                   phrase_count(count_at(quality, "samples_dropped"), "sample").text);
+    if (count_at(quality, "stacks_cut") > 0)
+        phrase_add(&losses, " %s cut short.",
+                   phrase_count(count_at(quality, "stacks_cut"), "stack").text);
+    if (count_at(quality, "threads_not_sampled") > 0)
+        phrase_add(&losses, " %s not sampled.",
+                   phrase_count(count_at(quality, "threads_not_sampled"), "thread").text);
+    if (count_at(quality, "lowest_rate_hz") < count_at(quality, "asked_rate_hz"))
+        phrase_add(&losses, " The rate was lowered from %lld to %lld Hz to keep the overhead down.",
+                   count_at(quality, "asked_rate_hz"), count_at(quality, "lowest_rate_hz"));
+    return losses;
+}
+
+static void print_quality(struct page *page, const json_t *run)
+{
+    const json_t *quality = json_object_get(run, "quality");
+    struct phrase text = phrase("%lld of %s; %s", count_at(run, "ranks_reported"),
+                                phrase_count(count_at(run, "ranks"), rank_noun(run)).text,
+                                phrase_count(count_at(quality, "samples"), "sample").text);
+
+    if (!isnan(figure_at(quality, "rate_hz")))
+        phrase_add(&text, " at %.0f Hz", figure_at(quality, "rate_hz"));
+    if (!isnan(figure_at(quality, "share_error_pct")))
+        phrase_add(&text, "; shares +/-%.*f points", figure_at(quality, "share_error_pct") < 2,
+                   fmax(0.1, figure_at(quality, "share_error_pct")));
+    page_paragraph(page, "Quality", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
+    if (count_at(run, "ranks_reported") > 1 && !isnan(figure_at(run, "noise_pct")))
+        page_line(page, "%*sNoise alone shows %s imbalance overall; ~ marks rows within theirs.",
+                  PAGE_LABEL_COLUMNS, "", percent_at(run, "noise_pct").text);
+    page_paragraph(page, "", PAGE_LABEL_COLUMNS, sampling_losses(quality).text);
+}
+
+static void print_history(struct page *page, const json_t *history)
+{
+    struct phrase runs = phrase("its previous %lld runs (typically %s)", count_at(history, "runs"),
+                                phrase_duration(figure_at(history, "typical_s")).text);
+    struct phrase text = phrase("In line with %s.", runs.text);
+
+    if (!json_is_object(history))
+        return;
+    if (!text_at_is(history, "verdict", "usual"))
+        text = phrase("%.0f%% %s than %s.", fabs(figure_at(history, "change_pct")),
+                      text_at(history, "verdict"), runs.text);
+    if (*text_at(history, "function"))
+        phrase_add(&text, " %s went from %s to %s.",
+                   phrase_function(text_at(history, "function"), 36).text,
+                   phrase_duration(figure_at(history, "function_before_s")).text,
+                   phrase_duration(figure_at(history, "function_s")).text);
+    page_paragraph(page, "History", PAGE_LABEL_COLUMNS, text.text);
+}
+
+void print_run_head(struct page *page, const json_t *run, const char *ending)
+{
+    page_field(page, "Program", text_at(run, *text_at(run, "command") ? "command" : "program"),
+               ending);
+    print_layout(page, run);
+    print_time(page, run);
+    print_history(page, json_object_get(run, "history"));
+    print_memory(page, run);
+    print_stopped(page, run);
+    print_verdict(page, run);
+}
+
+void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    print_findings(page, run, allowance);
+    print_functions(page, run, allowance);
+    print_other_threads(page, run, allowance);
+    if (allowance->lines != SIZE_MAX) {
+        print_named_regions(page, run, allowance->functions / 2);
+        print_regions(page, run, allowance->lines);
+        print_hot_lines(page, run, allowance->lines);
+        print_traffic(page, run, allowance->functions / 2);
+    }
+    print_ranks(page, run, allowance);
+    if (allowance->lines == SIZE_MAX)
+        print_tables(page, run, &(struct report_options){.all = true});
+    page_gap(page);
+    print_efficiency(page, run);
+    print_traffic_notes(page, run);
+    if (allowance->lines > 0)
+        print_resources(page, run);
+    print_quality(page, run);
+}

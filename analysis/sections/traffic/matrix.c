@@ -1,0 +1,106 @@
+/* Merges the rows of the communication matrix that a run's ranks recorded. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/sections/traffic/ledgers.h"
+
+static int order_pairs(const void *left, const void *right)
+{
+    const struct rank_pair *a = left;
+    const struct rank_pair *b = right;
+
+    return ORDER(a->from, b->from) ?: ORDER(a->to, b->to);
+}
+
+static int order_rank(const void *rank, const void *row)
+{
+    return ORDER(*(const uint32_t *)rank, ((const struct rank_row *)row)->rank);
+}
+
+static const struct rank_row *find_rank(const struct run *run, uint32_t rank)
+{
+    return bsearch(&rank, run->rank_rows, run->ranks_reported, sizeof *run->rank_rows, order_rank);
+}
+
+/* A pair comes twice if one rank put to the other, and the other got from it. */
+static void fold_pairs(struct matrix *matrix)
+{
+    size_t kept = 0;
+
+    qsort(matrix->pairs, matrix->pair_count, sizeof *matrix->pairs, order_pairs);
+    for (size_t i = 0; i < matrix->pair_count; i++) {
+        if (kept > 0 && order_pairs(&matrix->pairs[kept - 1], &matrix->pairs[i]) == 0) {
+            matrix->pairs[kept - 1].bytes += matrix->pairs[i].bytes;
+            matrix->pairs[kept - 1].messages += matrix->pairs[i].messages;
+        } else {
+            matrix->pairs[kept++] = matrix->pairs[i];
+        }
+    }
+    matrix->pair_count = kept;
+}
+
+static void add_up(const struct run *run, struct matrix *matrix)
+{
+    for (size_t i = 0; i < matrix->pair_count; i++) {
+        const struct rank_pair *pair = &matrix->pairs[i];
+        const struct rank_row *from = find_rank(run, pair->from);
+        const struct rank_row *to = find_rank(run, pair->to);
+
+        matrix->bytes += (double)pair->bytes;
+        matrix->messages += (double)pair->messages;
+        if (from && to && strcmp(from->node, to->node) == 0)
+            matrix->within_nodes_bytes += (double)pair->bytes;
+        else if (from && to)
+            matrix->between_nodes_bytes += (double)pair->bytes;
+    }
+}
+
+static const struct ledger_record *exact_ledger(const struct process_record *process)
+{
+    return ledger_is_whole(process) && process->ledger->mpi == MPI_COUNTING__EXACT ? process->ledger
+                                                                                   : NULL;
+}
+
+/* They differ when srun starts copies of a program that each form a world of their own. */
+static bool ranks_are_the_worlds(const struct cohort *cohort, const struct run *run)
+{
+    for (size_t i = 0; i < cohort->count; i++) {
+        const struct ledger_record *ledger = exact_ledger(cohort->members[i]);
+
+        if (ledger && ledger->world_rank != run->rank_rows[i].rank)
+            return false;
+    }
+    return true;
+}
+
+static void add_rank(const struct ledger_record *ledger, bool placed, struct matrix *matrix)
+{
+    matrix->unplaced_bytes += ledger->unplaced_bytes;
+    if (ledger->world_size > matrix->ranks)
+        matrix->ranks = ledger->world_size;
+    for (size_t i = 0; i < ledger->pair_count; i++) {
+        if (placed)
+            matrix->pairs[matrix->pair_count++] = ledger->pairs[i];
+        else
+            matrix->unplaced_bytes += (double)ledger->pairs[i].bytes;
+    }
+}
+
+int matrix_merge(struct analysis *analysis, const struct cohort *cohort, const struct run *run,
+                 struct matrix *matrix)
+{
+    bool placed = ranks_are_the_worlds(cohort, run);
+    size_t count = 0;
+
+    for (size_t i = 0; i < cohort->count; i++)
+        count += exact_ledger(cohort->members[i]) ? cohort->members[i]->ledger->pair_count : 0;
+    if (!(matrix->pairs = arena_array(&analysis->arena, count, sizeof *matrix->pairs)))
+        return -1;
+    for (size_t i = 0; i < cohort->count; i++) {
+        if (exact_ledger(cohort->members[i]))
+            add_rank(cohort->members[i]->ledger, placed, matrix);
+    }
+    fold_pairs(matrix);
+    add_up(run, matrix);
+    return 0;
+}

@@ -1,0 +1,264 @@
+/* What mode full counted, as text: MPI calls, message sizes, the matrix's totals and files. */
+#include "common/base/text.h"
+#include "analysis/report/sections.h"
+
+#define CALL_COLUMNS 24
+#define PATH_COLUMNS 24
+#define BAR_COLUMNS 30
+#define CELLS_SHOWN 10
+
+/* The report itself shows files only if they matter. */
+#define FILES_MIN_SHARE 0.01
+
+static struct phrase bytes_cell(double bytes)
+{
+    return isnan(bytes) ? phrase("%s", "") : phrase_bytes(bytes);
+}
+
+static struct phrase count_cell(double count)
+{
+    return count < 1e9 ? phrase("%.0f", count) : phrase("%.3g", count);
+}
+
+static const json_t *calls_of(const json_t *run)
+{
+    return json_object_get(json_object_get(run, "mpi_traffic"), "calls");
+}
+
+static const json_t *matrix_of(const json_t *run)
+{
+    return json_object_get(json_object_get(run, "mpi_traffic"), "matrix");
+}
+
+static void print_calls(struct page *page, const json_t *run, size_t most)
+{
+    const json_t *calls = calls_of(run);
+    bool estimated = false;
+
+    page_line(page, "  %-*s %10s %10s %10s %8s %8s", CALL_COLUMNS, "MPI call, mean rank", "Calls",
+              "Bytes", "Each", "Wall s", "Waiting");
+    for (size_t i = 0; i < json_array_size(calls) && i < most; i++) {
+        const json_t *call = json_array_get(calls, i);
+        double wait_s = mean_at(call, "wait_s");
+
+        estimated |= !isnan(wait_s);
+        page_line(page, "  %s %10s %10s %10s %8s %8s",
+                  phrase_cell(text_at(call, "name"), CALL_COLUMNS).text,
+                  count_cell(ceil(mean_at(call, "calls"))).text,
+                  bytes_cell(mean_at(call, "bytes")).text,
+                  bytes_cell(figure_at(call, "total_bytes") / figure_at(call, "total_calls")).text,
+                  phrase_seconds(mean_at(call, "time_s")).text,
+                  isnan(wait_s) ? "" : phrase_seconds(wait_s).text);
+    }
+    if (estimated)
+        page_line(page,
+                  "  Waiting for late ranks is an estimate: the time beyond the fastest calls'.");
+}
+
+static void print_matrix_totals(struct page *page, const json_t *run)
+{
+    const json_t *matrix = matrix_of(run);
+    struct phrase text;
+
+    if (!json_is_object(matrix))
+        return;
+    text =
+        phrase("%s in %s: %s within nodes, %s between", bytes_cell(figure_at(matrix, "bytes")).text,
+               phrase_count(count_at(matrix, "messages"), "message").text,
+               bytes_cell(figure_at(matrix, "within_nodes_bytes")).text,
+               bytes_cell(figure_at(matrix, "between_nodes_bytes")).text);
+    if (count_at(matrix, "unplaced_bytes") > 0)
+        phrase_add(&text, "; %s more to ranks not listed",
+                   bytes_cell(figure_at(matrix, "unplaced_bytes")).text);
+    page_paragraph(page, "Sent", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
+}
+
+static void print_sizes(struct page *page, const json_t *call)
+{
+    const json_t *sizes = json_object_get(call, "sizes");
+    const json_t *size;
+    double most = 1;
+    size_t i;
+
+    json_array_foreach(sizes, i, size)
+        most = fmax(most, (double)count_at(size, "messages"));
+    json_array_foreach(sizes, i, size) {
+        double messages = (double)count_at(size, "messages");
+        char bar[BAR_COLUMNS + 1] = "";
+
+        memset(bar, '#', (size_t)ceil(messages / most * BAR_COLUMNS));
+        page_line(page, "  %s %10s %10s  %s",
+                  phrase_cell(i == 0 ? text_at(call, "name") : "", CALL_COLUMNS).text,
+                  bytes_cell(figure_at(size, "min_bytes")).text, count_cell(messages).text, bar);
+    }
+}
+
+static struct phrase describe_bin(const json_t *matrix, long long bin)
+{
+    double width = (double)count_at(matrix, "ranks_per_bin");
+    double first = (double)bin * width;
+    double last = fmin(first + width, (double)count_at(matrix, "ranks")) - 1;
+
+    return last > first ? phrase("%.0f-%.0f", first, last) : phrase("%.0f", first);
+}
+
+/* Returns the index of the heaviest cell that comes after `last` in that order, or SIZE_MAX. */
+static size_t find_next_cell(const json_t *cells, size_t last)
+{
+    long long limit = last == SIZE_MAX ? INT64_MAX : count_at(json_array_get(cells, last), "bytes");
+    size_t found = SIZE_MAX;
+    long long most = -1;
+
+    for (size_t i = 0; i < json_array_size(cells); i++) {
+        long long bytes = count_at(json_array_get(cells, i), "bytes");
+
+        if ((bytes < limit || (bytes == limit && i > last)) && bytes > most) {
+            most = bytes;
+            found = i;
+        }
+    }
+    return found;
+}
+
+static void print_heaviest_cells(struct page *page, const json_t *matrix)
+{
+    const json_t *cells = json_object_get(matrix, "cells");
+    size_t at = SIZE_MAX;
+
+    if (json_array_size(cells) == 0)
+        return;
+    page_gap(page);
+    page_line(page, "  %15s %15s %10s %10s", "From rank", "To rank", "Bytes", "Messages");
+    for (size_t shown = 0; shown < CELLS_SHOWN && (at = find_next_cell(cells, at)) != SIZE_MAX;
+         shown++) {
+        const json_t *cell = json_array_get(cells, at);
+
+        page_line(page, "  %15s %15s %10s %10s", describe_bin(matrix, count_at(cell, "from")).text,
+                  describe_bin(matrix, count_at(cell, "to")).text,
+                  bytes_cell(figure_at(cell, "bytes")).text,
+                  count_cell(figure_at(cell, "messages")).text);
+    }
+    if (json_array_size(cells) > CELLS_SHOWN)
+        page_line(page, "  (and %zu more)", json_array_size(cells) - CELLS_SHOWN);
+}
+
+static const char *why_not_counted(const json_t *traffic)
+{
+    if (text_at_is(traffic, "not_counted", "unrecognised"))
+        return "This MPI is not recognised, so its calls were only sampled, as in mode lite.";
+    if (text_at_is(traffic, "not_counted", "unseen"))
+        return "No MPI call came through the wrappers, as when MPI is linked statically, so MPI "
+               "was only sampled, as in mode lite.";
+    return "MPI calls could not be counted, so they were only sampled, as in mode lite.";
+}
+
+static void print_shortfall(struct page *page, const json_t *run, const char *key, const char *what)
+{
+    const json_t *figures = json_object_get(run, key);
+
+    if (count_at(figures, "ranks_counted") < count_at(run, "ranks_reported"))
+        page_paragraph(page, "Counts", PAGE_LABEL_COLUMNS,
+                       phrase("%s could be counted in only %lld of %s.", what,
+                              count_at(figures, "ranks_counted"),
+                              phrase_count(count_at(run, "ranks_reported"), rank_noun(run)).text)
+                           .text);
+}
+
+void print_traffic_notes(struct page *page, const json_t *run)
+{
+    const json_t *traffic = json_object_get(run, "mpi_traffic");
+
+    print_matrix_totals(page, run);
+    if (*text_at(traffic, "not_counted"))
+        page_paragraph(page, "Counts", PAGE_LABEL_COLUMNS, why_not_counted(traffic));
+    else if (json_is_object(traffic))
+        print_shortfall(page, run, "mpi_traffic", "MPI calls");
+    if (json_object_get(run, "file_io"))
+        print_shortfall(page, run, "file_io", "File I/O");
+}
+
+void print_message_table(struct page *page, const json_t *run, const struct report_options *options)
+{
+    const json_t *call;
+    size_t i;
+
+    if (json_array_size(calls_of(run)) > 0) {
+        print_calls(page, run, SIZE_MAX);
+        page_gap(page);
+        page_line(page, "  %-*s %10s %10s", CALL_COLUMNS, "Message sizes, all ranks", "At least",
+                  "Messages");
+    }
+    json_array_foreach(calls_of(run), i, call)
+        print_sizes(page, call);
+    print_heaviest_cells(page, matrix_of(run));
+    if (!options->all)
+        print_traffic_notes(page, run);
+}
+
+/* The end of a path says most. */
+static struct phrase path_cell(const char *path)
+{
+    const char *tail = path;
+
+    while (text_columns(tail) > PATH_COLUMNS - 3 && *tail && strchr(tail + 1, '/'))
+        tail = strchr(tail + 1, '/');
+    if (text_columns(path) <= PATH_COLUMNS)
+        return phrase_cut(path, PATH_COLUMNS);
+    if (text_columns(tail) > PATH_COLUMNS - 3)
+        return phrase_cut(text_file_name(path), PATH_COLUMNS);
+    return phrase("...%s", tail);
+}
+
+static void print_file(struct page *page, const json_t *file, const char *name)
+{
+    double bytes = figure_at(file, "read_bytes") + figure_at(file, "written_bytes");
+    double moving_s = figure_at(file, "read_s") + figure_at(file, "write_s");
+
+    page_line(page, "%6s %9s %9s %9s %7s %9s  %s",
+              count_at(file, "ranks") > 0 ? phrase("%lld", count_at(file, "ranks")).text : "",
+              bytes_cell(figure_at(file, "read_bytes")).text,
+              bytes_cell(figure_at(file, "written_bytes")).text,
+              count_cell(figure_at(file, "reads") + figure_at(file, "writes")).text,
+              phrase_seconds(figure_at(file, "time_s")).text,
+              bytes_cell(moving_s > 0 ? bytes / moving_s : NAN).text, name);
+}
+
+static void print_files(struct page *page, const json_t *io, size_t most)
+{
+    const json_t *files = json_object_get(io, "files");
+
+    page_line(page, "%6s %9s %9s %9s %7s %9s  File, all ranks", "Ranks", "Read", "Written", "Calls",
+              "Wall s", "A second");
+    for (size_t i = 0; i < json_array_size(files) && i < most; i++)
+        print_file(page, json_array_get(files, i),
+                   path_cell(text_at(json_array_get(files, i), "path")).text);
+    if (json_array_size(files) > most || json_is_object(json_object_get(io, "other")))
+        print_file(page, json_object_get(io, "total"), "(all files)");
+}
+
+void print_file_table(struct page *page, const json_t *run, const struct report_options *options)
+{
+    (void)options;
+    print_files(page, json_object_get(run, "file_io"), SIZE_MAX);
+}
+
+static bool files_matter(const json_t *run)
+{
+    const json_t *total = json_object_get(json_object_get(run, "file_io"), "total");
+
+    return figure_at(total, "read_bytes") + figure_at(total, "written_bytes") >= MIB
+           || figure_at(total, "time_s")
+                  > FILES_MIN_SHARE * figure_at(run, "time_s") * figure_at(run, "ranks_reported");
+}
+
+void print_traffic(struct page *page, const json_t *run, size_t most)
+{
+    if (most > 0 && json_array_size(calls_of(run)) > 0) {
+        page_gap(page);
+        print_calls(page, run, most);
+    }
+    if (most > 1 && files_matter(run)) {
+        page_gap(page);
+        print_files(page, json_object_get(run, "file_io"), most / 2);
+    }
+}

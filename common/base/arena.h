@@ -1,0 +1,16 @@
+/* Memory that is given out piece by piece and freed all at once. */
+#ifndef SITEPROF_COMMON_BASE_ARENA_H
+#define SITEPROF_COMMON_BASE_ARENA_H
+
+#include <stddef.h>
+
+/* Start from {0}. */
+struct arena {
+    struct arena_piece *pieces;
+};
+
+/* Returns zeroed room for `count` items, even for none, or NULL if memory has run out. */
+void *arena_array(struct arena *arena, size_t count, size_t item_size);
+void arena_release(struct arena *arena);
+
+#endif

@@ -1,0 +1,13 @@
+/* What the command and the server must agree on about the API (docs/api.md). */
+#ifndef SITEPROF_COMMON_SITE_API_TERMS_H
+#define SITEPROF_COMMON_SITE_API_TERMS_H
+
+#define API_MAX_ROWS 1000
+
+/* Choices, with the default first. */
+#define API_PERIODS "week|day|month"
+#define API_REGRESSION_STATES "open|acknowledged|gone|improvement|all"
+
+#define HTTP_UNPROCESSABLE 422
+
+#endif

@@ -1,0 +1,234 @@
+#include "common/site/client.h"
+
+#include <arpa/inet.h>
+#include <curl/curl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/base/clock.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "common/site/credential.h"
+
+#define REPLY_MAX_BYTES (256 * MIB)
+#define RETRY_AFTER_MAX_S 3600
+#define DATE_HEADER "Date:"
+#define CURL_QUICK_EXIT_VERSION 0x075700
+
+struct client {
+    const struct config *config;
+    CURL *curl;
+    char failure[CURL_ERROR_SIZE];
+};
+
+static bool is_loopback_host(const char *host)
+{
+    struct in_addr address;
+
+    if (inet_pton(AF_INET, host, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return strcasecmp(host, "localhost") == 0 || strcmp(host, "[::1]") == 0;
+}
+
+static bool is_loopback_url(const char *url)
+{
+    CURLU *parts = curl_url();
+    char *host = NULL;
+    bool loopback = parts && curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK
+                    && curl_url_get(parts, CURLUPART_HOST, &host, 0) == CURLUE_OK
+                    && is_loopback_host(host);
+
+    curl_free(host);
+    curl_url_cleanup(parts);
+    return loopback;
+}
+
+static int check_url(const struct config *config, struct error *err)
+{
+    if (!*config->url)
+        return error_set(err, "no server is known: set url under [site] in %s", config->path);
+    if (!text_starts_with(config->url, "https://") && !config->allow_plain_http
+        && !is_loopback_url(config->url))
+        return error_set(err, "%s is not encrypted: use https, or set allow_plain_http in %s",
+                         config->url, config->path);
+    return 0;
+}
+
+static size_t receive(char *data, size_t size, size_t count, void *context)
+{
+    struct buffer *body = context;
+    size_t bytes = size * count;
+
+    if (body->size + bytes > REPLY_MAX_BYTES || buffer_append(body, data, bytes) < 0)
+        return 0;
+    return bytes;
+}
+
+static size_t receive_header(char *data, size_t size, size_t count, void *context)
+{
+    struct reply *reply = context;
+    char line[64];
+
+    snprintf(line, sizeof line, "%.*s", (int)(size * count), data);
+    if (strncasecmp(line, DATE_HEADER, strlen(DATE_HEADER)) == 0) {
+        time_t date = curl_getdate(line + strlen(DATE_HEADER), NULL);
+
+        reply->date_s = date > 0 ? date : 0;
+    }
+    return size * count;
+}
+
+/* libcurl verifies certificates and follows no redirect unless it is told otherwise. */
+static void configure(struct client *client)
+{
+    CURL *curl = client->curl;
+
+    curl_easy_setopt(curl, CURLOPT_PROXY, ""); /* whatever the environment names */
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L); /* the credential names it */
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "siteprof/" SITEPROF_VERSION);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
+#if LIBCURL_VERSION_NUM >= CURL_QUICK_EXIT_VERSION
+    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* do not wait for a hung name look-up */
+#endif
+    if (*client->config->ca_file) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, client->config->ca_file);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+}
+
+struct client *client_create(const struct config *config, struct error *err)
+{
+    struct client *client;
+
+    if (check_url(config, err) < 0)
+        return NULL;
+    client = calloc(1, sizeof *client);
+    if (!client || !(client->curl = curl_easy_init())) {
+        free(client);
+        error_set(err, "cannot start libcurl");
+        return NULL;
+    }
+    client->config = config;
+    configure(client);
+    return client;
+}
+
+void client_destroy(struct client *client)
+{
+    if (client)
+        curl_easy_cleanup(client->curl);
+    free(client);
+}
+
+static struct curl_slist *headers_create(const char *credential, bool has_body)
+{
+    struct curl_slist *headers;
+    char *authorization;
+
+    if (asprintf(&authorization, "Authorization: " CREDENTIAL_SCHEME "%s", credential) < 0)
+        return NULL;
+    headers = curl_slist_append(NULL, authorization);
+    free(authorization);
+    if (headers && has_body
+        && !curl_slist_append(headers, "Content-Type: application/x-protobuf")) {
+        curl_slist_free_all(headers);
+        return NULL;
+    }
+    return headers;
+}
+
+static void set_body(CURL *curl, const struct buffer *body)
+{
+    if (!body) {
+        curl_easy_setopt(curl, CURLOPT_HTTPGET, 1L);
+        return;
+    }
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->size);
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->data ? body->data : "");
+}
+
+static CURLcode transfer(struct client *client, const struct credential_request *request,
+                         const char *credential, int64_t deadline, struct reply *reply)
+{
+    struct curl_slist *headers = headers_create(credential, request->body != NULL);
+    long left_ms = deadline_left_ms(deadline);
+    CURLcode code = CURLE_OUT_OF_MEMORY;
+    char *url;
+
+    client->failure[0] = '\0';
+    if (headers && asprintf(&url, "%s%s", client->config->url, request->target) >= 0) {
+        set_body(client->curl, request->body);
+        curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
+        curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, &reply->body);
+        curl_easy_setopt(client->curl, CURLOPT_HEADERDATA, reply);
+        /* To libcurl, 0 means for ever. */
+        curl_easy_setopt(client->curl, CURLOPT_TIMEOUT_MS, left_ms > 0 ? left_ms : 1L);
+        code = curl_easy_setopt(client->curl, CURLOPT_URL, url);
+        if (code == CURLE_OK)
+            code = curl_easy_perform(client->curl);
+        free(url);
+    }
+    curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, NULL);
+    curl_slist_free_all(headers);
+    return code;
+}
+
+static const char *describe_failure(struct client *client, CURLcode code)
+{
+    long os_error = 0;
+
+    curl_easy_getinfo(client->curl, CURLINFO_OS_ERRNO, &os_error);
+    if (code == CURLE_COULDNT_CONNECT && os_error != 0)
+        return strerror((int)os_error);
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        return "no answer in time";
+    if (code == CURLE_WRITE_ERROR)
+        return "its answer is too large";
+    text_make_printable(client->failure, sizeof client->failure);
+    return *client->failure ? client->failure : curl_easy_strerror(code);
+}
+
+static int explain_refusal(const struct client *client, const struct reply *reply,
+                           struct error *err)
+{
+    json_t *json = json_loadb(reply->body.data, reply->body.size, 0, NULL);
+    const char *words = json_string_value(json_object_get(json, "error"));
+    struct error refusal;
+
+    if (words)
+        error_set(&refusal, "%s", words);
+    else
+        error_set(&refusal, "%s answered with HTTP status %ld", client->config->url, reply->status);
+    json_decref(json);
+    text_make_printable(refusal.text, sizeof refusal.text);
+    return error_set(err, "%s", refusal.text);
+}
+
+int client_request(struct client *client, const char *path, const struct buffer *body,
+                   int64_t deadline, struct reply *reply, struct error *err)
+{
+    struct credential_request request = {body ? "POST" : "GET", path, body};
+    char *credential = credential_create(client->config, &request, deadline, err);
+    curl_off_t retry_s = 0;
+    CURLcode code;
+
+    *reply = (struct reply){0};
+    if (!credential)
+        return -1;
+    code = transfer(client, &request, credential, deadline, reply);
+    free(credential);
+    if (code != CURLE_OK)
+        return error_set(err, "cannot reach %s (%s)", client->config->url,
+                         describe_failure(client, code));
+    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &retry_s);
+    if (retry_s > 0)
+        reply->retry_after_s = retry_s > RETRY_AFTER_MAX_S ? RETRY_AFTER_MAX_S : (unsigned)retry_s;
+    return reply->status / 100 == 2 ? 0 : explain_refusal(client, reply, err);
+}

@@ -1,0 +1,52 @@
+/* Keeps a collector running for a step's folder, and gets profiles from it.
+ *
+ * The collector answers each byte on its stdin with a frame (buffer.h) that holds the profile so
+ * far, and ends when stdin does. It runs as the job's user, so its answers are opaque bytes here.
+ */
+#ifndef SITEPROF_COMMON_SITE_COLLECTOR_LINK_H
+#define SITEPROF_COMMON_SITE_COLLECTOR_LINK_H
+
+#include "common/base/child.h"
+#include "common/site/config.h"
+
+#define COLLECTOR_TASK_LOG_FD 3
+#define COLLECTOR_MEMORY_MIB_MAX 96
+
+struct collector_settings {
+    const char *segments; /* set by the link */
+    const char *debug_dirs;
+    const char *counters;
+    unsigned rate_hz;
+    unsigned budget_ppm;
+    unsigned memory_mib; /* for its state */
+    uint32_t step_id;
+    uint32_t step_tasks; /* 0 unless srun started the step */
+};
+
+/* The site's settings, for work that is no srun step. */
+struct collector_settings collector_settings_of(const struct config *config);
+
+int collector_settings_parse(struct collector_settings *settings, char *const argv[],
+                             struct error *err);
+
+struct collector_link {
+    const char *folder;
+    struct collector_settings settings;
+    const struct account *account;
+
+    /* Start these as 0. */
+    pid_t pid;
+    int socket;
+};
+
+/* Starts the collector, and again whenever it dies. Returns true at `until` (clock.h), and false as
+ * soon as `stop_fd` can be read or is closed. */
+bool collector_link_tend(struct collector_link *link, int stop_fd, int64_t until);
+
+/* If the collector is dead or does not answer, a fresh one takes up its state. */
+int collector_link_fetch(struct collector_link *link, int64_t deadline, struct buffer *profile,
+                         struct error *err);
+
+void collector_link_close(struct collector_link *link);
+
+#endif

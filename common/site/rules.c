@@ -1,0 +1,290 @@
+#include "common/site/rules.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/buffer.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+
+#define BLANKS " \t\r"
+#define ADVICE_BYTES_MAX 300
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The assembler embeds the file, so that no program has to find it. */
+__asm__(".pushsection .rodata\n"
+        ".hidden siteprof_default_rules\n"
+        "siteprof_default_rules:\n"
+        ".incbin \"common/site/default.rules\"\n"
+        ".byte 0\n"
+        ".popsection\n");
+extern const char siteprof_default_rules[];
+
+enum subject {
+    SUBJECT_PLUMBING,
+    SUBJECT_PROGRAM,
+    SUBJECT_STARTUP,
+    SUBJECT_LIBRARY,
+    SUBJECT_FUNCTION,
+    SUBJECT_RENAME,
+};
+
+struct rule {
+    enum subject subject;
+    enum group group;
+    const char *library; /* a pattern, for SUBJECT_FUNCTION */
+    const char *shown;   /* for SUBJECT_RENAME */
+    const char *pattern;
+};
+
+struct rules {
+    struct buffer site_text; /* the patterns point into the two texts */
+    struct buffer default_text;
+    struct buffer list; /* of struct rule */
+    const char *advice[FINDING_COUNT];
+};
+
+static const char *const group_names[GROUP_COUNT] = {
+    "USER", "MPI", "OMP", "BLAS", "FFT", "MATH", "IO", "PETSC", "HEAP", "PYTHON", "ETC",
+};
+
+const char *group_name(enum group group)
+{
+    return group_names[group];
+}
+
+static const char *const finding_names[FINDING_COUNT] = {
+    [FINDING_MEMORY_NEAR_LIMIT] = "memory-near-limit",
+    [FINDING_OVERSUBSCRIPTION] = "oversubscription",
+    [FINDING_RANK_IMBALANCE] = "rank-imbalance",
+    [FINDING_THREAD_IMBALANCE] = "thread-imbalance",
+    [FINDING_SERIAL_PHASE] = "serial-phase",
+    [FINDING_SPINNING_THREADS] = "spinning-threads",
+    [FINDING_IDLE_CORES] = "idle-cores",
+    [FINDING_IDLE_NODES] = "idle-nodes",
+    [FINDING_MOSTLY_WAITING] = "mostly-waiting",
+    [FINDING_REFERENCE_BLAS] = "reference-blas",
+    [FINDING_MPI_BOUND] = "mpi-bound",
+    [FINDING_IO_BOUND] = "io-bound",
+    [FINDING_ALLOCATOR_BOUND] = "allocator-bound",
+    [FINDING_TINY_WRITES] = "tiny-writes",
+    [FINDING_SMALL_MESSAGES] = "small-messages",
+};
+
+const char *finding_name(enum finding_kind kind)
+{
+    return finding_names[kind];
+}
+
+static int parse_subject(const char *word, enum subject *subject, struct error *err)
+{
+    static const struct {
+        const char *word;
+        enum subject subject;
+    } keywords[] = {
+        {"shell", SUBJECT_PLUMBING},    {"launcher", SUBJECT_PLUMBING},
+        {"wrapper", SUBJECT_PLUMBING},  {"program", SUBJECT_PROGRAM},
+        {"startup", SUBJECT_STARTUP},   {"library", SUBJECT_LIBRARY},
+        {"function", SUBJECT_FUNCTION}, {"rename", SUBJECT_RENAME},
+    };
+
+    for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
+        if (strcmp(word, keywords[i].word) == 0) {
+            *subject = keywords[i].subject;
+            return 0;
+        }
+    }
+    return error_set(err,
+                     "unknown rule '%.40s'; use library, function, startup, shell, launcher, "
+                     "wrapper, program, rename or advice",
+                     word);
+}
+
+static int parse_group(const char *word, enum group *group, struct error *err)
+{
+    for (int i = 0; word && i < GROUP_COUNT; i++) {
+        if (strcmp(word, group_names[i]) == 0) {
+            *group = (enum group)i;
+            return 0;
+        }
+    }
+    return error_set(err,
+                     "unknown group '%.40s'; use USER, MPI, OMP, BLAS, FFT, MATH, IO, PETSC, HEAP, "
+                     "PYTHON or ETC",
+                     word ? word : "");
+}
+
+/* The text runs to the end of the line, since a link may hold a '#'. */
+static int parse_advice(struct rules *rules, char *rest, struct error *err)
+{
+    const char *name = strtok_r(rest, BLANKS, &rest) ?: "";
+    char *text = rest + strspn(rest, BLANKS);
+
+    text[strcspn(text, "\r")] = '\0';
+    for (int kind = 0; kind < FINDING_COUNT; kind++) {
+        if (strcmp(name, finding_names[kind]) != 0)
+            continue;
+        if (!*text || strlen(text) > ADVICE_BYTES_MAX)
+            return error_set(err, "the advice needs a text of 1 to %d bytes", ADVICE_BYTES_MAX);
+        rules->advice[kind] = rules->advice[kind] ?: text;
+        return 0;
+    }
+    return error_set(err, "there is no finding called '%.40s'; they have names like %s", name,
+                     finding_names[FINDING_RANK_IMBALANCE]);
+}
+
+static int parse_line(struct rules *rules, char *line, struct error *err)
+{
+    struct rule rule = {0};
+    char *rest;
+    const char *keyword;
+
+    line += strspn(line, BLANKS);
+    if (text_starts_with(line, "advice") && strchr(BLANKS, line[strlen("advice")]))
+        return parse_advice(rules, line + strlen("advice"), err);
+    line[strcspn(line, "#")] = '\0';
+    keyword = strtok_r(line, BLANKS, &rest);
+    if (!keyword)
+        return 0;
+    if (parse_subject(keyword, &rule.subject, err) < 0)
+        return -1;
+    if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_FUNCTION)
+        && parse_group(strtok_r(NULL, BLANKS, &rest), &rule.group, err) < 0)
+        return -1;
+    if (rule.subject == SUBJECT_FUNCTION)
+        rule.library = strtok_r(NULL, BLANKS, &rest);
+    if (rule.subject == SUBJECT_RENAME)
+        rule.shown = strtok_r(NULL, BLANKS, &rest);
+    rule.pattern = strtok_r(NULL, BLANKS, &rest);
+    if (!rule.pattern)
+        return error_set(err, "the %s rule lacks a pattern", keyword);
+    for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
+        if (buffer_append(&rules->list, &rule, sizeof rule) < 0)
+            return error_set(err, "out of memory");
+    }
+    return 0;
+}
+
+static int parse_text(struct rules *rules, char *text, const char *source, struct error *err)
+{
+    struct error cause;
+
+    if (text_starts_with(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    for (int number = 1; text; number++) {
+        if (parse_line(rules, strsep(&text, "\n"), &cause) < 0)
+            return error_set(err, "%s, line %d: %s", source, number, cause.text);
+    }
+    return 0;
+}
+
+static int add_site_rules(struct rules *rules, const char *path, struct error *err)
+{
+    if (!path || !*path)
+        return 0;
+    if (buffer_read_file(&rules->site_text, path, MIB, err) < 0)
+        return -1;
+    return parse_text(rules, rules->site_text.data, path, err);
+}
+
+struct rules *rules_load(const char *site_file, struct error *err)
+{
+    struct rules *rules = calloc(1, sizeof *rules);
+    const char *defaults = siteprof_default_rules;
+
+    if (!rules || buffer_append(&rules->default_text, defaults, strlen(defaults)) < 0)
+        error_set(err, "out of memory for the rules");
+    else if (add_site_rules(rules, site_file, err) == 0
+             && parse_text(rules, rules->default_text.data, "default.rules", err) == 0)
+        return rules;
+    rules_destroy(rules);
+    return NULL;
+}
+
+void rules_destroy(struct rules *rules)
+{
+    if (!rules)
+        return;
+    buffer_release(&rules->site_text);
+    buffer_release(&rules->default_text);
+    buffer_release(&rules->list);
+    free(rules);
+}
+
+static const struct rule *find_rule(const struct rules *rules, enum subject subject,
+                                    const char *name, const char *library)
+{
+    const struct rule *list = (const struct rule *)rules->list.data;
+
+    for (size_t i = 0; i < rules->list.size / sizeof *list; i++) {
+        if (list[i].subject == subject && fnmatch(list[i].pattern, name, 0) == 0
+            && (!library || fnmatch(list[i].library, library, 0) == 0))
+            return &list[i];
+    }
+    return NULL;
+}
+
+enum group rules_library_group(const struct rules *rules, const char *library)
+{
+    const struct rule *rule = find_rule(rules, SUBJECT_LIBRARY, library, NULL);
+
+    return rule ? rule->group : GROUP_USER;
+}
+
+/* glibc has many names for one function: write, __write, __libc_write, __GI___libc_write, and
+ * likewise _IO_new_fclose, __isoc99_fscanf and __fprintf_chk. */
+static void strip_glibc_alias(char *plain, size_t size, const char *name)
+{
+    static const char *const prefixes[] = {"GI_", "libc_", "IO_", "new_", "isoc99_", "isoc23_"};
+    char *suffix;
+
+    name += strspn(name, "_");
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++) {
+        if (text_starts_with(name, prefixes[i]))
+            name += strlen(prefixes[i]);
+        name += strspn(name, "_");
+    }
+    snprintf(plain, size, "%s", name);
+    suffix = strrchr(plain, '_');
+    if (suffix && strcmp(suffix, "_chk") == 0)
+        *suffix = '\0';
+}
+
+enum group rules_function_group(const struct rules *rules, const char *name, const char *library)
+{
+    enum group library_group = rules_library_group(rules, library);
+    const struct rule *rule = find_rule(rules, SUBJECT_FUNCTION, name, library);
+
+    if (!rule && library_group == GROUP_ETC && name[0] == '_') {
+        char plain[64];
+
+        strip_glibc_alias(plain, sizeof plain, name);
+        rule = find_rule(rules, SUBJECT_FUNCTION, plain, library);
+    }
+    return rule ? rule->group : library_group;
+}
+
+bool rules_is_startup(const struct rules *rules, const char *name)
+{
+    return find_rule(rules, SUBJECT_STARTUP, name, NULL) != NULL;
+}
+
+bool rules_is_plumbing(const struct rules *rules, const char *program)
+{
+    return find_rule(rules, SUBJECT_PLUMBING, program, NULL)
+           && !find_rule(rules, SUBJECT_PROGRAM, program, NULL);
+}
+
+const char *rules_shown_name(const struct rules *rules, const char *name)
+{
+    const struct rule *rule = find_rule(rules, SUBJECT_RENAME, name, NULL);
+
+    return rule ? rule->shown : name;
+}
+
+const char *rules_advice(const struct rules *rules, enum finding_kind kind)
+{
+    return rules->advice[kind];
+}

@@ -1,0 +1,178 @@
+/* One job's report and its uploads: GET /api/v1/jobs/JOBID and /api/v1/profiles/JOBID. */
+#include <endian.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "ingest/api/route_jobs.h"
+#include "ingest/api/routes.h"
+#include "ingest/log.h"
+#include "ingest/merge/merge.h"
+#include "ingest/regressions/points.h"
+#include "sql.h"
+
+static const char *const job_parameters[] = {"step", JOB_PARAMETERS, NULL};
+
+static json_t *load_step_report(struct request *request, const struct job_key *key,
+                                uint32_t step_id)
+{
+    json_t *report = NULL;
+    struct error err;
+
+    if (merge_step(request->db, request->server->rules, key, step_id, &report, &err) < 0)
+        request_fail(request, &err);
+    else if (!report)
+        request_refuse(request, MHD_HTTP_NOT_FOUND, "there is no profile of step %s of job %s",
+                       request_text(request, "step"), request->rest);
+    return report;
+}
+
+static json_t *load_job_report(struct request *request, const struct job_key *key, bool stale)
+{
+    json_t *report = NULL;
+    struct error err;
+
+    if ((stale && merge_job(request->db, request->server->rules, key->stored_id, &err) < 0)
+        || !(report = merge_read_report(request->db, key, &err)))
+        request_fail(request, &err);
+    return report;
+}
+
+/* The link names the stored job, so it stays right when Slurm uses the id again. */
+static json_t *link_to(const struct request *request, const json_t *summary, int64_t stored_id)
+{
+    const char *cluster = json_string_value(json_object_get(summary, "cluster"));
+    uid_t owner = (uid_t)json_integer_value(json_object_get(summary, "uid"));
+    const char *base = request->server->config->public_url;
+    const char *step = request_text(request, "step");
+    char token[TOKEN_MAX_BYTES];
+    bool has_token = access_make_link(request, stored_id, cluster, owner, token);
+
+    if (!*base)
+        return json_null();
+    return json_sprintf("%s/jobs/%s?stored_id=%" PRId64 "%s%s%s%s", base, request->rest, stored_id,
+                        step ? "&step=" : "", step ? step : "", has_token ? "#token=" : "",
+                        has_token ? token : "");
+}
+
+static bool has_script(const json_t *report)
+{
+    const json_t *step;
+    size_t i;
+
+    json_array_foreach(json_object_get(report, "steps"), i, step) {
+        if (json_integer_value(json_object_get(step, "id")) == STEP_BATCH)
+            return true;
+    }
+    return false;
+}
+
+/* The row was read before the report was merged, so the script's upload may be news to it. */
+static const char *slurm_state_of(const json_t *report, const PGresult *found)
+{
+    const char *state = db_text(found, 0, "slurm_state");
+
+    return state && strcmp(state, "RUNNING") == 0 && has_script(report) ? NULL : state;
+}
+
+/* Adds what the analysis cannot know. Slurm's state is the job's, and not a step's. */
+static int complete_report(json_t *report, const struct request *request, const PGresult *found)
+{
+    static const char *const fields[] = {"stored_id", "cluster", "account", "partition"};
+    const char *state = request_text(request, "step") ? NULL : slurm_state_of(report, found);
+    json_t *job = json_object_get(report, "job");
+    json_t *summary = route_job_summary(found, 0);
+    int failed = summary ? 0 : -1;
+
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
+        failed |= json_object_set(job, fields[i], json_object_get(summary, fields[i]));
+    if (state)
+        failed |= json_object_set_new(job, "state", json_string(state));
+    if (!failed)
+        failed = json_object_set_new(report, "url",
+                                     link_to(request, summary, db_number(found, 0, "stored_id")));
+    json_decref(summary);
+    return failed;
+}
+
+/* A report is worth more than its history, so it is given even if that fails. */
+static json_t *load_report(struct request *request, const PGresult *found, int64_t step_id)
+{
+    struct job_key key = job_key_read(found);
+    json_t *report = step_id == ANY ? load_job_report(request, &key, db_bool(found, 0, "stale"))
+                                    : load_step_report(request, &key, (uint32_t)step_id);
+    struct error err;
+
+    if (report && points_add_history(request->db, report, &err) < 0)
+        log_line("cannot compare job %s with earlier runs: %s", request->rest, err.text);
+    if (!report || complete_report(report, request, found) == 0)
+        return report;
+    json_decref(report);
+    request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory for a report");
+    return NULL;
+}
+
+static int answer_with_report(struct request *request, const PGresult *found, int64_t step_id)
+{
+    json_t *report = load_report(request, found, step_id);
+
+    return report ? request_answer_json(request, report) : -1;
+}
+
+int route_get_job(struct request *request)
+{
+    return route_serve_job(request, job_parameters, answer_with_report);
+}
+
+json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id)
+{
+    PGresult *found = route_find_job(request, job_id, stored_id);
+    json_t *report = found ? load_report(request, found, ANY) : NULL;
+
+    PQclear(found);
+    return report;
+}
+
+int route_append_upload(void *context, const void *body, size_t size, struct error *err)
+{
+    struct buffer *uploads = context;
+    uint32_t length = htole32((uint32_t)size);
+
+    if (uploads->size > PROFILES_MAX_BYTES)
+        return 0;
+    if (buffer_append(uploads, &length, sizeof length) < 0
+        || buffer_append(uploads, body, size) < 0)
+        return error_set(err, "out of memory for a job's profiles");
+    return 0;
+}
+
+static int answer_with_uploads(struct request *request, const PGresult *found, int64_t step_id)
+{
+    struct job_key key = job_key_read(found);
+    struct db_params params = {0};
+    struct buffer uploads = {0};
+    struct MHD_Response *response;
+    struct error err;
+    int count;
+
+    job_key_add(&params, &key);
+    db_add_number_if(&params, step_id != ANY, step_id);
+    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &uploads, &err);
+    if (count > 0 && uploads.size <= PROFILES_MAX_BYTES
+        && (response =
+                MHD_create_response_from_buffer(uploads.size, uploads.data, MHD_RESPMEM_MUST_FREE)))
+        return request_answer(request, MHD_HTTP_OK, response, "application/octet-stream");
+    buffer_release(&uploads);
+    if (count < 0)
+        return request_fail(request, &err);
+    if (count == 0)
+        return request_refuse(request, MHD_HTTP_NOT_FOUND, "no such node profile of job %s is kept",
+                              request->rest);
+    return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                          "the profiles of job %s are too large to send; ask for one step",
+                          request->rest);
+}
+
+int route_get_profiles(struct request *request)
+{
+    return route_serve_job(request, job_parameters, answer_with_uploads);
+}

@@ -1,0 +1,73 @@
+/* POST /api/v1/uploads. A node gives up on an upload after 400, 413 or 422, so those are only for
+ * what no server could ever accept. */
+#include "common/format/message.h"
+#include "common/format/profile.h"
+#include "common/site/api_terms.h"
+#include "ingest/api/routes.h"
+#include "ingest/db/store.h"
+#include "ingest/metrics.h"
+
+static bool is_from_later_release(const struct buffer *body)
+{
+    Upload *upload = (Upload *)message_unpack(&upload__descriptor, body->data, body->size);
+    bool later = upload && upload->format_version > FORMAT_VERSION;
+
+    upload_destroy(upload);
+    return later;
+}
+
+static int check_envelope(struct request *request, const Upload *upload)
+{
+    if (upload->job_id == 0 || !*upload->node)
+        return request_refuse(request, HTTP_UNPROCESSABLE,
+                              "the profile names no Slurm job and node");
+    return 0;
+}
+
+/* An envelope without a profile still tells that the step ran, and how it ended. */
+static int check_profile(struct request *request, const Upload *upload)
+{
+    struct error err;
+    NodeProfile *profile;
+
+    if (upload->profile.len == 0)
+        return 0;
+    profile = profile_decode(upload->profile.data, upload->profile.len, &err);
+    if (!profile)
+        return request_refuse(request, HTTP_UNPROCESSABLE, "job %u on %s: %s", upload->job_id,
+                              upload->node, err.text);
+    profile_destroy(profile);
+    return 0;
+}
+
+static int accept_upload(struct request *request, const Upload *upload)
+{
+    const char *cluster = access_upload_cluster(request, upload->cluster);
+    struct error err;
+    int stored;
+
+    if (!cluster || check_envelope(request, upload) < 0 || check_profile(request, upload) < 0)
+        return -1;
+    stored = store_upload(request->db, cluster, upload, &request->body, &err);
+    if (stored < 0)
+        return request_fail(request, &err);
+    metrics_count(stored ? METRIC_UPLOADS_STORED : METRIC_UPLOADS_REPEATED, 1);
+    metrics_count(METRIC_UPLOAD_BYTES, (int64_t)request->body.size);
+    return request_answer_json(request, json_pack("{s:b}", "stored", stored));
+}
+
+int route_post_upload(struct request *request)
+{
+    struct error err;
+    Upload *upload = upload_decode(request->body.data, request->body.size, &err);
+    int result;
+
+    if (!upload && is_from_later_release(&request->body))
+        return request_refuse(request, MHD_HTTP_NOT_IMPLEMENTED,
+                              "the profile is from a later release: upgrade siteprofd");
+    if (!upload)
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST, "%s", err.text);
+    result = accept_upload(request, upload);
+    upload_destroy(upload);
+    return result;
+}

@@ -1,0 +1,154 @@
+#include "ingest/http/request.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/report/report.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+#include "ingest/log.h"
+
+#define RETRY_AFTER_S "5"
+#define CONTENT_SECURITY_POLICY                                                                    \
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "              \
+    "font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; "                   \
+    "frame-ancestors 'none'"
+
+int request_answer(struct request *request, unsigned status, struct MHD_Response *response,
+                   const char *content_type)
+{
+    request->status = status;
+    request->response = response;
+    if (!response)
+        return -1;
+    MHD_add_response_header(response, "Content-Type", content_type);
+    MHD_add_response_header(response, "Content-Security-Policy", CONTENT_SECURITY_POLICY);
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Referrer-Policy", "no-referrer");
+    MHD_add_response_header(response, "Cache-Control", "no-store");
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, "WWW-Authenticate", "Munge, Bearer");
+    if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
+        MHD_add_response_header(response, "Retry-After", RETRY_AFTER_S);
+    return 0;
+}
+
+static int answer_with_json(struct request *request, unsigned status, json_t *json)
+{
+    char *text = json_dumps(json, REPORT_JSON_FLAGS | JSON_COMPACT);
+    struct MHD_Response *response = NULL;
+
+    json_decref(json);
+    if (text)
+        response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, free);
+    if (!response)
+        free(text);
+    return request_answer(request, status, response, "application/json");
+}
+
+int request_answer_json(struct request *request, json_t *json)
+{
+    return answer_with_json(request, MHD_HTTP_OK, json);
+}
+
+int request_refuse(struct request *request, unsigned status, const char *format, ...)
+{
+    struct error refusal;
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(refusal.text, sizeof refusal.text, format, arguments);
+    va_end(arguments);
+    text_make_printable(refusal.text, sizeof refusal.text);
+    /* Nobody reads a node's answer, so the site must hear of it here. */
+    if (request->asker.cluster && text_starts_with(request->target, "/api/v1/uploads")
+        && status != MHD_HTTP_SERVICE_UNAVAILABLE)
+        log_line("refused an upload from uid %u of %s: %s", request->asker.uid,
+                 request->asker.cluster->name, refusal.text);
+    answer_with_json(request, status, json_pack("{s:s}", "error", refusal.text));
+    return -1;
+}
+
+int request_fail(struct request *request, const struct error *cause)
+{
+    log_line("%s %.200s: %s", request->method, request->target, cause->text);
+    if (strcmp(cause->text, DB_TOO_SLOW) == 0)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                              DB_TOO_SLOW " (the limit on a question is %u s): ask for less, or "
+                                          "try again later",
+                              request->server->config->query_timeout_s);
+    return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
+                          "siteprofd cannot use its database now: try again later");
+}
+
+const char *request_header(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+struct parameter_check {
+    struct request *request;
+    const char *const *names;
+};
+
+static bool is_printable(const char *text, size_t size)
+{
+    char copy[LIMIT_TEXT_BYTES + 1];
+
+    snprintf(copy, sizeof copy, "%s", text);
+    text_make_printable(copy, sizeof copy);
+    return strlen(copy) == size && memcmp(copy, text, size) == 0;
+}
+
+static enum MHD_Result check_parameter(void *data, enum MHD_ValueKind kind, const char *name,
+                                       size_t name_size, const char *value, size_t value_size)
+{
+    struct parameter_check *check = data;
+    const char *const *known = check->names;
+
+    (void)kind;
+    while (*known && strcmp(*known, name) != 0)
+        known++;
+    if (!*known && name_size > 0)
+        request_refuse(check->request, MHD_HTTP_BAD_REQUEST, "unknown parameter '%.64s'", name);
+    else if (value && !is_printable(value, value_size))
+        request_refuse(check->request, MHD_HTTP_BAD_REQUEST, "%s must be short, plain text", name);
+    return check->request->status ? MHD_NO : MHD_YES;
+}
+
+int request_allow_parameters(struct request *request, const char *const names[])
+{
+    struct parameter_check check = {request, names};
+
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, check_parameter,
+                                &check);
+    return request->status ? -1 : 0;
+}
+
+const char *request_text(const struct request *request, const char *name)
+{
+    const char *text =
+        MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
+
+    return text && *text ? text : NULL;
+}
+
+int request_number(struct request *request, const char *name, int64_t least, int64_t most,
+                   int64_t *value)
+{
+    const char *text = request_text(request, name);
+    uint64_t number;
+
+    if (!text)
+        return 0;
+    if (!text_to_number(text, (uint64_t)most, &number) || (int64_t)number < least)
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "%s must be a whole number from %" PRId64 " to %" PRId64
+                              ", not '%.64s'",
+                              name, least, most, text);
+    *value = (int64_t)number;
+    return 0;
+}

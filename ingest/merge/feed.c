@@ -1,0 +1,81 @@
+#include "ingest/merge/feed.h"
+
+#include <pthread.h>
+
+#include "common/format/profile.h"
+#include "sql.h"
+
+#define UPLOADS_WITHOUT_THREAD 8
+
+struct unpacked {
+    Upload *upload;
+    NodeProfile *profile; /* NULL if it is damaged */
+};
+
+/* While the second thread runs, `next` and `spent` are its own. */
+struct feed {
+    struct analysis *analysis;
+    size_t count;
+    struct unpacked next;
+    struct unpacked ready;
+    struct unpacked spent;
+};
+
+static void unpacked_release(struct unpacked *unpacked)
+{
+    profile_destroy(unpacked->profile);
+    upload_destroy(unpacked->upload);
+    *unpacked = (struct unpacked){0};
+}
+
+static void *unpack_next(void *data)
+{
+    struct feed *feed = data;
+    const ProtobufCBinaryData *bytes = &feed->next.upload->profile;
+
+    unpacked_release(&feed->spent);
+    feed->next.profile = profile_decode(bytes->data, bytes->len, NULL);
+    return NULL;
+}
+
+static int add_ready(struct feed *feed, struct error *err)
+{
+    if (!feed->ready.upload)
+        return 0;
+    return analysis_add(feed->analysis, feed->ready.upload, feed->ready.profile, err);
+}
+
+static int take_upload(void *data, const void *body, size_t size, struct error *err)
+{
+    struct feed *feed = data;
+    pthread_t thread;
+    bool threaded;
+    int result;
+
+    if (!(feed->next.upload = upload_decode(body, size, err)))
+        return -1;
+    threaded = ++feed->count > UPLOADS_WITHOUT_THREAD
+               && pthread_create(&thread, NULL, unpack_next, feed) == 0;
+    result = add_ready(feed, err);
+    if (threaded)
+        pthread_join(thread, NULL);
+    else
+        unpack_next(feed);
+    feed->spent = feed->ready;
+    feed->ready = feed->next;
+    feed->next = (struct unpacked){0};
+    return result;
+}
+
+int feed_uploads(struct analysis *analysis, PGconn *db, const struct db_params *params,
+                 struct error *err)
+{
+    struct feed feed = {.analysis = analysis};
+    int count = db_visit(db, sql_read_uploads, params, take_upload, &feed, err);
+
+    if (count > 0 && add_ready(&feed, err) < 0)
+        count = -1;
+    unpacked_release(&feed.ready);
+    unpacked_release(&feed.spent);
+    return count;
+}

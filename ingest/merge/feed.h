@@ -1,0 +1,13 @@
+/* Feeds a job's stored uploads to its analysis, in their order. For a job with many, a second
+ * thread unpacks each profile while the analysis takes in the one before. */
+#ifndef SITEPROF_INGEST_MERGE_FEED_H
+#define SITEPROF_INGEST_MERGE_FEED_H
+
+#include "analysis/core/analysis.h"
+#include "ingest/db/db.h"
+
+/* `params` are those of read_uploads.sql. Returns the number of uploads. */
+int feed_uploads(struct analysis *analysis, PGconn *db, const struct db_params *params,
+                 struct error *err);
+
+#endif

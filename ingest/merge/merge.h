@@ -1,0 +1,26 @@
+/* Turns a stored job's uploads into its report and its rows.
+ *
+ * Any thread of any daemon may merge: a lock in the database lets one at a time at a job. A merge
+ * notes the job's count of changes before it reads the uploads, so an upload that arrives meanwhile
+ * leaves the job stale and is never missed. */
+#ifndef SITEPROF_INGEST_MERGE_MERGE_H
+#define SITEPROF_INGEST_MERGE_MERGE_H
+
+#include <jansson.h>
+
+#include "common/site/rules.h"
+#include "ingest/db/store.h"
+
+/* Does nothing if the job is not stale. */
+int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, struct error *err);
+
+/* Merges the job that has waited longest. Returns 1, or 0 if none is due. */
+int merge_next_due(PGconn *db, const struct rules *rules, struct error *err);
+
+json_t *merge_read_report(PGconn *db, const struct job_key *key, struct error *err);
+
+/* Makes a report of one step and stores nothing. `*report` is NULL if the step has no upload. */
+int merge_step(PGconn *db, const struct rules *rules, const struct job_key *key, uint32_t step_id,
+               json_t **report, struct error *err);
+
+#endif

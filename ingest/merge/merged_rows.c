@@ -1,0 +1,191 @@
+/* Each writer follows the list of columns in its sql/queries/copy_*.sql. */
+#include "ingest/merge/merged_rows.h"
+
+#include "analysis/report/report.h"
+#include "ingest/db/copy.h"
+#include "sql.h"
+
+struct writer {
+    struct copy copy;
+    const struct job_key *key;
+    uint32_t run_number;
+};
+
+typedef void run_writer(struct writer *writer, const struct run *run);
+
+static void write_figure(struct copy *copy, double value)
+{
+    copy_double(copy, report_round(value));
+}
+
+static void write_text_if_any(struct copy *copy, const char *text)
+{
+    if (*text)
+        copy_text(copy, text);
+    else
+        copy_null(copy);
+}
+
+static void write_spread(struct copy *copy, const struct spread *spread)
+{
+    write_figure(copy, spread->min);
+    write_figure(copy, spread->mean);
+    write_figure(copy, spread->max);
+}
+
+static void write_imbalance(struct copy *copy, const struct imbalance *imbalance)
+{
+    write_figure(copy, imbalance->seconds);
+    write_figure(copy, imbalance->pct);
+    write_figure(copy, imbalance->noise_s);
+}
+
+static struct copy *start_row(struct writer *writer)
+{
+    struct copy *copy = &writer->copy;
+
+    copy_row(copy);
+    copy_bigint(copy, (uint64_t)writer->key->stored_id);
+    copy_date(copy, writer->key->filed_on);
+    copy_integer(copy, writer->run_number);
+    return copy;
+}
+
+static void write_run(struct writer *writer, const struct run *run)
+{
+    struct copy *copy = start_row(writer);
+
+    copy_text(copy, run->program);
+    copy_text(copy, run->command);
+    write_text_if_any(copy, run->mpi_library);
+    write_text_if_any(copy, run->cpu_model);
+    copy_bool(copy, run->uses_mpi);
+    copy_bool(copy, run->forked);
+    copy_integer(copy, run->ranks);
+    copy_integer(copy, run->ranks_reported);
+    copy_integer(copy, run->nodes);
+    copy_integer(copy, run->threads);
+    copy_time(copy, run->start_us);
+    copy_bigint(copy, run->quality.samples);
+    write_figure(copy, run->elapsed_s);
+    write_figure(copy, run->cpu_s);
+    write_figure(copy, run->allocated_core_s);
+    write_figure(copy, run->time_s);
+    write_figure(copy, run->compute_s);
+    write_figure(copy, run->mpi_s);
+    write_figure(copy, run->io_s);
+    write_figure(copy, run->idle_s);
+    write_figure(copy, run->core_wait_s);
+    write_imbalance(copy, &run->imbalance);
+    write_figure(copy, 100 * run->load_balance);
+    write_figure(copy, 100 * run->communication_efficiency);
+    write_figure(copy, 100 * run->parallel_efficiency);
+}
+
+/* Writes the field at `offset` of every rank's row as one array. */
+static void write_rank_field(struct copy *copy, const struct run *run, enum copy_type type,
+                             size_t offset)
+{
+    copy_array_begin(copy, type, run->ranks_reported);
+    for (uint32_t i = 0; i < run->ranks_reported; i++) {
+        const void *field = (const char *)&run->rank_rows[i] + offset;
+
+        if (type == COPY_INTEGER)
+            copy_integer(copy, *(const uint32_t *)field);
+        else if (type == COPY_TEXT)
+            copy_text(copy, *(const char *const *)field);
+        else
+            write_figure(copy, *(const double *)field);
+    }
+    copy_array_end(copy);
+}
+
+static void write_ranks(struct writer *writer, const struct run *run)
+{
+    static const struct {
+        enum copy_type type;
+        size_t offset;
+    } fields[] = {
+        {COPY_INTEGER, offsetof(struct rank_row, rank)},
+        {COPY_TEXT, offsetof(struct rank_row, node)},
+        {COPY_INTEGER, offsetof(struct rank_row, threads)},
+        {COPY_DOUBLE, offsetof(struct rank_row, elapsed_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, compute_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, mpi_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, io_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, idle_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, core_wait_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, blocked_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, cpu_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, user_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, system_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, peak_rss_kib)},
+    };
+    struct copy *copy = start_row(writer);
+
+    for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
+        write_rank_field(copy, run, fields[i].type, fields[i].offset);
+}
+
+static void write_by_rank(struct copy *copy, const float *seconds, uint32_t count)
+{
+    if (!seconds) {
+        copy_null(copy);
+        return;
+    }
+    copy_array_begin(copy, COPY_REAL, count);
+    copy_reals(copy, seconds, count);
+    copy_array_end(copy);
+}
+
+static const float *totals_unless_same(const struct function_row *function, uint32_t ranks)
+{
+    for (uint32_t i = 0; function->total_by_rank && i < ranks; i++)
+        if (function->total_by_rank[i] != function->self_by_rank[i])
+            return function->total_by_rank;
+    return NULL;
+}
+
+static void write_functions(struct writer *writer, const struct run *run)
+{
+    for (uint32_t i = 0; i < run->function_count; i++) {
+        const struct function_row *function = &run->functions[i];
+        struct copy *copy = start_row(writer);
+
+        copy_integer(copy, i + 1);
+        copy_text(copy, function->name);
+        write_text_if_any(copy, function->library);
+        copy_text(copy, group_name(function->group));
+        write_spread(copy, &function->self_s);
+        copy_integer(copy, function->self_s.max_rank);
+        write_spread(copy, &function->total_s);
+        write_imbalance(copy, &function->imbalance);
+        write_figure(copy, function->blocked_s);
+        write_figure(copy, function->all_threads_cpu_s);
+        write_by_rank(copy, function->self_by_rank, run->ranks_reported);
+        write_by_rank(copy, totals_unless_same(function, run->ranks_reported), run->ranks_reported);
+    }
+}
+
+static int fill_table(PGconn *db, const char *sql, run_writer *write, const struct job_key *key,
+                      const struct job *job, struct error *err)
+{
+    struct writer writer = {.key = key};
+
+    if (copy_begin(&writer.copy, db, sql, err) < 0)
+        return -1;
+    for (uint32_t i = 0; i < job->run_count; i++) {
+        writer.run_number = i + 1;
+        write(&writer, &job->runs[i]);
+    }
+    return copy_end(&writer.copy, err);
+}
+
+int merged_rows_write(PGconn *db, const struct job_key *key, const struct job *job,
+                      struct error *err)
+{
+    if (fill_table(db, sql_copy_runs, write_run, key, job, err) < 0
+        || fill_table(db, sql_copy_ranks, write_ranks, key, job, err) < 0)
+        return -1;
+    return fill_table(db, sql_copy_functions, write_functions, key, job, err);
+}

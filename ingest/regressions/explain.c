@@ -1,0 +1,117 @@
+#include "ingest/regressions/explain.h"
+
+#include <stdlib.h>
+
+#include "analysis/compare/traits.h"
+#include "analysis/report/fields.h"
+#include "analysis/report/reading.h"
+#include "sql.h"
+
+#define TRAIT_RUNS_A_SIDE 7
+
+static int64_t start_of(const struct explanation *explanation, size_t place)
+{
+    return explanation->sides.points[place].start_us;
+}
+
+static void put_size(struct fields *row, const struct explanation *explanation,
+                     const struct change_size *size)
+{
+    put_json(row, "id", explanation->id ? json_integer(explanation->id) : json_null());
+    put_text(row, "series", explanation->series);
+    put_count(row, "since_us", (uint64_t)start_of(explanation, explanation->sides.split));
+    put_count(row, "found_us", (uint64_t)explanation->found_us);
+    put_json(row, "direction", json_integer(explanation->change->direction));
+    put_json(row, "found_by", json_integer(explanation->change->found_by));
+    put_count(row, "runs_before", explanation->sides.split);
+    put_json(row, "lasted", json_boolean(size->lasted));
+    put_json(row, "unplaced", json_boolean(size->unplaced));
+    put_json(row, "shift_s", json_real(size->shift_s));
+    put_json(row, "before_s", json_real(size->before_s));
+    put_json(row, "after_s", json_real(size->after_s));
+    put_json(row, "low_pct", json_real(size->low_pct));
+    put_json(row, "high_pct", json_real(size->high_pct));
+}
+
+/* A point has only the keys of its functions, so the name is found among those of its run. */
+static int put_function(PGconn *db, struct fields *row, const struct explanation *explanation,
+                        const struct blame *blame, struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *names;
+
+    if (!blame->key)
+        return 0;
+    db_add_text(&params, explanation->series);
+    db_add_number(&params, start_of(explanation, explanation->sides.count - 1));
+    db_add_number(&params, blame->key);
+    if (!(names = db_query(db, sql_read_suspect_names, &params, err)))
+        return -1;
+    for (int i = 0; i < PQntuples(names); i++) {
+        const char *name = db_text(names, i, "function");
+
+        if (function_key(name, db_text(names, i, "function_group")) != blame->key)
+            continue;
+        put_json(row, "function_key", json_integer(blame->key));
+        put_text(row, "function", function_lasting_name(name).text);
+        put_text(row, "library", db_text(names, i, "library"));
+        put_figure(row, "function_before_s", blame->before_s);
+        put_figure(row, "function_after_s", blame->after_s);
+        break;
+    }
+    PQclear(names);
+    return 0;
+}
+
+static int put_changed(PGconn *db, struct fields *row, const struct explanation *explanation,
+                       struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *traits;
+    json_t *before;
+    json_t *after;
+
+    db_add_text(&params, explanation->series);
+    db_add_number(&params, start_of(explanation, explanation->sides.split));
+    db_add_number(&params, TRAIT_RUNS_A_SIDE);
+    db_add_number(&params, start_of(explanation, 0));
+    db_add_number(&params, start_of(explanation, explanation->sides.count - 1));
+    if (!(traits = db_query(db, sql_read_change_traits, &params, err)))
+        return -1;
+    /* A side is empty if its jobs were merged anew meanwhile; then the series is due again. */
+    before = json_loads(db_text(traits, 0, "before") ?: "[]", 0, NULL);
+    after = json_loads(db_text(traits, 0, "after") ?: "[]", 0, NULL);
+    put_json(row, "changed", traits_differences(before, after, text_at(row->json, "library")));
+    json_decref(before);
+    json_decref(after);
+    PQclear(traits);
+    return 0;
+}
+
+static int save(PGconn *db, const json_t *row, struct error *err)
+{
+    char *text = json_dumps(row, JSON_COMPACT);
+    struct db_params params = {0};
+    int result;
+
+    db_add_text(&params, text);
+    result = text ? db_run(db, sql_save_change, &params, err)
+                  : error_set(err, "out of memory for a regression");
+    free(text);
+    return result;
+}
+
+int explain_and_save(PGconn *db, const struct explanation *explanation, struct error *err)
+{
+    struct change_size size =
+        change_measure(explanation->change, &explanation->sides, explanation->ranks);
+    struct fields row = {json_object()};
+    int result = -1;
+
+    put_size(&row, explanation, &size);
+    if (put_function(db, &row, explanation, &size.blame, err) == 0
+        && put_changed(db, &row, explanation, err) == 0)
+        result = save(db, row.json, err);
+    json_decref(row.json);
+    return result;
+}

@@ -1,0 +1,19 @@
+/* The stored points of series: written by a merge, and read for the detector and for reports. */
+#ifndef SITEPROF_INGEST_REGRESSIONS_POINTS_H
+#define SITEPROF_INGEST_REGRESSIONS_POINTS_H
+
+#include "analysis/compare/point.h"
+#include "ingest/db/db.h"
+
+/* Call it in the merge's transaction. `merged_before` is whether there may be points to replace. */
+int points_write(PGconn *db, int64_t stored_id, const json_t *report, bool merged_before,
+                 struct error *err);
+
+/* From a row with start_us, seconds, function_keys and function_s. */
+struct point points_read(const PGresult *rows, int row);
+
+/* Gives the largest runs their `history`. It rests on the runs of the job's owner alone, so it
+ * tells nothing of others to whoever reads the job's output. */
+int points_add_history(PGconn *db, json_t *report, struct error *err);
+
+#endif

@@ -1,0 +1,11 @@
+/* All that the sampler knows of the processor. A port adds a twin of x86_64.h. */
+#ifndef SITEPROF_SAMPLER_ARCH_MACHINE_H
+#define SITEPROF_SAMPLER_ARCH_MACHINE_H
+
+#if defined(__x86_64__)
+#include "sampler/arch/x86_64.h"
+#else
+#error "siteprof's sampler runs on x86-64 only"
+#endif
+
+#endif

@@ -1,0 +1,166 @@
+/* Registers, system calls and a few instruction patterns of x86-64 Linux. */
+#ifndef SITEPROF_SAMPLER_ARCH_X86_64_H
+#define SITEPROF_SAMPLER_ARCH_X86_64_H
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+
+/* DWARF's numbers. The last is the column of the return address. */
+#define REGISTER_FP 6
+#define REGISTER_SP 7
+#define REGISTER_PC 16
+#define REGISTER_COUNT 17
+#define REGISTERS_PRESERVED (1U << 3 | 1U << REGISTER_FP | 0xfU << 12) /* across calls */
+
+/* Where a call leaves its return address, from the frame's canonical address. */
+#define RETURN_ADDRESS_OFFSET (-8)
+
+/* Puts a large zeroed variable behind all small ones, which then share one page. */
+#define LARGE_VARIABLE __attribute__((section(".lbss")))
+
+/* What the kernel pushes for a signal, with AVX-512's registers. */
+#define SIGNAL_FRAME_BYTES 3584
+
+/* As rt_sigaction takes it. */
+struct kernel_action {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+static inline void machine_registers(const ucontext_t *context, uintptr_t values[REGISTER_COUNT])
+{
+    static const uint8_t places[REGISTER_COUNT] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+    };
+
+    for (int i = 0; i < REGISTER_COUNT; i++)
+        values[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
+}
+
+/* Returns the negated error, leaves errno alone, and passes by every interposed function. */
+static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    register long r10 __asm__("r10") = d;
+    register long r8 __asm__("r8") = e;
+    register long r9 __asm__("r9") = f;
+    long result;
+
+    __asm__ volatile("syscall"
+                     : "=a"(result)
+                     : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                     : "rcx", "r11", "memory");
+    return result;
+}
+
+#define RAW_SYSCALL(...) RAW_SYSCALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define RAW_SYSCALL_6(number, a, b, c, d, e, f, ...)                                               \
+    machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* The clock that is cheapest to read. Its rate is constant, but has to be measured. */
+static inline uint64_t machine_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
+/* A thread may have moved to a core whose clock is slightly behind. */
+static inline uint64_t machine_ticks_since(uint64_t start)
+{
+    uint64_t now = machine_ticks();
+
+    return now > start ? now - start : 0;
+}
+
+#define ARGUMENT_REGISTERS 6
+#define FLOAT_REGISTERS 8
+#define MACHINE_FORWARDED_BYTES 384
+
+/* What a call with so many arguments has on the stack. */
+static inline size_t machine_stack_bytes(size_t integers, size_t doubles)
+{
+    size_t words = (integers > ARGUMENT_REGISTERS ? integers - ARGUMENT_REGISTERS : 0)
+                   + (doubles > FLOAT_REGISTERS ? doubles - FLOAT_REGISTERS : 0);
+
+    return words * sizeof(uintptr_t);
+}
+
+/* Calls a variadic function that returns int as we were called ourselves: with `count` integers or
+ * pointers, then the untouched `values`, of which `stack_bytes` are on the stack. */
+static inline int machine_forward(const void *function, const uintptr_t *fixed, size_t count,
+                                  va_list values, size_t stack_bytes)
+{
+    struct {
+        _Alignas(16) uintptr_t words[MACHINE_FORWARDED_BYTES / sizeof(uintptr_t)];
+    } stack;
+    uintptr_t r[ARGUMENT_REGISTERS];
+    double x[FLOAT_REGISTERS];
+
+    for (size_t i = 0; i < ARGUMENT_REGISTERS; i++)
+        r[i] = i < count ? fixed[i] : va_arg(values, uintptr_t);
+    for (size_t i = 0; i < FLOAT_REGISTERS; i++)
+        x[i] = va_arg(values, double);
+    for (size_t i = 0; i < stack_bytes / sizeof(uintptr_t); i++)
+        stack.words[i] = va_arg(values, uintptr_t);
+    return ((int (*)(uintptr_t, ...))function)(r[0], r[1], r[2], r[3], r[4], r[5], x[0], x[1], x[2],
+                                               x[3], x[4], x[5], x[6], x[7], stack);
+}
+
+#define CALL_BYTES_MAX 7
+
+/* `code` holds the bytes before `return_address`. Returns a direct call's target, or 0. */
+static inline uintptr_t machine_direct_call(const uint8_t code[CALL_BYTES_MAX],
+                                            uintptr_t return_address)
+{
+    int32_t distance;
+
+    memcpy(&distance, code + CALL_BYTES_MAX - 4, sizeof distance);
+    return code[CALL_BYTES_MAX - 5] == 0xe8 ? return_address + (uintptr_t)(intptr_t)distance : 0;
+}
+
+static inline bool machine_follows_call(const uint8_t code[CALL_BYTES_MAX])
+{
+    for (int length = 2; length <= CALL_BYTES_MAX; length++) {
+        const uint8_t *instruction = code + CALL_BYTES_MAX - length;
+
+        if (instruction[0] == 0xff && (instruction[1] & 0x38) == 0x10)
+            return true;
+    }
+    return code[CALL_BYTES_MAX - 5] == 0xe8;
+}
+
+#define PROLOGUE_BYTES 96
+
+/* For a function that sets up a frame pointer: how far its prologue moves the stack pointer below
+ * it. A guess, since other instructions may stand between; the caller must check it. */
+static inline uintptr_t machine_frame_size(const uint8_t code[PROLOGUE_BYTES])
+{
+    const uint8_t *end = code + PROLOGUE_BYTES - 8;
+    const uint8_t *at = memmem(code, PROLOGUE_BYTES / 2, "\x48\x89\xe5", 3); /* mov %rsp,%rbp */
+    uintptr_t size = 0;
+    uint32_t immediate;
+
+    for (at = at ? at + 3 : end; at < end; at++) {
+        if (at[0] == 0x53 || (at[0] == 0x41 && at[1] >= 0x54 && at[1] <= 0x57))
+            size += 8; /* push of a preserved register */
+        if (memcmp(at, "\x48\x83\xec", 3) == 0)
+            return size + at[3];
+        if (memcmp(at, "\x48\x83\xc4\x80", 4) == 0)
+            return size + 128;
+        if (memcmp(at, "\x48\x81\xec", 3) == 0) {
+            memcpy(&immediate, at + 3, sizeof immediate);
+            return size + immediate;
+        }
+        if (at[0] == 0xe8)
+            break;
+    }
+    return size;
+}
+
+#endif

@@ -1,0 +1,229 @@
+#include "sampler/collector/core/collector.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "common/base/order.h"
+#include "common/inject/task_log.h"
+#include "sampler/collector/core/containers.h"
+#include "sampler/collector/core/ending.h"
+#include "sampler/collector/core/threads.h"
+#include "sampler/collector/core/watch.h"
+#include "sampler/collector/probes/workload/workloads.h"
+
+_Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
+
+struct collector *collector_create(const struct collector_settings *settings, struct error *err)
+{
+    struct collector *collector = calloc(1, sizeof *collector);
+    int self_fd;
+
+    if (!collector || !(collector->folder = opendir(settings->segments))
+        || !(collector->state = state_open(dirfd(collector->folder), settings->memory_mib * MIB))
+        || !(collector->catalog = catalog_create(collector->state, settings->debug_dirs))) {
+        error_set(err, "cannot work in %s (%s)", settings->segments, strerror(errno));
+        collector_destroy(collector);
+        return NULL;
+    }
+    collector->settings = *settings;
+    collector->slowdown = 1;
+    self_fd = procfs_open(getpid());
+    collector->pid_namespace = procfs_pid_namespace(self_fd);
+    close_if_open(self_fd);
+    return collector;
+}
+
+void collector_destroy(struct collector *collector)
+{
+    if (!collector)
+        return;
+    for (size_t i = 0; i < collector->watch_count; i++)
+        watch_close(collector->watches[i]);
+    free(collector->watches);
+    workloads_release(collector);
+    map_release(&collector->watched);
+    buffer_release(&collector->task_notes);
+    catalog_destroy(collector->catalog);
+    state_close(collector->state);
+    if (collector->folder)
+        closedir(collector->folder);
+    free(collector);
+}
+
+static void open_file(struct collector *collector, const char *name)
+{
+    struct watch **grown =
+        reallocarray(collector->watches, collector->watch_count + 1, sizeof(struct watch *));
+    enum watch_outcome outcome;
+
+    if (!grown)
+        return;
+    collector->watches = grown;
+    outcome = watch_open(collector, name, &grown[collector->watch_count]);
+    if (outcome == WATCH_OPENED)
+        collector->watch_count++;
+    if (outcome == WATCH_USELESS && unlinkat(dirfd(collector->folder), name, 0) == 0)
+        collector->state->totals->processes_lost++;
+    collector->files_not_ready += outcome == WATCH_NOT_READY;
+}
+
+static void open_new_files(struct collector *collector)
+{
+    const struct dirent *entry;
+
+    collector->files_not_ready = 0;
+    rewinddir(collector->folder);
+    while ((entry = readdir(collector->folder))) {
+        if (strspn(entry->d_name, "0123456789abcdef") == WATCH_NAME_LENGTH
+            && entry->d_name[WATCH_NAME_LENGTH] == '\0'
+            && !map_get(&collector->watched, strtoull(entry->d_name, NULL, 16)))
+            open_file(collector, entry->d_name);
+    }
+}
+
+static bool is_task(const struct collector *collector, const struct card *card)
+{
+    const struct task_note *notes = (const struct task_note *)collector->task_notes.data;
+
+    for (size_t i = 0; i < collector->task_notes.size / sizeof *notes; i++) {
+        if (notes[i].pid == card->pid)
+            return card->pid_namespace == collector->pid_namespace;
+    }
+    return false;
+}
+
+static uint64_t pid_key(const struct card *card, uint32_t pid)
+{
+    return card->pid_namespace << 32 ^ pid;
+}
+
+/* `by_pid` leads to the older watches, by their place in the list plus one. */
+static void introduce(struct collector *collector, struct watch *watch, const struct map *by_pid)
+{
+    const struct card *card = &watch->card;
+    uint32_t parent = map_get(by_pid, pid_key(card, card->parent_pid));
+    uint32_t before_exec = map_get(by_pid, pid_key(card, card->pid));
+
+    identity_find(&watch->identity, card, parent ? &collector->watches[parent - 1]->identity : NULL,
+                  collector->last_proxy, &collector->settings);
+    watch->identity.task |= is_task(collector, card);
+    if (watch->identity.proxy[0])
+        memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
+    if (before_exec)
+        collector->watches[before_exec - 1]->replaced = true;
+    else
+        ending_note_exec(collector->state, card);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    uint64_t left_ns = (*(struct watch *const *)left)->card.start_ns;
+    uint64_t right_ns = (*(struct watch *const *)right)->card.start_ns;
+
+    return ORDER(left_ns, right_ns);
+}
+
+static void introduce_new(struct collector *collector, size_t first_new)
+{
+    struct map by_pid = {0};
+
+    qsort(collector->watches + first_new, collector->watch_count - first_new,
+          sizeof(struct watch *), compare_starts);
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        struct watch *watch = collector->watches[i];
+
+        if (i >= first_new) {
+            introduce(collector, watch, &by_pid);
+            map_put(&collector->watched, watch->card.id, 1);
+        }
+        map_put(&by_pid, pid_key(&watch->card, watch->card.pid), (uint32_t)i + 1);
+    }
+    map_release(&by_pid);
+    collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
+}
+
+static void read_task_notes(struct collector *collector, int fd)
+{
+    struct task_note notes[256];
+    ssize_t size;
+
+    while ((size = pread(fd, notes, sizeof notes, (off_t)collector->task_notes.size)) > 0
+           && buffer_append(&collector->task_notes, notes, (size_t)size) == 0)
+        continue;
+}
+
+static void apply_task_notes(struct collector *collector, size_t count)
+{
+    const struct task_note *notes = (const struct task_note *)collector->task_notes.data;
+    uint64_t *applied = &collector->state->totals->task_notes_applied;
+
+    for (; *applied < count; ++*applied) {
+        if (notes[*applied].wait_status != TASK_STARTED)
+            ending_note_task(collector->state, collector->pid_namespace, notes[*applied].pid,
+                             notes[*applied].wait_status);
+    }
+}
+
+static void drop_ended(struct collector *collector)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        struct watch *watch = collector->watches[i];
+
+        if (watch->ended) {
+            unlinkat(dirfd(collector->folder), watch->name, 0);
+            watch_close(watch);
+        } else {
+            collector->watches[kept++] = watch;
+        }
+    }
+    if (kept == collector->watch_count)
+        return;
+    collector->watch_count = kept;
+    map_release(&collector->watched);
+    for (size_t i = 0; i < kept; i++)
+        map_put(&collector->watched, collector->watches[i]->card.id, 1);
+}
+
+/* News of an ending is applied only if it was there before the folder was read: the process that it
+ * is about has then been seen to the end. */
+void collector_round(struct collector *collector, int task_log_fd)
+{
+    size_t first_new = collector->watch_count;
+    size_t task_notes;
+
+    read_task_notes(collector, task_log_fd);
+    task_notes = collector->task_notes.size / sizeof(struct task_note);
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        if (collector->watches[i]->header)
+            collector->watches[i]->events_seen = collector->watches[i]->header->event_head;
+    }
+    containers_post_hidden(collector);
+    open_new_files(collector);
+    if (collector->watch_count > first_new)
+        introduce_new(collector, first_new);
+    collector->hurried = false;
+    for (size_t i = 0; i < collector->watch_count; i++)
+        watch_update(collector, collector->watches[i]);
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        if (collector->watches[i]->header)
+            ending_read_events(collector->state, collector->watches[i]);
+    }
+    apply_task_notes(collector, task_notes);
+    details_end_round(collector);
+    drop_ended(collector);
+    workloads_end_round(collector);
+}
+
+void collector_glance(struct collector *collector)
+{
+    collector->now_ns = clock_ns(CLOCK_MONOTONIC);
+    for (size_t i = 0; i < collector->watch_count; i++)
+        threads_glance(collector, collector->watches[i]);
+}

@@ -1,0 +1,124 @@
+#include "sampler/collector/core/ending.h"
+
+#include <sys/wait.h>
+
+#include "common/base/clock.h"
+
+/* Between one program's last sign of life and the next one's first, which its loading delays. */
+#define EXEC_GAP_NS_MAX (60 * NS_PER_S)
+
+void ending_note_cpu(struct process_row *row, uint64_t user_us, uint64_t system_us)
+{
+    const uint64_t most_us = LIMIT_DURATION_US * LIMIT_THREADS;
+
+    row->user_us = greater(row->user_us, lesser(excess(user_us, row->user_us_before), most_us));
+    row->system_us =
+        greater(row->system_us, lesser(excess(system_us, row->system_us_before), most_us));
+    row->cpu_known = true;
+}
+
+void ending_settle(struct watch *watch)
+{
+    const struct segment_header *header = watch->header;
+    struct process_row *row = watch->row;
+
+    if (row->ending == ENDING__RUNNING)
+        row->ending = watch->replaced ? ENDING__EXEC : ENDING__UNKNOWN;
+    if (!header || !header->exited)
+        return;
+    row->ending = ENDING__EXIT;
+    row->ending_code = header->exit_status & 0xff;
+    ending_note_cpu(row, header->user_us, header->system_us);
+    /* The kernel's peak spans an exec, so it is this program's only if it rose. */
+    if (header->peak_rss_kib > watch->card.peak_rss_kib_before)
+        row->peak_rss_kib = greater(row->peak_rss_kib, lesser(header->peak_rss_kib, 1ULL << 48));
+}
+
+static struct process_row *find_latest(struct state *state, uint64_t pid_namespace, uint32_t pid,
+                                       uint64_t before_ns)
+{
+    for (uint32_t number = state_count(state, TABLE_PROCESSES); number > 0; number--) {
+        struct process_row *row = &state->processes[number];
+
+        if (row->pid == pid && row->pid_namespace == pid_namespace && row->start_ns < before_ns)
+            return row;
+    }
+    return NULL;
+}
+
+void ending_note_exec(struct state *state, const struct card *card)
+{
+    struct process_row *row = find_latest(state, card->pid_namespace, card->pid, card->start_ns);
+
+    if (row && row->ending == ENDING__UNKNOWN && card->start_ns < row->end_ns + EXEC_GAP_NS_MAX)
+        row->ending = ENDING__EXEC;
+}
+
+void ending_watch_memory(struct state *state, struct watch *watch)
+{
+    char path[PATH_MAX];
+
+    if (!watch->row->oom_file && procfs_oom_file(watch->loader.process_fd, path)
+        && procfs_oom_kills(path, &watch->row->oom_kills))
+        watch->row->oom_file = state_add_text(state, path);
+    watch->oom_kills = watch->row->oom_kills;
+}
+
+/* The row lags by one reading, because a large process takes a while to die. */
+void ending_note_memory_kills(const struct state *state, struct watch *watch)
+{
+    watch->row->oom_kills = watch->oom_kills;
+    procfs_oom_kills(state_text(state, watch->row->oom_file), &watch->oom_kills);
+}
+
+static void note_status(const struct state *state, struct process_row *row, int wait_status)
+{
+    uint64_t kills = 0;
+
+    row->ending = WIFSIGNALED(wait_status) ? ENDING__SIGNAL : ENDING__EXIT;
+    row->ending_code = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+    if (row->ending == ENDING__SIGNAL && row->ending_code == SIGKILL
+        && procfs_oom_kills(state_text(state, row->oom_file), &kills) && kills > row->oom_kills)
+        row->ending = ENDING__OUT_OF_MEMORY;
+}
+
+static bool is_open(const struct process_row *row)
+{
+    return row && (row->ending == ENDING__RUNNING || row->ending == ENDING__UNKNOWN);
+}
+
+void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status)
+{
+    struct process_row *row = find_latest(state, pid_namespace, pid, UINT64_MAX);
+
+    if (is_open(row))
+        note_status(state, row, wait_status);
+}
+
+static void apply_event(struct state *state, const struct card *parent, const struct event *event)
+{
+    struct process_row *row = find_latest(state, parent->pid_namespace, event->pid, UINT64_MAX);
+
+    if (!is_open(row) || row->parent_pid != parent->pid)
+        return;
+    note_status(state, row, event->wait_status);
+    /* The parent's figure includes the child's own children, so a sampled child's is better. */
+    if (event->cpu_known && row->obstacle != OBSTACLE_NONE)
+        ending_note_cpu(row, event->user_us, event->system_us);
+}
+
+void ending_read_events(struct state *state, struct watch *watch)
+{
+    struct segment_header *header = watch->header;
+    uint32_t tail = header->event_tail;
+    uint32_t end = watch->ended ? header->event_head : watch->events_seen;
+
+    for (; tail != end && end - tail <= SEGMENT_EVENTS; tail++) {
+        const struct event *event = segment_event(header, tail);
+
+        if (event->number != tail + 1)
+            break;
+        apply_event(state, &watch->card, event);
+        header->event_tail = tail + 1;
+    }
+}

@@ -1,0 +1,25 @@
+/* How processes ended. The word of whoever reaped one counts most, then its own, then ours. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_ENDING_H
+#define SITEPROF_SAMPLER_COLLECTOR_CORE_ENDING_H
+
+#include "sampler/collector/core/watch.h"
+
+/* For a process that has gone. */
+void ending_settle(struct watch *watch);
+
+/* Marks the program, if any, that the process on `card` ran before. */
+void ending_note_exec(struct state *state, const struct card *card);
+
+/* Applies what a process noted of its children, up to the start of this round. */
+void ending_read_events(struct state *state, struct watch *watch);
+
+void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status);
+
+/* Takes the process's totals, which include the programs before an exec. */
+void ending_note_cpu(struct process_row *row, uint64_t user_us, uint64_t system_us);
+
+/* A kill for lack of memory is a SIGKILL while the cgroup's count of such kills rose. */
+void ending_watch_memory(struct state *state, struct watch *watch);
+void ending_note_memory_kills(const struct state *state, struct watch *watch);
+
+#endif

@@ -1,0 +1,107 @@
+/* siteprof-collector: see common/site/collector_link.h for how it is started and spoken to. */
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "sampler/collector/core/budget.h"
+#include "sampler/collector/core/snapshot.h"
+
+#define ROUND_GAP_MS 100
+#define CALM_ROUND_GAP_MS 200
+#define CALM_AFTER_NS (5 * NS_PER_S) /* with no new process */
+#define GLANCE_GAP_MS 20
+
+/* There is a descriptor for each process and two for each thread. */
+static void raise_limits(void)
+{
+    static const int resources[] = {RLIMIT_NOFILE, RLIMIT_FSIZE, RLIMIT_AS};
+
+    for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
+        struct rlimit limit;
+
+        if (getrlimit(resources[i], &limit) == 0) {
+            limit.rlim_cur = limit.rlim_max;
+            setrlimit(resources[i], &limit);
+        }
+    }
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+/* Of uneven length, so as not to fall in step with a program's own rhythm. */
+static int64_t gap_ms(const struct collector *collector, int64_t mean_ms)
+{
+    int64_t slowed_ms = mean_ms * collector->slowdown;
+
+    return slowed_ms * 3 / 4
+           + (int64_t)(clock_ns(CLOCK_MONOTONIC) / 64 % (uint64_t)(slowed_ms / 2));
+}
+
+static bool is_calm(const struct collector *collector)
+{
+    return !collector->hurried && collector->now_ns - collector->last_arrival_ns > CALM_AFTER_NS;
+}
+
+static int answer(const struct collector *collector, struct error *err)
+{
+    struct buffer profile = {0};
+    int result = snapshot_write(collector, &profile, err);
+
+    if (result == 0 && frame_write(STDOUT_FILENO, &profile) < 0)
+        result = error_set(err, "cannot hand over the profile");
+    buffer_release(&profile);
+    return result;
+}
+
+static int serve(struct collector *collector, struct error *err)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int64_t next_round = 0;
+    struct budget budget;
+
+    budget_begin(&budget, collector);
+    for (;;) {
+        int wait_ms = deadline_left_ms(next_round);
+        char request = 0;
+
+        if (collector->hurried && wait_ms > GLANCE_GAP_MS * 3 / 2 * (int)collector->slowdown)
+            wait_ms = (int)gap_ms(collector, GLANCE_GAP_MS);
+        if (poll(&input, 1, wait_ms) > 0 && read(STDIN_FILENO, &request, 1) != 1)
+            return 0;
+        if (!request && deadline_left_ms(next_round) > 0) {
+            collector_glance(collector);
+            continue;
+        }
+        collector->answering = request;
+        collector_round(collector, COLLECTOR_TASK_LOG_FD);
+        budget_review(&budget, collector);
+        next_round =
+            deadline_in(gap_ms(collector, is_calm(collector) ? CALM_ROUND_GAP_MS : ROUND_GAP_MS));
+        if (request && answer(collector, err) < 0)
+            return -1;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct collector_settings settings;
+    struct collector *collector = NULL;
+    struct error err;
+    int result = -1;
+
+    (void)argc;
+    /* It may lie outside the job's cgroup, so its user must not take it over by ptrace. */
+    prctl(PR_SET_DUMPABLE, 0);
+    raise_limits();
+    if (collector_settings_parse(&settings, argv, &err) == 0
+        && (collector = collector_create(&settings, &err)))
+        result = serve(collector, &err);
+    if (result < 0)
+        fprintf(stderr, "siteprof-collector: %s\n", err.text);
+    collector_destroy(collector);
+    return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,51 @@
+/* What Linux tells of a process from outside. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_PROCFS_H
+#define SITEPROF_SAMPLER_COLLECTOR_CORE_PROCFS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define PROCFS_MAPS_BYTES_MAX (64UL << 20)
+
+struct process_times {
+    bool ended; /* a zombie */
+    uint64_t user_us;
+    uint64_t system_us;
+};
+
+struct schedule {
+    uint64_t cpu_ns;
+    uint64_t core_wait_ns; /* without a wait that is still going on */
+    uint64_t turns;        /* how often it got a core */
+};
+
+/* Opens /proc/PID. The descriptor never comes to mean another process. */
+int procfs_open(pid_t pid);
+
+/* These read at most `size` - 1 bytes, and end them with a NUL. */
+bool procfs_read(int folder_fd, const char *name, char *text, size_t size);
+bool procfs_reread(int fd, char *text, size_t size);
+
+/* What follows `label` at the start of a line, or NULL. */
+const char *procfs_field(const char *text, const char *label);
+
+/* From the path of a file that a process has open or mapped. */
+void procfs_drop_deleted_mark(char *path);
+
+bool procfs_maps_file(int process_fd, const char *name);
+bool procfs_times(int process_fd, struct process_times *times);
+bool procfs_schedule(int schedstat_fd, struct schedule *schedule);
+uint64_t procfs_peak_rss_kib(int process_fd);
+uint64_t procfs_pid_namespace(int process_fd);
+
+/* Among the numbered folders in `name`, finds the process or thread that is called `inner_id` in
+ * the pid namespace `pid_namespace`. Returns its id for us, or 0. */
+pid_t procfs_translate(int folder_fd, const char *name, uint64_t pid_namespace, uint32_t inner_id);
+
+/* The file in which the process's cgroup counts kills for lack of memory, and that count. */
+bool procfs_oom_file(int process_fd, char path[PATH_MAX]);
+bool procfs_oom_kills(const char *path, uint64_t *kills);
+
+#endif

@@ -1,0 +1,318 @@
+#include "sampler/collector/core/snapshot.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "common/base/order.h"
+#include "common/format/profile.h"
+#include "sampler/collector/core/snapshot_details.h"
+#include "sampler/collector/core/watch.h"
+#include "sampler/collector/probes/lines/lines.h"
+#include "sampler/collector/probes/regions/annotations.h"
+#include "sampler/collector/probes/traffic/ledgers.h"
+
+/* The messages point into the state and into a few arrays, each as long as a table. */
+struct snapshot {
+    const struct state *state;
+    NodeProfile profile;
+    ProfileProcess *processes;
+    ProfileThread *threads;
+    struct arena arena;
+    struct utsname system;
+    char cpu_model[128];
+};
+
+static void *allocate(struct snapshot *snapshot, enum table table, size_t size)
+{
+    return arena_array(&snapshot->arena, state_count(snapshot->state, table) + 1UL, size);
+}
+
+static char *text(const struct snapshot *snapshot, uint32_t number)
+{
+    return (char *)state_text(snapshot->state, number);
+}
+
+/* Whatever a program scribbled into its segment, readers must accept the profile. */
+static uint64_t duration_us(uint64_t ns)
+{
+    return lesser(ns / NS_PER_US, LIMIT_DURATION_US / 2);
+}
+
+static bool add_modules(struct snapshot *snapshot)
+{
+    NodeProfile *profile = &snapshot->profile;
+    ProfileModule *messages = allocate(snapshot, TABLE_MODULES, sizeof *messages);
+
+    if (!messages || !(profile->modules = allocate(snapshot, TABLE_MODULES, sizeof(void *))))
+        return false;
+    profile->n_modules = state_count(snapshot->state, TABLE_MODULES);
+    for (size_t i = 0; i < profile->n_modules; i++) {
+        struct module_row *row = &snapshot->state->modules[i + 1];
+
+        profile_module__init(&messages[i]);
+        messages[i].path = text(snapshot, row->path);
+        messages[i].build_id = (ProtobufCBinaryData){row->build_id_size, row->build_id};
+        profile->modules[i] = &messages[i];
+    }
+    return true;
+}
+
+static bool add_functions(struct snapshot *snapshot)
+{
+    NodeProfile *profile = &snapshot->profile;
+    ProfileFunction *messages = allocate(snapshot, TABLE_FUNCTIONS, sizeof *messages);
+
+    if (!messages || !(profile->functions = allocate(snapshot, TABLE_FUNCTIONS, sizeof(void *))))
+        return false;
+    profile->n_functions = state_count(snapshot->state, TABLE_FUNCTIONS);
+    for (size_t i = 0; i < profile->n_functions; i++) {
+        const struct function_row *row = &snapshot->state->functions[i + 1];
+
+        profile_function__init(&messages[i]);
+        messages[i].name = text(snapshot, row->name);
+        messages[i].module = row->module;
+        messages[i].offset = row->module ? row->offset : 0;
+        messages[i].kind = row->kind;
+        messages[i].openmp_region = row->openmp_region;
+        profile->functions[i] = &messages[i];
+    }
+    return true;
+}
+
+static bool add_calls(struct snapshot *snapshot)
+{
+    NodeProfile *profile = &snapshot->profile;
+
+    if (!(profile->call_parent = allocate(snapshot, TABLE_CALLS, sizeof(uint32_t)))
+        || !(profile->call_function = allocate(snapshot, TABLE_CALLS, sizeof(uint32_t))))
+        return false;
+    profile->n_call_parent = profile->n_call_function = state_count(snapshot->state, TABLE_CALLS);
+    for (size_t i = 0; i < profile->n_call_parent; i++) {
+        profile->call_parent[i] = snapshot->state->calls[i + 1].parent;
+        profile->call_function[i] = snapshot->state->calls[i + 1].function - 1;
+    }
+    return true;
+}
+
+static void describe_process(const struct snapshot *snapshot, const struct process_row *row,
+                             ProfileProcess *process)
+{
+    profile_process__init(process);
+    process->program = text(snapshot, row->program);
+    process->command = text(snapshot, row->command);
+    process->pid = row->pid;
+    process->launcher = row->launcher;
+    process->launch = text(snapshot, row->launch);
+    process->rank = row->rank;
+    process->launch_ranks = row->launch_ranks;
+    process->task = row->task;
+    process->forked_from = row->forked_from;
+    process->start_us = (row->start_ns + snapshot->state->totals->epoch_offset_ns) / NS_PER_US;
+    process->end_us = process->start_us + duration_us(row->end_ns - row->start_ns);
+    process->ending = row->ending;
+    process->ending_code = row->ending_code;
+    process->not_sampled = row->obstacle;
+    process->cpu_known = row->cpu_known;
+    process->user_us = row->user_us;
+    process->system_us = row->system_us;
+    process->peak_rss_kib = row->peak_rss_kib;
+    process->threads_not_sampled = row->threads_not_sampled;
+    process->mpi_library = text(snapshot, row->mpi_library);
+}
+
+static bool add_processes(struct snapshot *snapshot)
+{
+    NodeProfile *profile = &snapshot->profile;
+
+    if (!(snapshot->processes = allocate(snapshot, TABLE_PROCESSES, sizeof(ProfileProcess)))
+        || !(profile->processes = allocate(snapshot, TABLE_PROCESSES, sizeof(void *))))
+        return false;
+    profile->n_processes = state_count(snapshot->state, TABLE_PROCESSES);
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        describe_process(snapshot, &snapshot->state->processes[i + 1], &snapshot->processes[i]);
+        profile->processes[i] = &snapshot->processes[i];
+    }
+    return true;
+}
+
+static void describe_thread(const struct thread_row *row, ProfileThread *thread, bool wait_known)
+{
+    profile_thread__init(thread);
+    thread->cpu_us = duration_us(row->cpu_ns);
+    thread->wall_us = greater(duration_us(row->wall_ns), thread->cpu_us);
+    thread->core_wait_us = lesser(row->core_wait_ns / NS_PER_US, thread->wall_us - thread->cpu_us);
+    thread->core_wait_known = wait_known;
+    thread->threads = row->threads;
+    thread->samples = row->samples;
+    thread->samples_dropped =
+        lesser(row->dropped_by_process + row->dropped_by_collector, LIMIT_DURATION_US);
+    thread->stacks_cut = row->cut;
+    thread->blocked_samples = row->blocked_samples;
+}
+
+static bool kernel_counts_core_wait(void)
+{
+    int fd = open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
+    struct schedule schedule;
+    bool counts = procfs_schedule(fd, &schedule);
+
+    close_if_open(fd);
+    return counts;
+}
+
+static bool add_threads(struct snapshot *snapshot, uint64_t signal_cost_ns)
+{
+    const struct state *state = snapshot->state;
+    ProfileThread **list = allocate(snapshot, TABLE_THREADS, sizeof(void *));
+    uint32_t count = state_count(state, TABLE_THREADS);
+    bool wait_known = kernel_counts_core_wait();
+
+    if (!list || !(snapshot->threads = allocate(snapshot, TABLE_THREADS, sizeof(ProfileThread))))
+        return false;
+    for (uint32_t number = 1; number <= count; number++)
+        snapshot->processes[state->threads[number].process - 1].n_threads++;
+    for (size_t i = 0; i < snapshot->profile.n_processes; i++) {
+        snapshot->processes[i].threads = list;
+        list += snapshot->processes[i].n_threads;
+    }
+    for (uint32_t number = 1; number <= count; number++) {
+        const struct thread_row *row = &state->threads[number];
+        ProfileThread *thread = &snapshot->threads[number];
+
+        describe_thread(row, thread, wait_known);
+        snapshot->processes[row->process - 1].threads[row->slot] = thread;
+        snapshot->profile.sampler_cpu_us += duration_us(
+            row->handler_ns + (thread->samples + thread->samples_dropped) * signal_cost_ns);
+    }
+    return true;
+}
+
+static int compare_times(const void *left_number, const void *right_number, void *rows)
+{
+    const struct time_row *left = (struct time_row *)rows + *(const uint32_t *)left_number;
+    const struct time_row *right = (struct time_row *)rows + *(const uint32_t *)right_number;
+
+    return ORDER(left->thread, right->thread) ?: ORDER(left->call, right->call);
+}
+
+static bool add_times(struct snapshot *snapshot)
+{
+    uint32_t count = state_count(snapshot->state, TABLE_TIMES);
+    uint32_t *order = allocate(snapshot, TABLE_TIMES, sizeof *order);
+    uint32_t *steps = allocate(snapshot, TABLE_TIMES, sizeof *steps);
+    uint64_t *cpu_us = allocate(snapshot, TABLE_TIMES, sizeof *cpu_us);
+    uint64_t *blocked_us = allocate(snapshot, TABLE_TIMES, sizeof *blocked_us);
+    uint32_t previous_call = 0;
+
+    if (!order || !steps || !cpu_us || !blocked_us)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i + 1;
+    qsort_r(order, count, sizeof *order, compare_times, snapshot->state->times);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct time_row *row = &snapshot->state->times[order[i]];
+        ProfileThread *thread = &snapshot->threads[row->thread];
+
+        if (thread->n_call_step == 0) {
+            thread->call_step = &steps[i];
+            thread->call_cpu_us = &cpu_us[i];
+            thread->call_blocked_us = &blocked_us[i];
+            previous_call = 0;
+        }
+        steps[i] = row->call - previous_call;
+        cpu_us[i] = duration_us(row->cpu_ns);
+        blocked_us[i] = duration_us(row->blocked_ns);
+        previous_call = row->call;
+        thread->n_call_cpu_us = thread->n_call_blocked_us = ++thread->n_call_step;
+    }
+    return true;
+}
+
+/* What is charged to calls never exceeds what was measured in all. */
+static void fit(uint64_t *parts, size_t count, uint64_t whole)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < count; i++)
+        sum += (double)parts[i];
+    for (size_t i = 0; sum > (double)whole && i < count; i++)
+        parts[i] = (uint64_t)((double)parts[i] * ((double)whole / sum));
+}
+
+/* A killed process's split into user and system time is up to a second old; its threads' sum is
+ * not. */
+static void reconcile(ProfileProcess *process)
+{
+    uint64_t split_us = process->user_us + process->system_us;
+    uint64_t threads_us = 0;
+
+    for (size_t i = 0; i < process->n_threads; i++) {
+        ProfileThread *thread = process->threads[i];
+
+        fit(thread->call_cpu_us, thread->n_call_step, thread->cpu_us);
+        fit(thread->call_blocked_us, thread->n_call_step,
+            thread->wall_us - thread->cpu_us - thread->core_wait_us);
+        threads_us += thread->cpu_us;
+    }
+    if (threads_us <= split_us)
+        return;
+    process->cpu_known = split_us > 0;
+    if (process->cpu_known) {
+        process->system_us =
+            (uint64_t)((double)threads_us * ((double)process->system_us / (double)split_us));
+        process->user_us = excess(threads_us, process->system_us);
+    }
+}
+
+static void add_totals(struct snapshot *snapshot, const struct collector *collector)
+{
+    const struct totals *totals = snapshot->state->totals;
+    NodeProfile *profile = &snapshot->profile;
+    char cpu_info[1024];
+    const char *model;
+
+    profile->format_version = FORMAT_VERSION;
+    profile->brief_processes = totals->brief_processes;
+    profile->brief_cpu_us = duration_us(totals->brief_cpu_ns);
+    profile->processes_lost = totals->processes_lost + collector->files_not_ready;
+    profile->rate_hz = collector->settings.rate_hz;
+    profile->lowest_rate_hz = (uint32_t)greater(profile->rate_hz / totals->greatest_slowdown, 1);
+    profile->collector_cpu_us = duration_us(totals->collector_cpu_ns);
+    profile->collector_restarts = totals->restarts;
+    if (uname(&snapshot->system) == 0)
+        profile->kernel = snapshot->system.release;
+    procfs_read(AT_FDCWD, "/proc/cpuinfo", cpu_info, sizeof cpu_info);
+    if ((model = procfs_field(cpu_info, "model name\t: ")))
+        snprintf(snapshot->cpu_model, sizeof snapshot->cpu_model, "%.*s", (int)strcspn(model, "\n"),
+                 model);
+    profile->cpu_model = snapshot->cpu_model;
+}
+
+int snapshot_write(const struct collector *collector, struct buffer *out, struct error *err)
+{
+    struct snapshot snapshot = {.state = collector->state, .profile = NODE_PROFILE__INIT};
+    bool whole = false;
+    int result;
+
+    lines_look_up(collector->catalog);
+    if (add_modules(&snapshot) && add_functions(&snapshot) && add_calls(&snapshot)
+        && add_processes(&snapshot) && add_threads(&snapshot, collector->signal_cost_ns)
+        && add_times(&snapshot)) {
+        for (size_t i = 0; i < snapshot.profile.n_processes; i++)
+            reconcile(&snapshot.processes[i]);
+        add_totals(&snapshot, collector);
+        ledgers_add_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
+        snapshot_add_details(collector, &snapshot.profile, &snapshot.arena);
+        whole = annotations_describe(collector->state, &snapshot.profile, &snapshot.arena);
+    }
+    result = whole ? profile_encode(&snapshot.profile, out, err)
+                   : error_set(err, "out of memory for a profile");
+    arena_release(&snapshot.arena);
+    return result;
+}

@@ -1,0 +1,174 @@
+/* All that the collector has learnt, in a mapped file beside the segments, so that a collector that
+ * was killed is simply started again.
+ *
+ * Tables only grow. A row is written whole before its table's count is raised, and refers only to
+ * rows that are counted, so the file is sound at every instruction. Rows never move. They are
+ * numbered from 1; 0 means none, or no room. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_STATE_H
+#define SITEPROF_SAMPLER_COLLECTOR_CORE_STATE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sampler/collector/core/detail_rows.h"
+#include "sampler/collector/core/map.h"
+
+#define STATE_FILE_NAME "state"
+
+struct module_row {
+    uint64_t key;
+    uint32_t path;        /* texts are numbers for state_text() */
+    uint32_t reads_begun; /* of its symbols, and not finished: each one ended a collector */
+    uint32_t build_id_size;
+    uint8_t build_id[28];
+};
+
+struct function_row {
+    uint64_t offset;
+    uint32_t module;
+    uint32_t name;
+    uint8_t kind;
+    bool openmp_region;
+};
+
+struct call_row {
+    uint32_t parent;
+    uint32_t function;
+    uint32_t depth;
+};
+
+/* A thread's time with one call innermost. */
+struct time_row {
+    uint32_t thread;
+    uint32_t call;
+    uint64_t cpu_ns;
+    uint64_t blocked_ns;
+};
+
+struct thread_row {
+    uint32_t process;
+    uint32_t slot;
+    /* The last sample's call << 32 | the ring's tail: one store moves both. */
+    _Atomic uint64_t cursor;
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    uint64_t core_wait_ns;
+    uint64_t suspended_ns;        /* part of core_wait_ns */
+    uint64_t core_wait_ns_before; /* of the program that was here before an exec */
+    bool core_wait_based;
+    uint32_t threads;
+    uint64_t samples;
+    uint64_t dropped_by_process;
+    uint64_t dropped_by_collector;
+    uint64_t cut;
+    uint64_t stopped_samples; /* part of samples */
+    uint64_t blocked_samples;
+    uint64_t handler_ns;
+};
+
+struct process_row {
+    uint64_t id;
+    uint64_t pid_namespace;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t program;
+    uint32_t command;
+    uint32_t launch;
+    uint32_t launcher;
+    uint32_t rank;
+    uint32_t launch_ranks;
+    uint32_t forked_from;
+    uint32_t obstacle;
+    uint32_t mpi_library;
+    uint32_t threads_not_sampled;
+    bool task;
+    bool cpu_known;
+    uint32_t ending;
+    uint32_t ending_code;
+    uint64_t start_ns;
+    uint64_t end_ns; /* the last time that it is known to have lived */
+    uint64_t user_us;
+    uint64_t system_us;
+    uint64_t user_us_before;
+    uint64_t system_us_before;
+    uint64_t peak_rss_kib;
+    uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
+    uint64_t oom_kills; /* that count, while it lived */
+    struct process_details details;
+    bool has_ledger; /* once it has ended; if the next is 0 there was no room for it */
+    uint32_t ledger; /* where in `ledgers` its packed ProfileLedger begins */
+    uint32_t ledger_size;
+};
+
+enum table {
+    TABLE_TEXT,
+    TABLE_MODULES,
+    TABLE_FUNCTIONS,
+    TABLE_CALLS,
+    TABLE_TIMES,
+    TABLE_THREADS,
+    TABLE_PROCESSES,
+    TABLE_SPOTS,
+    TABLE_TIMELINES,
+    TABLE_REGIONS,
+    TABLE_LEDGERS,
+    TABLES
+};
+
+struct totals {
+    uint64_t epoch_offset_ns; /* from the monotonic clock to the calendar's */
+    uint64_t brief_processes;
+    uint64_t brief_cpu_ns;
+    uint64_t processes_lost;
+    uint64_t collector_cpu_ns;
+    uint64_t task_notes_applied;
+    uint32_t restarts;
+    uint32_t greatest_slowdown;
+};
+
+struct state {
+    struct totals *totals;
+    char *texts;
+    struct module_row *modules;
+    struct function_row *functions;
+    struct call_row *calls;
+    struct time_row *times;
+    struct thread_row *threads;
+    struct process_row *processes;
+    struct spot_row *spots;
+    struct timeline_row *timelines;
+    struct named_region_row *regions;
+    uint8_t *ledgers;
+
+    /* Private to state.c. */
+    struct state_header *header;
+    int fd;
+    size_t budget;
+    size_t reserved[TABLES];
+    struct map index[TABLES];
+};
+
+/* Takes up the file in the folder, or begins one. Rows and their indexes get `budget` bytes. */
+struct state *state_open(int folder_fd, size_t budget);
+void state_close(struct state *state);
+
+/* The number of the table's last row. */
+uint32_t state_count(const struct state *state, enum table table);
+
+/* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
+ * function, a time its thread and call, a thread its process and slot, a process its id, a spot its
+ * leader, function and address, a timeline its process, a region its process and index. `row`
+ * needs only those fields for state_find. */
+uint32_t state_find(const struct state *state, enum table table, const void *row);
+uint32_t state_find_or_add(struct state *state, enum table table, const void *row);
+
+uint32_t state_add_text(struct state *state, const char *text);
+const char *state_text(const struct state *state, uint32_t text);
+
+uint32_t state_add_ledger(struct state *state, const void *packed, size_t size);
+
+/* Whether what room is left should be kept for short stacks and for processes. */
+bool state_is_tight(const struct state *state);
+
+#endif

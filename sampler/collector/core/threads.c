@@ -1,0 +1,298 @@
+#include "sampler/collector/core/threads.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "sampler/collector/core/rings.h"
+#include "sampler/collector/outside/outside.h"
+
+/* A thread that blocks and wakes is looked at in every round, and a main thread between rounds too.
+ * One that only computes, or only sleeps, is looked at less and less. */
+#define GAP_NS_MAIN_MAX (40 * NS_PER_MS)
+#define GAP_NS_OTHER_MAX (500 * NS_PER_MS)
+
+/* Less than a tick of apparent blocking may be a running thread's stale count. */
+#define BLOCKING_NS_LEAST (5 * NS_PER_MS)
+
+static void forget_thread(struct thread_watch *thread)
+{
+    close_if_open(thread->schedstat_fd);
+    close_if_open(thread->syscall_fd);
+    *thread = (struct thread_watch){.row = thread->row, .schedstat_fd = -1, .syscall_fd = -1};
+}
+
+void threads_release(struct watch *watch)
+{
+    for (uint32_t i = 0; i < watch->thread_count; i++)
+        forget_thread(&watch->threads[i]);
+    free(watch->threads);
+}
+
+static void add_new_threads(struct state *state, struct watch *watch)
+{
+    struct thread_watch *grown;
+
+    if (watch->thread_count == watch->slots
+        || !(grown = reallocarray(watch->threads, watch->slots, sizeof *grown)))
+        return;
+    watch->threads = grown;
+    while (watch->thread_count < watch->slots) {
+        struct thread_row row = {.process = (uint32_t)(watch->row - state->processes),
+                                 .slot = watch->thread_count};
+        uint32_t number = state_find_or_add(state, TABLE_THREADS, &row);
+
+        if (!number)
+            return;
+        grown[watch->thread_count++] =
+            (struct thread_watch){.row = number, .schedstat_fd = -1, .syscall_fd = -1};
+    }
+}
+
+static void meet_thread(const struct collector *collector, const struct watch *watch,
+                        struct thread_watch *thread, const struct slot *slot)
+{
+    pid_t tid = (pid_t)slot->tid;
+    char name[64];
+
+    if (watch->card.pid_namespace != collector->pid_namespace)
+        tid = procfs_translate(watch->loader.process_fd, "task", watch->card.pid_namespace,
+                               slot->tid);
+    thread->tid = tid;
+    snprintf(name, sizeof name, "task/%d/schedstat", tid);
+    thread->schedstat_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
+    snprintf(name, sizeof name, "task/%d/syscall", tid);
+    thread->syscall_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
+}
+
+/* The file reads "running", or numbers that end with SP and PC. */
+static bool read_position(const struct thread_watch *thread, uintptr_t *sp, uintptr_t *pc)
+{
+    char text[256];
+    char *space;
+
+    if (!procfs_reread(thread->syscall_fd, text, sizeof text) || !(space = strrchr(text, ' ')))
+        return false;
+    *pc = strtoull(space, NULL, 16);
+    *space = '\0';
+    space = strrchr(text, ' ');
+    *sp = space ? strtoull(space, NULL, 16) : 0;
+    return *sp && *pc;
+}
+
+/* By SIGSTOP, a debugger, or a cgroup's freezer. */
+static bool is_suspended(const struct watch *watch, const struct thread_watch *thread)
+{
+    char name[64];
+    char text[512];
+    const char *state;
+
+    snprintf(name, sizeof name, "task/%d/stat", thread->tid);
+    procfs_read(watch->loader.process_fd, name, text, sizeof text);
+    state = strrchr(text, ')');
+    if (!state || !state[1])
+        return false;
+    if (state[2] != 'D')
+        return state[2] == 'T' || state[2] == 't';
+    snprintf(name, sizeof name, "task/%d/wchan", thread->tid);
+    procfs_read(watch->loader.process_fd, name, text, sizeof text);
+    return strstr(text, "refrigerator") != NULL;
+}
+
+static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
+                                  struct thread_watch *thread, const struct schedule *schedule)
+{
+    static struct stack stack;
+    struct schedule after;
+    uint32_t call = 0;
+    uintptr_t sp;
+    uintptr_t pc;
+
+    if (!read_position(thread, &sp, &pc)) {
+        thread->suspended = false;
+        return 0;
+    }
+    if (schedule->turns != thread->schedule.turns || !thread->blocked_call)
+        thread->suspended = is_suspended(watch, thread);
+    if (thread->suspended)
+        return 0;
+    if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
+        return thread->blocked_call;
+    if (!watch->outside && !(watch->outside = outside_create(collector->catalog, watch->remote)))
+        return 0;
+    outside_unwind(watch->outside, sp, pc, &stack);
+    thread->look_again = !stack.whole && remote_is_stale(watch->remote);
+    /* If it ran meanwhile, the stack is a mixture. */
+    if (stack.depth == 0 || !procfs_schedule(thread->schedstat_fd, &after)
+        || after.turns != schedule->turns
+        || (!stack.whole && !(call = catalog_cut(collector->catalog))))
+        return 0;
+    while (stack.depth > 0
+           && (call = catalog_call(collector->catalog, call, stack.places[--stack.depth])))
+        continue;
+    return call;
+}
+
+/* A thread may stay blocked while another one stops or starts sampling. */
+static uint32_t find_charged_call(struct collector *collector, struct watch *watch,
+                                  struct thread_watch *thread, const struct schedule *schedule)
+{
+    bool stopped = annotations_stopped(&watch->header->annotations);
+    uint32_t call = find_blocked_call(collector, watch, thread, schedule);
+
+    if (!call || !(stopped || annotations_stopped(&watch->header->annotations)))
+        return call;
+    thread->look_again = true;
+    return catalog_stopped(collector->catalog);
+}
+
+/* A main thread's count of waiting goes back before its exec, and costs too much to read there. No
+ * more of it is this program's than the time that it has spent off a CPU. */
+static uint64_t own_core_wait(struct thread_row *row, uint64_t counted_ns, uint64_t off_cpu_ns)
+{
+    if (row->slot == 0 && !row->core_wait_based && counted_ns > 0) {
+        row->core_wait_ns_before = excess(counted_ns, off_cpu_ns);
+        row->core_wait_based = true;
+    }
+    return excess(counted_ns, row->core_wait_ns_before);
+}
+
+static int64_t blocked_time(struct thread_row *row, const struct slot *slot,
+                            const struct schedule *schedule, uint64_t now_ns)
+{
+    uint64_t off_cpu_ns =
+        excess(excess(now_ns, slot->start_ns), excess(schedule->cpu_ns, slot->cpu_ns_before));
+
+    return (int64_t)excess(off_cpu_ns, own_core_wait(row, schedule->core_wait_ns, off_cpu_ns));
+}
+
+static void look(struct collector *collector, struct watch *watch, uint32_t index)
+{
+    struct thread_watch *thread = &watch->threads[index];
+    struct thread_row *row = &collector->state->threads[thread->row];
+    const struct slot *slot = watch_slot(watch, index);
+    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t last_ns = thread->looked_ns ? thread->looked_ns : lesser(slot->start_ns, now_ns);
+    struct schedule schedule;
+    int64_t blocked_ns;
+    uint32_t call;
+    bool was_suspended;
+    bool restless;
+
+    if (!procfs_schedule(thread->schedstat_fd, &schedule))
+        return;
+    blocked_ns = blocked_time(row, slot, &schedule, now_ns);
+    if (!thread->looked_ns && now_ns - last_ns > NS_PER_S) {
+        /* A collector before us has dealt with the past, or nobody can any more. */
+        thread->sightings.settled_ns = thread->blocked_ns = blocked_ns;
+        last_ns = now_ns;
+    }
+    was_suspended = thread->suspended;
+    call = find_charged_call(collector, watch, thread, &schedule);
+    /* A suspended job's code is not slow: like a busy node's, it is kept from its cores. */
+    if ((was_suspended || thread->suspended) && blocked_ns > thread->blocked_ns) {
+        row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
+        thread->sightings.settled_ns += blocked_ns - thread->blocked_ns;
+    }
+    row->blocked_samples += call != 0 && !catalog_is_stopped(collector->state, call);
+    restless = schedule.turns != thread->schedule.turns
+               && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
+    /* If we were suspended ourselves, two looks say nothing of what a thread did between them. */
+    sightings_add(&thread->sightings, thread->blocked_call, call,
+                  schedule.turns == thread->schedule.turns
+                      ? now_ns - last_ns
+                      : lesser(now_ns - last_ns, GAP_NS_OTHER_MAX * collector->slowdown));
+    if (sightings_are_due(&thread->sightings))
+        sightings_settle(&thread->sightings, collector->state, thread->row, blocked_ns);
+    thread->blocked_call = call;
+    thread->gap_ns = restless ? 0
+                              : lesser(thread->gap_ns + (now_ns - last_ns) / 4,
+                                       index == 0 ? GAP_NS_MAIN_MAX : GAP_NS_OTHER_MAX);
+    thread->blocked_ns = blocked_ns;
+    thread->schedule = schedule;
+    /* A thread cannot safely read this as it ends, and hands on our last reading instead. */
+    if (index > 0 && slot->turn == thread->turn)
+        watch_slot(watch, index)->core_wait_ns = schedule.core_wait_ns;
+    thread->looked_ns = now_ns;
+}
+
+static void look_if_due(struct collector *collector, struct watch *watch, uint32_t index)
+{
+    struct thread_watch *thread = &watch->threads[index];
+    const struct slot *slot = watch_slot(watch, index);
+    uint32_t turn = slot->turn;
+
+    if (turn != thread->turn) {
+        sightings_settle(&thread->sightings, collector->state, thread->row, thread->blocked_ns);
+        forget_thread(thread);
+        thread->turn = turn;
+        if (turn % 2)
+            meet_thread(collector, watch, thread, slot);
+    }
+    if (turn % 2 && collector->now_ns >= thread->looked_ns + thread->gap_ns)
+        look(collector, watch, index);
+    if (index == 0 && thread->looked_ns && thread->gap_ns < GAP_NS_MAIN_MAX)
+        collector->hurried = true;
+}
+
+void threads_glance(struct collector *collector, struct watch *watch)
+{
+    if (watch->remote && watch->thread_count > 0 && watch->threads[0].gap_ns < GAP_NS_MAIN_MAX)
+        look_if_due(collector, watch, 0);
+}
+
+/* The slot's figures and the kernel's are each the latest at times, and only ever rise. */
+static void account(struct collector *collector, struct watch *watch, uint32_t index)
+{
+    struct thread_watch *thread = &watch->threads[index];
+    struct thread_row *row = &collector->state->threads[thread->row];
+    const struct slot *slot = watch_slot(watch, index);
+    uint32_t turn = slot->turn;
+    struct schedule schedule = turn == thread->turn ? thread->schedule : (struct schedule){0};
+    uint64_t wall_ns = 0;
+    uint64_t cpu_ns = 0;
+    uint64_t wait_ns = 0;
+
+    if (turn % 2) {
+        wall_ns = excess(watch->row->end_ns, index == 0 ? watch->card.start_ns : slot->start_ns);
+        cpu_ns = greater(slot->cpu_ns, excess(schedule.cpu_ns, slot->cpu_ns_before));
+        wait_ns = own_core_wait(row, greater(slot->core_wait_ns, schedule.core_wait_ns),
+                                excess(wall_ns, cpu_ns));
+    }
+    if ((watch->ended || collector->answering) && turn % 2 && turn == thread->turn) {
+        sightings_add(&thread->sightings, thread->blocked_call, 0,
+                      excess(watch->row->end_ns, thread->looked_ns));
+        sightings_settle(&thread->sightings, collector->state, thread->row,
+                         (int64_t)excess(wall_ns, cpu_ns + wait_ns));
+    }
+    wall_ns += slot->past_wall_ns;
+    cpu_ns += slot->past_cpu_ns;
+    wait_ns += row->suspended_ns;
+    wait_ns += slot->past_core_wait_ns;
+    if (slot->turn != turn)
+        return;
+    row->wall_ns = greater(row->wall_ns, wall_ns);
+    row->cpu_ns = greater(row->cpu_ns, cpu_ns);
+    row->core_wait_ns = greater(row->core_wait_ns, wait_ns);
+    row->threads = turn / 2 + turn % 2;
+    row->dropped_by_process = slot->dropped;
+    collector->handler_ns += excess(slot->handler_ns, row->handler_ns);
+    row->handler_ns = slot->handler_ns;
+}
+
+void threads_update(struct collector *collector, struct watch *watch)
+{
+    add_new_threads(collector->state, watch);
+    for (uint32_t i = 0; i < watch->thread_count; i++) {
+        if (watch->remote && !watch->ended)
+            look_if_due(collector, watch, i);
+        ring_drain(collector, watch, i);
+        account(collector, watch, i);
+    }
+    watch->row->threads_not_sampled =
+        watch->header->threads_not_sampled + watch->slots - watch->thread_count;
+}

@@ -1,0 +1,340 @@
+#include "sampler/collector/core/watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "sampler/collector/core/ending.h"
+#include "sampler/collector/core/rings.h"
+#include "sampler/collector/core/threads.h"
+#include "sampler/collector/outside/outside.h"
+#include "sampler/collector/probes/regions/annotations.h"
+#include "sampler/collector/probes/traffic/ledgers.h"
+
+/* Below both, a process is only counted. The bounds double as rows run out, so that a script of
+ * countless commands still leaves room for the program that matters. */
+#define BRIEF_WALL_NS (150 * NS_PER_MS)
+#define BRIEF_CPU_NS (40 * NS_PER_MS)
+#define ROWS_PER_DOUBLING 1500
+
+#define UNREADY_S_MAX 5
+#define POLL_GAP_NS NS_PER_S
+
+static bool read_card(int fd, struct card *card, uint64_t now_ns)
+{
+    uint64_t magic = 0;
+
+    /* The magic is written last, so it is read first. */
+    if (pread(fd, &magic, sizeof magic, 0) != sizeof magic || magic != CARD_MAGIC
+        || pread(fd, card, sizeof *card, 0) != sizeof *card)
+        return false;
+    card->pmix_namespace[sizeof card->pmix_namespace - 1] = '\0';
+    card->executable[sizeof card->executable - 1] = '\0';
+    card->command[sizeof card->command - 1] = '\0';
+    card->obstacle = card->obstacle <= OBSTACLE_HIDDEN ? card->obstacle : OBSTACLE_UNEXPLAINED;
+    /* A process in a time namespace has another clock. */
+    if (card->start_ns > now_ns || now_ns - card->start_ns > LIMIT_DURATION_US * NS_PER_US / 2)
+        card->start_ns = now_ns;
+    return true;
+}
+
+static bool map_segment(struct watch *watch, const struct stat *status)
+{
+    void *mapping = MAP_FAILED;
+
+    if ((size_t)status->st_size >= segment_size(1))
+        mapping = mmap(NULL, segment_size(1), PROT_READ | PROT_WRITE, MAP_SHARED, watch->fd, 0);
+    watch->header = mapping == MAP_FAILED ? NULL : mapping;
+    watch->slots = watch->header != NULL;
+    return watch->header != NULL;
+}
+
+/* A program's umask may have left even its owner no access. */
+static int open_file(int folder_fd, const char *name)
+{
+    const int flags = O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC;
+    int fd = openat(folder_fd, name, flags);
+
+    if (fd < 0 && errno == EACCES && fchmodat(folder_fd, name, 0600, 0) == 0)
+        fd = openat(folder_fd, name, flags);
+    return fd;
+}
+
+enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened)
+{
+    struct watch *watch = calloc(1, sizeof *watch);
+    enum watch_outcome outcome = WATCH_USELESS;
+    struct stat status;
+
+    if (!watch)
+        return WATCH_NOT_READY;
+    watch->loader.process_fd = -1;
+    watch->fd = open_file(dirfd(collector->folder), name);
+    if (watch->fd < 0 || fstat(watch->fd, &status) < 0)
+        outcome = WATCH_NOT_READY;
+    else if (!read_card(watch->fd, &watch->card, clock_ns(CLOCK_MONOTONIC)))
+        outcome = time(NULL) - status.st_mtime < UNREADY_S_MAX ? WATCH_NOT_READY : WATCH_USELESS;
+    else if (watch->card.obstacle != OBSTACLE_NONE || map_segment(watch, &status))
+        outcome = WATCH_OPENED;
+    if (outcome != WATCH_OPENED) {
+        watch_close(watch);
+        return outcome;
+    }
+    snprintf(watch->name, sizeof watch->name, "%s", name);
+    watch->card.id = strtoull(name, NULL, 16);
+    if (watch->card.pid_namespace == CARD_TRACERS_NAMESPACE)
+        watch->card.pid_namespace = collector->pid_namespace;
+    watch->alive_ns = watch->loader.start_ns = watch->card.start_ns;
+    watch->loader.executable = watch->card.executable;
+    *opened = watch;
+    return outcome;
+}
+
+void watch_close(struct watch *watch)
+{
+    threads_release(watch);
+    details_release(&watch->details);
+    outside_destroy(watch->outside);
+    remote_destroy(watch->remote);
+    if (watch->header)
+        munmap(watch->header, segment_size(watch->slots));
+    close_if_open(watch->loader.process_fd);
+    close_if_open(watch->fd);
+    free(watch->modules);
+    free(watch);
+}
+
+static void map_new_slots(struct watch *watch)
+{
+    uint32_t slots = watch->header->slots;
+    struct stat status;
+    void *mapping;
+
+    if (slots <= watch->slots || slots > LIMIT_THREADS || fstat(watch->fd, &status) < 0
+        || (size_t)status.st_size < segment_size(slots))
+        return;
+    mapping =
+        mremap(watch->header, segment_size(watch->slots), segment_size(slots), MREMAP_MAYMOVE);
+    if (mapping != MAP_FAILED) {
+        watch->header = mapping;
+        watch->slots = slots;
+    }
+}
+
+static bool holds_its_segment(const struct watch *watch)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+
+    return fcntl(watch->fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
+}
+
+/* A pid is believed only if that process has the segment mapped. */
+static void find_process(struct collector *collector, struct watch *watch)
+{
+    const struct card *card = &watch->card;
+    pid_t pid = (pid_t)card->pid;
+
+    if (card->pid_namespace != collector->pid_namespace)
+        pid = procfs_translate(AT_FDCWD, "/proc", card->pid_namespace, card->pid);
+    watch->loader.process_fd = pid > 0 ? procfs_open(pid) : -1;
+    if (watch->loader.process_fd < 0 || !watch->header)
+        return;
+    if (procfs_maps_file(watch->loader.process_fd, watch->name)) {
+        watch->remote = remote_create(collector->catalog, pid, &watch->loader);
+    } else {
+        close(watch->loader.process_fd);
+        watch->loader.process_fd = -1;
+    }
+}
+
+static bool lives(struct collector *collector, struct watch *watch)
+{
+    struct process_times times;
+
+    if (watch->replaced)
+        return false;
+    if (watch->header)
+        return !watch->header->exited && holds_its_segment(watch);
+    if (watch->loader.process_fd < 0)
+        find_process(collector, watch);
+    return procfs_times(watch->loader.process_fd, &times) && !times.ended;
+}
+
+/* Returns the CPU time that the segment tells of, and moves `alive_ns` up to its latest sign. */
+static uint64_t survey_segment(const struct collector *collector, struct watch *watch)
+{
+    const struct segment_header *header = watch->header;
+    uint64_t latest_ns = header->exited ? header->exit_ns : 0;
+    uint64_t cpu_ns = 0;
+
+    for (uint32_t i = 0; i < watch->slots; i++) {
+        const struct slot *slot = watch_slot(watch, i);
+
+        cpu_ns += slot->past_cpu_ns + (slot->turn % 2 ? slot->cpu_ns : 0);
+        latest_ns = greater(latest_ns, slot->seen_ns);
+    }
+    watch->alive_ns = greater(watch->alive_ns, lesser(latest_ns, collector->now_ns));
+    return cpu_ns;
+}
+
+static bool deserves_row(const struct collector *collector, const struct watch *watch,
+                         uint64_t cpu_ns)
+{
+    unsigned doublings = state_count(collector->state, TABLE_PROCESSES) / ROWS_PER_DOUBLING;
+
+    if (doublings == 0 && !watch->header)
+        return true;
+    return watch->identity.task || (watch->header && watch_slot(watch, 0)->crash_signal)
+           || watch->alive_ns - watch->card.start_ns >= BRIEF_WALL_NS << doublings
+           || cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
+}
+
+static struct process_row *add_row(struct state *state, const struct watch *watch)
+{
+    const struct card *card = &watch->card;
+    struct process_row row = {
+        .id = card->id,
+        .pid_namespace = card->pid_namespace,
+        .pid = card->pid,
+        .parent_pid = card->parent_pid,
+        .program = state_add_text(state, text_file_name(card->executable)),
+        .command = state_add_text(state, card->command),
+        .launch = state_add_text(state, watch->identity.launch),
+        .launcher = watch->identity.launcher,
+        .rank = watch->identity.rank,
+        .launch_ranks = watch->identity.ranks,
+        .task = watch->identity.task,
+        .forked_from =
+            state_find(state, TABLE_PROCESSES, &(struct process_row){.id = card->forked_from_id}),
+        .obstacle = card->obstacle,
+        .start_ns = card->start_ns,
+        .end_ns = card->start_ns,
+        .user_us_before = card->user_us_before,
+        .system_us_before = card->system_us_before,
+    };
+    uint32_t number = state_find_or_add(state, TABLE_PROCESSES, &row);
+
+    return number ? &state->processes[number] : NULL;
+}
+
+/* One program has one name, by whichever link it was started. */
+static void resolve_executable(struct watch *watch)
+{
+    char *executable = watch->card.executable;
+    char path[PATH_MAX] = "";
+
+    if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
+        && holds_its_segment(watch))
+        procfs_drop_deleted_mark(path);
+    else if (!realpath(executable, path))
+        return;
+    if (strlen(path) < sizeof watch->card.executable)
+        memcpy(executable, path, strlen(path) + 1);
+}
+
+static void give_row(struct collector *collector, struct watch *watch, uint64_t cpu_ns)
+{
+    struct state *state = collector->state;
+    uint32_t number =
+        state_find(state, TABLE_PROCESSES, &(struct process_row){.id = watch->card.id});
+
+    if (!number && !deserves_row(collector, watch, cpu_ns))
+        return;
+    if (watch->header && !watch->ended && watch->loader.process_fd < 0)
+        find_process(collector, watch);
+    if (watch->header)
+        resolve_executable(watch);
+    watch->row = number ? &state->processes[number] : add_row(state, watch);
+    if (watch->row && !watch->ended)
+        ending_watch_memory(state, watch);
+}
+
+static void note_libraries(struct state *state, struct watch *watch)
+{
+    uint32_t modules = watch->header->modules;
+    const char *mpi_library;
+
+    /* Samples in a file not seen before suggest that the process has loaded more. */
+    if (watch->polled_ns > 0 && modules != watch->modules_when_listed)
+        remote_refresh(watch->remote);
+    watch->modules_when_listed = modules;
+    if (!watch->row->mpi_library && (mpi_library = remote_mpi_library(watch->remote)))
+        watch->row->mpi_library = state_add_text(state, mpi_library);
+}
+
+static void poll_process(struct collector *collector, struct watch *watch)
+{
+    struct process_row *row = watch->row;
+    uint64_t peak_rss_kib = procfs_peak_rss_kib(watch->loader.process_fd);
+    struct process_times times;
+
+    /* After an exec the figures would be the next program's. */
+    if (!procfs_times(watch->loader.process_fd, &times)
+        || (watch->header && !holds_its_segment(watch)))
+        return;
+    ending_note_cpu(row, times.user_us, times.system_us);
+    row->peak_rss_kib = greater(row->peak_rss_kib, peak_rss_kib);
+    ending_note_memory_kills(collector->state, watch);
+    if (watch->remote)
+        note_libraries(collector->state, watch);
+    watch->polled_ns = collector->now_ns;
+}
+
+/* What is not sampled tells nothing itself, but its figures can be read until it is reaped. */
+static void read_last_times(struct watch *watch)
+{
+    struct process_times times;
+
+    if (procfs_times(watch->loader.process_fd, &times))
+        ending_note_cpu(watch->row, times.user_us, times.system_us);
+}
+
+void watch_update(struct collector *collector, struct watch *watch)
+{
+    struct totals *totals = collector->state->totals;
+    uint64_t cpu_ns = 0;
+
+    collector->now_ns = clock_ns(CLOCK_MONOTONIC);
+    watch->ended = !lives(collector, watch);
+    if (!watch->ended)
+        watch->alive_ns = greater(watch->alive_ns, collector->now_ns);
+    if (watch->header) {
+        watch->header->interval_ns = NS_PER_S * collector->slowdown / collector->settings.rate_hz;
+        map_new_slots(watch);
+        cpu_ns = survey_segment(collector, watch);
+    }
+    if (!watch->row)
+        give_row(collector, watch, cpu_ns);
+    if (!watch->row) {
+        if (watch->ended && deserves_row(collector, watch, cpu_ns)) {
+            totals->processes_lost++;
+        } else if (watch->ended) {
+            totals->brief_processes++;
+            totals->brief_cpu_ns += cpu_ns;
+        }
+        return;
+    }
+    watch->row->end_ns = greater(watch->row->end_ns, watch->alive_ns);
+    if (!watch->ended && (!watch->header || collector->now_ns - watch->polled_ns >= POLL_GAP_NS))
+        poll_process(collector, watch);
+    if (watch->ended && !watch->header && !watch->replaced)
+        read_last_times(watch);
+    if (watch->header) {
+        threads_update(collector, watch);
+        details_update(collector, watch);
+    }
+    if (watch->header && (watch->ended || collector->answering))
+        annotations_update(collector->state, watch);
+    if (watch->ended && watch->header)
+        ledgers_keep(collector->state, watch);
+    if (watch->ended)
+        ending_settle(watch);
+}

@@ -1,0 +1,304 @@
+#include "sampler/collector/outside/remote.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
+#include "sampler/collector/core/procfs.h"
+#include "sampler/unwind/notes.h"
+
+#define PAGE_BYTES 4096UL
+#define CACHED_PAGES 16
+#define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
+#define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
+
+struct remote {
+    struct catalog *catalog;
+    const struct loader *loader;
+    pid_t pid;
+    struct image *images;
+    size_t count;
+    uint64_t generation;
+    uint64_t refreshed_ns;
+    uint64_t refresh_gap_ns;
+    bool stale; /* in this visit, an address was in no file that we know of */
+};
+
+/* Only one process is visited at a time, so all share one cache. */
+static uint64_t visit = 1;
+static struct cached_page {
+    uint64_t visit;
+    uintptr_t address;
+    uint8_t bytes[PAGE_BYTES];
+} pages[CACHED_PAGES];
+
+static bool read_directly(const struct remote *remote, uintptr_t address, void *to, size_t size)
+{
+    struct iovec here = {to, size};
+    struct iovec there = {(void *)address, size};
+
+    return process_vm_readv(remote->pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+}
+
+bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size)
+{
+    while (size > 0) {
+        struct cached_page *page = &pages[address / PAGE_BYTES % CACHED_PAGES];
+        size_t offset = address % PAGE_BYTES;
+        size_t part = size < PAGE_BYTES - offset ? size : PAGE_BYTES - offset;
+
+        if (page->visit != visit || page->address != address - offset) {
+            page->address = address - offset;
+            page->visit = read_directly(remote, page->address, page->bytes, PAGE_BYTES) ? visit : 0;
+        }
+        if (page->visit != visit)
+            return false;
+        to = mempcpy(to, page->bytes + offset, part);
+        address += part;
+        size -= part;
+    }
+    return true;
+}
+
+static void release_images(struct remote *remote, struct image *images, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        pins_let_go(&remote->catalog->pins, images[i].pin);
+        free(images[i].path);
+    }
+    free(images);
+}
+
+struct mapping {
+    uintptr_t start;
+    uintptr_t end;
+    bool executable;
+    uint64_t offset;
+    uint64_t inode;
+    char *path;
+};
+
+/* "7f00-7f80 r-xp 00026000 fd:01 1234   /usr/lib/libc.so.6" */
+static bool parse_mapping(char *line, struct mapping *mapping)
+{
+    mapping->start = strtoull(line, &line, 16);
+    mapping->end = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
+    if (strlen(line) < 6)
+        return false;
+    mapping->executable = line[3] == 'x';
+    mapping->offset = strtoull(line + 5, &line, 16);
+    if (!*line || !(line = strchr(line + 1, ' ')))
+        return false;
+    mapping->inode = strtoull(line, &line, 10);
+    mapping->path = line + strspn(line, " ");
+    procfs_drop_deleted_mark(mapping->path);
+    return mapping->path[0] == '/' || strcmp(mapping->path, "[vdso]") == 0;
+}
+
+static void add_image(struct remote *remote, struct buffer *images, const struct mapping *code,
+                      uintptr_t header)
+{
+    struct image image = {.start = code->start, .end = code->end, .header = header};
+
+    image.path = strdup(code->path[0] == '/' ? code->path : "linux-vdso.so.1");
+    if (!image.path || buffer_append(images, &image, sizeof image) < 0) {
+        free(image.path);
+    } else if (code->path[0] == '/') {
+        ((struct image *)(images->data + images->size))[-1].pin =
+            pins_hold(&remote->catalog->pins, remote->loader->process_fd, code->path, code->inode);
+    }
+}
+
+static void list_images(struct remote *remote, char *maps, struct buffer *images)
+{
+    struct mapping first = {0};
+    struct mapping mapping;
+    char *line;
+
+    while ((line = strsep(&maps, "\n"))) {
+        if (!parse_mapping(line, &mapping))
+            continue;
+        if (mapping.offset == 0 && (mapping.inode != first.inode || mapping.start != first.end))
+            first = mapping;
+        if (mapping.executable && mapping.inode == first.inode)
+            add_image(remote, images, &mapping, first.start);
+    }
+}
+
+void remote_refresh(struct remote *remote)
+{
+    int fd = openat(remote->loader->process_fd, "maps", O_RDONLY | O_CLOEXEC);
+    struct buffer maps = {0};
+    struct buffer images = {0};
+
+    remote->refreshed_ns = clock_ns(CLOCK_MONOTONIC);
+    if (fd >= 0 && buffer_read_fd(&maps, fd, PROCFS_MAPS_BYTES_MAX) == 0 && maps.size > 0) {
+        list_images(remote, maps.data, &images);
+        release_images(remote, remote->images, remote->count);
+        remote->images = (struct image *)images.data;
+        remote->count = images.size / sizeof(struct image);
+        remote->generation++;
+    }
+    close_if_open(fd);
+    buffer_release(&maps);
+}
+
+struct remote *remote_create(struct catalog *catalog, pid_t pid, const struct loader *loader)
+{
+    struct remote *remote = calloc(1, sizeof *remote);
+
+    if (remote) {
+        *remote = (struct remote){.catalog = catalog, .loader = loader, .pid = pid};
+        remote_refresh(remote);
+    }
+    return remote;
+}
+
+void remote_destroy(struct remote *remote)
+{
+    if (remote)
+        release_images(remote, remote->images, remote->count);
+    free(remote);
+}
+
+uint64_t remote_generation(const struct remote *remote)
+{
+    return remote->generation;
+}
+
+const char *remote_mpi_library(const struct remote *remote)
+{
+    const char *found = NULL;
+
+    /* The core library has a shorter name than its bindings. */
+    for (size_t i = 0; i < remote->count; i++) {
+        const char *name = text_file_name(remote->images[i].path);
+
+        if (name_is_mpi_library(name) && (!found || strlen(name) < strlen(text_file_name(found))))
+            found = remote->images[i].path;
+    }
+    return found;
+}
+
+const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name))
+{
+    for (size_t i = 0; i < remote->count; i++) {
+        if (wanted(text_file_name(remote->images[i].path)))
+            return remote->images[i].path;
+    }
+    return NULL;
+}
+
+void remote_begin_visit(struct remote *remote)
+{
+    visit++;
+    remote->stale = false;
+}
+
+bool remote_is_stale(const struct remote *remote)
+{
+    return remote->stale;
+}
+
+/* Code that is in no file, such as a JIT compiler's, would have us read the list at every look. */
+bool remote_catch_up(struct remote *remote)
+{
+    size_t count = remote->count;
+
+    if (!remote->stale || clock_ns(CLOCK_MONOTONIC) - remote->refreshed_ns < remote->refresh_gap_ns)
+        return false;
+    remote_refresh(remote);
+    if (remote->count != count)
+        remote->refresh_gap_ns = 0;
+    else if (remote->refresh_gap_ns < REFRESH_GAP_NS_MAX)
+        remote->refresh_gap_ns += remote->refresh_gap_ns + REFRESH_GAP_NS_LEAST;
+    return true;
+}
+
+static void read_build_id(struct remote *remote, struct image *image, const Elf64_Phdr *header,
+                          struct module *module)
+{
+    uint8_t notes[512];
+    size_t size = header->p_filesz < sizeof notes ? header->p_filesz : sizeof notes;
+    struct reader id;
+
+    if (module->build_id_size > 0
+        || !remote_read(remote, image->bias + header->p_vaddr, notes, size))
+        return;
+    id = notes_find_build_id((struct reader){notes, notes + size, false});
+    if (id.at)
+        image->mark_at = image->bias + header->p_vaddr + (size_t)(id.at - notes);
+    while (id.at && id.at < id.end && module->build_id_size < sizeof module->build_id)
+        module->build_id[module->build_id_size++] = *id.at++;
+}
+
+static void examine(struct remote *remote, struct image *image)
+{
+    struct module module = {0};
+    Elf64_Phdr headers[64] = {0};
+    Elf64_Ehdr elf;
+    size_t first_load = 0;
+
+    image->examined = true;
+    if (!remote_read(remote, image->header, &elf, sizeof elf)
+        || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum == 0 || elf.e_phnum > 64
+        || !remote_read(remote, image->header + elf.e_phoff, headers,
+                        elf.e_phnum * sizeof *headers))
+        return;
+    while (first_load + 1 < elf.e_phnum && headers[first_load].p_type != PT_LOAD)
+        first_load++;
+    image->bias = image->header - (headers[first_load].p_vaddr & -PAGE_BYTES);
+    for (size_t i = 0; i < elf.e_phnum; i++) {
+        if (headers[i].p_type == PT_NOTE)
+            read_build_id(remote, image, &headers[i], &module);
+        if (headers[i].p_type == PT_GNU_EH_FRAME)
+            image->eh_frame_index = image->bias + headers[i].p_vaddr;
+    }
+    if (!image->mark_at)
+        image->mark_at = image->eh_frame_index ? image->eh_frame_index : image->start;
+    if (strcmp(image->path, remote->loader->executable) != 0)
+        snprintf(module.path, sizeof module.path, "%s", image->path);
+    if (remote_read(remote, image->mark_at, image->mark, sizeof image->mark))
+        image->module = catalog_module(remote->catalog, &module, remote->loader);
+    image->checked_in_visit = visit;
+}
+
+static bool is_unchanged(struct remote *remote, struct image *image)
+{
+    uint8_t mark[sizeof image->mark];
+
+    if (image->checked_in_visit != visit && read_directly(remote, image->mark_at, mark, sizeof mark)
+        && memcmp(mark, image->mark, sizeof mark) == 0)
+        image->checked_in_visit = visit;
+    return image->checked_in_visit == visit;
+}
+
+static int compare_with_image(const void *address, const void *member)
+{
+    const struct image *image = member;
+
+    if (*(const uintptr_t *)address < image->start)
+        return -1;
+    return *(const uintptr_t *)address >= image->end;
+}
+
+const struct image *remote_find(struct remote *remote, uintptr_t address)
+{
+    struct image *image = NULL;
+
+    if (remote->count > 0)
+        image = bsearch(&address, remote->images, remote->count, sizeof *image, compare_with_image);
+    if (image && !image->examined)
+        examine(remote, image);
+    if (image && image->module && is_unchanged(remote, image))
+        return image;
+    remote->stale = true;
+    return NULL;
+}

@@ -1,0 +1,58 @@
+/* A living process's address space, seen from outside: which files it has loaded, and its memory.
+ */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_REMOTE_H
+#define SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_REMOTE_H
+
+#include <sys/types.h>
+
+#include "sampler/collector/symbols/catalog.h"
+
+/* A run of code from one file. */
+struct image {
+    uintptr_t start;
+    uintptr_t end;
+    uintptr_t header; /* where the file's first page is */
+    char *path;
+    struct pin *pin;
+
+    /* Read when an address first falls in it. */
+    bool examined;
+    uint32_t module;
+    uintptr_t bias;
+    uintptr_t eh_frame_index;
+    uintptr_t mark_at; /* bytes that tell whether it is still the same file */
+    uint8_t mark[16];
+    uint64_t checked_in_visit;
+};
+
+struct remote;
+
+/* `loader` must outlive it. */
+struct remote *remote_create(struct catalog *catalog, pid_t pid, const struct loader *loader);
+void remote_destroy(struct remote *remote);
+
+/* Reads the list of mappings again. */
+void remote_refresh(struct remote *remote);
+
+/* Rises whenever an address may have changed its meaning. */
+uint64_t remote_generation(const struct remote *remote);
+
+/* The path of a loaded MPI library, or NULL. */
+const char *remote_mpi_library(const struct remote *remote);
+
+/* The path of the first loaded file whose name, without its folder, is `wanted`; or NULL. */
+const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name));
+
+/* Memory is read a page at a time, and remembered until the next visit begins. */
+void remote_begin_visit(struct remote *remote);
+bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size);
+
+/* Whether this visit met an address in no known file. If so, remote_catch_up may read the mappings
+ * again, and returns whether it did. */
+bool remote_is_stale(const struct remote *remote);
+bool remote_catch_up(struct remote *remote);
+
+/* NULL if the address is in no file's code. The result lasts until the next visit. */
+const struct image *remote_find(struct remote *remote, uintptr_t address);
+
+#endif

@@ -1,0 +1,89 @@
+#include "sampler/collector/probes/traffic/ledgers.h"
+
+#include "common/format/message.h"
+#include "sampler/collector/probes/traffic/ledger_reader.h"
+#include "sampler/ledger.h"
+
+#define FILES_WHEN_TIGHT 8
+
+static ProfileLedger incomplete = {PROTOBUF_C_MESSAGE_INIT(&profile_ledger__descriptor),
+                                   .incomplete = true};
+
+static ProfileLedger *read_watch(const struct watch *watch, struct arena *arena)
+{
+    ProfileLedger *ledger = NULL;
+
+    if (watch->header->ledger == LEDGER_OPEN)
+        ledger = ledger_read(watch->fd, watch->row->launch_ranks, arena);
+    return ledger ?: &incomplete;
+}
+
+static bool store(struct state *state, struct process_row *row, const ProfileLedger *ledger)
+{
+    struct buffer packed = {0};
+
+    if (message_pack(&ledger->base, &packed) == 0) {
+        row->ledger_size = (uint32_t)packed.size;
+        row->ledger = state_add_ledger(state, packed.data, packed.size);
+    }
+    buffer_release(&packed);
+    return row->ledger != 0;
+}
+
+/* Samples come first when room is short, then the calls' counts, then names and peers. */
+void ledgers_keep(struct state *state, const struct watch *watch)
+{
+    struct arena arena = {0};
+    ProfileLedger *ledger;
+
+    if (watch->header->ledger == LEDGER_UNUSED || watch->row->ledger)
+        return;
+    watch->row->has_ledger = true;
+    ledger = read_watch(watch, &arena);
+    if (!ledger->incomplete && (state_is_tight(state) || !store(state, watch->row, ledger))) {
+        ledger_keep_files(ledger, FILES_WHEN_TIGHT);
+        ledger_drop_peers(ledger);
+        store(state, watch->row, ledger);
+    }
+    arena_release(&arena);
+}
+
+static void *allocate_in_arena(void *arena, size_t size)
+{
+    return arena_array(arena, 1, size);
+}
+
+static void leave_to_arena(void *arena, void *memory)
+{
+    (void)arena;
+    (void)memory;
+}
+
+static ProfileLedger *unpack(const struct state *state, const struct process_row *row,
+                             struct arena *arena)
+{
+    ProtobufCAllocator allocator = {allocate_in_arena, leave_to_arena, arena};
+    ProfileLedger *ledger = NULL;
+
+    if (row->ledger)
+        ledger = profile_ledger__unpack(&allocator, row->ledger_size, state->ledgers + row->ledger);
+    return ledger ?: &incomplete;
+}
+
+void ledgers_add_to_snapshot(const struct collector *collector, NodeProfile *profile,
+                             struct arena *arena)
+{
+    const struct state *state = collector->state;
+
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        if (state->processes[i + 1].has_ledger)
+            profile->processes[i]->ledger = unpack(state, &state->processes[i + 1], arena);
+    }
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        const struct watch *watch = collector->watches[i];
+
+        if (watch->row && watch->header && watch->header->ledger != LEDGER_UNUSED)
+            profile->processes[watch->row - state->processes - 1]->ledger =
+                read_watch(watch, arena);
+    }
+}

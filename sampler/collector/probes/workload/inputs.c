@@ -1,0 +1,224 @@
+#include "sampler/collector/probes/workload/inputs.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/clock.h"
+#include "common/base/content.h"
+#include "common/base/hash.h"
+#include "common/base/limits.h"
+#include "common/base/text.h"
+
+#define FILES_READ_MAX 16
+
+/* Files are stamped by a clock that lags by up to a tick, and stdio writes after the exit is noted.
+ */
+#define STAMP_SLACK_NS (20 * NS_PER_MS)
+
+/* An argument as `option` and `value`: "--in=a.txt", or "--in" and "a.txt". */
+struct cursor {
+    const char *argument;
+    const char *value;
+    char option[32];
+    size_t index;
+};
+
+static bool next_argument(const struct inputs *inputs, struct cursor *cursor)
+{
+    const char *previous = cursor->argument ? cursor->argument : inputs->arguments.data;
+    const char *equals;
+
+    cursor->index += cursor->argument != NULL;
+    cursor->argument = previous + strlen(previous) + 1;
+    if (cursor->argument >= inputs->arguments.data + inputs->arguments.size)
+        return false;
+    equals = strchr(cursor->argument, '=');
+    cursor->value = equals ? equals + 1 : cursor->argument;
+    if (equals)
+        snprintf(cursor->option, sizeof cursor->option, "%.*s", (int)(equals - cursor->argument),
+                 cursor->argument);
+    else
+        snprintf(cursor->option, sizeof cursor->option, "%s", *previous == '-' ? previous : "");
+    return true;
+}
+
+static bool option_is(const struct cursor *cursor, const char *pattern)
+{
+    return fnmatch(pattern, cursor->option + strspn(cursor->option, "-"), FNM_EXTMATCH) == 0;
+}
+
+/* O_PATH opens nothing, so a FIFO or a device does not notice. */
+static int find_file(int folder_fd, const char *path, struct stat *status)
+{
+    int fd = openat(folder_fd, path, O_PATH | O_CLOEXEC);
+
+    if (fd >= 0 && fstat(fd, status) == 0)
+        return fd;
+    close_if_open(fd);
+    return -1;
+}
+
+/* Names under /proc and /dev would mean the collector's own files. */
+static int find_named(const struct inputs *inputs, const char *path, struct stat *status)
+{
+    if (text_starts_with(path, "/proc/") || text_starts_with(path, "/sys/")
+        || (text_starts_with(path, "/dev/") && !text_starts_with(path, "/dev/shm/")))
+        return -1;
+    return find_file(*path == '/' ? inputs->root_fd : inputs->cwd_fd, path + strspn(path, "/"),
+                     status);
+}
+
+static bool was_read_by_now(const struct inputs *inputs, const struct stat *status)
+{
+    return timespec_ns(status->st_atim) + STAMP_SLACK_NS >= inputs->start_ns
+           && timespec_ns(status->st_atim) >= timespec_ns(status->st_mtim);
+}
+
+static struct argument judge_file(const struct inputs *inputs, const struct cursor *cursor, int fd,
+                                  const struct stat *status, unsigned *files_read)
+{
+    bool named_input = option_is(cursor, "@(i|in|inp|input*)");
+    struct argument seen = {.kind = ARGUMENT_OUTPUT};
+
+    if (!named_input
+        && (status->st_size == 0 || timespec_ns(status->st_mtim) > inputs->start_ns
+            || option_is(cursor, "@(o|out|outfile|output*|log|logfile)")))
+        return seen;
+    seen.content = ++*files_read <= FILES_READ_MAX ? content_hash(fd, status)
+                                                   : hash_number(0, (uint64_t)status->st_size);
+    seen.kind = seen.content ? ARGUMENT_INPUT : ARGUMENT_WORD;
+    seen.inode = status->st_ino;
+    seen.surely_input = named_input || was_read_by_now(inputs, status);
+    return seen;
+}
+
+static void look_at_arguments(struct inputs *inputs)
+{
+    struct cursor cursor = {0};
+    unsigned files_read = 0;
+
+    while (next_argument(inputs, &cursor) && cursor.index < INPUTS_ARGUMENTS_MAX) {
+        struct stat status;
+        int fd = find_named(inputs, cursor.value, &status);
+
+        if (fd >= 0 && S_ISREG(status.st_mode))
+            inputs->seen[cursor.index] = judge_file(inputs, &cursor, fd, &status, &files_read);
+        else if ((fd >= 0 && S_ISFIFO(status.st_mode))
+                 || text_starts_with(cursor.value, "/dev/fd/"))
+            inputs->seen[cursor.index].kind = ARGUMENT_STREAM;
+        close_if_open(fd);
+    }
+}
+
+/* A pipe that the parent has too is whatever the job was started with, and most likely empty. */
+static bool is_pipe_of_its_own(const struct inputs *inputs, const struct stat *status)
+{
+    struct stat parents;
+
+    return S_ISFIFO(status->st_mode) && fstatat(inputs->parent_fd, "fd/0", &parents, 0) == 0
+           && parents.st_ino != status->st_ino;
+}
+
+static void look_at_stdin(struct inputs *inputs)
+{
+    struct stat status;
+    int fd = find_file(inputs->process_fd, "fd/0", &status);
+
+    if (fd < 0)
+        return;
+    if (S_ISREG(status.st_mode) && status.st_size > 0)
+        inputs->stdin_hash = content_hash(fd, &status);
+    inputs->stdin_unseen = is_pipe_of_its_own(inputs, &status);
+    if (S_ISFIFO(status.st_mode) && !inputs->stdin_unseen)
+        inputs->stdin_hash = inputs->srun_stdin_hash;
+    close(fd);
+}
+
+void inputs_look_first(struct inputs *inputs)
+{
+    /* A process that is gone has no cwd, so with one it was still there for the look at stdin. */
+    look_at_stdin(inputs);
+    inputs->root_fd = openat(inputs->process_fd, "root", O_PATH | O_CLOEXEC);
+    inputs->cwd_fd = openat(inputs->process_fd, "cwd", O_PATH | O_CLOEXEC);
+    close(inputs->process_fd);
+    close_if_open(inputs->parent_fd);
+    if (inputs->cwd_fd >= 0)
+        look_at_arguments(inputs);
+}
+
+static bool was_written(const struct inputs *inputs, const char *path, const struct argument *seen)
+{
+    struct stat status;
+    int fd = find_named(inputs, path, &status);
+
+    close_if_open(fd);
+    if (fd < 0 || !S_ISREG(status.st_mode) || timespec_ns(status.st_mtim) <= inputs->start_ns)
+        return false;
+    if (seen->kind != ARGUMENT_INPUT)
+        return true;
+    if (status.st_ino == seen->inode && timespec_ns(status.st_atim) > inputs->start_ns
+        && timespec_ns(status.st_atim) < inputs->end_ns)
+        return false;
+    /* The script may have changed an input since, for its next run. */
+    return timespec_ns(status.st_mtim) <= inputs->end_ns + STAMP_SLACK_NS;
+}
+
+/* Folders differ between users, and the job's id between jobs. */
+static uint64_t hash_word(uint64_t hash, const char *word, const char *job_id)
+{
+    char normal[LIMIT_TEXT_BYTES];
+    size_t id_length = strlen(job_id);
+    const char *rest = word;
+    size_t length = 0;
+
+    if ((*word == '/' || *word == '.') && !strchr(word, ' ') && *text_file_name(word))
+        rest = text_file_name(word);
+    while (*rest && length < sizeof normal) {
+        size_t digits = strspn(rest, "0123456789");
+
+        /* A number alone may be a parameter that only happens to equal the id. */
+        if (digits > 0 && digits == id_length && strncmp(rest, job_id, digits) == 0
+            && strpbrk(word, "._-/") && strspn(word, "0123456789.eE+-") < strlen(word)) {
+            rest += digits;
+            continue;
+        }
+        for (size_t left = digits ? digits : 1; left > 0 && length < sizeof normal; left--)
+            normal[length++] = *rest++;
+    }
+    return hash_text(hash_bytes(hash, normal, length), rest);
+}
+
+static uint64_t hash_arguments(const struct inputs *inputs)
+{
+    struct cursor cursor = {0};
+    uint64_t hash = hash_number(0, 0);
+
+    while (next_argument(inputs, &cursor)) {
+        bool looked_at = cursor.index < INPUTS_ARGUMENTS_MAX;
+        struct argument seen = looked_at ? inputs->seen[cursor.index] : (struct argument){0};
+
+        if (seen.kind == ARGUMENT_STREAM)
+            return 0;
+        if (looked_at && !seen.surely_input && was_written(inputs, cursor.value, &seen))
+            seen.kind = ARGUMENT_OUTPUT;
+        hash = hash_bytes(hash, cursor.argument, (size_t)(cursor.value - cursor.argument));
+        hash = hash_number(hash, seen.kind);
+        if (seen.kind == ARGUMENT_INPUT)
+            hash = hash_number(hash, seen.content);
+        else if (seen.kind == ARGUMENT_WORD)
+            hash = hash_word(hash, cursor.value, inputs->job_id);
+    }
+    return hash;
+}
+
+void inputs_look_last(struct inputs *inputs)
+{
+    if (inputs->cwd_fd >= 0 && inputs->root_fd >= 0)
+        inputs->hash = hash_arguments(inputs);
+    close_if_open(inputs->cwd_fd);
+    close_if_open(inputs->root_fd);
+}

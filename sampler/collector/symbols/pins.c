@@ -1,0 +1,91 @@
+#include "sampler/collector/symbols/pins.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/hash.h"
+#include "sampler/collector/symbols/symbols.h"
+
+#define FUSE_MAGIC 0x65735546
+
+/* Opening a device can have effects, and opening a pipe can block. */
+static int open_regular(int folder_fd, const char *path)
+{
+    struct stat status;
+
+    if (fstatat(folder_fd, path, &status, 0) < 0 || !S_ISREG(status.st_mode))
+        return -1;
+    return openat(folder_fd, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+int process_file_open(int process_fd, const char *path)
+{
+    char inner[PATH_MAX];
+    int fd = -1;
+
+    if (process_fd >= 0) {
+        snprintf(inner, sizeof inner, "%s/%s", path[0] == '/' ? "root" : "cwd", path);
+        fd = open_regular(process_fd, path[0] ? inner : "exe");
+    }
+    return fd >= 0 ? fd : open_regular(AT_FDCWD, path);
+}
+
+/* There, a deleted file that is still open stays behind under a hidden name, and a script's
+ * `rm -r` right after its program would fail. */
+static int open_unless_it_lingers(int process_fd, const char *path)
+{
+    int fd = process_file_open(process_fd, path);
+    struct statfs system;
+
+    if (fd < 0 || fstatfs(fd, &system) < 0
+        || (system.f_type != NFS_SUPER_MAGIC && system.f_type != FUSE_MAGIC))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode)
+{
+    uint64_t key = hash_bytes(inode, path, strlen(path));
+    struct pin *pin = pins->first;
+
+    while (pin && pin->key != key)
+        pin = pin->next;
+    if (!pin && (pin = calloc(1, sizeof *pin))) {
+        *pin = (struct pin){pins->first, key, 0, open_unless_it_lingers(process_fd, path)};
+        pins->first = pin;
+    }
+    if (pin)
+        pin->holders++;
+    return pin;
+}
+
+void pins_let_go(struct pins *pins, struct pin *pin)
+{
+    struct pin **link = &pins->first;
+
+    if (!pin || --pin->holders > 0)
+        return;
+    while (*link != pin)
+        link = &(*link)->next;
+    *link = pin->next;
+    close_if_open(pin->fd);
+    free(pin);
+}
+
+int pins_open_by_build_id(const struct pins *pins, const uint8_t *build_id, size_t size)
+{
+    for (const struct pin *pin = pins->first; pin; pin = pin->next) {
+        if (pin->fd >= 0 && file_has_build_id(pin->fd, build_id, size))
+            return fcntl(pin->fd, F_DUPFD_CLOEXEC, 0);
+    }
+    return -1;
+}

@@ -1,0 +1,31 @@
+/* Keeps open the files whose code a process has mapped. One that is rebuilt or deleted before a
+ * sample first falls in it can then still be named. Ranks share the descriptors. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_PINS_H
+#define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_PINS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct pin {
+    struct pin *next;
+    uint64_t key;
+    unsigned holders;
+    int fd;
+};
+
+/* Start from {0}. */
+struct pins {
+    struct pin *first;
+};
+
+/* `path` is as the process with the /proc folder `process_fd` sees it. May return NULL. */
+struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode);
+void pins_let_go(struct pins *pins, struct pin *pin);
+
+/* Returns a new descriptor, or -1. */
+int pins_open_by_build_id(const struct pins *pins, const uint8_t *build_id, size_t size);
+
+/* Opens a regular file by the name that a process has for it, even in a container. */
+int process_file_open(int process_fd, const char *path);
+
+#endif

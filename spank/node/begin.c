@@ -1,0 +1,76 @@
+/* Prepares a step's folder, and clears away those whose slurmstepd has died. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "common/base/buffer.h"
+#include "common/base/prefix.h"
+#include "common/base/text.h"
+#include "common/inject/arguments.h"
+#include "common/inject/injection.h"
+#include "common/inject/step_folder.h"
+#include "spank/node/policy.h"
+
+/* Then the pid of its slurmstepd, the job, and a random part. */
+#define FOLDER_PREFIX "step."
+
+static bool is_abandoned(int runtime_fd, const char *name)
+{
+    long owner =
+        text_starts_with(name, FOLDER_PREFIX) ? strtol(name + strlen(FOLDER_PREFIX), NULL, 10) : 0;
+    bool unlocked;
+    int fd;
+
+    if (owner <= 0 || kill((pid_t)owner, 0) == 0 || errno != ESRCH)
+        return false;
+    fd = openat(runtime_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    unlocked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0;
+    close_if_open(fd);
+    return unlocked;
+}
+
+static void remove_abandoned(const struct node *node, int runtime_fd)
+{
+    DIR *folder = fdopendir(runtime_fd);
+    const struct dirent *entry;
+
+    while (folder && (entry = readdir(folder))) {
+        char path[2 * PATH_MAX];
+
+        snprintf(path, sizeof path, "%s/%s", node->runtime_dir, entry->d_name);
+        if (is_abandoned(runtime_fd, entry->d_name))
+            step_folder_remove(path);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+int command_begin(struct node *node, struct error *err)
+{
+    char collector[PATH_MAX];
+    char folder[2 * PATH_MAX];
+    int runtime_fd;
+
+    if (policy_declines(node))
+        return 0;
+    if (injection_check(argument_text(node->argv, "sampler"),
+                        prefix_path(collector, PREFIX_COLLECTOR), err)
+            < 0
+        || (runtime_fd = node_open_folder(node->runtime_dir, 0755, err)) < 0)
+        return -1;
+    remove_abandoned(node, runtime_fd);
+    snprintf(folder, sizeof folder, "%s/" FOLDER_PREFIX "%d.%s.XXXXXX", node->runtime_dir,
+             getppid(), argument_text(node->argv, "job"));
+    if (step_folder_create(folder, (uid_t)argument_number(node->argv, "uid"),
+                           (gid_t)argument_number(node->argv, "gid"), err)
+        < 0)
+        return -1;
+    printf("%s\n%u\n%s\n", folder, node->config->rate_hz, node->config->exclude);
+    return 0;
+}

@@ -1,0 +1,123 @@
+#include "spank/node/controller.h"
+
+#include <fcntl.h>
+#include <slurm/slurm.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/child.h"
+#include "common/base/clock.h"
+#include "common/format/upload.h"
+
+#define ANSWER_MS_MAX 500
+
+static const char *name_of_ending(uint32_t state)
+{
+    switch (state & JOB_STATE_BASE) {
+    case JOB_CANCELLED:
+        return "CANCELLED";
+    case JOB_TIMEOUT:
+        return "TIMEOUT";
+    case JOB_NODE_FAIL:
+        return "NODE_FAIL";
+    case JOB_PREEMPTED:
+        return "PREEMPTED";
+    case JOB_DEADLINE:
+        return "DEADLINE";
+    case JOB_OOM:
+        return "OUT_OF_MEMORY";
+    case JOB_PENDING:
+        return "REQUEUED";
+    default:
+        return "";
+    }
+}
+
+/* Slurm changed how these calls name a job, one in 25.11 and the other in 26.05. */
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#define WHOLE_JOB(job)                                                                             \
+    ((slurm_step_id_t){.job_id = (job), .step_het_comp = NO_VAL, .step_id = NO_VAL})
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(&WHOLE_JOB(job), steps, SHOW_ALL)
+#else
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(0, job, NO_VAL, steps, SHOW_ALL)
+#endif
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, WHOLE_JOB(job), SHOW_ALL)
+#else
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, job, SHOW_ALL)
+#endif
+
+static void find_dying_step(uint32_t job, struct job_standing *standing)
+{
+    job_step_info_response_msg_t *steps = NULL;
+
+    if (LOAD_STEPS(&steps, job) != SLURM_SUCCESS)
+        return;
+    for (uint32_t i = 0; i < steps->job_step_count; i++) {
+        slurm_step_id_t id = steps->job_steps[i].step_id;
+
+        if (id.job_id == job && id.step_id < STEP_INTERACTIVE
+            && id.step_id >= standing->dying_step) {
+            standing->has_dying_step = true;
+            standing->dying_step = id.step_id;
+        }
+    }
+}
+
+static void answer(uint32_t job, int fd)
+{
+    struct job_standing standing = {.state = ""};
+    job_info_msg_t *jobs = NULL;
+
+    slurm_init(NULL);
+    if (LOAD_JOB(&jobs, job) != SLURM_SUCCESS)
+        return;
+    for (uint32_t i = 0; i < jobs->record_count; i++) {
+        const slurm_job_info_t *info = &jobs->job_array[i];
+
+        if (info->job_id != job)
+            continue;
+        snprintf(standing.state, sizeof standing.state, "%s", name_of_ending(info->job_state));
+        if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
+            standing.limit_at = info->end_time;
+    }
+    if (standing.state[0])
+        find_dying_step(job, &standing);
+    frame_write(fd, &(struct buffer){.data = (char *)&standing, .size = sizeof standing});
+}
+
+/* libslurm retries for as long as it likes, prints, and exits on errors: it gets a process. */
+struct job_standing controller_ask(uint32_t job)
+{
+    struct job_standing standing = {.state = ""};
+    struct buffer frame = {0};
+    int ends[2];
+    pid_t pid;
+
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return standing;
+    pid = fork();
+    if (pid == 0) {
+        if (freopen("/dev/null", "w", stderr))
+            answer(job, ends[1]);
+        _exit(0);
+    }
+    close(ends[1]);
+    if (frame_read(ends[0], &frame, sizeof standing, deadline_in(ANSWER_MS_MAX)) == 0
+        && frame.size == sizeof standing)
+        memcpy(&standing, frame.data, sizeof standing);
+    close(ends[0]);
+    child_finish(pid, 0);
+    buffer_release(&frame);
+    return standing;
+}
+
+const char *controller_release(void)
+{
+    static char release[16];
+
+    snprintf(release, sizeof release, "%d.%02d", SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER),
+             SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER));
+    return release;
+}

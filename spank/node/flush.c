@@ -1,0 +1,82 @@
+/* Sending the whole spool: `siteprof flush`, and the same, briefly, when a job has left a node. */
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "common/base/clock.h"
+#include "spank/node/pace.h"
+#include "spank/node/sender.h"
+
+#define EPILOG_MS 2000
+#define FLUSH_MS (15 * 60 * 1000L)
+
+static const char help[] =
+    "Usage: siteprof flush [--node NAME]\n\n"
+    "Sends the profiles that wait in this node's spool. Run it as slurmd's user, from a timer.\n"
+    "It fails if any is left waiting.\n\n"
+    "      --node NAME  Slurm's name of the node, for %n in spool_dir (default: the host's name)\n"
+    "\nExamples:\n"
+    "  siteprof flush\n"
+    "  siteprof flush --node n017\n";
+
+static int send_all(struct sender *sender, bool tell_dropped, struct error *err)
+{
+    struct spool spool;
+    int result = spool_open(&spool, sender->node, err);
+
+    if (result == 0 && tell_dropped)
+        spool_tell_dropped(&spool, stderr);
+    if (result == 0 && (result = sender_send_spool(sender, &spool, "", err)) < 0)
+        error_set(err, "%s; %zu left waiting in %s", err->text, spool_count_waiting(&spool),
+                  spool.path);
+    spool_close(&spool);
+    sender_close(sender);
+    return result;
+}
+
+int command_epilog(struct node *node, struct error *err)
+{
+    struct sender sender = {.node = node, .deadline = deadline_in(EPILOG_MS)};
+
+    return pace_allows(node, URGENCY_ROUTINE) ? send_all(&sender, false, err) : 0;
+}
+
+static int flush(const char *name)
+{
+    struct node node = {0};
+    struct sender sender = {.node = &node, .deadline = deadline_in(FLUSH_MS)};
+    struct error err;
+    int result = node_open(&node, NULL, name, &err);
+
+    signal(SIGPIPE, SIG_IGN);
+    if (result == 0 && !pace_allows(&node, URGENCY_JOB_END))
+        result = error_set(&err, "%s has asked this node to try again later", node.config->url);
+    if (result == 0)
+        result = send_all(&sender, true, &err);
+    if (result == 0 || sender.sent > 0)
+        printf("%zu sent\n", sender.sent);
+    if (sender.rejected > 0)
+        fprintf(stderr, "siteprof: %zu refused for good, and set aside in %s as *.rejected: %s\n",
+                sender.rejected, node.spool_dir, sender.rejection.text);
+    if (result < 0)
+        fprintf(stderr, "siteprof: %s\n", err.text);
+    config_destroy(node.config);
+    return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+int command_flush(int argc, char **argv)
+{
+    static const struct option options[] = {{"node", required_argument, NULL, 'n'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {NULL, 0, NULL, 0}};
+    const char *name = getenv("SLURMD_NODENAME");
+    int option;
+
+    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'n')
+        name = optarg;
+    if (option == -1 && optind == argc)
+        return flush(name ? name : "");
+    fputs(help, option == 'h' ? stdout : stderr);
+    return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
+}

@@ -1,0 +1,115 @@
+/* In sbatch, salloc and srun: takes the option, and prints the report where no batch step will. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/base/child.h"
+#include "common/base/clock.h"
+#include "common/base/content.h"
+#include "common/base/text.h"
+#include "spank/plugin/claim.h"
+#include "spank/plugin/plugin.h"
+
+#define REPORT_MS_MAX 65000 /* the helper keeps to the site's much shorter wait */
+
+static struct {
+    pid_t pid;
+    uint64_t enclosing_job; /* 0 outside a job */
+    bool enclosing_job_reports;
+    uint32_t job;
+    uint32_t step;
+} client;
+
+static uint64_t job_in_environment(void)
+{
+    uint64_t job = 0;
+
+    text_to_number(getenv("SLURM_JOB_ID"), UINT32_MAX, &job);
+    return job;
+}
+
+static const char *profile_variable(void)
+{
+    if (spank_context() == S_CTX_LOCAL)
+        return "SLURM_PROFILE";
+    return strstr(program_invocation_short_name, "salloc") ? "SALLOC_PROFILE" : "SBATCH_PROFILE";
+}
+
+void client_init(void)
+{
+    const char *inherited = getenv(JOB_OPTION_VARIABLE);
+
+    client.pid = getpid();
+    client.enclosing_job = job_in_environment();
+    if (spank_context() == S_CTX_LOCAL) {
+        client.enclosing_job_reports = client.enclosing_job && inherited
+                                       && mode_parse(inherited, strlen(inherited)) > MODE_NONE;
+    } else {
+        /* A job that is submitted from a profiled one has not asked for it. */
+        unsetenv(JOB_OPTION_VARIABLE);
+        unsetenv(OPTION_VARIABLE);
+    }
+    if (plugin.claim_profile) {
+        claim_profile_variable(profile_variable());
+        claim_profile_option();
+    }
+}
+
+static void describe_stdin(void)
+{
+    struct stat status;
+    char hash[20];
+
+    unsetenv(ENV_STDIN_HASH);
+    if (plugin.mode <= MODE_NONE || fstat(STDIN_FILENO, &status) < 0 || !S_ISREG(status.st_mode)
+        || status.st_size == 0)
+        return;
+    snprintf(hash, sizeof hash, "%" PRIx64, content_hash(STDIN_FILENO, &status));
+    setenv(ENV_STDIN_HASH, hash, 1);
+}
+
+void client_note_step(spank_t spank)
+{
+    describe_stdin();
+    if (spank_get_item(spank, S_JOB_ID, &client.job) != ESPANK_SUCCESS
+        || spank_get_item(spank, S_JOB_STEPID, &client.step) != ESPANK_SUCCESS)
+        client.job = 0;
+}
+
+static void show_on_stderr(const char *line)
+{
+    fprintf(stderr, "%s\n", line);
+}
+
+static void print_report(void)
+{
+    struct arguments call = {0};
+    struct buffer report = {0};
+    struct buffer warning = {0};
+
+    helper_begin_arguments(&call, "report");
+    arguments_add(&call, "job=%u", client.job);
+    arguments_add(&call, "uid=%u", getuid());
+    arguments_add(&call, "partition=%s", getenv("SLURM_JOB_PARTITION") ?: "");
+    if (spank_context() == S_CTX_LOCAL)
+        arguments_add(&call, "%s=%u",
+                      client.job == client.enclosing_job ? "only_step" : "last_step", client.step);
+    helper_run(&call, deadline_in(REPORT_MS_MAX), &report, &warning);
+    relay_report(&report, show_on_stderr);
+    relay_warning(&warning, show_on_stderr);
+    buffer_release(&report);
+    buffer_release(&warning);
+}
+
+void client_exit(void)
+{
+    /* salloc puts its job into its own environment; sbatch does not. */
+    if (spank_context() == S_CTX_ALLOCATOR && job_in_environment() != client.enclosing_job)
+        client.job = (uint32_t)job_in_environment();
+    if (plugin.mode > MODE_NONE && client.job && client.pid == getpid()
+        && !(client.enclosing_job_reports && client.job == client.enclosing_job))
+        print_report();
+}

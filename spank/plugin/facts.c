@@ -1,0 +1,95 @@
+#include "spank/plugin/facts.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/clock.h"
+#include "common/base/text.h"
+
+#define GROUPS_MAX 8192 /* which fit in one argument */
+
+/* Slurm 22.05's item is always 0. The variable is the user's, but all it can do is file their own
+ * job's steps under another attempt of it. */
+uint32_t facts_find_restart_count(spank_t spank)
+{
+    uint32_t count = 0;
+    uint64_t number = 0;
+    char text[16];
+
+    spank_get_item(spank, S_SLURM_RESTART_COUNT, &count);
+    if (count == 0
+        && spank_getenv(spank, "SLURM_RESTART_COUNT", text, sizeof text) == ESPANK_SUCCESS
+        && text_to_number(text, UINT16_MAX, &number))
+        return (uint32_t)number;
+    return count;
+}
+
+bool facts_gather(struct facts *facts, spank_t spank)
+{
+    *facts = (struct facts){.start_us = clock_epoch_us(), .started_ms = deadline_in(0)};
+    facts->restart = facts_find_restart_count(spank);
+    spank_get_item(spank, S_JOB_ARRAY_ID, &facts->array_job);
+    spank_get_item(spank, S_JOB_ARRAY_TASK_ID, &facts->array_task);
+    spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &facts->groups, &facts->group_count);
+    spank_get_item(spank, S_JOB_NNODES, &facts->step_nodes);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &facts->step_tasks);
+    spank_get_item(spank, S_JOB_NODEID, &facts->node_index);
+    spank_get_item(spank, S_JOB_NCPUS, &facts->node_cpus);
+    spank_get_item(spank, S_STEP_ALLOC_MEM, &facts->memory_mib);
+    spank_getenv(spank, "SLURM_JOB_NAME", facts->job_name, sizeof facts->job_name);
+    spank_getenv(spank, "SLURM_JOB_PARTITION", facts->partition, sizeof facts->partition);
+    return spank_get_item(spank, S_JOB_ID, &facts->job) == ESPANK_SUCCESS
+           && spank_get_item(spank, S_JOB_STEPID, &facts->step) == ESPANK_SUCCESS
+           && spank_get_item(spank, S_JOB_UID, &facts->uid) == ESPANK_SUCCESS
+           && spank_get_item(spank, S_JOB_GID, &facts->gid) == ESPANK_SUCCESS
+           && spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &facts->node_tasks) == ESPANK_SUCCESS;
+}
+
+static void add_groups(const struct facts *facts, struct arguments *arguments)
+{
+    struct buffer list = {0};
+
+    for (int i = 0; i < facts->group_count && i < GROUPS_MAX; i++) {
+        char number[16];
+
+        snprintf(number, sizeof number, "%u,", facts->groups[i]);
+        buffer_append(&list, number, strlen(number));
+    }
+    arguments_add(arguments, "groups=%s", list.data ? list.data : "");
+    buffer_release(&list);
+}
+
+void facts_add_arguments(const struct facts *facts, struct arguments *arguments)
+{
+    const struct {
+        const char *name;
+        uint64_t value;
+    } numbers[] = {
+        {"job", facts->job},
+        {"restart", facts->restart},
+        {"step", facts->step},
+        {"array_job", facts->array_job},
+        {"array_task", facts->array_task},
+        {"uid", facts->uid},
+        {"gid", facts->gid},
+        {"step_nodes", facts->step_nodes},
+        {"step_tasks", facts->step_tasks},
+        {"node_index", facts->node_index},
+        {"node_tasks", facts->node_tasks},
+        {"node_cpus", facts->node_cpus},
+        {"memory_mib", facts->memory_mib},
+        {"start_us", facts->start_us},
+        {"started_ms", (uint64_t)facts->started_ms},
+        {"ended_ms", (uint64_t)facts->ended_ms},
+        {"by_default", facts->by_default},
+        {"wait_status", (uint32_t)facts->wait_status},
+    };
+
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        arguments_add(arguments, "%s=%" PRIu64, numbers[i].name, numbers[i].value);
+    arguments_add(arguments, "mode=%s", mode_name(plugin.mode));
+    arguments_add(arguments, "job_name=%s", facts->job_name);
+    arguments_add(arguments, "partition=%s", facts->partition);
+    add_groups(facts, arguments);
+}

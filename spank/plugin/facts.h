@@ -1,0 +1,39 @@
+/* What slurmstepd says of a step. It goes to the helper as arguments, and into the envelope. */
+#ifndef SITEPROF_SPANK_PLUGIN_FACTS_H
+#define SITEPROF_SPANK_PLUGIN_FACTS_H
+
+#include "spank/plugin/plugin.h"
+
+struct facts {
+    uint32_t job;
+    uint32_t restart;
+    uint32_t step;
+    uint32_t array_job;
+    uint32_t array_task;
+    uid_t uid;
+    gid_t gid;
+    gid_t *groups; /* slurmstepd's */
+    int group_count;
+    uint32_t step_nodes;
+    uint32_t step_tasks;
+    uint32_t node_index;
+    uint32_t node_tasks;
+    uint16_t node_cpus;
+    uint64_t memory_mib;
+    char job_name[256];  /* the user can alter this one: a label, and no more */
+    char partition[256]; /* likewise: it decides only whether their own job is profiled */
+    bool by_default;     /* the job did not ask, and so is told nothing */
+    uint64_t start_us;
+    int64_t started_ms; /* by the clock of deadlines */
+
+    /* Once the last task has ended. */
+    int64_t ended_ms;
+    int wait_status;
+};
+
+bool facts_gather(struct facts *facts, spank_t spank);
+/* In a batch step it may be known only once the script's process exists. */
+uint32_t facts_find_restart_count(spank_t spank);
+void facts_add_arguments(const struct facts *facts, struct arguments *arguments);
+
+#endif
