@@ -1,12 +1,13 @@
 # `make test`, and what it builds. See docs/contributing.md.
 #
-# tests/unit/NAME_test.c is one program. It links common/ and the other files of tests/unit/, and
+# tests/unit/NAME_test.c is one program. It links the analysis, common/ and tests/support/, and
 # whatever a build.mk or a tests/unit/*.mk names for it:
 #
 #   NAME_test_SOURCES := ingest/route.c
 #   NAME_test_LIBS := -lpq
 
-include $(wildcard tests/unit/*.mk tests/*/build.mk)
+include $(wildcard tests/unit/*.mk $(addprefix tests/,browser/build.mk lint/build.mk) \
+	$(addprefix tests/,support/*/build.mk e2e/*/build.mk bench/*/build.mk))
 
 UNIT_NAMES := $(basename $(notdir $(wildcard tests/unit/*_test.c)))
 UNIT_PROGRAMS := $(addprefix $(BUILD)/tests/unit/,$(UNIT_NAMES))
@@ -16,10 +17,7 @@ NODE_MODULES := tests/node_modules/.package-lock.json
 
 .PHONY: test test-products unit-programs sanitized-unit-programs
 
-$(UNIT_SUPPORT): $(call objects,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
-	@mkdir -p $(@D)
-	rm -f $@
-	$(AR) rcs $@ $^
+$(UNIT_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 
 $(foreach name,$(UNIT_NAMES),$(eval $(BUILD)/tests/unit/$(name): $(call objects,$($(name)_SOURCES))))
 

@@ -16,7 +16,7 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "common/site/client.h"
-#include "tests/unit/simulated.h"
+#include "tests/support/simulated.h"
 
 #define DAYS 120
 #define DAY_US 86400000000ULL

@@ -58,12 +58,12 @@ export class Sandbox {
     return { id, output, link };
   }
 
-  /** Stores a job of tests/scale/generator.c, and waits until it is merged. */
+  /** Stores a job of tests/bench/scale/generator.c, and waits until it is merged. */
   sendSimulatedJob({ id, nodes, ranksANode, functions = 30 }) {
     this.run("psql", "--quiet", "--command", "CREATE TABLE IF NOT EXISTS bare (body bytea)");
     const senders = 8;
     const words = [id, 1, nodes, ranksANode, functions, senders].map(String);
-    this.run(join(BUILD, "tests/scale/send"), ...words);
+    this.run(join(BUILD, "tests/bench/scale/send"), ...words);
   }
 
   destroy() {

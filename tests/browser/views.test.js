@@ -25,7 +25,7 @@ before(async () => {
   sandbox = new Sandbox();
   browser = await launchBrowser();
   const script = `srun --mpi=pmix '${join(BUILD, "demo/heat")}'
-    OMP_NUM_THREADS=2 srun -N1 -n1 '${join(BUILD, "tests/report/threaded.gcc")}' uneven 0.3`;
+    OMP_NUM_THREADS=2 srun -N1 -n1 '${join(BUILD, "tests/e2e/report/threaded.gcc")}' uneven 0.3`;
   const options = ["--profile=full", "--nodes=2", "--ntasks=2", `--job-name=${JOB_NAME}`];
   job = sandbox.runJob([...options, "--wrap", script], AS_USER);
   report = JSON.parse(sandbox.run("siteprof", "report", job.id, "--json"));

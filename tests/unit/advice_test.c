@@ -1,6 +1,6 @@
 /* Simulated jobs that are close to deserving some advice, and must get other advice or none. */
 #include "common/format/upload.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 static void wait_for_core(ProfileProcess *process, uint64_t us)
 {

@@ -1,8 +1,8 @@
 /* The detector of changes, on series made by hand and on seeded simulated ones. */
 #include <math.h>
 
-#include "tests/unit/analysed.h"
-#include "tests/unit/histories.h"
+#include "tests/support/analysed.h"
+#include "tests/support/histories.h"
 
 #define SOLVE 1
 #define PACK 2

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define LIBC "@/lib/libc.so.6"
 #define MPI "@/lib/libmpi.so.40"

@@ -5,7 +5,7 @@
 
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 static const char *first_finding(const struct job *job)
 {

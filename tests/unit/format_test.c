@@ -6,7 +6,7 @@
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/format/message.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define SEEDS 200
 

@@ -6,7 +6,7 @@
 
 #include "sampler/collector/probes/traffic/ledger_reader.h"
 #include "sampler/ledger.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define WORLD 100000
 

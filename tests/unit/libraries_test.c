@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/reading.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define MANY_LIBRARIES 1100
 

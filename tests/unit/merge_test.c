@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/core/stats.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define SEEDS 40
 #define NODES 5

@@ -1,6 +1,6 @@
 /* The stopwatch's arithmetic, the merging of named regions, and findings beside a stop. */
 #include "sampler/annotations.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define SPANS 50
 #define RANKS 12

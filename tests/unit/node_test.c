@@ -6,7 +6,7 @@
 
 #include "common/base/clock.h"
 #include "sampler/collector/probes/resources/node.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define PACKAGE "class/powercap/intel-rapl:0/"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "cli/rank_order/plan.h"
-#include "tests/rank_order/simulated_matrix.h"
-#include "tests/unit/analysed.h"
+#include "tests/e2e/rank_order/simulated_matrix.h"
+#include "tests/support/analysed.h"
 
 #define RANKS_MAX 4096
 #define LINK_BYTES (2.0 * FACE_BYTES)

@@ -5,7 +5,7 @@
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
 #include "common/base/text.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define PAIR "main > LAMMPS_NS::PairLJCut::compute@liblammps.so.0"
 #define BUILD "main > LAMMPS_NS::NPairHalfBinAtomonlyNewton::build@liblammps.so.0"

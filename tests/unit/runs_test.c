@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define SECOND_US 1000000ULL
 

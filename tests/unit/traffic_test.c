@@ -6,7 +6,7 @@
 #include "analysis/report/reading.h"
 #include "analysis/sections/traffic/traffic.h"
 #include "common/base/arena.h"
-#include "tests/unit/analysed.h"
+#include "tests/support/analysed.h"
 
 #define RANKS_MAX 200
 #define NODES 4

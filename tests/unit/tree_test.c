@@ -10,7 +10,7 @@
 
 #include "analysis/export/tree.h"
 #include "common/format/upload.h"
-#include "tests/unit/simulated.h"
+#include "tests/support/simulated.h"
 
 #define RANKS 2
 #define MOST_DEPTH 7

@@ -1,0 +1,150 @@
+# One function for each measure.
+
+LAMMPS=(lmp -log none -screen none -in "$ROOT/tests/support/programs/lj-uneven.in")
+
+# handler_time FILE COLUMN   Of all samples in it: 2 is the mean, 3 the ranks' median.
+handler_time() {
+    awk -v column="$2" '{n += $1; sum += $1 * $column} END {printf "%.2f", sum / n}' "$1"
+}
+
+# time_handlers COMMAND...   Leaves the handlers' times in TOOL.times. LAUNCHER may start ranks.
+time_handlers() {
+    local timer=$BENCH/handler_timer.so
+    # shellcheck disable=SC2086
+    under siteprof ${LAUNCHER-} env HANDLER_TIMES="$PWD/siteprof.times" \
+        LD_PRELOAD="$BUILD/lib/siteprof/libsiteprof.so:$timer" "$@" >/dev/null
+    # shellcheck disable=SC2086
+    ${LAUNCHER-} env HANDLER_TIMES="$PWD/gperftools.times" LD_PRELOAD="$PROFILER:$timer" \
+        CPUPROFILE="$PWD/gperftools.prof" "$@" &>/dev/null
+}
+
+measure_sample() {
+    local ours theirs
+    rounds 15 "$BENCH/interruptions"
+    keep_quietest
+    added_row "Signal and handler, spinning thread (us a sample)" %.1f 100
+    WHOLE_US=$(added siteprof %.1f 100)
+
+    for _ in 1 2 3; do
+        LAUNCHER="mpirun.openmpi -n 2" time_handlers "${LAMMPS[@]}" -var steps 300
+    done
+    row "Handler on LAMMPS, median (us a sample)" "$(handler_time siteprof.times 3)" \
+        "$(handler_time gperftools.times 3)" -
+    ours=$(handler_time siteprof.times 2) theirs=$(handler_time gperftools.times 2)
+    row "Handler on LAMMPS, mean (us a sample)" "$ours" "$theirs" - "<= half" "$ours <= $theirs / 2"
+}
+
+measure_start() {
+    local core
+    core=$(taskset -cp $$ | grep -o '[0-9]*$')
+    rounds 9 "$BENCH/starts" 200
+    added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.2
+    rm -f ./*.values
+    for _ in 1 2 3 4 5 6 7 8 9; do
+        taskset -c "$core" "$BENCH/starts" 500 >>plain.values
+        under siteprof taskset -c "$core" "$BENCH/starts" 500 >>siteprof.values
+    done
+    added_row "  the same, bound to one core (ms)" %.3f 1 0.2
+    under siteprof "$BENCH/starts" 5000 >/dev/null
+    row "  beside that, in the collector (ms of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_cpu_s) / 5")" - -
+}
+
+measure_step() {
+    local mode
+    rm -f ./*.values
+    siteprof sandbox up sandbox 2>/dev/null
+    cat >steps.sh <<'SCRIPT'
+#!/bin/bash
+for _ in $(seq 15); do
+    for mode in none lite; do
+        start=$EPOCHREALTIME
+        srun --nodes=2 --profile=$mode true
+        echo "$start $EPOCHREALTIME" >>$mode.clock
+    done
+done
+SCRIPT
+    (eval "$(siteprof sandbox env sandbox)" && sbatch --quiet --wait --nodes=2 --profile=lite steps.sh)
+    siteprof sandbox down sandbox 2>/dev/null
+    for mode in none:plain lite:siteprof; do
+        awk '{print ($2 - $1) * 1000}' "${mode%:*}.clock" >"${mode#*:}.values"
+    done
+    added_row "Added to a two-node step, with its upload (ms)" %.0f 1 100
+}
+
+# Prints what a Python with that many threads has resident, once each has worked for a while.
+RESIDENT='
+import hashlib, sys, threading, time
+count = int(sys.argv[1])
+block = bytes(1 << 20)
+worked = threading.Barrier(count + 1)
+def work(seconds):
+    while time.thread_time() < seconds:
+        hashlib.md5(block)
+def worker():
+    work(0.1)
+    worked.wait()
+    time.sleep(60)
+for _ in range(count):
+    threading.Thread(target=worker, daemon=True).start()
+work(0.5)
+worked.wait()
+print(next(line.split()[1] for line in open("/proc/self/smaps_rollup") if line.startswith("Rss:")))'
+
+measure_memory() {
+    local alone each
+    rounds 3 /usr/bin/python3 -c "$RESIDENT" 0
+    added_row "Resident memory added to a process (KiB)" %.0f 1 2048
+    alone=$(added siteprof %.0f)
+    rounds 1 /usr/bin/python3 -c "$RESIDENT" 32
+    each=$(calculate %.0f "($(added siteprof %.0f) - $alone) / 32")
+    row "Resident memory added for each thread (KiB)" "$each" - - "<= 64" "$each <= 64"
+}
+
+# steps_for SECONDS RANKS   How many of LAMMPS's steps take that long.
+steps_for() {
+    mpirun.openmpi --oversubscribe -n "$2" "${LAMMPS[@]}" -screen trial.txt -var steps 40
+    calculate %d "$1 * 40 / $(awk '/^Loop time/ {print $4}' trial.txt)"
+}
+
+upload_bytes() {
+    stat -c %s profile/profile.siteprof
+}
+
+# collector_peak_mib COMMAND...   Profiles it, and asks the collector as it ends.
+collector_peak_mib() {
+    # shellcheck disable=SC2016
+    under siteprof bash -c '"$@" && sleep 0.5 &&
+        grep VmHWM "/proc/$(pgrep -f "segments=$SITEPROF_SEGMENTS")/status"' - "$@" |
+        awk '{printf "%.1f", $2 / 1024}'
+}
+
+measure_minute() {
+    local steps cost_pct rate short short_mib long_mib
+    steps=$(steps_for 60 2)
+    short_mib=$(collector_peak_mib mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps $((steps / 10)))
+    short=$(upload_bytes)
+    long_mib=$(collector_peak_mib mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps "$steps")
+    rate=$(ask .runs[0].quality.rate_hz)
+    row "LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 2 ranks: rate reached (Hz)" "$(calculate %.1f "$rate")" - -
+    row "  overhead as its report states it (% of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_pct)")" - -
+    # The report's own figure for a signal is that of a warm one; this adds the cold one on top.
+    cost_pct=$(calculate %.3f "$(ask .quality.overhead_pct) + ${WHOLE_US:-0} * $rate / 1e4")
+    [[ ! ${WHOLE_US-} ]] ||
+        row "  signal, handler and collector, at most (%)" "$cost_pct" - - "<= 0.5" "$cost_pct <= 0.5"
+    row "  collector's peak (MiB)" "$long_mib" - -
+    row "  the same for a run a tenth as long (MiB)" "$short_mib" - - flat "$long_mib <= 1.25 * $short_mib"
+    row "  upload (bytes a rank)" $(($(upload_bytes) / 2)) - - "<= 10000" "$(upload_bytes) <= 20000"
+    row "  upload, against a run a tenth as long (times)" "$(calculate %.2f "$(upload_bytes) / $short")" - -
+    short=$("$BENCH/widen" profile 128)
+    row "  upload, simulated for 128 ranks (bytes a rank)" "$short" - - "<= 2000" "$short <= 2000"
+}
+
+measure_wide() {
+    local short long wide=(mpirun.openmpi --oversubscribe -n 128 lmp -log none -screen none -in wide.in)
+    sed /^processors/d "$ROOT/tests/support/programs/lj-uneven.in" >wide.in
+    short=$(collector_peak_mib "${wide[@]}" -var steps 100)
+    row "LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 128 ranks: collector's peak (MiB)" "$short" - - "<= 150" "$short <= 150"
+    long=$(collector_peak_mib "${wide[@]}" -var steps 1000)
+    row "  with ten times the steps, $(ask '.runs[0].elapsed_s | round') s (MiB)" "$long" - - "flat" "$long <= 1.25 * $short"
+    row "  upload of that run (bytes a rank)" $(($(upload_bytes) / 128)) - - "<= 2000" "$(upload_bytes) <= 256000"
+}

@@ -1,0 +1,90 @@
+# The programs that must run unchanged under the sampler.
+
+HARMLESS := $(BUILD)/tests/harmless
+HARMLESS_SOURCES := tests/e2e/harmless/programs
+HARMLESS_FRAME := $(HARMLESS_SOURCES)/cases.c $(HARMLESS_SOURCES)/cases.h
+HARMLESS_FLAGS = -std=gnu11 -O2 -g -D_GNU_SOURCE $(WARNINGS) -pthread -Wl,-z,now
+HARMLESS_PROGRAMS := $(addprefix $(HARMLESS)/,handlers loader masks processes stacks threads waiting)
+
+$(HARMLESS_PROGRAMS): $(HARMLESS)/%: $(HARMLESS_SOURCES)/%.c $(HARMLESS_FRAME)
+	@mkdir -p $(@D)
+	$(CC) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^) -ldl
+
+built_static := gcc -static
+built_32 := gcc -m32
+built_gprof := gcc -pg
+built_asan := gcc -fsanitize=address
+built_tsan := gcc -fsanitize=thread
+built_clang_asan := clang -fsanitize=address
+built_clang_tsan := clang -fsanitize=thread
+built_plain := gcc -gdwarf-4
+built_own_libc := gcc -Wl,--dynamic-linker=libc/ld.so,-rpath,libc
+HARMLESS_BUILDS := $(addprefix $(HARMLESS)/built_,static 32 gprof asan tsan clang_asan clang_tsan \
+	plain own_libc)
+
+$(HARMLESS_BUILDS): $(HARMLESS_SOURCES)/built.c $(HARMLESS_FRAME)
+	@mkdir -p $(@D)
+	$($(@F)) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^)
+
+$(HARMLESS)/plugin.so: $(HARMLESS_SOURCES)/plugin.c
+	@mkdir -p $(@D)
+	$(CC) $(HARMLESS_FLAGS) -fPIC -shared -o $@ $<
+
+$(HARMLESS)/cxx_plugin.so: $(HARMLESS_SOURCES)/cxx_plugin.cc
+	@mkdir -p $(@D)
+	$(CXX) -O2 -fPIC -shared -o $@ $<
+
+# The sampler as it is built before glibc 2.35.
+OLD_OBJECT_FINDER := $(OBJ)/tests/e2e/harmless/old_object.o
+
+$(OLD_OBJECT_FINDER): sampler/unwind/object.c $(call objects,sampler/unwind/object.c)
+	@mkdir -p $(@D)
+	$(COMPILE) -DSITEPROF_WITHOUT_DL_FIND_OBJECT -c -o $@ $<
+
+$(HARMLESS)/old/libsiteprof.so: $(OLD_OBJECT_FINDER) \
+		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(INJECT)
+	@mkdir -p $(@D)
+	$(SAMPLER_LINK)
+
+ORACLE_OBJECTS := $(call objects,tests/e2e/harmless/oracle/oracle.c $(filter-out %/object.c,$(UNWIND_SOURCES)))
+
+$(HARMLESS)/oracle.so: $(call objects,sampler/unwind/object.c)
+$(HARMLESS)/old/oracle.so: $(OLD_OBJECT_FINDER)
+$(HARMLESS)/oracle.so $(HARMLESS)/old/oracle.so: $(ORACLE_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -o $@ $^ -lunwind
+
+$(HARMLESS)/relax: tests/e2e/harmless/oracle/relax.f90
+	@mkdir -p $(@D)
+	gfortran -O2 -fopenmp -fstack-arrays -o $@ $<
+
+# What is fuzzed is compiled again by clang, to tell libFuzzer its coverage.
+FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_TARGETS := $(addprefix $(HARMLESS)/fuzz_,walker segment)
+FUZZ_SECONDS ?= 300
+fuzz_objects = $(patsubst %.c,$(OBJ)/fuzz/%.o,$(1))
+
+$(OBJ)/fuzz/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	clang -std=gnu11 $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
+		-MD -MP -c -o $@ $<
+
+$(HARMLESS)/fuzz_walker: $(call fuzz_objects,$(filter-out %/object.c,$(UNWIND_SOURCES)))
+$(HARMLESS)/fuzz_segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(ANALYSIS)
+$(FUZZ_TARGETS): $(HARMLESS)/fuzz_%: $(OBJ)/fuzz/tests/fuzz/%.o
+	@mkdir -p $(@D)
+	clang $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(COLLECTOR_LIBS) $(ANALYSIS_LIBS)
+
+HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) $(FUZZ_TARGETS) $(addprefix $(HARMLESS)/, \
+	plugin.so cxx_plugin.so old/libsiteprof.so oracle.so old/oracle.so relax)
+TEST_PRODUCTS += $(HARMLESS_PRODUCTS)
+
+.PHONY: harmless-programs fuzz
+harmless-programs: $(HARMLESS_PRODUCTS)
+
+# What the targets learn, and any input that breaks one, stays in build/fuzz.
+fuzz: $(FUZZ_TARGETS)
+	for target in $(abspath $^); do \
+		folder=$(BUILD)/fuzz/$${target##*_}; mkdir -p $$folder/corpus; \
+		(cd $$folder && $$target -max_len=512 -len_control=0 -max_total_time=$(FUZZ_SECONDS) corpus) || exit; \
+	done

@@ -1,0 +1,186 @@
+/* Whatever a program scribbles into its segment, the collector lives and writes a profile that
+ * readers accept. The input is a script of writes, samples and rounds of the collector.
+ *
+ * It never sets pids or paths, so that the collector looks at no process but this one. */
+#include "sampler/segment.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/format/profile.h"
+#include "common/inject/step_folder.h"
+#include "sampler/collector/core/snapshot.h"
+#include "tests/fuzz/input.h"
+
+#define SLOTS 3
+#define MODULES 2
+#define ROUNDS_MAX 4
+#define NO_PID 0x7fffffff
+
+struct scene {
+    char folder[CARD_FOLDER_BYTES];
+    char segments[CARD_PATH_BYTES];
+    struct collector_settings settings;
+    struct collector *collector;
+    struct segment_header *header;
+    struct card card;
+    int rounds;
+};
+
+static struct slot *slot_at(const struct scene *scene, uint32_t index)
+{
+    return (struct slot *)((char *)scene->header + segment_slot_offset(index));
+}
+
+static void make_segment(struct scene *scene, bool alive)
+{
+    char path[CARD_PATH_BYTES];
+    struct segment_header *header;
+    int fd;
+
+    card_describe(&scene->card, "missing-program", NULL, NULL);
+    card_stamp(&scene->card, 0);
+    scene->card.magic = CARD_MAGIC;
+    scene->card.pid = alive ? scene->card.pid : NO_PID;
+    scene->card.parent_pid = NO_PID;
+    fd = card_create_file(&scene->card, scene->segments, 0, path);
+    require(fd >= 0 && ftruncate(fd, (off_t)segment_size(SLOTS)) == 0, "cannot make a segment");
+    if (alive)
+        fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    header = mmap(NULL, segment_size(SLOTS), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    require(header != MAP_FAILED, "cannot map a segment");
+    close(fd);
+    scene->header = header;
+    header->card = scene->card;
+    header->slots = SLOTS;
+    header->modules = MODULES;
+    strcpy(segment_module(header, 0)->path, "linux-vdso.so.1");
+    strcpy(segment_module(header, 1)->path, "missing-library.so");
+    for (uint32_t i = 0; i < SLOTS; i++) {
+        slot_at(scene, i)->turn = 1;
+        slot_at(scene, i)->cpu_ns = 1000000000;
+    }
+}
+
+static void restart_collector(struct scene *scene)
+{
+    struct error err;
+
+    collector_destroy(scene->collector);
+    scene->collector = collector_create(&scene->settings, &err);
+    require(scene->collector, err.text);
+}
+
+static void collect(struct scene *scene)
+{
+    struct card *card = &scene->header->card;
+    struct buffer encoded = {0};
+    NodeProfile *profile;
+    struct error err;
+
+    card->pid = scene->card.pid;
+    card->parent_pid = scene->card.parent_pid;
+    card->pid_namespace = scene->card.pid_namespace;
+    scene->collector->answering = true;
+    collector_round(scene->collector, -1);
+    require(snapshot_write(scene->collector, &encoded, &err) == 0, err.text);
+    profile = profile_decode(encoded.data, encoded.size, &err);
+    require(profile, err.text);
+    profile_destroy(profile);
+    buffer_release(&encoded);
+}
+
+static uint64_t choose_number(struct reader *input)
+{
+    uint64_t small = read_signed(input, 1);
+
+    return choose(input, 2) ? small << choose(input, 64) : small;
+}
+
+static void scribble(struct reader *input, void *region, size_t size)
+{
+    size_t at = choose(input, (unsigned)size / 4) * 4UL;
+    uint64_t number = choose_number(input);
+
+    memcpy((char *)region + at, &number, at + 8 <= size && choose(input, 2) ? 8 : 4);
+}
+
+static void add_sample(struct scene *scene, struct reader *input)
+{
+    static const uint32_t modules[] = {0, 1, MODULES, MODULE_NO_FILE, MODULE_CUT, SEGMENT_MODULES};
+    uint32_t index = choose(input, SLOTS);
+    uint32_t words = segment_ring_words(index);
+    struct slot *slot = slot_at(scene, index);
+    uint32_t head = slot->head % words;
+    uint32_t fresh = choose(input, 4) + 1;
+
+    slot->ring[head++] = (uint64_t)choose(input, 8) << 32 | fresh;
+    slot->ring[head++ % words] = choose_number(input);
+    while (fresh-- > 0) {
+        uint32_t module = modules[choose(input, sizeof modules / sizeof *modules)];
+
+        slot->ring[head++ % words] = frame_make(module, choose_number(input));
+    }
+    slot->head = head % words;
+}
+
+static void act(struct scene *scene, struct reader *input)
+{
+    struct segment_header *header = scene->header;
+
+    switch (choose(input, 9)) {
+    case 0:
+        scribble(input, &header->card, offsetof(struct card, executable));
+        break;
+    case 1:
+        scribble(input, header->card.command, 64);
+        break;
+    case 2:
+        scribble(input, &header->address, sizeof *header - sizeof header->card);
+        break;
+    case 3:
+        scribble(input, slot_at(scene, choose(input, SLOTS)), sizeof(struct slot) + 64);
+        break;
+    case 4:
+        scribble(input, segment_event(header, 0), 2 * sizeof(struct event));
+        break;
+    case 5:
+        scribble(input, segment_module(header, 0), offsetof(struct module, path));
+        break;
+    case 6:
+        if (++scene->rounds < ROUNDS_MAX)
+            collect(scene);
+        if (scene->rounds < ROUNDS_MAX && choose(input, 2))
+            restart_collector(scene);
+        break;
+    default:
+        add_sample(scene, input);
+    }
+}
+
+/* Works in the current folder. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct reader input = {data, data + size, false};
+    struct scene scene = {.folder = "step.XXXXXX"};
+    struct error err;
+
+    require(step_folder_create(scene.folder, geteuid(), getegid(), &err) == 0, err.text);
+    snprintf(scene.segments, sizeof scene.segments, "%s/segments", scene.folder);
+    scene.settings = (struct collector_settings){.segments = scene.segments,
+                                                 .debug_dirs = "",
+                                                 .rate_hz = 100,
+                                                 .memory_mib = 16,
+                                                 .step_tasks = choose(&input, 3)};
+    make_segment(&scene, choose(&input, 2));
+    restart_collector(&scene);
+    while (input.at < input.end)
+        act(&scene, &input);
+    collect(&scene);
+    collector_destroy(scene.collector);
+    munmap(scene.header, segment_size(SLOTS));
+    step_folder_remove(scene.folder);
+    return 0;
+}

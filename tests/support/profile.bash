@@ -1,0 +1,39 @@
+# Questions about a report: `load ../../support/profile`, after common or sandbox.
+
+export PROGRAMS=$BUILD/tests/programs
+
+# read_report JOBID|DIR [OPTION]...   Makes it the report that the other functions ask about.
+read_report() {
+    REPORT=$(siteprof report "$@" --json)
+}
+
+# profile COMMAND...   Under `siteprof run`, which must end with status 0; then reads its report.
+profile() {
+    siteprof run --profile="${SITEPROF_TEST_MODE:-lite}" -o profile -- "$@" && read_report profile
+}
+
+# ask FILTER [JQ_OPTION]...   Besides jq's own, the filter may use fn(NAME) on a run.
+ask() {
+    jq --raw-output --compact-output "${@:2}" \
+        "def fn(\$name): first(.functions[] | select(.name == \$name)) // null; $1" <<<"$REPORT"
+}
+
+# assert_report FILTER EXPECTED
+assert_report() {
+    [[ $(ask "$1") == "$2" ]] || fail "$1" "expected: $2" "     got: $(ask "$1")"
+}
+
+# assert_between VALUE LEAST MOST [WHAT]   The bounds may be sums, such as "0.5 - 0.1".
+assert_between() {
+    jq --exit-status --null-input "($1) != null and ($1) >= ($2) and ($1) <= ($3)" >/dev/null ||
+        fail "${4:-the value} is $1, not between $2 and $3"
+}
+
+# assert_seconds FILTER EXPECTED [ERROR]   The default allows for a few samples at each end.
+assert_seconds() {
+    assert_between "$(ask "$1")" "$2 - ${3:-0.08}" "$2 + ${3:-0.08}" "$1"
+}
+
+has_line() {
+    grep --quiet --line-regexp --fixed-strings "$2" "$1" 2>/dev/null
+}

@@ -1,0 +1,272 @@
+#include "tests/support/simulated.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FRAME_SEPARATOR " > "
+
+static void *needed(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
+#define APPEND(array, count, value)                                                                \
+    do {                                                                                           \
+        (array) = needed(reallocarray((array), (count) + 1, sizeof(__typeof__(*(array)))));        \
+        (array)[(count)++] = (value);                                                              \
+    } while (0)
+
+struct simulated *simulated_create(uint32_t job_id, uint32_t step_id, const char *node)
+{
+    struct simulated *sim = needed(calloc(1, sizeof *sim));
+
+    upload__init(&sim->upload);
+    sim->upload.format_version = FORMAT_VERSION;
+    sim->upload.cluster = "sim";
+    sim->upload.job_id = job_id;
+    sim->upload.step_id = step_id;
+    sim->upload.node = (char *)node;
+    sim->upload.sequence = 1;
+    sim->upload.final = true;
+    sim->upload.uid = 1000;
+    sim->upload.user = "ada";
+    sim->upload.start_us = SIMULATED_START_US;
+    sim->upload.end_us = SIMULATED_START_US;
+    sim->upload.mode = "lite";
+    sim->upload.step_nodes = 1;
+    sim->upload.job_name = "simulated";
+    node_profile__init(&sim->profile);
+    sim->profile.format_version = FORMAT_VERSION;
+    sim->profile.rate_hz = SIMULATED_RATE_HZ;
+    sim->profile.lowest_rate_hz = SIMULATED_RATE_HZ;
+    return sim;
+}
+
+static void process_destroy(ProfileProcess *process)
+{
+    for (size_t i = 0; i < process->n_threads; i++) {
+        free(process->threads[i]->call_step);
+        free(process->threads[i]->call_cpu_us);
+        free(process->threads[i]->call_blocked_us);
+        free(process->threads[i]);
+    }
+    free(process->threads);
+    free(process);
+}
+
+void simulated_destroy(struct simulated *sim)
+{
+    NodeProfile *profile = &sim->profile;
+
+    for (size_t i = 0; i < profile->n_modules; i++) {
+        free(profile->modules[i]->path);
+        free(profile->modules[i]);
+    }
+    for (size_t i = 0; i < profile->n_functions; i++) {
+        free(profile->functions[i]->name);
+        free(profile->functions[i]);
+    }
+    for (size_t i = 0; i < profile->n_processes; i++)
+        process_destroy(profile->processes[i]);
+    free(profile->modules);
+    free(profile->functions);
+    free(profile->processes);
+    free(profile->call_parent);
+    free(profile->call_function);
+    buffer_release(&sim->encoded);
+    free(sim);
+}
+
+ProfileProcess *simulated_process(struct simulated *sim, const char *program)
+{
+    ProfileProcess *process = needed(malloc(sizeof *process));
+
+    profile_process__init(process);
+    process->program = (char *)program;
+    process->command = (char *)program;
+    process->pid = 1000 + sim->profile.n_processes;
+    process->task = true;
+    process->start_us = sim->upload.start_us;
+    process->end_us = sim->upload.start_us;
+    process->ending = ENDING__EXIT;
+    process->cpu_known = true;
+    APPEND(sim->profile.processes, sim->profile.n_processes, process);
+    return process;
+}
+
+ProfileProcess *simulated_rank(struct simulated *sim, const char *program, const char *launch,
+                               uint32_t rank, uint32_t ranks)
+{
+    ProfileProcess *process = simulated_process(sim, program);
+    const ProfileProcess *first = sim->profile.processes[0];
+
+    process->launcher = LAUNCHER__SLURM;
+    process->launch = (char *)launch;
+    process->rank = rank;
+    process->launch_ranks = ranks;
+    sim->upload.step_tasks = ranks;
+    sim->upload.node_tasks++;
+    sim->upload.node_cpus++;
+    /* Only the ranks of a node's first run follow a leader, which is enough for large jobs. */
+    if (sim->profile.n_processes > 1 && rank - first->rank == sim->profile.n_processes - 1
+        && strcmp(first->program, program) == 0 && strcmp(first->launch, launch) == 0)
+        process->leader = 1;
+    return process;
+}
+
+static uint32_t module_number(NodeProfile *profile, const char *path)
+{
+    ProfileModule *module;
+
+    for (size_t i = 0; i < profile->n_modules; i++) {
+        if (strcmp(profile->modules[i]->path, path) == 0)
+            return i + 1;
+    }
+    module = needed(malloc(sizeof *module));
+    profile_module__init(module);
+    module->path = needed(strdup(path));
+    APPEND(profile->modules, profile->n_modules, module);
+    return profile->n_modules;
+}
+
+static uint32_t function_index(NodeProfile *profile, const char *name, const char *path)
+{
+    bool cut = strcmp(name, "CUT") == 0;
+    uint32_t module = cut ? 0 : module_number(profile, path);
+    ProfileFunction *function;
+
+    for (size_t i = 0; i < profile->n_functions; i++) {
+        function = profile->functions[i];
+        if (function->module == module && strcmp(function->name, name) == 0)
+            return i;
+    }
+    function = needed(malloc(sizeof *function));
+    profile_function__init(function);
+    function->name = needed(strdup(name));
+    function->module = module;
+    if (cut)
+        function->kind = FUNCTION_KIND__CUT;
+    else if (strstr(name, "+0x"))
+        function->kind = FUNCTION_KIND__UNNAMED;
+    APPEND(profile->functions, profile->n_functions, function);
+    return profile->n_functions - 1;
+}
+
+static uint32_t call_number(NodeProfile *profile, uint32_t parent, uint32_t function)
+{
+    for (size_t i = parent; i < profile->n_call_parent; i++) {
+        if (profile->call_parent[i] == parent && profile->call_function[i] == function)
+            return i + 1;
+    }
+    APPEND(profile->call_parent, profile->n_call_parent, parent);
+    APPEND(profile->call_function, profile->n_call_function, function);
+    return profile->n_call_parent;
+}
+
+static uint32_t innermost_call(NodeProfile *profile, const char *program, const char *stack)
+{
+    char *copy = needed(strdup(stack));
+    uint32_t call = 0;
+
+    for (char *frame = copy, *next; frame; frame = next) {
+        char *library;
+
+        next = strstr(frame, FRAME_SEPARATOR);
+        if (next) {
+            *next = '\0';
+            next += strlen(FRAME_SEPARATOR);
+        }
+        library = strchr(frame, '@');
+        if (library)
+            *library++ = '\0';
+        call =
+            call_number(profile, call, function_index(profile, frame, library ? library : program));
+    }
+    free(copy);
+    return call;
+}
+
+static ProfileThread *thread_at(ProfileProcess *process, size_t index)
+{
+    while (process->n_threads <= index) {
+        ProfileThread *thread = needed(malloc(sizeof *thread));
+
+        profile_thread__init(thread);
+        thread->core_wait_known = true;
+        thread->threads = 1;
+        APPEND(process->threads, process->n_threads, thread);
+    }
+    return process->threads[index];
+}
+
+/* Returns the place of `call` in the thread's lists, which stay in rising order. */
+static size_t place_of_call(ProfileThread *thread, uint32_t call)
+{
+    uint32_t before = 0;
+    size_t at = 0;
+
+    while (at < thread->n_call_step && before + thread->call_step[at] < call)
+        before += thread->call_step[at++];
+    if (at < thread->n_call_step && before + thread->call_step[at] == call)
+        return at;
+    APPEND(thread->call_step, thread->n_call_step, 0);
+    APPEND(thread->call_cpu_us, thread->n_call_cpu_us, 0);
+    APPEND(thread->call_blocked_us, thread->n_call_blocked_us, 0);
+    for (size_t i = thread->n_call_step - 1; i > at; i--) {
+        thread->call_step[i] = thread->call_step[i - 1] - (i == at + 1 ? call - before : 0);
+        thread->call_cpu_us[i] = thread->call_cpu_us[i - 1];
+        thread->call_blocked_us[i] = thread->call_blocked_us[i - 1];
+    }
+    thread->call_step[at] = call - before;
+    thread->call_cpu_us[at] = 0;
+    thread->call_blocked_us[at] = 0;
+    return at;
+}
+
+static void spend(struct simulated *sim, ProfileProcess *process, ProfileThread *thread,
+                  const char *stack, uint64_t cpu_us, uint64_t blocked_us)
+{
+    if (*stack) {
+        size_t at = place_of_call(thread, innermost_call(&sim->profile, process->program, stack));
+        uint64_t samples = cpu_us * SIMULATED_RATE_HZ / 1000000;
+
+        thread->call_cpu_us[at] += cpu_us;
+        thread->call_blocked_us[at] += blocked_us;
+        thread->samples += samples;
+        thread->blocked_samples += blocked_us * SIMULATED_RATE_HZ / 1000000;
+        if (strncmp(stack, "CUT", strlen("CUT")) == 0)
+            thread->stacks_cut += samples;
+    }
+    thread->cpu_us += cpu_us;
+    thread->wall_us += cpu_us + blocked_us;
+    process->user_us += cpu_us;
+    if (process->end_us < process->start_us + thread->wall_us)
+        process->end_us = process->start_us + thread->wall_us;
+    if (sim->upload.end_us < process->end_us)
+        sim->upload.end_us = process->end_us;
+}
+
+void simulated_cpu(struct simulated *sim, ProfileProcess *process, size_t thread, const char *stack,
+                   double seconds)
+{
+    spend(sim, process, thread_at(process, thread), stack, llround(seconds * 1e6), 0);
+}
+
+void simulated_blocked(struct simulated *sim, ProfileProcess *process, size_t thread,
+                       const char *stack, double seconds)
+{
+    spend(sim, process, thread_at(process, thread), stack, 0, llround(seconds * 1e6));
+}
+
+const Upload *simulated_upload(struct simulated *sim)
+{
+    buffer_release(&sim->encoded);
+    if (profile_encode(&sim->profile, &sim->encoded, NULL) < 0)
+        abort();
+    sim->upload.profile.data = (uint8_t *)sim->encoded.data;
+    sim->upload.profile.len = sim->encoded.size;
+    return &sim->upload;
+}
