@@ -5,6 +5,7 @@
 #include <zstd.h>
 
 #include "common/base/limits.h"
+#include "common/format/extension.h"
 #include "common/format/message.h"
 
 #define COMPRESSION_LEVEL 6
@@ -121,15 +122,18 @@ static bool timeline_is_sound(const ProfileTimeline *timeline, size_t calls)
 
 static bool regions_are_sound(const ProfileProcess *process)
 {
-    for (size_t i = 0; i < process->n_regions; i++) {
-        const ProfileRegion *region = process->regions[i];
+    ProfileNamedRegions *message =
+        extension_unpack(&process->base, &profile_named_regions__descriptor);
+    bool sound = message && message->n_regions <= LIMIT_REGIONS;
 
-        if (region->total_us > LIMIT_DURATION_US || region->self_us > region->total_us
-            || region->other_threads_us > LIMIT_DURATION_US * LIMIT_THREADS)
-            return false;
+    for (size_t i = 0; sound && i < message->n_regions; i++) {
+        const ProfileNamedRegions__Region *region = message->regions[i];
+
+        sound = region->total_us <= LIMIT_DURATION_US && region->self_us <= region->total_us
+                && region->other_threads_us <= LIMIT_DURATION_US * LIMIT_THREADS;
     }
-    return process->n_regions <= LIMIT_REGIONS
-           && process->stopped_us <= process->end_us - process->start_us;
+    extension_destroy(message);
+    return sound && process->stopped_us <= process->end_us - process->start_us;
 }
 
 static bool details_are_sound(const ProfileProcess *process, const NodeProfile *profile)
@@ -172,7 +176,7 @@ static bool peers_are_sound(const ProfilePeers *peers, uint32_t world_size)
            && peers->n_messages == peers->n_rank_step && peers->n_bytes == peers->n_rank_step;
 }
 
-static bool ledger_is_sound(const ProfileLedger *ledger)
+static bool ledger_is_sound(const ProfileTraffic *ledger)
 {
     for (size_t i = 0; i < ledger->n_calls; i++) {
         if (!call_is_sound(ledger->calls[i]))
@@ -204,7 +208,7 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
         || process->leader > index
         || (process->leader && profile->processes[process->leader - 1]->leader))
         return error_set(err, "the details of the profile's process %zu are damaged", index);
-    if (process->ledger && !ledger_is_sound(process->ledger))
+    if (process->traffic && !ledger_is_sound(process->traffic))
         return error_set(err, "the counts of the profile's process %zu are damaged", index);
     for (size_t i = 0; i < process->n_threads; i++) {
         if (!thread_is_sound(process->threads[i], profile->n_call_parent))

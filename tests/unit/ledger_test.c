@@ -27,7 +27,7 @@ static struct ledger *map_ledger(int *fd)
 static void a_rank_with_too_many_peers_keeps_the_heaviest(void **state)
 {
     struct arena arena = {0};
-    const ProfileLedger *message;
+    const ProfileTraffic *message;
     uint64_t bytes = 0;
     int fd;
     struct ledger *ledger = map_ledger(&fd);
@@ -80,12 +80,12 @@ static void a_scribbled_ledger_still_gives_a_profile_that_can_be_reported(void *
 
     scribble(ledger, &seed);
     simulated_cpu(node, process, 0, "main > solve", 10);
-    process->ledger = ledger_read(fd, 1, &arena);
-    assert_non_null(process->ledger);
+    process->traffic = ledger_read(fd, 1, &arena);
+    assert_non_null(process->traffic);
     assert_int_equal(analyse(test)->profiles_unreadable, 0);
     assert_non_null(test->job->runs->traffic);
     assert_text_has(test->text, "solve");
-    process->ledger = NULL;
+    process->traffic = NULL;
     arena_release(&arena);
     munmap(ledger, sizeof *ledger);
     close(fd);

@@ -1,4 +1,5 @@
 /* The stopwatch's arithmetic, the merging of named regions, and findings beside a stop. */
+#include "common/format/extension.h"
 #include "sampler/annotations.h"
 #include "tests/support/analysed.h"
 
@@ -52,8 +53,7 @@ static void assert_spread_of(const struct spread *spread, const double seconds[R
 static void regions_that_some_ranks_lack_merge_as_zeros(void **state)
 {
     static char names[NAMES][2] = {"a", "b", "c", "d", "e"};
-    static ProfileRegion regions[RANKS][NAMES];
-    static ProfileRegion *lists[RANKS][NAMES];
+    struct arena arena = {0};
     struct simulated *node = analysed_node(*state, 0, "n1");
     double seconds[NAMES][RANKS] = {0};
     const struct run *run;
@@ -61,18 +61,22 @@ static void regions_that_some_ranks_lack_merge_as_zeros(void **state)
 
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         ProfileProcess *process = simulated_rank(node, "solver", "0", rank, RANKS);
+        ProfileNamedRegions message = PROFILE_NAMED_REGIONS__INIT;
+        ProfileNamedRegions__Region regions[NAMES];
+        ProfileNamedRegions__Region *list[NAMES];
 
         simulated_cpu(node, process, 0, "main", 100);
-        process->regions = lists[rank];
+        message.regions = list;
         for (uint32_t i = 0; i < NAMES; i++) {
             if (draw(&seed, NAMES) > i + 1)
                 continue;
             seconds[i][rank] = 1 + draw(&seed, 90);
-            profile_region__init(&regions[rank][i]);
-            regions[rank][i].name = names[i];
-            regions[rank][i].total_us = (uint64_t)seconds[i][rank] * 1000000;
-            process->regions[process->n_regions++] = &regions[rank][i];
+            profile_named_regions__region__init(&regions[i]);
+            regions[i].name = names[i];
+            regions[i].total_us = (uint64_t)seconds[i][rank] * 1000000;
+            list[message.n_regions++] = &regions[i];
         }
+        assert_int_equal(extension_add(&process->base, &message.base, &arena), 0);
     }
     run = analyse(*state)->runs;
     assert_int_equal(run->named_region_count, NAMES);
@@ -82,6 +86,7 @@ static void regions_that_some_ranks_lack_merge_as_zeros(void **state)
         assert_spread_of(&row->total_s, seconds[row->name[0] - 'a']);
         assert_true(i == 0 || row->total_s.mean <= row[-1].total_s.mean);
     }
+    arena_release(&arena);
 }
 
 static void a_finding_rests_on_the_sampled_part_alone(void **state)

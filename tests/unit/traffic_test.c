@@ -13,7 +13,7 @@
 #define MS 1000000ULL
 
 static struct arena arena;
-static ProfileLedger *ledgers[RANKS_MAX];
+static ProfileTraffic *ledgers[RANKS_MAX];
 
 static void *room(size_t count, size_t size)
 {
@@ -46,17 +46,17 @@ static void make_ranks(struct analysed *test, uint32_t ranks)
     }
     for (uint32_t rank = 0; rank < ranks; rank++) {
         ProfileProcess *process = simulated_rank(nodes[rank % NODES], "solver", "a", rank, ranks);
-        ProfileLedger *ledger = room(1, sizeof *ledger);
+        ProfileTraffic *ledger = room(1, sizeof *ledger);
 
         simulated_cpu(nodes[rank % NODES], process, 0, "main > solve", 10);
-        profile_ledger__init(ledger);
+        profile_traffic__init(ledger);
         ledger->mpi = MPI_COUNTING__EXACT;
         ledger->world_rank = rank;
         ledger->world_size = ranks;
         ledger->sent = make_peers();
         ledger->fetched = make_peers();
         ledger->calls = room(1, sizeof(ProfileMpiCall *));
-        process->ledger = ledgers[rank] = ledger;
+        process->traffic = ledgers[rank] = ledger;
     }
 }
 
@@ -66,7 +66,7 @@ static int teardown(void **state)
 
     for (size_t node = 0; node < test->node_count; node++) {
         for (size_t i = 0; i < test->nodes[node]->profile.n_processes; i++)
-            test->nodes[node]->profile.processes[i]->ledger = NULL;
+            test->nodes[node]->profile.processes[i]->traffic = NULL;
     }
     arena_release(&arena);
     return analysed_teardown(state);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/core/records.h"
+#include "common/format/extension.h"
 
 /* One region in one process. */
 struct named_time {
@@ -17,13 +18,11 @@ struct named_time {
     double other_threads_s;
 };
 
-int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion)
+static int keep_regions(struct analysis *analysis, const ProfileNamedRegions *process,
+                        struct process_record *record)
 {
-    const ProfileProcess *process = digestion->process;
-    struct process_record *record = digestion->record;
-
-    record->region_calls_dropped = (double)process->region_calls_dropped;
-    record->region_calls_unmatched = (double)process->region_calls_unmatched;
+    record->region_calls_dropped = (double)process->calls_dropped;
+    record->region_calls_unmatched = (double)process->calls_unmatched;
     if (process->n_regions == 0)
         return 0;
     record->named_times =
@@ -31,7 +30,7 @@ int named_regions_of_process(struct analysis *analysis, const struct digestion *
     if (!record->named_times)
         return -1;
     for (size_t i = 0; i < process->n_regions; i++) {
-        const ProfileRegion *region = process->regions[i];
+        const ProfileNamedRegions__Region *region = process->regions[i];
 
         record->named_times[record->named_time_count++] = (struct named_time){
             .name = catalog_text(analysis->catalog, region->name),
@@ -43,6 +42,16 @@ int named_regions_of_process(struct analysis *analysis, const struct digestion *
         };
     }
     return 0;
+}
+
+int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion)
+{
+    ProfileNamedRegions *message =
+        extension_unpack(&digestion->process->base, &profile_named_regions__descriptor);
+    int result = message ? keep_regions(analysis, message, digestion->record) : -1;
+
+    extension_destroy(message);
+    return result;
 }
 
 static void merge_stops(const struct cohort *cohort, struct run *run)

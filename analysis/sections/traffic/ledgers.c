@@ -72,7 +72,7 @@ static struct file_row digest_file(struct catalog *catalog, const ProfileFile *f
     };
 }
 
-static int digest_ledger(struct analysis *analysis, const ProfileLedger *ledger,
+static int digest_ledger(struct analysis *analysis, const ProfileTraffic *ledger,
                          struct ledger_record *record)
 {
     struct arena *arena = &analysis->arena;
@@ -109,7 +109,7 @@ int ledgers_of_process(struct analysis *analysis, const struct digestion *digest
     struct process_record *process = digestion->record;
     struct ledger_record *record;
 
-    if (!digestion->process->ledger) {
+    if (!digestion->process->traffic) {
         if (strcmp(process->node->upload.mode, mode_name(MODE_FULL)) == 0 && !process->not_sampled)
             process->ledger = &nothing_to_count;
         return 0;
@@ -117,7 +117,7 @@ int ledgers_of_process(struct analysis *analysis, const struct digestion *digest
     if (!(record = arena_array(&analysis->arena, 1, sizeof *record)))
         return -1;
     process->ledger = record;
-    return digest_ledger(analysis, digestion->process->ledger, record);
+    return digest_ledger(analysis, digestion->process->traffic, record);
 }
 
 int ledgers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)

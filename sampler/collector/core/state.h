@@ -97,7 +97,7 @@ struct process_row {
     uint64_t oom_kills; /* that count, while it lived */
     struct process_details details;
     bool has_ledger; /* once it has ended; if the next is 0 there was no room for it */
-    uint32_t ledger; /* where in `ledgers` its packed ProfileLedger begins */
+    uint32_t ledger; /* where in `ledgers` its packed ProfileTraffic begins */
     uint32_t ledger_size;
 };
 

@@ -20,7 +20,7 @@
 #define PATIENCE_MS 300000
 
 struct row {
-    ProfileLedger ledger;
+    ProfileTraffic ledger;
     ProfilePeers sent;
     uint32_t rank_steps[PEERS];
     uint64_t messages[PEERS];
@@ -36,7 +36,7 @@ struct sender {
     size_t bytes;
 };
 
-static ProfileLedger *fill_row(struct sender *sender, uint32_t rank, struct row *row)
+static ProfileTraffic *fill_row(struct sender *sender, uint32_t rank, struct row *row)
 {
     const struct matrix *matrix = &sender->matrix;
     uint32_t last_peer = 0;
@@ -56,7 +56,7 @@ static ProfileLedger *fill_row(struct sender *sender, uint32_t rank, struct row 
     row->sent.messages = row->messages;
     row->sent.bytes = row->bytes;
     row->sent.n_rank_step = row->sent.n_messages = row->sent.n_bytes = count;
-    profile_ledger__init(&row->ledger);
+    profile_traffic__init(&row->ledger);
     row->ledger.mpi = MPI_COUNTING__EXACT;
     row->ledger.world_rank = rank;
     row->ledger.world_size = matrix->ranks;
@@ -76,11 +76,11 @@ static void make_profile(struct sender *sender, uint32_t node, struct buffer *ou
     if (!rows || !profile)
         errx(1, "cannot make a profile");
     for (size_t i = 0; i < profile->n_processes; i++)
-        profile->processes[i]->ledger = fill_row(sender, profile->processes[i]->rank, &rows[i]);
+        profile->processes[i]->traffic = fill_row(sender, profile->processes[i]->rank, &rows[i]);
     if (profile_encode(profile, out, &err) < 0)
         errx(1, "%s", err.text);
     for (size_t i = 0; i < profile->n_processes; i++)
-        profile->processes[i]->ledger = NULL;
+        profile->processes[i]->traffic = NULL;
     profile_destroy(profile);
     buffer_release(&lite);
     free(rows);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/format/extension.h"
 
 /* The program may have scribbled on its figures, and readers must accept the profile. */
 #define CALLS_MAX (1ULL << 53)
@@ -54,9 +55,9 @@ void annotations_update(struct state *state, const struct watch *watch)
 }
 
 static void describe_region(const struct state *state, const struct named_region_row *row,
-                            ProfileRegion *region)
+                            ProfileNamedRegions__Region *region)
 {
-    profile_region__init(region);
+    profile_named_regions__region__init(region);
     region->name = (char *)state_text(state, row->name);
     region->calls = row->calls;
     region->total_us = row->total_us;
@@ -68,23 +69,33 @@ static void describe_region(const struct state *state, const struct named_region
 static bool add_regions(const struct state *state, NodeProfile *profile, struct arena *arena)
 {
     uint32_t count = state_count(state, TABLE_REGIONS);
-    ProfileRegion *regions = arena_array(arena, count, sizeof *regions);
-    ProfileRegion **list = arena_array(arena, count, sizeof(ProfileRegion *));
+    ProfileNamedRegions *messages = arena_array(arena, profile->n_processes, sizeof *messages);
+    ProfileNamedRegions__Region *regions = arena_array(arena, count, sizeof *regions);
+    ProfileNamedRegions__Region **list =
+        arena_array(arena, count, sizeof(ProfileNamedRegions__Region *));
 
-    if (!regions || !list)
+    if (!messages || !regions || !list)
         return false;
+    for (size_t i = 0; i < profile->n_processes; i++)
+        profile_named_regions__init(&messages[i]);
     for (uint32_t number = 1; number <= count; number++)
-        profile->processes[state->regions[number].process - 1]->n_regions++;
+        messages[state->regions[number].process - 1].n_regions++;
     for (size_t i = 0; i < profile->n_processes; i++) {
-        profile->processes[i]->regions = list;
-        list += profile->processes[i]->n_regions;
-        profile->processes[i]->n_regions = 0;
+        messages[i].regions = list;
+        list += messages[i].n_regions;
+        messages[i].n_regions = 0;
     }
     for (uint32_t i = 0; i < count; i++) {
-        ProfileProcess *process = profile->processes[state->regions[i + 1].process - 1];
+        ProfileNamedRegions *message = &messages[state->regions[i + 1].process - 1];
 
         describe_region(state, &state->regions[i + 1], &regions[i]);
-        process->regions[process->n_regions++] = &regions[i];
+        message->regions[message->n_regions++] = &regions[i];
+    }
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        messages[i].calls_dropped = state->processes[i + 1].details.region_calls_dropped;
+        messages[i].calls_unmatched = state->processes[i + 1].details.region_calls_unmatched;
+        if (extension_add(&profile->processes[i]->base, &messages[i].base, arena) < 0)
+            return false;
     }
     return true;
 }
@@ -184,8 +195,6 @@ bool annotations_describe(const struct state *state, NodeProfile *profile, struc
         const struct process_details *row = &state->processes[i + 1].details;
         ProfileProcess *process = profile->processes[i];
 
-        process->region_calls_dropped = row->region_calls_dropped;
-        process->region_calls_unmatched = row->region_calls_unmatched;
         process->stopped_us = lesser(row->stopped_us, process->end_us - process->start_us);
         if (process->stopped_us == 0)
             continue;

@@ -35,7 +35,7 @@ struct tallies {
 struct reader {
     int fd;
     struct arena *arena;
-    ProfileLedger *ledger;
+    ProfileTraffic *ledger;
     bool failed;
 };
 
@@ -210,7 +210,7 @@ static void add_call(struct reader *reader, struct tallies all, enum mpi_call nu
 /* It disturbs the order of these tallies, so it is the last to look at them. */
 static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
 {
-    ProfileLedger *ledger = reader->ledger;
+    ProfileTraffic *ledger = reader->ledger;
     size_t most = lesser(tallies.count, listed_most(RUN_PEERS, ledger->world_size, LIMIT_PEERS));
     ProfilePeers *peers = allocate(reader, 1, sizeof *peers);
     uint32_t last = 0;
@@ -243,7 +243,7 @@ static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
 
 static void read_mpi(struct reader *reader)
 {
-    ProfileLedger *ledger = reader->ledger;
+    ProfileTraffic *ledger = reader->ledger;
     struct tallies all = read_tallies(reader);
 
     ledger->calls = allocate(reader, CALL_COUNT, sizeof(ProfileMpiCall *));
@@ -308,7 +308,7 @@ static void read_files(struct reader *reader)
 {
     size_t count =
         lesser(read_number(reader, offsetof(struct ledger, file_count)) + 1UL, LEDGER_FILES);
-    ProfileLedger *ledger = reader->ledger;
+    ProfileTraffic *ledger = reader->ledger;
 
     ledger->files = allocate(reader, count, sizeof(ProfileFile *));
     for (size_t i = 0; !reader->failed && i < count; i++) {
@@ -337,7 +337,7 @@ static int order_files_by_bytes(const void *left, const void *right)
 }
 
 /* Half of the places go by bytes, on which the ranks of a run tend to agree, and half by time. */
-void ledger_keep_files(ProfileLedger *ledger, size_t most)
+void ledger_keep_files(ProfileTraffic *ledger, size_t most)
 {
     ProfileFile **named = ledger->files + 1;
     size_t count = ledger->n_files - 1;
@@ -351,7 +351,7 @@ void ledger_keep_files(ProfileLedger *ledger, size_t most)
     ledger->n_files = most + 1;
 }
 
-void ledger_drop_peers(ProfileLedger *ledger)
+void ledger_drop_peers(ProfileTraffic *ledger)
 {
     for (size_t i = 0; ledger->sent && i < ledger->sent->n_bytes; i++)
         ledger->unplaced_bytes += ledger->sent->bytes[i];
@@ -375,13 +375,13 @@ static void read_world(struct reader *reader)
     reader->ledger->mpi = (MpiCounting)mpi;
 }
 
-ProfileLedger *ledger_read(int fd, uint32_t launch_ranks, struct arena *arena)
+ProfileTraffic *ledger_read(int fd, uint32_t launch_ranks, struct arena *arena)
 {
     struct reader reader = {.fd = fd, .arena = arena};
 
     if (!(reader.ledger = allocate(&reader, 1, sizeof *reader.ledger)))
         return NULL;
-    profile_ledger__init(reader.ledger);
+    profile_traffic__init(reader.ledger);
     read_world(&reader);
     if (reader.ledger->mpi == MPI_COUNTING__EXACT)
         read_mpi(&reader);

@@ -7,10 +7,10 @@
 
 /* `fd` is the segment's, and `launch_ranks` shortens the lists of a very wide run. The message
  * lives in `arena`. NULL if memory runs out or the ledger cannot be read. */
-ProfileLedger *ledger_read(int fd, uint32_t launch_ranks, struct arena *arena);
+ProfileTraffic *ledger_read(int fd, uint32_t launch_ranks, struct arena *arena);
 
 /* These add what they leave out to the unlisted files and to the unplaced bytes. */
-void ledger_keep_files(ProfileLedger *ledger, size_t most);
-void ledger_drop_peers(ProfileLedger *ledger);
+void ledger_keep_files(ProfileTraffic *ledger, size_t most);
+void ledger_drop_peers(ProfileTraffic *ledger);
 
 #endif

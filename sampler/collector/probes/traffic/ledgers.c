@@ -6,19 +6,19 @@
 
 #define FILES_WHEN_TIGHT 8
 
-static ProfileLedger incomplete = {PROTOBUF_C_MESSAGE_INIT(&profile_ledger__descriptor),
-                                   .incomplete = true};
+static ProfileTraffic incomplete = {PROTOBUF_C_MESSAGE_INIT(&profile_traffic__descriptor),
+                                    .incomplete = true};
 
-static ProfileLedger *read_watch(const struct watch *watch, struct arena *arena)
+static ProfileTraffic *read_watch(const struct watch *watch, struct arena *arena)
 {
-    ProfileLedger *ledger = NULL;
+    ProfileTraffic *ledger = NULL;
 
     if (watch->header->ledger == LEDGER_OPEN)
         ledger = ledger_read(watch->fd, watch->row->launch_ranks, arena);
     return ledger ?: &incomplete;
 }
 
-static bool store(struct state *state, struct process_row *row, const ProfileLedger *ledger)
+static bool store(struct state *state, struct process_row *row, const ProfileTraffic *ledger)
 {
     struct buffer packed = {0};
 
@@ -34,7 +34,7 @@ static bool store(struct state *state, struct process_row *row, const ProfileLed
 void ledgers_keep(struct state *state, const struct watch *watch)
 {
     struct arena arena = {0};
-    ProfileLedger *ledger;
+    ProfileTraffic *ledger;
 
     if (watch->header->ledger == LEDGER_UNUSED || watch->row->ledger)
         return;
@@ -59,14 +59,15 @@ static void leave_to_arena(void *arena, void *memory)
     (void)memory;
 }
 
-static ProfileLedger *unpack(const struct state *state, const struct process_row *row,
-                             struct arena *arena)
+static ProfileTraffic *unpack(const struct state *state, const struct process_row *row,
+                              struct arena *arena)
 {
     ProtobufCAllocator allocator = {allocate_in_arena, leave_to_arena, arena};
-    ProfileLedger *ledger = NULL;
+    ProfileTraffic *ledger = NULL;
 
     if (row->ledger)
-        ledger = profile_ledger__unpack(&allocator, row->ledger_size, state->ledgers + row->ledger);
+        ledger =
+            profile_traffic__unpack(&allocator, row->ledger_size, state->ledgers + row->ledger);
     return ledger ?: &incomplete;
 }
 
@@ -77,13 +78,13 @@ void ledgers_add_to_snapshot(const struct collector *collector, NodeProfile *pro
 
     for (size_t i = 0; i < profile->n_processes; i++) {
         if (state->processes[i + 1].has_ledger)
-            profile->processes[i]->ledger = unpack(state, &state->processes[i + 1], arena);
+            profile->processes[i]->traffic = unpack(state, &state->processes[i + 1], arena);
     }
     for (size_t i = 0; i < collector->watch_count; i++) {
         const struct watch *watch = collector->watches[i];
 
         if (watch->row && watch->header && watch->header->ledger != LEDGER_UNUSED)
-            profile->processes[watch->row - state->processes - 1]->ledger =
+            profile->processes[watch->row - state->processes - 1]->traffic =
                 read_watch(watch, arena);
     }
 }
