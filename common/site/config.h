@@ -7,15 +7,9 @@
 #include <stddef.h>
 
 #include "common/base/error.h"
+#include "common/site/link_access.h"
 
 #define CONFIG_DEFAULT_PATH "/etc/siteprof/siteprof.conf"
-
-/* What the secret in a report's link opens. */
-enum link_access {
-    LINK_ACCESS_NONE, /* links carry no secret */
-    LINK_ACCESS_JOB,
-    LINK_ACCESS_USER,
-};
 
 /* A [cluster NAME] section: one more cluster that the server serves. */
 struct config_cluster {

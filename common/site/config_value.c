@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "common/base/text.h"
-#include "common/site/config.h"
+#include "common/site/link_access.h"
 
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "._-"

@@ -29,7 +29,8 @@ lint-format:
 	@clang-format --dry-run --Werror $(LINT_C) $(LINT_HEADERS) $(LINT_CXX)
 
 lint-includes:
-	@awk -f tests/lint/includes.awk $(filter-out tests/% packaging/%,$(LINT_C) $(LINT_HEADERS))
+	@awk -f tests/lint/includes.awk tests/lint/layers \
+		$(filter-out tests/% packaging/%,$(LINT_C) $(LINT_HEADERS))
 
 lint-tidy: $(TIDY_STAMPS)
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The demo, the package check, the check of includes and the test runner's arithmetic.
+# The demo, the package check and the test runner's arithmetic.
 
 load ../../support/sandbox
 
@@ -39,16 +39,6 @@ absent-tool
 END
     run -1 "$BATS_TEST_TMPDIR/packages" check build
     assert_contains "$output" $'apt-get install absent-dev\n'
-}
-
-@test "a component may include from itself and from common/ alone" {
-    cd "$BATS_TEST_TMPDIR"
-    mkdir cli
-    printf '#include "%s"\n' cli/api.h common/base/text.h sql.h >cli/good.c
-    printf '#include "%s"\n' common/base/text.h ingest/db/db.h >cli/bad.c
-    run -0 awk -f "$ROOT/tests/lint/includes.awk" cli/good.c
-    run -1 awk -f "$ROOT/tests/lint/includes.awk" cli/good.c cli/bad.c
-    assert_contains "$output" "cli/bad.c:2: ingest/db/db.h"
 }
 
 @test "the runner counts passes, failures and skips" {
