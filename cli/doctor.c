@@ -11,7 +11,7 @@
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/format/upload.h"
-#include "common/inject/probe.h"
+#include "common/inject/inspect.h"
 #include "common/site/api_terms.h"
 #include "common/site/node_name.h"
 #include "common/site/reach.h"

@@ -16,8 +16,8 @@
 #include "common/base/prefix.h"
 #include "common/base/text.h"
 #include "common/inject/injection.h"
+#include "common/inject/inspect.h"
 #include "common/inject/mode.h"
-#include "common/inject/probe.h"
 #include "common/inject/step_folder.h"
 #include "common/inject/task_log.h"
 

@@ -18,7 +18,7 @@
 #include <stdint.h>
 
 #include "common/base/limits.h"
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 #include "sampler/annotations.h"
 
 #define SEGMENT_PAGE 4096UL

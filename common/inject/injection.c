@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/inject/environment.h"
-#include "common/inject/probe.h"
+#include "common/inject/inspect.h"
 #include "common/inject/task_log.h"
 
 int injection_check(const char *sampler, const char *collector, struct error *err)

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "common/base/buffer.h"
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 #include "common/inject/task_log.h"
 
 #define DEPTH_MAX 32

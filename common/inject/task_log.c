@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "common/base/buffer.h"
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 
 void task_log_append(const char *step_folder, struct task_note note)
 {

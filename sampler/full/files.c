@@ -2,7 +2,7 @@
 
 #include "common/base/hash.h"
 #include "common/base/text.h"
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/writer.h"

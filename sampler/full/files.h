@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#include "sampler/ledger.h"
+#include "sampler/traffic.h"
 
 /* One call on its way through. */
 struct io {

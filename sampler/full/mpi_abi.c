@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_link.h"
 

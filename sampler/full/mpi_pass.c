@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_count.h"
 #include "sampler/full/mpi_requests.h"

@@ -7,7 +7,7 @@
 #ifndef SITEPROF_SAMPLER_FULL_MPI_REQUESTS_H
 #define SITEPROF_SAMPLER_FULL_MPI_REQUESTS_H
 
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 #include "sampler/full/mpi_tally.h"
 
 #define REQUEST_BITS 17

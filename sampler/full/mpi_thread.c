@@ -1,6 +1,6 @@
 #include "sampler/full/mpi_thread.h"
 
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/writer.h"
 

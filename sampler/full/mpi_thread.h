@@ -7,8 +7,8 @@
 #include "sampler/full/mpi_abi.h"
 #include "sampler/full/mpi_table.h"
 #include "sampler/full/stopwatch.h"
-#include "sampler/ledger.h"
 #include "sampler/preload/next.h"
+#include "sampler/traffic.h"
 
 #define KNOWN_BITS 8
 #define KNOWN_HANDLES (1 << KNOWN_BITS)

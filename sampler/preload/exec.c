@@ -7,7 +7,7 @@
 
 #include "common/base/text.h"
 #include "common/inject/environment.h"
-#include "common/inject/probe.h"
+#include "common/inject/inspect.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"

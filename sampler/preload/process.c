@@ -9,7 +9,7 @@
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "common/inject/environment.h"
-#include "common/inject/probe.h"
+#include "common/inject/inspect.h"
 #include "sampler/preload/crash.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"

@@ -3,8 +3,8 @@
 #include <sys/mman.h>
 
 #include "common/base/hash.h"
-#include "sampler/ledger.h"
 #include "sampler/preload/kernel.h"
+#include "sampler/traffic.h"
 
 /* A whole stack now and then lets a collector that lost track find its way back. */
 #define WHOLE_STACK_EVERY 128

@@ -15,7 +15,7 @@
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/inject/step_folder.h"
-#include "sampler/collector/outside/sightings.h"
+#include "sampler/collector/outside/blocked_samples.h"
 
 static char folder[64];
 static int folder_fd;

@@ -2,7 +2,7 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_IDENTITY_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_IDENTITY_H
 
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 #include "common/site/collector_link.h"
 #include "profile.pb-c.h"
 

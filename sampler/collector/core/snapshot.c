@@ -15,7 +15,7 @@
 #include "sampler/collector/core/watch.h"
 #include "sampler/collector/probes/lines/lines.h"
 #include "sampler/collector/probes/regions/annotations.h"
-#include "sampler/collector/probes/traffic/ledgers.h"
+#include "sampler/collector/probes/traffic/traffic.h"
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {

@@ -11,7 +11,7 @@
 #include "common/base/clock.h"
 #include "common/base/hash.h"
 #include "common/base/limits.h"
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 
 #define PIECE_BYTES (64 * KIB)
 #define INDEX_BYTES_PER_ROW 24

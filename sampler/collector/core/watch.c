@@ -17,7 +17,7 @@
 #include "sampler/collector/core/threads.h"
 #include "sampler/collector/outside/outside.h"
 #include "sampler/collector/probes/regions/annotations.h"
-#include "sampler/collector/probes/traffic/ledgers.h"
+#include "sampler/collector/probes/traffic/traffic.h"
 
 /* Below both, a process is only counted. The bounds double as rows run out, so that a script of
  * countless commands still leaves room for the program that matters. */

@@ -10,7 +10,7 @@
 #include "sampler/collector/core/details.h"
 #include "sampler/collector/core/identity.h"
 #include "sampler/collector/core/procfs.h"
-#include "sampler/collector/outside/sightings.h"
+#include "sampler/collector/outside/blocked_samples.h"
 
 #define WATCH_NAME_LENGTH 16
 

@@ -3,7 +3,7 @@
 #define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_CATALOG_H
 
 #include "sampler/collector/core/state.h"
-#include "sampler/collector/symbols/pins.h"
+#include "sampler/collector/symbols/held_files.h"
 #include "sampler/collector/symbols/symbols.h"
 #include "sampler/segment.h"
 

@@ -1,6 +1,6 @@
 /* Files are opened through syscall(), so that other preloaded libraries (I/O profilers, sanitizers)
  * neither count them nor take their locks in a signal handler. */
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "sampler/collector/outside/sightings.h"
+#include "sampler/collector/outside/blocked_samples.h"
 
 #include "common/base/clock.h"
 

@@ -1,6 +1,6 @@
-/* Turns a process's ledger (sampler/ledger.h) into its message, within the bounds of limits.h. */
-#ifndef SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_LEDGER_READER_H
-#define SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_LEDGER_READER_H
+/* Turns a process's ledger (sampler/traffic.h) into its message, within the bounds of limits.h. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_READER_H
+#define SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_READER_H
 
 #include "common/base/arena.h"
 #include "profile.pb-c.h"

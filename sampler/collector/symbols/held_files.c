@@ -1,4 +1,4 @@
-#include "sampler/collector/symbols/pins.h"
+#include "sampler/collector/symbols/held_files.h"
 
 #include <fcntl.h>
 #include <limits.h>

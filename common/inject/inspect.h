@@ -1,8 +1,8 @@
 /* Tells, before an exec, whether the program will load the sampler. No allocation or locks. */
-#ifndef SITEPROF_COMMON_INJECT_PROBE_H
-#define SITEPROF_COMMON_INJECT_PROBE_H
+#ifndef SITEPROF_COMMON_INJECT_INSPECT_H
+#define SITEPROF_COMMON_INJECT_INSPECT_H
 
-#include "common/inject/card.h"
+#include "common/inject/process_info.h"
 
 #define PROBE_PATH_BYTES 1024
 

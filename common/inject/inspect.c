@@ -1,4 +1,4 @@
-#include "common/inject/probe.h"
+#include "common/inject/inspect.h"
 
 #include <elf.h>
 #include <fcntl.h>

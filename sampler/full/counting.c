@@ -1,4 +1,4 @@
-#include "sampler/full/books.h"
+#include "sampler/full/counting.h"
 
 #include <sys/mman.h>
 

@@ -1,10 +1,10 @@
-/* The process's side of its ledger (sampler/ledger.h), and the wrappers' private memory. All of it
+/* The process's side of its ledger (sampler/traffic.h), and the wrappers' private memory. All of it
  * is safe in a signal handler, takes no lock, and leaves errno alone. */
-#ifndef SITEPROF_SAMPLER_FULL_BOOKS_H
-#define SITEPROF_SAMPLER_FULL_BOOKS_H
+#ifndef SITEPROF_SAMPLER_FULL_COUNTING_H
+#define SITEPROF_SAMPLER_FULL_COUNTING_H
 
-#include "sampler/ledger.h"
 #include "sampler/preload/process.h"
+#include "sampler/traffic.h"
 
 /* Maps the ledger at its first use. NULL if the process is not sampled, or there is no room. */
 struct ledger *books_ledger(void);

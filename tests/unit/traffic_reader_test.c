@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "sampler/collector/probes/traffic/ledger_reader.h"
-#include "sampler/ledger.h"
+#include "sampler/collector/probes/traffic/reader.h"
+#include "sampler/traffic.h"
 #include "tests/support/analysed.h"
 
 #define WORLD 100000

@@ -1,7 +1,7 @@
 /* The counts of mode full on their way into a profile. A living process's are read from its segment
  * for each snapshot. When it ends they are packed into the state. */
-#ifndef SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_LEDGERS_H
-#define SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_LEDGERS_H
+#ifndef SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_TRAFFIC_H
+#define SITEPROF_SAMPLER_COLLECTOR_PROBES_TRAFFIC_TRAFFIC_H
 
 #include "common/base/arena.h"
 #include "profile.pb-c.h"

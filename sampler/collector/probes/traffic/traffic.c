@@ -1,8 +1,8 @@
-#include "sampler/collector/probes/traffic/ledgers.h"
+#include "sampler/collector/probes/traffic/traffic.h"
 
 #include "common/format/message.h"
-#include "sampler/collector/probes/traffic/ledger_reader.h"
-#include "sampler/ledger.h"
+#include "sampler/collector/probes/traffic/reader.h"
+#include "sampler/traffic.h"
 
 #define FILES_WHEN_TIGHT 8
 

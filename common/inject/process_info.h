@@ -3,8 +3,8 @@
  * gets a card alone, posted by whoever starts it.
  *
  * The preloaded library uses this between vfork and exec: no allocation, locks or stdio. */
-#ifndef SITEPROF_COMMON_INJECT_CARD_H
-#define SITEPROF_COMMON_INJECT_CARD_H
+#ifndef SITEPROF_COMMON_INJECT_PROCESS_INFO_H
+#define SITEPROF_COMMON_INJECT_PROCESS_INFO_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
  * same rules (segment.h), so it too survives any death of the process.
  *
  * Times are ticks of the processor's clock, which the collector converts. */
-#ifndef SITEPROF_SAMPLER_LEDGER_H
-#define SITEPROF_SAMPLER_LEDGER_H
+#ifndef SITEPROF_SAMPLER_TRAFFIC_H
+#define SITEPROF_SAMPLER_TRAFFIC_H
 
 #include <stdbool.h>
 

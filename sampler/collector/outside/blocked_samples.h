@@ -3,8 +3,8 @@
  * A sighting stands for half the gap before it and half the gap after. About once a second the
  * time measured since is shared out by those weights. One long wait so gets its exact length, and
  * short waits that alternate get their fair parts, however the looks fall between them. */
-#ifndef SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_SIGHTINGS_H
-#define SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_SIGHTINGS_H
+#ifndef SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_BLOCKED_SAMPLES_H
+#define SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_BLOCKED_SAMPLES_H
 
 #include "sampler/collector/core/state.h"
 

@@ -1,7 +1,7 @@
 /* Keeps open the files whose code a process has mapped. One that is rebuilt or deleted before a
  * sample first falls in it can then still be named. Ranks share the descriptors. */
-#ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_PINS_H
-#define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_PINS_H
+#ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_HELD_FILES_H
+#define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_HELD_FILES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 /* The ledger is copied with pread, which cannot fault on a hole, and nothing in it is trusted. */
-#include "sampler/collector/probes/traffic/ledger_reader.h"
+#include "sampler/collector/probes/traffic/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 #include "common/base/order.h"
 #include "sampler/collector/probes/traffic/ticks.h"
 #include "sampler/full/mpi_table.h"
-#include "sampler/ledger.h"
+#include "sampler/traffic.h"
 
 /* What all the ranks of a run may list together, so that merging them stays within bounds. */
 #define RUN_PEERS (16 * 1024 * 1024)
