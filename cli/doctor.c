@@ -49,10 +49,10 @@ struct answer doctor_ask_as(char *argv[], char *const envp[], const struct accou
 {
     struct child_plan plan = {argv, envp, {-1, -1, -1, -1}, account, .own_group = true};
     struct answer answer = {0};
-    char found[PROBE_PATH_BYTES];
+    char found[INSPECT_PATH_BYTES];
     char *name = argv[0];
 
-    if (probe_search(name, getenv("PATH"), found) == found)
+    if (inspect_search_path(name, getenv("PATH"), found) == found)
         argv[0] = found;
     answer.succeeded = child_run(plan, deadline_in(CHECK_PATIENCE_MS), ANSWER_BYTES_MAX,
                                  &answer.output, &answer.complaint)

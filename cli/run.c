@@ -227,8 +227,8 @@ static int profile_command(struct run *run)
 /* A mistyped command gets one line, and leaves an earlier profile alone. */
 static bool command_exists(const char *name)
 {
-    char found[PROBE_PATH_BYTES];
-    const char *path = probe_search(name, getenv("PATH"), found);
+    char found[INSPECT_PATH_BYTES];
+    const char *path = inspect_search_path(name, getenv("PATH"), found);
     struct stat status;
 
     return path && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);

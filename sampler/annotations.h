@@ -42,7 +42,7 @@ struct annotations {
     _Atomic uint32_t has_regions; /* the table's pages are real */
 };
 
-/* The clock of the regions, which stands still while sampling is stopped. */
+/* The clock of the named regions, which stands still while sampling is stopped. */
 static inline uint64_t annotations_clock_us(const struct annotations *annotations, uint64_t now_us)
 {
     return now_us - stopwatch_us(annotations->stopped, now_us);

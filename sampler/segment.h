@@ -1,8 +1,7 @@
 /* The file on tmpfs that one process shares with the collector. Samples are in it from the moment
  * they are taken, so they survive any death of the process.
  *
- *     header | main thread's slot | events | modules | regions | a slot for each other thread ... |
- * ledger
+ *     header | main thread's slot | events | modules | named regions | other slots ... | traffic
  *
  * Rules:
  * - The file is sparse. The process makes a page real before it publishes anything on it, and the
@@ -101,7 +100,7 @@ struct module {
 };
 
 struct segment_header {
-    struct card card;
+    struct process_info info;
     uint64_t address; /* of this header in the process, to prove whose a pid is */
 
     _Atomic uint64_t interval_ns; /* the collector lengthens it to keep within the budget */
@@ -110,7 +109,7 @@ struct segment_header {
     _Atomic uint32_t event_head;
     _Atomic uint32_t event_tail;
     _Atomic uint32_t threads_not_sampled;
-    _Atomic uint32_t ledger; /* an enum ledger_state */
+    _Atomic uint32_t traffic; /* an enum traffic_state */
     struct annotations annotations;
 
     /* Refinements from a process that ends in an orderly way. Nothing depends on them. */
@@ -127,8 +126,8 @@ struct segment_header {
 #define SEGMENT_MAIN_SLOT_AT 2048UL
 #define SEGMENT_EVENTS_AT (256 * KIB)
 #define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
-#define SEGMENT_REGIONS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
-#define SEGMENT_SLOTS_AT (SEGMENT_REGIONS_AT + LIMIT_REGIONS * sizeof(struct named_region))
+#define SEGMENT_NAMED_REGIONS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
+#define SEGMENT_SLOTS_AT (SEGMENT_NAMED_REGIONS_AT + LIMIT_REGIONS * sizeof(struct named_region))
 
 _Static_assert(sizeof(struct segment_header) <= SEGMENT_MAIN_SLOT_AT, "the header is too large");
 _Static_assert(SEGMENT_SLOTS_AT % SEGMENT_PAGE == 0, "slots are mapped one by one");
@@ -166,9 +165,10 @@ static inline struct module *segment_module(struct segment_header *header, uint3
     return (struct module *)((char *)header + SEGMENT_MODULES_AT) + index;
 }
 
-static inline struct named_region *segment_region(struct segment_header *header, uint32_t index)
+static inline struct named_region *segment_named_region(struct segment_header *header,
+                                                        uint32_t index)
 {
-    return (struct named_region *)((char *)header + SEGMENT_REGIONS_AT) + index;
+    return (struct named_region *)((char *)header + SEGMENT_NAMED_REGIONS_AT) + index;
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* What the wrappers of mode full count. It lies at the end of the process's segment, under the
- * same rules (segment.h), so it too survives any death of the process.
+/* The exact counts of MPI and file I/O that mode full keeps. They lie at the end of the process's
+ * segment, under the same rules (segment.h), so they too survive any death of the process.
  *
  * Times are ticks of the processor's clock, which the collector converts. */
 #ifndef SITEPROF_SAMPLER_TRAFFIC_H
@@ -9,21 +9,21 @@
 
 #include "sampler/segment.h"
 
-#define LEDGER_FILES 2048
-#define LEDGER_TALLIES 131072
+#define TRAFFIC_FILES 2048
+#define TRAFFIC_TALLIES 131072
 
-/* The segment header's word on its ledger. */
-enum ledger_state {
-    LEDGER_UNUSED,
-    LEDGER_OPEN,
-    LEDGER_INCOMPLETE,
+/* The segment header's word on its traffic counts. */
+enum traffic_state {
+    TRAFFIC_UNUSED,
+    TRAFFIC_OPEN,
+    TRAFFIC_INCOMPLETE,
 };
 
 /* The same numbers as MpiCounting in profile.proto. */
-enum ledger_mpi {
-    LEDGER_MPI_UNSEEN,
-    LEDGER_MPI_EXACT,
-    LEDGER_MPI_UNRECOGNISED,
+enum traffic_mpi {
+    TRAFFIC_MPI_UNSEEN,
+    TRAFFIC_MPI_EXACT,
+    TRAFFIC_MPI_UNRECOGNISED,
 };
 
 /* In the order of ProfileFile's fields. */
@@ -42,7 +42,7 @@ enum file_figure {
 };
 
 /* All threads add to it. Two threads may list one path twice. */
-struct ledger_file {
+struct file_counts {
     _Atomic uint64_t figures[FILE_FIGURES];
     uint32_t scratch; /* written to make the page real */
     _Atomic uint32_t ready;
@@ -51,7 +51,7 @@ struct ledger_file {
 
 enum tally_kind {
     TALLY_NONE,
-    TALLY_CALL,       /* of a call and a size class; for a collective also its ranks and lap */
+    TALLY_CALL, /* of a call and a size class; for a collective also its ranks and duration class */
     TALLY_BYTES_LOST, /* of a call: some of its bytes could not be found out */
     TALLY_SENT,       /* to a world rank */
     TALLY_FETCHED,    /* from a world rank */
@@ -60,7 +60,7 @@ enum tally_kind {
 
 /* Only one thread at a time adds to it, so it has a cache line to itself. Several may have one
  * key. */
-struct ledger_tally {
+struct tally_counts {
     _Alignas(64) _Atomic uint64_t key; /* written last */
     uint64_t calls;
     uint64_t ticks;
@@ -70,35 +70,36 @@ struct ledger_tally {
     uint32_t scratch;
 };
 
-struct ledger {
+struct traffic_counts {
     _Atomic uint32_t file_count; /* both are of the places claimed */
     _Atomic uint32_t tally_count;
     _Atomic uint32_t mpi;
     uint32_t world_rank;
     uint32_t world_size;
     uint32_t scratch;
-    _Alignas(512) struct ledger_file files[LEDGER_FILES]; /* the first stands for all unlisted */
-    struct ledger_tally tallies[LEDGER_TALLIES];
+    _Alignas(512) struct file_counts files[TRAFFIC_FILES]; /* the first stands for all unlisted */
+    struct tally_counts tallies[TRAFFIC_TALLIES];
 };
 
-_Static_assert(sizeof(struct ledger_file) == 512, "a file's row must not cross a page");
+_Static_assert(sizeof(struct file_counts) == 512, "a file's row must not cross a page");
 
-static inline size_t ledger_offset(void)
+static inline size_t traffic_offset(void)
 {
     return segment_size(LIMIT_THREADS);
 }
 
-static inline size_t ledger_end(void)
+static inline size_t traffic_end(void)
 {
-    return ledger_offset() + sizeof(struct ledger);
+    return traffic_offset() + sizeof(struct traffic_counts);
 }
 
-/* A lap is a duration, to within a factor of 1.5. `ranks` is a peer's rank, or a number of them. */
+/* A duration class is a duration, to within a factor of 1.5. `ranks` is a peer's rank, or a number
+ * of them. */
 static inline uint64_t tally_key(enum tally_kind kind, unsigned call, unsigned size_class,
-                                 uint32_t ranks, unsigned lap)
+                                 uint32_t ranks, unsigned duration_class)
 {
     return (uint64_t)kind << 56 | (uint64_t)call << 48 | (uint64_t)size_class << 40
-           | (uint64_t)ranks << 8 | lap;
+           | (uint64_t)ranks << 8 | duration_class;
 }
 
 static inline enum tally_kind tally_key_kind(uint64_t key)
@@ -116,7 +117,7 @@ static inline uint32_t tally_key_ranks(uint64_t key)
     return (uint32_t)(key >> 8);
 }
 
-static inline unsigned tally_key_lap(uint64_t key)
+static inline unsigned tally_key_duration_class(uint64_t key)
 {
     return key & 0xff;
 }
@@ -128,9 +129,9 @@ static inline unsigned size_class_of(uint64_t bytes)
     return bits < LIMIT_SIZE_CLASSES ? bits : LIMIT_SIZE_CLASSES - 1;
 }
 
-#define LAP_ROUGH 0 /* of the calls whose own durations are not known */
+#define DURATION_CLASS_ROUGH 0 /* of the calls whose own durations are not known */
 
-static inline unsigned lap_of(uint64_t ticks)
+static inline unsigned duration_class_of(uint64_t ticks)
 {
     unsigned top = 63 - (unsigned)__builtin_clzll(ticks | 2);
 

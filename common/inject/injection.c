@@ -14,7 +14,7 @@ int injection_check(const char *sampler, const char *collector, struct error *er
 {
     if (access(sampler, R_OK) < 0)
         return error_set(err, "cannot read %s (%s)", sampler, strerror(errno));
-    if (!probe_is_whole_library(sampler))
+    if (!inspect_is_whole_library(sampler))
         return error_set(err, "%s is damaged: install siteprof again", sampler);
     if (strpbrk(sampler, ": $"))
         return error_set(err, "LD_PRELOAD cannot name %s: move it to a path with no space, : or $",
@@ -85,12 +85,12 @@ static void allow_preload_under_asan(const struct task_environment *environment)
 static enum obstacle find_obstacle(const struct injection *injection,
                                    const struct task_environment *environment, const char *program)
 {
-    char found[PROBE_PATH_BYTES];
-    const char *path = probe_search(program, get(environment, "PATH"), found);
+    char found[INSPECT_PATH_BYTES];
+    const char *path = inspect_search_path(program, get(environment, "PATH"), found);
 
     if (access(injection->sampler, R_OK) < 0)
         return OBSTACLE_HIDDEN;
-    return path ? probe_program(path) : OBSTACLE_NONE;
+    return path ? inspect_program(path) : OBSTACLE_NONE;
 }
 
 void injection_apply(const struct injection *injection, const struct task_environment *environment,
@@ -98,16 +98,16 @@ void injection_apply(const struct injection *injection, const struct task_enviro
 {
     const char *program = argv && argv[0] ? argv[0] : "";
     enum obstacle obstacle = find_obstacle(injection, environment, program);
-    char segments[CARD_FOLDER_BYTES];
-    char path[CARD_PATH_BYTES];
-    struct card card;
+    char segments[PROCESS_INFO_FOLDER_BYTES];
+    char path[PROCESS_INFO_PATH_BYTES];
+    struct process_info info;
 
     snprintf(segments, sizeof segments, "%s/" STEP_SEGMENTS, injection->step_folder);
     if (obstacle != OBSTACLE_NONE) {
-        card_describe(&card, program, argv, environment->list(environment->context));
-        card_stamp(&card, 0);
-        card.obstacle = obstacle;
-        card_post(&card, segments, path);
+        process_info_describe(&info, program, argv, environment->list(environment->context));
+        process_info_stamp(&info, 0);
+        info.obstacle = obstacle;
+        process_info_post(&info, segments, path);
     }
     if (obstacle_forbids_preload(obstacle))
         return;

@@ -68,7 +68,7 @@ static bool loader_is_too_old(const char *path)
 
 static size_t our_loader_size = SIZE_MAX;
 
-void probe_prepare(void)
+void inspect_prepare(void)
 {
     const Elf64_Ehdr *ours = (const Elf64_Ehdr *)getauxval(AT_BASE);
 
@@ -81,13 +81,13 @@ static bool is_our_loader(const char *path)
     struct stat status;
 
     if (our_loader_size == SIZE_MAX)
-        probe_prepare();
+        inspect_prepare();
     return our_loader_size > 0 && syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0
            && (size_t)status.st_size == our_loader_size;
 }
 
 /* musl, or a glibc older than ours as in a container, would refuse to start the program. */
-static enum obstacle probe_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
+static enum obstacle inspect_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
 {
     char loader[512] = "";
 
@@ -97,7 +97,7 @@ static enum obstacle probe_loader(int fd, const union file_start *start, const E
     return !is_our_loader(loader) && loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
-static enum obstacle probe_elf(int fd, const union file_start *start, const char *path)
+static enum obstacle inspect_elf(int fd, const union file_start *start, const char *path)
 {
     if (start->elf.e_ident[EI_CLASS] != ELFCLASS64 || start->elf.e_machine != EM_X86_64)
         return OBSTACLE_FOREIGN;
@@ -107,7 +107,7 @@ static enum obstacle probe_elf(int fd, const union file_start *start, const char
         if (!read_cached(fd, start, &header, sizeof header, start->elf.e_phoff + i * sizeof header))
             return OBSTACLE_NONE;
         if (header.p_type == PT_INTERP)
-            return probe_loader(fd, start, &header);
+            return inspect_loader(fd, start, &header);
     }
     return text_starts_with(text_file_name(path), OUR_LOADER) ? OBSTACLE_NONE : OBSTACLE_STATIC;
 }
@@ -119,7 +119,7 @@ static bool changes_identity(const struct stat *status)
 }
 
 /* Leaves a script's interpreter in `interpreter`, which may be `path`; else leaves it empty. */
-static enum obstacle probe_file(const char *path, char interpreter[256])
+static enum obstacle inspect_file(const char *path, char interpreter[256])
 {
     enum obstacle obstacle = OBSTACLE_NONE;
     union file_start start = {.text = ""};
@@ -134,7 +134,7 @@ static enum obstacle probe_file(const char *path, char interpreter[256])
     if (fd >= 0) {
         syscall(SYS_pread64, fd, start.text, sizeof start.text - 1, 0L);
         if (obstacle == OBSTACLE_NONE && memcmp(start.text, ELFMAG, SELFMAG) == 0)
-            obstacle = probe_elf(fd, &start, path);
+            obstacle = inspect_elf(fd, &start, path);
         syscall(SYS_close, fd);
     }
     interpreter[0] = '\0';
@@ -150,17 +150,17 @@ static enum obstacle probe_file(const char *path, char interpreter[256])
     return obstacle;
 }
 
-enum obstacle probe_program(const char *path)
+enum obstacle inspect_program(const char *path)
 {
     char interpreter[256];
-    enum obstacle obstacle = probe_file(path, interpreter);
+    enum obstacle obstacle = inspect_file(path, interpreter);
 
     for (int depth = 0; interpreter[0] && depth < INTERPRETER_NESTING; depth++)
-        obstacle = probe_file(interpreter, interpreter);
+        obstacle = inspect_file(interpreter, interpreter);
     return obstacle;
 }
 
-bool probe_is_whole_library(const char *path)
+bool inspect_is_whole_library(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     Elf64_Ehdr header;
@@ -175,7 +175,8 @@ bool probe_is_whole_library(const char *path)
     return whole;
 }
 
-const char *probe_search(const char *name, const char *search_path, char found[PROBE_PATH_BYTES])
+const char *inspect_search_path(const char *name, const char *search_path,
+                                char found[INSPECT_PATH_BYTES])
 {
     const char *folder = search_path ? search_path : "/bin:/usr/bin";
     size_t name_size = strlen(name) + 1;
@@ -185,7 +186,7 @@ const char *probe_search(const char *name, const char *search_path, char found[P
     for (;;) {
         size_t length = strcspn(folder, ":");
 
-        if (length + 1 + name_size <= PROBE_PATH_BYTES) {
+        if (length + 1 + name_size <= INSPECT_PATH_BYTES) {
             memcpy(found, folder, length);
             found[length] = '/';
             memcpy(found + length + (length > 0), name, name_size);

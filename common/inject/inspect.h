@@ -4,19 +4,20 @@
 
 #include "common/inject/process_info.h"
 
-#define PROBE_PATH_BYTES 1024
+#define INSPECT_PATH_BYTES 1024
 
 /* A script is judged by its interpreter. A file that will not run has no obstacle. */
-enum obstacle probe_program(const char *path);
+enum obstacle inspect_program(const char *path);
 
 /* Optional: learns now what would cost each fork's child two page faults. */
-void probe_prepare(void);
+void inspect_prepare(void);
 
 /* A library that was cut short, as by a full disk, would crash every program that loads it. */
-bool probe_is_whole_library(const char *path);
+bool inspect_is_whole_library(const char *path);
 
 /* Looks for `name` as execvp does. Returns `name`, `found` or NULL. */
-const char *probe_search(const char *name, const char *search_path, char found[PROBE_PATH_BYTES]);
+const char *inspect_search_path(const char *name, const char *search_path,
+                                char found[INSPECT_PATH_BYTES]);
 
 /* Whether the loader would complain or fail, and not just pass over LD_PRELOAD. */
 static inline bool obstacle_forbids_preload(enum obstacle obstacle)

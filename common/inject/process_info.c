@@ -28,33 +28,33 @@ static size_t append_text(char *to, size_t size, size_t used, const char *text)
     return used;
 }
 
-void card_describe(struct card *card, const char *executable, char *const argv[],
-                   char *const envp[])
+void process_info_describe(struct process_info *info, const char *executable, char *const argv[],
+                           char *const envp[])
 {
-    static const char names[CARD_VARIABLES][24] = {
-        [CARD_OPEN_MPI_RANK] = "OMPI_COMM_WORLD_RANK",
-        [CARD_OPEN_MPI_SIZE] = "OMPI_COMM_WORLD_SIZE",
-        [CARD_PMI_RANK] = "PMI_RANK",
-        [CARD_PMI_SIZE] = "PMI_SIZE",
-        [CARD_PMIX_RANK] = "PMIX_RANK",
-        [CARD_SLURM_RANK] = "SLURM_PROCID",
+    static const char names[RANK_VARIABLES][24] = {
+        [VARIABLE_OPEN_MPI_RANK] = "OMPI_COMM_WORLD_RANK",
+        [VARIABLE_OPEN_MPI_SIZE] = "OMPI_COMM_WORLD_SIZE",
+        [VARIABLE_PMI_RANK] = "PMI_RANK",
+        [VARIABLE_PMI_SIZE] = "PMI_SIZE",
+        [VARIABLE_PMIX_RANK] = "PMIX_RANK",
+        [VARIABLE_SLURM_RANK] = "SLURM_PROCID",
     };
     const char *pmix_namespace = environment_find(envp, "PMIX_NAMESPACE");
     size_t used = 0;
 
-    memset(card, 0, sizeof *card);
-    append_text(card->executable, sizeof card->executable, 0, executable);
+    memset(info, 0, sizeof *info);
+    append_text(info->executable, sizeof info->executable, 0, executable);
     if (pmix_namespace)
-        append_text(card->pmix_namespace, sizeof card->pmix_namespace, 0, pmix_namespace);
-    for (size_t i = 0; argv && argv[i] && used + 1 < sizeof card->command; i++) {
-        used = append_text(card->command, sizeof card->command, used, i > 0 ? " " : "");
-        used = append_text(card->command, sizeof card->command, used, argv[i]);
+        append_text(info->pmix_namespace, sizeof info->pmix_namespace, 0, pmix_namespace);
+    for (size_t i = 0; argv && argv[i] && used + 1 < sizeof info->command; i++) {
+        used = append_text(info->command, sizeof info->command, used, i > 0 ? " " : "");
+        used = append_text(info->command, sizeof info->command, used, argv[i]);
     }
-    for (int i = 0; i < CARD_VARIABLES; i++) {
-        uint64_t value = CARD_NO_NUMBER;
+    for (int i = 0; i < RANK_VARIABLES; i++) {
+        uint64_t value = PROCESS_INFO_NO_NUMBER;
 
-        text_to_number(environment_find(envp, names[i]), CARD_NO_NUMBER, &value);
-        card->variables[i] = (uint32_t)value;
+        text_to_number(environment_find(envp, names[i]), PROCESS_INFO_NO_NUMBER, &value);
+        info->variables[i] = (uint32_t)value;
     }
 }
 
@@ -65,66 +65,67 @@ static uint64_t find_pid_namespace(pid_t tracer)
     struct stat status;
 
     if (tracer >= TELLING_PID_LEAST && syscall(SYS_getpgid, tracer) >= 0)
-        return CARD_TRACERS_NAMESPACE;
+        return PROCESS_INFO_TRACERS_NAMESPACE;
     if (syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0) < 0)
         return UNKNOWN_NAMESPACE;
     return status.st_ino;
 }
 
-void card_identify(struct card *card, pid_t tracer)
+void process_info_identify(struct process_info *info, pid_t tracer)
 {
-    card->pid = (uint32_t)syscall(SYS_getpid);
-    card->pid_namespace = find_pid_namespace(tracer);
-    card->id = card->start_ns ^ (uint64_t)card->pid << 42;
+    info->pid = (uint32_t)syscall(SYS_getpid);
+    info->pid_namespace = find_pid_namespace(tracer);
+    info->id = info->start_ns ^ (uint64_t)info->pid << 42;
 }
 
-void card_stamp(struct card *card, pid_t tracer)
+void process_info_stamp(struct process_info *info, pid_t tracer)
 {
     struct timespec now = {0, 0};
     struct rusage usage = {0};
 
     syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
     syscall(SYS_getrusage, RUSAGE_SELF, &usage);
-    card->start_ns = timespec_ns(now);
-    card->parent_pid = (uint32_t)syscall(SYS_getppid);
-    card->user_us_before = timeval_us(usage.ru_utime);
-    card->system_us_before = timeval_us(usage.ru_stime);
-    card->peak_rss_kib_before = (uint64_t)usage.ru_maxrss;
-    card_identify(card, tracer);
+    info->start_ns = timespec_ns(now);
+    info->parent_pid = (uint32_t)syscall(SYS_getppid);
+    info->user_us_before = timeval_us(usage.ru_utime);
+    info->system_us_before = timeval_us(usage.ru_stime);
+    info->peak_rss_kib_before = (uint64_t)usage.ru_maxrss;
+    process_info_identify(info, tracer);
 }
 
-uint64_t card_file_size_limit(void)
+uint64_t process_file_size_limit(void)
 {
     struct rlimit limit;
 
     return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : 0;
 }
 
-int card_create_file(const struct card *card, const char *folder, uint64_t size,
-                     char path[CARD_PATH_BYTES])
+int process_info_create_file(const struct process_info *info, const char *folder, uint64_t size,
+                             char path[PROCESS_INFO_PATH_BYTES])
 {
-    size_t used = append_text(path, CARD_FOLDER_BYTES, 0, folder);
+    size_t used = append_text(path, PROCESS_INFO_FOLDER_BYTES, 0, folder);
     struct stat status;
 
-    if (size > card_file_size_limit() || syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) < 0
+    if (size > process_file_size_limit() || syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0) < 0
         || status.st_size > FOLDER_SIZE_LIMIT)
         return -1;
     path[used++] = '/';
     for (int shift = 60; shift >= 0; shift -= 4)
-        path[used++] = "0123456789abcdef"[card->id >> shift & 15];
+        path[used++] = "0123456789abcdef"[info->id >> shift & 15];
     path[used] = '\0';
     return (int)syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-bool card_post(struct card *card, const char *folder, char path[CARD_PATH_BYTES])
+bool process_info_post(struct process_info *info, const char *folder,
+                       char path[PROCESS_INFO_PATH_BYTES])
 {
-    int fd = card_create_file(card, folder, sizeof *card, path);
+    int fd = process_info_create_file(info, folder, sizeof *info, path);
     bool written;
 
     if (fd < 0)
         return false;
-    card->magic = CARD_MAGIC;
-    written = syscall(SYS_write, fd, card, sizeof *card) == sizeof *card;
+    info->magic = PROCESS_INFO_MAGIC;
+    written = syscall(SYS_write, fd, info, sizeof *info) == sizeof *info;
     syscall(SYS_close, fd);
     if (!written)
         syscall(SYS_unlinkat, AT_FDCWD, path, 0);

@@ -1,6 +1,6 @@
 /* How a process introduces itself to the collector: a file in the step's segment folder that begins
- * with a card. A sampled process's file goes on as its segment. A program that cannot be sampled
- * gets a card alone, posted by whoever starts it.
+ * with process info. A sampled process's file goes on as its segment. A program that cannot be
+ * sampled gets process info alone, posted by whoever starts it.
  *
  * The preloaded library uses this between vfork and exec: no allocation, locks or stdio. */
 #ifndef SITEPROF_COMMON_INJECT_PROCESS_INFO_H
@@ -11,13 +11,14 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Cards and segments never outlive a step, so their layout may change: change this with it. */
-#define CARD_MAGIC 0x3130666f72707473ULL
+/* Process info and segments never outlive a step, so their layout may change: change this with it.
+ */
+#define PROCESS_INFO_MAGIC 0x3130666f72707473ULL
 
-#define CARD_FOLDER_BYTES 448
-#define CARD_PATH_BYTES (CARD_FOLDER_BYTES + 32)
-#define CARD_TRACERS_NAMESPACE 0 /* which is also the collector's */
-#define CARD_NO_NUMBER UINT32_MAX
+#define PROCESS_INFO_FOLDER_BYTES 448
+#define PROCESS_INFO_PATH_BYTES (PROCESS_INFO_FOLDER_BYTES + 32)
+#define PROCESS_INFO_TRACERS_NAMESPACE 0 /* which is also the collector's */
+#define PROCESS_INFO_NO_NUMBER UINT32_MAX
 
 /* The same numbers as NotSampled in profile.proto. */
 enum obstacle {
@@ -31,17 +32,17 @@ enum obstacle {
     OBSTACLE_HIDDEN,
 };
 
-enum card_variable {
-    CARD_OPEN_MPI_RANK,
-    CARD_OPEN_MPI_SIZE,
-    CARD_PMI_RANK,
-    CARD_PMI_SIZE,
-    CARD_PMIX_RANK,
-    CARD_SLURM_RANK,
-    CARD_VARIABLES
+enum rank_variable {
+    VARIABLE_OPEN_MPI_RANK,
+    VARIABLE_OPEN_MPI_SIZE,
+    VARIABLE_PMI_RANK,
+    VARIABLE_PMI_SIZE,
+    VARIABLE_PMIX_RANK,
+    VARIABLE_SLURM_RANK,
+    RANK_VARIABLES
 };
 
-struct card {
+struct process_info {
     uint64_t magic; /* written last */
     uint64_t id;    /* also the file's name */
     uint64_t forked_from_id;
@@ -54,31 +55,33 @@ struct card {
     uint64_t system_us_before;
     uint64_t peak_rss_kib_before;
     uint32_t obstacle;
-    uint32_t variables[CARD_VARIABLES];
+    uint32_t variables[RANK_VARIABLES];
     char pmix_namespace[100];
     char executable[512];
     char command[1024];
 };
 
 /* Says what the calling process runs, or is about to. */
-void card_describe(struct card *card, const char *executable, char *const argv[],
-                   char *const envp[]);
+void process_info_describe(struct process_info *info, const char *executable, char *const argv[],
+                           char *const envp[]);
 
-/* Gives the card the calling process's identity, and the present time. `tracer` may be 0. */
-void card_stamp(struct card *card, pid_t tracer);
+/* Gives the process info the calling process's identity, and the present time. `tracer` may be 0.
+ */
+void process_info_stamp(struct process_info *info, pid_t tracer);
 
-/* The costly part of that, alone: for a card whose start_ns is set. */
-void card_identify(struct card *card, pid_t tracer);
+/* The costly part of that, alone: for process info whose start_ns is set. */
+void process_info_identify(struct process_info *info, pid_t tracer);
 
-/* Creates the card's empty file and returns its descriptor, or -1 if the folder is too full or the
- * process may not write `size` bytes. `path` receives its name. */
-int card_create_file(const struct card *card, const char *folder, uint64_t size,
-                     char path[CARD_PATH_BYTES]);
+/* Creates the process info's empty file and returns its descriptor, or -1 if the folder is too full
+ * or the process may not write `size` bytes. `path` receives its name. */
+int process_info_create_file(const struct process_info *info, const char *folder, uint64_t size,
+                             char path[PROCESS_INFO_PATH_BYTES]);
 
-/* Creates the file with the card as its whole content. */
-bool card_post(struct card *card, const char *folder, char path[CARD_PATH_BYTES]);
+/* Creates the file with the process info as its whole content. */
+bool process_info_post(struct process_info *info, const char *folder,
+                       char path[PROCESS_INFO_PATH_BYTES]);
 
 /* The largest file that the process can make without being sent SIGXFSZ. */
-uint64_t card_file_size_limit(void);
+uint64_t process_file_size_limit(void);
 
 #endif

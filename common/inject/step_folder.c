@@ -40,7 +40,7 @@ int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err)
     int result = 0;
     int fd;
 
-    if (strlen(path) + sizeof "/" STEP_SEGMENTS > CARD_FOLDER_BYTES)
+    if (strlen(path) + sizeof "/" STEP_SEGMENTS > PROCESS_INFO_FOLDER_BYTES)
         return error_set(err, "the folder for samples has too long a path: %s", path);
     if (!mkdtemp(path))
         return error_set(err, "cannot make %s (%s)", path, strerror(errno));

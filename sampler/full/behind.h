@@ -1,4 +1,4 @@
-/* The I/O functions that the wrappers stand in front of, as the next library in line defines them.
+/* The I/O functions that the wrappers interpose, as the next library in line defines them.
  */
 #ifndef SITEPROF_SAMPLER_FULL_BEHIND_H
 #define SITEPROF_SAMPLER_FULL_BEHIND_H

@@ -9,55 +9,55 @@
 
 #define PRIVATE_MEMORY (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
-static struct ledger *_Atomic own_ledger;
+static struct traffic_counts *_Atomic own_traffic;
 
-void books_give_up(void)
+void counting_give_up(void)
 {
     if (writer_header())
-        writer_header()->ledger = LEDGER_INCOMPLETE;
+        writer_header()->traffic = TRAFFIC_INCOMPLETE;
 }
 
-void *books_allocate(size_t size)
+void *counting_allocate(size_t size)
 {
     void *memory = kernel_address(
         RAW_SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, PRIVATE_MEMORY, -1, 0));
 
     if (!memory)
-        books_give_up();
+        counting_give_up();
     return memory;
 }
 
-void books_free(void *memory, size_t size)
+void counting_free(void *memory, size_t size)
 {
     RAW_SYSCALL(SYS_munmap, memory, size);
 }
 
-static void open_ledger(struct segment_header *header)
+static void open_traffic(struct segment_header *header)
 {
-    struct ledger *mapped = writer_map_far(ledger_offset(), sizeof *mapped);
-    uint32_t unused = LEDGER_UNUSED;
-    struct ledger *none = NULL;
+    struct traffic_counts *mapped = writer_map_far(traffic_offset(), sizeof *mapped);
+    uint32_t unused = TRAFFIC_UNUSED;
+    struct traffic_counts *none = NULL;
 
     if (!mapped || !writer_reserve(&mapped->scratch))
-        books_give_up();
-    else if (atomic_compare_exchange_strong(&own_ledger, &none, mapped))
-        atomic_compare_exchange_strong(&header->ledger, &unused, LEDGER_OPEN);
-    if (mapped && mapped != own_ledger)
-        books_free(mapped, sizeof *mapped);
+        counting_give_up();
+    else if (atomic_compare_exchange_strong(&own_traffic, &none, mapped))
+        atomic_compare_exchange_strong(&header->traffic, &unused, TRAFFIC_OPEN);
+    if (mapped && mapped != own_traffic)
+        counting_free(mapped, sizeof *mapped);
 }
 
-struct ledger *books_ledger(void)
+struct traffic_counts *counting_traffic(void)
 {
     struct segment_header *header = process_is_sampled() ? process_segment() : NULL;
 
-    if (!header || header->ledger == LEDGER_INCOMPLETE)
+    if (!header || header->traffic == TRAFFIC_INCOMPLETE)
         return NULL;
-    if (!own_ledger)
-        open_ledger(header);
-    return own_ledger;
+    if (!own_traffic)
+        open_traffic(header);
+    return own_traffic;
 }
 
-bool books_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
+bool counting_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
 {
     *index = *count;
     while (*index < limit && !atomic_compare_exchange_weak(count, index, *index + 1))
@@ -65,12 +65,13 @@ bool books_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
     return *index < limit;
 }
 
-/* The parent's ledger is replaced rather than unmapped: pointers into it are still about. */
+/* The parent's traffic counts are replaced rather than unmapped: pointers into them are still
+ * about. */
 void wrappers_reset_after_fork(void)
 {
-    if (own_ledger)
-        RAW_SYSCALL(SYS_mmap, own_ledger, sizeof(struct ledger), PROT_READ | PROT_WRITE,
+    if (own_traffic)
+        RAW_SYSCALL(SYS_mmap, own_traffic, sizeof(struct traffic_counts), PROT_READ | PROT_WRITE,
                     PRIVATE_MEMORY | MAP_FIXED, -1, 0);
-    own_ledger = NULL;
+    own_traffic = NULL;
     files_forget(0, UINT32_MAX);
 }

@@ -1,32 +1,33 @@
-/* The process's side of its ledger (sampler/traffic.h), and the wrappers' private memory. All of it
- * is safe in a signal handler, takes no lock, and leaves errno alone. */
+/* The process's side of its traffic counts (sampler/traffic.h), and the wrappers' private memory.
+ * All of it is safe in a signal handler, takes no lock, and leaves errno alone. */
 #ifndef SITEPROF_SAMPLER_FULL_COUNTING_H
 #define SITEPROF_SAMPLER_FULL_COUNTING_H
 
 #include "sampler/preload/process.h"
 #include "sampler/traffic.h"
 
-/* Maps the ledger at its first use. NULL if the process is not sampled, or there is no room. */
-struct ledger *books_ledger(void);
+/* Maps the traffic counts at their first use. NULL if the process is not sampled, or there is no
+ * room. */
+struct traffic_counts *counting_traffic(void);
 
 /* Says that something could not be counted, so that no figure of this process is shown. */
-void books_give_up(void);
+void counting_give_up(void);
 
 /* False once the process has confined itself, when even reading the clock may kill it. */
-static inline bool books_are_kept(void)
+static inline bool counting_is_on(void)
 {
     if (__builtin_expect(process.confined, 0)) {
-        books_give_up();
+        counting_give_up();
         return false;
     }
     return process.active;
 }
 
 /* Zeroed pages, or NULL after giving up. The program's allocator is never called. */
-void *books_allocate(size_t size);
-void books_free(void *memory, size_t size);
+void *counting_allocate(size_t size);
+void counting_free(void *memory, size_t size);
 
 /* Claims the next of `limit` places. Fails if there are no more. */
-bool books_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index);
+bool counting_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index);
 
 #endif

@@ -13,23 +13,23 @@
 
 /* The first files get a row each. The other rows go to files that prove heavy, so that a program's
  * results are named even after it has read a million small files. */
-#define FILES_UNASKED (LEDGER_FILES / 2)
+#define FILES_UNASKED (TRAFFIC_FILES / 2)
 #define CANDIDATES 1024
 #define HEAVY_BYTES MIB
 #define HEAVY_CALLS 1000
 
-/* What a descriptor leads to; from PLACE_FIRST_ROW on, a row of the ledger. */
+/* What a descriptor leads to; from PLACE_FIRST_ROW on, a row of the traffic counts. */
 enum {
     PLACE_UNKNOWN,
     PLACE_NO_FILE,
     PLACE_FIRST_ROW,
 };
 
-static struct ledger *ledger;
+static struct traffic_counts *traffic;
 static _Atomic uint32_t descriptors_used; /* those from here on are all unknown */
 LARGE_VARIABLE static _Atomic uint16_t places[DESCRIPTORS];
 LARGE_VARIABLE static _Atomic uint8_t bytes_put_back[DESCRIPTORS];
-LARGE_VARIABLE static _Atomic uint64_t path_hashes[LEDGER_FILES];
+LARGE_VARIABLE static _Atomic uint64_t path_hashes[TRAFFIC_FILES];
 
 /* What each descriptor has added to the row of the unlisted files since it was opened. */
 LARGE_VARIABLE static _Atomic uint64_t candidates[CANDIDATES][FILE_FIGURES];
@@ -68,26 +68,26 @@ static size_t read_path(int fd, char *path, size_t size)
 /* The process's id is part of it, because a fork's child still has its parent's hashes. */
 static uint64_t hash_of(const char *path, size_t length)
 {
-    return hash_bytes(process.card.id, path, length) | 1;
+    return hash_bytes(process.info.id, path, length) | 1;
 }
 
 /* Returns 0, the row of the unlisted files, if there is no room. */
 static uint32_t find_row(const char *path, size_t length, uint32_t limit)
 {
     uint64_t hash = hash_of(path, length);
-    uint32_t count = ledger->file_count;
+    uint32_t count = traffic->file_count;
     uint32_t row;
 
-    for (row = 1; row <= count && row < LEDGER_FILES; row++) {
+    for (row = 1; row <= count && row < TRAFFIC_FILES; row++) {
         if (atomic_load_explicit(&path_hashes[row], memory_order_relaxed) == hash)
             return row;
     }
-    if (!books_claim(&ledger->file_count, limit - 1, &row)
-        || !writer_reserve(&ledger->files[++row].scratch))
+    if (!counting_claim(&traffic->file_count, limit - 1, &row)
+        || !writer_reserve(&traffic->files[++row].scratch))
         return 0;
     for (size_t i = 0; i < length; i++)
-        ((volatile char *)ledger->files[row].path)[i] = path[i];
-    ledger->files[row].ready = true;
+        ((volatile char *)traffic->files[row].path)[i] = path[i];
+    traffic->files[row].ready = true;
     path_hashes[row] = hash;
     return row;
 }
@@ -106,9 +106,9 @@ static void remember(int fd, unsigned place)
 /* A child of vfork shares our tables but not our descriptors, so it must learn nothing. */
 __attribute__((noinline)) static unsigned look_up(int fd, uint32_t row_limit)
 {
-    char path[sizeof ledger->files->path] = "";
+    char path[sizeof traffic->files->path] = "";
     unsigned place = PLACE_NO_FILE;
-    struct ledger *opened;
+    struct traffic_counts *opened;
     size_t length;
 
     if (!process_is_sampled())
@@ -116,19 +116,19 @@ __attribute__((noinline)) static unsigned look_up(int fd, uint32_t row_limit)
     if (!(length = read_path(fd, path, sizeof path))) {
         if (RAW_SYSCALL(SYS_faccessat, AT_FDCWD, DESCRIPTOR_FOLDER, F_OK) == 0)
             return PLACE_NO_FILE;
-        books_give_up();
+        counting_give_up();
     }
-    if (is_file_path(path) && !is_pipe(fd) && (opened = books_ledger())) {
-        ledger = opened;
+    if (is_file_path(path) && !is_pipe(fd) && (opened = counting_traffic())) {
+        traffic = opened;
         place = PLACE_FIRST_ROW + (length < sizeof path ? find_row(path, length, row_limit) : 0);
     }
     remember(fd, place);
     return place;
 }
 
-static struct ledger_file *file_at(unsigned place)
+static struct file_counts *file_at(unsigned place)
 {
-    return place >= PLACE_FIRST_ROW ? &ledger->files[place - PLACE_FIRST_ROW] : NULL;
+    return place >= PLACE_FIRST_ROW ? &traffic->files[place - PLACE_FIRST_ROW] : NULL;
 }
 
 static unsigned known_place(int fd)
@@ -149,9 +149,9 @@ static unsigned look_up_new(int fd)
     return place;
 }
 
-static struct ledger_file *find_file(int fd)
+static struct file_counts *find_file(int fd)
 {
-    if (fd < 0 || !books_are_kept())
+    if (fd < 0 || !counting_is_on())
         return NULL;
     return file_at(known_place(fd) ?: look_up_new(fd));
 }
@@ -166,7 +166,7 @@ void files_forget(unsigned first_fd, unsigned last_fd)
 
 static bool is_candidate(const struct io *io)
 {
-    return io->file == ledger->files && io->fd < CANDIDATES;
+    return io->file == traffic->files && io->fd < CANDIDATES;
 }
 
 static void add(const struct io *io, enum file_figure figure, uint64_t amount)
@@ -182,13 +182,13 @@ static void add(const struct io *io, enum file_figure figure, uint64_t amount)
 static void list_if_heavy(const struct io *io)
 {
     _Atomic uint64_t *figures = is_candidate(io) ? candidates[io->fd] : NULL;
-    struct ledger_file *file;
+    struct file_counts *file;
 
-    if (!figures || ledger->file_count >= LEDGER_FILES - 1
+    if (!figures || traffic->file_count >= TRAFFIC_FILES - 1
         || (figures[FILE_READ_BYTES] + figures[FILE_WRITTEN_BYTES] < HEAVY_BYTES
             && figures[FILE_READS] + figures[FILE_WRITES] < HEAVY_CALLS))
         return;
-    file = file_at(look_up(io->fd, LEDGER_FILES));
+    file = file_at(look_up(io->fd, TRAFFIC_FILES));
     for (int i = 0; file && i < FILE_FIGURES; i++) {
         uint64_t amount = atomic_exchange(&figures[i], 0);
 
@@ -217,7 +217,7 @@ struct io io_begin_open(const void *function)
 {
     const void *outer = frames_stand_for(function);
 
-    return (struct io){.start = books_are_kept() ? machine_ticks() : 0, .outer = outer};
+    return (struct io){.start = counting_is_on() ? machine_ticks() : 0, .outer = outer};
 }
 
 /* The number may be another thread's before the call has returned, so it is forgotten twice. */

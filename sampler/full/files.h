@@ -11,7 +11,7 @@
 
 /* One call on its way through. */
 struct io {
-    struct ledger_file *file; /* NULL if it is not counted */
+    struct file_counts *file; /* NULL if it is not counted */
     int fd;
     uint64_t start; /* 0 if it is not timed */
     const void *outer;

@@ -70,17 +70,17 @@ static bool find_questions(struct mpi *mpi, const void *caller)
 
 static void note_unrecognised(void)
 {
-    struct ledger *ledger = books_ledger();
-    uint32_t unseen = LEDGER_MPI_UNSEEN;
+    struct traffic_counts *traffic = counting_traffic();
+    uint32_t unseen = TRAFFIC_MPI_UNSEEN;
 
-    if (ledger)
-        atomic_compare_exchange_strong(&ledger->mpi, &unseen, LEDGER_MPI_UNRECOGNISED);
+    if (traffic)
+        atomic_compare_exchange_strong(&traffic->mpi, &unseen, TRAFFIC_MPI_UNRECOGNISED);
 }
 
 /* Threads that get here together each do the work, and the first to finish wins. */
 static void adopt(const void *identity, const void *caller)
 {
-    struct mpi *mpi = books_allocate(sizeof *mpi);
+    struct mpi *mpi = counting_allocate(sizeof *mpi);
     struct mpi *none = NULL;
 
     if (!mpi)
@@ -90,14 +90,14 @@ static void adopt(const void *identity, const void *caller)
         note_unrecognised();
     else if (atomic_compare_exchange_strong(&mpi_counted, &none, mpi))
         return;
-    books_free(mpi, sizeof *mpi);
+    counting_free(mpi, sizeof *mpi);
 }
 
 bool mpi_recognise(const void *caller)
 {
     const void *identity = mpi_find_symbol(IDENTIFYING_CALL, caller);
 
-    if (!mpi_counted && books_ledger())
+    if (!mpi_counted && counting_traffic())
         adopt(identity, caller);
     return mpi_counted && mpi_counted->identity == identity;
 }
@@ -105,20 +105,20 @@ bool mpi_recognise(const void *caller)
 bool mpi_join_world(struct mpi *mpi)
 {
     struct aside aside = frames_step_aside();
-    struct ledger *ledger = books_ledger();
+    struct traffic_counts *traffic = counting_traffic();
     int initialised = 0;
     int finalised = 0;
     int rank = 0;
     int size = 0;
     int level = THREAD_MULTIPLE;
 
-    if (ledger && mpi->Initialized(&initialised) == 0 && initialised
+    if (traffic && mpi->Initialized(&initialised) == 0 && initialised
         && mpi->Finalized(&finalised) == 0 && !finalised && mpi->Comm_rank(mpi->world, &rank) == 0
         && mpi->Comm_size(mpi->world, &size) == 0) {
         mpi->serial = mpi->Query_thread(&level) == 0 && level < THREAD_MULTIPLE;
-        ledger->world_rank = (uint32_t)rank;
-        ledger->world_size = (uint32_t)size;
-        ledger->mpi = LEDGER_MPI_EXACT;
+        traffic->world_rank = (uint32_t)rank;
+        traffic->world_size = (uint32_t)size;
+        traffic->mpi = TRAFFIC_MPI_EXACT;
         mpi->world_size = (uint32_t)size;
     }
     frames_step_back(aside);

@@ -1,5 +1,5 @@
-/* Works out the bytes and the peer of an MPI call that has succeeded, and enters it in the ledger.
- * Part of mpi_pass.c. */
+/* Works out the bytes and the peer of an MPI call that has succeeded, and enters it in the traffic
+ * counts. Part of mpi_pass.c. */
 #ifndef SITEPROF_SAMPLER_FULL_MPI_COUNT_H
 #define SITEPROF_SAMPLER_FULL_MPI_COUNT_H
 
@@ -34,7 +34,7 @@ static inline uint64_t own_bytes(const struct passage *passage)
                     passage_handle(passage, TYPE));
 }
 
-static inline struct ledger_tally *find_peer(const struct passage *passage, enum tally_kind kind)
+static inline struct tally_counts *find_peer(const struct passage *passage, enum tally_kind kind)
 {
     const struct known_handle *group = mpi_handles_group(passage);
     uint32_t rank = (uint32_t)passage_int(passage, PEER);
@@ -143,7 +143,7 @@ static inline void count_collective(const struct passage *passage)
     struct known_handle comm = known ? *known : (struct known_handle){0};
     uint64_t bytes = known ? collective_bytes(passage, &comm) : BYTES_UNKNOWN;
     uint32_t ranks = (uint32_t)comm.size + (comm.inter ? (uint32_t)comm.peers : 0);
-    struct tally_entry *lap = &passage->thread->latest_lap[passage->call];
+    struct tally_entry *latest = &passage->thread->latest_tally[passage->call];
     uint64_t key;
 
     if (bytes == BYTES_UNKNOWN || passage_has(passage, NEW_REQUEST)) {
@@ -151,11 +151,12 @@ static inline void count_collective(const struct passage *passage)
         return;
     }
     key = tally_key(TALLY_CALL, passage->call, size_class_of(bytes), ranks,
-                    passage->timing.rough ? LAP_ROUGH : lap_of(passage->timing.value));
-    if (SELDOM(lap->key != key))
-        *lap = (struct tally_entry){key, mpi_thread_tally(passage->thread, key)};
-    mpi_count_in(lap->tally, bytes);
-    mpi_count_time(passage, lap->tally);
+                    passage->timing.rough ? DURATION_CLASS_ROUGH
+                                          : duration_class_of(passage->timing.value));
+    if (SELDOM(latest->key != key))
+        *latest = (struct tally_entry){key, mpi_thread_tally(passage->thread, key)};
+    mpi_count_in(latest->tally, bytes);
+    mpi_count_time(passage, latest->tally);
 }
 
 static inline void mpi_count_success(const struct passage *passage)

@@ -12,7 +12,7 @@
 #include "sampler/preload/process.h"
 
 #define SITES 4096
-#define PROBES_MAX 32
+#define TRIES_MAX 32
 #define NAME_BYTES 48
 #define PATH_BYTES 1024
 
@@ -31,7 +31,7 @@ static const struct link_map *object_of(const void *address)
     return dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) ? map : NULL;
 }
 
-/* A wrapper in front of us has had the call already. */
+/* A wrapper interposed before ours has had the call already. */
 static bool is_behind_us(const struct link_map *object)
 {
     for (const struct link_map *map = object_of(sites); map; map = map->l_prev) {
@@ -138,7 +138,7 @@ static struct site *find_site(uint64_t key, bool claim)
 {
     size_t start = key * 0x9e3779b97f4a7c15ULL >> 40;
 
-    for (size_t i = 0; i < PROBES_MAX; i++) {
+    for (size_t i = 0; i < TRIES_MAX; i++) {
         struct site *site = &sites[(start + i) % SITES];
         uint64_t found = site->key;
 

@@ -94,7 +94,7 @@ static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *argument
         note_free(&passage);
         return invoke(call, link, arguments);
     }
-    if (SELDOM((uintptr_t)arguments < outermost) || SELDOM(!books_are_kept())
+    if (SELDOM((uintptr_t)arguments < outermost) || SELDOM(!counting_is_on())
         || (SELDOM(!(passage.thread = mpi_thread_self))
             && !(passage.thread = mpi_thread_begin(mpi))))
         return invoke(call, link, arguments);

@@ -12,7 +12,7 @@
 
 #define REQUEST_BITS 17
 #define REQUEST_PLACES (1U << REQUEST_BITS)
-#define PROBES_MAX 64
+#define TRIES_MAX 64
 
 /* Neighbours in MPI's pool get neighbouring places, so that few pages are touched. */
 #define OPEN_MPI_REQUEST_SHIFT 7
@@ -44,11 +44,11 @@ static struct request *_Atomic request_table;
 
 static inline struct request *make_table(void)
 {
-    struct request *made = books_allocate(REQUEST_PLACES * sizeof *made);
+    struct request *made = counting_allocate(REQUEST_PLACES * sizeof *made);
     struct request *none = NULL;
 
     if (made && !atomic_compare_exchange_strong(&request_table, &none, made))
-        books_free(made, REQUEST_PLACES * sizeof *made);
+        counting_free(made, REQUEST_PLACES * sizeof *made);
     return request_table;
 }
 
@@ -60,14 +60,14 @@ static inline size_t first_place(mpi_word handle)
 }
 
 /* Each try lands far from the last, since a run of neighbours may fill many places in a row. */
-static inline struct request *place_at(struct request *places, size_t first, size_t probe)
+static inline struct request *place_at(struct request *places, size_t first, size_t attempt)
 {
-    return &places[(first + probe * probe * 4099) % REQUEST_PLACES];
+    return &places[(first + attempt * attempt * 4099) % REQUEST_PLACES];
 }
 
 RARE static struct request *find_further(struct request *places, mpi_word handle)
 {
-    for (size_t i = 1; i < PROBES_MAX; i++) {
+    for (size_t i = 1; i < TRIES_MAX; i++) {
         struct request *request = place_at(places, first_place(handle), i);
         mpi_word found = request->handle;
 
@@ -93,7 +93,7 @@ RARE static struct request *claim_request(mpi_word handle)
     struct request *places = request_table ?: make_table();
     size_t first = first_place(handle);
 
-    for (size_t i = 0; places && i < PROBES_MAX; i++) {
+    for (size_t i = 0; places && i < TRIES_MAX; i++) {
         struct request *request = place_at(places, first, i);
         mpi_word found = 0;
 
@@ -264,7 +264,7 @@ static inline void mpi_requests_count_started(const struct passage *passage)
         if (handle != notes[i].request->handle) {
             end_following(passage, &notes[i]);
             if (!follow_request(handle, notes[i]))
-                books_give_up();
+                counting_give_up();
         }
     }
 }

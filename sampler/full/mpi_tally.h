@@ -6,17 +6,17 @@
 
 #define BYTES_UNKNOWN UINT64_MAX
 
-static inline struct ledger_tally *mpi_call_tally(struct mpi_thread *thread, enum mpi_call call,
+static inline struct tally_counts *mpi_call_tally(struct mpi_thread *thread, enum mpi_call call,
                                                   unsigned size_class)
 {
-    struct ledger_tally **tally = &thread->by_size[call][size_class];
+    struct tally_counts **tally = &thread->by_size[call][size_class];
 
     if (SELDOM(!*tally))
         *tally = mpi_thread_tally(thread, tally_key(TALLY_CALL, call, size_class, 0, 0));
     return *tally;
 }
 
-static inline void mpi_count_time(const struct passage *passage, struct ledger_tally *tally)
+static inline void mpi_count_time(const struct passage *passage, struct tally_counts *tally)
 {
     tally->calls++;
     if (passage->timing.rough)
@@ -37,22 +37,22 @@ static inline void mpi_count_lost_bytes(const struct passage *passage, enum mpi_
     mpi_thread_tally(passage->thread, tally_key(TALLY_BYTES_LOST, call, 0, 0, 0));
 }
 
-static inline void mpi_count_in(struct ledger_tally *tally, uint64_t bytes)
+static inline void mpi_count_in(struct tally_counts *tally, uint64_t bytes)
 {
     tally->messages++;
     tally->bytes += bytes;
 }
 
-static inline struct ledger_tally *mpi_count_message(const struct passage *passage,
+static inline struct tally_counts *mpi_count_message(const struct passage *passage,
                                                      enum mpi_call call, uint64_t bytes)
 {
-    struct ledger_tally *tally = mpi_call_tally(passage->thread, call, size_class_of(bytes));
+    struct tally_counts *tally = mpi_call_tally(passage->thread, call, size_class_of(bytes));
 
     mpi_count_in(tally, bytes);
     return tally;
 }
 
-static inline struct ledger_tally *mpi_count_peer(const struct passage *passage,
+static inline struct tally_counts *mpi_count_peer(const struct passage *passage,
                                                   enum tally_kind kind, uint32_t world_rank)
 {
     if (world_rank == PEER_UNPLACED)

@@ -8,8 +8,8 @@
 #define ROUTES_LEAST 256
 #define ROUTES_PER_RANK 4
 
-/* The rest of the ledger is kept for calls, which have nowhere else to go. */
-#define TALLIES_FOR_PEERS (LEDGER_TALLIES / 8 * 7)
+/* The remaining tallies are kept for calls, which have nowhere else to go. */
+#define TALLIES_FOR_PEERS (TRAFFIC_TALLIES / 8 * 7)
 
 THREAD_LOCAL struct mpi_thread *mpi_thread_self;
 
@@ -32,7 +32,7 @@ static void make_ending_key(void)
 
 static struct tally_index *create_index(size_t entries)
 {
-    struct tally_index *index = books_allocate(sizeof *index + entries * sizeof *index->entries);
+    struct tally_index *index = counting_allocate(sizeof *index + entries * sizeof *index->entries);
 
     if (index)
         index->mask = entries - 1;
@@ -41,13 +41,13 @@ static struct tally_index *create_index(size_t entries)
 
 static struct mpi_thread *create_thread(const struct mpi *mpi)
 {
-    struct mpi_thread *thread = books_allocate(sizeof *thread);
+    struct mpi_thread *thread = counting_allocate(sizeof *thread);
     size_t routes = ROUTES_LEAST;
 
     while (routes < (size_t)mpi->world_size * ROUTES_PER_RANK)
         routes *= 2;
     if (!thread || !(thread->index = create_index(FIRST_INDEX_ENTRIES))
-        || !(thread->routes = books_allocate(routes * sizeof *thread->routes)))
+        || !(thread->routes = counting_allocate(routes * sizeof *thread->routes)))
         return NULL;
     thread->route_mask = routes - 1;
     thread->last_ticket = scatter((uintptr_t)thread) << 16;
@@ -64,7 +64,7 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
     struct mpi_thread *thread = newest;
     struct aside aside;
 
-    if (!books_ledger() || (!mpi->world_size && !mpi_join_world(mpi)))
+    if (!counting_traffic() || (!mpi->world_size && !mpi_join_world(mpi)))
         return NULL;
     while (thread && (thread->in_use || atomic_exchange(&thread->in_use, true)))
         thread = thread->older;
@@ -83,7 +83,7 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
 
 void *mpi_thread_grow_scratch(struct mpi_thread *thread, size_t size)
 {
-    void *scratch = books_allocate(2 * size + SEGMENT_PAGE);
+    void *scratch = counting_allocate(2 * size + SEGMENT_PAGE);
 
     if (scratch) {
         thread->scratch = scratch;
@@ -110,23 +110,23 @@ static bool make_room_in_index(struct mpi_thread *thread)
     return true;
 }
 
-static struct ledger_tally *claim_tally(uint64_t key, uint32_t limit)
+static struct tally_counts *claim_tally(uint64_t key, uint32_t limit)
 {
-    struct ledger *ledger = books_ledger();
+    struct traffic_counts *traffic = counting_traffic();
     uint32_t index;
 
-    if (!ledger || !books_claim(&ledger->tally_count, limit, &index)
-        || !writer_reserve(&ledger->tallies[index].scratch))
+    if (!traffic || !counting_claim(&traffic->tally_count, limit, &index)
+        || !writer_reserve(&traffic->tallies[index].scratch))
         return NULL;
-    ledger->tallies[index].key = key;
-    return &ledger->tallies[index];
+    traffic->tallies[index].key = key;
+    return &traffic->tallies[index];
 }
 
-static struct ledger_tally *enter_tally(struct mpi_thread *thread, uint64_t key,
-                                        struct ledger_tally *tally)
+static struct tally_counts *enter_tally(struct mpi_thread *thread, uint64_t key,
+                                        struct tally_counts *tally)
 {
     if (!tally) {
-        books_give_up();
+        counting_give_up();
         tally = &thread->spare;
     }
     if (make_room_in_index(thread)) {
@@ -136,18 +136,18 @@ static struct ledger_tally *enter_tally(struct mpi_thread *thread, uint64_t key,
     return tally;
 }
 
-static struct ledger_tally *unplaced_tally(struct mpi_thread *thread)
+static struct tally_counts *unplaced_tally(struct mpi_thread *thread)
 {
     uint64_t key = tally_key(TALLY_UNPLACED, 0, 0, 0, 0);
 
     return tally_index_find(thread->index, key)->tally
-               ?: enter_tally(thread, key, claim_tally(key, LEDGER_TALLIES));
+               ?: enter_tally(thread, key, claim_tally(key, TRAFFIC_TALLIES));
 }
 
-struct ledger_tally *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t key)
+struct tally_counts *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t key)
 {
     if (tally_key_kind(key) == TALLY_SENT || tally_key_kind(key) == TALLY_FETCHED)
         return enter_tally(thread, key,
                            claim_tally(key, TALLIES_FOR_PEERS) ?: unplaced_tally(thread));
-    return enter_tally(thread, key, claim_tally(key, LEDGER_TALLIES));
+    return enter_tally(thread, key, claim_tally(key, TRAFFIC_TALLIES));
 }

@@ -26,7 +26,7 @@ struct known_handle {
 
 struct tally_entry {
     uint64_t key;
-    struct ledger_tally *tally;
+    struct tally_counts *tally;
 };
 
 /* Open addressing, at most half full. */
@@ -49,12 +49,13 @@ struct mpi_thread {
     size_t scratch_size;
     struct mpi_thread *older;
     _Atomic bool in_use;
-    struct ledger_tally spare; /* takes what has no room in the ledger */
+    struct tally_counts spare; /* takes what has no room in the traffic counts */
     struct known_handle known[KNOWN_HANDLES];
 
-    /* Short cuts past the index: each collective's latest lap, and the tallies that have none. */
-    struct tally_entry latest_lap[CALL_COUNT];
-    struct ledger_tally *by_size[CALL_COUNT][LIMIT_SIZE_CLASSES];
+    /* Short cuts past the index: each collective's latest duration class, and the tallies that have
+     * none. */
+    struct tally_entry latest_tally[CALL_COUNT];
+    struct tally_counts *by_size[CALL_COUNT][LIMIT_SIZE_CLASSES];
 };
 
 extern THREAD_LOCAL struct mpi_thread *mpi_thread_self;
@@ -65,7 +66,7 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi);
 /* Room that lasts until the thread's next MPI call, or NULL. */
 void *mpi_thread_grow_scratch(struct mpi_thread *thread, size_t size);
 
-struct ledger_tally *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t key);
+struct tally_counts *mpi_thread_add_tally(struct mpi_thread *thread, uint64_t key);
 
 static inline size_t scatter(uint64_t key)
 {
@@ -89,7 +90,7 @@ static inline struct tally_entry *tally_index_find(struct tally_index *index, ui
 }
 
 /* Never NULL. */
-static inline struct ledger_tally *mpi_thread_tally(struct mpi_thread *thread, uint64_t key)
+static inline struct tally_counts *mpi_thread_tally(struct mpi_thread *thread, uint64_t key)
 {
     return tally_index_find(thread->index, key)->tally ?: mpi_thread_add_tally(thread, key);
 }

@@ -62,7 +62,7 @@ static void set_stopped(struct annotations *annotations, bool stopped)
 void annotate_continue_after_fork(struct segment_header *header)
 {
     if (stopped_here)
-        header->annotations.stopped = stopwatch_step(process.card.start_ns / NS_PER_US);
+        header->annotations.stopped = stopwatch_step(process.info.start_ns / NS_PER_US);
 }
 
 /* Never 0, which marks a free place. */
@@ -91,7 +91,7 @@ static struct named_region *find_region(struct segment_header *header, uint64_t 
     if (!header->annotations.has_regions && !writer_reserve_regions())
         return NULL;
     for (uint32_t i = 0; i < LIMIT_REGIONS; i++) {
-        struct named_region *region = segment_region(header, (key + i) % LIMIT_REGIONS);
+        struct named_region *region = segment_named_region(header, (key + i) % LIMIT_REGIONS);
         uint64_t present = region->key;
 
         if (present == 0 && atomic_compare_exchange_strong(&region->key, &present, key)) {
@@ -203,7 +203,7 @@ void annotate_end_thread(struct region_stack *stack)
 
     if (stack->depth == 0)
         return;
-    if (header && stack->segment_id == header->card.id) {
+    if (header && stack->segment_id == header->info.id) {
         header->annotations.calls_unmatched += stack->depth;
         end_regions_above(header, stack, 0);
     }
@@ -217,10 +217,10 @@ static struct region_stack *own_stack(struct segment_header *header)
     struct thread *thread = thread_self();
     struct region_stack *stack = thread && thread->ring.slot ? &thread->regions : NULL;
 
-    if (stack && stack->segment_id != header->card.id) {
+    if (stack && stack->segment_id != header->info.id) {
         for (uint32_t i = 0; i < stack->depth; i++)
             stack->open[i].region = NULL;
-        stack->segment_id = header->card.id;
+        stack->segment_id = header->info.id;
         stack->main_thread = (char *)thread->ring.slot == (char *)header + segment_slot_offset(0);
     }
     return stack;

@@ -1,5 +1,5 @@
 /* Sees a new program off. LD_PRELOAD carries the sampler along by itself; this mends the cases
- * where that would go wrong, and posts a card for a program that will not be sampled.
+ * where that would go wrong, and posts process info for a program that will not be sampled.
  *
  * It may run between vfork and exec, so all memory is on the stack. */
 #include <errno.h>
@@ -75,32 +75,32 @@ static int call_with_true_signals(const struct launch *launch)
     return result;
 }
 
-__attribute__((noinline)) static int call_with_card(const struct launch *launch)
+__attribute__((noinline)) static int call_with_process_info(const struct launch *launch)
 {
-    char path[CARD_PATH_BYTES];
-    struct card card;
+    char path[PROCESS_INFO_PATH_BYTES];
+    struct process_info info;
     bool posted;
     int result;
 
-    card_describe(&card, launch->file, launch->argv, launch->envp);
-    card_stamp(&card, 0);
-    card.obstacle = launch->obstacle;
-    posted = !is_spawn(launch) && card_post(&card, process.folder, path);
+    process_info_describe(&info, launch->file, launch->argv, launch->envp);
+    process_info_stamp(&info, 0);
+    info.obstacle = launch->obstacle;
+    posted = !is_spawn(launch) && process_info_post(&info, process.folder, path);
     result = call_with_true_signals(launch);
     if (posted)
         RAW_SYSCALL(SYS_unlinkat, AT_FDCWD, path, 0);
     if (is_spawn(launch) && result == 0) {
-        card.parent_pid = card.pid;
-        card.pid = (uint32_t)*launch->child;
-        card.user_us_before = card.system_us_before = 0;
-        card_post(&card, process.folder, path);
+        info.parent_pid = info.pid;
+        info.pid = (uint32_t)*launch->child;
+        info.user_us_before = info.system_us_before = 0;
+        process_info_post(&info, process.folder, path);
     }
     return result;
 }
 
 static int call_noting_obstacle(const struct launch *launch)
 {
-    return launch->obstacle ? call_with_card(launch) : call_with_true_signals(launch);
+    return launch->obstacle ? call_with_process_info(launch) : call_with_true_signals(launch);
 }
 
 static bool is_variable(const char *entry, const char *name)
@@ -152,10 +152,10 @@ static bool is_from_other_step(char *const envp[])
 __attribute__((noinline)) static bool find_obstacle(struct launch *launch, const char *preload)
 {
     bool searches = launch->call == CALL_EXECVPE || launch->call == CALL_SPAWNP;
-    char found[PROBE_PATH_BYTES];
-    const char *path = searches
-                           ? probe_search(launch->file, environment_find(environ, "PATH"), found)
-                           : launch->file;
+    char found[INSPECT_PATH_BYTES];
+    const char *path =
+        searches ? inspect_search_path(launch->file, environment_find(environ, "PATH"), found)
+                 : launch->file;
 
     if (!path || RAW_SYSCALL(SYS_faccessat, AT_FDCWD, path, X_OK) < 0)
         return false;
@@ -164,7 +164,7 @@ __attribute__((noinline)) static bool find_obstacle(struct launch *launch, const
     else if (RAW_SYSCALL(SYS_faccessat, AT_FDCWD, object_own_path(), R_OK) < 0)
         launch->obstacle = OBSTACLE_HIDDEN;
     else
-        launch->obstacle = probe_program(path);
+        launch->obstacle = inspect_program(path);
     if (launch->obstacle == OBSTACLE_NONE && !environment_find(launch->envp, ENV_SEGMENTS))
         launch->obstacle = OBSTACLE_ENVIRONMENT;
     return true;

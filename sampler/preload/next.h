@@ -1,4 +1,4 @@
-/* The functions that the sampler stands in front of, as the next library in line defines them. */
+/* The functions that the sampler interposes, as the next library in line defines them. */
 #ifndef SITEPROF_SAMPLER_PRELOAD_NEXT_H
 #define SITEPROF_SAMPLER_PRELOAD_NEXT_H
 

@@ -43,7 +43,7 @@ bool process_is_sampled(void)
 static bool open_segment(void)
 {
     segment_tried = true;
-    if (!writer_open(&process.card, process.folder, process.interval_ns))
+    if (!writer_open(&process.info, process.folder, process.interval_ns))
         return false;
     /* Under Yama the collector may read blocked stacks only if we say so. */
     if (process.tracer > 0)
@@ -53,9 +53,9 @@ static bool open_segment(void)
 
 static void open_segment_of_fork(void)
 {
-    card_identify(&process.card, process.tracer);
-    process.card.user_us_before = process.card.system_us_before = 0;
-    process.card.peak_rss_kib_before = 0;
+    process_info_identify(&process.info, process.tracer);
+    process.info.user_us_before = process.info.system_us_before = 0;
+    process.info.peak_rss_kib_before = 0;
     if (!open_segment())
         return;
     thread_attach_main();
@@ -103,7 +103,7 @@ static void note_exit(int status, void *unused)
     header->user_us = timeval_us(usage.ru_utime);
     header->system_us = timeval_us(usage.ru_stime);
     header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
-    if (header->exit_ns - process.card.start_ns >= IO_WORTH_NS)
+    if (header->exit_ns - process.info.start_ns >= IO_WORTH_NS)
         note_io(header);
     header->exited = 1;
 }
@@ -133,10 +133,10 @@ static void restart_in_child(void)
     if (process.confined)
         return;
     if (writer_header())
-        process.card.forked_from_id = process.card.id;
+        process.info.forked_from_id = process.info.id;
     mask_reset_after_fork();
-    process.card.parent_pid = (uint32_t)RAW_SYSCALL(SYS_getppid);
-    process.card.start_ns = kernel_clock(CLOCK_MONOTONIC);
+    process.info.parent_pid = (uint32_t)RAW_SYSCALL(SYS_getppid);
+    process.info.start_ns = kernel_clock(CLOCK_MONOTONIC);
     process.pid = (pid_t)RAW_SYSCALL(SYS_getpid);
     segment_tried = false;
     walker_reset_after_fork();
@@ -170,7 +170,7 @@ static enum obstacle find_own_obstacle(void)
     const char *list = environment_find(environ, ENV_EXCLUDE);
     const char *preload = environment_find(environ, "LD_PRELOAD");
 
-    if (environment_list_has(list, text_file_name(process.card.executable))
+    if (environment_list_has(list, text_file_name(process.info.executable))
         || environment_list_has(list, program_invocation_short_name))
         return OBSTACLE_EXCLUDED;
     /* Valgrind would report the walker's reads as errors of the program. */
@@ -198,19 +198,19 @@ static void find_executable(char *const argv[], char *path, size_t size)
 static void start_sampling(void)
 {
     char **argv = (char **)__libc_stack_end + 1;
-    char path[sizeof process.card.executable] = "";
+    char path[sizeof process.info.executable] = "";
 
     find_executable(argv, path, sizeof path);
-    card_describe(&process.card, path[0] ? path : program_invocation_name, argv, environ);
-    card_stamp(&process.card, process.tracer);
-    process.pid = (pid_t)process.card.pid;
-    process.card.obstacle = find_own_obstacle();
-    if (process.card.obstacle != OBSTACLE_NONE) {
-        card_post(&process.card, process.folder, path);
+    process_info_describe(&process.info, path[0] ? path : program_invocation_name, argv, environ);
+    process_info_stamp(&process.info, process.tracer);
+    process.pid = (pid_t)process.info.pid;
+    process.info.obstacle = find_own_obstacle();
+    if (process.info.obstacle != OBSTACLE_NONE) {
+        process_info_post(&process.info, process.folder, path);
         return;
     }
     object_init();
-    probe_prepare();
+    inspect_prepare();
     if (!open_segment() || !thread_init() || !disposition_take_over())
         return;
     process.active = true;

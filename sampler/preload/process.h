@@ -11,14 +11,14 @@
 #include "sampler/segment.h"
 
 struct process {
-    bool active;           /* our handler is installed, and the wrappers are at work */
+    bool active;           /* our handler is installed, and the interposed calls are at work */
     _Atomic bool confined; /* we make no more system calls of our own (confinement.c) */
     pid_t pid;
     uint64_t interval_ns;
     pid_t tracer;
     char tracer_variable[32]; /* NAME=VALUE */
-    struct card card;
-    char folder[CARD_FOLDER_BYTES]; /* empty if this is no profiled job */
+    struct process_info info;
+    char folder[PROCESS_INFO_FOLDER_BYTES]; /* empty if this is no profiled job */
 };
 
 extern struct process process;

@@ -1,5 +1,6 @@
-/* Where the sampler calls the wrappers of mode full. libsiteprof-full.so is the sampler with
- * sampler/full/ linked in; in libsiteprof.so these are NULL. */
+/* Where the sampler calls the wrappers with which mode full interposes MPI and file I/O.
+ * libsiteprof-full.so is the sampler with sampler/full/ linked in; in libsiteprof.so these are
+ * NULL. */
 #ifndef SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
 #define SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
 

@@ -27,9 +27,9 @@ static void *map_file(int fd)
 {
     struct flock lock = {.l_type = F_RDLCK};
 
-    file_size = card_file_size_limit();
-    if (file_size > ledger_end())
-        file_size = ledger_end();
+    file_size = process_file_size_limit();
+    if (file_size > traffic_end())
+        file_size = traffic_end();
     if (RAW_SYSCALL(SYS_ftruncate, fd, file_size) < 0
         || RAW_SYSCALL(SYS_fcntl, fd, F_OFD_SETLK, &lock) < 0)
         return NULL;
@@ -37,10 +37,10 @@ static void *map_file(int fd)
         RAW_SYSCALL(SYS_mmap, 0, segment_size(1), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
 }
 
-bool writer_open(const struct card *card, const char *folder, uint64_t interval_ns)
+bool writer_open(const struct process_info *info, const char *folder, uint64_t interval_ns)
 {
-    char path[CARD_PATH_BYTES];
-    int fd = card_create_file(card, folder, segment_size(1), path);
+    char path[PROCESS_INFO_PATH_BYTES];
+    int fd = process_info_create_file(info, folder, segment_size(1), path);
 
     if (fd < 0)
         return false;
@@ -51,12 +51,12 @@ bool writer_open(const struct card *card, const char *folder, uint64_t interval_
         writer_close();
         return false;
     }
-    header->card = *card;
+    header->info = *info;
     header->address = (uintptr_t)header;
     header->interval_ns = interval_ns;
     header->slots = 1;
     atomic_thread_fence(memory_order_release);
-    header->card.magic = CARD_MAGIC;
+    header->info.magic = PROCESS_INFO_MAGIC;
     return true;
 }
 
@@ -94,7 +94,7 @@ uint32_t writer_module_index(const struct object *object)
 
     for (uint32_t i = 0; i < index && i < SEGMENT_MODULES; i++) {
         /* After a fork the array still holds the parent's entries; its segment's do not count. */
-        if (module_fingerprints[i] == (fingerprint ^ header->card.id))
+        if (module_fingerprints[i] == (fingerprint ^ header->info.id))
             return i;
     }
     do {
@@ -104,7 +104,7 @@ uint32_t writer_module_index(const struct object *object)
     if (!writer_reserve(segment_module(header, index)))
         return MODULE_NO_FILE;
     fill_module(segment_module(header, index), object);
-    module_fingerprints[index] = fingerprint ^ header->card.id;
+    module_fingerprints[index] = fingerprint ^ header->info.id;
     return index;
 }
 
@@ -129,7 +129,7 @@ void writer_add_event(const struct event *event)
 bool writer_reserve_regions(void)
 {
     for (uint32_t i = 0; i < LIMIT_REGIONS; i += SEGMENT_PAGE / sizeof(struct named_region)) {
-        if (!writer_reserve(&segment_region(header, i)->scratch))
+        if (!writer_reserve(&segment_named_region(header, i)->scratch))
             return false;
     }
     header->annotations.has_regions = 1;

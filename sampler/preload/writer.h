@@ -15,7 +15,7 @@ struct ring {
     uint64_t previous[WALK_FRAMES_MAX]; /* the last stack written, outermost first */
 };
 
-bool writer_open(const struct card *card, const char *folder, uint64_t interval_ns);
+bool writer_open(const struct process_info *info, const char *folder, uint64_t interval_ns);
 void writer_close(void);
 
 /* Has the kernel write to a place that is ours alone, which makes its page real. On a full tmpfs

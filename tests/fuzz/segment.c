@@ -20,12 +20,12 @@
 #define NO_PID 0x7fffffff
 
 struct scene {
-    char folder[CARD_FOLDER_BYTES];
-    char segments[CARD_PATH_BYTES];
+    char folder[PROCESS_INFO_FOLDER_BYTES];
+    char segments[PROCESS_INFO_PATH_BYTES];
     struct collector_settings settings;
     struct collector *collector;
     struct segment_header *header;
-    struct card card;
+    struct process_info info;
     int rounds;
 };
 
@@ -36,16 +36,16 @@ static struct slot *slot_at(const struct scene *scene, uint32_t index)
 
 static void make_segment(struct scene *scene, bool alive)
 {
-    char path[CARD_PATH_BYTES];
+    char path[PROCESS_INFO_PATH_BYTES];
     struct segment_header *header;
     int fd;
 
-    card_describe(&scene->card, "missing-program", NULL, NULL);
-    card_stamp(&scene->card, 0);
-    scene->card.magic = CARD_MAGIC;
-    scene->card.pid = alive ? scene->card.pid : NO_PID;
-    scene->card.parent_pid = NO_PID;
-    fd = card_create_file(&scene->card, scene->segments, 0, path);
+    process_info_describe(&scene->info, "missing-program", NULL, NULL);
+    process_info_stamp(&scene->info, 0);
+    scene->info.magic = PROCESS_INFO_MAGIC;
+    scene->info.pid = alive ? scene->info.pid : NO_PID;
+    scene->info.parent_pid = NO_PID;
+    fd = process_info_create_file(&scene->info, scene->segments, 0, path);
     require(fd >= 0 && ftruncate(fd, (off_t)segment_size(SLOTS)) == 0, "cannot make a segment");
     if (alive)
         fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
@@ -53,7 +53,7 @@ static void make_segment(struct scene *scene, bool alive)
     require(header != MAP_FAILED, "cannot map a segment");
     close(fd);
     scene->header = header;
-    header->card = scene->card;
+    header->info = scene->info;
     header->slots = SLOTS;
     header->modules = MODULES;
     strcpy(segment_module(header, 0)->path, "linux-vdso.so.1");
@@ -75,14 +75,14 @@ static void restart_collector(struct scene *scene)
 
 static void collect(struct scene *scene)
 {
-    struct card *card = &scene->header->card;
+    struct process_info *info = &scene->header->info;
     struct buffer encoded = {0};
     NodeProfile *profile;
     struct error err;
 
-    card->pid = scene->card.pid;
-    card->parent_pid = scene->card.parent_pid;
-    card->pid_namespace = scene->card.pid_namespace;
+    info->pid = scene->info.pid;
+    info->parent_pid = scene->info.parent_pid;
+    info->pid_namespace = scene->info.pid_namespace;
     scene->collector->answering = true;
     collector_round(scene->collector, -1);
     require(snapshot_write(scene->collector, &encoded, &err) == 0, err.text);
@@ -132,13 +132,13 @@ static void act(struct scene *scene, struct reader *input)
 
     switch (choose(input, 9)) {
     case 0:
-        scribble(input, &header->card, offsetof(struct card, executable));
+        scribble(input, &header->info, offsetof(struct process_info, executable));
         break;
     case 1:
-        scribble(input, header->card.command, 64);
+        scribble(input, header->info.command, 64);
         break;
     case 2:
-        scribble(input, &header->address, sizeof *header - sizeof header->card);
+        scribble(input, &header->address, sizeof *header - sizeof header->info);
         break;
     case 3:
         scribble(input, slot_at(scene, choose(input, SLOTS)), sizeof(struct slot) + 64);

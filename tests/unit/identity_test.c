@@ -15,10 +15,10 @@ static struct identity identify(char *const envp[], const struct identity *paren
                                 const struct collector_settings *step)
 {
     struct identity identity;
-    struct card card;
+    struct process_info info;
 
-    card_describe(&card, "/bin/solver", NULL, envp);
-    identity_find(&identity, &card, parent, "", step);
+    process_info_describe(&info, "/bin/solver", NULL, envp);
+    identity_find(&identity, &info, parent, "", step);
     return identity;
 }
 
@@ -54,11 +54,11 @@ static void test_hydra_launches_differ_by_their_port(void **unused)
     char *argv[] = {"hydra_pmi_proxy", "--control-port", "n1:4000", "--rmk", "slurm", NULL};
     char *envp[] = {"PMI_RANK=1", "PMI_SIZE=2", NULL};
     struct identity proxy;
-    struct card card;
+    struct process_info info;
 
     (void)unused;
-    card_describe(&card, "/usr/bin/hydra_pmi_proxy", argv, NULL);
-    identity_find(&proxy, &card, NULL, "", &batch_step);
+    process_info_describe(&info, "/usr/bin/hydra_pmi_proxy", argv, NULL);
+    identity_find(&proxy, &info, NULL, "", &batch_step);
     assert_string_equal(identify(envp, &proxy, &batch_step).launch, "pmi:n1:4000");
     assert_string_equal(identify(envp, &proxy, &srun_step).launch, "pmi:n1:4000");
     assert_string_equal(identify(envp, NULL, &srun_step).launch, "step:3");

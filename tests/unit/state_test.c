@@ -102,7 +102,7 @@ static void test_alternating_waits_get_their_shares(void **unused)
 {
     static const uint32_t call_at_ms[] = {1, 1, 1, 0, 2};
     struct state *state = state_open(folder_fd, MIB);
-    struct sightings sightings = {0};
+    struct blocked_samples samples = {0};
     unsigned seed = 1;
     uint32_t before = 0;
     int64_t now_ms = 0;
@@ -112,10 +112,10 @@ static void test_alternating_waits_get_their_shares(void **unused)
         int64_t gap_ms = 15 + rand_r(&seed) % 10;
 
         now_ms += gap_ms;
-        sightings_add(&sightings, before, call_at_ms[now_ms % 5], gap_ms * NS_PER_MS);
+        blocked_samples_add(&samples, before, call_at_ms[now_ms % 5], gap_ms * NS_PER_MS);
         before = call_at_ms[now_ms % 5];
-        if (sightings_are_due(&sightings) || now_ms >= 100000)
-            sightings_settle(&sightings, state, 1, now_ms * 4 / 5 * (int64_t)NS_PER_MS);
+        if (blocked_samples_are_due(&samples) || now_ms >= 100000)
+            blocked_samples_settle(&samples, state, 1, now_ms * 4 / 5 * (int64_t)NS_PER_MS);
     }
     assert_in_range(blocked_ms(state, 1) + blocked_ms(state, 2), 79990, 80020);
     assert_in_range(blocked_ms(state, 2), 18500, 21500);
@@ -125,12 +125,12 @@ static void test_alternating_waits_get_their_shares(void **unused)
 static void test_unseen_time_does_not_land_on_a_later_wait(void **unused)
 {
     struct state *state = state_open(folder_fd, MIB);
-    struct sightings sightings = {0};
+    struct blocked_samples samples = {0};
 
     (void)unused;
-    sightings_settle(&sightings, state, 1, 60 * NS_PER_S);
-    sightings_add(&sightings, 1, 1, NS_PER_S);
-    sightings_settle(&sightings, state, 1, 61 * NS_PER_S);
+    blocked_samples_settle(&samples, state, 1, 60 * NS_PER_S);
+    blocked_samples_add(&samples, 1, 1, NS_PER_S);
+    blocked_samples_settle(&samples, state, 1, 61 * NS_PER_S);
     assert_in_range(blocked_ms(state, 1), 1000, 1100);
     state_close(state);
 }

@@ -86,44 +86,44 @@ static void open_new_files(struct collector *collector)
     }
 }
 
-static bool is_task(const struct collector *collector, const struct card *card)
+static bool is_task(const struct collector *collector, const struct process_info *info)
 {
     const struct task_note *notes = (const struct task_note *)collector->task_notes.data;
 
     for (size_t i = 0; i < collector->task_notes.size / sizeof *notes; i++) {
-        if (notes[i].pid == card->pid)
-            return card->pid_namespace == collector->pid_namespace;
+        if (notes[i].pid == info->pid)
+            return info->pid_namespace == collector->pid_namespace;
     }
     return false;
 }
 
-static uint64_t pid_key(const struct card *card, uint32_t pid)
+static uint64_t pid_key(const struct process_info *info, uint32_t pid)
 {
-    return card->pid_namespace << 32 ^ pid;
+    return info->pid_namespace << 32 ^ pid;
 }
 
 /* `by_pid` leads to the older watches, by their place in the list plus one. */
 static void introduce(struct collector *collector, struct watch *watch, const struct map *by_pid)
 {
-    const struct card *card = &watch->card;
-    uint32_t parent = map_get(by_pid, pid_key(card, card->parent_pid));
-    uint32_t before_exec = map_get(by_pid, pid_key(card, card->pid));
+    const struct process_info *info = &watch->info;
+    uint32_t parent = map_get(by_pid, pid_key(info, info->parent_pid));
+    uint32_t before_exec = map_get(by_pid, pid_key(info, info->pid));
 
-    identity_find(&watch->identity, card, parent ? &collector->watches[parent - 1]->identity : NULL,
+    identity_find(&watch->identity, info, parent ? &collector->watches[parent - 1]->identity : NULL,
                   collector->last_proxy, &collector->settings);
-    watch->identity.task |= is_task(collector, card);
+    watch->identity.task |= is_task(collector, info);
     if (watch->identity.proxy[0])
         memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
     if (before_exec)
         collector->watches[before_exec - 1]->replaced = true;
     else
-        ending_note_exec(collector->state, card);
+        ending_note_exec(collector->state, info);
 }
 
 static int compare_starts(const void *left, const void *right)
 {
-    uint64_t left_ns = (*(struct watch *const *)left)->card.start_ns;
-    uint64_t right_ns = (*(struct watch *const *)right)->card.start_ns;
+    uint64_t left_ns = (*(struct watch *const *)left)->info.start_ns;
+    uint64_t right_ns = (*(struct watch *const *)right)->info.start_ns;
 
     return ORDER(left_ns, right_ns);
 }
@@ -139,9 +139,9 @@ static void introduce_new(struct collector *collector, size_t first_new)
 
         if (i >= first_new) {
             introduce(collector, watch, &by_pid);
-            map_put(&collector->watched, watch->card.id, 1);
+            map_put(&collector->watched, watch->info.id, 1);
         }
-        map_put(&by_pid, pid_key(&watch->card, watch->card.pid), (uint32_t)i + 1);
+        map_put(&by_pid, pid_key(&watch->info, watch->info.pid), (uint32_t)i + 1);
     }
     map_release(&by_pid);
     collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
@@ -188,7 +188,7 @@ static void drop_ended(struct collector *collector)
     collector->watch_count = kept;
     map_release(&collector->watched);
     for (size_t i = 0; i < kept; i++)
-        map_put(&collector->watched, collector->watches[i]->card.id, 1);
+        map_put(&collector->watched, collector->watches[i]->info.id, 1);
 }
 
 /* News of an ending is applied only if it was there before the folder was read: the process that it

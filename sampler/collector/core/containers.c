@@ -58,46 +58,46 @@ static bool lacks_folder(const struct collector *collector, int process_fd)
 
 /* The CPU time so far is this program's, unless the process ran another that is listed. */
 static void leave_out_earlier_cpu(const struct collector *collector, int process_fd,
-                                  struct card *card)
+                                  struct process_info *info)
 {
     struct process_times times;
 
     for (size_t i = 0; i < collector->watch_count; i++) {
-        const struct card *other = &collector->watches[i]->card;
+        const struct process_info *other = &collector->watches[i]->info;
 
-        if (other->pid == card->pid && other->pid_namespace == card->pid_namespace
+        if (other->pid == info->pid && other->pid_namespace == info->pid_namespace
             && procfs_times(process_fd, &times)) {
-            card->user_us_before = times.user_us;
-            card->system_us_before = times.system_us;
+            info->user_us_before = times.user_us;
+            info->system_us_before = times.system_us;
         }
     }
 }
 
 /* The id is the same at each look, until the process runs another program. */
-static void post_card(const struct collector *collector, const struct card *runtime, int process_fd,
-                      pid_t pid)
+static void post_process_info(const struct collector *collector, const struct process_info *runtime,
+                              int process_fd, pid_t pid)
 {
-    struct card card = {.pid = (uint32_t)pid,
-                        .pid_namespace = collector->pid_namespace,
-                        .start_ns = clock_ns(CLOCK_MONOTONIC),
-                        .obstacle = OBSTACLE_HIDDEN};
-    char path[CARD_PATH_BYTES];
+    struct process_info info = {.pid = (uint32_t)pid,
+                                .pid_namespace = collector->pid_namespace,
+                                .start_ns = clock_ns(CLOCK_MONOTONIC),
+                                .obstacle = OBSTACLE_HIDDEN};
+    char path[PROCESS_INFO_PATH_BYTES];
     struct stat program;
 
     if (fstatat(process_fd, "exe", &program, 0) < 0)
         return;
-    card.id = program.st_ino ^ (uint64_t)pid << 32;
-    if (map_get(&collector->watched, card.id)
-        || readlinkat(process_fd, "exe", card.executable, sizeof card.executable - 1) <= 0
-        || is_runtime(card.executable)
+    info.id = program.st_ino ^ (uint64_t)pid << 32;
+    if (map_get(&collector->watched, info.id)
+        || readlinkat(process_fd, "exe", info.executable, sizeof info.executable - 1) <= 0
+        || is_runtime(info.executable)
         || procfs_maps_file(process_fd, collector->settings.segments))
         return;
-    procfs_drop_deleted_mark(card.executable);
-    memcpy(card.command, card.executable, sizeof card.executable);
-    memcpy(card.variables, runtime->variables, sizeof card.variables);
-    memcpy(card.pmix_namespace, runtime->pmix_namespace, sizeof card.pmix_namespace);
-    leave_out_earlier_cpu(collector, process_fd, &card);
-    card_post(&card, collector->settings.segments, path);
+    procfs_drop_deleted_mark(info.executable);
+    memcpy(info.command, info.executable, sizeof info.executable);
+    memcpy(info.variables, runtime->variables, sizeof info.variables);
+    memcpy(info.pmix_namespace, runtime->pmix_namespace, sizeof info.pmix_namespace);
+    leave_out_earlier_cpu(collector, process_fd, &info);
+    process_info_post(&info, collector->settings.segments, path);
 }
 
 static void look_below(const struct collector *collector, const struct watch *runtime)
@@ -111,7 +111,7 @@ static void look_below(const struct collector *collector, const struct watch *ru
         if (process_fd < 0)
             continue;
         if (lacks_folder(collector, process_fd))
-            post_card(collector, &runtime->card, process_fd, family.pids[i]);
+            post_process_info(collector, &runtime->info, process_fd, family.pids[i]);
         add_children(&family, process_fd);
         close(process_fd);
     }
@@ -122,7 +122,7 @@ void containers_post_hidden(const struct collector *collector)
     for (size_t i = 0; i < collector->watch_count; i++) {
         const struct watch *watch = collector->watches[i];
 
-        if (watch->loader.process_fd >= 0 && is_runtime(watch->card.executable))
+        if (watch->loader.process_fd >= 0 && is_runtime(watch->info.executable))
             look_below(collector, watch);
     }
 }

@@ -38,7 +38,7 @@ struct process_details {
     bool latest_blocked;
     uint32_t crash_signal;
     uint32_t crash_call;
-    uint32_t crash_spot;
+    uint32_t crash_address;
 
     uint64_t stopped_us;
     uint64_t region_calls_dropped;
@@ -64,7 +64,7 @@ struct named_region_row {
 };
 
 /* One instruction in which a run's samples fell. */
-struct spot_row {
+struct address_row {
     uint64_t address;
     uint32_t leader;
     uint32_t function;

@@ -96,22 +96,22 @@ void details_add_sample(struct collector *collector, struct watch *watch, uint32
 {
     struct state *state = collector->state;
     struct process_details *row = &watch->row->details;
-    struct spot_row spot = {.address = address,
-                            .leader = leader_of(state, watch->row),
-                            .function = state->calls[call].function};
+    struct address_row sampled = {.address = address,
+                                  .leader = leader_of(state, watch->row),
+                                  .function = state->calls[call].function};
     uint32_t slot = state->threads[thread].slot;
     uint32_t number;
 
-    number = state_is_tight(state) ? state_find(state, TABLE_SPOTS, &spot)
-                                   : state_find_or_add(state, TABLE_SPOTS, &spot);
+    number = state_is_tight(state) ? state_find(state, TABLE_ADDRESSES, &sampled)
+                                   : state_find_or_add(state, TABLE_ADDRESSES, &sampled);
     if (number)
-        state->spots[number].cpu_ns += cpu_ns;
+        state->addresses[number].cpu_ns += cpu_ns;
     if (slot == 0)
         timeline_add_sample(call, cpu_ns);
     /* The crash is its thread's last sample. */
     if (watch_slot(watch, slot)->crash_signal) {
         row->crash_call = call;
-        row->crash_spot = number;
+        row->crash_address = number;
         row->crash_signal = watch_slot(watch, slot)->crash_signal % NSIG;
     }
 }
@@ -270,7 +270,7 @@ void details_update(struct collector *collector, struct watch *watch)
 {
     struct details *details = &watch->details;
     bool lives = watch->remote && !watch->ended;
-    bool due = is_due(collector, details->polled_ns, watch->card.start_ns);
+    bool due = is_due(collector, details->polled_ns, watch->info.start_ns);
 
     if (watch->thread_count == 0)
         return;
@@ -318,7 +318,7 @@ void details_end_round(struct collector *collector)
 
         if (watch->details.met && !watch->ended) {
             node_rss_kib += watch->details.rss_kib;
-            youngest_ns = greater(youngest_ns, watch->card.start_ns);
+            youngest_ns = greater(youngest_ns, watch->info.start_ns);
         }
     }
     if (!youngest_ns || !is_due(collector, collector->node_polled_ns, youngest_ns))
@@ -332,7 +332,7 @@ void details_end_round(struct collector *collector)
         if (!row || watch->ended)
             continue;
         row->node_peak_kib = greater(row->node_peak_kib, node_rss_kib);
-        if (watch->card.start_ns <= collector->node_polled_ns) {
+        if (watch->info.start_ns <= collector->node_polled_ns) {
             row->energy_ns += energy.ns;
             row->energy_uj += energy.uj;
         }

@@ -30,7 +30,7 @@ void ending_settle(struct watch *watch)
     row->ending_code = header->exit_status & 0xff;
     ending_note_cpu(row, header->user_us, header->system_us);
     /* The kernel's peak spans an exec, so it is this program's only if it rose. */
-    if (header->peak_rss_kib > watch->card.peak_rss_kib_before)
+    if (header->peak_rss_kib > watch->info.peak_rss_kib_before)
         row->peak_rss_kib = greater(row->peak_rss_kib, lesser(header->peak_rss_kib, 1ULL << 48));
 }
 
@@ -46,11 +46,11 @@ static struct process_row *find_latest(struct state *state, uint64_t pid_namespa
     return NULL;
 }
 
-void ending_note_exec(struct state *state, const struct card *card)
+void ending_note_exec(struct state *state, const struct process_info *info)
 {
-    struct process_row *row = find_latest(state, card->pid_namespace, card->pid, card->start_ns);
+    struct process_row *row = find_latest(state, info->pid_namespace, info->pid, info->start_ns);
 
-    if (row && row->ending == ENDING__UNKNOWN && card->start_ns < row->end_ns + EXEC_GAP_NS_MAX)
+    if (row && row->ending == ENDING__UNKNOWN && info->start_ns < row->end_ns + EXEC_GAP_NS_MAX)
         row->ending = ENDING__EXEC;
 }
 
@@ -95,7 +95,8 @@ void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid,
         note_status(state, row, wait_status);
 }
 
-static void apply_event(struct state *state, const struct card *parent, const struct event *event)
+static void apply_event(struct state *state, const struct process_info *parent,
+                        const struct event *event)
 {
     struct process_row *row = find_latest(state, parent->pid_namespace, event->pid, UINT64_MAX);
 
@@ -118,7 +119,7 @@ void ending_read_events(struct state *state, struct watch *watch)
 
         if (event->number != tail + 1)
             break;
-        apply_event(state, &watch->card, event);
+        apply_event(state, &watch->info, event);
         header->event_tail = tail + 1;
     }
 }

@@ -7,8 +7,8 @@
 /* For a process that has gone. */
 void ending_settle(struct watch *watch);
 
-/* Marks the program, if any, that the process on `card` ran before. */
-void ending_note_exec(struct state *state, const struct card *card);
+/* Marks the program, if any, that the process on `info` ran before. */
+void ending_note_exec(struct state *state, const struct process_info *info);
 
 /* Applies what a process noted of its children, up to the start of this round. */
 void ending_read_events(struct state *state, struct watch *watch);

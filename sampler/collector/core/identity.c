@@ -8,15 +8,16 @@
 
 /* Hydra (MPICH, Intel MPI) names its launch in no variable, but all of a launch's proxies report to
  * one port. Where that is not seen, the step tells launches apart. */
-static void find_proxy(struct identity *identity, const struct card *card, const char *inherited)
+static void find_proxy(struct identity *identity, const struct process_info *info,
+                       const char *inherited)
 {
     static const char *const options[] = {"--control-port ", "--upstream-port "};
 
     snprintf(identity->proxy, sizeof identity->proxy, "%s", inherited);
-    if (!strstr(text_file_name(card->executable), "_proxy"))
+    if (!strstr(text_file_name(info->executable), "_proxy"))
         return;
     for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
-        const char *value = strstr(card->command, options[i]);
+        const char *value = strstr(info->command, options[i]);
 
         if (value) {
             value += strlen(options[i]);
@@ -34,40 +35,40 @@ static void set_rank(struct identity *identity, Launcher launcher, uint32_t rank
 }
 
 /* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher's daemons. */
-static void find_rank(struct identity *identity, const struct card *card,
+static void find_rank(struct identity *identity, const struct process_info *info,
                       const struct collector_settings *step)
 {
-    const uint32_t *value = card->variables;
+    const uint32_t *value = info->variables;
     bool in_srun = step->step_tasks > 0;
     size_t size = sizeof identity->launch;
 
-    if (value[CARD_OPEN_MPI_RANK] < LIMIT_RANKS) {
-        set_rank(identity, LAUNCHER__OPEN_MPI, value[CARD_OPEN_MPI_RANK],
-                 value[CARD_OPEN_MPI_SIZE]);
-        snprintf(identity->launch, size, "openmpi:%s", card->pmix_namespace);
-    } else if (value[CARD_PMI_RANK] < LIMIT_RANKS && (identity->proxy[0] || !in_srun)) {
-        set_rank(identity, LAUNCHER__PMI, value[CARD_PMI_RANK], value[CARD_PMI_SIZE]);
+    if (value[VARIABLE_OPEN_MPI_RANK] < LIMIT_RANKS) {
+        set_rank(identity, LAUNCHER__OPEN_MPI, value[VARIABLE_OPEN_MPI_RANK],
+                 value[VARIABLE_OPEN_MPI_SIZE]);
+        snprintf(identity->launch, size, "openmpi:%s", info->pmix_namespace);
+    } else if (value[VARIABLE_PMI_RANK] < LIMIT_RANKS && (identity->proxy[0] || !in_srun)) {
+        set_rank(identity, LAUNCHER__PMI, value[VARIABLE_PMI_RANK], value[VARIABLE_PMI_SIZE]);
         snprintf(identity->launch, size, "pmi:%s", identity->proxy);
-    } else if (value[CARD_PMI_RANK] < LIMIT_RANKS) {
-        set_rank(identity, LAUNCHER__SLURM, value[CARD_PMI_RANK], value[CARD_PMI_SIZE]);
-    } else if (value[CARD_PMIX_RANK] < LIMIT_RANKS
-               && !text_starts_with(card->pmix_namespace, "slurm.")) {
-        set_rank(identity, LAUNCHER__PMIX, value[CARD_PMIX_RANK], 0);
-        snprintf(identity->launch, size, "pmix:%s", card->pmix_namespace);
-    } else if (value[CARD_SLURM_RANK] < LIMIT_RANKS && in_srun) {
-        set_rank(identity, LAUNCHER__SLURM, value[CARD_SLURM_RANK], step->step_tasks);
+    } else if (value[VARIABLE_PMI_RANK] < LIMIT_RANKS) {
+        set_rank(identity, LAUNCHER__SLURM, value[VARIABLE_PMI_RANK], value[VARIABLE_PMI_SIZE]);
+    } else if (value[VARIABLE_PMIX_RANK] < LIMIT_RANKS
+               && !text_starts_with(info->pmix_namespace, "slurm.")) {
+        set_rank(identity, LAUNCHER__PMIX, value[VARIABLE_PMIX_RANK], 0);
+        snprintf(identity->launch, size, "pmix:%s", info->pmix_namespace);
+    } else if (value[VARIABLE_SLURM_RANK] < LIMIT_RANKS && in_srun) {
+        set_rank(identity, LAUNCHER__SLURM, value[VARIABLE_SLURM_RANK], step->step_tasks);
     }
     if (identity->launcher == LAUNCHER__SLURM)
         snprintf(identity->launch, size, "step:%u", step->step_id);
 }
 
-void identity_find(struct identity *identity, const struct card *card,
+void identity_find(struct identity *identity, const struct process_info *info,
                    const struct identity *parent, const char *last_proxy,
                    const struct collector_settings *step)
 {
     *identity = (struct identity){.launcher = LAUNCHER__NONE};
-    find_proxy(identity, card, parent ? parent->proxy : last_proxy);
-    find_rank(identity, card, step);
+    find_proxy(identity, info, parent ? parent->proxy : last_proxy);
+    find_rank(identity, info, step);
     identity->task = parent && identity->launcher != LAUNCHER__NONE
                      && strcmp(identity->launch, parent->launch) != 0;
 }

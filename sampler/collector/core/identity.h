@@ -16,7 +16,7 @@ struct identity {
 };
 
 /* `parent` is NULL if the parent is not known; `last_proxy` then stands in for its proxy. */
-void identity_find(struct identity *identity, const struct card *card,
+void identity_find(struct identity *identity, const struct process_info *info,
                    const struct identity *parent, const char *last_proxy,
                    const struct collector_settings *step);
 

@@ -307,7 +307,7 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
-        ledgers_add_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
+        traffic_add_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
         snapshot_add_details(collector, &snapshot.profile, &snapshot.arena);
         whole = annotations_describe(collector->state, &snapshot.profile, &snapshot.arena);
     }

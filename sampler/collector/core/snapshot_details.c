@@ -14,21 +14,22 @@ static char *text(const struct state *state, uint32_t number)
     return (char *)state_text(state, number);
 }
 
-static ProfileLine *describe_line(const struct state *state, const struct spot_row *spot,
+static ProfileLine *describe_line(const struct state *state, const struct address_row *sampled,
                                   struct arena *arena)
 {
-    ProfileLine *line = spot->looked_up && spot->line ? arena_array(arena, 1, sizeof *line) : NULL;
+    ProfileLine *line =
+        sampled->looked_up && sampled->line ? arena_array(arena, 1, sizeof *line) : NULL;
 
     if (!line)
         return NULL;
     profile_line__init(line);
-    line->function = spot->function - 1;
-    line->cpu_us = lesser(spot->cpu_ns / NS_PER_US, LIMIT_DURATION_US * LIMIT_THREADS);
-    line->file = text(state, spot->file);
-    line->line = spot->line;
-    line->inlined = text(state, spot->inlined);
-    line->call_file = text(state, spot->call_file);
-    line->call_line = spot->call_line;
+    line->function = sampled->function - 1;
+    line->cpu_us = lesser(sampled->cpu_ns / NS_PER_US, LIMIT_DURATION_US * LIMIT_THREADS);
+    line->file = text(state, sampled->file);
+    line->line = sampled->line;
+    line->inlined = text(state, sampled->inlined);
+    line->call_file = text(state, sampled->call_file);
+    line->call_line = sampled->call_line;
     return line;
 }
 
@@ -63,14 +64,14 @@ static void describe_process(const struct state *state, struct process_details *
     process->stdin_unseen = row->stdin_unseen;
     process->tag = text(state, row->tag);
     process->loaded_modules = text(state, row->loaded_modules);
-    if (row->crash_spot)
-        process->crash_line = describe_line(state, &state->spots[row->crash_spot], arena);
+    if (row->crash_address)
+        process->crash_line = describe_line(state, &state->addresses[row->crash_address], arena);
 }
 
-static int compare_lines(const void *left_spot, const void *right_spot)
+static int compare_lines(const void *left_address, const void *right_address)
 {
-    const struct spot_row *a = left_spot;
-    const struct spot_row *b = right_spot;
+    const struct address_row *a = left_address;
+    const struct address_row *b = right_address;
 
     return ORDER(a->leader, b->leader)
                ?: ORDER(a->function, b->function)
@@ -80,51 +81,52 @@ static int compare_lines(const void *left_spot, const void *right_spot)
                ?: ORDER(a->call_line, b->call_line) ?: ORDER(a->call_file, b->call_file);
 }
 
-static int compare_times(const void *left_spot, const void *right_spot)
+static int compare_times(const void *left_address, const void *right_address)
 {
-    const struct spot_row *a = left_spot;
-    const struct spot_row *b = right_spot;
+    const struct address_row *a = left_address;
+    const struct address_row *b = right_address;
 
     return ORDER(b->cpu_ns, a->cpu_ns);
 }
 
-/* Leaves one spot for each line, heaviest first, and returns how many. */
-static size_t fold_spots(const struct state *state, struct spot_row *spots)
+/* Leaves one sampled address for each line, heaviest first, and returns how many. */
+static size_t fold_addresses(const struct state *state, struct address_row *addresses)
 {
     size_t count = 0;
     size_t kept = 0;
 
-    for (uint32_t number = 1; number <= state_count(state, TABLE_SPOTS); number++) {
-        if (state->spots[number].looked_up && state->spots[number].line)
-            spots[count++] = state->spots[number];
+    for (uint32_t number = 1; number <= state_count(state, TABLE_ADDRESSES); number++) {
+        if (state->addresses[number].looked_up && state->addresses[number].line)
+            addresses[count++] = state->addresses[number];
     }
-    qsort(spots, count, sizeof *spots, compare_lines);
+    qsort(addresses, count, sizeof *addresses, compare_lines);
     for (size_t i = 0; i < count; i++) {
-        if (kept > 0 && compare_lines(&spots[kept - 1], &spots[i]) == 0)
-            spots[kept - 1].cpu_ns += spots[i].cpu_ns;
+        if (kept > 0 && compare_lines(&addresses[kept - 1], &addresses[i]) == 0)
+            addresses[kept - 1].cpu_ns += addresses[i].cpu_ns;
         else
-            spots[kept++] = spots[i];
+            addresses[kept++] = addresses[i];
     }
-    qsort(spots, kept, sizeof *spots, compare_times);
+    qsort(addresses, kept, sizeof *addresses, compare_times);
     return kept;
 }
 
 static void add_lines(const struct state *state, NodeProfile *profile, struct arena *arena)
 {
-    struct spot_row *spots = calloc(state_count(state, TABLE_SPOTS) + 1UL, sizeof *spots);
-    size_t count = spots ? fold_spots(state, spots) : 0;
+    struct address_row *addresses =
+        calloc(state_count(state, TABLE_ADDRESSES) + 1UL, sizeof *addresses);
+    size_t count = addresses ? fold_addresses(state, addresses) : 0;
 
     for (size_t i = 0; i < count; i++) {
-        ProfileProcess *leader = profile->processes[spots[i].leader - 1];
+        ProfileProcess *leader = profile->processes[addresses[i].leader - 1];
         ProfileLine *line;
 
         if (!leader->lines)
             leader->lines = arena_array(arena, LINES_PER_RUN, sizeof(ProfileLine *));
         if (leader->lines && leader->n_lines < LINES_PER_RUN
-            && (line = describe_line(state, &spots[i], arena)))
+            && (line = describe_line(state, &addresses[i], arena)))
             leader->lines[leader->n_lines++] = line;
     }
-    free(spots);
+    free(addresses);
 }
 
 void snapshot_add_details(const struct collector *collector, NodeProfile *profile,

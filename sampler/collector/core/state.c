@@ -34,10 +34,10 @@ static const struct {
     [TABLE_TIMES] = {sizeof(struct time_row), 2000000},
     [TABLE_THREADS] = {sizeof(struct thread_row), 200000},
     [TABLE_PROCESSES] = {sizeof(struct process_row), LIMIT_PROCESSES},
-    [TABLE_SPOTS] = {sizeof(struct spot_row), 60000},
+    [TABLE_ADDRESSES] = {sizeof(struct address_row), 60000},
     [TABLE_TIMELINES] = {sizeof(struct timeline_row), 1536},
     [TABLE_REGIONS] = {sizeof(struct named_region_row), 100000},
-    [TABLE_LEDGERS] = {1, 32 * MIB},
+    [TABLE_TRAFFIC] = {1, 32 * MIB},
 };
 
 static size_t whole_pieces(size_t bytes)
@@ -75,7 +75,7 @@ static uint64_t key_of(enum table table, const void *row)
     const struct call_row *call = row;
     const struct time_row *time = row;
     const struct thread_row *thread = row;
-    const struct spot_row *spot = row;
+    const struct address_row *sampled = row;
     const struct named_region_row *region = row;
 
     switch (table) {
@@ -89,8 +89,8 @@ static uint64_t key_of(enum table table, const void *row)
         return pair(time->thread, time->call);
     case TABLE_THREADS:
         return pair(thread->process, thread->slot);
-    case TABLE_SPOTS:
-        return hash_bytes(0, spot, offsetof(struct spot_row, cpu_ns));
+    case TABLE_ADDRESSES:
+        return hash_bytes(0, sampled, offsetof(struct address_row, cpu_ns));
     case TABLE_REGIONS:
         return pair(region->process, region->index);
     case TABLE_TIMELINES:
@@ -178,9 +178,9 @@ uint32_t state_add_text(struct state *state, const char *text)
     return number;
 }
 
-uint32_t state_add_ledger(struct state *state, const void *packed, size_t size)
+uint32_t state_add_traffic(struct state *state, const void *packed, size_t size)
 {
-    return append(state, TABLE_LEDGERS, packed, size);
+    return append(state, TABLE_TRAFFIC, packed, size);
 }
 
 static void take_up(struct state *state)
@@ -204,7 +204,7 @@ static void begin_afresh(struct state *state)
     state->totals->processes_lost = lost;
     state->totals->greatest_slowdown = 1;
     state->totals->epoch_offset_ns = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
-    state->header->magic = CARD_MAGIC;
+    state->header->magic = PROCESS_INFO_MAGIC;
 }
 
 static void *map_state_file(struct state *state, int folder_fd)
@@ -212,7 +212,8 @@ static void *map_state_file(struct state *state, int folder_fd)
     size_t size = table_offset(TABLES);
 
     state->fd = openat(folder_fd, STATE_FILE_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    if (state->fd >= 0 && size <= card_file_size_limit() && ftruncate(state->fd, (off_t)size) == 0
+    if (state->fd >= 0 && size <= process_file_size_limit()
+        && ftruncate(state->fd, (off_t)size) == 0
         && posix_fallocate(state->fd, 0, PIECE_BYTES) == 0)
         return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, state->fd, 0);
     close_if_open(state->fd);
@@ -241,11 +242,11 @@ struct state *state_open(int folder_fd, size_t budget)
     state->times = row_at(state, TABLE_TIMES, 0);
     state->threads = row_at(state, TABLE_THREADS, 0);
     state->processes = row_at(state, TABLE_PROCESSES, 0);
-    state->spots = row_at(state, TABLE_SPOTS, 0);
+    state->addresses = row_at(state, TABLE_ADDRESSES, 0);
     state->timelines = row_at(state, TABLE_TIMELINES, 0);
     state->regions = row_at(state, TABLE_REGIONS, 0);
-    state->ledgers = row_at(state, TABLE_LEDGERS, 0);
-    if (state->header->magic == CARD_MAGIC)
+    state->traffic = row_at(state, TABLE_TRAFFIC, 0);
+    if (state->header->magic == PROCESS_INFO_MAGIC)
         take_up(state);
     else
         begin_afresh(state);

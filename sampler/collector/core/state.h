@@ -96,9 +96,9 @@ struct process_row {
     uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
     uint64_t oom_kills; /* that count, while it lived */
     struct process_details details;
-    bool has_ledger; /* once it has ended; if the next is 0 there was no room for it */
-    uint32_t ledger; /* where in `ledgers` its packed ProfileTraffic begins */
-    uint32_t ledger_size;
+    bool has_traffic; /* once it has ended; if the next is 0 there was no room for it */
+    uint32_t traffic; /* where in `traffic` its packed ProfileTraffic begins */
+    uint32_t traffic_size;
 };
 
 enum table {
@@ -109,10 +109,10 @@ enum table {
     TABLE_TIMES,
     TABLE_THREADS,
     TABLE_PROCESSES,
-    TABLE_SPOTS,
+    TABLE_ADDRESSES,
     TABLE_TIMELINES,
     TABLE_REGIONS,
-    TABLE_LEDGERS,
+    TABLE_TRAFFIC,
     TABLES
 };
 
@@ -136,10 +136,10 @@ struct state {
     struct time_row *times;
     struct thread_row *threads;
     struct process_row *processes;
-    struct spot_row *spots;
+    struct address_row *addresses;
     struct timeline_row *timelines;
     struct named_region_row *regions;
-    uint8_t *ledgers;
+    uint8_t *traffic;
 
     /* Private to state.c. */
     struct state_header *header;
@@ -157,16 +157,16 @@ void state_close(struct state *state);
 uint32_t state_count(const struct state *state, enum table table);
 
 /* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
- * function, a time its thread and call, a thread its process and slot, a process its id, a spot its
- * leader, function and address, a timeline its process, a region its process and index. `row`
- * needs only those fields for state_find. */
+ * function, a time its thread and call, a thread its process and slot, a process its id, a sampled
+ * address its leader, function and address, a timeline its process, a region its process and index.
+ * `row` needs only those fields for state_find. */
 uint32_t state_find(const struct state *state, enum table table, const void *row);
 uint32_t state_find_or_add(struct state *state, enum table table, const void *row);
 
 uint32_t state_add_text(struct state *state, const char *text);
 const char *state_text(const struct state *state, uint32_t text);
 
-uint32_t state_add_ledger(struct state *state, const void *packed, size_t size);
+uint32_t state_add_traffic(struct state *state, const void *packed, size_t size);
 
 /* Whether what room is left should be kept for short stacks and for processes. */
 bool state_is_tight(const struct state *state);

@@ -59,8 +59,8 @@ static void meet_thread(const struct collector *collector, const struct watch *w
     pid_t tid = (pid_t)slot->tid;
     char name[64];
 
-    if (watch->card.pid_namespace != collector->pid_namespace)
-        tid = procfs_translate(watch->loader.process_fd, "task", watch->card.pid_namespace,
+    if (watch->info.pid_namespace != collector->pid_namespace)
+        tid = procfs_translate(watch->loader.process_fd, "task", watch->info.pid_namespace,
                                slot->tid);
     thread->tid = tid;
     snprintf(name, sizeof name, "task/%d/schedstat", tid);
@@ -188,7 +188,7 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     blocked_ns = blocked_time(row, slot, &schedule, now_ns);
     if (!thread->looked_ns && now_ns - last_ns > NS_PER_S) {
         /* A collector before us has dealt with the past, or nobody can any more. */
-        thread->sightings.settled_ns = thread->blocked_ns = blocked_ns;
+        thread->blocked_samples.settled_ns = thread->blocked_ns = blocked_ns;
         last_ns = now_ns;
     }
     was_suspended = thread->suspended;
@@ -196,18 +196,18 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     /* A suspended job's code is not slow: like a busy node's, it is kept from its cores. */
     if ((was_suspended || thread->suspended) && blocked_ns > thread->blocked_ns) {
         row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
-        thread->sightings.settled_ns += blocked_ns - thread->blocked_ns;
+        thread->blocked_samples.settled_ns += blocked_ns - thread->blocked_ns;
     }
     row->blocked_samples += call != 0 && !catalog_is_stopped(collector->state, call);
     restless = schedule.turns != thread->schedule.turns
                && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
     /* If we were suspended ourselves, two looks say nothing of what a thread did between them. */
-    sightings_add(&thread->sightings, thread->blocked_call, call,
-                  schedule.turns == thread->schedule.turns
-                      ? now_ns - last_ns
-                      : lesser(now_ns - last_ns, GAP_NS_OTHER_MAX * collector->slowdown));
-    if (sightings_are_due(&thread->sightings))
-        sightings_settle(&thread->sightings, collector->state, thread->row, blocked_ns);
+    blocked_samples_add(&thread->blocked_samples, thread->blocked_call, call,
+                        schedule.turns == thread->schedule.turns
+                            ? now_ns - last_ns
+                            : lesser(now_ns - last_ns, GAP_NS_OTHER_MAX * collector->slowdown));
+    if (blocked_samples_are_due(&thread->blocked_samples))
+        blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row, blocked_ns);
     thread->blocked_call = call;
     thread->gap_ns = restless ? 0
                               : lesser(thread->gap_ns + (now_ns - last_ns) / 4,
@@ -227,7 +227,8 @@ static void look_if_due(struct collector *collector, struct watch *watch, uint32
     uint32_t turn = slot->turn;
 
     if (turn != thread->turn) {
-        sightings_settle(&thread->sightings, collector->state, thread->row, thread->blocked_ns);
+        blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row,
+                               thread->blocked_ns);
         forget_thread(thread);
         thread->turn = turn;
         if (turn % 2)
@@ -258,16 +259,16 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
     uint64_t wait_ns = 0;
 
     if (turn % 2) {
-        wall_ns = excess(watch->row->end_ns, index == 0 ? watch->card.start_ns : slot->start_ns);
+        wall_ns = excess(watch->row->end_ns, index == 0 ? watch->info.start_ns : slot->start_ns);
         cpu_ns = greater(slot->cpu_ns, excess(schedule.cpu_ns, slot->cpu_ns_before));
         wait_ns = own_core_wait(row, greater(slot->core_wait_ns, schedule.core_wait_ns),
                                 excess(wall_ns, cpu_ns));
     }
     if ((watch->ended || collector->answering) && turn % 2 && turn == thread->turn) {
-        sightings_add(&thread->sightings, thread->blocked_call, 0,
-                      excess(watch->row->end_ns, thread->looked_ns));
-        sightings_settle(&thread->sightings, collector->state, thread->row,
-                         (int64_t)excess(wall_ns, cpu_ns + wait_ns));
+        blocked_samples_add(&thread->blocked_samples, thread->blocked_call, 0,
+                            excess(watch->row->end_ns, thread->looked_ns));
+        blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row,
+                               (int64_t)excess(wall_ns, cpu_ns + wait_ns));
     }
     wall_ns += slot->past_wall_ns;
     cpu_ns += slot->past_cpu_ns;

@@ -28,21 +28,21 @@
 #define UNREADY_S_MAX 5
 #define POLL_GAP_NS NS_PER_S
 
-static bool read_card(int fd, struct card *card, uint64_t now_ns)
+static bool read_process_info(int fd, struct process_info *info, uint64_t now_ns)
 {
     uint64_t magic = 0;
 
     /* The magic is written last, so it is read first. */
-    if (pread(fd, &magic, sizeof magic, 0) != sizeof magic || magic != CARD_MAGIC
-        || pread(fd, card, sizeof *card, 0) != sizeof *card)
+    if (pread(fd, &magic, sizeof magic, 0) != sizeof magic || magic != PROCESS_INFO_MAGIC
+        || pread(fd, info, sizeof *info, 0) != sizeof *info)
         return false;
-    card->pmix_namespace[sizeof card->pmix_namespace - 1] = '\0';
-    card->executable[sizeof card->executable - 1] = '\0';
-    card->command[sizeof card->command - 1] = '\0';
-    card->obstacle = card->obstacle <= OBSTACLE_HIDDEN ? card->obstacle : OBSTACLE_UNEXPLAINED;
+    info->pmix_namespace[sizeof info->pmix_namespace - 1] = '\0';
+    info->executable[sizeof info->executable - 1] = '\0';
+    info->command[sizeof info->command - 1] = '\0';
+    info->obstacle = info->obstacle <= OBSTACLE_HIDDEN ? info->obstacle : OBSTACLE_UNEXPLAINED;
     /* A process in a time namespace has another clock. */
-    if (card->start_ns > now_ns || now_ns - card->start_ns > LIMIT_DURATION_US * NS_PER_US / 2)
-        card->start_ns = now_ns;
+    if (info->start_ns > now_ns || now_ns - info->start_ns > LIMIT_DURATION_US * NS_PER_US / 2)
+        info->start_ns = now_ns;
     return true;
 }
 
@@ -80,20 +80,20 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
     watch->fd = open_file(dirfd(collector->folder), name);
     if (watch->fd < 0 || fstat(watch->fd, &status) < 0)
         outcome = WATCH_NOT_READY;
-    else if (!read_card(watch->fd, &watch->card, clock_ns(CLOCK_MONOTONIC)))
+    else if (!read_process_info(watch->fd, &watch->info, clock_ns(CLOCK_MONOTONIC)))
         outcome = time(NULL) - status.st_mtime < UNREADY_S_MAX ? WATCH_NOT_READY : WATCH_USELESS;
-    else if (watch->card.obstacle != OBSTACLE_NONE || map_segment(watch, &status))
+    else if (watch->info.obstacle != OBSTACLE_NONE || map_segment(watch, &status))
         outcome = WATCH_OPENED;
     if (outcome != WATCH_OPENED) {
         watch_close(watch);
         return outcome;
     }
     snprintf(watch->name, sizeof watch->name, "%s", name);
-    watch->card.id = strtoull(name, NULL, 16);
-    if (watch->card.pid_namespace == CARD_TRACERS_NAMESPACE)
-        watch->card.pid_namespace = collector->pid_namespace;
-    watch->alive_ns = watch->loader.start_ns = watch->card.start_ns;
-    watch->loader.executable = watch->card.executable;
+    watch->info.id = strtoull(name, NULL, 16);
+    if (watch->info.pid_namespace == PROCESS_INFO_TRACERS_NAMESPACE)
+        watch->info.pid_namespace = collector->pid_namespace;
+    watch->alive_ns = watch->loader.start_ns = watch->info.start_ns;
+    watch->loader.executable = watch->info.executable;
     *opened = watch;
     return outcome;
 }
@@ -139,11 +139,11 @@ static bool holds_its_segment(const struct watch *watch)
 /* A pid is believed only if that process has the segment mapped. */
 static void find_process(struct collector *collector, struct watch *watch)
 {
-    const struct card *card = &watch->card;
-    pid_t pid = (pid_t)card->pid;
+    const struct process_info *info = &watch->info;
+    pid_t pid = (pid_t)info->pid;
 
-    if (card->pid_namespace != collector->pid_namespace)
-        pid = procfs_translate(AT_FDCWD, "/proc", card->pid_namespace, card->pid);
+    if (info->pid_namespace != collector->pid_namespace)
+        pid = procfs_translate(AT_FDCWD, "/proc", info->pid_namespace, info->pid);
     watch->loader.process_fd = pid > 0 ? procfs_open(pid) : -1;
     if (watch->loader.process_fd < 0 || !watch->header)
         return;
@@ -193,32 +193,32 @@ static bool deserves_row(const struct collector *collector, const struct watch *
     if (doublings == 0 && !watch->header)
         return true;
     return watch->identity.task || (watch->header && watch_slot(watch, 0)->crash_signal)
-           || watch->alive_ns - watch->card.start_ns >= BRIEF_WALL_NS << doublings
+           || watch->alive_ns - watch->info.start_ns >= BRIEF_WALL_NS << doublings
            || cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
 }
 
 static struct process_row *add_row(struct state *state, const struct watch *watch)
 {
-    const struct card *card = &watch->card;
+    const struct process_info *info = &watch->info;
     struct process_row row = {
-        .id = card->id,
-        .pid_namespace = card->pid_namespace,
-        .pid = card->pid,
-        .parent_pid = card->parent_pid,
-        .program = state_add_text(state, text_file_name(card->executable)),
-        .command = state_add_text(state, card->command),
+        .id = info->id,
+        .pid_namespace = info->pid_namespace,
+        .pid = info->pid,
+        .parent_pid = info->parent_pid,
+        .program = state_add_text(state, text_file_name(info->executable)),
+        .command = state_add_text(state, info->command),
         .launch = state_add_text(state, watch->identity.launch),
         .launcher = watch->identity.launcher,
         .rank = watch->identity.rank,
         .launch_ranks = watch->identity.ranks,
         .task = watch->identity.task,
         .forked_from =
-            state_find(state, TABLE_PROCESSES, &(struct process_row){.id = card->forked_from_id}),
-        .obstacle = card->obstacle,
-        .start_ns = card->start_ns,
-        .end_ns = card->start_ns,
-        .user_us_before = card->user_us_before,
-        .system_us_before = card->system_us_before,
+            state_find(state, TABLE_PROCESSES, &(struct process_row){.id = info->forked_from_id}),
+        .obstacle = info->obstacle,
+        .start_ns = info->start_ns,
+        .end_ns = info->start_ns,
+        .user_us_before = info->user_us_before,
+        .system_us_before = info->system_us_before,
     };
     uint32_t number = state_find_or_add(state, TABLE_PROCESSES, &row);
 
@@ -228,7 +228,7 @@ static struct process_row *add_row(struct state *state, const struct watch *watc
 /* One program has one name, by whichever link it was started. */
 static void resolve_executable(struct watch *watch)
 {
-    char *executable = watch->card.executable;
+    char *executable = watch->info.executable;
     char path[PATH_MAX] = "";
 
     if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
@@ -236,7 +236,7 @@ static void resolve_executable(struct watch *watch)
         procfs_drop_deleted_mark(path);
     else if (!realpath(executable, path))
         return;
-    if (strlen(path) < sizeof watch->card.executable)
+    if (strlen(path) < sizeof watch->info.executable)
         memcpy(executable, path, strlen(path) + 1);
 }
 
@@ -244,7 +244,7 @@ static void give_row(struct collector *collector, struct watch *watch, uint64_t 
 {
     struct state *state = collector->state;
     uint32_t number =
-        state_find(state, TABLE_PROCESSES, &(struct process_row){.id = watch->card.id});
+        state_find(state, TABLE_PROCESSES, &(struct process_row){.id = watch->info.id});
 
     if (!number && !deserves_row(collector, watch, cpu_ns))
         return;
@@ -334,7 +334,7 @@ void watch_update(struct collector *collector, struct watch *watch)
     if (watch->header && (watch->ended || collector->answering))
         annotations_update(collector->state, watch);
     if (watch->ended && watch->header)
-        ledgers_keep(collector->state, watch);
+        traffic_keep(collector->state, watch);
     if (watch->ended)
         ending_settle(watch);
 }

@@ -25,18 +25,18 @@ struct thread_watch {
     uint64_t looked_ns;
     uint64_t gap_ns; /* until the next look */
     int64_t blocked_ns;
-    struct sightings sightings;
+    struct blocked_samples blocked_samples;
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
     bool suspended;
     bool look_again; /* that stack may pass through a file that was just loaded */
 };
 
 struct watch {
-    struct card card; /* our own copy, made safe */
+    struct process_info info; /* our own copy, made safe */
     struct identity identity;
     char name[WATCH_NAME_LENGTH + 1];
     int fd;
-    struct segment_header *header; /* NULL for a card alone */
+    struct segment_header *header; /* NULL for process info alone */
     uint32_t slots;                /* mapped */
     uint32_t events_seen;          /* at the start of this round */
 

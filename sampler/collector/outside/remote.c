@@ -70,7 +70,7 @@ bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size
 static void release_images(struct remote *remote, struct image *images, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        pins_let_go(&remote->catalog->pins, images[i].pin);
+        held_files_let_go(&remote->catalog->held_files, images[i].held);
         free(images[i].path);
     }
     free(images);
@@ -111,8 +111,8 @@ static void add_image(struct remote *remote, struct buffer *images, const struct
     if (!image.path || buffer_append(images, &image, sizeof image) < 0) {
         free(image.path);
     } else if (code->path[0] == '/') {
-        ((struct image *)(images->data + images->size))[-1].pin =
-            pins_hold(&remote->catalog->pins, remote->loader->process_fd, code->path, code->inode);
+        ((struct image *)(images->data + images->size))[-1].held = held_files_take(
+            &remote->catalog->held_files, remote->loader->process_fd, code->path, code->inode);
     }
 }
 

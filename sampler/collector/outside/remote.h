@@ -13,7 +13,7 @@ struct image {
     uintptr_t end;
     uintptr_t header; /* where the file's first page is */
     char *path;
-    struct pin *pin;
+    struct held_file *held;
 
     /* Read when an address first falls in it. */
     bool examined;

@@ -70,7 +70,8 @@ static int open_by_build_id(struct catalog *catalog, const struct module *module
     if (fd >= 0 && file_has_build_id(fd, module->build_id, module->build_id_size))
         return fd;
     close_if_open(fd);
-    return pins_open_by_build_id(&catalog->pins, module->build_id, module->build_id_size);
+    return held_files_open_by_build_id(&catalog->held_files, module->build_id,
+                                       module->build_id_size);
 }
 
 /* With no build id, a file is the one that was loaded if it is older than the process. Its identity

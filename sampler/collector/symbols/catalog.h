@@ -10,7 +10,7 @@
 struct catalog {
     struct state *state;
     const char *debug_dirs;
-    struct pins pins;
+    struct held_files held_files;
     uint64_t loading_cpu_ns; /* spent on reading symbols, once for each file */
     struct symbols *symbols[LIMIT_MODULES + 1];
     bool tried[LIMIT_MODULES + 1];

@@ -52,40 +52,43 @@ static int open_unless_it_lingers(int process_fd, const char *path)
     return -1;
 }
 
-struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode)
+struct held_file *held_files_take(struct held_files *held_files, int process_fd, const char *path,
+                                  uint64_t inode)
 {
     uint64_t key = hash_bytes(inode, path, strlen(path));
-    struct pin *pin = pins->first;
+    struct held_file *held = held_files->first;
 
-    while (pin && pin->key != key)
-        pin = pin->next;
-    if (!pin && (pin = calloc(1, sizeof *pin))) {
-        *pin = (struct pin){pins->first, key, 0, open_unless_it_lingers(process_fd, path)};
-        pins->first = pin;
+    while (held && held->key != key)
+        held = held->next;
+    if (!held && (held = calloc(1, sizeof *held))) {
+        *held =
+            (struct held_file){held_files->first, key, 0, open_unless_it_lingers(process_fd, path)};
+        held_files->first = held;
     }
-    if (pin)
-        pin->holders++;
-    return pin;
+    if (held)
+        held->holders++;
+    return held;
 }
 
-void pins_let_go(struct pins *pins, struct pin *pin)
+void held_files_let_go(struct held_files *held_files, struct held_file *held)
 {
-    struct pin **link = &pins->first;
+    struct held_file **link = &held_files->first;
 
-    if (!pin || --pin->holders > 0)
+    if (!held || --held->holders > 0)
         return;
-    while (*link != pin)
+    while (*link != held)
         link = &(*link)->next;
-    *link = pin->next;
-    close_if_open(pin->fd);
-    free(pin);
+    *link = held->next;
+    close_if_open(held->fd);
+    free(held);
 }
 
-int pins_open_by_build_id(const struct pins *pins, const uint8_t *build_id, size_t size)
+int held_files_open_by_build_id(const struct held_files *held_files, const uint8_t *build_id,
+                                size_t size)
 {
-    for (const struct pin *pin = pins->first; pin; pin = pin->next) {
-        if (pin->fd >= 0 && file_has_build_id(pin->fd, build_id, size))
-            return fcntl(pin->fd, F_DUPFD_CLOEXEC, 0);
+    for (const struct held_file *held = held_files->first; held; held = held->next) {
+        if (held->fd >= 0 && file_has_build_id(held->fd, build_id, size))
+            return fcntl(held->fd, F_DUPFD_CLOEXEC, 0);
     }
     return -1;
 }

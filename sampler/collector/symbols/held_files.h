@@ -6,24 +6,26 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct pin {
-    struct pin *next;
+struct held_file {
+    struct held_file *next;
     uint64_t key;
     unsigned holders;
     int fd;
 };
 
 /* Start from {0}. */
-struct pins {
-    struct pin *first;
+struct held_files {
+    struct held_file *first;
 };
 
 /* `path` is as the process with the /proc folder `process_fd` sees it. May return NULL. */
-struct pin *pins_hold(struct pins *pins, int process_fd, const char *path, uint64_t inode);
-void pins_let_go(struct pins *pins, struct pin *pin);
+struct held_file *held_files_take(struct held_files *held_files, int process_fd, const char *path,
+                                  uint64_t inode);
+void held_files_let_go(struct held_files *held_files, struct held_file *held);
 
 /* Returns a new descriptor, or -1. */
-int pins_open_by_build_id(const struct pins *pins, const uint8_t *build_id, size_t size);
+int held_files_open_by_build_id(const struct held_files *held_files, const uint8_t *build_id,
+                                size_t size);
 
 /* Opens a regular file by the name that a process has for it, even in a container. */
 int process_file_open(int process_fd, const char *path);

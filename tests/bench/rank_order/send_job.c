@@ -20,7 +20,7 @@
 #define PATIENCE_MS 300000
 
 struct row {
-    ProfileTraffic ledger;
+    ProfileTraffic traffic;
     ProfilePeers sent;
     uint32_t rank_steps[PEERS];
     uint64_t messages[PEERS];
@@ -56,12 +56,12 @@ static ProfileTraffic *fill_row(struct sender *sender, uint32_t rank, struct row
     row->sent.messages = row->messages;
     row->sent.bytes = row->bytes;
     row->sent.n_rank_step = row->sent.n_messages = row->sent.n_bytes = count;
-    profile_traffic__init(&row->ledger);
-    row->ledger.mpi = MPI_COUNTING__EXACT;
-    row->ledger.world_rank = rank;
-    row->ledger.world_size = matrix->ranks;
-    row->ledger.sent = &row->sent;
-    return &row->ledger;
+    profile_traffic__init(&row->traffic);
+    row->traffic.mpi = MPI_COUNTING__EXACT;
+    row->traffic.world_rank = rank;
+    row->traffic.world_size = matrix->ranks;
+    row->traffic.sent = &row->sent;
+    return &row->traffic;
 }
 
 static void make_profile(struct sender *sender, uint32_t node, struct buffer *out)

@@ -27,7 +27,7 @@ in_container() {
     read_report "$JOB_ID"
 }
 
-# A card holds its program as a text of its own; in those of srun and bwrap it is an argument.
+# Process info holds its program as a text of its own; in those of srun and bwrap it is an argument.
 is_known_on() {
     grep --quiet --recursive --text --null-data --line-regexp /app/solver "$RUNTIME_DIR/$1"
 }

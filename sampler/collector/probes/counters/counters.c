@@ -59,7 +59,7 @@ struct counters {
 };
 
 /* Asking the kernel is far cheaper than starting PAPI to hear the same. */
-static NoCounters probe_kernel(void)
+static NoCounters ask_kernel(void)
 {
     struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
                                      .size = sizeof cycles,
@@ -99,7 +99,7 @@ static NoCounters prepare_papi(void)
     if (papi.tried)
         return papi.obstacle;
     papi.tried = true;
-    papi.obstacle = probe_kernel();
+    papi.obstacle = ask_kernel();
     if (papi.obstacle == NO_COUNTERS__COUNTED && !load_papi())
         papi.obstacle = NO_COUNTERS__NO_PAPI;
     getrlimit(RLIMIT_NOFILE, &descriptors);

@@ -21,12 +21,12 @@
 
 #define PATIENCE_MS 700
 #define CHILD_DATA_BYTES (256 * MIB)
-#define SPOTS_AT_ONCE 4000
+#define ADDRESSES_AT_ONCE 4000
 #define SCOPES_MAX 64
 #define MODULE_SHARE_MIN 0.02 /* of the node's samples */
 
 struct answer {
-    uint32_t spot;
+    uint32_t sampled;
     uint32_t line;
     uint32_t call_line;
     char file[512];
@@ -36,32 +36,32 @@ struct answer {
 
 struct query {
     struct catalog *catalog;
-    uint32_t *spots; /* by module and address */
+    uint32_t *addresses; /* by module and address */
     size_t count;
 };
 
-static uint32_t module_of(const struct state *state, uint32_t spot)
+static uint32_t module_of(const struct state *state, uint32_t sampled)
 {
-    return state->functions[state->spots[spot].function].module;
+    return state->functions[state->addresses[sampled].function].module;
 }
 
 static int compare_weights(const void *left, const void *right, void *context)
 {
     const struct state *state = context;
-    uint64_t left_ns = state->spots[*(const uint32_t *)left].cpu_ns;
-    uint64_t right_ns = state->spots[*(const uint32_t *)right].cpu_ns;
+    uint64_t left_ns = state->addresses[*(const uint32_t *)left].cpu_ns;
+    uint64_t right_ns = state->addresses[*(const uint32_t *)right].cpu_ns;
 
     return ORDER(right_ns, left_ns);
 }
 
-static int compare_places(const void *left_spot, const void *right_spot, void *context)
+static int compare_places(const void *left_address, const void *right_address, void *context)
 {
     const struct state *state = context;
-    uint32_t left = *(const uint32_t *)left_spot;
-    uint32_t right = *(const uint32_t *)right_spot;
+    uint32_t left = *(const uint32_t *)left_address;
+    uint32_t right = *(const uint32_t *)right_address;
 
     return ORDER(module_of(state, left), module_of(state, right))
-               ?: ORDER(state->spots[left].address, state->spots[right].address);
+               ?: ORDER(state->addresses[left].address, state->addresses[right].address);
 }
 
 /* Lines help where the user can change them: not in libc or MPI, whose debug files are the costly
@@ -70,14 +70,14 @@ static void weigh_modules(const struct state *state, const struct rules *rules, 
 {
     double sum = 0;
 
-    for (uint32_t spot = 1; spot <= state_count(state, TABLE_SPOTS); spot++) {
-        weights[module_of(state, spot)] += (double)state->spots[spot].cpu_ns;
-        sum += (double)state->spots[spot].cpu_ns;
+    for (uint32_t sampled = 1; sampled <= state_count(state, TABLE_ADDRESSES); sampled++) {
+        weights[module_of(state, sampled)] += (double)state->addresses[sampled].cpu_ns;
+        sum += (double)state->addresses[sampled].cpu_ns;
     }
     for (uint32_t number = 1; number <= state_count(state, TABLE_PROCESSES); number++) {
-        uint32_t spot = state->processes[number].details.crash_spot;
+        uint32_t sampled = state->processes[number].details.crash_address;
 
-        weights[spot ? module_of(state, spot) : 0] = sum;
+        weights[sampled ? module_of(state, sampled) : 0] = sum;
     }
     weights[0] = 0;
     for (uint32_t number = 1; number <= state_count(state, TABLE_MODULES); number++) {
@@ -90,22 +90,22 @@ static void weigh_modules(const struct state *state, const struct rules *rules, 
     }
 }
 
-static void choose_spots(struct query *query)
+static void choose_addresses(struct query *query)
 {
     struct state *state = query->catalog->state;
     struct rules *rules = rules_load(NULL, NULL);
     double *weights = calloc(state_count(state, TABLE_MODULES) + 1UL, sizeof *weights);
 
-    query->spots = calloc(state_count(state, TABLE_SPOTS) + 1UL, sizeof *query->spots);
-    if (rules && weights && query->spots) {
+    query->addresses = calloc(state_count(state, TABLE_ADDRESSES) + 1UL, sizeof *query->addresses);
+    if (rules && weights && query->addresses) {
         weigh_modules(state, rules, weights);
-        for (uint32_t spot = 1; spot <= state_count(state, TABLE_SPOTS); spot++) {
-            if (!state->spots[spot].looked_up && weights[module_of(state, spot)] > 0)
-                query->spots[query->count++] = spot;
+        for (uint32_t sampled = 1; sampled <= state_count(state, TABLE_ADDRESSES); sampled++) {
+            if (!state->addresses[sampled].looked_up && weights[module_of(state, sampled)] > 0)
+                query->addresses[query->count++] = sampled;
         }
-        qsort_r(query->spots, query->count, sizeof *query->spots, compare_weights, state);
-        query->count = query->count < SPOTS_AT_ONCE ? query->count : SPOTS_AT_ONCE;
-        qsort_r(query->spots, query->count, sizeof *query->spots, compare_places, state);
+        qsort_r(query->addresses, query->count, sizeof *query->addresses, compare_weights, state);
+        query->count = query->count < ADDRESSES_AT_ONCE ? query->count : ADDRESSES_AT_ONCE;
+        qsort_r(query->addresses, query->count, sizeof *query->addresses, compare_places, state);
     }
     rules_destroy(rules);
     free(weights);
@@ -236,7 +236,7 @@ static Dwarf *open_dwarf(const struct catalog *catalog, uint32_t number, Dwarf_A
     Dwfl_Module *module;
 
     if (fd < 0 || !file_has_build_id(fd, row->build_id, row->build_id_size))
-        fd = pins_open_by_build_id(&catalog->pins, row->build_id, row->build_id_size);
+        fd = held_files_open_by_build_id(&catalog->held_files, row->build_id, row->build_id_size);
     if (fd < 0 || !session)
         return NULL;
     module = dwfl_report_elf(session, path, path, fd, 0, true);
@@ -255,12 +255,12 @@ static void answer_query(const struct query *query, int out_fd)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_DATA, &(struct rlimit){CHILD_DATA_BYTES, CHILD_DATA_BYTES});
     for (size_t i = 0; i < query->count; i++) {
-        struct answer answer = {.spot = query->spots[i]};
+        struct answer answer = {.sampled = query->addresses[i]};
 
-        if (module_of(state, answer.spot) != opened)
-            dwarf = open_dwarf(query->catalog, opened = module_of(state, answer.spot), &bias);
+        if (module_of(state, answer.sampled) != opened)
+            dwarf = open_dwarf(query->catalog, opened = module_of(state, answer.sampled), &bias);
         if (dwarf)
-            describe_address(dwarf, state->spots[answer.spot].address - bias, &answer);
+            describe_address(dwarf, state->addresses[answer.sampled].address - bias, &answer);
         if (frame_write(out_fd, &(struct buffer){(char *)&answer, sizeof answer, 0}) < 0)
             return;
     }
@@ -268,15 +268,15 @@ static void answer_query(const struct query *query, int out_fd)
 
 static void keep_answer(struct state *state, const struct answer *answer)
 {
-    struct spot_row *spot = &state->spots[answer->spot];
+    struct address_row *sampled = &state->addresses[answer->sampled];
 
-    spot->file = state_add_text(state, answer->file);
-    spot->line = answer->line;
-    spot->inlined = state_add_text(state, answer->inlined);
-    spot->call_file = state_add_text(state, answer->call_file);
-    spot->call_line = answer->call_line;
+    sampled->file = state_add_text(state, answer->file);
+    sampled->line = answer->line;
+    sampled->inlined = state_add_text(state, answer->inlined);
+    sampled->call_file = state_add_text(state, answer->call_file);
+    sampled->call_line = answer->call_line;
     atomic_signal_fence(memory_order_release);
-    spot->looked_up = true;
+    sampled->looked_up = true;
 }
 
 static void hear_child(struct state *state, pid_t child, int fd)
@@ -306,7 +306,7 @@ void lines_look_up(struct catalog *catalog)
     struct query query = {.catalog = catalog};
     int ends[2];
 
-    choose_spots(&query);
+    choose_addresses(&query);
     if (query.count > 0 && pipe2(ends, O_CLOEXEC) == 0) {
         pid_t child = fork();
 
@@ -321,5 +321,5 @@ void lines_look_up(struct catalog *catalog)
             hear_child(catalog->state, child, ends[0]);
         close(ends[0]);
     }
-    free(query.spots);
+    free(query.addresses);
 }

@@ -1,4 +1,4 @@
-/* Finds the source lines of the spots that samples fell in.
+/* Finds the source lines of the addresses that samples fell in.
  *
  * Debug information can be huge or damaged, so a child reads it, within limits on time and memory.
  * What it does not get to is tried again for the next profile. */

@@ -13,7 +13,7 @@
 static bool update_region(struct state *state, const struct watch *watch, uint32_t index,
                           uint64_t now_us)
 {
-    const struct named_region *region = segment_region(watch->header, index);
+    const struct named_region *region = segment_named_region(watch->header, index);
     struct named_region_row key = {.process = (uint32_t)(watch->row - state->processes),
                                    .index = index};
     uint64_t life_us = (watch->row->end_ns - watch->row->start_ns) / NS_PER_US;
@@ -44,7 +44,7 @@ void annotations_update(struct state *state, const struct watch *watch)
     uint64_t dropped = annotations->calls_dropped;
 
     for (uint32_t i = 0; annotations->has_regions && i < LIMIT_REGIONS; i++) {
-        const struct named_region *region = segment_region(watch->header, i);
+        const struct named_region *region = segment_named_region(watch->header, i);
 
         if (region->name_length > 0 && !update_region(state, watch, i, regions_now_us))
             dropped += region->calls + region->other_threads_calls;

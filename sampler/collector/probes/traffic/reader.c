@@ -1,4 +1,5 @@
-/* The ledger is copied with pread, which cannot fault on a hole, and nothing in it is trusted. */
+/* The traffic counts are copied with pread, which cannot fault on a hole, and nothing in it is
+ * trusted. */
 #include "sampler/collector/probes/traffic/reader.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@
 #define RUN_FILES (2 * 1024 * 1024)
 #define LISTED_LEAST 16
 
-_Static_assert((int)LEDGER_MPI_UNRECOGNISED == (int)MPI_COUNTING__UNRECOGNISED, "they must agree");
+_Static_assert((int)TRAFFIC_MPI_UNRECOGNISED == (int)MPI_COUNTING__UNRECOGNISED, "they must agree");
 
 struct tally_copy {
     uint64_t key;
@@ -35,7 +36,7 @@ struct tallies {
 struct reader {
     int fd;
     struct arena *arena;
-    ProfileTraffic *ledger;
+    ProfileTraffic *traffic;
     bool failed;
 };
 
@@ -50,7 +51,7 @@ static void *allocate(struct reader *reader, size_t count, size_t size)
 static bool read_part(struct reader *reader, void *to, size_t size, size_t offset)
 {
     reader->failed |=
-        pread(reader->fd, to, size, (off_t)(ledger_offset() + offset)) != (ssize_t)size;
+        pread(reader->fd, to, size, (off_t)(traffic_offset() + offset)) != (ssize_t)size;
     return !reader->failed;
 }
 
@@ -105,18 +106,18 @@ static void fold_tallies(struct tallies *tallies)
 static struct tallies read_tallies(struct reader *reader)
 {
     size_t count =
-        lesser(read_number(reader, offsetof(struct ledger, tally_count)), LEDGER_TALLIES);
+        lesser(read_number(reader, offsetof(struct traffic_counts, tally_count)), TRAFFIC_TALLIES);
     struct tallies tallies = {calloc(count + 1, sizeof *tallies.first), 0};
-    struct ledger_tally batch[64];
+    struct tally_counts batch[64];
 
     reader->failed |= !tallies.first;
     while (!reader->failed && tallies.count < count) {
         size_t size = lesser(count - tallies.count, sizeof batch / sizeof *batch);
 
         if (!read_part(reader, batch, size * sizeof *batch,
-                       offsetof(struct ledger, tallies) + tallies.count * sizeof *batch))
+                       offsetof(struct traffic_counts, tallies) + tallies.count * sizeof *batch))
             break;
-        for (const struct ledger_tally *tally = batch; tally < batch + size; tally++)
+        for (const struct tally_counts *tally = batch; tally < batch + size; tally++)
             tallies.first[tallies.count++] = (struct tally_copy){
                 tally->key, tally->calls, ticks_to_ns(tally->ticks) + tally->rough_ns,
                 tally->messages, tally->bytes};
@@ -150,17 +151,18 @@ static struct tallies select_tallies(struct tallies all, enum tally_kind kind, u
                             count_below(all, tally_key(kind, call + 1, 0, 0, 0)) - start};
 }
 
-static void add_lap(ProfileMpiCall *call, const struct tally_copy *tally, size_t size_class)
+static void add_duration_class(ProfileMpiCall *call, const struct tally_copy *tally,
+                               size_t size_class)
 {
-    size_t lap = call->n_lap_size;
+    size_t at = call->n_lap_size;
 
-    call->lap_size[lap] = (uint32_t)size_class;
-    call->lap_ranks[lap] = tally_key_ranks(tally->key);
-    call->lap_calls[lap] = tally->calls;
-    call->lap_time_ns[lap] = tally->ns;
-    call->lap_rough[lap] = tally_key_lap(tally->key) == LAP_ROUGH;
-    call->n_lap_size = call->n_lap_ranks = call->n_lap_calls = lap + 1;
-    call->n_lap_time_ns = call->n_lap_rough = lap + 1;
+    call->lap_size[at] = (uint32_t)size_class;
+    call->lap_ranks[at] = tally_key_ranks(tally->key);
+    call->lap_calls[at] = tally->calls;
+    call->lap_time_ns[at] = tally->ns;
+    call->lap_rough[at] = tally_key_duration_class(tally->key) == DURATION_CLASS_ROUGH;
+    call->n_lap_size = call->n_lap_ranks = call->n_lap_calls = at + 1;
+    call->n_lap_time_ns = call->n_lap_rough = at + 1;
 }
 
 static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
@@ -172,7 +174,7 @@ static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
         call->calls += tally->calls;
         call->time_ns += tally->ns;
         if (tally_key_ranks(tally->key) > 0 && tally->calls > 0 && tallies.count <= LIMIT_LAPS)
-            add_lap(call, tally, size_class);
+            add_duration_class(call, tally, size_class);
         if (call->bytes_known && tally->messages > 0) {
             call->bytes += tally->bytes;
             call->sizes[size_class] += tally->messages;
@@ -204,14 +206,14 @@ static void add_call(struct reader *reader, struct tallies all, enum mpi_call nu
     call->sends = kind == SENDS || kind == STARTS;
     call->bytes_known = kind >= SENDS && select_tallies(all, TALLY_BYTES_LOST, number).count == 0;
     add_tallies(call, tallies);
-    reader->ledger->calls[reader->ledger->n_calls++] = call;
+    reader->traffic->calls[reader->traffic->n_calls++] = call;
 }
 
 /* It disturbs the order of these tallies, so it is the last to look at them. */
 static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
 {
-    ProfileTraffic *ledger = reader->ledger;
-    size_t most = lesser(tallies.count, listed_most(RUN_PEERS, ledger->world_size, LIMIT_PEERS));
+    ProfileTraffic *traffic = reader->traffic;
+    size_t most = lesser(tallies.count, listed_most(RUN_PEERS, traffic->world_size, LIMIT_PEERS));
     ProfilePeers *peers = allocate(reader, 1, sizeof *peers);
     uint32_t last = 0;
 
@@ -227,9 +229,9 @@ static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
         uint32_t rank = tally_key_ranks(tallies.first[i].key);
         size_t at = peers->n_bytes;
 
-        if (i >= most || rank >= ledger->world_size || rank < last
+        if (i >= most || rank >= traffic->world_size || rank < last
             || tallies.first[i].messages == 0) {
-            ledger->unplaced_bytes += tallies.first[i].bytes;
+            traffic->unplaced_bytes += tallies.first[i].bytes;
             continue;
         }
         peers->rank_step[at] = rank - last;
@@ -243,10 +245,10 @@ static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
 
 static void read_mpi(struct reader *reader)
 {
-    ProfileTraffic *ledger = reader->ledger;
+    ProfileTraffic *traffic = reader->traffic;
     struct tallies all = read_tallies(reader);
 
-    ledger->calls = allocate(reader, CALL_COUNT, sizeof(ProfileMpiCall *));
+    traffic->calls = allocate(reader, CALL_COUNT, sizeof(ProfileMpiCall *));
     if (!reader->failed) {
         struct tallies sent = select_tallies(all, TALLY_SENT, 0);
         struct tallies fetched = select_tallies(all, TALLY_FETCHED, 0);
@@ -254,9 +256,9 @@ static void read_mpi(struct reader *reader)
 
         for (int call = 0; call < CALL_COUNT; call++)
             add_call(reader, all, (enum mpi_call)call);
-        ledger->unplaced_bytes = unplaced.count > 0 ? unplaced.first->bytes : 0;
-        ledger->sent = list_peers(reader, sent);
-        ledger->fetched = list_peers(reader, fetched);
+        traffic->unplaced_bytes = unplaced.count > 0 ? unplaced.first->bytes : 0;
+        traffic->sent = list_peers(reader, sent);
+        traffic->fetched = list_peers(reader, fetched);
     }
     free(all.first);
 }
@@ -279,10 +281,11 @@ static void add_file(ProfileFile *sum, const ProfileFile *file)
 static ProfileFile *read_file(struct reader *reader, size_t index)
 {
     ProfileFile *file = allocate(reader, 1, sizeof *file);
-    struct ledger_file row;
+    struct file_counts row;
     size_t length;
 
-    if (!read_part(reader, &row, sizeof row, offsetof(struct ledger, files) + index * sizeof row))
+    if (!read_part(reader, &row, sizeof row,
+                   offsetof(struct traffic_counts, files) + index * sizeof row))
         return NULL;
     length = index > 0 ? strnlen(row.path, sizeof row.path) : 0;
     if (index > 0 && (!row.ready || length == 0))
@@ -306,16 +309,16 @@ static ProfileFile *read_file(struct reader *reader, size_t index)
 
 static void read_files(struct reader *reader)
 {
-    size_t count =
-        lesser(read_number(reader, offsetof(struct ledger, file_count)) + 1UL, LEDGER_FILES);
-    ProfileTraffic *ledger = reader->ledger;
+    size_t count = lesser(read_number(reader, offsetof(struct traffic_counts, file_count)) + 1UL,
+                          TRAFFIC_FILES);
+    ProfileTraffic *traffic = reader->traffic;
 
-    ledger->files = allocate(reader, count, sizeof(ProfileFile *));
+    traffic->files = allocate(reader, count, sizeof(ProfileFile *));
     for (size_t i = 0; !reader->failed && i < count; i++) {
         ProfileFile *file = read_file(reader, i);
 
         if (file)
-            ledger->files[ledger->n_files++] = file;
+            traffic->files[traffic->n_files++] = file;
     }
 }
 
@@ -337,57 +340,57 @@ static int order_files_by_bytes(const void *left, const void *right)
 }
 
 /* Half of the places go by bytes, on which the ranks of a run tend to agree, and half by time. */
-void ledger_keep_files(ProfileTraffic *ledger, size_t most)
+void traffic_keep_files(ProfileTraffic *traffic, size_t most)
 {
-    ProfileFile **named = ledger->files + 1;
-    size_t count = ledger->n_files - 1;
+    ProfileFile **named = traffic->files + 1;
+    size_t count = traffic->n_files - 1;
 
     if (count <= most)
         return;
     qsort(named, count, sizeof(ProfileFile *), order_files_by_bytes);
     qsort(named + most / 2, count - most / 2, sizeof(ProfileFile *), order_files_by_time);
     for (size_t i = most; i < count; i++)
-        add_file(ledger->files[0], named[i]);
-    ledger->n_files = most + 1;
+        add_file(traffic->files[0], named[i]);
+    traffic->n_files = most + 1;
 }
 
-void ledger_drop_peers(ProfileTraffic *ledger)
+void traffic_drop_peers(ProfileTraffic *traffic)
 {
-    for (size_t i = 0; ledger->sent && i < ledger->sent->n_bytes; i++)
-        ledger->unplaced_bytes += ledger->sent->bytes[i];
-    for (size_t i = 0; ledger->fetched && i < ledger->fetched->n_bytes; i++)
-        ledger->unplaced_bytes += ledger->fetched->bytes[i];
-    ledger->sent = ledger->fetched = NULL;
+    for (size_t i = 0; traffic->sent && i < traffic->sent->n_bytes; i++)
+        traffic->unplaced_bytes += traffic->sent->bytes[i];
+    for (size_t i = 0; traffic->fetched && i < traffic->fetched->n_bytes; i++)
+        traffic->unplaced_bytes += traffic->fetched->bytes[i];
+    traffic->sent = traffic->fetched = NULL;
 }
 
 static void read_world(struct reader *reader)
 {
-    uint32_t mpi = read_number(reader, offsetof(struct ledger, mpi));
-    uint32_t rank = read_number(reader, offsetof(struct ledger, world_rank));
-    uint32_t size = read_number(reader, offsetof(struct ledger, world_size));
+    uint32_t mpi = read_number(reader, offsetof(struct traffic_counts, mpi));
+    uint32_t rank = read_number(reader, offsetof(struct traffic_counts, world_rank));
+    uint32_t size = read_number(reader, offsetof(struct traffic_counts, world_size));
 
-    if (mpi == LEDGER_MPI_EXACT && rank < size && size <= LIMIT_RANKS) {
-        reader->ledger->world_rank = rank;
-        reader->ledger->world_size = size;
-    } else if (mpi != LEDGER_MPI_UNSEEN && mpi != LEDGER_MPI_UNRECOGNISED) {
+    if (mpi == TRAFFIC_MPI_EXACT && rank < size && size <= LIMIT_RANKS) {
+        reader->traffic->world_rank = rank;
+        reader->traffic->world_size = size;
+    } else if (mpi != TRAFFIC_MPI_UNSEEN && mpi != TRAFFIC_MPI_UNRECOGNISED) {
         reader->failed = true;
     }
-    reader->ledger->mpi = (MpiCounting)mpi;
+    reader->traffic->mpi = (MpiCounting)mpi;
 }
 
-ProfileTraffic *ledger_read(int fd, uint32_t launch_ranks, struct arena *arena)
+ProfileTraffic *traffic_read(int fd, uint32_t launch_ranks, struct arena *arena)
 {
     struct reader reader = {.fd = fd, .arena = arena};
 
-    if (!(reader.ledger = allocate(&reader, 1, sizeof *reader.ledger)))
+    if (!(reader.traffic = allocate(&reader, 1, sizeof *reader.traffic)))
         return NULL;
-    profile_traffic__init(reader.ledger);
+    profile_traffic__init(reader.traffic);
     read_world(&reader);
-    if (reader.ledger->mpi == MPI_COUNTING__EXACT)
+    if (reader.traffic->mpi == MPI_COUNTING__EXACT)
         read_mpi(&reader);
     read_files(&reader);
     if (reader.failed)
         return NULL;
-    ledger_keep_files(reader.ledger, listed_most(RUN_FILES, launch_ranks, LIMIT_FILES - 1));
-    return reader.ledger;
+    traffic_keep_files(reader.traffic, listed_most(RUN_FILES, launch_ranks, LIMIT_FILES - 1));
+    return reader.traffic;
 }

@@ -11,39 +11,39 @@ static ProfileTraffic incomplete = {PROTOBUF_C_MESSAGE_INIT(&profile_traffic__de
 
 static ProfileTraffic *read_watch(const struct watch *watch, struct arena *arena)
 {
-    ProfileTraffic *ledger = NULL;
+    ProfileTraffic *traffic = NULL;
 
-    if (watch->header->ledger == LEDGER_OPEN)
-        ledger = ledger_read(watch->fd, watch->row->launch_ranks, arena);
-    return ledger ?: &incomplete;
+    if (watch->header->traffic == TRAFFIC_OPEN)
+        traffic = traffic_read(watch->fd, watch->row->launch_ranks, arena);
+    return traffic ?: &incomplete;
 }
 
-static bool store(struct state *state, struct process_row *row, const ProfileTraffic *ledger)
+static bool store(struct state *state, struct process_row *row, const ProfileTraffic *traffic)
 {
     struct buffer packed = {0};
 
-    if (message_pack(&ledger->base, &packed) == 0) {
-        row->ledger_size = (uint32_t)packed.size;
-        row->ledger = state_add_ledger(state, packed.data, packed.size);
+    if (message_pack(&traffic->base, &packed) == 0) {
+        row->traffic_size = (uint32_t)packed.size;
+        row->traffic = state_add_traffic(state, packed.data, packed.size);
     }
     buffer_release(&packed);
-    return row->ledger != 0;
+    return row->traffic != 0;
 }
 
 /* Samples come first when room is short, then the calls' counts, then names and peers. */
-void ledgers_keep(struct state *state, const struct watch *watch)
+void traffic_keep(struct state *state, const struct watch *watch)
 {
     struct arena arena = {0};
-    ProfileTraffic *ledger;
+    ProfileTraffic *traffic;
 
-    if (watch->header->ledger == LEDGER_UNUSED || watch->row->ledger)
+    if (watch->header->traffic == TRAFFIC_UNUSED || watch->row->traffic)
         return;
-    watch->row->has_ledger = true;
-    ledger = read_watch(watch, &arena);
-    if (!ledger->incomplete && (state_is_tight(state) || !store(state, watch->row, ledger))) {
-        ledger_keep_files(ledger, FILES_WHEN_TIGHT);
-        ledger_drop_peers(ledger);
-        store(state, watch->row, ledger);
+    watch->row->has_traffic = true;
+    traffic = read_watch(watch, &arena);
+    if (!traffic->incomplete && (state_is_tight(state) || !store(state, watch->row, traffic))) {
+        traffic_keep_files(traffic, FILES_WHEN_TIGHT);
+        traffic_drop_peers(traffic);
+        store(state, watch->row, traffic);
     }
     arena_release(&arena);
 }
@@ -63,27 +63,27 @@ static ProfileTraffic *unpack(const struct state *state, const struct process_ro
                               struct arena *arena)
 {
     ProtobufCAllocator allocator = {allocate_in_arena, leave_to_arena, arena};
-    ProfileTraffic *ledger = NULL;
+    ProfileTraffic *traffic = NULL;
 
-    if (row->ledger)
-        ledger =
-            profile_traffic__unpack(&allocator, row->ledger_size, state->ledgers + row->ledger);
-    return ledger ?: &incomplete;
+    if (row->traffic)
+        traffic =
+            profile_traffic__unpack(&allocator, row->traffic_size, state->traffic + row->traffic);
+    return traffic ?: &incomplete;
 }
 
-void ledgers_add_to_snapshot(const struct collector *collector, NodeProfile *profile,
+void traffic_add_to_snapshot(const struct collector *collector, NodeProfile *profile,
                              struct arena *arena)
 {
     const struct state *state = collector->state;
 
     for (size_t i = 0; i < profile->n_processes; i++) {
-        if (state->processes[i + 1].has_ledger)
+        if (state->processes[i + 1].has_traffic)
             profile->processes[i]->traffic = unpack(state, &state->processes[i + 1], arena);
     }
     for (size_t i = 0; i < collector->watch_count; i++) {
         const struct watch *watch = collector->watches[i];
 
-        if (watch->row && watch->header && watch->header->ledger != LEDGER_UNUSED)
+        if (watch->row && watch->header && watch->header->traffic != TRAFFIC_UNUSED)
             profile->processes[watch->row - state->processes - 1]->traffic =
                 read_watch(watch, arena);
     }

@@ -8,9 +8,9 @@
 #include "sampler/collector/core/watch.h"
 
 /* For a process that has a row and a segment, and has ended. */
-void ledgers_keep(struct state *state, const struct watch *watch);
+void traffic_keep(struct state *state, const struct watch *watch);
 
-void ledgers_add_to_snapshot(const struct collector *collector, NodeProfile *profile,
+void traffic_add_to_snapshot(const struct collector *collector, NodeProfile *profile,
                              struct arena *arena);
 
 #endif

@@ -87,7 +87,7 @@ static bool read_arguments(struct inputs *inputs)
 static void begin_fingerprint(struct collector *collector, const struct watch *watch,
                               const struct workload_variables *variables)
 {
-    bool parent_counts = !watch->row->task && watch->card.pid_namespace == collector->pid_namespace;
+    bool parent_counts = !watch->row->task && watch->info.pid_namespace == collector->pid_namespace;
     struct workload *workload = calloc(1, sizeof *workload);
     struct inputs *inputs;
 
@@ -98,8 +98,8 @@ static void begin_fingerprint(struct collector *collector, const struct watch *w
     inputs = &workload->inputs;
     inputs->cwd_fd = inputs->root_fd = -1;
     inputs->process_fd = fcntl(watch->loader.process_fd, F_DUPFD_CLOEXEC, 0);
-    inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->card.parent_pid) : -1;
-    inputs->start_ns = watch->card.start_ns + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
+    inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->info.parent_pid) : -1;
+    inputs->start_ns = watch->info.start_ns + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
     snprintf(inputs->job_id, sizeof inputs->job_id, "%s", variables->job_id ?: "");
     inputs->srun_stdin_hash = strtoull(variables->stdin_hash ?: "", NULL, 16);
     if (read_arguments(inputs) && start_look(collector, workload)) {
@@ -127,7 +127,7 @@ void workloads_meet(struct collector *collector, const struct watch *watch,
 {
     struct process_details *row = &watch->row->details;
 
-    if (watch->row->rank != 0 || watch->card.forked_from_id)
+    if (watch->row->rank != 0 || watch->info.forked_from_id)
         return;
     row->tag = state_add_text(collector->state, variables->tag ?: "");
     row->loaded_modules = add_modules(collector->state, variables->modules ?: "");
