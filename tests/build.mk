@@ -6,7 +6,7 @@
 #   NAME_test_SOURCES := ingest/route.c
 #   NAME_test_LIBS := -lpq
 
-include $(wildcard tests/unit/*.mk $(addprefix tests/,browser/build.mk lint/build.mk) \
+include $(wildcard tests/unit/*.mk $(addprefix tests/,browser/build.mk fuzz/build.mk lint/build.mk) \
 	$(addprefix tests/,support/*/build.mk e2e/*/build.mk bench/*/build.mk))
 
 UNIT_NAMES := $(basename $(notdir $(wildcard tests/unit/*_test.c)))

@@ -53,25 +53,12 @@ $(FULL)/libmpi_strange.so $(FULL)/other_wrapper.so:
 $(FULL)/stranger: tests/e2e/full/stranger.c tests/support/programs/spin.h $(FULL)/libmpi_strange.so
 	$(CC) $(FULL_FLAGS) -o $@ $< -L$(FULL) -lmpi_strange -Wl,-rpath,'$$ORIGIN'
 
-BENCH_TARGETS += bench-full
-FULL_BENCH_PRODUCTS := $(FULL)/cost-openmpi $(FULL)/cost-mpich
-TEST_PRODUCTS += $(FULL_BENCH_PRODUCTS)
-
-$(FULL)/cost-%: tests/bench/full/cost.c tests/support/programs/spin.h
-	@mkdir -p $(@D)
-	mpicc.$* $(FULL_FLAGS) -o $@ $< -ldl -lm
-
-.PHONY: full-programs test-full bench-full
-full-programs: $(FULL_PRODUCTS) $(FULL_BENCH_PRODUCTS)
+.PHONY: full-programs test-full
+full-programs: $(FULL_PRODUCTS)
 
 # Every harmlessness test, in mode full.
 test-full:
 	@SITEPROF_TEST_MODE=full $(MAKE) --no-print-directory test ONLY=harmless/
-
-bench-full:
-	@$(call install_packages,build mpi test)
-	@$(MAKE) $(SUBMAKE_FLAGS) all $(FULL_BENCH_PRODUCTS)
-	@SITEPROF_BUILD=$(BUILD) tests/bench/full/bench
 
 coarse_clock_test_SOURCES := sampler/full/coarse_clock.c
 coarse_clock_test_LIBS := -ldl

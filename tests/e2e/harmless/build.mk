@@ -58,33 +58,9 @@ $(HARMLESS)/relax: tests/e2e/harmless/oracle/relax.f90
 	@mkdir -p $(@D)
 	gfortran -O2 -fopenmp -fstack-arrays -o $@ $<
 
-# What is fuzzed is compiled again by clang, to tell libFuzzer its coverage.
-FUZZ_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS := $(addprefix $(HARMLESS)/fuzz_,walker segment)
-FUZZ_SECONDS ?= 300
-fuzz_objects = $(patsubst %.c,$(OBJ)/fuzz/%.o,$(1))
-
-$(OBJ)/fuzz/%.o: %.c | $(GENERATED)
-	@mkdir -p $(@D)
-	clang -std=gnu11 $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
-		-MD -MP -c -o $@ $<
-
-$(HARMLESS)/fuzz_walker: $(call fuzz_objects,$(filter-out %/object.c,$(UNWIND_SOURCES)))
-$(HARMLESS)/fuzz_segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(ANALYSIS)
-$(FUZZ_TARGETS): $(HARMLESS)/fuzz_%: $(OBJ)/fuzz/tests/fuzz/%.o
-	@mkdir -p $(@D)
-	clang $(FUZZ_FLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(COLLECTOR_LIBS) $(ANALYSIS_LIBS)
-
-HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) $(FUZZ_TARGETS) $(addprefix $(HARMLESS)/, \
+HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) $(addprefix $(HARMLESS)/, \
 	plugin.so cxx_plugin.so old/libsiteprof.so oracle.so old/oracle.so relax)
 TEST_PRODUCTS += $(HARMLESS_PRODUCTS)
 
-.PHONY: harmless-programs fuzz
+.PHONY: harmless-programs
 harmless-programs: $(HARMLESS_PRODUCTS)
-
-# What the targets learn, and any input that breaks one, stays in build/fuzz.
-fuzz: $(FUZZ_TARGETS)
-	for target in $(abspath $^); do \
-		folder=$(BUILD)/fuzz/$${target##*_}; mkdir -p $$folder/corpus; \
-		(cd $$folder && $$target -max_len=512 -len_control=0 -max_total_time=$(FUZZ_SECONDS) corpus) || exit; \
-	done

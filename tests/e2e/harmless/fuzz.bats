@@ -4,7 +4,7 @@ load harmless
 
 # fuzz TARGET RUNS
 fuzz() {
-    run "$PROGRAMS/fuzz_$1" -seed=1 -runs="$2" -max_len=512 -len_control=0 -timeout=60
+    run "$BUILD/tests/fuzz/$1" -seed=1 -runs="$2" -max_len=512 -len_control=0 -timeout=60
     assert_equal "$status" 0
     assert_contains "$output" "Done $2 runs"
 }

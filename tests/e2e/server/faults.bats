@@ -170,6 +170,6 @@ rewrap() {
     mkdir corpus
     simulate step_tasks=3 node_tasks=3 >corpus/upload
     inflate_profile corpus/upload >corpus/profile
-    run -0 "$BUILD/tests/server/fuzz-upload" -seed=1 -runs=15000 corpus
+    run -0 "$BUILD/tests/fuzz/upload" -seed=1 -runs=15000 corpus
     assert_contains "$output" 'Done 15000 runs'
 }
