@@ -15,7 +15,7 @@ UNIT_SUPPORT := $(OBJ)/tests/libsupport.a
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NODE_MODULES := tests/node_modules/.package-lock.json
 
-.PHONY: test test-products unit-programs sanitized-unit-programs
+.PHONY: test prepare-tests test-products unit-programs sanitized-unit-programs
 
 $(UNIT_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 
@@ -28,14 +28,21 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/unit/%: $(OBJ)/tests/unit/%.o $(UNIT_SUPPORT) $
 unit-programs: $(UNIT_PROGRAMS)
 
 sanitized-unit-programs:
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g $(SANITIZE)' unit-programs
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 $(SANITIZE)' unit-programs
 
 $(NODE_MODULES): tests/package.json tests/package-lock.json
 	cd tests && npm ci --ignore-scripts --no-audit --no-fund
 
-test-products: all unit-programs sanitized-unit-programs $(TEST_PRODUCTS) $(NODE_MODULES)
+TEST_PRODUCTS += $(BUILD)/tests/cpu-time
+$(BUILD)/tests/cpu-time: $(call objects,tests/runner/cpu_time.c)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^
 
-test:
-	@$(call install_packages,build sandbox mpi test node)
+test-products: $(NODE_MODULES) all unit-programs sanitized-unit-programs $(TEST_PRODUCTS)
+
+prepare-tests:
+	@$(call install_packages,build sandbox mpi test node $(MORE_PACKAGES))
 	@$(MAKE) $(SUBMAKE_FLAGS) test-products
+
+test: prepare-tests
 	@SITEPROF_BUILD=$(BUILD) tests/run $(if $(VERBOSE),--verbose) $(ONLY)

@@ -1,4 +1,5 @@
 // A real job, through the real Slurm, siteprofd and PostgreSQL, to the page that its link opens.
+// tests/run: computes, 25 s
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";

@@ -22,6 +22,7 @@ export class Sandbox {
     this.workDir = mkdtempSync(join(tmpdir(), "siteprof-test."));
     chmodSync(this.workDir, 0o1777);
     this.dir = join(this.workDir, "sandbox");
+    execFileSync(join(ROOT, "tests/support/seed-sandbox"), [this.dir]);
     this.control("up");
     this.url = this.run("printenv", "SITEPROF_URL").trim();
   }
@@ -63,7 +64,7 @@ export class Sandbox {
     this.run("psql", "--quiet", "--command", "CREATE TABLE IF NOT EXISTS bare (body bytea)");
     const senders = 8;
     const words = [id, 1, nodes, ranksANode, functions, senders].map(String);
-    this.run(join(BUILD, "tests/bench/scale/send"), ...words);
+    this.run(join(BUILD, "tests/scale/send"), ...words);
   }
 
   destroy() {

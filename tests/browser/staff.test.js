@@ -1,5 +1,6 @@
 // The staff views and the comparison, over the demo's simulated history in the real siteprofd and
 // PostgreSQL. packaging/demo/history.c tells the story that the views must find.
+// tests/run: computes, 55 s
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,5 @@
 // The pages, served by the real daemon, when the API's answer is simulated: rare, huge or failed.
+// tests/run: computes, 25 s
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { launchBrowser, readColumn, readTable, withPage } from "./browser.js";

@@ -1,5 +1,6 @@
 // Every view of a job, against the real daemon: a user's real job, and a large simulated one that
 // staff look at.
+// tests/run: computes, 45 s
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
@@ -25,7 +26,7 @@ before(async () => {
   sandbox = new Sandbox();
   browser = await launchBrowser();
   const script = `srun --mpi=pmix '${join(BUILD, "demo/heat")}'
-    OMP_NUM_THREADS=2 srun -N1 -n1 '${join(BUILD, "tests/e2e/report/threaded.gcc")}' uneven 0.3`;
+    OMP_NUM_THREADS=2 srun -N1 -n1 '${join(BUILD, "tests/report/threaded.gcc")}' uneven 0.3`;
   const options = ["--profile=full", "--nodes=2", "--ntasks=2", `--job-name=${JOB_NAME}`];
   job = sandbox.runJob([...options, "--wrap", script], AS_USER);
   report = JSON.parse(sandbox.run("siteprof", "report", job.id, "--json"));

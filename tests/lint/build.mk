@@ -14,13 +14,17 @@ TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
 	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))
 NODE_BIN := tests/node_modules/.bin
 
-.PHONY: lint lint-includes lint-format lint-tidy lint-shell lint-js format
+LINT_PARTS := lint-includes lint-format lint-shell lint-js lint-tidy
+
+.PHONY: lint $(LINT_PARTS) list-lint-parts format
 
 lint:
 	@$(call install_packages,build lint node)
-	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync \
-		lint-includes lint-format lint-shell lint-js lint-tidy
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync $(LINT_PARTS)
 	@echo "Lint found nothing."
+
+list-lint-parts:
+	@echo $(LINT_PARTS)
 
 format:
 	clang-format -i $(LINT_C) $(LINT_HEADERS) $(LINT_CXX)

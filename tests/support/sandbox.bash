@@ -17,6 +17,7 @@ sandbox() {
 sandbox_up() {
     SANDBOX_PARENT=$(make_shared_dir)
     export SANDBOX_PARENT SANDBOX=$SANDBOX_PARENT/sandbox
+    "$ROOT/tests/support/seed-sandbox" "$SANDBOX"
     sandbox up "$@" "$SANDBOX"
     eval "$(sandbox env "$SANDBOX")"
 }

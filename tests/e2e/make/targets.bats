@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The demo, the package check and the test runner's arithmetic.
+# tests/run: computes, 30 s
 
 load ../../support/sandbox
 
@@ -9,7 +10,7 @@ teardown() {
 
 # count EXIT_STATUS LINE...
 count() {
-    printf '%s\n' "${@:2}" | awk -v status="$1" -f "$ROOT/tests/count.awk"
+    printf '%s\n' "${@:2}" | awk -v status="$1" -f "$ROOT/tests/runner/count.awk"
 }
 
 @test "the demo prints a report, a link and how to stop, also a second time" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each finding, from a real program, beside a near twin that must not raise it.
+# tests/run: timed, 45 s
 
 load report
 

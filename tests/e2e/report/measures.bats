@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Programs with known times and sizes, and the tables that show them.
+# tests/run: timed, 25 s
 
 load report
 

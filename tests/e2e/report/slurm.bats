@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What needs an allocation or a server.
+# tests/run: waits, 15 s
 
 load ../../support/sandbox
 load report

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # No way of ending loses a profile, and all of a rank's wall time is accounted for.
+# tests/run: timed, 20 s
 
 load ../../support/common
 load ../../support/profile

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Starting and stopping sandboxes.
+# tests/run: waits, 50 s
 
 load ../../support/sandbox
 load daemons

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a running sandbox offers, and what it keeps to itself.
+# tests/run: waits, 10 s
 
 load ../../support/sandbox
 load daemons

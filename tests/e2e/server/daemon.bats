@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # siteprofd's life: its schema, its start and stop, and its database, munged and Slurm.
+# tests/run: waits, 30 s
 
 load server
 

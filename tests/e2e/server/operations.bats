@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Running a site: rollups, retention, deleting a user, backups, a standby and metrics.
+# tests/run: waits, 30 s
 
 load server
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Jobs that share an id or a submission stay apart.
+# tests/run: waits, 10 s
 
 load slurm
 

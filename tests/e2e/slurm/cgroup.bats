@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Steps' endings under proctrack/cgroup, which most sites use.
+# tests/run: waits, 25 s
 
 load slurm
 load endings

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Tasks that enter a container, played by bubblewrap.
+# tests/run: waits, 15 s
 
 load slurm
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # However a step ends, its profile is whole and nothing of ours outlives it. cgroup.bats runs the same
 # under proctrack/cgroup.
+# tests/run: waits, 30 s
 
 load slurm
 load endings

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whatever is wrong on our side, the job runs as it would have, with one warning.
+# tests/run: waits, 35 s
 
 load slurm
 

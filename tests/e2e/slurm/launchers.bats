@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real MPI programs on two nodes, under each launcher.
+# tests/run: waits, 35 s
 
 load slurm
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every way of asking for a profile, and of not asking, through the real sbatch, srun and salloc.
+# tests/run: waits, 35 s
 
 load slurm
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The site's policy: on by default, by partition, exclusions and the off switch.
+# tests/run: waits, 15 s
 
 load slurm
 

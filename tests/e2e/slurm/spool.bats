@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A node's spool: its size, what is set aside, and waiting as the server asks.
+# tests/run: waits, 10 s
 
 load slurm
 

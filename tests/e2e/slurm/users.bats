@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Two real users, nobody and daemon, and what root does on their behalf.
+# tests/run: waits, 10 s
 
 load slurm
 
