@@ -67,7 +67,7 @@ paths:
           description: The report.
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/Report"}
+              schema: {$ref: report.schema.json}
         default: {$ref: "#/components/responses/Refusal"}
   /api/v1/profiles/{job}:
     get:
@@ -380,15 +380,3 @@ components:
         finding: {type: [string, "null"]}
         shares: {type: [object, "null"], additionalProperties: true}
         parallel_pct: {type: [number, "null"]}
-    Report:
-      type: object
-      description: json.md describes every field.
-      additionalProperties: true
-      properties:
-        format: {type: integer}
-        url: {type: [string, "null"]}
-        complete: {type: boolean}
-        job: {type: object, additionalProperties: true}
-        runs: {type: array, items: {type: object, additionalProperties: true}}
-        steps: {type: array, items: {type: object, additionalProperties: true}}
-        quality: {type: object, additionalProperties: true}

@@ -16,7 +16,7 @@ NODE_BIN := tests/node_modules/.bin
 
 LINT_PARTS := lint-includes lint-format lint-shell lint-js lint-tidy
 
-.PHONY: lint $(LINT_PARTS) list-lint-parts format
+.PHONY: lint $(LINT_PARTS) list-lint-parts format schema
 
 lint:
 	@$(call install_packages,build lint node)
@@ -46,6 +46,11 @@ $(OBJ)/lint/%.tidy: % $(LINT_HEADERS) $(call find_sources,-name .clang-tidy) | $
 lint-shell:
 	@shellcheck --external-sources --source-path=SCRIPTDIR $(LINT_SHELL)
 
+# The pages' types and the tables of docs/json.md are committed, so that a build needs no Node.js.
+schema: tests/node_modules/.package-lock.json
+	@tests/schema/generate.js
+
 lint-js: tests/node_modules/.package-lock.json
+	@tests/schema/generate.js --check
 	@$(NODE_BIN)/eslint --config tests/lint/eslint.config.js --max-warnings 0 web-static tests
 	@$(NODE_BIN)/tsc --project tests/lint/tsconfig.json

@@ -23,6 +23,11 @@ assert_report() {
     [[ $(ask "$1") == "$2" ]] || fail "$1" "expected: $2" "     got: $(ask "$1")"
 }
 
+# assert_schema [--published] FILE...   Each is a report as docs/report.schema.json describes it.
+assert_schema() {
+    "$ROOT/tests/schema/validate.js" "$@"
+}
+
 # assert_between VALUE LEAST MOST [WHAT]   The bounds may be sums, such as "0.5 - 0.1".
 assert_between() {
     jq --exit-status --null-input "($1) != null and ($1) >= ($2) and ($1) <= ($3)" >/dev/null ||

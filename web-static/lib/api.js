@@ -11,6 +11,22 @@ import { currentToken } from "./session.js";
  */
 
 /**
+ * What a row of the job list adds to a job. All but the first are null until its first merge.
+ * @typedef {object} JobSummary
+ * @property {number} stored_id
+ * @property {string | null} state
+ * @property {boolean | null} complete
+ * @property {number | null} runs
+ * @property {string | null} program
+ * @property {string | null} verdict
+ * @property {string | null} finding
+ * @property {import("./types.js").Shares | null} shares
+ * @property {number | null} parallel_pct
+ */
+
+/** @typedef {Omit<import("./types.js").Job, "state" | "step" | "ending"> & JobSummary} JobRow */
+
+/**
  * Neither field is set while the answer is on its way.
  * @template T
  * @typedef {{data?: T, failure?: Failure}} Answer

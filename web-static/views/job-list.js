@@ -12,7 +12,7 @@ import { FINDINGS, TERMS, VERDICTS } from "../lib/glossary.js";
 import { html } from "../lib/html.js";
 import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../lib/routes.js";
 
-/** @typedef {import("../lib/types.js").JobRow} JobRow */
+/** @typedef {import("../lib/api.js").JobRow} JobRow */
 /** @typedef {Record<string, string | null>} Query */
 
 const PAGE_ROWS = 50;

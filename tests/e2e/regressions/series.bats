@@ -181,6 +181,7 @@ END
     get /api/v1/jobs/5
     assert_answer '.runs[0].history | [.runs, .verdict, .change_pct, .function, .function_s]' \
         '[4,"slower",50,"solve",150]'
+    "$ROOT/tests/schema/validate.js" answer
 
     get '/api/v1/compare?a=4&b=5'
     assert_answer '[.comparable, .difference_s, .rows[0].error_s, .differs[].name]' \

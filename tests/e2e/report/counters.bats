@@ -25,6 +25,7 @@ count() {
 
 @test "the default events of all threads give IPC and GFLOP/s" {
     count threaded.gcc even 1.5
+    assert_schema - <<<"$REPORT"
     assert_report '.runs[0].counters.events | keys_unsorted[:3]' '["PAPI_TOT_CYC","PAPI_TOT_INS","PAPI_FP_OPS"]'
     assert_between "$(ask '.runs[0].counters.events.PAPI_TOT_CYC')" 1.8e9 3.3e9
     assert_between "$(ask '.runs[0].rank_rows[0].counters.ipc')" 0.98 1.02

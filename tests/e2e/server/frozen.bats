@@ -44,6 +44,7 @@ serve_frozen_database() {
     serve_frozen_database frozen
     export SITEPROF_URL=$SECOND_URL
     assert_frozen_reports
+    "$ROOT/tests/schema/validate.js" --published answer
     assert_equal "$(sql 'SELECT program, ranks FROM jobs ORDER BY job_id LIMIT 1')" 'lmp|2'
     assert_rollups_equal_a_recount
     get /api/v1/questions/libraries

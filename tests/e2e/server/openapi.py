@@ -6,11 +6,13 @@ openapi.py check PATH   fails unless the JSON on stdin is that path's answer, as
 """
 import json
 import pathlib
+import subprocess
 import sys
 
 import yaml
 
-API = yaml.safe_load((pathlib.Path(__file__).parents[2] / "docs/openapi.yaml").read_text())
+ROOT = pathlib.Path(__file__).parents[3]
+API = yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())
 TYPES = {"object": dict, "array": list, "string": str, "boolean": bool, "integer": int,
          "number": (int, float), "null": type(None)}
 
@@ -24,6 +26,10 @@ def print_routes():
 
 
 def check(value, schema, place):
+    if schema.get("$ref") == "report.schema.json":
+        subprocess.run([ROOT / "tests/schema/validate.js", "-"], input=json.dumps(value), text=True,
+                       check=True)
+        return
     if "$ref" in schema:
         schema = API["components"]["schemas"][schema["$ref"].rsplit("/", 1)[1]]
     allowed = schema["type"] if isinstance(schema["type"], list) else [schema["type"]]

@@ -9,7 +9,7 @@ import { html } from "../../lib/html.js";
 import { currentQuery, hereWith, navigate, siteUrl } from "../../lib/routes.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
-/** @typedef {import("../../lib/types.js").JobRow} JobRow */
+/** @typedef {import("../../lib/api.js").JobRow} JobRow */
 /** @typedef {import("../../lib/api.js").Answer<{rows: JobRow[]}>} JobsAnswer */
 /** @typedef {Partial<Record<"job" | "stored" | "run", string | number | null>>} Choice */
 

@@ -22,7 +22,7 @@ function nameCell(row) {
 }
 
 /**
- * @param {import("../../lib/types.js").Imbalance} row
+ * @param {Pick<FunctionRow, "imbalance_s" | "noise_s">} row
  * @param {string} text
  */
 export function imbalanceCell(row, text) {

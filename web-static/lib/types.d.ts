@@ -1,0 +1,459 @@
+// The report's JSON, which docs/json.md describes.
+// `make schema` writes what follows from docs/report.schema.json. Edit that file.
+
+export type Run = RunSummary &
+  WorkloadSection &
+  FunctionsSection &
+  RanksSection &
+  CallersSection &
+  LinesSection &
+  LibrariesSection &
+  ThreadsSection &
+  NamedRegionsSection &
+  ResourcesSection &
+  StacksSection &
+  TimelineSection &
+  MpiTrafficSection &
+  FileIoSection;
+
+export interface Report {
+  format: 1;
+  job: Job;
+  url: string | null;
+  complete: boolean;
+  runs: Run[];
+  runs_omitted: RunsOmitted;
+  steps: Step[];
+  other: OtherProcesses;
+  not_sampled: NotSampled[];
+  not_sampled_omitted: number;
+  quality: JobQuality;
+}
+export interface Job {
+  id: number | null;
+  array_job_id: number | null;
+  array_task_id: number | null;
+  stored_id?: number;
+  cluster: string | null;
+  account?: string | null;
+  partition?: string | null;
+  name: string | null;
+  user: string | null;
+  uid: number;
+  mode: string | null;
+  restart_count: number;
+  step: number | null;
+  state: string;
+  ending: Ending;
+  start: number;
+  end: number;
+  elapsed_s: number;
+  nodes: number;
+  cpu_s: number;
+}
+export interface Ending {
+  kind: string;
+  code: number | null;
+  text: string;
+}
+export interface RunSummary {
+  program: string;
+  command: string;
+  forked: boolean;
+  ranks: number;
+  ranks_reported: number;
+  nodes: number;
+  threads: number;
+  uses_mpi: boolean;
+  mpi: string | null;
+  mpi_library: string | null;
+  start: number;
+  elapsed_s: number;
+  net_elapsed_s?: number;
+  cpu_s: number;
+  other_threads_cpu_s: number;
+  allocated_core_s: number | null;
+  ending: Ending;
+  ending_rank: number;
+  time_s: number;
+  shares: Shares;
+  core_wait_s: number | null;
+  useful_s: Spread;
+  imbalance_s: number | null;
+  imbalance_pct: number | null;
+  noise_s: number | null;
+  noise_pct: number | null;
+  efficiency: Efficiency;
+  verdict: string | null;
+  healthy: boolean;
+  findings: Finding[];
+  quality: RunQuality;
+}
+export interface Shares {
+  compute_pct: number | null;
+  mpi_pct: number | null;
+  io_pct: number | null;
+  idle_pct: number | null;
+}
+export interface Spread {
+  min: number;
+  mean: number;
+  max: number;
+  min_rank: number;
+  max_rank: number;
+}
+export interface Efficiency {
+  load_balance_pct: number | null;
+  communication_pct: number | null;
+  parallel_pct: number | null;
+}
+export interface Finding {
+  id: string;
+  text: string;
+  saving_s: number | null;
+  saving_core_s: number | null;
+}
+export interface RunQuality {
+  samples: number;
+  blocked_samples: number;
+  samples_dropped: number;
+  stacks_cut: number;
+  threads_not_sampled: number;
+  rate_hz: number | null;
+  asked_rate_hz: number;
+  lowest_rate_hz: number;
+  share_error_pct: number | null;
+}
+export interface WorkloadSection {
+  workload?: string | null;
+  fingerprint?: string | null;
+  cpu_model?: string | null;
+  kernel?: string | null;
+  modules?: string[] | null;
+  history?: History | null;
+}
+export interface History {
+  series: string;
+  runs: number;
+  typical_s: number;
+  change_pct: number;
+  noise_pct: number;
+  verdict: string;
+  function: string | null;
+  library: string | null;
+  function_before_s: number | null;
+  function_s: number | null;
+}
+export interface FunctionsSection {
+  groups: Group[];
+  functions: FunctionRow[];
+  functions_omitted: number;
+}
+export interface Group {
+  name: string;
+  share_pct: number | null;
+  self_s: Spread;
+  imbalance_s: number | null;
+  imbalance_pct: number | null;
+  noise_s: number | null;
+  noise_pct: number | null;
+}
+export interface FunctionRow {
+  name: string;
+  library: string | null;
+  group: string;
+  share_pct: number | null;
+  self_s: Spread;
+  total_s: Spread;
+  imbalance_s: number | null;
+  imbalance_pct: number | null;
+  noise_s: number | null;
+  noise_pct: number | null;
+  blocked_s: number;
+  all_threads_cpu_s: number;
+  other_threads_cpu_s: number;
+  calls?: Spread | null;
+  self_by_rank_s?: number[];
+}
+export interface RanksSection {
+  rank_rows: RankRow[];
+  rank_rows_omitted: number;
+}
+export interface RankRow {
+  rank: number;
+  node: string | null;
+  step: number;
+  threads: number;
+  elapsed_s: number;
+  compute_s: number;
+  mpi_s: number;
+  io_s: number;
+  idle_s: number;
+  core_wait_s: number | null;
+  blocked_s: number | null;
+  cpu_s: number;
+  user_s: number | null;
+  system_s: number | null;
+  peak_rss_kib: number | null;
+  spin_s: number | null;
+  read_bytes: number | null;
+  written_bytes: number | null;
+  cpus: string | null;
+  counters: Counters | null;
+  ending: Ending;
+}
+export interface Counters {
+  events: {
+    [k: string]: number;
+  };
+  counted_s: number | null;
+  ipc: number | null;
+  gflops: number | null;
+}
+export interface CallersSection {
+  calls: Call[];
+}
+export interface Call {
+  caller: string;
+  callee: string;
+  group: string;
+  mean_s: number;
+}
+export interface LinesSection {
+  lines: Line[];
+}
+export interface Line {
+  function: string;
+  file: string | null;
+  line: number | null;
+  inlined: string | null;
+  call_file: string | null;
+  call_line: number | null;
+  cpu_s: number;
+  share_pct: number | null;
+}
+export interface LibrariesSection {
+  libraries?: Library[];
+}
+export interface Library {
+  name: string;
+  path: string | null;
+  build_id: string | null;
+  cpu_s: number;
+}
+export interface ThreadsSection {
+  thread_rows: ThreadRow[];
+  regions: OpenMpRegion[];
+  spin_core_s: number | null;
+  serial_s: number | null;
+}
+export interface ThreadRow {
+  thread: number;
+  ranks: number;
+  function: string | null;
+  work_s: Spread;
+  spin_s: number;
+  blocked_s: number | null;
+  core_wait_s: number | null;
+}
+export interface OpenMpRegion {
+  function: string;
+  mean_s: number;
+  max_s: number;
+  imbalance_s: number | null;
+  imbalance_pct: number | null;
+  noise_s: number | null;
+  noise_pct: number | null;
+}
+export interface NamedRegionsSection {
+  named_regions?: NamedRegion[];
+  named_regions_omitted?: number;
+  region_calls_dropped?: number;
+  region_calls_unmatched?: number;
+  stopped_s?: Spread | null;
+  stopped_cpu_s?: number | null;
+}
+export interface NamedRegion {
+  name: string;
+  calls: Spread;
+  total_s: Spread;
+  self_s: Spread;
+  share_pct: number | null;
+  imbalance_s: number | null;
+  imbalance_pct: number | null;
+  other_threads_calls: number;
+  other_threads_s: number;
+}
+export interface ResourcesSection {
+  peak_rss_kib: Spread | null;
+  node_rows: NodeRow[];
+  largest_node: NodeRow | null;
+  io: Io;
+  energy_j: number | null;
+  energy_of: string | null;
+  counters: Counters | null;
+  ranks_counted: number;
+  no_counters: string | null;
+  gpu_library: string | null;
+}
+export interface NodeRow {
+  node: string | null;
+  ranks: number;
+  cpus: number | null;
+  peak_rss_kib: number | null;
+  memory_limit_kib: number | null;
+  limited_peak_kib: number | null;
+  power_w: number | null;
+}
+export interface Io {
+  read_bytes: number | null;
+  written_bytes: number | null;
+  calls: number | null;
+  read_rate: number | null;
+  write_rate: number | null;
+}
+export interface StacksSection {
+  stacks: StackFrame[];
+  stacks_partial: boolean;
+  crash: Crash | null;
+}
+export interface StackFrame {
+  depth: number;
+  function: string;
+  ranks: string;
+  count: number;
+}
+export interface Crash {
+  rank: number;
+  node: string | null;
+  ranks_crashed: number;
+  ending: Ending;
+  frames: string[];
+  file: string | null;
+  line: number | null;
+  inlined: string | null;
+  call_file: string | null;
+  call_line: number | null;
+}
+export interface TimelineSection {
+  timeline: Timeline | null;
+}
+export interface Timeline {
+  slice_s: number;
+  slices: Slice[];
+}
+export interface Slice {
+  ranks: number;
+  function: string | null;
+  compute_pct: Spread | null;
+  mpi_pct: Spread | null;
+  io_pct: Spread | null;
+  idle_pct: Spread | null;
+  rss_kib: Spread | null;
+  read_kib: Spread | null;
+  written_kib: Spread | null;
+}
+export interface MpiTrafficSection {
+  mpi_traffic?: MpiTraffic | null;
+}
+export interface MpiTraffic {
+  not_counted: string | null;
+  ranks_counted: number;
+  calls: MpiCall[];
+  matrix: Matrix | null;
+}
+export interface MpiCall {
+  name: string;
+  calls: Spread;
+  time_s: Spread;
+  bytes: Spread | null;
+  total_calls: number;
+  total_bytes: number | null;
+  wait_s: Spread | null;
+  operation_s: number | null;
+  sizes: MessageSize[];
+  calls_by_rank?: (number | null)[];
+  time_by_rank_s?: (number | null)[];
+  bytes_by_rank?: (number | null)[];
+}
+export interface MessageSize {
+  min_bytes: number;
+  max_bytes: number;
+  messages: number;
+}
+export interface Matrix {
+  ranks: number;
+  ranks_per_bin: number;
+  bins: number;
+  cells: MatrixCell[];
+  pairs: number;
+  bytes: number;
+  messages: number;
+  within_nodes_bytes: number;
+  between_nodes_bytes: number;
+  unplaced_bytes: number;
+}
+export interface MatrixCell {
+  from: number;
+  to: number;
+  bytes: number;
+  messages: number;
+}
+export interface FileIoSection {
+  file_io?: FileIo | null;
+}
+export interface FileIo {
+  ranks_counted: number;
+  total: FileRow;
+  files: FileRow[];
+  files_omitted: number;
+  other: FileRow | null;
+}
+export interface FileRow {
+  path: string | null;
+  ranks: number | null;
+  opens: number;
+  reads: number;
+  writes: number;
+  read_bytes: number;
+  written_bytes: number;
+  tiny_writes: number;
+  read_s: number;
+  write_s: number;
+  other_s: number;
+  time_s: number;
+  read_rate: number | null;
+  write_rate: number | null;
+}
+export interface RunsOmitted {
+  count: number;
+  cpu_s: number;
+}
+export interface Step {
+  id: number;
+  name: string;
+  nodes: number;
+  nodes_reported: number;
+  nodes_final: number;
+}
+export interface OtherProcesses {
+  processes: number;
+  cpu_s: number;
+}
+export interface NotSampled {
+  program: string | null;
+  reason: string;
+  processes: number;
+  cpu_s: number | null;
+}
+export interface JobQuality {
+  overhead_cpu_s: number | null;
+  overhead_pct: number | null;
+  ranks_missing: number;
+  profiles_unreadable: number;
+  profiles_failed: number;
+  problem: string | null;
+  problem_node: string | null;
+  processes_lost: number;
+  collector_restarts: number;
+}
