@@ -7,7 +7,7 @@ export const ACTIVITIES = [
   { id: "compute", label: "Compute", meaning: "On a CPU, outside MPI and I/O" },
   { id: "mpi", label: "MPI", meaning: "In MPI calls, waiting included" },
   { id: "io", label: "I/O", meaning: "Reading and writing" },
-  { id: "idle", label: "Idle", meaning: "Blocked outside MPI and I/O" },
+  { id: "idle", label: "Blocked", meaning: "Asleep in the kernel, outside MPI and I/O" },
 ];
 
 /**

@@ -10,7 +10,7 @@ export const TERMS = {
   loadBalance: "The ranks' mean time outside MPI, divided by the most. 100% is even work.",
   communication: "The busiest rank's time outside MPI, as a share of the run's time.",
   parallel: "The ranks' mean share of time outside MPI: load balance times communication.",
-  cpuTime: "Time on a CPU, summed over all threads and ranks. Waiting in MPI often spins, too.",
+  cpuTime: "Time on a CPU, summed over all threads and ranks. Waiting in MPI often uses the CPU.",
   coreHours: "One core for one hour.",
   coreWait: "Ready to run, but without a core. It is charged to no function.",
   blocked: "Asleep in the kernel: for a lock, a file, a message or a timer.",
@@ -23,7 +23,7 @@ export const VERDICTS = new Map([
   ["compute", "Compute-bound"],
   ["mpi", "MPI-bound"],
   ["io", "I/O-bound"],
-  ["idle", "Mostly idle"],
+  ["idle", "Mostly blocked"],
   ["too_short", "Too short to judge"],
 ]);
 
@@ -34,10 +34,10 @@ export const FINDINGS = new Map([
   ["serial-phase", "One thread or rank works alone"],
   ["spinning-threads", "OpenMP threads spin"],
   ["oversubscription", "Ranks share cores"],
-  ["idle-cores", "Allocated cores are idle"],
-  ["idle-nodes", "Allocated nodes are idle"],
-  ["mostly-waiting", "It mostly waits"],
-  ["reference-blas", "Its BLAS is not tuned"],
+  ["idle-cores", "Allocated cores are unused"],
+  ["idle-nodes", "Allocated nodes are unused"],
+  ["mostly-waiting", "The program is mostly blocked"],
+  ["reference-blas", "The BLAS is not tuned"],
   ["mpi-bound", "Much time is in MPI"],
   ["io-bound", "Much time is in I/O"],
   ["allocator-bound", "Much time is in malloc"],
@@ -48,7 +48,7 @@ export const FINDINGS = new Map([
 
 /** The groups of functions. style/theme.css gives each its colour. */
 export const GROUPS = new Map([
-  ["USER", "The program's own code, and libraries that no rule names"],
+  ["USER", "The program's own code, and libraries in no other group"],
   ["MPI", "MPI calls, waiting included"],
   ["OMP", "OpenMP's runtime"],
   ["BLAS", "BLAS and LAPACK"],
@@ -58,5 +58,5 @@ export const GROUPS = new Map([
   ["PETSC", "PETSc"],
   ["HEAP", "Allocating and freeing memory"],
   ["PYTHON", "Python's interpreter"],
-  ["ETC", "System libraries, and time at no known place"],
+  ["ETC", "System libraries, and time with no known stack"],
 ]);

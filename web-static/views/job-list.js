@@ -73,10 +73,10 @@ const COLUMNS = [
   { id: "name", label: "Name and program", kind: "name", cell: nameCell },
   {
     id: "verdict", label: "Verdict", kind: "chart", cell: verdictCell,
-    meaning: "What bounds the job's largest run, and what its first advice is about",
+    meaning: "What takes most time in the job's largest run, and its first finding",
   },
   {
-    id: "efficiency", label: "Efficiency", kind: "number", meaning: TERMS.parallel,
+    id: "efficiency", label: "Parallel eff.", kind: "number", meaning: TERMS.parallel,
     cell: (job) => job.parallel_pct !== null && percent(job.parallel_pct),
   },
   { id: "state", label: "State", kind: "text", cell: stateCell },

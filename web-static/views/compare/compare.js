@@ -57,8 +57,8 @@ function Verdict({ comparison }) {
         ${most ? html`
           The largest difference is in <bdi class="code">${most.function}</bdi>:${" "}
           ${duration(most.a_s)} in A, and ${duration(most.b_s)} in B.`
-          : "No function differs by more than its error and 1% of A's time."}
-        ${" "}<span class="note">Time spent waiting for a core is left out.</span>
+          : "No function differs by more than its sampling error and 1% of A's time."}
+        ${" "}<span class="note">Core wait is left out.</span>
       </p>
       ${reasons.length > 0 && html`
         <section class="findings">
@@ -87,7 +87,7 @@ function FunctionDifferences({ rows }) {
         : html`<span class="noise">${signed(gap, 2)}</span>`),
     },
     figureColumn("error", "Error (s)", (row) => row.error_s, (error) => `±${seconds(error)}`,
-      "The 95% error of sampling. It does not cover what varies from one run to the next."),
+      "The 95% sampling error. It does not cover what varies from one run to the next."),
     {
       id: "bar", label: "Shorter or longer in B", kind: "chart",
       cell: (row) => html`
@@ -96,7 +96,7 @@ function FunctionDifferences({ rows }) {
   ];
   return html`
     <${Card} title="By function"
-      note="Mean self time. A difference in italics is within its error, or under 1% of A.">
+      note="Mean self time. A difference in italics is within its error, or under 1% of A's time.">
       ${rows.length === 0 ? html`<p class="empty">No time was sampled in either run.</p>` : html`
         <${SortedTable} label="Differences" columns=${columns} rows=${rows} firstRows=${10} />`}
     <//>`;

@@ -65,7 +65,7 @@ export function Counters({ run }) {
     <${Card} title="Energy">
       ${run.energy_j === null ? html`<p>Not available: no meter could be read.</p>` : html`
         <dl class="facts">
-          <${Fact} label="Used" note="by ${scope}, with any other job on them">
+          <${Fact} label="Used" note="by ${scope}, other jobs on them included">
             ${ratio(run.energy_j / JOULES_PER_WH)} Wh
           <//>
           <${Fact} label="Mean power">${count(run.elapsed_s && run.energy_j / run.elapsed_s)} W<//>

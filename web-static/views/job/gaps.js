@@ -11,10 +11,10 @@ const SO_FAR = "has arrived so far. Reload the page for more.";
 const NOT_SAMPLED_REASONS = new Map([
   ["static", "it is statically linked"],
   ["setuid", "it is setuid"],
-  ["foreign", "it is built for another architecture"],
+  ["foreign", "it is 32-bit, or built for another libc"],
   ["excluded", "the site excludes it"],
   ["environment", "its environment was cleared"],
-  ["hidden", "it could not see the sampler"],
+  ["hidden", "it ran in a container without siteprof's mounts"],
 ]);
 
 /**
@@ -23,7 +23,7 @@ const NOT_SAMPLED_REASONS = new Map([
  */
 function shorten(lines, noun) {
   const rest = lines.length - MOST_LISTED;
-  return rest > 0 ? [...lines.slice(0, MOST_LISTED), `Likewise ${plural(rest, noun)}.`] : lines;
+  return rest > 0 ? [...lines.slice(0, MOST_LISTED), `And ${plural(rest, noun)}.`] : lines;
 }
 
 /** @param {Report} report */
@@ -64,7 +64,7 @@ export function Gaps({ report, live }) {
     <${Notice} tone=${running ? "plain" : "warning"}
       title=${running ? "This job is still running" : "This profile is partial"}>
       ${(running || !report.complete) && html`
-        <p>The figures rest on what ${live ? SO_FAR : "had arrived when this file was made."}</p>`}
+        <p>The figures cover what ${live ? SO_FAR : "had arrived when this file was made."}</p>`}
       ${lines.length > 0 && html`<ul>${lines.map((line) => html`<li>${line}</li>`)}</ul>`}
     <//>`;
 }

@@ -84,7 +84,7 @@ function Grid({ map, againstMean, run, zoomed }) {
     </p>
     <p class="note">
       ${grouped
-        ? `A column is ${count(columns[0].ranks)} ranks, and shows their extreme. Click to zoom in.`
+        ? `A column shows the most extreme of ${count(columns[0].ranks)} ranks. Click to zoom in.`
         : "Click a column to open its rank."}
       ${map.picked && " Only the ranks that the report lists are here, picked evenly."}
     </p>`;
@@ -103,9 +103,9 @@ function AllRanks(shown) {
     <${Field} label="Open rank" inputmode="numeric" value=""
       onChange=${(/** @type {string} */ rank) => navigate(hereWith({ rank }))} />
     <${Switch} label="Colour" value=${colour} onChange=${setColour}
-      options=${[["difference", "Against the mean"], ["time", "Time"]]} />`;
+      options=${[["difference", "Difference from the mean"], ["time", "Time"]]} />`;
   return html`
-    <${Card} title="Heat map" note="Each function's own time on each rank." tools=${tools}>
+    <${Card} title="Heat map" note="Each function's self time on each rank." tools=${tools}>
       ${!data && html`<${Unanswered} failure=${failure} />`}
       ${data?.functions.length === 0 && html`<p class="empty">No time was sampled.</p>`}
       ${data && data.functions.length > 0 && html`

@@ -25,9 +25,9 @@ const FILE_COLUMNS = [
   figureColumn("ranks", "Ranks", (row) => row.ranks, count),
   figureColumn("opens", "Opens", (row) => row.opens, count),
   figureColumn("read", "Read", (row) => row.read_bytes, bytes),
-  figureColumn("read-rate", "Read rate", (row) => row.read_rate, rate, "While a rank was reading"),
+  figureColumn("read-rate", "Read rate", (row) => row.read_rate, rate, "While being read"),
   figureColumn("written", "Written", (row) => row.written_bytes, bytes),
-  figureColumn("write-rate", "Write rate", (row) => row.write_rate, rate, "While one was writing"),
+  figureColumn("write-rate", "Write rate", (row) => row.write_rate, rate, "While being written"),
   figureColumn("writes", "Writes", (row) => row.writes, count),
   figureColumn("tiny", "Tiny writes", (row) => row.tiny_writes, count, "Of under 4 KiB"),
 ];

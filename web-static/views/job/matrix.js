@@ -57,7 +57,7 @@ function Grid({ matrix, unit }) {
         <${Fact} label="Within nodes">${bytes(matrix.within_nodes_bytes)}<//>
         <${Fact} label="Between nodes">${bytes(matrix.between_nodes_bytes)}<//>
         ${matrix.unplaced_bytes > 0 && html`
-          <${Fact} label="In no cell">${bytes(matrix.unplaced_bytes)}<//>`}
+          <${Fact} label="To unlisted ranks">${bytes(matrix.unplaced_bytes)}<//>`}
       </dl>
     </div>
     <p class="note">

@@ -21,14 +21,15 @@ const NODE_COLUMNS = [
   figureColumn("ranks", "Ranks", (row) => row.ranks, count),
   figureColumn("cpus", "CPUs", (row) => row.cpus, count, "Allocated"),
   figureColumn("peak", "Peak", (row) => row.peak_rss_kib, memory, "Of all the step's processes"),
-  figureColumn("counted", "Counted", (row) => row.limited_peak_kib, memory, "Against the limit"),
+  figureColumn("counted", "Counted", (row) => row.limited_peak_kib, memory,
+    "The peak of the memory that counts against the limit"),
   figureColumn("limit", "Limit", (row) => row.memory_limit_kib, memory),
 ];
 
 /** @param {import("./links.js").Shown} props */
 export function Memory({ run }) {
   const { peak_rss_kib: peak, largest_node: node, timeline } = run;
-  const limit = node?.memory_limit_kib ? `, of ${memory(node.memory_limit_kib)}` : "";
+  const limit = node?.memory_limit_kib ? `, limit ${memory(node.memory_limit_kib)}` : "";
   /** @type {import("./by-rank.js").Column[]} */
   const columns = [
     {

@@ -4,7 +4,7 @@ import { Card, Select } from "../../components/controls.js";
 import { FunctionName } from "../../components/facts.js";
 import { Notice } from "../../components/notice.js";
 import { figureColumn, SortedTable, Table } from "../../components/table.js";
-import { bytes, count, seconds } from "../../lib/format.js";
+import { bytes, count, plural, seconds } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { Matrix } from "./matrix.js";
@@ -59,12 +59,12 @@ function Counts({ calls, ranks }) {
     figureColumn("max", "Max", (row) => row.time_s.max, seconds),
     figureColumn("wait", "Waiting", (row) => row.wait_s?.mean, seconds,
       "In a collective: an estimate of the mean time spent waiting for late ranks"),
-    figureColumn("calls", "Calls", (row) => row.calls.mean, count, "Of the mean rank"),
-    figureColumn("bytes", "Bytes", (row) => row.bytes?.mean, bytes, "Of the mean rank"),
+    figureColumn("calls", "Calls", (row) => row.calls.mean, count, "The mean over the ranks"),
+    figureColumn("bytes", "Bytes", (row) => row.bytes?.mean, bytes, "The mean over the ranks"),
   ];
   return html`
     <${Card} title="MPI calls"
-      note="Per rank, of ${count(ranks)} counted. Elapsed seconds, any wait for a core included.">
+      note="Per rank, from ${plural(ranks, "rank")}. Times are elapsed, core wait included.">
       <${SortedTable} label="MPI calls" columns=${columns} rows=${calls} order="-mean"
         firstRows=${8} />
     <//>`;

@@ -28,7 +28,7 @@ function Figures({ map: { columns: [rank], functions } }) {
   const columns = [
     { id: "name", label: "Function", kind: "name", cell: FunctionName },
     {
-      id: "bar", label: "Its own time", kind: "chart",
+      id: "bar", label: "Self time", kind: "chart",
       cell: (row) => html`<${Bar} amount=${row.max_s[0]} scale=${scale} group=${row.group} />`,
     },
     figureColumn("self", "This rank", (row) => row.max_s[0], seconds, TERMS.self),

@@ -24,7 +24,8 @@ function NamedRegions({ run: { named_regions: rows = [], named_regions_omitted: 
     figureColumn("imbalance", "Imb. %", (row) => row.imbalance_pct, percent, TERMS.imbalancePct),
     figureColumn("self", "Self", (row) => row.self_s.mean, seconds, "Without the regions in it"),
     figureColumn("calls", "Calls", (row) => row.calls.mean, count, "By a rank's main thread"),
-    figureColumn("others", "Other threads", (row) => row.other_threads_s, seconds, "Summed"),
+    figureColumn("others", "Other threads", (row) => row.other_threads_s, seconds,
+      "Their time in it, summed over threads and ranks"),
   ];
   return rows.length > 0 && html`
     <${Card} title="Named regions" note="Elapsed seconds of a rank's main thread.">

@@ -54,10 +54,10 @@ function threadColumns(rows) {
 /** @param {import("./links.js").Shown} props */
 export function Threads({ run }) {
   return html`
-    <${Card} title="Threads" note="Seconds of each rank's nth working thread, over the ranks.">
+    <${Card} title="Threads" note="Seconds of each working thread, averaged over the ranks.">
       <dl class="facts">
         <${Fact} label="Outside the main threads">${coreTime(run.other_threads_cpu_s)}<//>
-        <${Fact} label="Spinning" meaning=${TERMS.spin}>${coreTime(run.spin_core_s)}<//>
+        <${Fact} label="Spin" meaning=${TERMS.spin}>${coreTime(run.spin_core_s)}<//>
         <${Fact} label="Serial work" meaning="A main thread's work outside OpenMP's regions">
           ${duration(run.serial_s)}
         <//>

@@ -53,7 +53,7 @@ function SpanFunctions({ answer, from, to }) {
     { id: "name", label: "Function", kind: "name", cell: FunctionName },
     figureColumn("share", "Time", (row) => (100 * row.self) / tree.total, finePercent),
     {
-      id: "bar", label: "Its own time", kind: "chart",
+      id: "bar", label: "Self time", kind: "chart",
       cell: (row) => html`<${Bar} amount=${row.self} scale=${scale} group=${row.group} />`,
     },
     figureColumn("overall", "Whole run", (row) => overall.get(row.id), finePercent),
@@ -96,7 +96,7 @@ function Spans({ timeline, ...shown }) {
         onSpan=${choose} onPick=${(/** @type {number} */ i) => choose(edges[i], edges[i + 1])} />
     <//>
     <${Card} title="Functions from ${duration(from)} to ${duration(to)}"
-      note="Elapsed seconds, any wait for a core included, from up to 512 looks at each rank. ${
+      note="Elapsed seconds, core wait included, from up to 512 samples of each rank. ${
         restsOn(data, shown.run)}">
       ${data
         ? html`<${SpanFunctions} answer=${data} from=${from} to=${to} />`

@@ -73,7 +73,7 @@ function Quality({ run, overheadSeconds: overhead }) {
   const parts = [
     `${count(reported)} of ${plural(ranks, "rank")}`,
     `${plural(quality.samples, "sample")}${rate}`,
-    error !== null && `shares are good to ±${Math.max(error, 0.1).toFixed(1)} points`,
+    error !== null && `shares within ±${Math.max(error, 0.1).toFixed(1)} percentage points`,
     run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
     quality.samples_dropped > 0 && `${plural(quality.samples_dropped, "sample")} dropped`,
     quality.stacks_cut > 0 && `${plural(quality.stacks_cut, "stack")} cut short`,
@@ -85,9 +85,9 @@ function Quality({ run, overheadSeconds: overhead }) {
 
 /** @param {NonNullable<Run["history"]>} history */
 function historyText({ verdict, change_pct: change, typical_s: typical, runs, ...moved }) {
-  const earlier = `the ${duration(typical)} of ${plural(runs, "earlier run")} like it`;
+  const earlier = `${plural(runs, "similar earlier run")} (typically ${duration(typical)})`;
   if (verdict === "usual") {
-    return `As fast as usual, against ${earlier}.`;
+    return `It is in line with ${earlier}.`;
   }
   const times = `${duration(moved.function_before_s)} to ${duration(moved.function_s)}`;
   const cause = moved.function ? ` ${moved.function} went from ${times}.` : "";
@@ -102,9 +102,9 @@ function Remarks({ run }) {
     run.crash && html`
       Rank ${run.crash.rank} crashed: <a href=${viewUrl({ view: "stacks" })}>see where</a>.`,
     run.healthy && "This run looks healthy: no check found anything to change.",
-    run.verdict === "too_short" && "A verdict takes a second or more of work.",
+    run.verdict === "too_short" && "A verdict needs at least a second of work.",
     run.gpu_library && `GPU time is not measured, and the program loads ${run.gpu_library}.`,
-    waited && `Beyond these shares, a main thread waited ${duration(run.core_wait_s)} for a core.`,
+    waited && `Core wait, which these shares leave out, averaged ${duration(run.core_wait_s)}.`,
     run.history && historyText(run.history),
   ];
   return remarks.filter(Boolean).map((remark) => html`<p>${remark}</p>`);

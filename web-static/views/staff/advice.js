@@ -18,7 +18,7 @@ function AdviceTable({ rows }) {
   /** @type {import("./columns.js").Column<any>[]} */
   const columns = [
     USER,
-    hoursColumn("gain_core_hours", "To gain", "Core-hours that following the advice would save."),
+    hoursColumn("gain_core_hours", "Saving", "Core-hours that following the advice would save."),
     barColumn(rows, "gain_core_hours", () => "ETC"),
     PROGRAM,
     {
@@ -35,8 +35,8 @@ function AdviceTable({ rows }) {
 export function Advice({ reader }) {
   const [finding, setFinding] = useQueryState("finding", "");
   return html`
-    <${Card} title=${reader.role === "user" ? "What could you gain?" : "Who would gain from help?"}
-      note="A job's page has the evidence and the step to take. Gains overlap, and do not add up."
+    <${Card} title=${reader.role === "user" ? "What could you save?" : "Who would gain from help?"}
+      note="A job's page has the evidence and the step to take. Savings overlap."
       tools=${html`
         <${Select} label="Finding" value=${finding} onChange=${setFinding}
           options=${[["", "Any"], ...FINDINGS]} />`}>

@@ -73,7 +73,7 @@ export function Attention() {
         none=${noRegression("open regression")} />
       <${Shortlist} title="Slow nodes" question="nodes" itemOf=${nodeItem}
         none="None was found." />
-      <${Shortlist} title="Most to gain" question="advice" itemOf=${adviceItem}
+      <${Shortlist} title="Largest savings" question="advice" itemOf=${adviceItem}
         none="No run had a finding." />
     </div>`;
 }

@@ -47,12 +47,12 @@ function HotspotTable({ rows }) {
     barColumn(rows, "core_hours", (row) => row.function_group),
     {
       id: "trend", label: "Trend", kind: "text",
-      meaning: "Its share by month, or by day in a span of 31 days or fewer, from 0 to its most.",
+      meaning: "Its share by month, or by day in a span of 31 days or fewer.",
       cell: (row) => html`
         <div data-group=${row.function_group}><${Sparkline} trend=${row.trend ?? []} /></div>`,
     },
     columnsOf(orNotAvailable((points) => signed(points, 1)))("trend_pct", "Change",
-      "Its share in the later half of the trend less that in the earlier half, in points."),
+      "Its share in the later half of the trend minus the earlier half, in percentage points."),
     JOBS, PROGRAMS, USERS,
   ];
   return html`<${Rows} label="Hotspots" columns=${columns} rows=${rows} />`;

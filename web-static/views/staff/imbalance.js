@@ -46,7 +46,7 @@ function ImbalanceTable({ rows, by }) {
   const lost = [
     hoursColumn("lost_core_hours", "Core-hours", "Lost to waiting for the slowest rank."),
     barColumn(rows, "lost_core_hours", () => "MPI"),
-    percentColumn("lost_pct", "Lost", "Of the time for which these runs held their threads."),
+    percentColumn("lost_pct", "Lost", "Of these runs' elapsed time, times their threads."),
     FUNCTION,
   ];
   const ranks = countColumn("ranks", "Ranks");
@@ -62,12 +62,12 @@ export function Imbalance() {
   const [by, setBy] = useQueryState("by", "program");
   return html`
     <${Card} title="Where does imbalance cost most?"
-      note="The slowest rank's lead over the mean, outside MPI, times the run's working threads."
+      note="The slowest rank's time outside MPI minus the mean, times the run's working threads."
       tools=${html`
         <${Switch} label="By" value=${by} onChange=${setBy}
           options=${[["program", "Programs"], ["user", "Users"], ["run", "Runs"]]} />`}>
       <${Answered} answer=${useQuestion("imbalance", { by })}
-        none="No run had more imbalance than its noise."
+        none="No run had more imbalance than sampling noise could explain."
         show=${(/** @type {Row[]} */ rows) => html`<${ImbalanceTable} rows=${rows} by=${by} />`} />
     <//>`;
 }

@@ -40,16 +40,16 @@ function NodeTable({ rows }) {
     },
     {
       id: "verdict", label: "Verdict", kind: "text",
-      meaning: "Slow: in at least 5 comparisons and three quarters of all. Unclear: in over half, "
+      meaning: "Slow: slower in at least 5 comparisons and 75% of all. Unclear: in over half, "
         + "or mostly with the same ranks, whose own work may be the cause.",
       cell: verdictCell,
     },
-    ratioColumn("ratio", "Ratio", "Its compute time over its peers'. Over 1 is slower."),
+    ratioColumn("ratio", "Ratio", "Its compute time divided by other nodes'. Over 1 is slower."),
     {
       id: "bar", label: "", kind: "chart",
       cell: (row) => html`<${DifferenceBar} amount=${row.ratio - 1} scale=${scale} />`,
     },
-    ratioColumn("recent_ratio", "Lately", "The ratio in the answer's last 14 days."),
+    ratioColumn("recent_ratio", "Last 14 days", "The ratio in the period's last 14 days."),
     {
       id: "slow", label: "Slow in", kind: "number", sortKey: (row) => row.slow_comparisons,
       meaning: "The comparisons, one for each job and program, in which it took over 10% longer.",
@@ -66,7 +66,7 @@ function NodeTable({ rows }) {
 export function Nodes() {
   return html`
     <${Card} title="Is it the node or the code?"
-      note="In each MPI run, a node's median rank is held against the other nodes'.">
+      note="In each MPI run, a node's median compute time is compared with the other nodes'.">
       <${Answered} answer=${useQuestion("nodes")}
         none="None of these jobs had an MPI run on several nodes, so there is nothing to compare."
         show=${(/** @type {Row[]} */ rows) => html`<${NodeTable} rows=${rows} />`} />

@@ -22,8 +22,8 @@ import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 /** @type {{field: Loss, label: string, meaning: string, view: string, colour: string}[]} */
 const LOSSES = [
   {
-    field: "gain_core_hours", label: "To gain", view: "advice", colour: "--petsc",
-    meaning: "Core-hours that each run's largest finding would save. The three losses overlap.",
+    field: "gain_core_hours", label: "Saving", view: "advice", colour: "--petsc",
+    meaning: "Core-hours that each run's largest finding would save. It overlaps the other two.",
   },
   {
     field: "imbalance_core_hours", label: "Imbalance", view: "imbalance", colour: "--blas",

@@ -34,7 +34,7 @@ const SHARES = [
   },
   {
     field: "unnamed_pct", label: "Unnamed", whole: "core_hours",
-    meaning: "CPU time in functions without a name, or at no known place.",
+    meaning: "CPU time in functions without a name, or with no known stack.",
   },
   {
     field: "overhead_pct", label: "Overhead", whole: "core_hours",

@@ -37,7 +37,7 @@ const RUN_COLUMNS = [
   },
   { id: "user", label: "User", kind: "name", cell: (run) => run.user_name },
   columnsOf(dateTime)("started_at", "Started"),
-  columnsOf(duration)("net_elapsed_s", "Time", "Elapsed, less the longest wait for a core."),
+  columnsOf(duration)("net_elapsed_s", "Time", "Elapsed, minus the longest core wait."),
   columnsOf(duration)("level_s", "Typical", "The typical time between the changes around it."),
 ];
 
@@ -88,7 +88,8 @@ function History({ row }) {
     <${Series} row=${row} runs=${data.rows} />
     <p class="note quality">
       The plot has ${data.more && "the latest "}${plural(data.rows.length, "run")} that you may
-      see, which held ${coreHours(held / 3600)} core-hours. The change rests on the whole series.
+      see, which took ${coreHours(held / 3600)} core-hours. The change is measured on all
+      runs of the series.
     </p>`;
 }
 

@@ -85,7 +85,7 @@ const COLUMNS = [
     cell: ({ cause }) => html`<bdi>${cause ?? "none found"}</bdi>`,
   },
   countColumn("runs", "Runs"),
-  hoursColumn("extra_core_hours", "Core-hours", "Spent beyond the earlier level."),
+  hoursColumn("extra_core_hours", "Core-hours", "Extra, compared with the earlier typical time."),
 ];
 
 /** @param {{event: SiteEvent}} props */

@@ -25,10 +25,10 @@ const ENOUGH_PCT = 70;
 const COLUMNS = [
   countColumn("ranks", "Ranks"),
   columnsOf(duration)("elapsed_s", "Elapsed", "The mean of its runs."),
-  columnsOf(ratio)("speedup", "Speed-up", "Against the fewest ranks."),
+  columnsOf(ratio)("speedup", "Speed-up", "Relative to the fewest ranks."),
   {
     id: "efficiency", label: "Efficiency", kind: "number",
-    meaning: "The speed-up, as a share of what the added ranks could give.",
+    meaning: "The speed-up, as a share of the ideal one.",
     cell: (row) => html`
       <span class=${row.scales ? undefined : "toned bad"}>${percent(row.efficiency_pct)}</span>`,
   },
@@ -51,7 +51,7 @@ function Workload({ rows }) {
   const details = [`Workload ${workload}`, `${plural(threads, "thread")} a rank`, model];
   const series = [
     { label: "Efficiency", colour: "--link", values: rows.map((row) => row.efficiency_pct) },
-    { label: "Enough", colour: "--muted", shape: "dashes", values: rows.map(() => ENOUGH_PCT) },
+    { label: "Threshold", colour: "--muted", shape: "dashes", values: rows.map(() => ENOUGH_PCT) },
   ];
   return html`
     <section class="workload">
@@ -75,7 +75,7 @@ function workloadsOf(rows) {
 export function Scaling() {
   return html`
     <${Card} title="Where does a program stop scaling?"
-      note="Runs with the same input at several rank counts. Under ${ENOUGH_PCT}% is too little.">
+      note="The same input at several rank counts. Scaling stops below ${ENOUGH_PCT}% efficiency.">
       <${Answered} answer=${useQuestion("scaling")} show=${workloadsOf}
         none="No workload has ended normally at more than one rank count." />
     <//>`;

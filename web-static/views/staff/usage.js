@@ -80,7 +80,7 @@ export function Usage() {
           options=${[["program", "Programs"], ["user", "Users"], ["job", "Jobs"]]} />`}>
       ${hotspots.data && hotspot?.trend && hotspot.trend.length > 1 && html`
         <${TrendChart} trend=${hotspot.trend} by=${finestPeriod(hotspots.data, "month")} />`}
-      <${Answered} answer=${answer} none="None of these jobs was seen in it."
+      <${Answered} answer=${answer} none="None of these jobs spent time in it."
         show=${(/** @type {unknown[]} */ rows) => html`
           <${UsageTable} rows=${rows} by=${by} group=${hotspot?.function_group ?? "ETC"} />`} />
     <//>`;
