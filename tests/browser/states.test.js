@@ -116,7 +116,7 @@ test("history, named regions and counters are shown where a run has them", () =>
     energy_j: 7200,
   });
   return withReport({ runs: [run] }, async (page) => {
-    await page.getByText("It took 25% longer than the 8.0 s of 5 earlier runs").waitFor();
+    await page.getByText("25% longer than 5 similar earlier runs (typically 8.0 s)").waitFor();
     assert.deepEqual(await readColumn(page, "Named regions", "total"), ["2.00"]);
     await page.getByRole("link", { name: "Counters" }).click();
     const [row] = await readTable(page, "Counters by rank");

@@ -19,7 +19,9 @@ if (files.length === 0) {
   throw new Error("name a report to validate");
 }
 
-const validate = new Ajv().compile(options.published ? publishedSchema() : strictSchema());
+// Optimising the validator would take longer than it saves.
+const ajv = new Ajv({ code: { optimize: false } });
+const validate = ajv.compile(options.published ? publishedSchema() : strictSchema());
 for (const file of files) {
   if (!validate(JSON.parse(readFileSync(file === "-" ? 0 : file, "utf8")))) {
     const [{ instancePath, message, params }] = validate.errors;

@@ -24,13 +24,6 @@ report_of_upload() {
     siteprof report folder --json
 }
 
-# assert_refused_after FILTER WORDS
-assert_refused_after() {
-    jq "$1" good.json >changed.json
-    run -1 assert_schema changed.json
-    assert_contains "$output" "$2"
-}
-
 @test "reports of real runs have every declared field, and no other" {
     keep empty lite true
     keep static lite "$PROGRAMS/waits-static"
@@ -52,24 +45,33 @@ assert_refused_after() {
 @test "so have the reports of the uploads that earlier releases made" {
     local file number=0
     while read -r file; do
-        report_of_upload "$file" >$((++number)).json
+        number=$((number + 1))
+        report_of_upload "$file" >"$number.json"
     done < <(find "$FIXTURES" -name '*.upload' -o -name '*.siteprof')
     assert_schema ./*.json
 }
 
 @test "an undeclared field or value, a missing field and a wrong type each fail" {
     report_of_upload "$FIXTURES/v1/1-0-n1.upload" >good.json
-    assert_refused_after '.runs[0].heap = 1' heap
-    assert_refused_after '.runs[0].functions[0].self_s.median = 1' median
-    assert_refused_after 'del(.runs[0].named_regions)' named_regions
-    assert_refused_after '.runs[0].verdict = "bored"' /runs/0/verdict
-    assert_refused_after '.job.uid = "root"' /job/uid
+    jq '.runs[0].undeclared = 1' good.json >1.json
+    jq '.runs[0].functions[0].self_s.undeclared = 1' good.json >2.json
+    jq 'del(.runs[0].named_regions)' good.json >3.json
+    jq '.runs[0].verdict = "bored"' good.json >4.json
+    jq '.job.uid = "root"' good.json >5.json
+    run -1 assert_schema good.json {1..5}.json
+    assert_equal "${#lines[@]}" 5
+    assert_contains "${lines[0]}" '1.json: /runs/0 must NOT have unevaluated'
+    assert_contains "${lines[1]}" '2.json: /runs/0/functions/0/self_s must NOT have unevaluated'
+    assert_contains "${lines[2]}" "3.json: /runs/0 must have required property 'named_regions'"
+    assert_contains "${lines[3]}" '4.json: /runs/0/verdict'
+    assert_contains "${lines[4]}" '5.json: /job/uid'
 }
 
 @test "the published schema lets a later release add fields and values" {
     report_of_upload "$FIXTURES/v1/1-0-n1.upload" >good.json
     jq '(.. | objects) += {added: 1} | .runs[0].verdict = "gpu"' good.json >later.json
-    assert_schema --published later.json
     jq 'del(.runs)' good.json >broken.json
-    run -1 assert_schema --published broken.json
+    run -1 assert_schema --published later.json broken.json
+    assert_contains "$output" broken.json
+    refute_contains "$output" later.json
 }
