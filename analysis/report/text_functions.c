@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/core/stats.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define STRAGGLER_MIN_SHARE 0.05 /* of the run's time, on a single rank */
 #define THREADS_MIN_SHARE 0.05   /* of the run's CPU time */

@@ -1,6 +1,6 @@
 /* The text report of a job: what surrounds its runs, and how much of them fits. */
 #include "analysis/report/report.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define REPORT_MAX_LINES 60
 #define OVERHEAD_PCT_TELLING 20

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/core/stats.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define NODE_MIN_COLUMNS 4
 #define NODE_MAX_COLUMNS 12

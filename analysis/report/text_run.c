@@ -1,5 +1,5 @@
 /* One run as text: its header, verdict, advice, tables and quality. */
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 #include "common/base/text.h"
 
 #define BLOCKED_MIN_PCT 5

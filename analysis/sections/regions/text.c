@@ -1,5 +1,5 @@
 /* The regions that a program named, and the time that it had left out. */
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define NOTE_INDENT 2
 

@@ -1,5 +1,5 @@
 /* Where the ranks were last seen, and where one crashed. */
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define RANKS_COLUMNS 16
 #define DEPTH_MAX 64

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/sections/traffic/ledgers.h"
+#include "analysis/sections/traffic/records.h"
 
 static int order_pairs(const void *left, const void *right)
 {

@@ -1,6 +1,6 @@
 /* What mode full counted, as text: MPI calls, message sizes, the matrix's totals and files. */
 #include "common/base/text.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define CALL_COLUMNS 24
 #define PATH_COLUMNS 24

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/sections/traffic/ledgers.h"
+#include "analysis/sections/traffic/records.h"
 
 struct rank_lap {
     struct lap lap;

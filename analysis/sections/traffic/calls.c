@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/sections/traffic/ledgers.h"
+#include "analysis/sections/traffic/records.h"
 #include "common/base/text.h"
 
 const struct call_record *ledger_call(const struct ledger_record *ledger, const char *name)

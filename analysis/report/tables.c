@@ -1,5 +1,5 @@
 /* The longer tables, which `siteprof report` prints on request, and their first rows. */
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 #include "common/base/text.h"
 
 #define FUNCTIONS_WITH_CALLERS 10

@@ -1,7 +1,7 @@
 /* What the analysis keeps of mode full's counts in one process, and the stages that merge them into
  * traffic.h. Private to analysis/. A stage returns -1 only for lack of memory. */
-#ifndef SITEPROF_ANALYSIS_SECTIONS_TRAFFIC_LEDGERS_H
-#define SITEPROF_ANALYSIS_SECTIONS_TRAFFIC_LEDGERS_H
+#ifndef SITEPROF_ANALYSIS_SECTIONS_TRAFFIC_RECORDS_H
+#define SITEPROF_ANALYSIS_SECTIONS_TRAFFIC_RECORDS_H
 
 #include "analysis/core/records.h"
 #include "analysis/sections/traffic/traffic.h"

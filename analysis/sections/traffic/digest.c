@@ -1,5 +1,5 @@
 /* Boils a process's ledger down to its record. */
-#include "analysis/sections/traffic/ledgers.h"
+#include "analysis/sections/traffic/records.h"
 
 #include <math.h>
 #include <string.h>

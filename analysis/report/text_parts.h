@@ -1,6 +1,6 @@
 /* The parts of the text report. Private to analysis/report/. */
-#ifndef SITEPROF_ANALYSIS_REPORT_SECTIONS_H
-#define SITEPROF_ANALYSIS_REPORT_SECTIONS_H
+#ifndef SITEPROF_ANALYSIS_REPORT_TEXT_PARTS_H
+#define SITEPROF_ANALYSIS_REPORT_TEXT_PARTS_H
 
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"

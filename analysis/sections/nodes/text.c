@@ -1,5 +1,5 @@
 /* What a run used beside time: a few lines for the report, and tables by rank and by node. */
-#include "analysis/report/sections.h"
+#include "analysis/report/text_parts.h"
 
 #define IO_SHOWN_BYTES (1024 * 1024)
 #define BINDINGS_SHOWN 3
