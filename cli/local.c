@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "analysis/core/analysis.h"
+#include "analysis/core/decode.h"
 #include "analysis/report/report.h"
 #include "common/base/limits.h"
 #include "common/base/progress.h"
-#include "common/format/profile.h"
 #include "common/site/config.h"
 
 struct local {

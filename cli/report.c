@@ -3,6 +3,7 @@
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/report/report.h"
 #include "cli/cli.h"
@@ -43,16 +44,6 @@ static const struct option report_options[] = {
     {"json", no_argument, NULL, 'j'},
     {"html", no_argument, NULL, 'H'},
     {"all", no_argument, NULL, 'a'},
-    {"callers", optional_argument, NULL, REPORT_TABLE_OPTION | REPORT_CALLERS},
-    {"mpi", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_MPI},
-    {"threads", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_THREADS},
-    {"messages", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_MESSAGES},
-    {"files", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_FILES},
-    {"regions", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_REGIONS},
-    {"lines", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_LINES},
-    {"ranks", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_RANKS},
-    {"nodes", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_NODES},
-    {"timeline", no_argument, NULL, REPORT_TABLE_OPTION | REPORT_TIMELINE},
     {"at-end", required_argument, NULL, 'e'},
     {"expect", required_argument, NULL, 'x'},
     {"local-uploads", no_argument, NULL, 'l'},
@@ -95,9 +86,17 @@ int report_print_fields(const json_t *runs, const char *const keys[])
 int command_report(int argc, char **argv)
 {
     struct report_request request = {.command = "report", .help = help, .subject = ""};
-    int status = report_parse_arguments(argc, argv, report_options, &request);
+    struct option options[REPORT_TABLES_MAX + sizeof report_options / sizeof *report_options];
+    size_t count = 0;
     json_t *report;
+    int status;
 
+    for (const struct report_table *table; (table = report_table_at(count)); count++)
+        options[count] =
+            (struct option){table->flag, table->value ? optional_argument : no_argument, NULL,
+                            REPORT_TABLE_OPTION | 1 << count};
+    memcpy(options + count, report_options, sizeof report_options);
+    status = report_parse_arguments(argc, argv, options, &request);
     if (status != KEEP_GOING)
         return status;
     if (request.at_end)

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/core/records.h"
-#include "common/format/profile.h"
+#include "analysis/core/decode.h"
+#include "analysis/core/section.h"
 
 #define OUT_OF_MEMORY "out of memory for a job's analysis"
 
@@ -27,20 +27,18 @@ void analysis_destroy(struct analysis *analysis)
         return;
     catalog_destroy(analysis->catalog);
     arena_release(&analysis->arena);
-    buffer_release(&analysis->added);
-    buffer_release(&analysis->scratch);
+    vector_release(&analysis->added);
+    vector_release(&analysis->scratch);
     free(analysis);
 }
 
 uint32_t *analysis_scratch(struct analysis *analysis)
 {
-    const uint32_t zero = 0;
-
-    while (analysis->scratch.size < catalog_function_count(analysis->catalog) * sizeof zero) {
-        if (buffer_append(&analysis->scratch, &zero, sizeof zero) < 0)
+    while (analysis->scratch.count < catalog_function_count(analysis->catalog)) {
+        if (vector_push(&analysis->scratch, 0) < 0)
             return NULL;
     }
-    return (uint32_t *)analysis->scratch.data;
+    return analysis->scratch.items;
 }
 
 void analysis_restrict_to_step(struct analysis *analysis, uint32_t step_id)
@@ -62,8 +60,7 @@ int analysis_add(struct analysis *analysis, const Upload *upload, const NodeProf
     if (!is_wanted(analysis, upload))
         return 0;
     node = digest_upload(analysis, upload, profile);
-    if (!node || catalog_failed(analysis->catalog)
-        || buffer_append(&analysis->added, &node, sizeof(struct node_record *)) < 0)
+    if (!node || catalog_failed(analysis->catalog) || vector_push(&analysis->added, node) < 0)
         return error_set(err, OUT_OF_MEMORY);
     return 0;
 }
@@ -100,11 +97,11 @@ static bool is_superseded(const Upload *upload, const Upload *last_kept)
 
 static void keep_latest_snapshots(struct analysis *analysis)
 {
-    struct node_record **nodes = (struct node_record **)analysis->added.data;
-    size_t added = analysis->added.size / sizeof(struct node_record *);
+    struct node_record **nodes = analysis->added.items;
+    size_t added = analysis->added.count;
     size_t kept = 0;
 
-    qsort(nodes, added, sizeof(struct node_record *), order_snapshots);
+    vector_sort(&analysis->added, order_snapshots);
     for (size_t i = 0; i < added; i++) {
         if (kept == 0 || !is_superseded(&nodes[i]->upload, &nodes[kept - 1]->upload))
             nodes[kept++] = nodes[i];
@@ -129,15 +126,25 @@ static int list_processes(struct analysis *analysis)
     return 0;
 }
 
+static int prepare_sections(struct analysis *analysis)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (sections[id]->prepare && sections[id]->prepare(analysis) < 0)
+            return -1;
+    }
+    return 0;
+}
+
 const struct job *analysis_finish(struct analysis *analysis, struct error *err)
 {
-    if (analysis->added.size == 0) {
+    if (analysis->added.count == 0) {
         error_set(err, "there is no profile of this %s", analysis->job.one_step ? "step" : "job");
         return NULL;
     }
     keep_latest_snapshots(analysis);
-    if (list_processes(analysis) < 0 || cohorts_form_runs(analysis) < 0
-        || summary_of_job(analysis) < 0 || findings_raise(analysis) < 0) {
+    if (list_processes(analysis) < 0 || prepare_sections(analysis) < 0
+        || grouping_form_runs(analysis) < 0 || summary_of_job(analysis) < 0
+        || findings_raise(analysis) < 0) {
         error_set(err, OUT_OF_MEMORY);
         return NULL;
     }

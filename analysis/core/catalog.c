@@ -5,16 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/buffer.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"
+#include "common/base/vector.h"
 
 /* Jansson's objects serve as hash tables. They are seeded, so names cannot be made to collide. */
 struct catalog {
     const struct rules *rules;
-    json_t *texts;           /* the keys are the copies */
-    json_t *libraries;       /* library -> name -> number */
-    struct buffer functions; /* of struct known_function */
+    json_t *texts;     /* the keys are the copies */
+    json_t *libraries; /* library -> name -> number */
+    VECTOR(struct known_function) functions;
     bool failed;
 };
 
@@ -36,7 +36,7 @@ struct catalog *catalog_create(const struct rules *rules)
     for (size_t i = 0; i < sizeof unplaced_names / sizeof *unplaced_names; i++) {
         struct known_function unplaced = {unplaced_names[i], "", .group = GROUP_ETC};
 
-        catalog->failed |= buffer_append(&catalog->functions, &unplaced, sizeof unplaced) < 0;
+        catalog->failed |= vector_push(&catalog->functions, unplaced) < 0;
     }
     if (!catalog->failed)
         return catalog;
@@ -50,7 +50,7 @@ void catalog_destroy(struct catalog *catalog)
         return;
     json_decref(catalog->texts);
     json_decref(catalog->libraries);
-    buffer_release(&catalog->functions);
+    vector_release(&catalog->functions);
     free(catalog);
 }
 
@@ -112,7 +112,7 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
     if (known)
         number = json_integer_value(known);
     function = classify(catalog, shown, library);
-    if ((known || buffer_append(&catalog->functions, &function, sizeof function) == 0)
+    if ((known || vector_push(&catalog->functions, function) == 0)
         && json_object_set_new_nocheck(numbers, shown, json_integer(number)) == 0
         && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
         return number;
@@ -127,12 +127,12 @@ bool catalog_failed(const struct catalog *catalog)
 
 const struct known_function *catalog_functions(const struct catalog *catalog)
 {
-    return (const struct known_function *)catalog->functions.data;
+    return catalog->functions.items;
 }
 
 size_t catalog_function_count(const struct catalog *catalog)
 {
-    return catalog->functions.size / sizeof(struct known_function);
+    return catalog->functions.count;
 }
 
 bool catalog_is_sampler(const char *library)

@@ -96,7 +96,7 @@ static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t par
             && inner->group != GROUP_OMP && !inner->ours);
 
     call->cut = tree->calls[parent].cut || function->kind == FUNCTION_KIND__CUT;
-    call->region = tree->calls[parent].region ?: is_region ? call->function : 0;
+    call->openmp_region = tree->calls[parent].openmp_region ?: is_region ? call->function : 0;
     call->under_matrix_routine = tree->calls[parent].under_matrix_routine || inner->matrix_routine;
 }
 

@@ -13,8 +13,8 @@ struct charged_call {
     uint32_t caller;   /* of a call that is charged itself: the next such call outwards */
     bool preamble;     /* the process or thread has yet to reach code worth showing */
     bool under_matrix_routine;
-    bool cut;        /* its outer frames are missing */
-    uint32_t region; /* the function of the outermost OpenMP region that it is in, or 0 */
+    bool cut;               /* its outer frames are missing */
+    uint32_t openmp_region; /* the function of the outermost OpenMP region that it is in, or 0 */
 };
 
 /* Returns an array by call number, which the caller frees, or NULL for lack of memory. */

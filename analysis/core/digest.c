@@ -3,14 +3,16 @@
 #include <stdlib.h>
 
 #include "analysis/core/charge.h"
-#include "analysis/core/records.h"
+#include "analysis/core/section.h"
 
 /* Libraries start helper threads that do next to nothing. A worker uses at least this much. */
 #define WORKER_MIN_CPU_S 0.02
 #define WORKER_MIN_SHARE 0.02
 
-static void count_threads(const ProfileProcess *process, struct process_record *record)
+/* Returns their CPU time, sampled or not. */
+static double count_threads(const ProfileProcess *process, struct process_record *record)
 {
+    double stopped_cpu_s = 0;
     double worker_cpu_s = fmax(WORKER_MIN_CPU_S, WORKER_MIN_SHARE * record->row.elapsed_s);
 
     record->row.threads = 1;
@@ -23,12 +25,13 @@ static void count_threads(const ProfileProcess *process, struct process_record *
         record->quality.samples_dropped += thread->samples_dropped;
         record->quality.stacks_cut += thread->stacks_cut;
         record->sampled_cpu_s += seconds_of(thread->cpu_us);
-        record->stopped_cpu_s += seconds_of(thread->stopped_cpu_us);
+        stopped_cpu_s += seconds_of(thread->stopped_cpu_us);
         if (i == 0)
             record->main_samples = thread->samples + thread->blocked_samples;
         else if (seconds_of(thread->cpu_us + thread->stopped_cpu_us) >= worker_cpu_s)
             record->row.threads++;
     }
+    return process->n_threads ? record->sampled_cpu_s + stopped_cpu_s : NAN;
 }
 
 static void measure_process(const ProfileProcess *process, struct process_record *record)
@@ -43,12 +46,9 @@ static void measure_process(const ProfileProcess *process, struct process_record
     row->peak_rss_kib = process->peak_rss_kib ? (double)process->peak_rss_kib : NAN;
     row->user_s = process->cpu_known ? seconds_of(process->user_us) : NAN;
     row->system_s = process->cpu_known ? seconds_of(process->system_us) : NAN;
-    record->stopped_s = seconds_of(process->stopped_us);
-    count_threads(process, record);
     /* The kernel's figure may be older than the last sample, and the samples miss a thread's end.
      * Each is a lower bound, and fmax() passes over one that is NAN. */
-    row->cpu_s = fmax(row->user_s + row->system_s,
-                      process->n_threads ? record->sampled_cpu_s + record->stopped_cpu_s : NAN);
+    row->cpu_s = fmax(row->user_s + row->system_s, count_threads(process, record));
 }
 
 static void describe_process(struct analysis *analysis, const ProfileProcess *process,
@@ -71,31 +71,46 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
     record->not_sampled = process->not_sampled;
     record->task = process->task;
     record->plumbing = rules_is_plumbing(analysis->rules, process->program);
+    record->gpu_library = record->plumbing ? "" : catalog_text(catalog, process->gpu_library);
     record->start_us = process->start_us;
     record->end_us = process->end_us;
 }
 
-static int digest_process(struct analysis *analysis, const struct digestion *digestion)
+/* A crash is seen by the process itself, even if nobody saw how it ended. */
+static void note_crash(const ProfileProcess *process, struct process_record *record)
 {
-    if (times_of_process(analysis, digestion->process, digestion->calls, digestion->record) < 0
-        || details_of_process(analysis, digestion) < 0
-        || ledgers_of_process(analysis, digestion) < 0
-        || named_regions_of_process(analysis, digestion) < 0
-        || threads_of_process(analysis, digestion) < 0)
-        return -1;
-    return timeline_of_process(analysis, digestion);
+    record->crashed = process->crash_signal && process->crash_call;
+    if (record->crashed && record->row.ending.kind == ENDING__UNKNOWN)
+        record->row.ending = (struct ending){ENDING__SIGNAL, process->crash_signal};
 }
 
-/* What is kept once for all of a run's processes on this node. */
-static int digest_runs(struct analysis *analysis, const NodeProfile *profile,
-                       const struct charged_call *calls, struct node_record *node)
+static int digest_process(struct analysis *analysis, const struct digestion *digestion)
+{
+    struct process_record *record = digestion->record;
+
+    describe_process(analysis, digestion->process, record);
+    measure_process(digestion->process, record);
+    if (!record->plumbing) {
+        note_crash(digestion->process, record);
+        if (times_of_process(analysis, digestion->process, digestion->calls, record) < 0)
+            return -1;
+    }
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        const struct section *section = sections[id];
+
+        if (section->digest && (!record->plumbing || section->digests_plumbing)
+            && section->digest(analysis, digestion) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* The caller frees the list. NULL for lack of memory. */
+static uint32_t *list_followers(const NodeProfile *profile)
 {
     uint32_t *followers = calloc(profile->n_processes + 1, sizeof *followers);
-    int result;
 
-    if (!followers)
-        return -1;
-    for (uint32_t i = (uint32_t)profile->n_processes; i-- > 0;) {
+    for (uint32_t i = (uint32_t)profile->n_processes; followers && i-- > 0;) {
         uint32_t leader = profile->processes[i]->leader;
 
         if (leader) {
@@ -103,36 +118,54 @@ static int digest_runs(struct analysis *analysis, const NodeProfile *profile,
             followers[leader - 1] = i;
         }
     }
-    result = callers_of_node(analysis, profile, calls, followers, node);
-    if (result == 0)
-        result = libraries_of_node(analysis, profile, followers, node);
+    return followers;
+}
+
+/* What is kept once for all of a run's processes on this node. */
+static int digest_node(struct analysis *analysis, const NodeProfile *profile,
+                       const struct charged_call *calls, struct node_record *node)
+{
+    uint32_t *followers = list_followers(profile);
+    struct node_digestion digestion = {profile, calls, followers, node};
+    int result = followers ? 0 : -1;
+
+    for (enum section_id id = 0; result == 0 && id < SECTION_COUNT; id++) {
+        if (sections[id]->digest_node)
+            result = sections[id]->digest_node(analysis, &digestion);
+    }
     free(followers);
     return result;
+}
+
+static int allocate_records(struct arena *arena, size_t count, struct node_record *node)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        size_t size = sections[id]->process_size;
+
+        node->sections[id] = (struct section_array){arena_array(arena, count, size), size};
+        if (!node->sections[id].items)
+            return -1;
+    }
+    node->processes = arena_array(arena, count, sizeof *node->processes);
+    node->process_count = count;
+    return node->processes ? 0 : -1;
 }
 
 static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
                             struct node_record *node)
 {
     struct charged_call *calls = charge_calls(profile, analysis->catalog);
-    int result;
+    int result = calls ? allocate_records(&analysis->arena, profile->n_processes, node) : -1;
 
-    node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
-    node->process_count = profile->n_processes;
-    result = calls && node->processes ? 0 : -1;
     for (size_t i = 0; i < profile->n_processes && result == 0; i++) {
-        struct process_record *record = &node->processes[i];
+        struct digestion digestion = {profile, calls, profile->processes[i], &node->processes[i]};
 
-        record->node = node;
-        record->row.process = (uint32_t)i;
-        describe_process(analysis, profile->processes[i], record);
-        measure_process(profile->processes[i], record);
-        result = workload_of_process(analysis, profile->processes[i], record);
-        if (result == 0 && !record->plumbing)
-            result = digest_process(
-                analysis, &(struct digestion){profile, calls, profile->processes[i], record});
+        digestion.record->node = node;
+        digestion.record->row.process = (uint32_t)i;
+        result = digest_process(analysis, &digestion);
     }
     if (result == 0)
-        result = digest_runs(analysis, profile, calls, node);
+        result = digest_node(analysis, profile, calls, node);
     free(calls);
     return result;
 }
@@ -171,7 +204,6 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->collector_restarts = profile->collector_restarts;
     node->threads_per_core = profile->threads_per_core;
     node->job_nodes = profile->job_nodes;
-    node->power_of_whole_node = profile->power_of_whole_node;
     node->processes_lost = profile->processes_lost;
     node->brief_processes = profile->brief_processes;
     node->brief_cpu_s = seconds_of(profile->brief_cpu_us);

@@ -16,7 +16,6 @@ struct merged {
 };
 
 struct merger {
-    const struct cohort *cohort;
     struct run *run;
     uint32_t *places; /* by function: its index in merged, plus one */
     struct merged *merged;
@@ -25,8 +24,8 @@ struct merger {
 
 static void number_functions(struct merger *merger)
 {
-    for (size_t rank = 0; rank < merger->cohort->count; rank++) {
-        const struct process_record *process = merger->cohort->members[rank];
+    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++) {
+        const struct process_record *process = merger->run->processes[rank];
 
         for (size_t i = 0; i < process->time_count; i++) {
             if (!merger->places[process->times[i].function])
@@ -47,7 +46,7 @@ static void skip_to_rank(const struct run *run, struct merged *merged, size_t ra
 
 static void tally_rank(struct merger *merger, size_t rank, const struct known_function *functions)
 {
-    const struct process_record *process = merger->cohort->members[rank];
+    const struct process_record *process = merger->run->processes[rank];
 
     for (size_t i = 0; i < process->time_count; i++) {
         const struct function_time *time = &process->times[i];
@@ -94,7 +93,7 @@ static struct function_row row_of(const struct merged *merged, const struct samp
 
 static int fill_by_rank(const struct merger *merger, struct arena *arena)
 {
-    size_t ranks = merger->cohort->count;
+    size_t ranks = merger->run->ranks_reported;
     size_t kept = merger->count < RUN_MAX_CELLS / ranks ? merger->count : RUN_MAX_CELLS / ranks;
     float *cells = arena_array(arena, 2 * kept * ranks, sizeof *cells);
     struct function_row *rows = merger->run->functions;
@@ -106,7 +105,7 @@ static int fill_by_rank(const struct merger *merger, struct arena *arena)
         rows[i].total_by_rank = rows[i].self_by_rank + ranks;
     }
     for (size_t rank = 0; rank < ranks; rank++) {
-        const struct process_record *process = merger->cohort->members[rank];
+        const struct process_record *process = merger->run->processes[rank];
 
         for (size_t i = 0; i < process->time_count; i++) {
             size_t place = merger->places[process->times[i].function] - 1;
@@ -123,11 +122,11 @@ static int fill_by_rank(const struct merger *merger, struct arena *arena)
 static void fill_rows(struct merger *merger, const struct known_function *functions,
                       const struct sampling *sampling)
 {
-    for (size_t rank = 0; rank < merger->cohort->count; rank++)
+    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++)
         tally_rank(merger, rank, functions);
     qsort(merger->merged, merger->count, sizeof *merger->merged, order_merged);
     for (size_t i = 0; i < merger->count; i++) {
-        skip_to_rank(merger->run, &merger->merged[i], merger->cohort->count);
+        skip_to_rank(merger->run, &merger->merged[i], merger->run->ranks_reported);
         merger->run->functions[i] = row_of(&merger->merged[i], sampling);
         merger->run->other_threads_cpu_s += merger->merged[i].other_threads_cpu_s;
         merger->places[merger->merged[i].number] = i + 1;
@@ -135,10 +134,9 @@ static void fill_rows(struct merger *merger, const struct known_function *functi
     merger->run->function_count = merger->count;
 }
 
-int functions_merge(struct analysis *analysis, const struct cohort *cohort,
-                    const struct sampling *sampling, struct run *run)
+int functions_merge(struct analysis *analysis, const struct sampling *sampling, struct run *run)
 {
-    struct merger merger = {.cohort = cohort, .run = run, .places = analysis_scratch(analysis)};
+    struct merger merger = {.run = run, .places = analysis_scratch(analysis)};
     int result = -1;
 
     if (!merger.places)

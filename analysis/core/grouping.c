@@ -10,9 +10,17 @@
 #define RUN_MIN_CPU_S 0.1
 #define RUN_MIN_LIFE_S 0.5 /* only in a job that would otherwise have no run */
 
+/* The processes that may form one run, by rank. */
+struct candidate {
+    struct process_record **members;
+    size_t count;
+    uint32_t missing;
+    bool forked;
+};
+
 struct sorter {
     struct analysis *analysis;
-    struct buffer cohorts; /* of struct cohort */
+    VECTOR(struct candidate) candidates;
 };
 
 static const struct process_record *process_at(const void *element)
@@ -60,13 +68,14 @@ static int order_by_parent(const void *left, const void *right)
     const struct process_record *a = process_at(left);
     const struct process_record *b = process_at(right);
 
-    return ORDER(a->forked_from->cohort, b->forked_from->cohort)
+    return ORDER(a->forked_from->candidate, b->forked_from->candidate)
                ?: ORDER(a->row.rank, b->row.rank) ?: order_by_age(a, b);
 }
 
 static bool may_be_in_run(const struct process_record *process)
 {
-    bool only_execed = process->row.ending.kind == ENDING__EXEC && process->row.mpi_s == 0
+    bool only_execed = process->row.ending.kind == ENDING__EXEC
+                       && process->row.activity_s[ACTIVITY_MPI] == 0
                        && !(process->row.cpu_s >= RUN_MIN_CPU_S);
 
     return process->not_sampled == NOT_SAMPLED__NO && !process->plumbing && !only_execed;
@@ -83,10 +92,10 @@ static bool may_be_worker(const struct process_record *process)
 }
 
 /* Returns the processes that pass `wanted`, in their order, in a list that lasts. */
-static struct cohort pick(struct sorter *sorter, struct process_record **processes, size_t count,
-                          bool (*wanted)(const struct process_record *))
+static struct candidate pick(struct sorter *sorter, struct process_record **processes, size_t count,
+                             bool (*wanted)(const struct process_record *))
 {
-    struct cohort picked = {
+    struct candidate picked = {
         .members = arena_array(&sorter->analysis->arena, count, sizeof(struct process_record *)),
     };
 
@@ -97,22 +106,22 @@ static struct cohort pick(struct sorter *sorter, struct process_record **process
     return picked;
 }
 
-/* Cuts a sorted list into cohorts wherever two neighbours do not belong `together`. */
-static int add_cohorts(struct sorter *sorter, const struct cohort *list,
-                       bool (*together)(const struct process_record *,
-                                        const struct process_record *))
+/* Cuts a sorted list into candidates wherever two neighbours do not belong `together`. */
+static int add_candidates(struct sorter *sorter, const struct candidate *list,
+                          bool (*together)(const struct process_record *,
+                                           const struct process_record *))
 {
     for (size_t first = 0, end = 0; first < list->count; first = end) {
-        struct cohort cohort = *list;
+        struct candidate candidate = *list;
 
         while (++end < list->count && together(list->members[first], list->members[end]))
             continue;
-        cohort.members += first;
-        cohort.count = end - first;
-        if (buffer_append(&sorter->cohorts, &cohort, sizeof cohort) < 0)
+        candidate.members += first;
+        candidate.count = end - first;
+        if (vector_push(&sorter->candidates, candidate) < 0)
             return -1;
-        for (size_t i = 0; i < cohort.count; i++)
-            cohort.members[i]->cohort = sorter->cohorts.size / sizeof cohort;
+        for (size_t i = 0; i < candidate.count; i++)
+            candidate.members[i]->candidate = sorter->candidates.count;
     }
     return 0;
 }
@@ -124,7 +133,7 @@ static bool in_same_run(const struct process_record *a, const struct process_rec
 
 static bool have_same_parents(const struct process_record *a, const struct process_record *b)
 {
-    return a->forked_from->cohort == b->forked_from->cohort && a->program == b->program;
+    return a->forked_from->candidate == b->forked_from->candidate && a->program == b->program;
 }
 
 /* The processes are one launch's, by rank. */
@@ -149,7 +158,7 @@ static uint32_t count_missing(struct process_record **processes, size_t count)
 
 static int add_launch(struct sorter *sorter, struct process_record **processes, size_t count)
 {
-    struct cohort ranks = pick(sorter, processes, count, may_be_rank);
+    struct candidate ranks = pick(sorter, processes, count, may_be_rank);
 
     if (!ranks.members)
         return -1;
@@ -163,7 +172,7 @@ static int add_launch(struct sorter *sorter, struct process_record **processes, 
             ranks.members[i]->repeat = before->repeat + 1;
     }
     qsort(ranks.members, ranks.count, sizeof(struct process_record *), order_by_run);
-    return add_cohorts(sorter, &ranks, in_same_run);
+    return add_candidates(sorter, &ranks, in_same_run);
 }
 
 static int add_launches(struct sorter *sorter)
@@ -184,37 +193,37 @@ static int add_launches(struct sorter *sorter)
 static int add_workers(struct sorter *sorter)
 {
     struct analysis *analysis = sorter->analysis;
-    struct cohort workers =
+    struct candidate workers =
         pick(sorter, analysis->processes, analysis->process_count, may_be_worker);
 
     if (!workers.members)
         return -1;
     workers.forked = true;
     qsort(workers.members, workers.count, sizeof(struct process_record *), order_by_parent);
-    return add_cohorts(sorter, &workers, have_same_parents);
+    return add_candidates(sorter, &workers, have_same_parents);
 }
 
 /* The bar is for one rank, or a thousand ranks' `hostname` would pass it. Workers share a task. */
-static bool did_work(const struct cohort *cohort)
+static bool did_work(const struct candidate *candidate)
 {
     double workers_cpu_s = 0;
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
+    for (size_t i = 0; i < candidate->count; i++) {
+        const struct process_record *process = candidate->members[i];
 
-        if (cohort->forked)
+        if (candidate->forked)
             workers_cpu_s += fmax(0, process->row.cpu_s);
-        else if (process->task || process->crash || *process->mpi_library || process->row.mpi_call
+        else if (process->task || process->crashed || *process->mpi_library || process->row.mpi_call
                  || process->row.cpu_s >= RUN_MIN_CPU_S)
             return true;
     }
     return workers_cpu_s >= RUN_MIN_CPU_S;
 }
 
-static bool lived_long(const struct cohort *cohort)
+static bool lived_long(const struct candidate *candidate)
 {
-    for (size_t i = 0; i < cohort->count; i++) {
-        if (cohort->members[i]->row.elapsed_s >= RUN_MIN_LIFE_S)
+    for (size_t i = 0; i < candidate->count; i++) {
+        if (candidate->members[i]->row.elapsed_s >= RUN_MIN_LIFE_S)
             return true;
     }
     return false;
@@ -230,37 +239,43 @@ static int order_runs(const void *left, const void *right)
                ?: strcmp(a->launch, b->launch) ?: strcmp(a->command, b->command);
 }
 
-static int merge_cohorts(struct sorter *sorter, bool (*is_run)(const struct cohort *))
+static int merge_candidates(struct sorter *sorter, bool (*is_run)(const struct candidate *))
 {
     struct job *job = &sorter->analysis->job;
-    const struct cohort *cohorts = (const struct cohort *)sorter->cohorts.data;
-    size_t count = sorter->cohorts.size / sizeof *cohorts;
+    const struct candidate *candidates = sorter->candidates.items;
+    size_t count = sorter->candidates.count;
     size_t runs = 0;
 
     for (size_t i = 0; i < count; i++)
-        runs += is_run(&cohorts[i]);
+        runs += is_run(&candidates[i]);
     job->runs = arena_array(&sorter->analysis->arena, runs, sizeof *job->runs);
     if (!job->runs)
         return -1;
     for (size_t i = 0; i < count; i++) {
-        if (is_run(&cohorts[i])
-            && run_merge(sorter->analysis, &cohorts[i], &job->runs[job->run_count++]) < 0)
+        if (!is_run(&candidates[i]))
+            continue;
+        job->runs[job->run_count] = (struct run){
+            .processes = candidates[i].members,
+            .ranks = candidates[i].count + candidates[i].missing,
+            .ranks_reported = candidates[i].count,
+            .forked = candidates[i].forked,
+        };
+        if (run_merge(sorter->analysis, &job->runs[job->run_count++]) < 0)
             return -1;
     }
     qsort(job->runs, job->run_count, sizeof *job->runs, order_runs);
     return 0;
 }
 
-int cohorts_form_runs(struct analysis *analysis)
+int grouping_form_runs(struct analysis *analysis)
 {
     struct sorter sorter = {.analysis = analysis};
     int result = 0;
 
-    workload_list_feeders(analysis);
     if (add_launches(&sorter) < 0 || add_workers(&sorter) < 0
-        || merge_cohorts(&sorter, did_work) < 0
-        || (analysis->job.run_count == 0 && merge_cohorts(&sorter, lived_long) < 0))
+        || merge_candidates(&sorter, did_work) < 0
+        || (analysis->job.run_count == 0 && merge_candidates(&sorter, lived_long) < 0))
         result = -1;
-    buffer_release(&sorter.cohorts);
+    vector_release(&sorter.candidates);
     return result;
 }

@@ -7,7 +7,7 @@
 #include "analysis/core/job.h"
 #include "analysis/core/stats.h"
 #include "common/base/arena.h"
-#include "common/base/buffer.h"
+#include "common/base/vector.h"
 
 /* One function in one process. There is one for each, so they are kept small. */
 struct function_time {
@@ -18,49 +18,6 @@ struct function_time {
     float other_threads_cpu_s;
 };
 
-struct thread_time {
-    uint32_t index;
-    uint32_t function; /* in which it was busiest; 0 for none */
-    float work_s;
-    float spin_s;
-    float blocked_s;
-    float core_wait_s;
-};
-
-struct region_time {
-    uint32_t function;
-    float mean_s; /* over the team's threads */
-    float max_s;
-};
-
-/* The working threads of a process that has several. */
-struct team {
-    struct thread_time *threads;
-    struct region_time *regions;
-    uint32_t thread_count;
-    uint32_t region_count;
-    uint32_t size; /* of the threads that share work */
-    struct region_time workers;
-    float serial_s;
-    uint32_t serial_function;
-};
-
-struct edge {
-    uint32_t caller;
-    uint32_t callee;
-    uint64_t us;
-};
-
-/* What a process was given to work on; see ProfileProcess. */
-struct given {
-    const char *tag;
-    const char *modules;
-    uint64_t inputs_hash;
-    uint64_t stdin_hash;
-    bool stdin_unseen;
-    const struct process_record *next_feeder;
-};
-
 struct process_record {
     const struct node_record *node;
     const struct process_record *forked_from; /* the first of its ancestors that was no fork */
@@ -68,11 +25,12 @@ struct process_record {
     const char *command;
     const char *launch; /* NULL without a launcher */
     const char *mpi_library;
-    struct given *given; /* or NULL */
+    const char *gpu_library;
     uint32_t launch_ranks;
     NotSampled not_sampled;
     bool task;
     bool plumbing;
+    bool crashed;
     uint64_t start_us;
     uint64_t end_us;
 
@@ -84,43 +42,16 @@ struct process_record {
     uint64_t main_samples;  /* on a CPU and blocked */
     double sampled_cpu_s;
 
-    double stopped_s;
-    double stopped_cpu_s;
-    double region_calls_dropped;
-    double region_calls_unmatched;
-    struct named_time *named_times;
-    size_t named_time_count;
-
-    const char *gpu_library;
-    const char *stack;   /* its latest, laid out like a crash's frames */
-    struct crash *crash; /* NULL for none, as are the next two */
-    struct team *team;
-    struct timeline *timeline;
-    uint32_t cpu_count;
-    NoCounters no_counters;
-    float runnable_s;
-    float matrix_cpu_s;
-    float reference_blas_cpu_s;
-    float io_calls;
-    float node_peak_kib;
-    float memory_limit_kib;
-    float limited_peak_kib;
-    float node_power_w;
-
-    const struct ledger_record *ledger; /* see ledgers.h; NULL outside mode full */
-
-    /* Of all its run's processes on this node, if it is the first of them. */
-    struct edge *edges;
-    struct line_row *lines;
-    struct library_row *libraries;
-    uint32_t library_count;
-    uint32_t edge_count;
-    uint32_t line_count;
-
     /* Set while processes are sorted into runs. */
-    size_t repeat; /* how often its rank had run the program before */
-    size_t cohort; /* shared by the processes that may form one run; 0 for none */
+    size_t repeat;    /* how often its rank had run the program before */
+    size_t candidate; /* the number of the run that it may be in; 0 for none */
     bool in_run;
+};
+
+/* A section's structs for the processes of a node. */
+struct section_array {
+    char *items;
+    size_t item_size;
 };
 
 /* One snapshot of one step on one node. */
@@ -134,21 +65,21 @@ struct node_record {
     uint32_t collector_restarts;
     uint32_t threads_per_core;
     uint32_t job_nodes;
-    bool power_of_whole_node;
     uint64_t processes_lost;
     uint64_t brief_processes;
     double brief_cpu_s;
     double overhead_cpu_s;
     struct process_record *processes;
     size_t process_count;
+    struct section_array sections[SECTION_COUNT];
 };
 
 struct analysis {
     const struct rules *rules;
     struct catalog *catalog;
     struct arena arena;
-    struct buffer added;   /* of pointers to struct node_record */
-    struct buffer scratch; /* a zeroed uint32_t for each function of the catalog */
+    VECTOR(struct node_record *) added;
+    VECTOR(uint32_t) scratch; /* a zero for each function of the catalog */
     uint32_t only_step;
 
     /* Set by analysis_finish(): the snapshots that count, by step and node, and their processes. */
@@ -156,16 +87,8 @@ struct analysis {
     size_t node_count;
     struct process_record **processes;
     size_t process_count;
-    const struct process_record *feeders; /* plumbing whose stdin was redirected */
+    void *prepared[SECTION_COUNT]; /* what each section worked out for the whole job, if anything */
     struct job job;
-};
-
-/* The processes that form one run, by rank. */
-struct cohort {
-    struct process_record **members;
-    size_t count;
-    uint32_t missing;
-    bool forked;
 };
 
 /* Room for a number beside each function, which the borrower leaves zeroed. NULL without memory. */
@@ -180,7 +103,7 @@ struct charged_call;
 int times_of_process(struct analysis *analysis, const ProfileProcess *process,
                      const struct charged_call *calls, struct process_record *record);
 
-/* A process on its way into its record. */
+/* A process on its way into its record. Its times are known by then. */
 struct digestion {
     const NodeProfile *profile;
     const struct charged_call *calls;
@@ -188,43 +111,37 @@ struct digestion {
     struct process_record *record;
 };
 
-/* Each is in the file that its first word names. */
+/* The same for a node, once its processes have their records. */
+struct node_digestion {
+    const NodeProfile *profile;
+    const struct charged_call *calls;
+    const uint32_t *followers; /* from each process to the next with the same leader, or to 0 */
+    struct node_record *node;
+};
+
+/* A section's own struct for that process. */
+static inline void *process_data(const struct process_record *process, enum section_id section)
+{
+    const struct section_array *array = &process->node->sections[section];
+
+    return array->items + process->row.process * array->item_size;
+}
+
+/* script.c */
 const char *script_name(struct catalog *catalog, const ProfileProcess *process);
-int details_of_process(struct analysis *analysis, const struct digestion *digestion);
-int threads_of_process(struct analysis *analysis, const struct digestion *digestion);
-int timeline_of_process(struct analysis *analysis, const struct digestion *digestion);
-int ledgers_of_process(struct analysis *analysis, const struct digestion *digestion);
-int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion);
 
-/* `followers` leads from each process to the next with the same leader, or to 0. */
-int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
-                    const struct charged_call *calls, const uint32_t *followers,
-                    struct node_record *node);
-int libraries_of_node(struct analysis *analysis, const NodeProfile *profile,
-                      const uint32_t *followers, struct node_record *node);
+/* grouping.c: sorts the processes into the job's runs, and counts the missing ranks. */
+int grouping_form_runs(struct analysis *analysis);
 
-/* cohorts.c: sorts the processes into the job's runs, and counts the missing ranks. */
-int cohorts_form_runs(struct analysis *analysis);
+/* run.c: fills in a run of which only `processes`, the counts of ranks and `forked` are set. */
+int run_merge(struct analysis *analysis, struct run *run);
 
-/* run.c merges a cohort into a run, with the help of the others. */
-int run_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int functions_merge(struct analysis *analysis, const struct cohort *cohort,
-                    const struct sampling *sampling, struct run *run);
-int resources_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int threads_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int libraries_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int lines_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int ledgers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int named_regions_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+/* run.c: a copy of the run's list of processes, which the caller frees. NULL without memory. */
+struct process_record **run_sorted_processes(const struct run *run,
+                                             int (*order)(const void *, const void *));
 
-/* workload.c: the first is for a digest, and the second comes before any run is merged. */
-int workload_of_process(struct analysis *analysis, const ProfileProcess *process,
-                        struct process_record *record);
-void workload_list_feeders(struct analysis *analysis);
-void workload_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+/* functions.c */
+int functions_merge(struct analysis *analysis, const struct sampling *sampling, struct run *run);
 
 /* summary.c: all of the job but its runs. */
 int summary_of_job(struct analysis *analysis);

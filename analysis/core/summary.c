@@ -123,7 +123,7 @@ static double work_s(const struct node_record *node)
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process_record *process = &node->processes[i];
 
-        if (process->gpu_library && *process->gpu_library)
+        if (*process->gpu_library)
             return INFINITY;
         cpu_s += process->row.cpu_s;
     }

@@ -7,6 +7,7 @@
 #include "analysis/core/charge.h"
 #include "analysis/core/records.h"
 #include "common/base/bounds.h"
+#include "common/format/metrics.h"
 
 struct entry {
     uint32_t function;
@@ -17,58 +18,50 @@ struct entry {
     uint64_t other_threads_cpu_us;
 };
 
-struct ledger {
+struct sums {
     const struct charged_call *calls;
     const struct known_function *functions;
-    uint32_t *places;      /* by function: its index in entries, plus one */
-    struct buffer entries; /* of struct entry */
-    struct entry spare;    /* takes the sums once memory has run out */
+    uint32_t *places; /* by function: its index in entries, plus one */
+    VECTOR(struct entry) entries;
+    struct entry spare; /* takes the sums once memory has run out */
     bool failed;
 };
 
-static struct entry *entries_of(const struct ledger *ledger, size_t *count)
-{
-    *count = ledger->entries.size / sizeof(struct entry);
-    return (struct entry *)ledger->entries.data;
-}
-
 /* Valid until the next call. */
-static struct entry *entry_for(struct ledger *ledger, uint32_t function)
+static struct entry *entry_for(struct sums *sums, uint32_t function)
 {
-    if (!ledger->places[function]) {
-        struct entry fresh = {.function = function};
-
-        if (buffer_append(&ledger->entries, &fresh, sizeof fresh) < 0) {
-            ledger->failed = true;
-            return &ledger->spare;
+    if (!sums->places[function]) {
+        if (vector_push(&sums->entries, (struct entry){.function = function}) < 0) {
+            sums->failed = true;
+            return &sums->spare;
         }
-        ledger->places[function] = ledger->entries.size / sizeof fresh;
+        sums->places[function] = sums->entries.count;
     }
-    return (struct entry *)ledger->entries.data + ledger->places[function] - 1;
+    return &sums->entries.items[sums->places[function] - 1];
 }
 
-static void add_stack(struct ledger *ledger, uint32_t stack, uint64_t cpu_us, uint64_t blocked_us)
+static void add_stack(struct sums *sums, uint32_t stack, uint64_t cpu_us, uint64_t blocked_us)
 {
-    uint32_t call = ledger->calls[stack].charged;
-    struct entry *entry = entry_for(ledger, ledger->calls[call].function);
+    uint32_t call = sums->calls[stack].charged;
+    struct entry *entry = entry_for(sums, sums->calls[call].function);
 
     entry->cpu_us += cpu_us;
     entry->blocked_us += blocked_us;
-    for (; call; call = ledger->calls[call].caller) {
-        entry = entry_for(ledger, ledger->calls[call].function);
+    for (; call; call = sums->calls[call].caller) {
+        entry = entry_for(sums, sums->calls[call].function);
         if (entry->last_stack != stack)
             entry->total_us += cpu_us + blocked_us;
         entry->last_stack = stack;
     }
 }
 
-static void add_unplaced(struct ledger *ledger, uint32_t function, uint64_t us)
+static void add_unplaced(struct sums *sums, uint32_t function, uint64_t us)
 {
     struct entry *entry;
 
     if (us == 0)
         return;
-    entry = entry_for(ledger, function);
+    entry = entry_for(sums, function);
     entry->total_us += us;
     if (function == FUNCTION_UNPLACED_CPU)
         entry->cpu_us += us;
@@ -76,86 +69,81 @@ static void add_unplaced(struct ledger *ledger, uint32_t function, uint64_t us)
         entry->blocked_us += us;
 }
 
-static void add_main_thread(struct ledger *ledger, const ProfileThread *thread)
+static void add_main_thread(struct sums *sums, const ProfileThread *thread)
 {
     uint64_t core_wait_us = thread->core_wait_known ? thread->core_wait_us : 0;
     uint64_t cpu_left_us = thread->cpu_us;
     uint64_t blocked_left_us = excess(thread->wall_us, thread->cpu_us + core_wait_us);
-    uint32_t stack = 0;
 
-    for (size_t i = 0; i < thread->n_call_step; i++) {
-        stack += thread->call_step[i];
-        if (!ledger->calls[stack].charged
-            || thread->call_cpu_us[i] + thread->call_blocked_us[i] == 0)
+    for_each_sample(sample, thread) {
+        if (!sums->calls[sample.call].charged || sample_wall_us(&sample) == 0)
             continue;
-        add_stack(ledger, stack, thread->call_cpu_us[i], thread->call_blocked_us[i]);
-        cpu_left_us = excess(cpu_left_us, thread->call_cpu_us[i]);
-        blocked_left_us = excess(blocked_left_us, thread->call_blocked_us[i]);
+        add_stack(sums, sample.call, sample.values[METRIC_CPU], sample.values[METRIC_BLOCKED]);
+        cpu_left_us = excess(cpu_left_us, sample.values[METRIC_CPU]);
+        blocked_left_us = excess(blocked_left_us, sample.values[METRIC_BLOCKED]);
     }
-    add_unplaced(ledger, FUNCTION_UNPLACED_CPU, cpu_left_us);
-    add_unplaced(ledger,
+    add_unplaced(sums, FUNCTION_UNPLACED_CPU, cpu_left_us);
+    add_unplaced(sums,
                  thread->core_wait_known ? FUNCTION_UNPLACED_BLOCKED : FUNCTION_UNPLACED_OFF_CPU,
                  blocked_left_us);
 }
 
-static void add_other_thread(struct ledger *ledger, const ProfileThread *thread)
+static void add_other_thread(struct sums *sums, const ProfileThread *thread)
 {
     uint64_t cpu_left_us = thread->cpu_us;
-    uint32_t stack = 0;
 
-    for (size_t i = 0; i < thread->n_call_step; i++) {
-        uint32_t call;
+    for_each_sample(sample, thread) {
+        uint32_t call = sums->calls[sample.call].charged;
+        uint64_t cpu_us = sample.values[METRIC_CPU];
 
-        stack += thread->call_step[i];
-        call = ledger->calls[stack].charged;
-        if (!call || thread->call_cpu_us[i] == 0)
+        if (!call || cpu_us == 0)
             continue;
-        entry_for(ledger, ledger->calls[call].function)->other_threads_cpu_us +=
-            thread->call_cpu_us[i];
-        cpu_left_us = excess(cpu_left_us, thread->call_cpu_us[i]);
+        entry_for(sums, sums->calls[call].function)->other_threads_cpu_us += cpu_us;
+        cpu_left_us = excess(cpu_left_us, cpu_us);
     }
     if (cpu_left_us > 0)
-        entry_for(ledger, FUNCTION_UNPLACED_CPU)->other_threads_cpu_us += cpu_left_us;
+        entry_for(sums, FUNCTION_UNPLACED_CPU)->other_threads_cpu_us += cpu_left_us;
 }
 
-static void sum_groups(const struct ledger *ledger, struct process_record *record)
+static void sum_groups(const struct sums *sums, struct process_record *record)
 {
     uint64_t cpu_us[GROUP_COUNT] = {0};
     uint64_t blocked_us[GROUP_COUNT] = {0};
-    size_t count;
-    const struct entry *entries = entries_of(ledger, &count);
+    const struct entry *entries = sums->entries.items;
 
-    for (size_t i = 0; i < count; i++) {
-        enum group group = ledger->functions[entries[i].function].group;
+    for (size_t i = 0; i < sums->entries.count; i++) {
+        enum group group = sums->functions[entries[i].function].group;
 
         cpu_us[group] += entries[i].cpu_us;
         blocked_us[group] += entries[i].blocked_us;
     }
-    for (int group = 0; group < GROUP_COUNT; group++) {
+    for (enum group group = 0; group < GROUP_COUNT; group++) {
+        enum activity on_cpu = activity_of(group, false);
+        enum activity off_cpu = activity_of(group, true);
+
         record->group_s[group] = seconds_of(cpu_us[group] + blocked_us[group]);
         record->row.blocked_s += seconds_of(blocked_us[group]);
-        if (group != GROUP_MPI && group != GROUP_IO) {
-            record->row.compute_s += seconds_of(cpu_us[group]);
-            record->row.idle_s += seconds_of(blocked_us[group]);
+        if (on_cpu == off_cpu) {
+            record->row.activity_s[on_cpu] += record->group_s[group];
+        } else {
+            record->row.activity_s[on_cpu] += seconds_of(cpu_us[group]);
+            record->row.activity_s[off_cpu] += seconds_of(blocked_us[group]);
         }
     }
-    record->row.mpi_s = record->group_s[GROUP_MPI];
-    record->row.io_s = record->group_s[GROUP_IO];
 }
 
 /* The entry of `group` with the most self time; with GROUP_COUNT, of any group. */
-static const struct entry *heaviest_entry(const struct ledger *ledger, enum group group)
+static const struct entry *heaviest_entry(const struct sums *sums, enum group group)
 {
     const struct entry *heaviest = NULL;
     uint64_t most_us = 0;
-    size_t count;
-    const struct entry *entries = entries_of(ledger, &count);
+    const struct entry *entries = sums->entries.items;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < sums->entries.count; i++) {
         uint64_t self_us = entries[i].cpu_us + entries[i].blocked_us;
 
         if (self_us > most_us
-            && (group == GROUP_COUNT || ledger->functions[entries[i].function].group == group)) {
+            && (group == GROUP_COUNT || sums->functions[entries[i].function].group == group)) {
             heaviest = &entries[i];
             most_us = self_us;
         }
@@ -163,11 +151,11 @@ static const struct entry *heaviest_entry(const struct ledger *ledger, enum grou
     return heaviest;
 }
 
-static int keep_times(const struct ledger *ledger, struct arena *arena,
-                      struct process_record *record)
+static int keep_times(const struct sums *sums, struct arena *arena, struct process_record *record)
 {
-    const struct entry *entries = entries_of(ledger, &record->time_count);
+    const struct entry *entries = sums->entries.items;
 
+    record->time_count = sums->entries.count;
     record->times = arena_array(arena, record->time_count, sizeof *record->times);
     if (!record->times)
         return -1;
@@ -183,70 +171,65 @@ static int keep_times(const struct ledger *ledger, struct arena *arena,
     return 0;
 }
 
-static void ledger_clear(struct ledger *ledger)
+static void sums_clear(struct sums *sums)
 {
-    size_t count;
-    const struct entry *entries = entries_of(ledger, &count);
+    const struct entry *entries = sums->entries.items;
 
-    for (size_t i = 0; i < count; i++)
-        ledger->places[entries[i].function] = 0;
-    buffer_release(&ledger->entries);
+    for (size_t i = 0; i < sums->entries.count; i++)
+        sums->places[entries[i].function] = 0;
+    vector_release(&sums->entries);
 }
 
-/* Refills the ledger with the time of one function, by the function that called it. */
-static void tally_callers(struct ledger *ledger, const ProfileThread *thread, uint32_t function)
+/* Refills the sums with the time of one function, by the function that called it. */
+static void tally_callers(struct sums *sums, const ProfileThread *thread, uint32_t function)
 {
-    uint32_t stack = 0;
-
-    ledger_clear(ledger);
-    for (size_t i = 0; i < thread->n_call_step; i++) {
-        const struct charged_call *call;
+    sums_clear(sums);
+    for_each_sample(sample, thread) {
+        const struct charged_call *call = &sums->calls[sums->calls[sample.call].charged];
         struct entry *entry;
 
-        stack += thread->call_step[i];
-        call = &ledger->calls[ledger->calls[stack].charged];
         if (call->function != function || !call->caller)
             continue;
-        entry = entry_for(ledger, ledger->calls[call->caller].function);
-        entry->cpu_us += thread->call_cpu_us[i];
-        entry->blocked_us += thread->call_blocked_us[i];
+        entry = entry_for(sums, sums->calls[call->caller].function);
+        entry->cpu_us += sample.values[METRIC_CPU];
+        entry->blocked_us += sample.values[METRIC_BLOCKED];
     }
 }
 
-static void find_mpi_call(struct ledger *ledger, const ProfileThread *thread, struct rank_row *row)
+static void find_mpi_call(struct sums *sums, const ProfileThread *thread, struct rank_row *row)
 {
-    const struct entry *entry = heaviest_entry(ledger, GROUP_MPI);
+    const struct entry *entry = heaviest_entry(sums, GROUP_MPI);
 
     if (!entry)
         return;
-    row->mpi_call = ledger->functions[entry->function].name;
-    tally_callers(ledger, thread, entry->function);
-    entry = heaviest_entry(ledger, GROUP_COUNT);
+    row->mpi_call = sums->functions[entry->function].name;
+    tally_callers(sums, thread, entry->function);
+    entry = heaviest_entry(sums, GROUP_COUNT);
     /* The interpreter's frames say nothing about where a script made the call. */
-    if (entry && ledger->functions[entry->function].group != GROUP_PYTHON)
-        row->mpi_caller = ledger->functions[entry->function].name;
+    if (entry && sums->functions[entry->function].group != GROUP_PYTHON)
+        row->mpi_caller = sums->functions[entry->function].name;
 }
 
 int times_of_process(struct analysis *analysis, const ProfileProcess *process,
                      const struct charged_call *calls, struct process_record *record)
 {
     const ProfileThread *main_thread = process->n_threads ? process->threads[0] : NULL;
-    struct ledger ledger = {
+    struct sums sums = {
         .calls = calls,
         .functions = catalog_functions(analysis->catalog),
         .places = analysis_scratch(analysis),
     };
 
-    if (!ledger.places)
+    if (!sums.places)
         return -1;
     if (main_thread) {
-        add_main_thread(&ledger, main_thread);
+        add_main_thread(&sums, main_thread);
         for (size_t i = 1; i < process->n_threads; i++)
-            add_other_thread(&ledger, process->threads[i]);
-        sum_groups(&ledger, record);
-        ledger.failed |= keep_times(&ledger, &analysis->arena, record) < 0;
-        find_mpi_call(&ledger, main_thread, &record->row);
-        ledger_clear(&ledger);
+            add_other_thread(&sums, process->threads[i]);
+        sum_groups(&sums, record);
+        sums.failed |= keep_times(&sums, &analysis->arena, record) < 0;
+        find_mpi_call(&sums, main_thread, &record->row);
+        sums_clear(&sums);
     }
     if (main_thread && main_thread->core_wait_known) {
         record->row.core_wait_s = seconds_of(main_thread->core_wait_us);
@@ -254,5 +237,5 @@ int times_of_process(struct analysis *analysis, const ProfileProcess *process,
         record->row.core_wait_s = NAN;
         record->row.blocked_s = NAN;
     }
-    return ledger.failed ? -1 : 0;
+    return sums.failed ? -1 : 0;
 }

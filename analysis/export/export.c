@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "analysis/core/analysis.h"
+#include "analysis/core/decode.h"
 #include "common/base/bounds.h"
 #include "common/base/order.h"
-#include "common/format/profile.h"
+#include "common/base/vector.h"
+#include "common/format/metrics.h"
 
 #define OUT_OF_MEMORY "out of memory for an export"
 
@@ -22,7 +24,7 @@ struct exporter {
     struct analysis *analysis;
     const struct job *job;
     struct catalog *catalog;
-    struct buffer members; /* of struct member, by step and node */
+    VECTOR(struct member) members; /* by step and node */
     void *writer;
 };
 
@@ -102,7 +104,7 @@ void exporter_destroy(struct exporter *exporter)
 {
     if (!exporter)
         return;
-    buffer_release(&exporter->members);
+    vector_release(&exporter->members);
     catalog_destroy(exporter->catalog);
     analysis_destroy(exporter->analysis);
     free(exporter);
@@ -129,21 +131,20 @@ int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *
     if (number > job->run_count || job->run_count == 0)
         return error_set(err, "there is no run %u: the report has %zu", number ? number : 1,
                          job->run_count);
-    exporter->members.size = 0;
+    exporter->members.count = 0;
     for (size_t i = number ? number - 1 : 0; i < (number ? number : job->run_count); i++) {
         for (size_t k = 0; k < job->runs[i].ranks_reported; k++) {
             struct member member = {&job->runs[i].rank_rows[k], job->runs[i].program};
 
             if (rank && member.row->rank != *rank)
                 continue;
-            if (buffer_append(&exporter->members, &member, sizeof member) < 0)
+            if (vector_push(&exporter->members, member) < 0)
                 return error_set(err, OUT_OF_MEMORY);
         }
     }
-    if (exporter->members.size == 0)
+    if (exporter->members.count == 0)
         return error_set(err, "there is no profile of rank %u", rank ? *rank : 0);
-    qsort(exporter->members.data, exporter->members.size / sizeof(struct member),
-          sizeof(struct member), order_members);
+    vector_sort(&exporter->members, order_members);
     return 0;
 }
 
@@ -153,20 +154,17 @@ static int export_thread(struct exporter *exporter, const ProfileThread *from,
     struct exported_stack *stacks = calloc(from->n_call_step + 1, sizeof *stacks);
     uint64_t own_us = excess(from->wall_us, from->core_wait_known ? from->core_wait_us : 0);
     struct exported_stack rest = {0, from->cpu_us, thread.thread == 0 ? own_us : from->cpu_us};
-    uint32_t call = 0;
     int result = 0;
 
     if (!stacks)
         return error_set(err, OUT_OF_MEMORY);
-    for (size_t i = 0; i < from->n_call_step; i++) {
-        uint64_t time_us =
-            from->call_cpu_us[i] + (thread.thread == 0 ? from->call_blocked_us[i] : 0);
+    for_each_sample(sample, from) {
+        uint64_t cpu_us = sample.values[METRIC_CPU];
+        uint64_t time_us = thread.thread == 0 ? sample_wall_us(&sample) : cpu_us;
 
-        call += from->call_step[i];
         if (time_us > 0)
-            stacks[thread.stack_count++] =
-                (struct exported_stack){call, from->call_cpu_us[i], time_us};
-        rest.cpu_us = excess(rest.cpu_us, from->call_cpu_us[i]);
+            stacks[thread.stack_count++] = (struct exported_stack){sample.call, cpu_us, time_us};
+        rest.cpu_us = excess(rest.cpu_us, cpu_us);
         rest.time_us = excess(rest.time_us, time_us);
     }
     if (rest.time_us > 0)
@@ -182,8 +180,7 @@ static int export_thread(struct exporter *exporter, const ProfileThread *from,
 static int export_node(struct exporter *exporter, const NodeProfile *profile,
                        const struct member *first, struct error *err)
 {
-    const struct member *end =
-        (const struct member *)(exporter->members.data + exporter->members.size);
+    const struct member *end = exporter->members.items + exporter->members.count;
     struct charged_call *calls = charge_calls(profile, exporter->catalog);
     struct exported_thread thread = {.profile = profile,
                                      .calls = calls,
@@ -212,11 +209,11 @@ static int export_node(struct exporter *exporter, const NodeProfile *profile,
 
 static int export_upload(struct exporter *exporter, const Upload *upload, struct error *err)
 {
-    const struct member *members = (const struct member *)exporter->members.data;
+    const struct member *members = exporter->members.items;
     struct member key = {&(struct rank_row){.step_id = upload->step_id, .node = upload->node},
                          NULL};
     const struct member *first =
-        bsearch(&key, members, exporter->members.size / sizeof key, sizeof key, order_members);
+        bsearch(&key, members, exporter->members.count, sizeof key, order_members);
     NodeProfile *profile;
     int result;
 

@@ -5,6 +5,7 @@
 
 #include "analysis/core/stats.h"
 #include "analysis/report/fields.h"
+#include "analysis/sections/timeline/timeline.h"
 #include "common/base/arena.h"
 #include "common/base/order.h"
 
@@ -137,7 +138,8 @@ static void add_ticks(struct tree *tree, const struct exported_thread *thread)
     tree->timed_ranks++;
     for (size_t i = 0; i < timeline->n_ticks; i++) {
         uint32_t tick = timeline->ticks[i];
-        size_t slice = (size_t)fmin(((double)i + 0.5) * tick_s / tree->run->slice_s, LIMIT_TICKS);
+        size_t slice =
+            (size_t)fmin(((double)i + 0.5) * tick_s / timeline_of(tree->run)->slice_s, LIMIT_TICKS);
 
         if (tick != 0 && slice < MOST_SLICES) {
             struct node *node = node_for(tree, thread, tick / 2, tick % 2);
@@ -262,7 +264,7 @@ static json_t *slices_to_json(const struct tree *tree, const struct node *node)
 {
     struct fields list = {node->slices_s ? json_array() : json_null()};
 
-    for (size_t i = 0; node->slices_s && i < tree->run->timeline_count && i < MOST_SLICES; i++)
+    for (size_t i = 0; node->slices_s && i < timeline_of(tree->run)->count && i < MOST_SLICES; i++)
         put_item(&list, figure_to_json(node->slices_s[i] / tree->timed_ranks));
     return list.json;
 }
@@ -288,7 +290,7 @@ static json_t *describe(const struct tree *tree)
     json_decref(places);
     put_figure(&answer, "start", seconds_of(tree->run->start_us));
     put_count(&answer, "ranks", ranks);
-    put_figure(&answer, "slice_s", tree->timed_ranks ? tree->run->slice_s : NAN);
+    put_figure(&answer, "slice_s", tree->timed_ranks ? timeline_of(tree->run)->slice_s : NAN);
     put_json(&answer, "functions", functions.json);
     put_json(&answer, "calls", calls.json);
     return answer.json;

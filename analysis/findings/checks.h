@@ -12,13 +12,13 @@
 #define NOISE_MARGIN 2
 #define NAME_BYTES 120
 
-struct hearing {
+struct assessment {
     const struct job *job;
     const struct run *run;
     struct finding findings[FINDING_COUNT]; /* by kind; `id` is NULL until one is raised */
 };
 
-typedef bool check_function(const struct hearing *hearing, struct finding *finding);
+typedef bool check_function(const struct assessment *assessment, struct finding *finding);
 
 /* checks_balance.c */
 check_function check_rank_imbalance, check_thread_imbalance, check_serial_phase, check_spinning;
@@ -46,9 +46,9 @@ void finding_say(struct finding *finding, const char *format, ...)
 void finding_save(struct finding *finding, const struct run *run, const char *remedy,
                   double seconds);
 
-static inline bool is_raised(const struct hearing *hearing, enum finding_kind kind)
+static inline bool is_raised(const struct assessment *assessment, enum finding_kind kind)
 {
-    return hearing->findings[kind].id != NULL;
+    return assessment->findings[kind].id != NULL;
 }
 
 #endif

@@ -3,6 +3,8 @@
 #include <stdio.h>
 
 #include "analysis/findings/checks.h"
+#include "analysis/sections/stops/stops.h"
+#include "analysis/sections/threads/threads.h"
 
 #define IMBALANCE_MAX_BALANCE 0.9
 #define IMBALANCE_MIN_SHARE 0.05
@@ -39,16 +41,18 @@ static bool covers_same_time(const struct run *run)
 /* A rank that stops sampling for longer than the others would seem to have less work. */
 static bool stops_may_explain_lead(const struct run *run)
 {
-    return run->stopped_s.max - run->stopped_s.min > (run->useful_s.max - run->useful_s.min) / 2;
+    return stops_of(run)->stopped_s.max - stops_of(run)->stopped_s.min
+           > (run->useful_s.max - run->useful_s.min) / 2;
 }
 
 static void describe_excess(const struct run *run, char *text, size_t size)
 {
     const struct spread *useful = &run->useful_s;
     const struct rank_row *slowest = row_of_rank(run, useful->max_rank);
-    const char *verb = slowest->compute_s >= useful->max / 2 ? "computes" : "is outside MPI";
+    const char *verb =
+        slowest->activity_s[ACTIVITY_COMPUTE] >= useful->max / 2 ? "computes" : "is outside MPI";
 
-    if (!run->uses_mpi && slowest->compute_s < useful->max / 2)
+    if (!run->uses_mpi && slowest->activity_s[ACTIVITY_COMPUTE] < useful->max / 2)
         verb = "takes";
     if (useful->max < useful->min * LARGEST_RATIO_SHOWN)
         snprintf(text, size, "Rank %u %s %.1f times as long as rank %u", useful->max_rank, verb,
@@ -63,7 +67,7 @@ static void describe_wait(const struct run *run, char *text, size_t size)
     const struct rank_row *fastest = row_of_rank(run, run->useful_s.min_rank);
     double lead_s = run->useful_s.max - run->useful_s.min;
 
-    if (fastest->mpi_call && fastest->mpi_s >= lead_s / 2) {
+    if (fastest->mpi_call && fastest->activity_s[ACTIVITY_MPI] >= lead_s / 2) {
         int length = snprintf(text, size, ", which waits in %.*s", NAME_BYTES, fastest->mpi_call);
 
         if (fastest->mpi_caller)
@@ -76,15 +80,15 @@ static void describe_wait(const struct run *run, char *text, size_t size)
 /* As in a deadlock. A main thread that waits for the rank's other threads does have more work. */
 static bool lead_is_only_waiting(const struct run *run)
 {
-    double idle_s = row_of_rank(run, run->useful_s.max_rank)->idle_s
-                    - row_of_rank(run, run->useful_s.min_rank)->idle_s;
+    double idle_s = row_of_rank(run, run->useful_s.max_rank)->activity_s[ACTIVITY_BLOCKED]
+                    - row_of_rank(run, run->useful_s.min_rank)->activity_s[ACTIVITY_BLOCKED];
 
     return idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
 }
 
-bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding)
+bool check_rank_imbalance(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
     double saving_s = run->imbalance.seconds;
     char excess[96];
     char wait[2 * NAME_BYTES + 32] = "";
@@ -112,27 +116,32 @@ bool check_rank_imbalance(const struct hearing *hearing, struct finding *finding
 /* The run's time, without what the main thread waited because another one had no core. */
 static double unhindered_s(const struct run *run)
 {
+    const struct threads *threads = threads_of(run);
     double hindered_s = 0;
 
-    for (size_t i = 1; i < run->thread_row_count; i++)
-        hindered_s = fmax(hindered_s, run->thread_rows[i].core_wait_s);
-    return fmax(run->time_s - fmin(run->idle_s, hindered_s),
-                fmax(run->workers.max_s, run->region_count ? run->regions->max_s : 0));
+    for (size_t i = 1; i < threads->count; i++)
+        hindered_s = fmax(hindered_s, threads->rows[i].core_wait_s);
+    return fmax(run->time_s - fmin(run->activity_s[ACTIVITY_BLOCKED], hindered_s),
+                fmax(threads->workers.max_s,
+                     threads->openmp_region_count ? threads->openmp_regions->max_s : 0));
 }
 
-static bool is_uneven(const struct region_row *row)
+static bool is_uneven(const struct parallel_row *row)
 {
     return row->imbalance.seconds > NOISE_MARGIN * row->imbalance.noise_s;
 }
 
-bool check_thread_imbalance(const struct hearing *hearing, struct finding *finding)
+bool check_thread_imbalance(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    const struct region_row *rows = run->region_count > 0 ? run->regions : &run->workers;
-    const struct region_row *worst = NULL;
+    const struct run *run = assessment->run;
+    const struct threads *threads = threads_of(run);
+    const struct parallel_row *rows =
+        threads->openmp_region_count > 0 ? threads->openmp_regions : &threads->workers;
+    const struct parallel_row *worst = NULL;
     double saving_s = 0;
 
-    for (size_t i = 0; i < (run->region_count > 0 ? run->region_count : 1); i++) {
+    for (size_t i = 0; i < (threads->openmp_region_count > 0 ? threads->openmp_region_count : 1);
+         i++) {
         if (!is_uneven(&rows[i]))
             continue;
         saving_s += rows[i].imbalance.seconds;
@@ -142,21 +151,22 @@ bool check_thread_imbalance(const struct hearing *hearing, struct finding *findi
     if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * unhindered_s(run) || *run->gpu_library)
         return false;
     finding_say(finding, "In %s%.*s the busiest thread works for %s, the average one for %s.",
-                run->region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES, worst->name,
-                phrase_duration(worst->max_s).text, phrase_duration(worst->mean_s).text);
+                threads->openmp_region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES,
+                worst->name, phrase_duration(worst->max_s).text,
+                phrase_duration(worst->mean_s).text);
     finding_save(finding, run, "Even work would save about", saving_s);
     finding_say(
         finding,
-        run->region_count > 0
+        threads->openmp_region_count > 0
             ? " Give the loop schedule(dynamic), or schedule(runtime) and OMP_SCHEDULE=guided."
             : " Let the threads take small pieces of work from one queue.");
     return true;
 }
 
 /* Only the slowest rank's own functions hold the others up. */
-static bool check_serial_rank(const struct hearing *hearing, struct finding *finding)
+static bool check_serial_rank(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
     const struct function_row *largest = NULL;
     double serial_s = 0;
 
@@ -170,7 +180,7 @@ static bool check_serial_rank(const struct hearing *hearing, struct finding *fin
         serial_s += row->self_s.max;
         largest = largest ? largest : row;
     }
-    if (!largest || !is_raised(hearing, FINDING_RANK_IMBALANCE) || !run->uses_mpi
+    if (!largest || !is_raised(assessment, FINDING_RANK_IMBALANCE) || !run->uses_mpi
         || serial_s < SERIAL_MIN_SHARE * run->time_s || lead_is_only_waiting(run))
         return false;
     finding_say(finding, "Rank %u works alone for %s, most of all in %.*s.", run->useful_s.max_rank,
@@ -181,41 +191,44 @@ static bool check_serial_rank(const struct hearing *hearing, struct finding *fin
     return true;
 }
 
-bool check_serial_phase(const struct hearing *hearing, struct finding *finding)
+bool check_serial_phase(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
+    const struct threads *threads = threads_of(run);
 
     if (*run->gpu_library)
         return false;
-    if (run->team_size < 2 || !(run->serial_s > SERIAL_MIN_SHARE * unhindered_s(run)))
-        return check_serial_rank(hearing, finding);
-    finding_say(
-        finding, "For %s one thread of %u works alone, outside OpenMP, most of all in %.*s.",
-        phrase_duration(run->serial_s).text, run->team_size, NAME_BYTES, run->serial_function);
+    if (threads->team_size < 2 || !(threads->serial_s > SERIAL_MIN_SHARE * unhindered_s(run)))
+        return check_serial_rank(assessment, finding);
+    finding_say(finding,
+                "For %s one thread of %u works alone, outside OpenMP, most of all in %.*s.",
+                phrase_duration(threads->serial_s).text, threads->team_size, NAME_BYTES,
+                threads->serial_function);
     finding_save(finding, run, "Running that in parallel would save up to",
-                 run->serial_s - run->serial_s / run->team_size);
+                 threads->serial_s - threads->serial_s / threads->team_size);
     finding_say(finding, " Until then, use more ranks and a lower --cpus-per-task.");
     return true;
 }
 
-bool check_spinning(const struct hearing *hearing, struct finding *finding)
+bool check_spinning(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    double cause_core_s = fmax(hearing->findings[FINDING_THREAD_IMBALANCE].saving_core_s,
-                               hearing->findings[FINDING_SERIAL_PHASE].saving_core_s);
+    const struct run *run = assessment->run;
+    const struct threads *threads = threads_of(run);
+    double cause_core_s = fmax(assessment->findings[FINDING_THREAD_IMBALANCE].saving_core_s,
+                               assessment->findings[FINDING_SERIAL_PHASE].saving_core_s);
 
-    if (!(run->spin_core_s > SPIN_MIN_SHARE * run_sampled_cpu_s(run)))
+    if (!(threads->spin_core_s > SPIN_MIN_SHARE * run_sampled_cpu_s(run)))
         return false;
     finding_say(finding,
                 "Threads spin or synchronise in OpenMP's runtime for %s core-seconds, %.0f%% of "
                 "the CPU time. Set OMP_WAIT_POLICY=passive so that waiting threads leave their "
                 "cores, and try a lower OMP_NUM_THREADS.",
-                phrase_amount(run->spin_core_s).text,
-                100 * run->spin_core_s / run_sampled_cpu_s(run));
+                phrase_amount(threads->spin_core_s).text,
+                100 * threads->spin_core_s / run_sampled_cpu_s(run));
     finding->saving_s = NAN;
-    finding->saving_core_s = run->spin_core_s;
+    finding->saving_core_s = threads->spin_core_s;
     /* A symptom must not rank above its cause. */
-    if (cause_core_s >= SPIN_EXPLAINED_SHARE * run->spin_core_s)
-        finding->saving_core_s = fmin(run->spin_core_s, cause_core_s);
+    if (cause_core_s >= SPIN_EXPLAINED_SHARE * threads->spin_core_s)
+        finding->saving_core_s = fmin(threads->spin_core_s, cause_core_s);
     return true;
 }

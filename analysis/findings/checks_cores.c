@@ -3,15 +3,19 @@
 
 #include "analysis/core/stats.h"
 #include "analysis/findings/checks.h"
+#include "analysis/sections/binding/binding.h"
+#include "analysis/sections/nodes/nodes.h"
+#include "analysis/sections/stops/stops.h"
+#include "analysis/sections/threads/threads.h"
 
 #define IDLE_MIN_SHARE 0.25
 #define WAITING_MIN_SHARE 0.5
 #define RUNS_COMPARED 200 /* each is held against all the others */
 
-bool check_oversubscription(const struct hearing *hearing, struct finding *finding)
+bool check_oversubscription(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    const struct crowding *crowding = &run->crowding;
+    const struct run *run = assessment->run;
+    const struct crowding *crowding = crowding_of(run);
     bool bound = crowding->cpu_count == 1 || crowding->cpu_count < crowding->allocated_cpus;
 
     if (crowding->waiting_share == 0)
@@ -48,20 +52,21 @@ double others_core_s(const struct job *job, const struct run *run)
                            - fmax(seconds_of(run->start_us), seconds_of(other->start_us));
 
         if (other != run && overlap_s > 0)
-            core_s +=
-                (other->runnable_core_s + other->stopped_cpu_s) * overlap_s / other->elapsed_s;
+            core_s += (threads_of(other)->runnable_core_s + stops_of(other)->stopped_cpu_s)
+                      * overlap_s / other->elapsed_s;
     }
     return core_s;
 }
 
 /* Slurm may count hardware threads as CPUs, and one thread on a core does not leave it idle. */
-bool check_idle_cores(const struct hearing *hearing, struct finding *finding)
+bool check_idle_cores(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    double cpus = fmax(run->allocated_core_s / run->elapsed_s, hearing->job->script_cpus);
-    double cores = floor(cpus / fmax(1, run->threads_per_core) + 0.01);
+    const struct run *run = assessment->run;
+    double cpus =
+        fmax(nodes_of(run)->allocated_core_s / run->elapsed_s, assessment->job->script_cpus);
+    double cores = floor(cpus / fmax(1, nodes_of(run)->threads_per_core) + 0.01);
     double idle =
-        round(cores - run->working_threads - others_core_s(hearing->job, run) / run->elapsed_s);
+        round(cores - run->working_threads - others_core_s(assessment->job, run) / run->elapsed_s);
 
     if (!(idle >= fmax(1, IDLE_MIN_SHARE * cores)) || *run->gpu_library
         || run->ranks_reported < run->ranks || run->quality.threads_not_sampled > 0)
@@ -84,12 +89,12 @@ bool check_idle_cores(const struct hearing *hearing, struct finding *finding)
 }
 
 /* It is the job's finding, and goes with its largest run. */
-bool check_idle_nodes(const struct hearing *hearing, struct finding *finding)
+bool check_idle_nodes(const struct assessment *assessment, struct finding *finding)
 {
-    const struct job *job = hearing->job;
+    const struct job *job = assessment->job;
     double idle = (double)job->nodes_allocated - job->nodes_used;
 
-    if (hearing->run != job->runs || idle < 1 || !job->complete || job->script_cpus == 0)
+    if (assessment->run != job->runs || idle < 1 || !job->complete || job->script_cpus == 0)
         return false;
     finding->saving_s = NAN;
     finding->saving_core_s = idle * job->script_cpus * seconds_of(job->end_us - job->start_us);
@@ -102,24 +107,25 @@ bool check_idle_nodes(const struct hearing *hearing, struct finding *finding)
     return true;
 }
 
-bool check_waiting(const struct hearing *hearing, struct finding *finding)
+bool check_waiting(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
     const struct function_row *top = run->functions;
     /* The time that it is held against leaves out the main thread's wait for a core too. */
-    double busy_s = (run->runnable_core_s + others_core_s(hearing->job, run)) / run->ranks_reported
+    double busy_s = (threads_of(run)->runnable_core_s + others_core_s(assessment->job, run))
+                        / run->ranks_reported
                     - fmax(0, run->core_wait_s);
 
-    if (run->idle_s < WAITING_MIN_SHARE * run->time_s || *run->gpu_library
+    if (run->activity_s[ACTIVITY_BLOCKED] < WAITING_MIN_SHARE * run->time_s || *run->gpu_library
         || !(busy_s < (1 - WAITING_MIN_SHARE) * run->time_s) || run->function_count == 0)
         return false;
     finding_say(finding, "The program is blocked for %.0f%% of its time",
-                100 * run->idle_s / run->time_s);
-    if (*top->library && top->blocked_s >= run->idle_s / 2)
+                100 * run->activity_s[ACTIVITY_BLOCKED] / run->time_s);
+    if (*top->library && top->blocked_s >= run->activity_s[ACTIVITY_BLOCKED] / 2)
         finding_say(finding, ", mostly in %.*s", NAME_BYTES, top->name);
     finding_say(finding, ", and nothing else keeps its cores busy.");
     finding_save(finding, run, "Not waiting would save up to",
-                 fmin(run->idle_s, run->time_s - busy_s));
+                 fmin(run->activity_s[ACTIVITY_BLOCKED], run->time_s - busy_s));
     finding_say(finding, " To wait for another job, use sbatch --dependency=afterok:JOBID.");
     return true;
 }

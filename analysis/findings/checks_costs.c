@@ -4,6 +4,11 @@
 #include <string.h>
 
 #include "analysis/findings/checks.h"
+#include "analysis/sections/callers/callers.h"
+#include "analysis/sections/io/io.h"
+#include "analysis/sections/nodes/nodes.h"
+#include "analysis/sections/stops/stops.h"
+#include "analysis/sections/threads/threads.h"
 #include "common/base/text.h"
 
 #define BLAS_MIN_SHARE 0.1
@@ -18,14 +23,15 @@
 #define MEMORY_HEADROOM 1.25
 
 /* A tuned library's dgemm only hands over to its kernels; the reference one has the loops in it. */
-bool check_reference_blas(const struct hearing *hearing, struct finding *finding)
+bool check_reference_blas(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    double share = run->reference_blas_cpu_s / run_sampled_cpu_s(run);
+    const struct run *run = assessment->run;
+    const struct threads *threads = threads_of(run);
+    double share = threads->reference_blas_cpu_s / run_sampled_cpu_s(run);
     const struct function_row *call = NULL;
 
     if (!(share >= BLAS_MIN_SHARE)
-        || run->reference_blas_cpu_s < BLAS_UNTUNED_SHARE * run->matrix_cpu_s)
+        || threads->reference_blas_cpu_s < BLAS_UNTUNED_SHARE * threads->matrix_cpu_s)
         return false;
     for (size_t i = 0; i < run->function_count && !call; i++)
         call = run->functions[i].group == GROUP_BLAS ? &run->functions[i] : NULL;
@@ -34,7 +40,7 @@ bool check_reference_blas(const struct hearing *hearing, struct finding *finding
         finding_say(finding, " (%.*s in %.*s)", NAME_BYTES, call->name, NAME_BYTES, call->library);
     finding_say(finding, ". Link OpenBLAS, BLIS or MKL, or put one first in LD_LIBRARY_PATH.");
     finding_save(finding, run, "Five times its speed would save",
-                 run->reference_blas_cpu_s / run->working_threads * (1 - 1.0 / BLAS_SPEEDUP));
+                 threads->reference_blas_cpu_s / run->working_threads * (1 - 1.0 / BLAS_SPEEDUP));
     return true;
 }
 
@@ -47,8 +53,8 @@ static bool starts_or_ends_mpi(const char *name)
 static const char *name_heaviest_call(const struct run *run, enum group group,
                                       struct finding *finding)
 {
-    for (size_t i = 0; i < run->call_count; i++) {
-        const struct call_row *call = &run->calls[i];
+    for (size_t i = 0; i < callers_of(run)->count; i++) {
+        const struct call_row *call = &callers_of(run)->calls[i];
 
         if (call->group == group && !starts_or_ends_mpi(call->callee)) {
             finding_say(finding, ", most of all in %.*s", NAME_BYTES, call->callee);
@@ -62,10 +68,10 @@ static const char *name_heaviest_call(const struct run *run, enum group group,
 
 double least_mpi_s(const struct run *run)
 {
-    double mpi_s = run->mpi_s;
+    double mpi_s = run->activity_s[ACTIVITY_MPI];
 
     for (size_t i = 0; i < run->ranks_reported; i++)
-        mpi_s = fmin(mpi_s, run->rank_rows[i].mpi_s);
+        mpi_s = fmin(mpi_s, run->rank_rows[i].activity_s[ACTIVITY_MPI]);
     for (size_t i = 0; i < run->function_count; i++) {
         if (starts_or_ends_mpi(run->functions[i].name))
             mpi_s -= run->functions[i].self_s.mean;
@@ -73,12 +79,12 @@ double least_mpi_s(const struct run *run)
     return mpi_s;
 }
 
-bool check_mpi(const struct hearing *hearing, struct finding *finding)
+bool check_mpi(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
     double mpi_s = least_mpi_s(run);
 
-    if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(hearing, FINDING_OVERSUBSCRIPTION)
+    if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(assessment, FINDING_OVERSUBSCRIPTION)
         || run->ranks < 2 || run->forked)
         return false;
     finding_say(finding, "Even the busiest rank spends %.0f%% of its time in MPI",
@@ -93,33 +99,36 @@ bool check_mpi(const struct hearing *hearing, struct finding *finding)
     return true;
 }
 
-bool check_io(const struct hearing *hearing, struct finding *finding)
+bool check_io(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
+    const struct kernel_io *io = kernel_io_of(run);
     /* The kernel's counts go on while sampling is stopped. */
     double call_bytes =
-        run->stopped_s.max > 0 ? NAN : (run->read_bytes + run->written_bytes) / run->io_calls;
+        stops_of(run)->stopped_s.max > 0 ? NAN : (io->read_bytes + io->written_bytes) / io->calls;
 
     /* A program that reads another one's output waits for that, and not for a file system. */
-    if (!(run->io_s > IO_MIN_SHARE * run->time_s)
-        || others_core_s(hearing->job, run)
-               > 2 * run->runnable_core_s + run->io_s * run->ranks_reported / 2)
+    if (!(run->activity_s[ACTIVITY_IO] > IO_MIN_SHARE * run->time_s)
+        || others_core_s(assessment->job, run)
+               > 2 * threads_of(run)->runnable_core_s
+                     + run->activity_s[ACTIVITY_IO] * run->ranks_reported / 2)
         return false;
-    finding_say(finding, "%.0f%% of the time goes to I/O", 100 * run->io_s / run->time_s);
+    finding_say(finding, "%.0f%% of the time goes to I/O",
+                100 * run->activity_s[ACTIVITY_IO] / run->time_s);
     name_heaviest_call(run, GROUP_IO, finding);
-    if (call_bytes < SMALL_IO_BYTES && run->io_calls >= SMALL_IO_MIN_CALLS)
+    if (call_bytes < SMALL_IO_BYTES && io->calls >= SMALL_IO_MIN_CALLS)
         finding_say(finding, ". A call moves only %.0f bytes on average: use larger blocks, or",
                     call_bytes);
     else
         finding_say(finding, ". Read and write less often, or");
     finding_say(finding, " work on the node's own disk ($TMPDIR).");
-    finding_save(finding, run, "Halving that time would save", run->io_s / 2);
+    finding_save(finding, run, "Halving that time would save", run->activity_s[ACTIVITY_IO] / 2);
     return true;
 }
 
-bool check_allocator(const struct hearing *hearing, struct finding *finding)
+bool check_allocator(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
+    const struct run *run = assessment->run;
     double heap_core_s = 0;
 
     for (size_t i = 0; i < run->function_count; i++) {
@@ -138,10 +147,10 @@ bool check_allocator(const struct hearing *hearing, struct finding *finding)
     return true;
 }
 
-bool check_memory(const struct hearing *hearing, struct finding *finding)
+bool check_memory(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    const struct node_row *node = run_fullest_node(run);
+    const struct run *run = assessment->run;
+    const struct node_row *node = nodes_fullest(nodes_of(run));
     bool killed = run->ending.kind == ENDING__OUT_OF_MEMORY;
 
     /* The limit may be one that others share, and have filled. */

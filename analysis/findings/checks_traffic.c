@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/findings/checks.h"
+#include "analysis/sections/stops/stops.h"
 #include "analysis/sections/traffic/traffic.h"
 #include "common/base/text.h"
 
@@ -35,10 +36,10 @@ static void name_file(const struct file_row *file, struct finding *finding)
 }
 
 /* Calls are timed by the wall clock, in all threads, and while sampling is stopped too. */
-bool check_tiny_writes(const struct hearing *hearing, struct finding *finding)
+bool check_tiny_writes(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    const struct file_io *io = run->file_io;
+    const struct run *run = assessment->run;
+    const struct file_io *io = traffic_of(run)->file_io;
     double share;
 
     if (!io || io->total.tiny_writes < TINY_MIN_WRITES * fmax(1, find_tiniest(io)->ranks))
@@ -64,10 +65,10 @@ static double count_messages(const struct mpi_call_row *call, size_t classes)
     return messages;
 }
 
-bool check_small_messages(const struct hearing *hearing, struct finding *finding)
+bool check_small_messages(const struct assessment *assessment, struct finding *finding)
 {
-    const struct run *run = hearing->run;
-    const struct traffic *traffic = run->traffic;
+    const struct run *run = assessment->run;
+    const struct mpi_traffic *traffic = traffic_of(run)->mpi;
     const struct mpi_call_row *worst = NULL;
     double mpi_s = least_mpi_s(run);
     double small = 0;
@@ -82,9 +83,9 @@ bool check_small_messages(const struct hearing *hearing, struct finding *finding
         small += count_messages(call, SMALL_CLASSES);
         all += count_messages(call, LIMIT_SIZE_CLASSES);
     }
-    if (!worst || is_raised(hearing, FINDING_OVERSUBSCRIPTION))
+    if (!worst || is_raised(assessment, FINDING_OVERSUBSCRIPTION))
         return false;
-    rate = small / traffic->ranks_counted / (run->time_s + run->stopped_s.mean);
+    rate = small / traffic->ranks_counted / (run->time_s + stops_of(run)->stopped_s.mean);
     if (!(rate >= SMALL_MIN_RATE) || small < SMALL_MIN_SHARE * all
         || !(mpi_s >= SMALL_MIN_MPI_SHARE * run->time_s))
         return false;

@@ -8,6 +8,9 @@
 #include "analysis/core/ending.h"
 #include "analysis/core/records.h"
 #include "analysis/findings/checks.h"
+#include "analysis/sections/stacks/stacks.h"
+#include "analysis/sections/stops/stops.h"
+#include "analysis/sections/threads/threads.h"
 #include "common/base/text.h"
 
 #define JUDGED_MIN_S 1
@@ -52,29 +55,14 @@ void finding_save(struct finding *finding, const struct run *run, const char *re
     finding_say(finding, " %s %s.", remedy, phrase_duration(seconds).text);
 }
 
-const struct node_row *run_fullest_node(const struct run *run)
-{
-    const struct node_row *fullest = NULL;
-    double most = 0;
-
-    for (size_t i = 0; i < run->nodes; i++) {
-        double fullness = run->node_rows[i].limited_peak_kib / run->node_rows[i].memory_limit_kib;
-
-        if (fullness > most) {
-            most = fullness;
-            fullest = &run->node_rows[i];
-        }
-    }
-    return fullest;
-}
-
 /* Of a mean rank's other threads: their time on a CPU or waiting for one. */
 static double others_runnable_s(const struct run *run)
 {
+    const struct threads *threads = threads_of(run);
     double core_s = run->other_threads_cpu_s;
 
-    for (size_t i = 1; i < run->thread_row_count; i++)
-        core_s += fmax(0, run->thread_rows[i].core_wait_s) * run->thread_rows[i].ranks;
+    for (size_t i = 1; i < threads->count; i++)
+        core_s += fmax(0, threads->rows[i].core_wait_s) * threads->rows[i].ranks;
     return core_s / run->ranks_reported;
 }
 
@@ -91,14 +79,15 @@ static bool is_too_short(const struct run *run)
 static enum verdict verdict_of(const struct run *run)
 {
     /* A main thread may only wait while other threads compute. */
-    double delegated_s = fmin(run->idle_s, others_runnable_s(run));
-    double compute_s = run->compute_s + delegated_s;
-    double most_s = fmax(fmax(compute_s, run->idle_s - delegated_s), fmax(run->mpi_s, run->io_s));
+    double delegated_s = fmin(run->activity_s[ACTIVITY_BLOCKED], others_runnable_s(run));
+    double compute_s = run->activity_s[ACTIVITY_COMPUTE] + delegated_s;
+    double most_s = fmax(fmax(compute_s, run->activity_s[ACTIVITY_BLOCKED] - delegated_s),
+                         fmax(run->activity_s[ACTIVITY_MPI], run->activity_s[ACTIVITY_IO]));
 
     if (is_too_short(run))
         return VERDICT_TOO_SHORT;
-    if (most_s == run->mpi_s || most_s == run->io_s)
-        return most_s == run->mpi_s ? VERDICT_MPI : VERDICT_IO;
+    if (most_s == run->activity_s[ACTIVITY_MPI] || most_s == run->activity_s[ACTIVITY_IO])
+        return most_s == run->activity_s[ACTIVITY_MPI] ? VERDICT_MPI : VERDICT_IO;
     /* Waiting for a GPU looks like idling, or like computing if the runtime spins. */
     if (*run->gpu_library)
         return VERDICT_UNKNOWN;
@@ -116,16 +105,18 @@ static int order_findings(const void *left, const void *right)
 /* The profile of an early crash is one of starting up and of waiting for the dead. */
 static bool deserves_advice(const struct run *run)
 {
-    return run->verdict != VERDICT_TOO_SHORT && !(run->crash && run->elapsed_s < EARLY_CRASH_S);
+    return run->verdict != VERDICT_TOO_SHORT
+           && !(stacks_of(run)->crash && run->elapsed_s < EARLY_CRASH_S);
 }
 
-static void hear(struct hearing *hearing, const struct rules *rules, enum finding_kind kind)
+static void run_check(struct assessment *assessment, const struct rules *rules,
+                      enum finding_kind kind)
 {
-    struct finding *finding = &hearing->findings[kind];
+    struct finding *finding = &assessment->findings[kind];
     const char *advice = rules_advice(rules, kind);
 
-    if ((!deserves_advice(hearing->run) && kind != FINDING_MEMORY_NEAR_LIMIT)
-        || !checks[kind](hearing, finding))
+    if ((!deserves_advice(assessment->run) && kind != FINDING_MEMORY_NEAR_LIMIT)
+        || !checks[kind](assessment, finding))
         return;
     finding->kind = kind;
     finding->id = finding_name(kind);
@@ -137,25 +128,26 @@ static void hear(struct hearing *hearing, const struct rules *rules, enum findin
 
 static int judge_run(struct analysis *analysis, struct run *run)
 {
-    struct hearing hearing = {.job = &analysis->job, .run = run};
+    struct assessment assessment = {.job = &analysis->job, .run = run};
     size_t count = 0;
 
     run->verdict = verdict_of(run);
     for (int kind = 0; kind < FINDING_COUNT; kind++) {
-        hear(&hearing, analysis->rules, (enum finding_kind)kind);
-        count += is_raised(&hearing, (enum finding_kind)kind);
+        run_check(&assessment, analysis->rules, (enum finding_kind)kind);
+        count += is_raised(&assessment, (enum finding_kind)kind);
     }
     run->findings = arena_array(&analysis->arena, count, sizeof *run->findings);
     if (!run->findings)
         return -1;
     for (int kind = 0; kind < FINDING_COUNT; kind++) {
-        if (is_raised(&hearing, (enum finding_kind)kind))
-            run->findings[run->finding_count++] = hearing.findings[kind];
+        if (is_raised(&assessment, (enum finding_kind)kind))
+            run->findings[run->finding_count++] = assessment.findings[kind];
     }
     qsort(run->findings, count, sizeof *run->findings, order_findings);
     run->healthy = count == 0 && run->verdict == VERDICT_COMPUTE && !ending_is_failure(run->ending)
                    && run->ranks_reported == run->ranks
-                   && run->mpi_s + run->io_s <= HEALTHY_MAX_SHARE * run->time_s;
+                   && run->activity_s[ACTIVITY_MPI] + run->activity_s[ACTIVITY_IO]
+                          <= HEALTHY_MAX_SHARE * run->time_s;
     return 0;
 }
 

@@ -47,17 +47,13 @@ struct choice {
     size_t count;
 };
 
+/* A run on its way into JSON. */
+struct run_json {
+    const struct run *run;
+    const struct run_bounds *bounds;
+    struct choice ranks; /* those in its rank_rows */
+};
+
 json_t *run_to_json(const struct run *run, const struct run_bounds *bounds);
-
-/* details_json.c */
-void put_details(struct fields *object, const struct run *run, const struct run_bounds *bounds);
-json_t *counts_to_json(const struct counts *counts);
-
-/* named_regions_json.c */
-void put_named_regions(struct fields *object, const struct run *run, size_t most);
-
-/* traffic_json.c. `ranks` are those in rank_rows. */
-void put_traffic(struct fields *object, const struct run *run, const struct choice *ranks,
-                 const struct run_bounds *bounds);
 
 #endif

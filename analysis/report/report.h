@@ -16,25 +16,31 @@ double report_round(double figure);
 /* `url` is the job's page, or NULL. The result does not refer to `job`. */
 json_t *report_to_json(const struct job *job, const char *url, struct error *err);
 
-enum report_table {
-    REPORT_CALLERS = 1 << 0,
-    REPORT_MPI = 1 << 1,
-    REPORT_THREADS = 1 << 2,
-    REPORT_LINES = 1 << 3,
-    REPORT_RANKS = 1 << 4,
-    REPORT_NODES = 1 << 5,
-    REPORT_TIMELINE = 1 << 6,
-    REPORT_MESSAGES = 1 << 9,
-    REPORT_FILES = 1 << 10,
-    REPORT_REGIONS = 1 << 11,
-};
-
 struct report_options {
     bool all;             /* lift the cap on the length, and add every table */
     const char *note;     /* why the report is partial, beyond what the JSON tells; or NULL */
-    unsigned tables;      /* to print in place of the report, for its first run */
+    unsigned tables;      /* to print in place of the report: 1 << index, for report_table_at() */
     const char *function; /* part of the names whose callers are wanted, or NULL */
 };
+
+struct page;
+
+/* A longer table, which `siteprof report` prints for the first run on request. */
+struct report_table {
+    const char *flag; /* without its dashes */
+    const char
+        *value; /* the name of the flag's optional value, which goes into `function`; or NULL */
+    const char *help;
+    int position;     /* among the tables, which are printed and listed by rising position */
+    const char *key;  /* of the run's field that it rests on */
+    const char *lack; /* said if that is empty, null or false */
+    void (*print)(struct page *page, const json_t *run, const struct report_options *options);
+};
+
+#define REPORT_TABLES_MAX 32
+
+/* NULL after the last one. */
+const struct report_table *report_table_at(size_t index);
 
 /* Trusts nothing in `report`: whatever it holds, the text is printable. `options` may be NULL. */
 void report_print(const json_t *report, const struct report_options *options, FILE *out);

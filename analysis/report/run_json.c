@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/core/stats.h"
+#include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "common/base/text.h"
 
@@ -34,6 +34,20 @@ static const char *mpi_name(const char *path)
     return text_file_name(path);
 }
 
+static const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_TOO_SHORT] = "too_short",
+        [VERDICT_UNKNOWN] = NULL,
+        [VERDICT_COMPUTE] = "compute",
+        [VERDICT_MPI] = "mpi",
+        [VERDICT_IO] = "io",
+        [VERDICT_IDLE] = "idle",
+    };
+
+    return names[verdict];
+}
+
 static double share_pct(const struct run *run, double seconds)
 {
     return run->time_s > 0 ? 100 * seconds / run->time_s : NAN;
@@ -43,10 +57,9 @@ static json_t *shares_to_json(const struct run *run)
 {
     struct fields fields = {json_object()};
 
-    put_figure(&fields, "compute_pct", share_pct(run, run->compute_s));
-    put_figure(&fields, "mpi_pct", share_pct(run, run->mpi_s));
-    put_figure(&fields, "io_pct", share_pct(run, run->io_s));
-    put_figure(&fields, "idle_pct", share_pct(run, run->idle_s));
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        put_figure(&fields, activity_types[activity].share_key,
+                   share_pct(run, run->activity_s[activity]));
     return fields.json;
 }
 
@@ -119,15 +132,16 @@ static json_t *function_to_json(const struct run *run, size_t index, const struc
     put_figure(&fields, "other_threads_cpu_s", row->other_threads_cpu_s);
     if (row->calls)
         put_spread(&fields, "calls", row->calls);
-    else if (run->full)
+    else if (run->calls_counted)
         put_json(&fields, "calls", json_null());
     if (index < FUNCTIONS_BY_RANK && row->self_by_rank)
         put_json(&fields, "self_by_rank_s", by_rank_to_json(row->self_by_rank, ranks));
     return fields.json;
 }
 
-static json_t *rank_to_json(const struct rank_row *row)
+static json_t *rank_to_json(const struct run *run, size_t index)
 {
+    const struct rank_row *row = &run->rank_rows[index];
     struct fields fields = {json_object()};
 
     put_count(&fields, "rank", row->rank);
@@ -135,22 +149,19 @@ static json_t *rank_to_json(const struct rank_row *row)
     put_count(&fields, "step", row->step_id);
     put_count(&fields, "threads", row->threads);
     put_figure(&fields, "elapsed_s", row->elapsed_s);
-    put_figure(&fields, "compute_s", row->compute_s);
-    put_figure(&fields, "mpi_s", row->mpi_s);
-    put_figure(&fields, "io_s", row->io_s);
-    put_figure(&fields, "idle_s", row->idle_s);
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        put_figure(&fields, activity_types[activity].seconds_key, row->activity_s[activity]);
     put_figure(&fields, "core_wait_s", row->core_wait_s);
     put_figure(&fields, "blocked_s", row->blocked_s);
     put_figure(&fields, "cpu_s", row->cpu_s);
     put_figure(&fields, "user_s", row->user_s);
     put_figure(&fields, "system_s", row->system_s);
     put_figure(&fields, "peak_rss_kib", row->peak_rss_kib);
-    put_figure(&fields, "spin_s", row->spin_s);
-    put_amount(&fields, "read_bytes", row->read_bytes);
-    put_amount(&fields, "written_bytes", row->written_bytes);
-    put_text(&fields, "cpus", row->cpus);
-    put_json(&fields, "counters", counts_to_json(row->counts));
     put_ending(&fields, row->ending);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (sections[id]->rank_to_json)
+            sections[id]->rank_to_json(&fields, run->processes[index]);
+    }
     return fields.json;
 }
 
@@ -219,25 +230,26 @@ static struct choice choose_functions(const struct run *run, size_t most)
     return choice;
 }
 
-static void put_tables(struct fields *object, const struct run *run,
-                       const struct run_bounds *bounds)
+static void put_functions(struct fields *object, const struct run_json *view)
 {
-    struct choice functions = choose_functions(run, bounds->functions);
-    struct choice ranks = choose_ranks(run, bounds->ranks);
-    struct fields function_list = {functions.indexes ? json_array() : NULL};
-    struct fields rank_list = {ranks.indexes ? json_array() : NULL};
+    struct choice functions = choose_functions(view->run, view->bounds->functions);
+    struct fields list = {functions.indexes ? json_array() : NULL};
 
     for (size_t i = 0; functions.indexes && i < functions.count; i++)
-        put_item(&function_list, function_to_json(run, functions.indexes[i], &ranks));
-    for (size_t i = 0; ranks.indexes && i < ranks.count; i++)
-        put_item(&rank_list, rank_to_json(&run->rank_rows[ranks.indexes[i]]));
-    put_json(object, "functions", function_list.json);
-    put_count(object, "functions_omitted", run->function_count - functions.count);
-    put_json(object, "rank_rows", rank_list.json);
-    put_count(object, "rank_rows_omitted", run->ranks_reported - ranks.count);
-    put_traffic(object, run, &ranks, bounds);
+        put_item(&list, function_to_json(view->run, functions.indexes[i], &view->ranks));
+    put_json(object, "functions", list.json);
+    put_count(object, "functions_omitted", view->run->function_count - functions.count);
     free(functions.indexes);
-    free(ranks.indexes);
+}
+
+static void put_ranks(struct fields *object, const struct run_json *view)
+{
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < view->ranks.count; i++)
+        put_item(&list, rank_to_json(view->run, view->ranks.indexes[i]));
+    put_json(object, "rank_rows", list.json);
+    put_count(object, "rank_rows_omitted", view->run->ranks_reported - view->ranks.count);
 }
 
 static void put_layout(struct fields *object, const struct run *run)
@@ -247,48 +259,23 @@ static void put_layout(struct fields *object, const struct run *run)
     put_json(object, "forked", json_boolean(run->forked));
     put_count(object, "ranks", run->ranks);
     put_count(object, "ranks_reported", run->ranks_reported);
-    put_count(object, "nodes", run->nodes);
     put_count(object, "threads", run->threads);
     put_json(object, "uses_mpi", json_boolean(run->uses_mpi));
     put_text(object, "mpi", mpi_name(run->mpi_library));
     put_text(object, "mpi_library", run->mpi_library);
-}
-
-static json_t *modules_to_json(const char *modules)
-{
-    struct fields list = {json_array()};
-
-    while (*(modules += strspn(modules, ":"))) {
-        size_t length = strcspn(modules, ":");
-
-        put_item(&list, json_stringn(modules, length));
-        modules += length;
-    }
-    return list.json;
-}
-
-static void put_setting(struct fields *object, const struct run *run)
-{
-    put_text(object, "workload", run->workload);
-    put_text(object, "fingerprint", run->fingerprint);
-    put_text(object, "cpu_model", run->cpu_model);
-    put_text(object, "kernel", run->kernel);
-    put_json(object, "history", json_null()); /* only the server knows of other runs */
-    put_json(object, "modules", *run->modules ? modules_to_json(run->modules) : json_null());
+    put_text(object, "gpu_library", run->gpu_library);
 }
 
 json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
 {
-    struct fields fields = {json_object()};
+    struct run_json view = {run, bounds, choose_ranks(run, bounds->ranks)};
+    struct fields fields = {view.ranks.indexes ? json_object() : NULL};
 
     put_layout(&fields, run);
-    put_setting(&fields, run);
     put_figure(&fields, "start", seconds_of(run->start_us));
     put_figure(&fields, "elapsed_s", run->elapsed_s);
-    put_figure(&fields, "net_elapsed_s", run->net_elapsed_s);
     put_figure(&fields, "cpu_s", run->cpu_s);
     put_figure(&fields, "other_threads_cpu_s", run->other_threads_cpu_s);
-    put_figure(&fields, "allocated_core_s", run->allocated_core_s);
     put_ending(&fields, run->ending);
     put_count(&fields, "ending_rank", run->ending_rank);
     put_figure(&fields, "time_s", run->time_s);
@@ -298,10 +285,18 @@ json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
     put_spread(&fields, "useful_s", &run->useful_s);
     put_imbalance(&fields, &run->imbalance);
     put_json(&fields, "efficiency", efficiency_to_json(run));
+    put_text(&fields, "verdict", verdict_name(run->verdict));
+    put_json(&fields, "healthy", json_boolean(run->healthy));
+    put_json(&fields, "history", json_null()); /* only the server knows of other runs */
     put_json(&fields, "findings", findings_to_json(run));
     put_json(&fields, "groups", groups_to_json(run));
-    put_tables(&fields, run, bounds);
-    put_details(&fields, run, bounds);
+    put_functions(&fields, &view);
+    put_ranks(&fields, &view);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (sections[id]->to_json)
+            sections[id]->to_json(&fields, &view);
+    }
     put_json(&fields, "quality", run_quality_to_json(&run->quality));
+    free(view.ranks.indexes);
     return fields.json;
 }

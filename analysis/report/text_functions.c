@@ -9,7 +9,7 @@
 #define THREADS_MIN_CPU_S 0.05
 #define MAX_GROUPS 32
 
-struct table {
+struct function_table {
     struct page *page;
     const json_t *functions;
     bool one_rank;
@@ -34,7 +34,8 @@ struct phrase imbalance_cells(const json_t *row, const char *group)
     return phrase("%6s %6s", phrase_seconds(figure_at(row, "imbalance_s")).text, pct.text);
 }
 
-static struct phrase figure_cells(const struct table *table, const json_t *row, const char *group)
+static struct phrase figure_cells(const struct function_table *table, const json_t *row,
+                                  const char *group)
 {
     const json_t *total = json_object_get(row, "total_s");
     struct phrase cells = phrase("%7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text);
@@ -56,13 +57,14 @@ void print_named_row(struct page *page, const char *cells, const char *name)
     page_line(page, "%s%s", cells, phrase_function(name, PAGE_COLUMNS - text_columns(cells)).text);
 }
 
-static bool is_shown(const struct table *table, size_t index, const char *group)
+static bool is_shown(const struct function_table *table, size_t index, const char *group)
 {
     return (index < table->shown || index == table->straggler)
            && text_at_is(json_array_get(table->functions, index), "group", group);
 }
 
-static void print_group(const struct table *table, const json_t *group, double least_share_pct)
+static void print_group(const struct function_table *table, const json_t *group,
+                        double least_share_pct)
 {
     const char *name = text_at(group, "name");
     bool wanted = figure_at(group, "share_pct") >= least_share_pct;
@@ -106,7 +108,7 @@ static bool deserves_line(const json_t *row, const struct allowance *allowance)
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *groups = json_object_get(run, "groups");
-    struct table table = {
+    struct function_table table = {
         .page = page,
         .functions = json_object_get(run, "functions"),
         .one_rank = count_at(run, "ranks_reported") == 1,

@@ -110,6 +110,15 @@ static void print_job(struct page *page, const json_t *report)
                job_ending(job, text_at(json_object_get(job, "ending"), "text")).text);
 }
 
+static void print_job_sections(struct page *page, const json_t *report,
+                               const struct allowance *allowance)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (section_text_at(id)->print_job)
+            section_text_at(id)->print_job(page, report, allowance);
+    }
+}
+
 static void print_run_row(struct page *page, size_t index, const json_t *run)
 {
     bool forked = flag_at(run, "forked");
@@ -159,7 +168,7 @@ static void print_many_runs(struct page *page, const json_t *report,
     const json_t *runs = json_object_get(report, "runs");
 
     print_job(page, report);
-    print_trouble(page, report, allowance);
+    print_job_sections(page, report, allowance);
     print_run_list(page, report, allowance);
     for (size_t i = 0; i < json_array_size(runs) && i < allowance->detailed_runs; i++) {
         page_gap(page);
@@ -184,7 +193,7 @@ static void print_only_run(struct page *page, const json_t *report,
     else
         print_job(page, report);
     print_run_head(page, run, ending.text);
-    print_trouble(page, report, allowance);
+    print_job_sections(page, report, allowance);
     print_run_body(page, run, allowance);
 }
 

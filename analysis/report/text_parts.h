@@ -1,4 +1,4 @@
-/* The parts of the text report. Private to analysis/report/. */
+/* The parts of the text report. Private to analysis/. */
 #ifndef SITEPROF_ANALYSIS_REPORT_TEXT_PARTS_H
 #define SITEPROF_ANALYSIS_REPORT_TEXT_PARTS_H
 
@@ -20,6 +20,30 @@ struct allowance {
     size_t stack_lines;
 };
 
+/* What a section prints, and where. Any hook may be NULL, and prints nothing if it has no news. */
+struct section_text {
+    /* Of the whole report, before any run's advice and tables. */
+    void (*print_job)(struct page *page, const json_t *report, const struct allowance *allowance);
+
+    /* Labelled lines above the verdict. */
+    void (*print_head)(struct page *page, const json_t *run);
+
+    /* The first rows of its tables, after a gap, below the functions. Not called for --all. */
+    void (*print_summary)(struct page *page, const json_t *run, const struct allowance *allowance);
+
+    /* Labelled lines at the run's end. A report that is short of room leaves out the second. */
+    void (*print_notes)(struct page *page, const json_t *run);
+    void (*print_resources)(struct page *page, const json_t *run);
+
+    const struct report_table *tables; /* the last has no flag */
+};
+
+/* A section's hooks; all NULL if it has no text. */
+const struct section_text *section_text_at(enum section_id id);
+
+/* tables.c. Each table begins with a gap. */
+void print_tables(struct page *page, const json_t *run, const struct report_options *options);
+
 /* text_run.c. `ending` goes to the right of the program. The head ends with the verdict. */
 void print_run_head(struct page *page, const json_t *run, const char *ending);
 void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance);
@@ -29,36 +53,15 @@ struct phrase run_ending(const json_t *run);
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance);
 void print_other_threads(struct page *page, const json_t *run, const struct allowance *allowance);
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance);
+extern const struct report_table rank_table;
 
 void print_named_row(struct page *page, const char *cells, const char *name);
 struct phrase imbalance_cells(const json_t *row, const char *group);
 
-/* text_tables.c. Likewise with a gap. */
-void print_regions(struct page *page, const json_t *run, size_t most);
-void print_hot_lines(struct page *page, const json_t *run, size_t most);
-void print_tables(struct page *page, const json_t *run, const struct report_options *options);
-struct phrase describe_place(const json_t *row);
-
-/* text_named_regions.c */
-void print_stopped(struct page *page, const json_t *run);
-void print_named_regions(struct page *page, const json_t *run, size_t most);
-void print_named_region_table(struct page *page, const json_t *run,
-                              const struct report_options *options);
-
-/* text_traffic.c. The first has the head of each table, and the notes are labelled lines. */
-void print_traffic(struct page *page, const json_t *run, size_t most);
-void print_traffic_notes(struct page *page, const json_t *run);
-void print_message_table(struct page *page, const json_t *run,
-                         const struct report_options *options);
-void print_file_table(struct page *page, const json_t *run, const struct report_options *options);
-
-/* text_resources.c */
-void print_resources(struct page *page, const json_t *run);
-void print_rank_table(struct page *page, const json_t *run, const struct report_options *options);
-void print_node_table(struct page *page, const json_t *run, const struct report_options *options);
-
-/* text_stacks.c. Prints nothing unless a run crashed or was stopped. */
-void print_trouble(struct page *page, const json_t *report, const struct allowance *allowance);
+static inline struct phrase seconds_at(const json_t *row, const char *key)
+{
+    return phrase_seconds(figure_at(row, key));
+}
 
 static inline const char *rank_noun(const json_t *run)
 {

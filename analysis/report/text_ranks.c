@@ -1,4 +1,4 @@
-/* The table of ranks, with a bar for each. */
+/* The tables of ranks: their time, with a bar for each, and on request what else they used. */
 #include <stdlib.h>
 
 #include "analysis/core/stats.h"
@@ -9,21 +9,16 @@
 #define BAR_MAX_COLUMNS 40
 #define PART_MIN_SHARE 0.02
 
-/* The parts of a main thread's life. Each gets a column only if some rank spent time in it. */
-static const struct part {
-    const char *key;
-    const char *heading;
-    const char *legend;
-    char mark;
-} parts[] = {
-    {"compute_s", "Compute", "compute", '#'},
-    {"mpi_s", "MPI", "MPI", '.'},
-    {"io_s", "I/O", "I/O", 'o'},
-    {"idle_s", "Blocked", "blocked", '-'},
-    {"core_wait_s", "No core", "no core", '_'},
-};
+/* The parts of a main thread's life are its activities and the wait for a core. Each gets a column
+ * only if some rank spent time in it. */
+#define PART_COUNT (ACTIVITY_COUNT + 1)
 
-#define PART_COUNT (sizeof parts / sizeof *parts)
+static const struct activity_type *part_type(size_t part)
+{
+    static const struct activity_type no_core = {"core_wait_s", NULL, "No core", "no core", '_'};
+
+    return part < ACTIVITY_COUNT ? &activity_types[part] : &no_core;
+}
 
 struct ranked {
     const json_t *row;
@@ -31,7 +26,7 @@ struct ranked {
     size_t index;
 };
 
-struct table {
+struct rank_bars {
     bool shown[PART_COUNT];
     int node_columns;
     int bar_columns;
@@ -40,15 +35,15 @@ struct table {
 
 static double part_of(const json_t *row, size_t part)
 {
-    return fmax(0, figure_at(row, parts[part].key));
+    return fmax(0, figure_at(row, part_type(part)->seconds_key));
 }
 
 static int part_columns(size_t part)
 {
-    return strlen(parts[part].heading) > 6 ? 8 : 6;
+    return strlen(part_type(part)->heading) > 6 ? 8 : 6;
 }
 
-static void measure_row(struct table *table, const json_t *row)
+static void measure_row(struct rank_bars *table, const json_t *row)
 {
     int node_columns = text_columns(phrase_cut(text_at(row, "node"), NODE_MAX_COLUMNS).text);
     double life_s = 0;
@@ -63,7 +58,7 @@ static void measure_row(struct table *table, const json_t *row)
 }
 
 /* The legend stands over the bars if there is room, and else is returned for a line of its own. */
-static struct phrase print_heading(struct page *page, const json_t *run, struct table *table)
+static struct phrase print_heading(struct page *page, const json_t *run, struct rank_bars *table)
 {
     struct phrase heading = phrase("%7s  %-*s", flag_at(run, "forked") ? "Worker" : "Rank",
                                    table->node_columns, "Node");
@@ -72,9 +67,9 @@ static struct phrase print_heading(struct page *page, const json_t *run, struct 
 
     for (size_t part = 0; part < PART_COUNT; part++) {
         if (table->shown[part]) {
-            phrase_add(&heading, " %*s", part_columns(part), parts[part].heading);
-            phrase_add(&legend, "%s%c %s", *legend.text ? "  " : "", parts[part].mark,
-                       parts[part].legend);
+            phrase_add(&heading, " %*s", part_columns(part), part_type(part)->heading);
+            phrase_add(&legend, "%s%c %s", *legend.text ? "  " : "", part_type(part)->mark,
+                       part_type(part)->legend);
         }
     }
     room = PAGE_COLUMNS - text_columns(heading.text) - 3;
@@ -87,7 +82,7 @@ static struct phrase print_heading(struct page *page, const json_t *run, struct 
     return legend;
 }
 
-static void print_row(struct page *page, const struct table *table, const json_t *row)
+static void print_row(struct page *page, const struct rank_bars *table, const json_t *row)
 {
     struct phrase line = phrase("%7lld  %s", count_at(row, "rank"),
                                 phrase_cell(text_at(row, "node"), table->node_columns).text);
@@ -99,11 +94,11 @@ static void print_row(struct page *page, const struct table *table, const json_t
         if (!table->shown[part])
             continue;
         phrase_add(&line, " %*s", part_columns(part),
-                   phrase_seconds(figure_at(row, parts[part].key)).text);
+                   phrase_seconds(figure_at(row, part_type(part)->seconds_key)).text);
         so_far_s += part_of(row, part);
         while (length < table->bar_columns
                && length + 0.5 < table->bar_columns * so_far_s / table->longest_s)
-            bar[length++] = parts[part].mark;
+            bar[length++] = part_type(part)->mark;
     }
     page_line(page, "%s   %s", line.text, bar);
 }
@@ -123,10 +118,11 @@ static size_t choose_rows(const json_t *rows, struct ranked *chosen, size_t most
 
     for (size_t i = 0; i < count; i++) {
         const json_t *row = json_array_get(rows, i);
-        double useful_s =
-            figure_at(row, "compute_s") + figure_at(row, "io_s") + figure_at(row, "idle_s");
+        double seconds[ACTIVITY_COUNT];
 
-        chosen[i] = (struct ranked){row, fmax(0, useful_s), i};
+        for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+            seconds[activity] = figure_at(row, activity_types[activity].seconds_key);
+        chosen[i] = (struct ranked){row, fmax(0, activities_useful(seconds)), i};
     }
     if (count <= most)
         return count;
@@ -139,8 +135,8 @@ static size_t choose_rows(const json_t *rows, struct ranked *chosen, size_t most
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *rows = json_object_get(run, "rank_rows");
-    struct table table = {.shown = {true, flag_at(run, "uses_mpi")},
-                          .node_columns = NODE_MIN_COLUMNS};
+    struct rank_bars table = {.shown = {true, flag_at(run, "uses_mpi")},
+                              .node_columns = NODE_MIN_COLUMNS};
     struct ranked *chosen =
         json_array_size(rows) > 1 ? calloc(json_array_size(rows), sizeof *chosen) : NULL;
     struct phrase legend;
@@ -163,3 +159,37 @@ void print_ranks(struct page *page, const json_t *run, const struct allowance *a
                   count < json_array_size(rows) ? ", from the busiest to the least busy" : "");
     free(chosen);
 }
+
+static void print_rank_table(struct page *page, const json_t *run,
+                             const struct report_options *options)
+{
+    const json_t *row;
+    size_t i;
+
+    (void)options;
+    page_line(page, "%7s  %-10s %9s %9s %9s %5s %7s  CPUs", "Rank", "Node", "Memory", "Read",
+              "Written", "IPC", "GFLOP/s");
+    json_array_foreach(json_object_get(run, "rank_rows"), i, row) {
+        const json_t *counters = json_object_get(row, "counters");
+
+        page_line(page, "%7lld  %s %9s %9s %9s %5s %7s  %s", count_at(row, "rank"),
+                  phrase_cell(text_at(row, "node"), 10).text,
+                  phrase_memory(figure_at(row, "peak_rss_kib")).text,
+                  phrase_memory(figure_at(row, "read_bytes") / 1024).text,
+                  phrase_memory(figure_at(row, "written_bytes") / 1024).text,
+                  phrase_figure(figure_at(counters, "ipc"), 2, "").text,
+                  phrase_figure(figure_at(counters, "gflops"), 2, "").text,
+                  *text_at(row, "cpus") ? text_at(row, "cpus") : "n/a");
+    }
+    if (count_at(run, "rank_rows_omitted") > 0)
+        page_line(page, "         (and %lld more)", count_at(run, "rank_rows_omitted"));
+}
+
+const struct report_table rank_table = {
+    .flag = "ranks",
+    .help = "each rank's memory, I/O, counters and CPUs",
+    .position = 80,
+    .key = "rank_rows",
+    .lack = "No rank has reported.",
+    .print = print_rank_table,
+};

@@ -211,8 +211,31 @@ void print_run_head(struct page *page, const json_t *run, const char *ending)
     print_time(page, run);
     print_history(page, json_object_get(run, "history"));
     print_memory(page, run);
-    print_stopped(page, run);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (section_text_at(id)->print_head)
+            section_text_at(id)->print_head(page, run);
+    }
     print_verdict(page, run);
+}
+
+static void print_summaries(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (section_text_at(id)->print_summary)
+            section_text_at(id)->print_summary(page, run, allowance);
+    }
+}
+
+static void print_notes(struct page *page, const json_t *run, const struct allowance *allowance)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        const struct section_text *text = section_text_at(id);
+
+        if (text->print_notes)
+            text->print_notes(page, run);
+        if (text->print_resources && allowance->lines > 0)
+            text->print_resources(page, run);
+    }
 }
 
 void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance)
@@ -220,19 +243,13 @@ void print_run_body(struct page *page, const json_t *run, const struct allowance
     print_findings(page, run, allowance);
     print_functions(page, run, allowance);
     print_other_threads(page, run, allowance);
-    if (allowance->lines != SIZE_MAX) {
-        print_named_regions(page, run, allowance->functions / 2);
-        print_regions(page, run, allowance->lines);
-        print_hot_lines(page, run, allowance->lines);
-        print_traffic(page, run, allowance->functions / 2);
-    }
+    if (allowance->lines != SIZE_MAX)
+        print_summaries(page, run, allowance);
     print_ranks(page, run, allowance);
     if (allowance->lines == SIZE_MAX)
         print_tables(page, run, &(struct report_options){.all = true});
     page_gap(page);
     print_efficiency(page, run);
-    print_traffic_notes(page, run);
-    if (allowance->lines > 0)
-        print_resources(page, run);
+    print_notes(page, run, allowance);
     print_quality(page, run);
 }

@@ -1,4 +1,6 @@
 #include "cli/rank_order/setting.h"
+#include "analysis/sections/nodes/nodes.h"
+#include "analysis/sections/traffic/traffic.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,18 +12,18 @@
 
 static bool has_every_rank(const struct run *run)
 {
-    uint32_t ranks = run->traffic->matrix.ranks;
+    uint32_t ranks = traffic_of(run)->mpi->matrix.ranks;
 
     for (uint32_t i = 0; i < run->ranks_reported; i++) {
         if (run->rank_rows[i].rank != i)
             return false;
     }
-    return run->ranks_reported == ranks && run->traffic->ranks_counted == ranks;
+    return run->ranks_reported == ranks && traffic_of(run)->mpi->ranks_counted == ranks;
 }
 
 static int check_run(const struct run *run, struct error *err)
 {
-    const struct traffic *traffic = run->traffic;
+    const struct mpi_traffic *traffic = traffic_of(run)->mpi;
 
     if (!run->uses_mpi)
         return error_set(err, "%.64s does not use MPI; --run N chooses another run", run->program);
@@ -49,24 +51,24 @@ static int order_names(const void *left, const void *right)
 static int take_own_layout(struct setting *setting)
 {
     const struct run *run = setting->run;
-    const char **names = arena_array(&setting->arena, run->nodes, sizeof *names);
-    uint32_t *sizes = arena_array(&setting->arena, run->nodes, sizeof *sizes);
+    const char **names = arena_array(&setting->arena, nodes_of(run)->count, sizeof *names);
+    uint32_t *sizes = arena_array(&setting->arena, nodes_of(run)->count, sizeof *sizes);
     uint32_t *present = arena_array(&setting->arena, run->ranks_reported, sizeof *present);
 
     if (!names || !sizes || !present)
         return -1;
-    for (uint32_t node = 0; node < run->nodes; node++)
-        names[node] = run->node_rows[node].name;
-    qsort(names, run->nodes, sizeof *names, order_names);
+    for (uint32_t node = 0; node < nodes_of(run)->count; node++)
+        names[node] = nodes_of(run)->rows[node].name;
+    qsort(names, nodes_of(run)->count, sizeof *names, order_names);
     for (uint32_t rank = 0; rank < run->ranks_reported; rank++) {
-        const char **name =
-            bsearch(&run->rank_rows[rank].node, names, run->nodes, sizeof *names, order_names);
+        const char **name = bsearch(&run->rank_rows[rank].node, names, nodes_of(run)->count,
+                                    sizeof *names, order_names);
 
         present[rank] = (uint32_t)(name - names);
         sizes[present[rank]]++;
     }
     setting->node_names = names;
-    setting->problem.layout = (struct layout){run->nodes, sizes};
+    setting->problem.layout = (struct layout){nodes_of(run)->count, sizes};
     setting->problem.present = present;
     return 0;
 }
@@ -100,7 +102,7 @@ static int take_loads(struct setting *setting)
     if (!loads)
         return -1;
     for (uint32_t rank = 0; rank < run->ranks_reported; rank++)
-        loads[rank] = fmax(0, run->rank_rows[rank].compute_s);
+        loads[rank] = fmax(0, run->rank_rows[rank].activity_s[ACTIVITY_COMPUTE]);
     setting->problem.loads = loads;
     setting->problem.loads_differ = run->imbalance.seconds > NOISE_MARGIN * run->imbalance.noise_s;
     return 0;
@@ -154,7 +156,7 @@ int setting_init(struct setting *setting, const struct run *run, const struct wi
     *setting = (struct setting){.run = run};
     if (check_run(run, err) < 0)
         return -1;
-    setting->problem.matrix = &run->traffic->matrix;
+    setting->problem.matrix = &traffic_of(run)->mpi->matrix;
     if (take_own_layout(setting) < 0 || take_loads(setting) < 0
         || (wishes->ranks_per_node && change_layout(setting, wishes->ranks_per_node) < 0))
         return error_set(err, RANK_ORDER_NO_MEMORY);

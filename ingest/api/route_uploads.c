@@ -1,7 +1,7 @@
 /* POST /api/v1/uploads. A node gives up on an upload after 400, 413 or 422, so those are only for
  * what no server could ever accept. */
+#include "analysis/core/decode.h"
 #include "common/format/message.h"
-#include "common/format/profile.h"
 #include "common/site/api_terms.h"
 #include "ingest/api/routes.h"
 #include "ingest/db/store.h"

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "common/format/profile.h"
+#include "analysis/core/decode.h"
 #include "sql.h"
 
 #define UPLOADS_WITHOUT_THREAD 8

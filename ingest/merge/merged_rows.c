@@ -2,6 +2,8 @@
 #include "ingest/merge/merged_rows.h"
 
 #include "analysis/report/report.h"
+#include "analysis/sections/nodes/nodes.h"
+#include "analysis/sections/workload/workload.h"
 #include "ingest/db/copy.h"
 #include "sql.h"
 
@@ -58,23 +60,23 @@ static void write_run(struct writer *writer, const struct run *run)
     copy_text(copy, run->program);
     copy_text(copy, run->command);
     write_text_if_any(copy, run->mpi_library);
-    write_text_if_any(copy, run->cpu_model);
+    write_text_if_any(copy, workload_of(run)->cpu_model);
     copy_bool(copy, run->uses_mpi);
     copy_bool(copy, run->forked);
     copy_integer(copy, run->ranks);
     copy_integer(copy, run->ranks_reported);
-    copy_integer(copy, run->nodes);
+    copy_integer(copy, nodes_of(run)->count);
     copy_integer(copy, run->threads);
     copy_time(copy, run->start_us);
     copy_bigint(copy, run->quality.samples);
     write_figure(copy, run->elapsed_s);
     write_figure(copy, run->cpu_s);
-    write_figure(copy, run->allocated_core_s);
+    write_figure(copy, nodes_of(run)->allocated_core_s);
     write_figure(copy, run->time_s);
-    write_figure(copy, run->compute_s);
-    write_figure(copy, run->mpi_s);
-    write_figure(copy, run->io_s);
-    write_figure(copy, run->idle_s);
+    write_figure(copy, run->activity_s[ACTIVITY_COMPUTE]);
+    write_figure(copy, run->activity_s[ACTIVITY_MPI]);
+    write_figure(copy, run->activity_s[ACTIVITY_IO]);
+    write_figure(copy, run->activity_s[ACTIVITY_BLOCKED]);
     write_figure(copy, run->core_wait_s);
     write_imbalance(copy, &run->imbalance);
     write_figure(copy, 100 * run->load_balance);
@@ -110,10 +112,10 @@ static void write_ranks(struct writer *writer, const struct run *run)
         {COPY_TEXT, offsetof(struct rank_row, node)},
         {COPY_INTEGER, offsetof(struct rank_row, threads)},
         {COPY_DOUBLE, offsetof(struct rank_row, elapsed_s)},
-        {COPY_DOUBLE, offsetof(struct rank_row, compute_s)},
-        {COPY_DOUBLE, offsetof(struct rank_row, mpi_s)},
-        {COPY_DOUBLE, offsetof(struct rank_row, io_s)},
-        {COPY_DOUBLE, offsetof(struct rank_row, idle_s)},
+        {COPY_DOUBLE, offsetof(struct rank_row, activity_s[ACTIVITY_COMPUTE])},
+        {COPY_DOUBLE, offsetof(struct rank_row, activity_s[ACTIVITY_MPI])},
+        {COPY_DOUBLE, offsetof(struct rank_row, activity_s[ACTIVITY_IO])},
+        {COPY_DOUBLE, offsetof(struct rank_row, activity_s[ACTIVITY_BLOCKED])},
         {COPY_DOUBLE, offsetof(struct rank_row, core_wait_s)},
         {COPY_DOUBLE, offsetof(struct rank_row, blocked_s)},
         {COPY_DOUBLE, offsetof(struct rank_row, cpu_s)},

@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/format/profile.h"
+#include "analysis/core/decode.h"
 #include "common/inject/step_folder.h"
 #include "sampler/collector/core/snapshot.h"
 #include "tests/fuzz/input.h"

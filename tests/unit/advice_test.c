@@ -1,4 +1,5 @@
 /* Simulated jobs that are close to deserving some advice, and must get other advice or none. */
+#include "analysis/sections/lines/lines.h"
 #include "common/format/upload.h"
 #include "tests/support/analysed.h"
 
@@ -105,8 +106,8 @@ static void the_samplers_own_lines_are_left_out(void **state)
     run = analyse(*state)->runs;
     process->lines = NULL;
     process->n_lines = 0;
-    assert_int_equal(run->line_count, 1);
-    assert_string_equal(run->lines->function, "main");
+    assert_int_equal(lines_of(run)->count, 1);
+    assert_string_equal(lines_of(run)->rows->function, "main");
 }
 
 static void our_own_helpers_are_not_listed_as_skipped(void **state)

@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/decode.h"
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
+#include "analysis/sections/callers/callers.h"
+#include "analysis/sections/stacks/stacks.h"
 #include "tests/support/analysed.h"
 
 static const char *first_finding(const struct job *job)
@@ -46,8 +49,10 @@ static void a_functions_callers_add_up_to_its_total_time(void **state)
         const struct function_row *function = &run->functions[i];
         double called_s = strcmp(function->name, "main") == 0 ? function->total_s.mean : 0;
 
-        for (size_t k = 0; k < run->call_count; k++)
-            called_s += run->calls[k].callee == function->name ? run->calls[k].mean_s : 0;
+        for (size_t k = 0; k < callers_of(run)->count; k++)
+            called_s += callers_of(run)->calls[k].callee == function->name
+                            ? callers_of(run)->calls[k].mean_s
+                            : 0;
         assert_near(called_s, function->total_s.mean, 0.001);
     }
 }
@@ -75,7 +80,7 @@ static void a_timeout_shows_the_odd_ranks_first_within_the_page(void **state)
     assert_text_has(test->text, "  0-999 (1000)      main > step\n"
                                 "  417                 dump?[2J > fsync\n"
                                 "  0-416,4... (999)    MPI_Allreduce\n");
-    assert_string_equal(test->job->runs->stacks[4].ranks, "0-416,418-999");
+    assert_string_equal(stacks_of(test->job->runs)->rows[4].ranks, "0-416,418-999");
     for (const char *at = test->text; (at = strchr(at, '\n')); at++)
         lines++;
     assert_in_range(lines, 20, 60);
@@ -94,8 +99,8 @@ static void a_bushy_tree_of_stacks_is_cut_and_says_so(void **state)
         process->ending = ENDING__RUNNING;
     }
     analyse(test);
-    assert_int_equal(test->job->runs->stack_count, 2000);
-    assert_true(test->job->runs->stacks_cut);
+    assert_int_equal(stacks_of(test->job->runs)->count, 2000);
+    assert_true(stacks_of(test->job->runs)->cut);
 }
 
 static void python_runs_are_named_for_their_script_or_module(void **state)
@@ -173,13 +178,13 @@ static void a_kill_for_memory_comes_first_and_energy_is_told(void **state)
     assert_text_has(test->text, "Energy    10.0 Wh (360 W)");
 }
 
-static void assert_refused(struct simulated *sim)
+static void assert_refused(struct simulated *sim, const char *cause)
 {
     const Upload *upload = simulated_upload(sim);
     struct error err;
 
     assert_null(profile_decode(upload->profile.data, upload->profile.len, &err));
-    assert_text_has(err.text, "details");
+    assert_text_has(err.text, cause);
 }
 
 static void details_that_refer_to_nothing_are_refused(void **state)
@@ -191,19 +196,19 @@ static void details_that_refer_to_nothing_are_refused(void **state)
     ProfileLine line = PROFILE_LINE__INIT;
 
     process->latest_call = 2;
-    assert_refused(test->nodes[0]);
+    assert_refused(test->nodes[0], "section 'stacks'");
     *process = sound;
     process->leader = 1;
-    assert_refused(test->nodes[0]);
+    assert_refused(test->nodes[0], "an impossible leader");
     *process = sound;
     line.function = 1;
     process->crash_line = &line;
-    assert_refused(test->nodes[0]);
+    assert_refused(test->nodes[0], "section 'stacks'");
     *process = sound;
     timeline.tick_us = timeline.n_ticks = 1;
     timeline.ticks = (uint32_t[]){2};
     process->timeline = &timeline;
-    assert_refused(test->nodes[0]);
+    assert_refused(test->nodes[0], "section 'timeline'");
     *process = sound;
 }
 

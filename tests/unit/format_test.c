@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/decode.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/format/message.h"

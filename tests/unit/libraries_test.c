@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/reading.h"
+#include "analysis/sections/libraries/libraries.h"
 #include "tests/support/analysed.h"
 
 #define MANY_LIBRARIES 1100
@@ -30,15 +31,15 @@ static void time_goes_to_the_file_that_ran_and_each_build_stands_apart(void **st
         give_build_id(sim, "/l/libfft.so", builds[rank]);
     }
     run = &analyse(*state)->runs[0];
-    assert_int_equal(run->library_count, 5);
-    assert_string_equal(run->libraries[0].name, "libpal.so");
-    assert_near(run->libraries[0].cpu_s, 8, 1e-6);
-    assert_string_equal(run->libraries[1].build_id, "01ab");
-    assert_near(run->libraries[1].cpu_s, 3, 1e-6);
-    assert_string_equal(run->libraries[2].build_id, "02cd");
-    assert_string_equal(run->libraries[3].path, "/l/libmpi.so");
-    assert_near(run->libraries[3].cpu_s, 0, 0);
-    assert_string_equal(run->libraries[4].name, "stub");
+    assert_int_equal(libraries_of(run)->count, 5);
+    assert_string_equal(libraries_of(run)->rows[0].name, "libpal.so");
+    assert_near(libraries_of(run)->rows[0].cpu_s, 8, 1e-6);
+    assert_string_equal(libraries_of(run)->rows[1].build_id, "01ab");
+    assert_near(libraries_of(run)->rows[1].cpu_s, 3, 1e-6);
+    assert_string_equal(libraries_of(run)->rows[2].build_id, "02cd");
+    assert_string_equal(libraries_of(run)->rows[3].path, "/l/libmpi.so");
+    assert_near(libraries_of(run)->rows[3].cpu_s, 0, 0);
+    assert_string_equal(libraries_of(run)->rows[4].name, "stub");
 }
 
 static void a_long_list_is_cut_and_keeps_the_program(void **state)

@@ -1,4 +1,5 @@
 /* The stopwatch's arithmetic, the merging of named regions, and findings beside a stop. */
+#include "analysis/sections/regions/regions.h"
 #include "common/format/extension.h"
 #include "sampler/annotations.h"
 #include "tests/support/analysed.h"
@@ -79,9 +80,9 @@ static void regions_that_some_ranks_lack_merge_as_zeros(void **state)
         assert_int_equal(extension_add(&process->base, &message.base, &arena), 0);
     }
     run = analyse(*state)->runs;
-    assert_int_equal(run->named_region_count, NAMES);
+    assert_int_equal(named_regions_of(run)->count, NAMES);
     for (size_t i = 0; i < NAMES; i++) {
-        const struct named_region_row *row = &run->named_regions[i];
+        const struct named_region_row *row = &named_regions_of(run)->rows[i];
 
         assert_spread_of(&row->total_s, seconds[row->name[0] - 'a']);
         assert_true(i == 0 || row->total_s.mean <= row[-1].total_s.mean);

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "analysis/sections/nodes/nodes.h"
 #include "tests/support/analysed.h"
 
 #define SECOND_US 1000000ULL
@@ -34,7 +35,7 @@ static void one_launch_across_two_steps_is_one_run(void **state)
     job = analyse(*state);
     assert_int_equal(job->run_count, 1);
     assert_int_equal(job->runs[0].ranks, 2);
-    assert_int_equal(job->runs[0].nodes, 2);
+    assert_int_equal(nodes_of(&job->runs[0])->count, 2);
     assert_string_equal(job->runs[0].rank_rows[1].node, "n2");
     assert_near(job->other_cpu_s, 1, 1e-6);
     assert_near(job->cpu_s, 5, 1e-6);

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/sections/traffic/traffic.h"
 #include "sampler/collector/probes/traffic/reader.h"
 #include "sampler/traffic.h"
 #include "tests/support/analysed.h"
@@ -84,7 +85,7 @@ static void a_scribbled_ledger_still_gives_a_profile_that_can_be_reported(void *
     process->traffic = traffic_read(fd, 1, &arena);
     assert_non_null(process->traffic);
     assert_int_equal(analyse(test)->profiles_unreadable, 0);
-    assert_non_null(test->job->runs->traffic);
+    assert_non_null(traffic_of(test->job->runs)->mpi);
     assert_text_has(test->text, "solve");
     process->traffic = NULL;
     arena_release(&arena);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/decode.h"
 #include "analysis/report/reading.h"
 #include "analysis/sections/traffic/traffic.h"
 #include "common/base/arena.h"
@@ -91,11 +92,11 @@ static ProfileMpiCall *add_call(uint32_t rank, const char *name)
 
     profile_mpi_call__init(call);
     call->name = (char *)name;
-    call->lap_size = room(4, sizeof *call->lap_size);
-    call->lap_ranks = room(4, sizeof *call->lap_ranks);
-    call->lap_calls = room(4, sizeof *call->lap_calls);
-    call->lap_time_ns = room(4, sizeof *call->lap_time_ns);
-    call->lap_rough = room(4, sizeof *call->lap_rough);
+    call->bin_size = room(4, sizeof *call->bin_size);
+    call->bin_ranks = room(4, sizeof *call->bin_ranks);
+    call->bin_calls = room(4, sizeof *call->bin_calls);
+    call->bin_time_ns = room(4, sizeof *call->bin_time_ns);
+    call->bin_rough = room(4, sizeof *call->bin_rough);
     ledgers[rank]->calls[ledgers[rank]->n_calls++] = call;
     return call;
 }
@@ -103,14 +104,14 @@ static ProfileMpiCall *add_call(uint32_t rank, const char *name)
 static void add_lap(ProfileMpiCall *call, uint32_t size, uint64_t calls, uint64_t each_ns,
                     bool rough)
 {
-    size_t at = call->n_lap_size++;
+    size_t at = call->n_bin_size++;
 
-    call->lap_size[at] = size;
-    call->lap_ranks[at] = 4;
-    call->lap_calls[at] = calls;
-    call->lap_time_ns[at] = calls * each_ns;
-    call->lap_rough[at] = rough;
-    call->n_lap_ranks = call->n_lap_calls = call->n_lap_time_ns = call->n_lap_rough = at + 1;
+    call->bin_size[at] = size;
+    call->bin_ranks[at] = 4;
+    call->bin_calls[at] = calls;
+    call->bin_time_ns[at] = calls * each_ns;
+    call->bin_rough[at] = rough;
+    call->n_bin_ranks = call->n_bin_calls = call->n_bin_time_ns = call->n_bin_rough = at + 1;
     call->calls += calls;
     call->time_ns += calls * each_ns;
 }
@@ -154,7 +155,7 @@ static void random_traffic_adds_up_in_pairs_nodes_and_bins(void **state)
             all += (double)size;
         }
     }
-    matrix = &analyse(test)->runs->traffic->matrix;
+    matrix = &traffic_of(analyse(test)->runs)->mpi->matrix;
     for (size_t i = 0; i < matrix->pair_count; i++)
         assert_int_equal(matrix->pairs[i].bytes, bytes[matrix->pairs[i].from][matrix->pairs[i].to]);
     assert_near(matrix->bytes, all, 0);
@@ -179,7 +180,7 @@ static void waiting_is_found_when_ranks_take_turns_to_be_late(void **state)
         add_lap(call, 4, 1000, MS, true);
         add_lap(call, 24, 10, 100 * MS, false);
     }
-    row = analyse(*state)->runs->traffic->calls;
+    row = traffic_of(analyse(*state)->runs)->mpi->calls;
     assert_near(row->time_s.mean, 2.85, 1e-6);
     assert_near(row->wait_s.min, 0.75, 1e-4);
     assert_near(row->wait_s.max, 0.75, 1e-4);
@@ -196,8 +197,8 @@ static void a_rank_that_could_not_count_is_no_zero(void **state)
     ledgers[3]->incomplete = true;
     run = analyse(test)->runs;
     assert_near(find_function(run, "MPI_Send")->calls->mean, 3, 0);
-    assert_true(isnan(run->traffic->calls->by_rank[3].calls));
-    assert_true(isnan(run->traffic->calls->total_bytes));
+    assert_true(isnan(traffic_of(run)->mpi->calls->by_rank[3].calls));
+    assert_true(isnan(traffic_of(run)->mpi->calls->total_bytes));
     assert_text_has(test->text, "MPI calls could be counted in only 3 of 4 ranks");
 }
 
@@ -211,7 +212,7 @@ static void worlds_of_one_rank_each_make_no_matrix(void **state)
         ledgers[rank]->world_size = 1;
         add_peer(ledgers[rank]->sent, 0, 100);
     }
-    matrix = &analyse(*state)->runs->traffic->matrix;
+    matrix = &traffic_of(analyse(*state)->runs)->mpi->matrix;
     assert_int_equal(matrix->pair_count, 0);
     assert_near(matrix->unplaced_bytes, 400, 0);
 }
@@ -226,7 +227,7 @@ static void a_peer_outside_the_world_is_refused(void **state)
     add_peer(ledgers[0]->sent, 4, 100);
     upload = simulated_upload(test->nodes[0]);
     assert_null(profile_decode(upload->profile.data, upload->profile.len, &err));
-    assert_text_has(err.text, "the counts of the profile's process 0 are damaged");
+    assert_text_has(err.text, "section 'traffic' of the profile's process 0 is damaged");
 }
 
 int main(void)

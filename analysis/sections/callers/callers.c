@@ -1,39 +1,59 @@
-/* Who calls whom, in the main threads. A node's ranks of one run are added up as they arrive, so
- * this takes no memory for each rank. */
+#include "analysis/sections/callers/callers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/core/charge.h"
 #include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
+#include "common/base/bounds.h"
+#include "common/format/metrics.h"
 
 #define EDGES_PER_NODE 2000
 
-struct walk {
-    const struct charged_call *calls;
-    uint64_t *total_us;    /* by call; zero between runs */
-    struct buffer touched; /* of call numbers */
+struct edge {
+    uint32_t caller;
+    uint32_t callee;
+    uint64_t us;
 };
 
-static int add_thread(struct walk *walk, const ProfileThread *thread, uint64_t *self_us,
-                      struct buffer *stacks)
+/* A run's first process on a node has the edges of them all. */
+struct process_edges {
+    struct edge *edges;
+    size_t count;
+};
+
+struct caller_walk {
+    const struct charged_call *calls;
+    uint64_t *self_us; /* both are by call, and zero between runs */
+    uint64_t *total_us;
+    VECTOR(uint32_t) charged; /* the calls with self_us */
+    VECTOR(uint32_t) touched; /* those with total_us */
+};
+
+static struct process_edges *data_of(const struct process_record *process)
 {
-    uint32_t stack = 0;
+    return process_data(process, SECTION_CALLERS);
+}
 
-    for (size_t i = 0; i < thread->n_call_step; i++) {
-        uint64_t us = thread->call_cpu_us[i] + thread->call_blocked_us[i];
-        uint32_t call = walk->calls[stack += thread->call_step[i]].charged;
+static int add_thread(struct caller_walk *walk, const ProfileThread *thread)
+{
+    for_each_sample(sample, thread) {
+        uint64_t us = sample_wall_us(&sample);
+        uint32_t call = walk->calls[sample.call].charged;
 
-        if (us > 0 && self_us[call] == 0 && buffer_append(stacks, &call, sizeof call) < 0)
+        if (us > 0 && walk->self_us[call] == 0 && vector_push(&walk->charged, call) < 0)
             return -1;
-        self_us[call] += us;
+        walk->self_us[call] += us;
     }
     return 0;
 }
 
-static int add_outwards(struct walk *walk, uint32_t call, uint64_t us)
+static int add_outwards(struct caller_walk *walk, uint32_t call, uint64_t us)
 {
     for (; walk->calls[call].caller; call = walk->calls[call].caller) {
-        if (walk->total_us[call] == 0 && buffer_append(&walk->touched, &call, sizeof call) < 0)
+        if (walk->total_us[call] == 0 && vector_push(&walk->touched, call) < 0)
             return -1;
         walk->total_us[call] += us;
     }
@@ -77,10 +97,10 @@ static size_t fold_edges(struct edge *edges, size_t count)
     return kept;
 }
 
-static int keep_edges(struct walk *walk, struct arena *arena, struct process_record *leader)
+static int keep_edges(struct caller_walk *walk, struct arena *arena, struct process_edges *leader)
 {
-    const uint32_t *touched = (const uint32_t *)walk->touched.data;
-    size_t touched_count = walk->touched.size / sizeof *touched;
+    const uint32_t *touched = walk->touched.items;
+    size_t touched_count = walk->touched.count;
     struct edge *edges = calloc(touched_count + 1, sizeof *edges);
     size_t count = 0;
 
@@ -94,55 +114,61 @@ static int keep_edges(struct walk *walk, struct arena *arena, struct process_rec
                                            walk->total_us[touched[i]]};
         walk->total_us[touched[i]] = 0;
     }
-    walk->touched.size = 0;
+    walk->touched.count = 0;
     count = fold_edges(edges, count);
     qsort(edges, count, sizeof *edges, order_by_time);
-    leader->edge_count = count < EDGES_PER_NODE ? (uint32_t)count : EDGES_PER_NODE;
-    leader->edges = arena_array(arena, leader->edge_count, sizeof *edges);
+    leader->count = lesser(count, EDGES_PER_NODE);
+    leader->edges = arena_array(arena, leader->count, sizeof *edges);
     if (leader->edges)
-        memcpy(leader->edges, edges, leader->edge_count * sizeof *edges);
+        memcpy(leader->edges, edges, leader->count * sizeof *edges);
     free(edges);
     return leader->edges ? 0 : -1;
 }
 
-static int walk_run(struct walk *walk, const NodeProfile *profile, const uint32_t *followers,
-                    uint32_t leader, uint64_t *self_us)
+static int walk_run(struct caller_walk *walk, const struct node_digestion *digestion,
+                    uint32_t leader)
 {
-    struct buffer stacks = {0};
     uint32_t index = leader;
     int result = 0;
 
     do {
-        if (profile->processes[index]->n_threads > 0)
-            result |= add_thread(walk, profile->processes[index]->threads[0], self_us, &stacks);
-    } while ((index = followers[index]));
-    for (size_t i = 0; i < stacks.size / sizeof(uint32_t); i++) {
-        uint32_t call = ((const uint32_t *)stacks.data)[i];
+        const ProfileProcess *process = digestion->profile->processes[index];
 
-        result |= add_outwards(walk, call, self_us[call]);
-        self_us[call] = 0;
+        if (process->n_threads > 0)
+            result |= add_thread(walk, process->threads[0]);
+        index = digestion->followers[index];
+    } while (index);
+    for (size_t i = 0; i < walk->charged.count; i++) {
+        uint32_t call = walk->charged.items[i];
+
+        result |= add_outwards(walk, call, walk->self_us[call]);
+        walk->self_us[call] = 0;
     }
-    buffer_release(&stacks);
+    walk->charged.count = 0;
     return result;
 }
 
-int callers_of_node(struct analysis *analysis, const NodeProfile *profile,
-                    const struct charged_call *calls, const uint32_t *followers,
-                    struct node_record *node)
+static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
 {
-    struct walk walk = {calls, calloc(profile->n_call_parent + 1, sizeof(uint64_t)), {0}};
-    uint64_t *self_us = calloc(profile->n_call_parent + 1, sizeof *self_us);
-    int result = walk.total_us && self_us ? 0 : -1;
+    const NodeProfile *profile = digestion->profile;
+    const struct process_record *records = digestion->node->processes;
+    struct caller_walk walk = {
+        .calls = digestion->calls,
+        .self_us = calloc(profile->n_call_parent + 1, sizeof *walk.self_us),
+        .total_us = calloc(profile->n_call_parent + 1, sizeof *walk.total_us),
+    };
+    int result = walk.total_us && walk.self_us ? 0 : -1;
 
     for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !node->processes[i].plumbing) {
-            result = walk_run(&walk, profile, followers, i, self_us);
-            result |= keep_edges(&walk, &analysis->arena, &node->processes[i]);
+        if (!profile->processes[i]->leader && !records[i].plumbing) {
+            result = walk_run(&walk, digestion, i);
+            result |= keep_edges(&walk, &analysis->arena, data_of(&records[i]));
         }
     }
-    buffer_release(&walk.touched);
+    vector_release(&walk.charged);
+    vector_release(&walk.touched);
     free(walk.total_us);
-    free(self_us);
+    free(walk.self_us);
     return result;
 }
 
@@ -155,35 +181,67 @@ static int order_calls(const void *left, const void *right)
                ?: strcmp(a->caller, b->caller) ?: strcmp(a->callee, b->callee) ?: ORDER(a->group, b->group);
 }
 
-int callers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+static int list_calls(struct analysis *analysis, struct edge *edges, size_t count, struct run *run)
 {
     const struct known_function *functions = catalog_functions(analysis->catalog);
-    struct buffer all = {0};
-    struct edge *edges;
-    int result = buffer_append(&all, "", 0);
+    struct callers *callers = run->sections[SECTION_CALLERS];
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
-
-        if (process->edge_count > 0)
-            result |= buffer_append(&all, process->edges, process->edge_count * sizeof *edges);
-    }
-    edges = (struct edge *)all.data;
-    if (result == 0) {
-        run->call_count = fold_edges(edges, all.size / sizeof *edges);
-        run->calls = arena_array(&analysis->arena, run->call_count, sizeof *run->calls);
-    }
-    for (size_t i = 0; run->calls && i < run->call_count; i++)
-        run->calls[i] = (struct call_row){
+    callers->count = fold_edges(edges, count);
+    callers->calls = arena_array(&analysis->arena, callers->count, sizeof *callers->calls);
+    if (!callers->calls)
+        return -1;
+    for (size_t i = 0; i < callers->count; i++)
+        callers->calls[i] = (struct call_row){
             .caller = functions[edges[i].caller].name,
             .callee = functions[edges[i].callee].name,
             .group = functions[edges[i].callee].group,
             .from_interpreter = functions[edges[i].caller].group == GROUP_PYTHON,
             .mean_s = seconds_of(edges[i].us) / run->ranks_reported,
         };
-    buffer_release(&all);
-    if (!run->calls)
-        return -1;
-    qsort(run->calls, run->call_count, sizeof *run->calls, order_calls);
+    qsort(callers->calls, callers->count, sizeof *callers->calls, order_calls);
     return 0;
 }
+
+static int merge(struct analysis *analysis, struct run *run)
+{
+    VECTOR(struct edge) all = {0};
+    int result = 0;
+
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct process_edges *data = data_of(run->processes[i]);
+
+        for (size_t k = 0; k < data->count; k++)
+            result |= vector_push(&all, data->edges[k]);
+    }
+    if (result == 0 && all.count > 0)
+        result = list_calls(analysis, all.items, all.count, run);
+    vector_release(&all);
+    return result;
+}
+
+static void to_json(struct fields *object, const struct run_json *view)
+{
+    const struct callers *callers = callers_of(view->run);
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < lesser(callers->count, view->bounds->functions); i++) {
+        struct fields fields = {json_object()};
+
+        put_text(&fields, "caller", callers->calls[i].caller);
+        put_text(&fields, "callee", callers->calls[i].callee);
+        put_text(&fields, "group", group_name(callers->calls[i].group));
+        put_figure(&fields, "mean_s", callers->calls[i].mean_s);
+        put_item(&list, fields.json);
+    }
+    put_json(object, "calls", list.json);
+}
+
+const struct section callers_section = {
+    .name = "callers",
+    .process_size = sizeof(struct process_edges),
+    .run_size = sizeof(struct callers),
+    .digest_node = digest_node,
+    .merge = merge,
+    .to_json = to_json,
+    .text = &callers_text,
+};

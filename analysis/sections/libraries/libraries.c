@@ -1,16 +1,19 @@
-/* The program and library files on a run's stacks, each with the CPU time in its own code. A node's
- * ranks of one run are added up as they arrive, so this takes no memory for each rank. */
+#include "analysis/sections/libraries/libraries.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
 #include "common/base/bounds.h"
 #include "common/base/hex.h"
 #include "common/base/text.h"
+#include "common/format/metrics.h"
 
 /* A mark is the number of the latest leader whose stacks went through a call or a module. */
-struct walk {
+struct library_walk {
     struct catalog *catalog;
     const NodeProfile *profile;
     uint32_t mark;
@@ -19,8 +22,14 @@ struct walk {
         uint32_t mark;
         size_t row;
     } * modules;
-    struct buffer rows; /* of struct library_row, for this leader */
+    VECTOR(struct library_row) rows; /* for this leader */
 };
+
+/* A run's first process on a node has the libraries of them all. */
+static struct libraries *data_of(const struct process_record *process)
+{
+    return process_data(process, SECTION_LIBRARIES);
+}
 
 static const char *build_id_text(struct catalog *catalog, const ProtobufCBinaryData *id)
 {
@@ -30,7 +39,7 @@ static const char *build_id_text(struct catalog *catalog, const ProtobufCBinaryD
     return catalog_text(catalog, text);
 }
 
-static int add_call(struct walk *walk, uint32_t call, uint64_t cpu_us)
+static int add_call(struct library_walk *walk, uint32_t call, uint64_t cpu_us)
 {
     const NodeProfile *profile = walk->profile;
     uint32_t module = profile->functions[profile->call_function[call - 1]]->module;
@@ -46,15 +55,15 @@ static int add_call(struct walk *walk, uint32_t call, uint64_t cpu_us)
         };
 
         walk->modules[module].mark = walk->mark;
-        walk->modules[module].row = walk->rows.size / sizeof row;
-        if (buffer_append(&walk->rows, &row, sizeof row) < 0)
+        walk->modules[module].row = walk->rows.count;
+        if (vector_push(&walk->rows, row) < 0)
             return -1;
     }
-    ((struct library_row *)walk->rows.data)[walk->modules[module].row].cpu_s += seconds_of(cpu_us);
+    walk->rows.items[walk->modules[module].row].cpu_s += seconds_of(cpu_us);
     return 0;
 }
 
-static int add_stack(struct walk *walk, uint32_t call, uint64_t cpu_us)
+static int add_stack(struct library_walk *walk, uint32_t call, uint64_t cpu_us)
 {
     if (call && add_call(walk, call, cpu_us) < 0)
         return -1;
@@ -67,46 +76,50 @@ static int add_stack(struct walk *walk, uint32_t call, uint64_t cpu_us)
     return 0;
 }
 
-static int add_process(struct walk *walk, const ProfileProcess *process)
+static int add_process(struct library_walk *walk, const ProfileProcess *process)
 {
     for (size_t i = 0; i < process->n_threads; i++) {
-        const ProfileThread *thread = process->threads[i];
-        uint32_t call = 0;
-
-        for (size_t j = 0; j < thread->n_call_step; j++) {
-            call += thread->call_step[j];
-            if (add_stack(walk, call, thread->call_cpu_us[j]) < 0)
+        for_each_sample(sample, process->threads[i]) {
+            if (add_stack(walk, sample.call, sample.values[METRIC_CPU]) < 0)
                 return -1;
         }
     }
     return 0;
 }
 
-static int walk_run(struct walk *walk, const uint32_t *followers, struct arena *arena,
-                    struct process_record *leader)
+static int keep_rows(struct arena *arena, const struct library_row *rows, size_t count,
+                     struct libraries *kept)
+{
+    if (count == 0)
+        return 0;
+    kept->rows = arena_array(arena, count, sizeof *rows);
+    if (!kept->rows)
+        return -1;
+    memcpy(kept->rows, rows, count * sizeof *rows);
+    kept->count = count;
+    return 0;
+}
+
+static int walk_run(struct library_walk *walk, const uint32_t *followers, struct arena *arena,
+                    const struct process_record *leader)
 {
     uint32_t index = leader->row.process;
 
     walk->mark++;
-    walk->rows.size = 0;
+    walk->rows.count = 0;
     do {
         if (add_process(walk, walk->profile->processes[index]) < 0)
             return -1;
-    } while ((index = followers[index]));
-    if (walk->rows.size == 0)
-        return 0;
-    leader->library_count = walk->rows.size / sizeof *leader->libraries;
-    leader->libraries = arena_array(arena, leader->library_count, sizeof *leader->libraries);
-    if (!leader->libraries)
-        return -1;
-    memcpy(leader->libraries, walk->rows.data, walk->rows.size);
-    return 0;
+        index = followers[index];
+    } while (index);
+    return keep_rows(arena, walk->rows.items, walk->rows.count, data_of(leader));
 }
 
-int libraries_of_node(struct analysis *analysis, const NodeProfile *profile,
-                      const uint32_t *followers, struct node_record *node)
+static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
 {
-    struct walk walk = {
+    const NodeProfile *profile = digestion->profile;
+    const struct process_record *records = digestion->node->processes;
+    struct library_walk walk = {
         .catalog = analysis->catalog,
         .profile = profile,
         .call_marks = calloc(profile->n_call_parent + 1, sizeof *walk.call_marks),
@@ -114,10 +127,11 @@ int libraries_of_node(struct analysis *analysis, const NodeProfile *profile,
     };
     int result = walk.call_marks && walk.modules ? 0 : -1;
 
-    for (size_t i = 0; result == 0 && i < profile->n_processes; i++)
-        if (!profile->processes[i]->leader && !node->processes[i].plumbing)
-            result = walk_run(&walk, followers, &analysis->arena, &node->processes[i]);
-    buffer_release(&walk.rows);
+    for (size_t i = 0; result == 0 && i < profile->n_processes; i++) {
+        if (!profile->processes[i]->leader && !records[i].plumbing)
+            result = walk_run(&walk, digestion->followers, &analysis->arena, &records[i]);
+    }
+    vector_release(&walk.rows);
     free(walk.call_marks);
     free(walk.modules);
     return result;
@@ -154,24 +168,52 @@ static size_t fold_rows(struct library_row *rows, size_t count)
     return kept;
 }
 
-int libraries_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+static int merge(struct analysis *analysis, struct run *run)
 {
-    const size_t row_size = sizeof *run->libraries;
-    struct buffer all = {0};
-    int result = buffer_append(&all, "", 0);
+    VECTOR(struct library_row) all = {0};
+    int result = 0;
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct libraries *data = data_of(run->processes[i]);
 
-        if (process->library_count > 0)
-            result |= buffer_append(&all, process->libraries, process->library_count * row_size);
+        for (size_t k = 0; k < data->count; k++)
+            result |= vector_push(&all, data->rows[k]);
     }
-    if (result == 0) {
-        run->library_count = fold_rows((struct library_row *)all.data, all.size / row_size);
-        run->libraries = arena_array(&analysis->arena, run->library_count, row_size);
-    }
-    if (run->libraries)
-        memcpy(run->libraries, all.data, run->library_count * row_size);
-    buffer_release(&all);
-    return run->libraries ? 0 : -1;
+    if (result == 0 && all.count > 0)
+        result = keep_rows(&analysis->arena, all.items, fold_rows(all.items, all.count),
+                           run->sections[SECTION_LIBRARIES]);
+    vector_release(&all);
+    return result;
 }
+
+/* A program that is a stub around a library has no time of its own, and is still listed. */
+static void to_json(struct fields *object, const struct run_json *view)
+{
+    const struct libraries *libraries = libraries_of(view->run);
+    size_t most = view->bounds->functions;
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < libraries->count && json_array_size(list.json) <= most; i++) {
+        const struct library_row *row = &libraries->rows[i];
+        struct fields fields;
+
+        if (i >= most && strstr(row->name, ".so"))
+            continue;
+        fields.json = json_object();
+        put_text(&fields, "name", row->name);
+        put_text(&fields, "path", row->path);
+        put_text(&fields, "build_id", row->build_id);
+        put_figure(&fields, "cpu_s", row->cpu_s);
+        put_item(&list, fields.json);
+    }
+    put_json(object, "libraries", list.json);
+}
+
+const struct section libraries_section = {
+    .name = "libraries",
+    .process_size = sizeof(struct libraries),
+    .run_size = sizeof(struct libraries),
+    .digest_node = digest_node,
+    .merge = merge,
+    .to_json = to_json,
+};

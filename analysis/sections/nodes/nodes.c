@@ -1,26 +1,50 @@
-/* A run's nodes, memory, binding, I/O, energy and hardware counters. */
+#include "analysis/sections/nodes/nodes.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
 
-/* So many more runnable threads than CPUs is no passing thing. */
-#define CROWDED_RATIO 1.25
+/* While the process lived. Each is NAN if it was not measured. */
+struct node_reading {
+    float node_peak_kib;
+    float memory_limit_kib;
+    float limited_peak_kib;
+    float node_power_w;
+    bool power_of_whole_node;
+};
 
-static int order_by_place(const void *left, const void *right)
+static struct node_reading *data_of(const struct process_record *process)
 {
-    const struct process_record *a = *(struct process_record *const *)left;
-    const struct process_record *b = *(struct process_record *const *)right;
+    return process_data(process, SECTION_NODES);
+}
 
-    return strcmp(a->row.node, b->row.node)
-               ?: strcmp(a->row.cpus, b->row.cpus) ?: ORDER(a->row.rank, b->row.rank);
+static float measured(uint64_t value)
+{
+    return value ? (float)value : NAN;
+}
+
+static int digest(struct analysis *analysis, const struct digestion *digestion)
+{
+    const ProfileProcess *process = digestion->process;
+
+    (void)analysis;
+    *data_of(digestion->record) = (struct node_reading){
+        .node_peak_kib = measured(process->node_peak_kib),
+        .memory_limit_kib = measured(process->memory_limit_kib),
+        .limited_peak_kib = measured(process->limited_peak_kib),
+        .node_power_w = measured(process->node_power_mw) / 1000,
+        .power_of_whole_node = digestion->profile->power_of_whole_node,
+    };
+    return 0;
 }
 
 /* Two steps on one node share its cores, so the larger allocation counts. */
 static void add_to_node(struct node_row *node, const struct process_record *process)
 {
-    double fullness = process->limited_peak_kib / process->memory_limit_kib;
+    const struct node_reading *reading = data_of(process);
+    double fullness = reading->limited_peak_kib / reading->memory_limit_kib;
     uint32_t cpus = process->node->upload.node_cpus;
 
     if (node->ranks++ == 0)
@@ -28,132 +52,111 @@ static void add_to_node(struct node_row *node, const struct process_record *proc
     node->cpus = fmax(node->cpus, cpus ? (double)cpus : NAN);
     node->peak_rss_kib = fmax(
         node->peak_rss_kib,
-        process->node_peak_kib > 0 ? fmax(process->node_peak_kib, process->row.peak_rss_kib) : NAN);
-    node->power_w = fmax(node->power_w, process->node_power_w);
+        reading->node_peak_kib > 0 ? fmax(reading->node_peak_kib, process->row.peak_rss_kib) : NAN);
+    node->power_w = fmax(node->power_w, reading->node_power_w);
     if (fullness > fmax(0, node->limited_peak_kib / node->memory_limit_kib)) {
-        node->limited_peak_kib = process->limited_peak_kib;
-        node->memory_limit_kib = process->memory_limit_kib;
+        node->limited_peak_kib = reading->limited_peak_kib;
+        node->memory_limit_kib = reading->memory_limit_kib;
     }
 }
 
-/* The processes are those of one node that may run on the same CPUs. Waiting for a core may be a
- * neighbour's fault, but more runnable threads than CPUs is the run's own doing. */
-static void judge_sharing(struct process_record *const *processes, size_t count, struct run *run)
+static int order_by_node(const void *left, const void *right)
 {
-    const struct process_record *first = processes[0];
-    struct crowding crowding = {.node = first->row.node,
-                                .cpus = first->row.cpus,
-                                .cpu_count = first->cpu_count,
-                                .allocated_cpus = first->node->upload.node_cpus,
-                                .ranks = (uint32_t)count};
-    double runnable = 0;
+    const struct rank_row *a = &(*(struct process_record *const *)left)->row;
+    const struct rank_row *b = &(*(struct process_record *const *)right)->row;
 
-    for (size_t i = 0; i < count; i++) {
-        runnable += processes[i]->runnable_s / run_sampled_elapsed_s(run);
-        crowding.threads += processes[i]->row.threads;
-    }
-    if (crowding.cpu_count == 0 || !(runnable > CROWDED_RATIO * crowding.cpu_count))
-        return;
-    crowding.waiting_share = 1 - crowding.cpu_count / runnable;
-    if (crowding.waiting_share > run->crowding.waiting_share)
-        run->crowding = crowding;
+    return a->node == b->node ? ORDER(a->rank, b->rank) : strcmp(a->node, b->node);
 }
 
-static void list_nodes(struct process_record *const *processes, size_t count, struct run *run)
+/* The processes are sorted by node. */
+static int list_nodes(struct arena *arena, struct process_record *const *processes, size_t count,
+                      struct nodes *nodes)
 {
-    size_t first_sharing = 0;
+    size_t distinct = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const struct rank_row *row = &processes[i]->row;
-        const struct rank_row *next = i + 1 < count ? &processes[i + 1]->row : NULL;
-
-        add_to_node(&run->node_rows[run->nodes], processes[i]);
-        if (!next || next->node != row->node || next->cpus != row->cpus) {
-            judge_sharing(processes + first_sharing, i + 1 - first_sharing, run);
-            first_sharing = i + 1;
-        }
-        run->nodes += !next || next->node != row->node;
-    }
-    for (size_t i = 0; i < run->nodes; i++) {
-        run->allocated_core_s += run->node_rows[i].cpus * run->elapsed_s;
-        run->energy_j += run->node_rows[i].power_w * run->elapsed_s;
-    }
-}
-
-static int merge_nodes(struct analysis *analysis, const struct cohort *cohort, struct run *run)
-{
-    struct process_record **processes = calloc(cohort->count + 1, sizeof(struct process_record *));
-    size_t nodes = 0;
-
-    if (!processes)
+    for (size_t i = 0; i < count; i++)
+        distinct += i == 0 || processes[i]->row.node != processes[i - 1]->row.node;
+    nodes->rows = arena_array(arena, distinct, sizeof *nodes->rows);
+    if (!nodes->rows)
         return -1;
-    memcpy(processes, cohort->members, cohort->count * sizeof(struct process_record *));
-    qsort(processes, cohort->count, sizeof(struct process_record *), order_by_place);
-    for (size_t i = 0; i < cohort->count; i++)
-        nodes += i == 0 || processes[i]->row.node != processes[i - 1]->row.node;
-    run->node_rows = arena_array(&analysis->arena, nodes, sizeof *run->node_rows);
-    if (run->node_rows)
-        list_nodes(processes, cohort->count, run);
-    free(processes);
-    return run->node_rows ? 0 : -1;
-}
-
-static double count_of(const struct counts *counts, const char *name)
-{
-    for (size_t i = 0; counts && i < counts->count; i++) {
-        if (strcmp(counts->names[i], name) == 0)
-            return counts->values[i];
+    for (size_t i = 0; i < count; i++) {
+        nodes->count += i == 0 || processes[i]->row.node != processes[i - 1]->row.node;
+        add_to_node(&nodes->rows[nodes->count - 1], processes[i]);
     }
-    return NAN;
+    return 0;
 }
 
-double counts_ipc(const struct counts *counts)
+static int merge(struct analysis *analysis, struct run *run)
 {
-    return count_of(counts, "PAPI_TOT_INS") / count_of(counts, "PAPI_TOT_CYC");
+    struct nodes *nodes = run->sections[SECTION_NODES];
+    struct process_record **sorted = run_sorted_processes(run, order_by_node);
+    int result = sorted ? list_nodes(&analysis->arena, sorted, run->ranks_reported, nodes) : -1;
+
+    free(sorted);
+    nodes->threads_per_core = run->processes[0]->node->threads_per_core;
+    nodes->power_of_whole_nodes = data_of(run->processes[0])->power_of_whole_node;
+    for (size_t i = 0; i < nodes->count; i++)
+        nodes->allocated_core_s += nodes->rows[i].cpus * run->elapsed_s;
+    return result;
 }
 
-double counts_gflops(const struct counts *counts)
+const struct node_row *nodes_fullest(const struct nodes *nodes)
 {
-    double operations = fmax(count_of(counts, "PAPI_FP_OPS"), count_of(counts, "PAPI_DP_OPS"));
+    const struct node_row *fullest = NULL;
+    double most = 0;
 
-    return counts ? operations / counts->seconds / 1e9 : NAN;
-}
+    for (size_t i = 0; i < nodes->count; i++) {
+        double fullness = nodes->rows[i].limited_peak_kib / nodes->rows[i].memory_limit_kib;
 
-/* The sums are of the ranks that counted the same events as the first one that counted any. */
-static void add_counts(struct run *run, const struct process_record *process)
-{
-    const struct counts *counts = process->row.counts;
-
-    if (run->no_counters == NO_COUNTERS__COUNTED)
-        run->no_counters = process->no_counters;
-    if (!counts)
-        return;
-    if (run->ranks_counted == 0) {
-        run->counts.count = counts->count;
-        memcpy(run->counts.names, counts->names, sizeof counts->names);
+        if (fullness > most) {
+            most = fullness;
+            fullest = &nodes->rows[i];
+        }
     }
-    if (memcmp(run->counts.names, counts->names, sizeof counts->names) != 0)
-        return;
-    for (size_t i = 0; i < counts->count; i++)
-        run->counts.values[i] += counts->values[i];
-    run->counts.seconds += (counts->seconds - run->counts.seconds) / ++run->ranks_counted;
+    return fullest;
 }
 
-int resources_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+static json_t *node_to_json(const struct node_row *row)
 {
-    run->gpu_library = "";
-    run->threads_per_core = cohort->members[0]->node->threads_per_core;
-    run->energy_of_whole_nodes = cohort->members[0]->node->power_of_whole_node;
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
+    struct fields fields;
 
-        if (!*run->gpu_library)
-            run->gpu_library = process->gpu_library;
-        run->read_bytes += process->row.read_bytes;
-        run->written_bytes += process->row.written_bytes;
-        run->io_calls += process->io_calls;
-        run->working_threads += process->row.threads;
-        add_counts(run, process);
-    }
-    return merge_nodes(analysis, cohort, run);
+    if (!row)
+        return json_null();
+    fields.json = json_object();
+    put_text(&fields, "node", row->name);
+    put_count(&fields, "ranks", row->ranks);
+    put_amount(&fields, "cpus", row->cpus);
+    put_figure(&fields, "peak_rss_kib", row->peak_rss_kib);
+    put_figure(&fields, "memory_limit_kib", row->memory_limit_kib);
+    put_figure(&fields, "limited_peak_kib", row->limited_peak_kib);
+    put_figure(&fields, "power_w", row->power_w);
+    return fields.json;
 }
+
+static void to_json(struct fields *object, const struct run_json *view)
+{
+    const struct nodes *nodes = nodes_of(view->run);
+    const struct node_row *largest = nodes->rows;
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < nodes->count; i++) {
+        if (i < view->bounds->ranks)
+            put_item(&list, node_to_json(&nodes->rows[i]));
+        if (nodes->rows[i].peak_rss_kib > fmax(0, largest->peak_rss_kib))
+            largest = &nodes->rows[i];
+    }
+    put_count(object, "nodes", nodes->count);
+    put_figure(object, "allocated_core_s", nodes->allocated_core_s);
+    put_json(object, "node_rows", list.json);
+    put_json(object, "largest_node", node_to_json(largest));
+}
+
+const struct section nodes_section = {
+    .name = "nodes",
+    .process_size = sizeof(struct node_reading),
+    .run_size = sizeof(struct nodes),
+    .digest = digest,
+    .merge = merge,
+    .to_json = to_json,
+    .text = &nodes_text,
+};

@@ -1,10 +1,13 @@
-/* What programs said through siteprof.h: the regions that they named, and the time for which they
- * stopped sampling. */
+#include "analysis/sections/regions/regions.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
+#include "common/base/bounds.h"
 #include "common/format/extension.h"
 
 /* One region in one process. */
@@ -18,21 +21,55 @@ struct named_time {
     double other_threads_s;
 };
 
-static int keep_regions(struct analysis *analysis, const ProfileNamedRegions *process,
-                        struct process_record *record)
-{
-    record->region_calls_dropped = (double)process->calls_dropped;
-    record->region_calls_unmatched = (double)process->calls_unmatched;
-    if (process->n_regions == 0)
-        return 0;
-    record->named_times =
-        arena_array(&analysis->arena, process->n_regions, sizeof *record->named_times);
-    if (!record->named_times)
-        return -1;
-    for (size_t i = 0; i < process->n_regions; i++) {
-        const ProfileNamedRegions__Region *region = process->regions[i];
+struct process_regions {
+    struct named_time *times;
+    size_t count;
+    double calls_dropped;
+    double calls_unmatched;
+};
 
-        record->named_times[record->named_time_count++] = (struct named_time){
+static struct process_regions *data_of(const struct process_record *process)
+{
+    return process_data(process, SECTION_REGIONS);
+}
+
+static bool has_regions(const ProfileProcess *process)
+{
+    return extension_is_present(&process->base, &profile_named_regions__descriptor);
+}
+
+static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
+{
+    ProfileNamedRegions *message;
+    bool sound;
+
+    (void)profile;
+    if (!has_regions(process))
+        return true;
+    message = extension_unpack(&process->base, &profile_named_regions__descriptor);
+    sound = message && message->n_regions <= LIMIT_REGIONS;
+    for (size_t i = 0; sound && i < message->n_regions; i++) {
+        const ProfileNamedRegions__Region *region = message->regions[i];
+
+        sound = region->total_us <= LIMIT_DURATION_US && region->self_us <= region->total_us
+                && region->other_threads_us <= LIMIT_DURATION_US * LIMIT_THREADS;
+    }
+    extension_destroy(message);
+    return sound;
+}
+
+static int keep_regions(struct analysis *analysis, const ProfileNamedRegions *message,
+                        struct process_regions *data)
+{
+    data->calls_dropped = (double)message->calls_dropped;
+    data->calls_unmatched = (double)message->calls_unmatched;
+    data->times = arena_array(&analysis->arena, message->n_regions, sizeof *data->times);
+    if (!data->times)
+        return -1;
+    for (size_t i = 0; i < message->n_regions; i++) {
+        const ProfileNamedRegions__Region *region = message->regions[i];
+
+        data->times[data->count++] = (struct named_time){
             .name = catalog_text(analysis->catalog, region->name),
             .calls = (double)region->calls,
             .total_s = seconds_of(region->total_us),
@@ -44,29 +81,17 @@ static int keep_regions(struct analysis *analysis, const ProfileNamedRegions *pr
     return 0;
 }
 
-int named_regions_of_process(struct analysis *analysis, const struct digestion *digestion)
+static int digest(struct analysis *analysis, const struct digestion *digestion)
 {
-    ProfileNamedRegions *message =
-        extension_unpack(&digestion->process->base, &profile_named_regions__descriptor);
-    int result = message ? keep_regions(analysis, message, digestion->record) : -1;
+    ProfileNamedRegions *message;
+    int result;
 
+    if (!has_regions(digestion->process))
+        return 0;
+    message = extension_unpack(&digestion->process->base, &profile_named_regions__descriptor);
+    result = message ? keep_regions(analysis, message, data_of(digestion->record)) : -1;
     extension_destroy(message);
     return result;
-}
-
-static void merge_stops(const struct cohort *cohort, struct run *run)
-{
-    struct tally stopped = {0};
-
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
-
-        tally_add(&stopped, process->stopped_s, run->rank_rows[i].rank);
-        run->stopped_cpu_s += process->stopped_cpu_s;
-        run->region_calls_dropped += process->region_calls_dropped;
-        run->region_calls_unmatched += process->region_calls_unmatched;
-    }
-    run->stopped_s = tally_spread(&stopped, stopped.count);
 }
 
 static int order_by_name_and_rank(const void *left, const void *right)
@@ -86,13 +111,13 @@ static int order_by_time(const void *left, const void *right)
                ?: ORDER(b->other_threads_s, a->other_threads_s) ?: strcmp(a->name, b->name);
 }
 
-struct tallies {
+struct region_tallies {
     struct tally calls;
     struct tally total;
     struct tally self;
 };
 
-static void tally_rank(struct tallies *tallies, const struct named_time *time, uint32_t rank)
+static void tally_rank(struct region_tallies *tallies, const struct named_time *time, uint32_t rank)
 {
     tally_add(&tallies->calls, time->calls, rank);
     tally_add(&tallies->total, time->total_s, rank);
@@ -120,7 +145,7 @@ static struct named_region_row merge_region(const struct run *run, const struct 
                                             const struct named_time *end)
 {
     struct named_region_row row = {.name = (*next)->name};
-    struct tallies tallies = {0};
+    struct region_tallies tallies = {0};
     uint32_t member = 0;
 
     for (;;) {
@@ -147,41 +172,83 @@ static struct named_region_row merge_region(const struct run *run, const struct 
 static int merge_regions(struct arena *arena, struct named_time *times, size_t count,
                          struct run *run)
 {
+    struct named_regions *regions = run->sections[SECTION_REGIONS];
     size_t names = 0;
 
     qsort(times, count, sizeof *times, order_by_name_and_rank);
     for (size_t i = 0; i < count; i++)
         names += i == 0 || times[i].name != times[i - 1].name;
-    run->named_regions = arena_array(arena, names, sizeof *run->named_regions);
-    if (!run->named_regions)
+    regions->rows = arena_array(arena, names, sizeof *regions->rows);
+    if (!regions->rows)
         return -1;
     for (const struct named_time *next = times; next < times + count;)
-        run->named_regions[run->named_region_count++] = merge_region(run, &next, times + count);
-    qsort(run->named_regions, names, sizeof *run->named_regions, order_by_time);
+        regions->rows[regions->count++] = merge_region(run, &next, times + count);
+    qsort(regions->rows, names, sizeof *regions->rows, order_by_time);
     return 0;
 }
 
-int named_regions_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+static int merge(struct analysis *analysis, struct run *run)
 {
-    struct named_time *times;
-    size_t count = 0;
-    int result;
+    struct named_regions *regions = run->sections[SECTION_REGIONS];
+    VECTOR(struct named_time) times = {0};
+    int result = 0;
 
-    merge_stops(cohort, run);
-    for (size_t i = 0; i < cohort->count; i++)
-        count += cohort->members[i]->named_time_count;
-    if (count == 0)
-        return 0;
-    if (!(times = calloc(count, sizeof *times)))
-        return -1;
-    count = 0;
-    for (size_t i = 0; i < cohort->count; i++) {
-        for (size_t k = 0; k < cohort->members[i]->named_time_count; k++) {
-            times[count] = cohort->members[i]->named_times[k];
-            times[count++].member = (uint32_t)i;
+    for (uint32_t member = 0; member < run->ranks_reported; member++) {
+        struct process_regions *data = data_of(run->processes[member]);
+
+        regions->calls_dropped += data->calls_dropped;
+        regions->calls_unmatched += data->calls_unmatched;
+        for (size_t i = 0; i < data->count; i++) {
+            data->times[i].member = member;
+            result |= vector_push(&times, data->times[i]);
         }
     }
-    result = merge_regions(&analysis->arena, times, count, run);
-    free(times);
+    if (result == 0 && times.count > 0)
+        result = merge_regions(&analysis->arena, times.items, times.count, run);
+    vector_release(&times);
     return result;
 }
+
+static json_t *region_to_json(const struct run *run, const struct named_region_row *row)
+{
+    double whole_s = run->time_s + fmax(0, run->core_wait_s);
+    struct fields fields = {json_object()};
+
+    put_json(&fields, "name", json_string(row->name));
+    put_spread(&fields, "calls", &row->calls);
+    put_spread(&fields, "total_s", &row->total_s);
+    put_spread(&fields, "self_s", &row->self_s);
+    /* After a stop the whole is an estimate, and may fall just short of a region that spans it. */
+    put_figure(&fields, "share_pct",
+               whole_s > 0 ? fmin(100, 100 * row->total_s.mean / whole_s) : NAN);
+    put_figure(&fields, "imbalance_s", row->imbalance.seconds);
+    put_figure(&fields, "imbalance_pct", row->imbalance.pct);
+    put_amount(&fields, "other_threads_calls", row->other_threads_calls);
+    put_figure(&fields, "other_threads_s", row->other_threads_s);
+    return fields.json;
+}
+
+static void to_json(struct fields *object, const struct run_json *view)
+{
+    const struct named_regions *regions = named_regions_of(view->run);
+    size_t count = lesser(regions->count, view->bounds->functions);
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < count; i++)
+        put_item(&list, region_to_json(view->run, &regions->rows[i]));
+    put_json(object, "named_regions", list.json);
+    put_count(object, "named_regions_omitted", regions->count - count);
+    put_amount(object, "region_calls_dropped", regions->calls_dropped);
+    put_amount(object, "region_calls_unmatched", regions->calls_unmatched);
+}
+
+const struct section regions_section = {
+    .name = "regions",
+    .process_size = sizeof(struct process_regions),
+    .run_size = sizeof(struct named_regions),
+    .is_sound = is_sound,
+    .digest = digest,
+    .merge = merge,
+    .to_json = to_json,
+    .text = &regions_text,
+};

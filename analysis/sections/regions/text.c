@@ -1,23 +1,8 @@
-/* The regions that a program named, and the time that it had left out. */
+/* The regions that a program named, as text. */
 #include "analysis/report/text_parts.h"
+#include "analysis/sections/regions/regions.h"
 
 #define NOTE_INDENT 2
-
-void print_stopped(struct page *page, const json_t *run)
-{
-    const json_t *stopped = json_object_get(run, "stopped_s");
-    struct phrase least = phrase_duration(figure_at(stopped, "min"));
-    struct phrase most = phrase_duration(figure_at(stopped, "max"));
-    struct phrase text = phrase("The program stopped sampling for %s", least.text);
-
-    if (!json_is_object(stopped))
-        return;
-    if (strcmp(least.text, most.text) != 0)
-        phrase_add(&text, " to %s a %s", most.text, rank_noun(run));
-    phrase_add(&text, " (%s core-seconds). Times, shares and advice below are of the rest.",
-               phrase_amount(figure_at(run, "stopped_cpu_s")).text);
-    page_paragraph(page, "Left out", PAGE_LABEL_COLUMNS, text.text);
-}
 
 static struct phrase calls_cell(double calls)
 {
@@ -76,18 +61,31 @@ static void print_rows(struct page *page, const json_t *run, size_t most)
                 most == SIZE_MAX);
 }
 
-void print_named_regions(struct page *page, const json_t *run, size_t most)
+static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     if (json_array_size(json_object_get(run, "named_regions")) == 0
         && count_at(run, "region_calls_dropped") + count_at(run, "region_calls_unmatched") == 0)
         return;
     page_gap(page);
-    print_rows(page, run, most);
+    print_rows(page, run, allowance->functions / 2);
 }
 
-void print_named_region_table(struct page *page, const json_t *run,
-                              const struct report_options *options)
+static void print_table(struct page *page, const json_t *run, const struct report_options *options)
 {
     (void)options;
     print_rows(page, run, SIZE_MAX);
 }
+
+static const struct report_table tables[] = {
+    {
+        .flag = "regions",
+        .help = "the regions that the program named",
+        .position = 60,
+        .key = "named_regions",
+        .lack = "The program named no regions.",
+        .print = print_table,
+    },
+    {0},
+};
+
+const struct section_text regions_text = {.print_summary = print_summary, .tables = tables};

@@ -1,32 +1,116 @@
-/* Merges the latest stacks of a run's ranks into one tree. */
+#include "analysis/sections/stacks/stacks.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/charge.h"
 #include "analysis/core/ending.h"
 #include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
+#include "common/base/bounds.h"
 
+#define STACK_FRAMES_MAX 48
 #define STACK_ROWS_MAX 2000
 #define RANKS_TEXT_BYTES 160
 
-struct member {
+struct process_stacks {
+    const char *latest;  /* laid out like a crash's frames */
+    struct crash *crash; /* or NULL */
+};
+
+static struct process_stacks *data_of(const struct process_record *process)
+{
+    return process_data(process, SECTION_STACKS);
+}
+
+static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
+{
+    return process->latest_call <= profile->n_call_parent
+           && process->crash_call <= profile->n_call_parent
+           && (!process->crash_line || line_is_sound(process->crash_line, profile));
+}
+
+/* Returns the names of `frames`, which are innermost first, as lines with the outermost first. */
+static const char *join_frames(struct catalog *catalog, const uint32_t *frames, size_t depth)
+{
+    static const char cut[] = "[outer frames left out]\n";
+    char text[sizeof cut + STACK_FRAMES_MAX * (LIMIT_TEXT_BYTES + 1UL)];
+    char *end = stpcpy(text, depth == STACK_FRAMES_MAX ? cut : "");
+
+    for (size_t i = depth; i > 0; i--) {
+        const char *name = catalog_functions(catalog)[frames[i - 1]].name;
+
+        end = stpcpy(mempcpy(end, name, strnlen(name, LIMIT_TEXT_BYTES)), "\n");
+    }
+    return catalog_text(catalog, text);
+}
+
+/* As the program sees it: ranks in one MPI call belong together, wherever they are inside it. */
+static const char *describe_latest(struct catalog *catalog, const struct charged_call *calls,
+                                   uint32_t stack)
+{
+    uint32_t frames[STACK_FRAMES_MAX];
+    size_t depth = 0;
+
+    for (uint32_t call = calls[stack].charged; call && depth < STACK_FRAMES_MAX;
+         call = calls[call].caller)
+        frames[depth++] = calls[call].function;
+    return join_frames(catalog, frames, depth);
+}
+
+static const char *describe_crash(struct catalog *catalog, const NodeProfile *profile,
+                                  const struct charged_call *calls, uint32_t stack)
+{
+    uint32_t frames[STACK_FRAMES_MAX];
+    size_t depth = 0;
+
+    for (uint32_t call = stack; call && depth < STACK_FRAMES_MAX;
+         call = profile->call_parent[call - 1]) {
+        if (!calls[call].preamble && !catalog_functions(catalog)[calls[call].function].ours)
+            frames[depth++] = calls[call].function;
+    }
+    return join_frames(catalog, frames, depth);
+}
+
+static int digest(struct analysis *analysis, const struct digestion *digestion)
+{
+    const ProfileProcess *process = digestion->process;
+    struct process_stacks *data = data_of(digestion->record);
+
+    data->latest = describe_latest(analysis->catalog, digestion->calls, process->latest_call);
+    if (!digestion->record->crashed)
+        return 0;
+    data->crash = arena_array(&analysis->arena, 1, sizeof *data->crash);
+    if (!data->crash)
+        return -1;
+    data->crash->signal = process->crash_signal;
+    data->crash->frames = describe_crash(analysis->catalog, digestion->profile, digestion->calls,
+                                         process->crash_call);
+    if (process->crash_line)
+        data->crash->line = line_digest(analysis->catalog, digestion, process->crash_line);
+    return 0;
+}
+
+struct stack_member {
     const char *rest; /* of its stack, below the frame at hand */
     uint32_t rank;
 };
 
 struct branch {
-    struct member *members;
+    struct stack_member *members;
     size_t count;
 };
 
-struct builder {
+struct stack_builder {
     struct catalog *catalog;
-    struct buffer rows; /* of struct stack_row */
-    struct run *run;
+    VECTOR(struct stack_row) rows;
+    bool cut;
     bool failed;
 };
 
-static int order_frames(const struct member *a, const struct member *b)
+static int order_frames(const struct stack_member *a, const struct stack_member *b)
 {
     size_t length = strcspn(a->rest, "\n");
 
@@ -35,8 +119,8 @@ static int order_frames(const struct member *a, const struct member *b)
 
 static int order_members(const void *left, const void *right)
 {
-    const struct member *a = left;
-    const struct member *b = right;
+    const struct stack_member *a = left;
+    const struct stack_member *b = right;
 
     return order_frames(a, b) ?: ORDER(a->rank, b->rank);
 }
@@ -53,7 +137,7 @@ static int order_branches(const void *left, const void *right)
 /* Writes "0-3,8". */
 static const char *describe_ranks(struct catalog *catalog, const struct branch *branch)
 {
-    const struct member *members = branch->members;
+    const struct stack_member *members = branch->members;
     char text[RANKS_TEXT_BYTES + 32];
     char *end = text;
     size_t i = 0;
@@ -71,7 +155,7 @@ static const char *describe_ranks(struct catalog *catalog, const struct branch *
     return catalog_text(catalog, text);
 }
 
-static void add_row(struct builder *builder, struct branch *branch, uint32_t depth)
+static void add_row(struct stack_builder *builder, struct branch *branch, uint32_t depth)
 {
     size_t length = strcspn(branch->members[0].rest, "\n");
     char name[LIMIT_TEXT_BYTES + 1];
@@ -80,15 +164,15 @@ static void add_row(struct builder *builder, struct branch *branch, uint32_t dep
     snprintf(name, sizeof name, "%.*s", (int)length, branch->members[0].rest);
     row.function = catalog_text(builder->catalog, name);
     row.ranks = describe_ranks(builder->catalog, branch);
-    builder->failed |= buffer_append(&builder->rows, &row, sizeof row) < 0;
+    builder->failed |= vector_push(&builder->rows, row) < 0;
     for (size_t i = 0; i < branch->count; i++)
         branch->members[i].rest += length + 1;
 }
 
-/* Recurses once for each frame of a stack, of which details.c keeps few. Each branch gets a fair
+/* Recurses once for each frame of a stack, of which the digest keeps few. Each branch gets a fair
  * part of the rows that are left, so that a bushy one cannot push out the others. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static size_t add_branches(struct builder *builder, struct branch trunk, uint32_t depth,
+static size_t add_branches(struct stack_builder *builder, struct branch trunk, uint32_t depth,
                            size_t room)
 {
     struct branch *branches = calloc(trunk.count, sizeof *branches);
@@ -112,7 +196,7 @@ static size_t add_branches(struct builder *builder, struct branch trunk, uint32_
         add_row(builder, &branches[i], depth);
         used += 1 + add_branches(builder, branches[i], depth + 1, fair);
     }
-    builder->run->stacks_cut |= count > 0 && room < count;
+    builder->cut |= count > 0 && room < count;
     free(branches);
     return used;
 }
@@ -121,46 +205,59 @@ static const char *stack_of(const struct process_record *process)
 {
     struct ending ending = process->row.ending;
 
-    if (process->crash)
+    if (process->crashed)
         return "[crashed]\n";
     if (ending.kind == ENDING__EXEC || (ending.kind == ENDING__EXIT && !ending_is_failure(ending)))
         return "[finished]\n";
-    return *process->stack ? process->stack : "[not seen]\n";
+    return *data_of(process)->latest ? data_of(process)->latest : "[not seen]\n";
 }
 
 /* When one rank crashes, others may follow. */
-static void find_first_crash(const struct cohort *cohort, struct run *run)
+static void find_first_crash(const struct run *run, struct stacks *stacks)
 {
     uint64_t first_us = UINT64_MAX;
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct process_record *process = cohort->members[i];
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct process_record *process = run->processes[i];
 
-        run->ranks_crashed += process->crash != NULL;
-        if (process->crash && process->end_us < first_us) {
+        stacks->ranks_crashed += process->crashed;
+        if (process->crashed && process->end_us < first_us) {
             first_us = process->end_us;
-            run->crash = process->crash;
-            run->crash_row = &run->rank_rows[i];
+            stacks->crash = data_of(process)->crash;
+            stacks->crash_row = &run->rank_rows[i];
         }
     }
 }
 
-int stacks_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+static int merge(struct analysis *analysis, struct run *run)
 {
-    struct builder builder = {.catalog = analysis->catalog, .run = run};
-    struct branch all = {calloc(cohort->count, sizeof(struct member)), cohort->count};
+    struct stacks *stacks = run->sections[SECTION_STACKS];
+    struct stack_builder builder = {.catalog = analysis->catalog};
+    struct branch all = {calloc(run->ranks_reported, sizeof *all.members), run->ranks_reported};
 
     if (!all.members)
         return -1;
-    find_first_crash(cohort, run);
-    for (size_t i = 0; i < cohort->count; i++)
-        all.members[i] = (struct member){stack_of(cohort->members[i]), run->rank_rows[i].rank};
-    run->stack_count = add_branches(&builder, all, 0, STACK_ROWS_MAX);
+    find_first_crash(run, stacks);
+    for (size_t i = 0; i < all.count; i++)
+        all.members[i] = (struct stack_member){stack_of(run->processes[i]), run->rank_rows[i].rank};
+    stacks->count = add_branches(&builder, all, 0, STACK_ROWS_MAX);
+    stacks->cut = builder.cut;
     if (!builder.failed && !catalog_failed(analysis->catalog))
-        run->stacks = arena_array(&analysis->arena, run->stack_count, sizeof *run->stacks);
-    if (run->stacks && builder.rows.data)
-        memcpy(run->stacks, builder.rows.data, builder.rows.size);
-    buffer_release(&builder.rows);
+        stacks->rows = arena_array(&analysis->arena, stacks->count, sizeof *stacks->rows);
+    if (stacks->rows && builder.rows.items)
+        memcpy(stacks->rows, builder.rows.items, stacks->count * sizeof *stacks->rows);
+    vector_release(&builder.rows);
     free(all.members);
-    return run->stacks ? 0 : -1;
+    return stacks->rows ? 0 : -1;
 }
+
+const struct section stacks_section = {
+    .name = "stacks",
+    .process_size = sizeof(struct process_stacks),
+    .run_size = sizeof(struct stacks),
+    .is_sound = is_sound,
+    .digest = digest,
+    .merge = merge,
+    .to_json = stacks_to_json,
+    .text = &stacks_text,
+};

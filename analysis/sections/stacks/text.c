@@ -1,5 +1,6 @@
 /* Where the ranks were last seen, and where one crashed. */
 #include "analysis/report/text_parts.h"
+#include "analysis/sections/stacks/stacks.h"
 
 #define RANKS_COLUMNS 16
 #define DEPTH_MAX 64
@@ -135,7 +136,8 @@ static const json_t *find_troubled_run(const json_t *report)
     return stopped;
 }
 
-void print_trouble(struct page *page, const json_t *report, const struct allowance *allowance)
+static void print_trouble(struct page *page, const json_t *report,
+                          const struct allowance *allowance)
 {
     const json_t *run = find_troubled_run(report);
     bool crashed = json_is_object(json_object_get(run, "crash"));
@@ -185,3 +187,5 @@ void report_print_stacks(const json_t *run, FILE *out)
               phrase_duration(figure_at(run, "elapsed_s")).text);
     print_whole_tree(&page, run);
 }
+
+const struct section_text stacks_text = {.print_job = print_trouble};

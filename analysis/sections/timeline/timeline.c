@@ -1,21 +1,16 @@
-/* Cuts each process's ticks into slices of a dozen bytes, and merges those into a run's timeline.
- */
+#include "analysis/sections/timeline/timeline.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/core/charge.h"
 #include "analysis/core/records.h"
+#include "analysis/core/section.h"
+#include "analysis/report/fields.h"
+#include "common/base/bounds.h"
 
 #define PREFETCH_RANKS 8UL
-
-enum part {
-    PART_COMPUTE,
-    PART_MPI,
-    PART_IO,
-    PART_IDLE,
-    PARTS
-};
 
 enum amount {
     AMOUNT_RSS,
@@ -27,22 +22,40 @@ enum amount {
 struct slice {
     uint32_t function; /* that had the most ticks */
     uint8_t function_ticks;
-    uint8_t ticks[PARTS];
+    uint8_t ticks[ACTIVITY_COUNT];
     uint8_t amounts[AMOUNTS]; /* in units of the timeline's */
 };
 
-struct timeline {
+struct process_timeline {
     uint64_t slice_us;
     float unit_kib[AMOUNTS];
     uint32_t count;
+    bool io_known;
     struct slice slices[];
 };
 
-static enum part part_of(enum group group, bool blocked)
+/* A process has a pointer to its timeline, or NULL. */
+static struct process_timeline **data_of(const struct process_record *process)
 {
-    if (group == GROUP_MPI || group == GROUP_IO)
-        return group == GROUP_MPI ? PART_MPI : PART_IO;
-    return blocked ? PART_IDLE : PART_COMPUTE;
+    return process_data(process, SECTION_TIMELINE);
+}
+
+static bool timeline_is_sound(const ProfileTimeline *timeline, size_t calls)
+{
+    size_t marks = (timeline->n_ticks + TICKS_PER_MARK - 1) / TICKS_PER_MARK;
+
+    for (size_t i = 0; i < timeline->n_ticks; i++) {
+        if (timeline->ticks[i] / 2 > calls)
+            return false;
+    }
+    return timeline->tick_us > 0 && timeline->tick_us <= LIMIT_DURATION_US
+           && timeline->n_ticks <= LIMIT_TICKS && timeline->n_rss_kib == marks
+           && timeline->n_read_kib == marks && timeline->n_written_kib == marks;
+}
+
+static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
+{
+    return !process->timeline || timeline_is_sound(process->timeline, profile->n_call_parent);
 }
 
 static void count_ticks(struct analysis *analysis, const struct digestion *digestion, size_t index,
@@ -58,7 +71,7 @@ static void count_ticks(struct analysis *analysis, const struct digestion *diges
 
         if (tick == 0)
             continue;
-        slice->ticks[part_of(functions[function].group, tick % 2)]++;
+        slice->ticks[activity_of(functions[function].group, tick % 2)]++;
         seen[i] = function;
         if (function && ++votes[function] > slice->function_ticks) {
             slice->function = function;
@@ -78,7 +91,8 @@ static double amount_at(const ProfileTimeline *timeline, enum amount amount, siz
     return fmax(0, (double)so_far[index] - (index > 0 ? (double)so_far[index - 1] : 0));
 }
 
-static void scale_amounts(const ProfileTimeline *from, enum amount amount, struct timeline *to)
+static void scale_amounts(const ProfileTimeline *from, enum amount amount,
+                          struct process_timeline *to)
 {
     double most = 0;
 
@@ -90,11 +104,11 @@ static void scale_amounts(const ProfileTimeline *from, enum amount amount, struc
             (uint8_t)lround(amount_at(from, amount, i) / most * UINT8_MAX);
 }
 
-int timeline_of_process(struct analysis *analysis, const struct digestion *digestion)
+static int digest(struct analysis *analysis, const struct digestion *digestion)
 {
     const ProfileTimeline *ticks = digestion->process->timeline;
     uint32_t *votes = analysis_scratch(analysis);
-    struct timeline *timeline;
+    struct process_timeline *timeline;
 
     if (!ticks || ticks->n_ticks == 0)
         return 0;
@@ -108,7 +122,8 @@ int timeline_of_process(struct analysis *analysis, const struct digestion *diges
         count_ticks(analysis, digestion, i, votes, &timeline->slices[i]);
     for (int amount = 0; amount < AMOUNTS; amount++)
         scale_amounts(ticks, (enum amount)amount, timeline);
-    digestion->record->timeline = timeline;
+    timeline->io_known = digestion->process->io_known;
+    *data_of(digestion->record) = timeline;
     return 0;
 }
 
@@ -116,27 +131,26 @@ int timeline_of_process(struct analysis *analysis, const struct digestion *diges
 struct moment {
     uint64_t from_us;
     uint64_t length_us;
-    struct tally parts[PARTS];
+    struct tally parts[ACTIVITY_COUNT];
     struct tally amounts[AMOUNTS];
     uint32_t *votes; /* by function */
     uint32_t leading;
 };
 
 /* A rank that ended early has finer slices, of which several fall into one of the run's. */
-static void add_rank(struct moment *moment, const struct process_record *process, uint32_t rank)
+static void add_rank(struct moment *moment, const struct process_timeline *timeline, uint32_t rank)
 {
-    const struct timeline *timeline = process->timeline;
     uint64_t end_us = moment->from_us + moment->length_us;
-    double ticks[PARTS + 1] = {0}; /* the last is their sum */
+    double ticks[ACTIVITY_COUNT + 1] = {0}; /* the last is their sum */
     double kib[AMOUNTS] = {0};
 
     for (uint64_t i = (moment->from_us + timeline->slice_us - 1) / timeline->slice_us;
          i < timeline->count && i * timeline->slice_us < end_us; i++) {
         const struct slice *slice = &timeline->slices[i];
 
-        for (int part = 0; part < PARTS; part++) {
+        for (int part = 0; part < ACTIVITY_COUNT; part++) {
             ticks[part] += slice->ticks[part];
-            ticks[PARTS] += slice->ticks[part];
+            ticks[ACTIVITY_COUNT] += slice->ticks[part];
         }
         for (int amount = 0; amount < AMOUNTS; amount++) {
             double value = slice->amounts[amount] * (double)timeline->unit_kib[amount];
@@ -147,10 +161,10 @@ static void add_rank(struct moment *moment, const struct process_record *process
         if (moment->votes[slice->function] > moment->votes[moment->leading])
             moment->leading = slice->function;
     }
-    for (int part = 0; part < PARTS && ticks[PARTS] > 0; part++)
-        tally_add(&moment->parts[part], 100 * ticks[part] / ticks[PARTS], rank);
-    for (int amount = 0; amount < AMOUNTS && ticks[PARTS] > 0; amount++) {
-        if (amount == AMOUNT_RSS ? kib[amount] > 0 : !isnan(process->row.read_bytes))
+    for (int part = 0; part < ACTIVITY_COUNT && ticks[ACTIVITY_COUNT] > 0; part++)
+        tally_add(&moment->parts[part], 100 * ticks[part] / ticks[ACTIVITY_COUNT], rank);
+    for (int amount = 0; amount < AMOUNTS && ticks[ACTIVITY_COUNT] > 0; amount++) {
+        if (amount == AMOUNT_RSS ? kib[amount] > 0 : timeline->io_known)
             tally_add(&moment->amounts[amount], kib[amount], rank);
     }
 }
@@ -163,27 +177,27 @@ static struct spread spread_of(const struct tally *tally)
 static struct timeline_row row_of(const struct moment *moment,
                                   const struct known_function *functions)
 {
-    return (struct timeline_row){
+    struct timeline_row row = {
         .ranks = (uint32_t)moment->parts[0].count,
         .function = moment->leading ? functions[moment->leading].name : "",
-        .compute_pct = spread_of(&moment->parts[PART_COMPUTE]),
-        .mpi_pct = spread_of(&moment->parts[PART_MPI]),
-        .io_pct = spread_of(&moment->parts[PART_IO]),
-        .idle_pct = spread_of(&moment->parts[PART_IDLE]),
         .rss_kib = spread_of(&moment->amounts[AMOUNT_RSS]),
         .read_kib = spread_of(&moment->amounts[AMOUNT_READ]),
         .written_kib = spread_of(&moment->amounts[AMOUNT_WRITTEN]),
     };
+
+    for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
+        row.activity_pct[activity] = spread_of(&moment->parts[activity]);
+    return row;
 }
 
-static void clear_votes(const struct cohort *cohort, const struct moment *moment, size_t functions)
+static void clear_votes(const struct run *run, const struct moment *moment, size_t functions)
 {
-    if (functions < cohort->count) {
+    if (functions < run->ranks_reported) {
         memset(moment->votes, 0, functions * sizeof *moment->votes);
         return;
     }
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct timeline *timeline = cohort->members[i]->timeline;
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct process_timeline *timeline = *data_of(run->processes[i]);
 
         for (uint64_t k = timeline ? moment->from_us / timeline->slice_us : 0;
              timeline && k < timeline->count
@@ -194,54 +208,73 @@ static void clear_votes(const struct cohort *cohort, const struct moment *moment
 }
 
 /* With many ranks, nearly all of the merge is a wait for memory. */
-static void prefetch_ranks_after(const struct cohort *cohort, size_t rank, size_t slice)
+static void prefetch_rank_after(const struct run *run, struct process_timeline *const *timelines,
+                                size_t rank, size_t slice)
 {
-    const struct timeline *near;
-    const struct process_record *far;
+    const struct process_timeline *ahead =
+        rank + PREFETCH_RANKS < run->ranks_reported ? timelines[rank + PREFETCH_RANKS] : NULL;
 
-    if (rank + 2 * PREFETCH_RANKS >= cohort->count)
-        return;
-    far = cohort->members[rank + 2 * PREFETCH_RANKS];
-    near = cohort->members[rank + PREFETCH_RANKS]->timeline;
-    __builtin_prefetch(&far->timeline);
-    __builtin_prefetch(&far->row.read_bytes);
-    if (near) {
-        __builtin_prefetch(near);
-        __builtin_prefetch((const char *)near + sizeof *near + slice * sizeof(struct slice));
+    if (ahead) {
+        __builtin_prefetch(ahead);
+        __builtin_prefetch((const char *)ahead + sizeof *ahead + slice * sizeof(struct slice));
     }
 }
 
-int timeline_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+/* `timelines` has one for each rank, or NULL. */
+static int merge_slices(struct analysis *analysis, struct process_timeline *const *timelines,
+                        uint64_t slice_us, uint64_t span_us, struct run *run)
 {
+    struct timeline *merged = run->sections[SECTION_TIMELINE];
     uint32_t *votes = analysis_scratch(analysis);
-    uint64_t slice_us = 0;
-    uint64_t span_us = 0;
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct timeline *timeline = cohort->members[i]->timeline;
-
-        if (timeline && timeline->slice_us > slice_us)
-            slice_us = timeline->slice_us;
-        if (timeline && timeline->slice_us * timeline->count > span_us)
-            span_us = timeline->slice_us * timeline->count;
-    }
-    if (slice_us == 0)
-        return 0;
-    run->slice_s = seconds_of(slice_us);
-    run->timeline_count = (span_us + slice_us - 1) / slice_us;
-    run->timeline = arena_array(&analysis->arena, run->timeline_count, sizeof *run->timeline);
-    if (!run->timeline || !votes)
+    merged->slice_s = seconds_of(slice_us);
+    merged->count = (span_us + slice_us - 1) / slice_us;
+    merged->rows = arena_array(&analysis->arena, merged->count, sizeof *merged->rows);
+    if (!merged->rows || !votes)
         return -1;
-    for (size_t index = 0; index < run->timeline_count; index++) {
+    for (size_t index = 0; index < merged->count; index++) {
         struct moment moment = {.from_us = index * slice_us, .length_us = slice_us, .votes = votes};
 
-        for (size_t i = 0; i < cohort->count; i++) {
-            prefetch_ranks_after(cohort, i, index);
-            if (cohort->members[i]->timeline)
-                add_rank(&moment, cohort->members[i], run->rank_rows[i].rank);
+        for (size_t i = 0; i < run->ranks_reported; i++) {
+            prefetch_rank_after(run, timelines, i, index);
+            if (timelines[i])
+                add_rank(&moment, timelines[i], run->rank_rows[i].rank);
         }
-        run->timeline[index] = row_of(&moment, catalog_functions(analysis->catalog));
-        clear_votes(cohort, &moment, catalog_function_count(analysis->catalog));
+        merged->rows[index] = row_of(&moment, catalog_functions(analysis->catalog));
+        clear_votes(run, &moment, catalog_function_count(analysis->catalog));
     }
     return 0;
 }
+
+static int merge(struct analysis *analysis, struct run *run)
+{
+    struct process_timeline **timelines =
+        calloc(run->ranks_reported, sizeof(struct process_timeline *));
+    uint64_t slice_us = 0;
+    uint64_t span_us = 0;
+    int result;
+
+    if (!timelines)
+        return -1;
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        timelines[i] = *data_of(run->processes[i]);
+        if (timelines[i]) {
+            slice_us = greater(slice_us, timelines[i]->slice_us);
+            span_us = greater(span_us, timelines[i]->slice_us * timelines[i]->count);
+        }
+    }
+    result = slice_us > 0 ? merge_slices(analysis, timelines, slice_us, span_us, run) : 0;
+    free(timelines);
+    return result;
+}
+
+const struct section timeline_section = {
+    .name = "timeline",
+    .process_size = sizeof(struct process_timeline *),
+    .run_size = sizeof(struct timeline),
+    .is_sound = is_sound,
+    .digest = digest,
+    .merge = merge,
+    .to_json = timeline_to_json,
+    .text = &timeline_text,
+};

@@ -6,27 +6,27 @@
 #include "analysis/sections/traffic/records.h"
 #include "common/base/text.h"
 
-const struct call_record *ledger_call(const struct ledger_record *ledger, const char *name)
+const struct call_record *process_call(const struct process_traffic *counted, const char *name)
 {
-    for (size_t i = 0; i < ledger->call_count; i++) {
-        if (ledger->calls[i].name == name)
-            return &ledger->calls[i];
+    for (size_t i = 0; i < counted->call_count; i++) {
+        if (counted->calls[i].name == name)
+            return &counted->calls[i];
     }
     return NULL;
 }
 
-static enum not_counted judge_counting(const struct cohort *cohort)
+static enum not_counted judge_counting(const struct run *run)
 {
     enum not_counted reason = NOT_COUNTED_UNSEEN;
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct ledger_record *ledger = cohort->members[i]->ledger;
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct process_traffic *counted = process_traffic_of(run->processes[i]);
 
-        if (ledger && ledger->incomplete)
+        if (counted && counted->incomplete)
             reason = NOT_COUNTED_NO_ROOM;
-        else if (ledger && ledger->mpi == MPI_COUNTING__UNRECOGNISED)
+        else if (counted && counted->mpi == MPI_COUNTING__UNRECOGNISED)
             reason = NOT_COUNTED_UNRECOGNISED;
-        else if (ledger && ledger->mpi == MPI_COUNTING__EXACT)
+        else if (counted && counted->mpi == MPI_COUNTING__EXACT)
             return NOT_COUNTED_NO;
     }
     return reason;
@@ -43,15 +43,16 @@ static size_t add_name(const char *names[LIMIT_MPI_CALLS], size_t count, const c
     return count;
 }
 
-static size_t list_names(const struct cohort *cohort, const char *names[LIMIT_MPI_CALLS])
+static size_t list_names(const struct run *run, const char *names[LIMIT_MPI_CALLS])
 {
     size_t count = 0;
 
-    for (size_t rank = 0; rank < cohort->count; rank++) {
-        const struct process_record *process = cohort->members[rank];
+    for (size_t rank = 0; rank < run->ranks_reported; rank++) {
+        const struct process_record *process = run->processes[rank];
 
-        for (size_t i = 0; ledger_counts_mpi(process) && i < process->ledger->call_count; i++)
-            count = add_name(names, count, process->ledger->calls[i].name);
+        for (size_t i = 0;
+             process_counts_mpi(process) && i < process_traffic_of(process)->call_count; i++)
+            count = add_name(names, count, process_traffic_of(process)->calls[i].name);
     }
     return count;
 }
@@ -60,9 +61,9 @@ static struct call_share take_share(const struct process_record *process, struct
 {
     const struct call_record *call;
 
-    if (!ledger_counts_mpi(process))
+    if (!process_counts_mpi(process))
         return (struct call_share){NAN, NAN, NAN};
-    if (!(call = ledger_call(process->ledger, row->name)))
+    if (!(call = process_call(process_traffic_of(process), row->name)))
         return (struct call_share){0, 0, 0};
     row->sends |= call->sends;
     for (size_t i = 0; i < call->size_count; i++)
@@ -79,14 +80,14 @@ static void withhold_bytes(struct mpi_call_row *row, size_t ranks)
         row->by_rank[i].bytes = NAN;
 }
 
-static void merge_call(const struct cohort *cohort, const struct run *run, struct mpi_call_row *row)
+static void merge_call(const struct run *run, struct mpi_call_row *row)
 {
     struct tally calls = {0};
     struct tally time = {0};
     struct tally bytes = {0};
 
-    for (size_t i = 0; i < cohort->count; i++) {
-        row->by_rank[i] = take_share(cohort->members[i], row);
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        row->by_rank[i] = take_share(run->processes[i], row);
         if (isnan(row->by_rank[i].calls))
             continue;
         tally_add(&calls, row->by_rank[i].calls, run->rank_rows[i].rank);
@@ -99,7 +100,7 @@ static void merge_call(const struct cohort *cohort, const struct run *run, struc
     row->total_calls = calls.sum;
     row->total_bytes = bytes.sum;
     if (isnan(bytes.sum))
-        withhold_bytes(row, cohort->count);
+        withhold_bytes(row, run->ranks_reported);
 }
 
 static int order_calls(const void *left, const void *right)
@@ -110,11 +111,11 @@ static int order_calls(const void *left, const void *right)
     return ORDER(b->time_s.mean, a->time_s.mean) ?: strcmp(a->name, b->name);
 }
 
-static int merge_calls(struct analysis *analysis, const struct cohort *cohort,
-                       const struct run *run, struct traffic *traffic)
+static int merge_calls(struct analysis *analysis, const struct run *run,
+                       struct mpi_traffic *traffic)
 {
     const char *names[LIMIT_MPI_CALLS];
-    size_t count = list_names(cohort, names);
+    size_t count = list_names(run, names);
 
     if (!(traffic->calls = arena_array(&analysis->arena, count, sizeof *traffic->calls)))
         return -1;
@@ -122,10 +123,11 @@ static int merge_calls(struct analysis *analysis, const struct cohort *cohort,
         struct mpi_call_row *row = &traffic->calls[i];
 
         row->name = names[i];
-        if (!(row->by_rank = arena_array(&analysis->arena, cohort->count, sizeof *row->by_rank)))
+        if (!(row->by_rank =
+                  arena_array(&analysis->arena, run->ranks_reported, sizeof *row->by_rank)))
             return -1;
-        merge_call(cohort, run, row);
-        if (waits_estimate(cohort, run, row) < 0)
+        merge_call(run, row);
+        if (waits_estimate(run, row) < 0)
             return -1;
     }
     traffic->call_count = count;
@@ -152,7 +154,7 @@ static struct function_row unsampled_row(struct analysis *analysis, const struct
  * same name, only the heavier of the two has the counts. */
 static int attach_to_functions(struct analysis *analysis, struct run *run)
 {
-    const struct traffic *traffic = run->traffic;
+    const struct mpi_traffic *traffic = traffic_of(run)->mpi;
     struct function_row *rows =
         arena_array(&analysis->arena, run->function_count + traffic->call_count, sizeof *rows);
 
@@ -172,24 +174,25 @@ static int attach_to_functions(struct analysis *analysis, struct run *run)
     return 0;
 }
 
-int traffic_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+int calls_merge(struct analysis *analysis, struct run *run)
 {
-    enum not_counted not_counted = judge_counting(cohort);
-    struct traffic *traffic;
+    struct traffic *section = run->sections[SECTION_TRAFFIC];
+    enum not_counted not_counted = judge_counting(run);
+    struct mpi_traffic *traffic;
 
     run->uses_mpi |= not_counted == NOT_COUNTED_NO;
     if (!run->uses_mpi && not_counted != NOT_COUNTED_UNRECOGNISED)
         return 0;
     if (!(traffic = arena_array(&analysis->arena, 1, sizeof *traffic)))
         return -1;
-    run->traffic = traffic;
+    section->mpi = traffic;
     traffic->not_counted = not_counted;
     if (not_counted)
         return 0;
-    for (size_t i = 0; i < cohort->count; i++)
-        traffic->ranks_counted += ledger_counts_mpi(cohort->members[i]);
-    if (merge_calls(analysis, cohort, run, traffic) < 0
-        || matrix_merge(analysis, cohort, run, &traffic->matrix) < 0)
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        traffic->ranks_counted += process_counts_mpi(run->processes[i]);
+    if (merge_calls(analysis, run, traffic) < 0
+        || matrix_merge(analysis, run, &traffic->matrix) < 0)
         return -1;
     return attach_to_functions(analysis, run);
 }

@@ -1,10 +1,54 @@
-/* Boils a process's ledger down to its record. */
+/* Checks what mode full counted in a process, and boils it down to its record. */
 #include "analysis/sections/traffic/records.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "common/inject/mode.h"
+
+static bool call_is_sound(const ProfileMpiCall *call)
+{
+    size_t bins = call->n_bin_size;
+
+    if (call->n_sizes > LIMIT_SIZE_CLASSES || bins > LIMIT_LAPS || call->n_bin_ranks != bins
+        || call->n_bin_calls != bins || call->n_bin_time_ns != bins || call->n_bin_rough != bins)
+        return false;
+    for (size_t i = 0; i < bins; i++) {
+        if (call->bin_ranks[i] == 0 || call->bin_calls[i] == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool peers_are_sound(const ProfilePeers *peers, uint32_t world_size)
+{
+    uint64_t rank = 0;
+
+    if (!peers)
+        return true;
+    for (size_t i = 0; i < peers->n_rank_step; i++)
+        rank += peers->rank_step[i];
+    return rank < world_size && peers->n_rank_step <= LIMIT_PEERS
+           && peers->n_messages == peers->n_rank_step && peers->n_bytes == peers->n_rank_step;
+}
+
+bool traffic_is_sound(const ProfileProcess *process, const NodeProfile *profile)
+{
+    const ProfileTraffic *counted = process->traffic;
+
+    (void)profile;
+    if (!counted)
+        return true;
+    for (size_t i = 0; i < counted->n_calls; i++) {
+        if (!call_is_sound(counted->calls[i]))
+            return false;
+    }
+    return counted->n_calls <= LIMIT_MPI_CALLS && counted->n_files <= LIMIT_FILES
+           && counted->world_size <= LIMIT_RANKS
+           && (counted->mpi != MPI_COUNTING__EXACT || counted->world_rank < counted->world_size)
+           && peers_are_sound(counted->sent, counted->world_size)
+           && peers_are_sound(counted->fetched, counted->world_size);
+}
 
 static double seconds_of_ns(uint64_t ns)
 {
@@ -20,18 +64,18 @@ static int digest_call(struct analysis *analysis, const ProfileMpiCall *call,
                   call->bytes_known ? (double)call->bytes : NAN},
         .sends = call->sends,
         .sizes = arena_array(&analysis->arena, call->n_sizes, sizeof *record->sizes),
-        .laps = arena_array(&analysis->arena, call->n_lap_size, sizeof *record->laps),
+        .bins = arena_array(&analysis->arena, call->n_bin_size, sizeof *record->bins),
         .size_count = (uint32_t)call->n_sizes,
-        .lap_count = (uint32_t)call->n_lap_size,
+        .bin_count = (uint32_t)call->n_bin_size,
     };
-    if (!record->sizes || !record->laps)
+    if (!record->sizes || !record->bins)
         return -1;
     for (size_t i = 0; i < call->n_sizes; i++)
         record->sizes[i] = call->sizes[i];
-    for (size_t i = 0; i < call->n_lap_size; i++)
-        record->laps[i] =
-            (struct lap){call->lap_size[i], call->lap_ranks[i], (float)call->lap_calls[i],
-                         (float)seconds_of_ns(call->lap_time_ns[i]), call->lap_rough[i]};
+    for (size_t i = 0; i < call->n_bin_size; i++)
+        record->bins[i] =
+            (struct time_bin){call->bin_size[i], call->bin_ranks[i], (float)call->bin_calls[i],
+                              (float)seconds_of_ns(call->bin_time_ns[i]), call->bin_rough[i]};
     return 0;
 }
 
@@ -40,7 +84,7 @@ static size_t count_peers(const ProfilePeers *peers)
     return peers ? peers->n_rank_step : 0;
 }
 
-static void digest_peers(const ProfilePeers *peers, bool fetched, struct ledger_record *record)
+static void digest_peers(const ProfilePeers *peers, bool fetched, struct process_traffic *record)
 {
     uint32_t peer = 0;
 
@@ -72,59 +116,51 @@ static struct file_row digest_file(struct catalog *catalog, const ProfileFile *f
     };
 }
 
-static int digest_ledger(struct analysis *analysis, const ProfileTraffic *ledger,
-                         struct ledger_record *record)
+static int digest_counts(struct analysis *analysis, const ProfileTraffic *counted,
+                         struct process_traffic *record)
 {
     struct arena *arena = &analysis->arena;
-    size_t pairs = count_peers(ledger->sent) + count_peers(ledger->fetched);
+    size_t pairs = count_peers(counted->sent) + count_peers(counted->fetched);
 
-    *record = (struct ledger_record){
-        .incomplete = ledger->incomplete,
-        .mpi = ledger->mpi,
-        .world_rank = ledger->world_rank,
-        .world_size = ledger->world_size,
-        .unplaced_bytes = (double)ledger->unplaced_bytes,
-        .calls = arena_array(arena, ledger->n_calls, sizeof *record->calls),
+    *record = (struct process_traffic){
+        .incomplete = counted->incomplete,
+        .mpi = counted->mpi,
+        .world_rank = counted->world_rank,
+        .world_size = counted->world_size,
+        .unplaced_bytes = (double)counted->unplaced_bytes,
+        .calls = arena_array(arena, counted->n_calls, sizeof *record->calls),
         .pairs = arena_array(arena, pairs, sizeof *record->pairs),
-        .files = arena_array(arena, ledger->n_files, sizeof *record->files),
-        .call_count = ledger->n_calls,
-        .file_count = ledger->n_files,
+        .files = arena_array(arena, counted->n_files, sizeof *record->files),
+        .call_count = counted->n_calls,
+        .file_count = counted->n_files,
     };
     if (!record->calls || !record->pairs || !record->files)
         return -1;
-    for (size_t i = 0; i < ledger->n_calls; i++) {
-        if (digest_call(analysis, ledger->calls[i], &record->calls[i]) < 0)
+    for (size_t i = 0; i < counted->n_calls; i++) {
+        if (digest_call(analysis, counted->calls[i], &record->calls[i]) < 0)
             return -1;
     }
-    digest_peers(ledger->sent, false, record);
-    digest_peers(ledger->fetched, true, record);
-    for (size_t i = 0; i < ledger->n_files; i++)
-        record->files[i] = digest_file(analysis->catalog, ledger->files[i]);
+    digest_peers(counted->sent, false, record);
+    digest_peers(counted->fetched, true, record);
+    for (size_t i = 0; i < counted->n_files; i++)
+        record->files[i] = digest_file(analysis->catalog, counted->files[i]);
     return 0;
 }
 
-int ledgers_of_process(struct analysis *analysis, const struct digestion *digestion)
+int traffic_digest(struct analysis *analysis, const struct digestion *digestion)
 {
-    static const struct ledger_record nothing_to_count;
+    static const struct process_traffic nothing_to_count;
     struct process_record *process = digestion->record;
-    struct ledger_record *record;
+    const struct process_traffic **kept = process_data(process, SECTION_TRAFFIC);
+    struct process_traffic *record;
 
     if (!digestion->process->traffic) {
         if (strcmp(process->node->upload.mode, mode_name(MODE_FULL)) == 0 && !process->not_sampled)
-            process->ledger = &nothing_to_count;
+            *kept = &nothing_to_count;
         return 0;
     }
     if (!(record = arena_array(&analysis->arena, 1, sizeof *record)))
         return -1;
-    process->ledger = record;
-    return digest_ledger(analysis, digestion->process->traffic, record);
-}
-
-int ledgers_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
-{
-    for (size_t i = 0; i < cohort->count; i++)
-        run->full |= cohort->members[i]->ledger != NULL;
-    if (!run->full)
-        return 0;
-    return traffic_merge(analysis, cohort, run) < 0 ? -1 : file_io_merge(analysis, cohort, run);
+    *kept = record;
+    return digest_counts(analysis, digestion->process->traffic, record);
 }

@@ -40,14 +40,14 @@ static int order_files(const void *left, const void *right)
 }
 
 /* Returns how many named files the rank adds to `uses`. */
-static size_t add_rank(const struct ledger_record *ledger, uint32_t member, struct file_io *io,
+static size_t add_rank(const struct process_traffic *counted, uint32_t member, struct file_io *io,
                        struct use *uses)
 {
     size_t count = 0;
     bool used = false;
 
-    for (size_t i = 0; i < ledger->file_count; i++) {
-        const struct file_row *file = &ledger->files[i];
+    for (size_t i = 0; i < counted->file_count; i++) {
+        const struct file_row *file = &counted->files[i];
 
         used |= file_row_calls(file) > 0;
         file_row_add(&io->total, file);
@@ -88,25 +88,28 @@ static int fold_uses(struct arena *arena, struct use *uses, size_t count, struct
     return 0;
 }
 
-int file_io_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run)
+int file_io_merge(struct analysis *analysis, struct run *run)
 {
+    struct traffic *section = run->sections[SECTION_TRAFFIC];
     struct file_io *io = arena_array(&analysis->arena, 1, sizeof *io);
     struct use *uses;
     size_t count = 0;
     int result;
 
-    for (size_t i = 0; i < cohort->count; i++)
-        count += ledger_is_whole(cohort->members[i]) ? cohort->members[i]->ledger->file_count : 0;
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        count += process_was_counted(run->processes[i])
+                     ? process_traffic_of(run->processes[i])->file_count
+                     : 0;
     if (!io || !(uses = calloc(count + 1, sizeof *uses)))
         return -1;
     count = 0;
-    for (uint32_t i = 0; i < cohort->count; i++) {
-        if (ledger_is_whole(cohort->members[i]))
-            count += add_rank(cohort->members[i]->ledger, i, io, uses + count);
+    for (uint32_t i = 0; i < run->ranks_reported; i++) {
+        if (process_was_counted(run->processes[i]))
+            count += add_rank(process_traffic_of(run->processes[i]), i, io, uses + count);
     }
     result = fold_uses(&analysis->arena, uses, count, io);
     free(uses);
     if (io->ranks_counted > 0)
-        run->file_io = io;
+        section->file_io = io;
     return result;
 }

@@ -49,7 +49,7 @@ static void put_by_rank(struct fields *object, const struct mpi_call_row *row,
     put_json(object, "bytes_by_rank", bytes.json);
 }
 
-static json_t *calls_to_json(const struct traffic *traffic, const struct choice *ranks)
+static json_t *calls_to_json(const struct mpi_traffic *traffic, const struct choice *ranks)
 {
     struct fields list = {json_array()};
 
@@ -124,8 +124,8 @@ static json_t *matrix_to_json(const struct matrix *matrix, size_t most_bins)
     return fields.json;
 }
 
-static json_t *traffic_to_json(const struct traffic *traffic, const struct choice *ranks,
-                               const struct run_bounds *bounds)
+static json_t *mpi_to_json(const struct mpi_traffic *traffic, const struct choice *ranks,
+                           const struct run_bounds *bounds)
 {
     static const char *const reasons[] = {
         [NOT_COUNTED_UNSEEN] = "unseen",
@@ -198,13 +198,15 @@ static json_t *file_io_to_json(const struct file_io *io, size_t most)
     return fields.json;
 }
 
-void put_traffic(struct fields *object, const struct run *run, const struct choice *ranks,
-                 const struct run_bounds *bounds)
+void traffic_to_json(struct fields *object, const struct run_json *view)
 {
-    if (!run->full)
+    const struct traffic *traffic = traffic_of(view->run);
+
+    if (!traffic->wanted)
         return;
     put_json(object, "mpi_traffic",
-             run->traffic ? traffic_to_json(run->traffic, ranks, bounds) : json_null());
+             traffic->mpi ? mpi_to_json(traffic->mpi, &view->ranks, view->bounds) : json_null());
     put_json(object, "file_io",
-             run->file_io ? file_io_to_json(run->file_io, bounds->files) : json_null());
+             traffic->file_io ? file_io_to_json(traffic->file_io, view->bounds->files)
+                              : json_null());
 }

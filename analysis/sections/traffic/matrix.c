@@ -55,50 +55,51 @@ static void add_up(const struct run *run, struct matrix *matrix)
     }
 }
 
-static const struct ledger_record *exact_ledger(const struct process_record *process)
+static const struct process_traffic *exact_counts(const struct process_record *process)
 {
-    return ledger_is_whole(process) && process->ledger->mpi == MPI_COUNTING__EXACT ? process->ledger
-                                                                                   : NULL;
+    return process_was_counted(process) && process_traffic_of(process)->mpi == MPI_COUNTING__EXACT
+               ? process_traffic_of(process)
+               : NULL;
 }
 
 /* They differ when srun starts copies of a program that each form a world of their own. */
-static bool ranks_are_the_worlds(const struct cohort *cohort, const struct run *run)
+static bool ranks_are_the_worlds(const struct run *run)
 {
-    for (size_t i = 0; i < cohort->count; i++) {
-        const struct ledger_record *ledger = exact_ledger(cohort->members[i]);
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const struct process_traffic *counted = exact_counts(run->processes[i]);
 
-        if (ledger && ledger->world_rank != run->rank_rows[i].rank)
+        if (counted && counted->world_rank != run->rank_rows[i].rank)
             return false;
     }
     return true;
 }
 
-static void add_rank(const struct ledger_record *ledger, bool placed, struct matrix *matrix)
+static void add_rank(const struct process_traffic *counted, bool placed, struct matrix *matrix)
 {
-    matrix->unplaced_bytes += ledger->unplaced_bytes;
-    if (ledger->world_size > matrix->ranks)
-        matrix->ranks = ledger->world_size;
-    for (size_t i = 0; i < ledger->pair_count; i++) {
+    matrix->unplaced_bytes += counted->unplaced_bytes;
+    if (counted->world_size > matrix->ranks)
+        matrix->ranks = counted->world_size;
+    for (size_t i = 0; i < counted->pair_count; i++) {
         if (placed)
-            matrix->pairs[matrix->pair_count++] = ledger->pairs[i];
+            matrix->pairs[matrix->pair_count++] = counted->pairs[i];
         else
-            matrix->unplaced_bytes += (double)ledger->pairs[i].bytes;
+            matrix->unplaced_bytes += (double)counted->pairs[i].bytes;
     }
 }
 
-int matrix_merge(struct analysis *analysis, const struct cohort *cohort, const struct run *run,
-                 struct matrix *matrix)
+int matrix_merge(struct analysis *analysis, const struct run *run, struct matrix *matrix)
 {
-    bool placed = ranks_are_the_worlds(cohort, run);
+    bool placed = ranks_are_the_worlds(run);
     size_t count = 0;
 
-    for (size_t i = 0; i < cohort->count; i++)
-        count += exact_ledger(cohort->members[i]) ? cohort->members[i]->ledger->pair_count : 0;
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        count +=
+            exact_counts(run->processes[i]) ? process_traffic_of(run->processes[i])->pair_count : 0;
     if (!(matrix->pairs = arena_array(&analysis->arena, count, sizeof *matrix->pairs)))
         return -1;
-    for (size_t i = 0; i < cohort->count; i++) {
-        if (exact_ledger(cohort->members[i]))
-            add_rank(cohort->members[i]->ledger, placed, matrix);
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        if (exact_counts(run->processes[i]))
+            add_rank(process_traffic_of(run->processes[i]), placed, matrix);
     }
     fold_pairs(matrix);
     add_up(run, matrix);

@@ -7,7 +7,7 @@
 #include "analysis/sections/traffic/traffic.h"
 
 /* Calls of one blocking collective that were alike, and took about equally long. */
-struct lap {
+struct time_bin {
     uint32_t size_class;
     uint32_t ranks;
     float calls;
@@ -20,12 +20,12 @@ struct call_record {
     struct call_share share;
     bool sends;
     uint64_t *sizes;
-    struct lap *laps;
+    struct time_bin *bins;
     uint32_t size_count;
-    uint32_t lap_count;
+    uint32_t bin_count;
 };
 
-struct ledger_record {
+struct process_traffic {
     bool incomplete;
     MpiCounting mpi;
     uint32_t world_rank;
@@ -39,25 +39,35 @@ struct ledger_record {
     size_t file_count;
 };
 
+/* NULL outside mode full. */
+static inline const struct process_traffic *process_traffic_of(const struct process_record *process)
+{
+    return *(const struct process_traffic **)process_data(process, SECTION_TRAFFIC);
+}
+
 /* Whether the process has figures, even if all are 0. */
-static inline bool ledger_is_whole(const struct process_record *process)
+static inline bool process_was_counted(const struct process_record *process)
 {
-    return process->ledger && !process->ledger->incomplete;
+    return process_traffic_of(process) && !process_traffic_of(process)->incomplete;
 }
 
-static inline bool ledger_counts_mpi(const struct process_record *process)
+static inline bool process_counts_mpi(const struct process_record *process)
 {
-    return ledger_is_whole(process) && process->ledger->mpi != MPI_COUNTING__UNRECOGNISED;
+    return process_was_counted(process)
+           && process_traffic_of(process)->mpi != MPI_COUNTING__UNRECOGNISED;
 }
 
-/* traffic.c. NULL if the process never made that call. */
-const struct call_record *ledger_call(const struct ledger_record *ledger, const char *name);
+/* calls.c. NULL if the process never made that call. */
+const struct call_record *process_call(const struct process_traffic *counted, const char *name);
 
 /* Each is in the file that its first word names. */
-int waits_estimate(const struct cohort *cohort, const struct run *run, struct mpi_call_row *row);
-int matrix_merge(struct analysis *analysis, const struct cohort *cohort, const struct run *run,
-                 struct matrix *matrix);
-int file_io_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
-int traffic_merge(struct analysis *analysis, const struct cohort *cohort, struct run *run);
+int waits_estimate(const struct run *run, struct mpi_call_row *row);
+int matrix_merge(struct analysis *analysis, const struct run *run, struct matrix *matrix);
+int file_io_merge(struct analysis *analysis, struct run *run);
+int calls_merge(struct analysis *analysis, struct run *run);
+
+/* digest.c */
+bool traffic_is_sound(const ProfileProcess *process, const NodeProfile *profile);
+int traffic_digest(struct analysis *analysis, const struct digestion *digestion);
 
 #endif

@@ -1,6 +1,7 @@
 /* What mode full counted, as text: MPI calls, message sizes, the matrix's totals and files. */
 #include "common/base/text.h"
 #include "analysis/report/text_parts.h"
+#include "analysis/sections/traffic/traffic.h"
 
 #define CALL_COLUMNS 24
 #define PATH_COLUMNS 24
@@ -164,7 +165,7 @@ static void print_shortfall(struct page *page, const json_t *run, const char *ke
                            .text);
 }
 
-void print_traffic_notes(struct page *page, const json_t *run)
+static void print_traffic_notes(struct page *page, const json_t *run)
 {
     const json_t *traffic = json_object_get(run, "mpi_traffic");
 
@@ -177,7 +178,8 @@ void print_traffic_notes(struct page *page, const json_t *run)
         print_shortfall(page, run, "file_io", "File I/O");
 }
 
-void print_message_table(struct page *page, const json_t *run, const struct report_options *options)
+static void print_message_table(struct page *page, const json_t *run,
+                                const struct report_options *options)
 {
     const json_t *call;
     size_t i;
@@ -236,7 +238,8 @@ static void print_files(struct page *page, const json_t *io, size_t most)
         print_file(page, json_object_get(io, "total"), "(all files)");
 }
 
-void print_file_table(struct page *page, const json_t *run, const struct report_options *options)
+static void print_file_table(struct page *page, const json_t *run,
+                             const struct report_options *options)
 {
     (void)options;
     print_files(page, json_object_get(run, "file_io"), SIZE_MAX);
@@ -251,8 +254,10 @@ static bool files_matter(const json_t *run)
                   > FILES_MIN_SHARE * figure_at(run, "time_s") * figure_at(run, "ranks_reported");
 }
 
-void print_traffic(struct page *page, const json_t *run, size_t most)
+static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)
 {
+    size_t most = allowance->functions / 2;
+
     if (most > 0 && json_array_size(calls_of(run)) > 0) {
         page_gap(page);
         print_calls(page, run, most);
@@ -262,3 +267,29 @@ void print_traffic(struct page *page, const json_t *run, size_t most)
         print_files(page, json_object_get(run, "file_io"), most / 2);
     }
 }
+
+static const struct report_table tables[] = {
+    {
+        .flag = "messages",
+        .help = "MPI calls' counts, bytes and sizes, and who sent to whom (mode full)",
+        .position = 30,
+        .key = "mpi_traffic",
+        .lack = "No MPI calls were counted: that takes --profile=full.",
+        .print = print_message_table,
+    },
+    {
+        .flag = "files",
+        .help = "I/O by file (mode full)",
+        .position = 40,
+        .key = "file_io",
+        .lack = "No files were counted: that takes --profile=full.",
+        .print = print_file_table,
+    },
+    {0},
+};
+
+const struct section_text traffic_text = {
+    .print_summary = print_summary,
+    .print_notes = print_traffic_notes,
+    .tables = tables,
+};

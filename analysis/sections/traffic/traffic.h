@@ -53,7 +53,7 @@ enum not_counted {
     NOT_COUNTED_NO_ROOM,
 };
 
-struct traffic {
+struct mpi_traffic {
     enum not_counted not_counted; /* if set, there are no calls and no pairs */
     uint32_t ranks_counted;
     struct mpi_call_row *calls; /* by mean time, largest first */
@@ -96,5 +96,21 @@ struct file_io {
     struct file_row *files;  /* by time, largest first */
     size_t file_count;
 };
+
+struct traffic {
+    bool wanted;                   /* the run is of mode full */
+    const struct mpi_traffic *mpi; /* NULL without MPI, or in mode lite */
+    const struct file_io *file_io; /* NULL if not counted */
+};
+
+static inline const struct traffic *traffic_of(const struct run *run)
+{
+    return run->sections[SECTION_TRAFFIC];
+}
+
+struct fields;
+struct run_json;
+void traffic_to_json(struct fields *object, const struct run_json *view);
+extern const struct section_text traffic_text;
 
 #endif

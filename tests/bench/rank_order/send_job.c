@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/decode.h"
 #include "common/base/clock.h"
 #include "common/site/client.h"
 #include "tests/bench/scale/generator.h"

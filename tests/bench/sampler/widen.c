@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/decode.h"
 #include "common/base/limits.h"
 #include "common/format/message.h"
-#include "common/format/profile.h"
 
 #define SAMPLE_US 10000
 

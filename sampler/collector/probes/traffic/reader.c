@@ -154,15 +154,15 @@ static struct tallies select_tallies(struct tallies all, enum tally_kind kind, u
 static void add_duration_class(ProfileMpiCall *call, const struct tally_copy *tally,
                                size_t size_class)
 {
-    size_t at = call->n_lap_size;
+    size_t at = call->n_bin_size;
 
-    call->lap_size[at] = (uint32_t)size_class;
-    call->lap_ranks[at] = tally_key_ranks(tally->key);
-    call->lap_calls[at] = tally->calls;
-    call->lap_time_ns[at] = tally->ns;
-    call->lap_rough[at] = tally_key_duration_class(tally->key) == DURATION_CLASS_ROUGH;
-    call->n_lap_size = call->n_lap_ranks = call->n_lap_calls = at + 1;
-    call->n_lap_time_ns = call->n_lap_rough = at + 1;
+    call->bin_size[at] = (uint32_t)size_class;
+    call->bin_ranks[at] = tally_key_ranks(tally->key);
+    call->bin_calls[at] = tally->calls;
+    call->bin_time_ns[at] = tally->ns;
+    call->bin_rough[at] = tally_key_duration_class(tally->key) == DURATION_CLASS_ROUGH;
+    call->n_bin_size = call->n_bin_ranks = call->n_bin_calls = at + 1;
+    call->n_bin_time_ns = call->n_bin_rough = at + 1;
 }
 
 static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
@@ -195,11 +195,11 @@ static void add_call(struct reader *reader, struct tallies all, enum mpi_call nu
     profile_mpi_call__init(call);
     call->name = allocate(reader, name_bytes, 1);
     call->sizes = allocate(reader, LIMIT_SIZE_CLASSES, sizeof *call->sizes);
-    call->lap_size = allocate(reader, tallies.count, sizeof *call->lap_size);
-    call->lap_ranks = allocate(reader, tallies.count, sizeof *call->lap_ranks);
-    call->lap_calls = allocate(reader, tallies.count, sizeof *call->lap_calls);
-    call->lap_time_ns = allocate(reader, tallies.count, sizeof *call->lap_time_ns);
-    call->lap_rough = allocate(reader, tallies.count, sizeof *call->lap_rough);
+    call->bin_size = allocate(reader, tallies.count, sizeof *call->bin_size);
+    call->bin_ranks = allocate(reader, tallies.count, sizeof *call->bin_ranks);
+    call->bin_calls = allocate(reader, tallies.count, sizeof *call->bin_calls);
+    call->bin_time_ns = allocate(reader, tallies.count, sizeof *call->bin_time_ns);
+    call->bin_rough = allocate(reader, tallies.count, sizeof *call->bin_rough);
     if (reader->failed)
         return;
     stpcpy(stpcpy(call->name, "MPI_"), mpi_calls[number].name);

@@ -1,0 +1,35 @@
+/* The split of a main thread's time. Its parts add up to the self times of its functions. */
+#ifndef SITEPROF_ANALYSIS_CORE_ACTIVITY_H
+#define SITEPROF_ANALYSIS_CORE_ACTIVITY_H
+
+#include <stdbool.h>
+
+#include "common/site/rules.h"
+
+enum activity {
+    ACTIVITY_COMPUTE, /* on a CPU, outside MPI and I/O */
+    ACTIVITY_MPI,
+    ACTIVITY_IO,
+    ACTIVITY_BLOCKED, /* outside MPI and I/O */
+    ACTIVITY_COUNT
+};
+
+struct activity_type {
+    const char *seconds_key; /* these two are its fields in the JSON */
+    const char *share_key;
+    const char *heading;
+    const char *legend;
+    char mark; /* in a bar of text */
+};
+
+extern const struct activity_type activity_types[ACTIVITY_COUNT];
+
+/* Of time in a function of that group. */
+enum activity activity_of(enum group group, bool blocked);
+
+double activities_sum(const double seconds[ACTIVITY_COUNT]);
+
+/* POP's useful time: all but MPI. */
+double activities_useful(const double seconds[ACTIVITY_COUNT]);
+
+#endif

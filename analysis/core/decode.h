@@ -1,0 +1,12 @@
+/* Reads a node profile. The job's user wrote its bytes, so decoding trusts nothing. */
+#ifndef SITEPROF_ANALYSIS_CORE_DECODE_H
+#define SITEPROF_ANALYSIS_CORE_DECODE_H
+
+#include "common/format/profile.h"
+
+/* In the result every index is in range, every count and time is within limits.h, and every text
+ * is printable. Enums may hold values that a later release added. */
+NodeProfile *profile_decode(const void *data, size_t size, struct error *err);
+void profile_destroy(NodeProfile *profile);
+
+#endif
