@@ -1,8 +1,8 @@
 # The `siteprof` command.
 
 PRODUCTS += $(BIN)/siteprof
-RANK_ORDER_SOURCES := $(wildcard cli/rank_order/*.c)
+RANK_ORDER_SOURCES := $(filter-out %/command.c,$(wildcard cli/rank_order/*.c))
 
-$(BIN)/siteprof: $(call objects,$(wildcard cli/*.c) $(RANK_ORDER_SOURCES)) $(ANALYSIS)
+$(BIN)/siteprof: $(call objects,$(call sources_in,cli)) $(ANALYSIS)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYSIS_LIBS) -lmetis

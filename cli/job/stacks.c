@@ -5,7 +5,7 @@
 #include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/report.h"
+#include "cli/job/report.h"
 
 static const char help[] =
     "Usage: siteprof stacks JOBID|DIR [--json] [--run N] [--step STEP] [--restart N]\n\n"

@@ -1,5 +1,5 @@
 /* `siteprof report`: prints a report, or parts of it. */
-#include "cli/report.h"
+#include "cli/job/report.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 
 #include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/local.h"
+#include "cli/job/local.h"
 
 static const char help[] =
     "Usage: siteprof report JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]\n\n"

@@ -1,4 +1,4 @@
-#include "cli/local.h"
+#include "cli/job/local.h"
 
 #include <endian.h>
 #include <limits.h>

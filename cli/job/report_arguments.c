@@ -5,7 +5,7 @@
 
 #include "analysis/report/step.h"
 #include "cli/cli.h"
-#include "cli/report.h"
+#include "cli/job/report.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
 

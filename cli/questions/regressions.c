@@ -4,7 +4,7 @@
 
 #include "analysis/report/reading.h"
 #include "cli/cli.h"
-#include "cli/question.h"
+#include "cli/questions/question.h"
 #include "common/base/limits.h"
 #include "common/site/api_terms.h"
 

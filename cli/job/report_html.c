@@ -10,8 +10,8 @@
 #include "analysis/export/tree.h"
 #include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/report.h"
-#include "cli/uploads.h"
+#include "cli/job/report.h"
+#include "cli/job/uploads.h"
 #include "common/base/clock.h"
 #include "common/base/prefix.h"
 

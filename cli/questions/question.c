@@ -1,4 +1,4 @@
-#include "cli/question.h"
+#include "cli/questions/question.h"
 
 #include <getopt.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What `siteprof report` was asked, shared with the other commands that are about one job. */
-#ifndef SITEPROF_CLI_REPORT_H
-#define SITEPROF_CLI_REPORT_H
+#ifndef SITEPROF_CLI_JOB_REPORT_H
+#define SITEPROF_CLI_JOB_REPORT_H
 
 #include <getopt.h>
 

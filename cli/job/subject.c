@@ -4,8 +4,8 @@
 
 #include "analysis/report/step.h"
 #include "cli/cli.h"
-#include "cli/local.h"
-#include "cli/report.h"
+#include "cli/job/local.h"
+#include "cli/job/report.h"
 #include "common/base/clock.h"
 #include "common/format/upload.h"
 

@@ -1,4 +1,4 @@
-#include "cli/keeper.h"
+#include "cli/run/supervisor.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
-#include "cli/uploads.h"
+#include "cli/job/uploads.h"
 
 #include <endian.h>
 #include <limits.h>
 #include <string.h>
 
-#include "cli/local.h"
+#include "cli/job/local.h"
 #include "common/base/clock.h"
 
 static int read_folder(const char *folder, struct buffer *uploads, struct error *err)

@@ -1,9 +1,9 @@
 /* A job's or a folder's uploads, for the commands that need more than the report. */
-#ifndef SITEPROF_CLI_UPLOADS_H
-#define SITEPROF_CLI_UPLOADS_H
+#ifndef SITEPROF_CLI_JOB_UPLOADS_H
+#define SITEPROF_CLI_JOB_UPLOADS_H
 
 #include "analysis/export/export.h"
-#include "cli/report.h"
+#include "cli/job/report.h"
 
 /* Start from {0}. */
 struct uploads {

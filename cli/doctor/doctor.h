@@ -1,21 +1,21 @@
 /* The checks of `siteprof doctor` on a node. */
-#ifndef SITEPROF_CLI_DOCTOR_H
-#define SITEPROF_CLI_DOCTOR_H
+#ifndef SITEPROF_CLI_DOCTOR_DOCTOR_H
+#define SITEPROF_CLI_DOCTOR_DOCTOR_H
 
 #include "common/base/child.h"
 #include "common/site/checkup.h"
 
-/* doctor_slurm.c */
+/* slurm.c */
 uid_t doctor_slurmd_uid(void);
 enum verdict check_slurm(struct diagnosis *diagnosis);
 enum verdict check_plugin(struct diagnosis *diagnosis);
 enum verdict check_option(struct diagnosis *diagnosis);
 
-/* doctor_folders.c */
+/* folders.c */
 enum verdict check_runtime(struct diagnosis *diagnosis);
 enum verdict check_spool(struct diagnosis *diagnosis);
 
-/* doctor_sampler.c */
+/* sampler.c */
 enum verdict check_sampler(struct diagnosis *diagnosis);
 enum verdict check_counters(struct diagnosis *diagnosis);
 

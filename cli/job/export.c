@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/report.h"
-#include "cli/uploads.h"
+#include "cli/job/report.h"
+#include "cli/job/uploads.h"
 
 static const char help[] =
     "Usage: siteprof export JOBID|DIR --format FORMAT [-o PATH] [--run N] [--step STEP]\n\n"

@@ -1,6 +1,6 @@
 /* Reports that are made here, from uploads at hand, with no server. */
-#ifndef SITEPROF_CLI_LOCAL_H
-#define SITEPROF_CLI_LOCAL_H
+#ifndef SITEPROF_CLI_JOB_LOCAL_H
+#define SITEPROF_CLI_JOB_LOCAL_H
 
 #include <jansson.h>
 #include <limits.h>

@@ -9,7 +9,7 @@
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
 #include "cli/cli.h"
-#include "cli/report.h"
+#include "cli/job/report.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/order.h"

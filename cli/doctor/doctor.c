@@ -1,5 +1,5 @@
 /* `siteprof doctor`: its command line, and the checks of what the server lets this node do. */
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 
 #include <getopt.h>
 #include <stdlib.h>

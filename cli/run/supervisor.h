@@ -1,8 +1,8 @@
 /* The process that tends the collector for `siteprof run` and writes the profile. It is in a
  * session of its own, so even a SIGKILL of everything else leaves a profile and no samples in
  * tmpfs. */
-#ifndef SITEPROF_CLI_KEEPER_H
-#define SITEPROF_CLI_KEEPER_H
+#ifndef SITEPROF_CLI_RUN_SUPERVISOR_H
+#define SITEPROF_CLI_RUN_SUPERVISOR_H
 
 #include "common/inject/mode.h"
 #include "common/site/collector_link.h"

@@ -6,7 +6,7 @@
 
 #include "cli/cli.h"
 #include "cli/csv.h"
-#include "cli/report.h"
+#include "cli/job/report.h"
 #include "common/base/text.h"
 
 #define TEXT_ROWS 12

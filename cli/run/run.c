@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/keeper.h"
+#include "cli/run/supervisor.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/prefix.h"

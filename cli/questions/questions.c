@@ -1,7 +1,7 @@
 /* The subcommands that ask the questions of docs/questions.md. */
 #include "analysis/report/reading.h"
 #include "cli/cli.h"
-#include "cli/question.h"
+#include "cli/questions/question.h"
 #include "common/site/api_terms.h"
 
 #define BUILD_ID_SHOWN 8

@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/doctor.h"
+#include "cli/doctor/doctor.h"
 #include "common/base/limits.h"
 #include "common/site/node_name.h"
 #include "common/site/spool_names.h"

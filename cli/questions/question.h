@@ -1,7 +1,7 @@
 /* A subcommand that asks one of the server's questions: its filters, and its answer as a table, as
  * JSON or as CSV. */
-#ifndef SITEPROF_CLI_QUESTION_H
-#define SITEPROF_CLI_QUESTION_H
+#ifndef SITEPROF_CLI_QUESTIONS_QUESTION_H
+#define SITEPROF_CLI_QUESTIONS_QUESTION_H
 
 #include "cli/table.h"
 

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "cli/job/uploads.h"
 #include "cli/rank_order/output.h"
-#include "cli/uploads.h"
 #include "common/base/progress.h"
 #include "common/base/text.h"
 
