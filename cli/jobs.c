@@ -1,5 +1,4 @@
 /* `siteprof jobs`: the profiled jobs that the user may see, newest first. */
-#include <getopt.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -7,6 +6,7 @@
 #include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/csv.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
@@ -22,20 +22,13 @@ struct jobs_request {
     const char *limit;
 };
 
-static const char help[] =
-    "Usage: siteprof jobs [--json|--csv] [--user NAME] [--limit N]\n\n"
-    "Lists profiled jobs, newest first: your own, your accounts', or for staff everyone's.\n\n"
-    "  --json, --csv  print every field, for other programs\n"
-    "  --user NAME    only this user's jobs\n"
-    "  --limit N      at most so many: 50 unless given, up to 1000\n"
-    "\nExamples:\n"
-    "  siteprof jobs\n"
-    "  siteprof jobs --user ada --limit 1000 --csv >jobs.csv\n";
-
-static const struct option options[] = {
-    {"json", no_argument, NULL, 'j'},       {"csv", no_argument, NULL, 'c'},
-    {"user", required_argument, NULL, 'u'}, {"limit", required_argument, NULL, 'n'},
-    {"help", no_argument, NULL, 'h'},       {0},
+static const struct command_option options[] = {
+    {"json", NULL, "print every field as JSON", OPTION_INTO(struct jobs_request, json)},
+    {"csv", NULL, "print every field as CSV", OPTION_INTO(struct jobs_request, csv)},
+    {"user", "NAME", "only this user's jobs", OPTION_INTO(struct jobs_request, user)},
+    {"limit", "N", "at most so many: 50 unless given, up to 1000",
+     OPTION_INTO(struct jobs_request, limit)},
+    {0},
 };
 
 /* Scripts count columns: add new ones at the end. */
@@ -47,35 +40,20 @@ static const char *const csv_columns[] = {
 };
 
 /* Returns KEEP_GOING or an exit status. */
-static int parse_arguments(int argc, char **argv, struct jobs_request *request)
+static int parse_arguments(struct command_line *line, struct jobs_request *request)
 {
+    int status = command_parse_options_alone(line, request);
     uint64_t limit;
-    int option;
 
-    while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
-        if (option == 'j') {
-            request->json = true;
-        } else if (option == 'c') {
-            request->csv = true;
-        } else if (option == 'u') {
-            request->user = optarg;
-        } else if (option == 'n') {
-            request->limit = optarg;
-        } else if (option == 'h') {
-            return cli_print_help(help);
-        } else {
-            return cli_refuse_option(option, argv);
-        }
-    }
-    if (optind < argc)
-        return cli_refuse("jobs", "unexpected argument '%s'", argv[optind]);
+    if (status != KEEP_GOING)
+        return status;
     if (request->json && request->csv)
-        return cli_refuse("jobs", "choose one of --json and --csv");
+        return command_refuse(line, "choose one of --json and --csv");
     if (request->user && !*request->user)
-        return cli_refuse("jobs", "--user needs a name");
+        return command_refuse(line, "--user needs a name");
     if (request->limit && (!text_to_number(request->limit, API_MAX_ROWS, &limit) || limit == 0))
-        return cli_refuse("jobs", "--limit takes a number from 1 to %d, not '%s'", API_MAX_ROWS,
-                          request->limit);
+        return command_refuse(line, "--limit takes a number from 1 to %d, not '%s'", API_MAX_ROWS,
+                              request->limit);
     return KEEP_GOING;
 }
 
@@ -134,12 +112,12 @@ static json_t *fetch_jobs(const struct jobs_request *request, struct error *err)
     return answer;
 }
 
-int command_jobs(int argc, char **argv)
+static int run_jobs(struct command_line *line)
 {
     struct jobs_request request = {0};
     struct error err;
     json_t *answer;
-    int status = parse_arguments(argc, argv, &request);
+    int status = parse_arguments(line, &request);
 
     if (status != KEEP_GOING)
         return status;
@@ -155,3 +133,15 @@ int command_jobs(int argc, char **argv)
     json_decref(answer);
     return cli_finish_output();
 }
+
+const struct command jobs_command = {
+    .name = "jobs",
+    .summary = "list profiled jobs",
+    .usage = "[--json|--csv] [--user NAME] [--limit N]",
+    .about =
+        "Lists profiled jobs, newest first: your own, your accounts', or for staff everyone's.",
+    .examples = "siteprof jobs\n"
+                "siteprof jobs --user ada --limit 1000 --csv >jobs.csv",
+    .groups = {{.options = options}},
+    .run = run_jobs,
+};

@@ -1,20 +1,13 @@
 /* `siteprof login`: a short-lived link that opens the pages as this user. */
-#include <getopt.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "cli/api.h"
 #include "cli/cli.h"
+#include "cli/commands.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
-
-static const char help[] =
-    "Usage: siteprof login\n\n"
-    "Prints a link that opens the pages in a browser, with all that you may read.\n"
-    "Whoever has the link acts as you until it expires, so do not pass it on.\n"
-    "\nExamples:\n"
-    "  siteprof login\n";
 
 static int print_link(const struct reply *reply, const struct config *config, struct error *err)
 {
@@ -50,19 +43,21 @@ static int log_in(struct error *err)
     return result;
 }
 
-int command_login(int argc, char **argv)
+static int run_login(struct command_line *line)
 {
-    static const struct option options[] = {{"help", no_argument, NULL, 'h'}, {0}};
-    int option = getopt_long(argc, argv, ":h", options, NULL);
+    int status = command_parse_options_alone(line, NULL);
     struct error err;
 
-    if (option == 'h')
-        fputs(help, stdout);
-    else if (option != -1)
-        return cli_refuse_option(option, argv);
-    else if (optind < argc)
-        return cli_refuse("login", "unexpected argument '%s'", argv[optind]);
-    else if (log_in(&err) < 0)
-        return cli_fail("%s", err.text);
-    return cli_finish_output();
+    if (status != KEEP_GOING)
+        return status;
+    return log_in(&err) < 0 ? cli_fail("%s", err.text) : cli_finish_output();
 }
+
+const struct command login_command = {
+    .name = "login",
+    .summary = "print a short-lived link that opens the pages as you",
+    .about = "Prints a link that opens the pages in a browser, with all that you may read.\n"
+             "Whoever has the link acts as you until it expires, so do not pass it on.",
+    .examples = "siteprof login",
+    .run = run_login,
+};

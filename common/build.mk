@@ -7,13 +7,14 @@ GENERATED := $(OBJ)/generated/profile.pb-c.h
 BASE := $(OBJ)/libbase.a
 INJECT := $(OBJ)/libinject.a $(BASE)
 FORMAT := $(OBJ)/libformat.a $(BASE)
-SITE := $(OBJ)/libsite.a $(OBJ)/libformat.a $(INJECT)
+SITE := $(OBJ)/libsite.a $(OBJ)/libcommand.a $(OBJ)/libformat.a $(INJECT)
 FORMAT_LIBS := -lprotobuf-c -lzstd
 SITE_LIBS := $(FORMAT_LIBS) -ljansson -linih -lcurl -lmunge -lcrypto -lm
 
 $(OBJ)/libbase.a: $(call objects,$(call sources_in,common/base))
 $(OBJ)/libinject.a: $(call objects,$(call sources_in,common/inject))
 $(OBJ)/libformat.a: $(call objects,$(call sources_in,common/format)) $(OBJ)/generated/profile.pb-c.o
+$(OBJ)/libcommand.a: $(call objects,$(call sources_in,common/command))
 $(OBJ)/libsite.a: $(call objects,$(call sources_in,common/site))
 
 $(OBJ)/generated/profile.pb-c.c $(OBJ)/generated/profile.pb-c.h &: common/format/profile.proto

@@ -166,13 +166,25 @@ static enum verdict check_each_slurm(struct diagnosis *diagnosis)
     return check_clusters(diagnosis, check_slurm_of);
 }
 
+static const struct check checks[] = {
+    {"user", "this is server_user", check_user},
+    {"munge", "each cluster's munged gives credentials", check_each_munge},
+    {"database", "PostgreSQL lets this user in", check_database},
+    {"schema", "the schema is this release's", check_schema},
+    {"clock", "this machine's time is the database's", check_clock},
+    {"settings", "the clusters, the rules and the links' key are sound", check_settings},
+    {"daemon", "siteprofd answers at url", check_daemon},
+    {"slurm", "each cluster's squeue answers", check_each_slurm},
+    {0},
+};
+
+struct command_word doctor_check_at(size_t index)
+{
+    return checkup_word_at(checks, index);
+}
+
 int doctor_run(const char *config_path, char **chosen)
 {
-    static const struct check checks[] = {
-        {"user", check_user},     {"munge", check_each_munge}, {"database", check_database},
-        {"schema", check_schema}, {"clock", check_clock},      {"settings", check_settings},
-        {"daemon", check_daemon}, {"slurm", check_each_slurm}, {0},
-    };
     struct checkup checkup = {checks, chosen, config_path, .node = ""};
     const char *unknown = checkup_find_unknown(&checkup);
 

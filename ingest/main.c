@@ -1,20 +1,20 @@
 /* siteprofd: stores what the nodes upload, and serves the API and the pages. */
-#include <getopt.h>
 #include <jansson.h>
 #include <limits.h>
 #include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/base/progress.h"
+#include "common/command/describe.h"
+#include "common/command/parse.h"
+#include "common/command/program.h"
 #include "ingest/background.h"
 #include "ingest/db/schema.h"
 #include "ingest/db/upkeep.h"
 #include "ingest/doctor.h"
-#include "ingest/help.h"
 #include "ingest/http/http.h"
 #include "ingest/log.h"
 
@@ -89,81 +89,177 @@ static int serve(const struct config *config, char **arguments, struct error *er
     return result;
 }
 
-struct command {
-    const char *name;
-    command_function *run; /* NULL for the doctor, who has to work with no valid config */
-    int least_arguments;
-    int most_arguments;
-    const char *help;
+struct daemon_request {
+    const char *config_path;
+    char **arguments; /* after the command's name */
 };
 
-static const struct command commands[] = {
-    {"serve", serve, 0, 0, help_serve},
-    {"migrate", migrate, 0, 0, help_migrate},
-    {"doctor", NULL, 0, INT_MAX, help_doctor},
-    {"delete-user", delete_user, 1, 2, help_delete_user},
-};
-
-static const struct command *find_command(const char *name)
+static int take_version(const struct given_option *given)
 {
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
-        if (strcmp(name, commands[i].name) == 0)
-            return &commands[i];
-    }
-    return NULL;
+    return program_print_version(given->line->table->program);
 }
 
-static int run(command_function *command, char **arguments, const char *config_path)
+static const struct command_option options[] = {
+    {"config", "FILE", "instead of $SITEPROF_CONF or " CONFIG_DEFAULT_PATH,
+     OPTION_INTO(struct daemon_request, config_path)},
+    {"version", .take = take_version},
+    {0},
+};
+
+/* Options may stand before the command's name, so the line holds that too. Returns KEEP_GOING or an
+ * exit status. */
+static int parse_arguments(struct command_line *line, int least, int most,
+                           struct daemon_request *request)
 {
+    int status = command_parse(line, request);
+    int count = line->operand_count > 0 ? line->operand_count - 1 : 0;
+
+    request->arguments = line->operands + line->operand_count - count;
+    if (status != KEEP_GOING)
+        return status;
+    if (line->operand_count > 0 && line->command == line->table->overview)
+        return command_refuse(line, "unknown command '%s'", line->operands[0]);
+    if (count < least)
+        return command_refuse(line, "an argument is missing");
+    if (count > most)
+        return command_refuse(line, "unexpected argument '%s'", request->arguments[most]);
+    return KEEP_GOING;
+}
+
+/* For a command that takes from `least` to `most` arguments, and needs a valid config. */
+static int run_with_config(struct command_line *line, int least, int most, command_function *work)
+{
+    struct daemon_request request = {0};
+    int status = parse_arguments(line, least, most, &request);
+    struct config *config;
     struct error err;
-    struct config *config = config_load(config_path, &err);
     int result;
 
+    if (status != KEEP_GOING)
+        return status;
+    config = config_load(request.config_path, &err);
     json_object_seed(0);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
-    result = config ? command(config, arguments, &err) : -1;
+    result = config ? work(config, request.arguments, &err) : -1;
     if (result < 0)
         log_line("%s", err.text);
     config_destroy(config);
     return result < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
+static int run_serve(struct command_line *line)
+{
+    return run_with_config(line, 0, 0, serve);
+}
+
+static int run_migrate(struct command_line *line)
+{
+    return run_with_config(line, 0, 0, migrate);
+}
+
+static int run_delete_user(struct command_line *line)
+{
+    return run_with_config(line, 1, 2, delete_user);
+}
+
+static int run_doctor(struct command_line *line)
+{
+    struct daemon_request request = {0};
+    int status = parse_arguments(line, 0, INT_MAX, &request);
+
+    return status == KEEP_GOING ? doctor_run(request.config_path, request.arguments) : status;
+}
+
+static const struct command serve_command = {
+    .name = "serve",
+    .summary = "store uploads and answer queries (the default)",
+    .usage = "[--config FILE]",
+    .about =
+        "Stores uploads and serves the API and the pages, until SIGTERM. Run it as server_user.\n"
+        "It logs to stderr, and reads its config only at its start.",
+    .examples = "siteprofd serve\n"
+                "siteprofd serve --config /srv/siteprof/second.conf",
+    .groups = {{.options = options}},
+    .run = run_serve,
+};
+
+static const struct command migrate_command = {
+    .name = "migrate",
+    .summary = "create the database's schema, or bring it up to date",
+    .usage = "[--config FILE]",
+    .about = "Creates the database's schema, or brings it up to this release, in one transaction.\n"
+             "Repeating it does no harm. An older siteprofd refuses the newer schema.",
+    .examples = "runuser -u siteprof siteprofd migrate",
+    .groups = {{.options = options}},
+    .run = run_migrate,
+};
+
+static const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check this server, and say how to cure what is wrong",
+    .usage = "[--config FILE] [CHECK...]",
+    .about =
+        "Checks this server, and gives the cure for whatever is wrong. It changes nothing, and\n"
+        "fails if a check does. Run it as server_user.",
+    .examples = "runuser -u siteprof siteprofd doctor\n"
+                "siteprofd doctor database schema",
+    .groups = {{.options = options}},
+    .word_at = doctor_check_at,
+    .words_heading = "Checks:",
+    .run = run_doctor,
+};
+
+static const struct command delete_user_command = {
+    .name = "delete-user",
+    .summary = "delete for good all that is stored of a user",
+    .usage = "[--config FILE] USER [CLUSTER]",
+    .about = "Deletes for good the jobs and the daily totals of a user, given by name or uid.\n"
+             "CLUSTER is by default the one under [site].",
+    .examples = "siteprofd delete-user ada\n"
+                "siteprofd delete-user 1042 beta",
+    .groups = {{.options = options}},
+    .run = run_delete_user,
+};
+
+static const struct command *command_at(size_t index)
+{
+    static const struct command *const commands[] = {&serve_command, &migrate_command,
+                                                     &doctor_command, &delete_user_command, NULL};
+
+    return commands[index];
+}
+
+static const struct command overview = {
+    .name = "",
+    .summary = "store the profiles of Slurm jobs, and serve their reports",
+    .usage = "[--config FILE] [COMMAND]",
+    .examples = "siteprofd migrate\n"
+                "siteprofd serve",
+    .groups = {{.options = options}},
+    .run = run_serve,
+};
+
+static const struct command_table table = {
+    .program = "siteprofd",
+    .tagline = "siteprofd stores the profiles of Slurm jobs, and serves their reports.",
+    .manual_section = 8,
+    .overview = &overview,
+    .command_at = command_at,
+    .refuses_with_help = true,
+};
+
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"config", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {0},
-    };
-    const char *config_path = NULL;
-    const struct command *command;
-    const char *help;
-    bool named;
-    int option;
-    int asked = 0;
+    struct command_line line = {&table, &overview, argc, .argv = argv};
+    int status = describe_if_asked(&table, argc, argv);
+    const char *name;
 
-    while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-        if (option == 'c')
-            config_path = optarg;
-        else if (!asked)
-            asked = option;
-    }
-    named = optind < argc;
-    command = find_command(named ? argv[optind++] : "serve");
-    help = named && command ? command->help : help_overview;
-    if (asked == 'h' || asked == 'V') {
-        fputs(asked == 'h' ? help : "siteprofd " SITEPROF_VERSION "\n", stdout);
-        return EXIT_SUCCESS;
-    }
-    if (asked || !command || argc - optind < command->least_arguments
-        || argc - optind > command->most_arguments) {
-        fputs(help, stderr);
-        return EXIT_USAGE;
-    }
+    if (status != KEEP_GOING)
+        return status;
+    name = command_first_operand(&line);
+    if (name && command_find(&table, name))
+        line.command = command_find(&table, name);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
-    if (!command->run)
-        return doctor_run(config_path, argv + optind);
-    return run(command->run, argv + optind, config_path);
+    return line.command->run(&line);
 }

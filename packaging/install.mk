@@ -26,10 +26,9 @@ $(foreach program,siteprof siteprofd,\
 $(foreach file,heat.c job.sh,$(call copy,packaging/demo/$(file),share/doc/siteprof/examples/$(file)))
 $(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=share/doc/siteprof/%)))
 
-# The last page stands for all. Some commands' help comes from the helper and the sandbox's scripts.
+# The last page stands for all.
 PRODUCTS += $(BUILD)/share/man/man5/siteprof.conf.5
-$(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(BIN)/siteprofd $(LIBEXEC)/siteprof-node \
-		$(patsubst packaging/%,$(LIBEXEC)/%,$(filter-out %.c %.mk,$(wildcard packaging/sandbox/*))) \
+$(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(BIN)/siteprofd \
 		$(wildcard packaging/manual/*) packaging/siteprof.conf
 	packaging/manual/make-pages $(BUILD) $(VERSION)
 

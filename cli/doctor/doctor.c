@@ -1,12 +1,12 @@
 /* `siteprof doctor`: its command line, and the checks of what the server lets this node do. */
 #include "cli/doctor/doctor.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/commands.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
@@ -20,30 +20,18 @@
 #define HTTP_UNAUTHORIZED 401
 #define HTTP_FORBIDDEN 403
 
-static const char help[] =
-    "Usage: siteprof doctor [--node NAME] [CHECK...]\n"
-    "       siteprof doctor --server [CHECK...]\n\n"
-    "Checks a compute or login node, and gives the cure for whatever is wrong. It changes\n"
-    "nothing, and fails if a check does. Run it as slurmd's user to leave no check out.\n\n"
-    "  --node NAME  Slurm's name of the node, for %n in its folders (default: the host's name)\n"
-    "  --server     check the server instead: the same as `siteprofd doctor`\n\n"
-    "Checks:\n"
-    "  config    the config file can be read, and names a cluster and a server\n"
-    "  slurm     the plugin was built for this release of Slurm\n"
-    "  plugin    Slurm loads it\n"
-    "  option    sbatch takes --profile=lite\n"
-    "  munge     munged gives credentials\n"
-    "  daemon    siteprofd answers, and can use its database\n"
-    "  clock     this node's time is the server's\n"
-    "  upload    the server takes this node's credential and its cluster's name\n"
-    "  runtime   the folder for samples is safe, open to jobs, on tmpfs, and has room\n"
-    "  spool     the spool is safe and has room, and nothing is stuck in it\n"
-    "  sampler   an ordinary user's program gets a profile\n"
-    "  counters  it gets hardware counters too\n\n"
-    "Examples:\n"
-    "  siteprof doctor\n"
-    "  siteprof doctor daemon spool\n"
-    "  siteprof doctor --server\n";
+struct doctor_request {
+    const char *node;
+    bool server;
+};
+
+static const struct command_option options[] = {
+    {"node", "NAME", "Slurm's name of the node, for %n in its folders (default: the host's name)",
+     OPTION_INTO(struct doctor_request, node)},
+    {"server", NULL, "check the server instead: the same as `siteprofd doctor`",
+     OPTION_INTO(struct doctor_request, server)},
+    {0},
+};
 
 struct answer doctor_ask_as(char *argv[], char *const envp[], const struct account *account)
 {
@@ -115,46 +103,63 @@ static enum verdict check_upload(struct diagnosis *diagnosis)
 }
 
 static const struct check checks[] = {
-    {"slurm", check_slurm},     {"plugin", check_plugin},     {"option", check_option},
-    {"munge", check_munge},     {"daemon", check_daemon},     {"clock", check_clock_against_daemon},
-    {"upload", check_upload},   {"runtime", check_runtime},   {"spool", check_spool},
-    {"sampler", check_sampler}, {"counters", check_counters}, {0},
+    {"slurm", "the plugin was built for this release of Slurm", check_slurm},
+    {"plugin", "Slurm loads it", check_plugin},
+    {"option", "sbatch takes --profile=lite", check_option},
+    {"munge", "munged gives credentials", check_munge},
+    {"daemon", "siteprofd answers, and can use its database", check_daemon},
+    {"clock", "this node's time is the server's", check_clock_against_daemon},
+    {"upload", "the server takes this node's credential and its cluster's name", check_upload},
+    {"runtime", "the folder for samples is safe, open to jobs, on tmpfs, and has room",
+     check_runtime},
+    {"spool", "the spool is safe and has room, and nothing is stuck in it", check_spool},
+    {"sampler", "an ordinary user's program gets a profile", check_sampler},
+    {"counters", "it gets hardware counters too", check_counters},
+    {0},
 };
 
-static int check_node(const char *node, char *const *chosen)
+static struct command_word check_at(size_t index)
 {
-    struct checkup checkup = {checks, chosen, .node = node_name_or_host(node ? node : "")};
+    return checkup_word_at(checks, index);
+}
+
+static int check_node(const struct command_line *line, const char *node)
+{
+    struct checkup checkup = {checks, line->operands, .node = node_name_or_host(node ? node : "")};
     const char *unknown = checkup_find_unknown(&checkup);
 
     if (unknown)
-        return cli_refuse("doctor", "unknown check '%s'", unknown);
+        return command_refuse(line, "unknown check '%s'", unknown);
     return checkup_run(&checkup) > 0 ? EXIT_FAILURE : cli_finish_output();
 }
 
-int command_doctor(int argc, char **argv)
+static int run_doctor(struct command_line *line)
 {
-    static const struct option options[] = {{"node", required_argument, NULL, 'n'},
-                                            {"server", no_argument, NULL, 's'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
-    const char *node = getenv("SLURMD_NODENAME");
-    bool server = false;
-    int option;
+    struct doctor_request request = {.node = getenv("SLURMD_NODENAME")};
+    int status = command_parse(line, &request);
 
-    while ((option = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
-        if (option == 'n') {
-            node = optarg;
-        } else if (option == 's') {
-            server = true;
-        } else if (option == 'h') {
-            return cli_print_help(help);
-        } else {
-            return cli_refuse_option(option, argv);
-        }
-    }
-    if (!server)
-        return check_node(node, argv + optind);
+    if (status != KEEP_GOING)
+        return status;
+    if (!request.server)
+        return check_node(line, request.node);
     /* The checks' names come last, and the two words before them are free. */
-    argv[optind - 1] = "doctor";
-    return cli_become(PREFIX_DAEMON, argv + optind - 2);
+    line->operands[-1] = "doctor";
+    return program_become(CLI_NAME, PREFIX_DAEMON, line->operands - 2);
 }
+
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check this node or server, and say how to cure what is wrong",
+    .usage = "[--node NAME] [CHECK...]\n"
+             "--server [CHECK...]",
+    .about =
+        "Checks a compute or login node, and gives the cure for whatever is wrong. It changes\n"
+        "nothing, and fails if a check does. Run it as slurmd's user to leave no check out.",
+    .examples = "siteprof doctor\n"
+                "siteprof doctor daemon spool\n"
+                "siteprof doctor --server",
+    .groups = {{.options = options}},
+    .word_at = check_at,
+    .words_heading = "Checks:",
+    .run = run_doctor,
+};

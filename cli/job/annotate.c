@@ -1,6 +1,5 @@
 /* `siteprof annotate`: a run's hot lines, beside their source. */
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -9,7 +8,9 @@
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
 #include "cli/cli.h"
-#include "cli/job/report.h"
+#include "cli/commands.h"
+#include "cli/job/show.h"
+#include "cli/job/subject.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/order.h"
@@ -19,14 +20,18 @@
 #define HOT_MIN_PCT 0.5
 #define SOURCE_BYTES_MAX (64 * MIB)
 
-static const char help[] =
-    "Usage: siteprof annotate JOBID|DIR [--source DIR] [--json] [--run N] [--step STEP]\n\n"
-    "Prints the hot lines of the largest run beside their source. The program must\n"
-    "have been compiled with -g.\n\n"
-    "  --source DIR     where the sources are, if they have moved since\n"
-    "  --json           print the lines alone, as JSON\n" REPORT_SUBJECT_HELP "\nExamples:\n"
-    "  siteprof annotate 12345\n"
-    "  siteprof annotate prof --source ~/solver/src\n";
+struct annotate_request {
+    struct subject subject;
+    const char *source;
+    bool json;
+};
+
+static const struct command_option options[] = {
+    {"source", "DIR", "where the sources are, if they have moved since",
+     OPTION_INTO(struct annotate_request, source)},
+    {"json", NULL, "print the lines alone, as JSON", OPTION_INTO(struct annotate_request, json)},
+    {0},
+};
 
 /* Time in a line, or in code that was inlined there. */
 struct mark {
@@ -204,26 +209,34 @@ static int print_run(const json_t *run, const char *folder)
     return cli_finish_output();
 }
 
-int command_annotate(int argc, char **argv)
+static int run_annotate(struct command_line *line)
 {
-    static const struct option options[] = {REPORT_SUBJECT_OPTIONS,
-                                            {"json", no_argument, NULL, 'j'},
-                                            {"source", required_argument, NULL, 'S'},
-                                            {0}};
     static const char *const keys[] = {"program", "cpu_s", "lines", NULL};
-    struct report_request request = {.command = "annotate", .help = help};
-    int status = report_parse_arguments(argc, argv, options, &request);
+    struct annotate_request request = {0};
+    int status = subject_parse(line, &request, &request.subject);
     const json_t *runs;
     json_t *report;
 
     if (status != KEEP_GOING)
         return status;
-    report = report_find(&request);
+    report = subject_report(&request.subject);
     if (!report)
         return EXIT_FAILURE;
     runs = json_object_get(report, "runs");
-    status = request.json ? report_print_fields(runs, keys)
-                          : print_run(json_array_get(runs, 0), request.source);
+    status =
+        request.json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), request.source);
     json_decref(report);
     return status;
 }
+
+const struct command annotate_command = {
+    .name = "annotate",
+    .summary = "print a run's hot lines beside their source",
+    .usage = "JOBID|DIR [--source DIR] [--json] [--run N] [--step STEP]",
+    .about = "Prints the hot lines of the largest run beside their source. The program must\n"
+             "have been compiled with -g.",
+    .examples = "siteprof annotate 12345\n"
+                "siteprof annotate prof --source ~/solver/src",
+    .groups = {{.options = options}, SUBJECT_OPTIONS(struct annotate_request)},
+    .run = run_annotate,
+};

@@ -5,21 +5,47 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/job/report.h"
+#include "cli/commands.h"
 #include "cli/job/uploads.h"
 
-static const char help[] =
-    "Usage: siteprof export JOBID|DIR --format FORMAT [-o PATH] [--run N] [--step STEP]\n\n"
-    "Writes a job's profile for another tool.\n\n"
-    "  --format pprof   every stack, labelled with its program, rank and thread\n"
-    "  --format folded  a line for each stack, with its microseconds, for flame graphs\n"
-    "  --format tau     profile.RANK.0.THREAD files of the largest run, for ParaProf\n"
-    "  -o, --output PATH  the file, by default stdout; for tau, the folder\n" REPORT_SUBJECT_HELP
-    "\nExamples:\n"
-    "  siteprof export 12345 --format pprof -o job.pb.gz\n"
-    "  siteprof export 12345 --format folded | flamegraph.pl >job.svg\n";
+struct export_request {
+    struct subject subject;
+    const char *format;
+    const char *output;
+};
 
-static const struct export_format *const formats[] = {&export_pprof, &export_folded, &export_tau};
+static const struct {
+    const struct export_format *format;
+    const char *help;
+} formats[] = {
+    {&export_pprof, "every stack, labelled with its program, rank and thread"},
+    {&export_folded, "a line for each stack, with its microseconds, for flame graphs"},
+    {&export_tau, "profile.RANK.0.THREAD files of the largest run, for ParaProf"},
+    {0},
+};
+
+static struct command_word format_at(size_t index)
+{
+    const struct export_format *format = formats[index].format;
+
+    return (struct command_word){format ? format->name : NULL, formats[index].help};
+}
+
+static const struct export_format *find_format(const char *name)
+{
+    size_t index = 0;
+
+    while (formats[index].format && strcmp(formats[index].format->name, name) != 0)
+        index++;
+    return formats[index].format;
+}
+
+static const struct command_option options[] = {
+    {"format", "FORMAT", NULL, OPTION_INTO(struct export_request, format), .choice_at = format_at},
+    {"output", "PATH", "the file, by default stdout; for tau, the folder",
+     OPTION_INTO(struct export_request, output), .letter = 'o'},
+    {0},
+};
 
 static int write_export(struct exporter *exporter, const struct export_format *format,
                         const char *path, struct error *err)
@@ -36,40 +62,47 @@ static int write_export(struct exporter *exporter, const struct export_format *f
     return result;
 }
 
-static int run_export(const struct report_request *request, const struct export_format *format,
-                      int kind)
+static int export_subject(const struct export_request *request, const struct export_format *format,
+                          int kind)
 {
     struct uploads uploads = {0};
     struct error err;
     int result = 0;
 
-    if (uploads_open(&uploads, request, kind, &err) < 0
-        || exporter_choose(uploads.exporter, request->run ?: format->one_run, NULL, &err) < 0
+    if (uploads_open(&uploads, &request->subject, kind, &err) < 0
+        || exporter_choose(uploads.exporter, request->subject.run ?: format->one_run, NULL, &err)
+               < 0
         || write_export(uploads.exporter, format, request->output, &err) < 0)
         result = -1;
     uploads_close(&uploads);
     return result < 0 ? cli_fail("%s", err.text) : cli_finish_output();
 }
 
-int command_export(int argc, char **argv)
+static int run_export(struct command_line *line)
 {
-    static const struct option options[] = {REPORT_SUBJECT_OPTIONS,
-                                            {"format", required_argument, NULL, 'f'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {0}};
-    struct report_request request = {.command = "export", .help = help, .format = ""};
-    int status = report_parse_arguments(argc, argv, options, &request);
-    const struct export_format *format = NULL;
+    struct export_request request = {.format = ""};
+    int status = subject_parse(line, &request, &request.subject);
+    const struct export_format *format;
     int kind;
 
     if (status != KEEP_GOING)
         return status;
-    for (size_t i = 0; i < sizeof formats / sizeof(struct export_format *); i++)
-        format = strcmp(request.format, formats[i]->name) == 0 ? formats[i] : format;
+    format = find_format(request.format);
     if (!format)
-        return cli_refuse("export", "choose --format pprof, folded or tau");
+        return command_refuse(line, "choose --format pprof, folded or tau");
     if (!request.output && (format->one_run || (format == &export_pprof && isatty(STDOUT_FILENO))))
-        return cli_refuse("export", "name a %s with -o PATH", format->one_run ? "folder" : "file");
-    kind = report_kind_of_subject(&request);
-    return kind < 0 ? EXIT_FAILURE : run_export(&request, format, kind);
+        return command_refuse(line, "name a %s with -o PATH", format->one_run ? "folder" : "file");
+    kind = subject_kind(&request.subject);
+    return kind < 0 ? EXIT_FAILURE : export_subject(&request, format, kind);
 }
+
+const struct command export_command = {
+    .name = "export",
+    .summary = "write a profile for pprof, flame graphs or TAU",
+    .usage = "JOBID|DIR --format FORMAT [-o PATH] [--run N] [--step STEP]",
+    .about = "Writes a job's profile for another tool.",
+    .examples = "siteprof export 12345 --format pprof -o job.pb.gz\n"
+                "siteprof export 12345 --format folded | flamegraph.pl >job.svg",
+    .groups = {{.options = options}, SUBJECT_OPTIONS(struct export_request)},
+    .run = run_export,
+};

@@ -1,122 +1,127 @@
 /* `siteprof report`: prints a report, or parts of it. */
-#include "cli/job/report.h"
-
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/job/local.h"
+#include "cli/commands.h"
+#include "cli/job/report_at_end.h"
+#include "cli/job/report_html.h"
+#include "cli/job/show.h"
+#include "common/base/clock.h"
+#include "common/base/text.h"
 
-static const char help[] =
-    "Usage: siteprof report JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]\n\n"
-    "Prints the report of a job (12345, or 12345_6 in a job array), or of a folder\n"
-    "that `siteprof run -o DIR` wrote.\n\n"
-    "  --json           print it as JSON\n"
-    "  --html           print the job's page as one file, to mail or to attach\n"
-    "  --all            show every run, function, rank and table, not only 60 "
-    "lines\n" REPORT_SUBJECT_HELP "\n"
-    "Tables, of the largest run, in place of the report:\n"
-    "  --callers[=NAME] callers and callees of the top functions, or of those named\n"
-    "  --mpi            MPI calls by caller\n"
-    "  --messages       MPI calls' counts, bytes and sizes, and who sent to whom (mode full)\n"
-    "  --files          I/O by file (mode full)\n"
-    "  --threads        threads and OpenMP regions\n"
-    "  --regions        the regions that the program named\n"
-    "  --lines          source lines, with what was inlined\n"
-    "  --ranks          each rank's memory, I/O, counters and CPUs\n"
-    "  --nodes          each node's memory, its limit, and power\n"
-    "  --timeline       how the run changed over time\n\n"
-    "At the end of a job, Slurm's plugin adds:\n"
-    "  --at-end MS      wait so many milliseconds at most for the report to be complete\n"
-    "  --expect STEP    and for this step to have ended\n"
-    "  --local-uploads  if the server has nothing, use the uploads on stdin\n"
-    "  --offline        do not ask the server\n"
-    "\nExamples:\n"
-    "  siteprof report 12345\n"
-    "  siteprof report 12345 --callers=MPI_Wait\n"
-    "  siteprof report 12345 --html >job.html\n"
-    "  siteprof report prof --json\n";
+#define AT_END_MAX_MS 3600000
 
-static const struct option report_options[] = {
-    REPORT_SUBJECT_OPTIONS,
-    {"json", no_argument, NULL, 'j'},
-    {"html", no_argument, NULL, 'H'},
-    {"all", no_argument, NULL, 'a'},
-    {"at-end", required_argument, NULL, 'e'},
-    {"expect", required_argument, NULL, 'x'},
-    {"local-uploads", no_argument, NULL, 'l'},
-    {"offline", no_argument, NULL, 'O'},
+static int take_table(const struct given_option *given)
+{
+    struct report_request *request = given->into;
+    size_t index = 0;
+
+    while (strcmp(report_table_at(index)->flag, given->option->name) != 0)
+        index++;
+    request->text.tables |= 1U << index;
+    if (given->value)
+        request->text.function = given->value;
+    return KEEP_GOING;
+}
+
+static struct command_option table_option_at(size_t index)
+{
+    const struct report_table *table = report_table_at(index);
+
+    if (!table)
+        return (struct command_option){0};
+    return (struct command_option){table->flag, table->value, table->help, take_table,
+                                   .value_is_optional = true};
+}
+
+static int take_at_end(const struct given_option *given)
+{
+    struct report_request *request = given->into;
+    uint64_t wait_ms;
+
+    if (!text_to_number(given->value, AT_END_MAX_MS, &wait_ms))
+        return command_refuse(given->line, "--at-end takes 0 to %d milliseconds, not '%s'",
+                              AT_END_MAX_MS, given->value);
+    request->at_end = true;
+    request->deadline = deadline_in((int64_t)wait_ms);
+    return KEEP_GOING;
+}
+
+static const struct command_option options[] = {
+    {"json", NULL, "print it as JSON", OPTION_INTO(struct report_request, json)},
+    {"html", NULL, "print the job's page as one file, to mail or to attach",
+     OPTION_INTO(struct report_request, html)},
+    {"all", NULL, "show every run, function, rank and table, not only 60 lines",
+     OPTION_INTO(struct report_request, text.all)},
     {0},
 };
 
-int report_show(const struct report_request *request, const json_t *report, const char *note)
+static const struct command_option at_end_options[] = {
+    {"at-end", "MS", "wait so many milliseconds at most for the report to be complete",
+     .take = take_at_end},
+    {"expect", "STEP", "and for this step to have ended", .take = subject_take_step,
+     .field = offsetof(struct report_request, expected)},
+    {"local-uploads", NULL, "if the server has nothing, use the uploads on stdin",
+     OPTION_INTO(struct report_request, local_uploads)},
+    {"offline", NULL, "do not ask the server", OPTION_INTO(struct report_request, offline)},
+    {0},
+};
+
+/* Returns KEEP_GOING or an exit status. */
+static int parse_arguments(struct command_line *line, struct report_request *request)
 {
-    if (request->json)
-        api_print_json(report);
-    else
-        report_print(
-            report,
-            &(struct report_options){request->all, note, request->tables, request->function},
-            stdout);
-    return cli_finish_output();
+    int status = subject_parse(line, request, &request->subject);
+
+    if (status != KEEP_GOING)
+        return status;
+    if (!request->at_end && (request->local_uploads || request->offline || request->expected.given))
+        return command_refuse(line, "--expect, --local-uploads and --offline need --at-end");
+    if (request->html && (request->json || request->text.tables || request->at_end))
+        return command_refuse(line, "--html goes with neither --json, a table nor --at-end");
+    if (request->html && isatty(STDOUT_FILENO))
+        return command_refuse(line, "send --html to a file, as with >job.html");
+    if (request->offline && !request->local_uploads)
+        return command_refuse(line, "--offline needs --local-uploads");
+    return request->at_end ? subject_require_job(line, &request->subject) : KEEP_GOING;
 }
 
-int report_print_fields(const json_t *runs, const char *const keys[])
+static int run_report(struct command_line *line)
 {
-    json_t *answer = json_pack("{s:[]}", "runs");
-    const json_t *run;
-    int failed = answer ? 0 : -1;
-    size_t i;
-
-    json_array_foreach(runs, i, run) {
-        json_t *fields = json_object();
-
-        for (const char *const *key = keys; *key; key++)
-            failed |= json_object_set(fields, *key, json_object_get(run, *key) ?: json_null());
-        failed |= json_array_append_new(json_object_get(answer, "runs"), fields);
-    }
-    if (!failed)
-        api_print_json(answer);
-    json_decref(answer);
-    return failed ? cli_fail("out of memory for a report") : cli_finish_output();
-}
-
-int command_report(int argc, char **argv)
-{
-    struct report_request request = {.command = "report", .help = help, .subject = ""};
-    struct option options[REPORT_TABLES_MAX + sizeof report_options / sizeof *report_options];
-    size_t count = 0;
+    struct report_request request = {0};
+    int status = parse_arguments(line, &request);
     json_t *report;
-    int status;
 
-    for (const struct report_table *table; (table = report_table_at(count)); count++)
-        options[count] =
-            (struct option){table->flag, table->value ? optional_argument : no_argument, NULL,
-                            REPORT_TABLE_OPTION | 1 << count};
-    memcpy(options + count, report_options, sizeof report_options);
-    status = report_parse_arguments(argc, argv, options, &request);
     if (status != KEEP_GOING)
         return status;
     if (request.at_end)
         return report_at_end(&request);
-    report = report_find(&request);
+    report = subject_report(&request.subject);
     if (!report)
         return EXIT_FAILURE;
-    status =
-        request.html ? report_print_html(&request, report) : report_show(&request, report, NULL);
+    if (request.html)
+        status = report_print_html(&request.subject, report);
+    else
+        status = show_report(report, request.json, &request.text);
     json_decref(report);
     return status;
 }
 
-int report_print_folder(const char *folder, FILE *out, struct error *err)
-{
-    json_t *report = local_report_of_folder(folder, NULL, err);
-
-    if (!report)
-        return -1;
-    report_print(report, NULL, out);
-    json_decref(report);
-    return 0;
-}
+const struct command report_command = {
+    .name = "report",
+    .summary = "print the report of a job, or of a folder that `run` wrote",
+    .usage = "JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]",
+    .about = "Prints the report of a job (12345, or 12345_6 in a job array), or of a folder\n"
+             "that `siteprof run -o DIR` wrote.",
+    .examples = "siteprof report 12345\n"
+                "siteprof report 12345 --callers=MPI_Wait\n"
+                "siteprof report 12345 --html >job.html\n"
+                "siteprof report prof --json",
+    .groups = {{.options = options},
+               SUBJECT_OPTIONS(struct report_request),
+               {.heading = "Tables, of the largest run, in place of the report:",
+                .option_at = table_option_at},
+               {.heading = "At the end of a job, Slurm's plugin adds:", .options = at_end_options}},
+    .run = run_report,
+};

@@ -1,5 +1,5 @@
-/* `siteprof report --at-end`: the job waits for this, so it prints by the deadline whatever it has.
- */
+#include "cli/job/report_at_end.h"
+
 #include <poll.h>
 #include <stdlib.h>
 
@@ -8,7 +8,7 @@
 #include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/job/local.h"
-#include "cli/job/report.h"
+#include "cli/job/show.h"
 #include "common/base/clock.h"
 #include "common/format/upload.h"
 
@@ -33,7 +33,7 @@ static const json_t *find_step(const json_t *report, uint32_t step_id)
 
 static bool lacks_expected_step(const struct report_request *request, const json_t *report)
 {
-    return request->expects_step && !find_step(report, request->expected_step);
+    return request->expected.given && !find_step(report, request->expected.id);
 }
 
 /* Ranks on a node that could not profile will never come. */
@@ -82,7 +82,7 @@ static json_t *await_report(const struct report_request *request, struct error *
     struct api api;
     json_t *latest = NULL;
     int pause_ms = FIRST_PAUSE_MS;
-    bool again = report_open_route(request, "jobs", &api, err) == 0;
+    bool again = subject_open_route(&request->subject, "jobs", &api, err) == 0;
 
     while (again) {
         json_t *report = api_get(&api, "runs", request->deadline, err);
@@ -101,14 +101,16 @@ static json_t *await_report(const struct report_request *request, struct error *
 
 static int show_partial(const struct report_request *request, json_t *report, const char *reason)
 {
-    struct phrase note = phrase("%s`siteprof report %s", reason, request->subject);
+    struct phrase note = phrase("%s`siteprof report %s", reason, request->subject.name);
+    struct report_options text = request->text;
     char step[STEP_NAME_SIZE];
 
-    if (request->one_step)
-        phrase_add(&note, " --step %s", step_format(request->step, step));
+    if (request->subject.step.given)
+        phrase_add(&note, " --step %s", step_format(request->subject.step.id, step));
     phrase_add(&note, "` will show what arrives later.");
     json_object_set_new(report, "complete", json_false());
-    return report_show(request, report, note.text);
+    text.note = note.text;
+    return show_report(report, request->json, &text);
 }
 
 /* Slurm numbers a job's steps from 0, so those that are missing before the last leave gaps. */
@@ -131,7 +133,7 @@ static long long count_gaps(const json_t *report)
 static int show_served(const struct report_request *request, json_t *report)
 {
     const json_t *quality = json_object_get(report, "quality");
-    long long gaps = request->one_step ? 0 : count_gaps(report);
+    long long gaps = request->subject.step.given ? 0 : count_gaps(report);
     char step[STEP_NAME_SIZE];
 
     if (count_at(quality, "profiles_failed") > 0
@@ -144,12 +146,12 @@ static int show_served(const struct report_request *request, json_t *report)
                                    phrase_count(gaps, "step").text)
                                 .text);
     if (is_settled(request, report))
-        return report_show(request, report, NULL);
+        return show_report(report, request->json, &request->text);
     if (!lacks_expected_step(request, report))
         return show_partial(request, report, "");
     return show_partial(
         request, report,
-        phrase("Step %s has not reached the server. ", step_format(request->expected_step, step))
+        phrase("Step %s has not reached the server. ", step_format(request->expected.id, step))
             .text);
 }
 
@@ -162,7 +164,7 @@ int report_at_end(const struct report_request *request)
 
     /* The fallback is made first, so that no work is left for after the deadline. */
     if (request->local_uploads)
-        local = local_report_of_stream(stdin, request->one_step ? &request->step : NULL, &err);
+        local = local_report_of_stream(stdin, subject_step(&request->subject), &err);
     if (!request->offline)
         served = await_report(request, &err);
     if (served) {
@@ -173,7 +175,7 @@ int report_at_end(const struct report_request *request)
         if (status == EXIT_SUCCESS && !request->offline)
             cli_fail("%s", err.text);
     } else {
-        status = cli_fail("no report for job %s: %s", request->subject, err.text);
+        status = cli_fail("no report for job %s: %s", request->subject.name, err.text);
     }
     json_decref(local);
     json_decref(served);

@@ -1,5 +1,7 @@
 /* `siteprof report --html`: the job's page as one file, with the pages' code and the API's answers
  * in it as JSON. Its policy lets it load nothing from anywhere. */
+#include "cli/job/report_html.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <openssl/evp.h>
@@ -10,7 +12,6 @@
 #include "analysis/export/tree.h"
 #include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/job/report.h"
 #include "cli/job/uploads.h"
 #include "common/base/clock.h"
 #include "common/base/prefix.h"
@@ -91,7 +92,7 @@ static const char *threads_word(const struct tree_options *options)
     return options->all_threads ? "all" : "main";
 }
 
-static json_t *fetch_tree(const struct report_request *request, const struct tree_options *options,
+static json_t *fetch_tree(const struct subject *subject, const struct tree_options *options,
                           struct error *err)
 {
     json_t *tree = NULL;
@@ -99,7 +100,7 @@ static json_t *fetch_tree(const struct report_request *request, const struct tre
     char run[16];
 
     snprintf(run, sizeof run, "%u", options->run);
-    if (report_open_route(request, "trees", &api, err) == 0
+    if (subject_open_route(subject, "trees", &api, err) == 0
         && api_add_parameter(&api, "run", run, err) == 0
         && api_add_parameter(&api, "stacks", stacks_word(options), err) == 0
         && api_add_parameter(&api, "threads", threads_word(options), err) == 0)
@@ -109,17 +110,16 @@ static json_t *fetch_tree(const struct report_request *request, const struct tre
 }
 
 /* `exporter` has a folder's uploads, and is NULL for a job. `place` is the run's in the file. */
-static int add_trees_of_run(json_t *trees, const struct report_request *request,
-                            struct exporter *exporter, const json_t *run, size_t place,
-                            struct error *err)
+static int add_trees_of_run(json_t *trees, const struct subject *subject, struct exporter *exporter,
+                            const json_t *run, size_t place, struct error *err)
 {
     int kinds = json_integer_value(json_object_get(run, "threads")) > 1 ? 4 : 2;
 
     for (int kind = 0; kind < kinds; kind++) {
         struct tree_options options = {
-            .run = request->run ?: (uint32_t)place, .raw = kind % 2, .all_threads = kind / 2};
+            .run = subject->run ?: (uint32_t)place, .raw = kind % 2, .all_threads = kind / 2};
         json_t *tree =
-            exporter ? tree_to_json(exporter, &options, err) : fetch_tree(request, &options, err);
+            exporter ? tree_to_json(exporter, &options, err) : fetch_tree(subject, &options, err);
         char key[48];
 
         snprintf(key, sizeof key, "%zu %s %s", place, stacks_word(&options),
@@ -132,27 +132,27 @@ static int add_trees_of_run(json_t *trees, const struct report_request *request,
     return 0;
 }
 
-static int add_trees(json_t *trees, const struct report_request *request, const json_t *runs,
+static int add_trees(json_t *trees, const struct subject *subject, const json_t *runs,
                      struct error *err)
 {
     struct uploads uploads = {0};
-    int kind = report_kind_of_subject(request);
-    int result = kind == REPORT_OF_FOLDER ? uploads_open(&uploads, request, kind, err) : 0;
+    int kind = subject_kind(subject);
+    int result = kind == SUBJECT_FOLDER ? uploads_open(&uploads, subject, kind, err) : 0;
 
     for (size_t i = 0; result == 0 && i < json_array_size(runs) && i < RUNS_WITH_TREES; i++)
         result =
-            add_trees_of_run(trees, request, uploads.exporter, json_array_get(runs, i), i + 1, err);
+            add_trees_of_run(trees, subject, uploads.exporter, json_array_get(runs, i), i + 1, err);
     uploads_close(&uploads);
     return result;
 }
 
 /* The file goes to other people, so the link and its secret stay out. Without the stacks, which the
  * site may have deleted, the rest is still worth having. */
-static json_t *gather_answers(const struct report_request *request, json_t *report)
+static json_t *gather_answers(const struct subject *subject, json_t *report)
 {
     json_t *trees = json_object();
     struct error err;
-    bool whole = add_trees(trees, request, json_object_get(report, "runs"), &err) == 0;
+    bool whole = add_trees(trees, subject, json_object_get(report, "runs"), &err) == 0;
 
     if (!whole)
         fprintf(stderr, "siteprof: the file lacks flame graphs: %s\n", err.text);
@@ -201,7 +201,7 @@ static int print_page(const json_t *files, const json_t *answers)
     return 0;
 }
 
-int report_print_html(const struct report_request *request, json_t *report)
+int report_print_html(const struct subject *subject, json_t *report)
 {
     json_t *files = json_object();
     json_t *answers = NULL;
@@ -209,7 +209,7 @@ int report_print_html(const struct report_request *request, json_t *report)
     int result = read_pages(files, &err);
 
     if (result == 0
-        && (!(answers = gather_answers(request, report)) || print_page(files, answers) < 0))
+        && (!(answers = gather_answers(subject, report)) || print_page(files, answers) < 0))
         result = error_set(&err, OUT_OF_MEMORY);
     json_decref(answers);
     json_decref(files);

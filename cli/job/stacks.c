@@ -1,19 +1,22 @@
 /* `siteprof stacks`: where a job's ranks were last seen. */
-#include <getopt.h>
 #include <stdlib.h>
 
 #include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "cli/cli.h"
-#include "cli/job/report.h"
+#include "cli/commands.h"
+#include "cli/job/show.h"
+#include "cli/job/subject.h"
 
-static const char help[] =
-    "Usage: siteprof stacks JOBID|DIR [--json] [--run N] [--step STEP] [--restart N]\n\n"
-    "Prints the latest stacks of a job's ranks as one tree, and the stack of a crash.\n"
-    "For a running job they are as old as its last snapshot.\n\n"
-    "  --json           print them as JSON\n" REPORT_SUBJECT_HELP "\nExamples:\n"
-    "  siteprof stacks 12345\n"
-    "  siteprof stacks 12345 --step 0 --json\n";
+struct stacks_request {
+    struct subject subject;
+    bool json;
+};
+
+static const struct command_option options[] = {
+    {"json", NULL, "print them as JSON", OPTION_INTO(struct stacks_request, json)},
+    {0},
+};
 
 static bool has_finished(const json_t *run)
 {
@@ -45,20 +48,18 @@ static int print_json(const json_t *runs)
     static const char *const keys[] = {"program", "ranks",  "ranks_reported", "ending",
                                        "crash",   "stacks", "stacks_partial", NULL};
 
-    return report_print_fields(runs, keys);
+    return show_fields(runs, keys);
 }
 
-int command_stacks(int argc, char **argv)
+static int run_stacks(struct command_line *line)
 {
-    static const struct option options[] = {
-        REPORT_SUBJECT_OPTIONS, {"json", no_argument, NULL, 'j'}, {0}};
-    struct report_request request = {.command = "stacks", .help = help};
-    int status = report_parse_arguments(argc, argv, options, &request);
+    struct stacks_request request = {0};
+    int status = subject_parse(line, &request, &request.subject);
     json_t *report;
 
     if (status != KEEP_GOING)
         return status;
-    report = report_find(&request);
+    report = subject_report(&request.subject);
     if (!report)
         return EXIT_FAILURE;
     if (request.json) {
@@ -70,3 +71,15 @@ int command_stacks(int argc, char **argv)
     json_decref(report);
     return status;
 }
+
+const struct command stacks_command = {
+    .name = "stacks",
+    .summary = "show where the ranks of a hung or crashed job were",
+    .usage = "JOBID|DIR [--json] [--run N] [--step STEP] [--restart N]",
+    .about = "Prints the latest stacks of a job's ranks as one tree, and the stack of a crash.\n"
+             "For a running job they are as old as its last snapshot.",
+    .examples = "siteprof stacks 12345\n"
+                "siteprof stacks 12345 --step 0 --json",
+    .groups = {{.options = options}, SUBJECT_OPTIONS(struct stacks_request)},
+    .run = run_stacks,
+};

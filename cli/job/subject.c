@@ -1,15 +1,16 @@
-/* Finds the report that a command is about: a job's on the server, or a folder's in its file. */
+#include "cli/job/subject.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/job/local.h"
-#include "cli/job/report.h"
 #include "common/base/clock.h"
+#include "common/base/text.h"
 #include "common/format/upload.h"
 
-bool report_is_job_id(const char *text)
+static bool is_job_id(const char *text)
 {
     const char *digits = "0123456789";
     const char *rest = text + strspn(text, digits);
@@ -19,38 +20,92 @@ bool report_is_job_id(const char *text)
     return rest > text && !*rest && rest - text < 2 * STEP_NAME_SIZE;
 }
 
-int report_open_route(const struct report_request *request, const char *route, struct api *api,
-                      struct error *err)
+int subject_take_step(const struct given_option *given)
+{
+    struct step_choice *step = given->into;
+
+    step->given = true;
+    if (step_parse(given->value, &step->id))
+        return KEEP_GOING;
+    return command_refuse(given->line, "a step is a number, batch or interactive, not '%s'",
+                          given->value);
+}
+
+static int take_restart(const struct given_option *given)
+{
+    uint64_t count;
+
+    if (!text_to_number(given->value, UINT32_MAX, &count))
+        return command_refuse(given->line, "--restart takes a count, not '%s'", given->value);
+    return option_take_text(given);
+}
+
+const struct command_option subject_options[] = {
+    {"run", "N", "only this run, as the report numbers them; the largest is 1",
+     OPTION_INTO(struct subject, run)},
+    {"step", "STEP", "only this step: a number, batch or interactive", .take = subject_take_step,
+     .field = offsetof(struct subject, step)},
+    {"restart", "N", "an earlier attempt of a requeued job; the first is 0", .take = take_restart,
+     .field = offsetof(struct subject, restart)},
+    {0},
+};
+
+int subject_require_job(const struct command_line *line, const struct subject *subject)
+{
+    if (is_job_id(subject->name))
+        return KEEP_GOING;
+    return command_refuse(line, "--at-end and --restart need a job id, not '%s'", subject->name);
+}
+
+int subject_parse(struct command_line *line, void *request, struct subject *subject)
+{
+    int status = command_parse(line, request);
+
+    if (status != KEEP_GOING)
+        return status;
+    if (line->operand_count != 1)
+        return command_refuse(line, "name one job id or one folder");
+    subject->name = line->operands[0];
+    return subject->restart ? subject_require_job(line, subject) : KEEP_GOING;
+}
+
+const uint32_t *subject_step(const struct subject *subject)
+{
+    return subject->step.given ? &subject->step.id : NULL;
+}
+
+int subject_open_route(const struct subject *subject, const char *route, struct api *api,
+                       struct error *err)
 {
     char path[64];
     char step[STEP_NAME_SIZE];
 
-    snprintf(path, sizeof path, "/api/v1/%s/%s", route, request->subject);
+    snprintf(path, sizeof path, "/api/v1/%s/%s", route, subject->name);
     if (api_open(api, path, err) < 0
-        || api_add_parameter(api, "restart", request->restart, err) < 0)
+        || api_add_parameter(api, "restart", subject->restart, err) < 0)
         return -1;
     return api_add_parameter(api, "step",
-                             request->one_step ? step_format(request->step, step) : NULL, err);
+                             subject->step.given ? step_format(subject->step.id, step) : NULL, err);
 }
 
-int report_kind_of_subject(const struct report_request *request)
+int subject_kind(const struct subject *subject)
 {
-    if (!request->restart && local_is_run_folder(request->subject))
-        return REPORT_OF_FOLDER;
-    if (report_is_job_id(request->subject))
-        return REPORT_OF_JOB;
+    if (!subject->restart && local_is_run_folder(subject->name))
+        return SUBJECT_FOLDER;
+    if (is_job_id(subject->name))
+        return SUBJECT_JOB;
     cli_fail(
         "'%s' is neither a job id (12345, 12345_6) nor a folder with a readable " RUN_FOLDER_UPLOAD,
-        request->subject);
+        subject->name);
     return -1;
 }
 
-static json_t *fetch_report(const struct report_request *request, struct error *err)
+static json_t *fetch_report(const struct subject *subject, struct error *err)
 {
     struct api api;
     json_t *report = NULL;
 
-    if (report_open_route(request, "jobs", &api, err) == 0)
+    if (subject_open_route(subject, "jobs", &api, err) == 0)
         report = api_get(&api, "runs", deadline_in(API_PATIENCE_MS), err);
     api_close(&api);
     return report;
@@ -71,20 +126,19 @@ static int keep_only_run(json_t *report, uint32_t number, struct error *err)
     return 0;
 }
 
-json_t *report_find(const struct report_request *request)
+json_t *subject_report(const struct subject *subject)
 {
-    int kind = report_kind_of_subject(request);
+    int kind = subject_kind(subject);
     struct error err;
     json_t *report;
 
     if (kind < 0)
         return NULL;
-    if (kind == REPORT_OF_FOLDER)
-        report = local_report_of_folder(request->subject, request->one_step ? &request->step : NULL,
-                                        &err);
+    if (kind == SUBJECT_FOLDER)
+        report = local_report_of_folder(subject->name, subject_step(subject), &err);
     else
-        report = fetch_report(request, &err);
-    if (report && (!request->run || keep_only_run(report, request->run, &err) == 0))
+        report = fetch_report(subject, &err);
+    if (report && (!subject->run || keep_only_run(report, subject->run, &err) == 0))
         return report;
     json_decref(report);
     cli_fail("%s", err.text);

@@ -21,12 +21,11 @@ static int read_folder(const char *folder, struct buffer *uploads, struct error 
     return 0;
 }
 
-static int fetch_uploads(const struct report_request *request, struct buffer *uploads,
-                         struct error *err)
+static int fetch_uploads(const struct subject *subject, struct buffer *uploads, struct error *err)
 {
     struct reply reply = {0};
     struct api api;
-    int result = report_open_route(request, "profiles", &api, err);
+    int result = subject_open_route(subject, "profiles", &api, err);
 
     if (result == 0)
         result = api_request(&api, NULL, deadline_in(API_PATIENCE_MS), &reply, err);
@@ -35,16 +34,16 @@ static int fetch_uploads(const struct report_request *request, struct buffer *up
     return result;
 }
 
-int uploads_open(struct uploads *uploads, const struct report_request *request, int kind,
+int uploads_open(struct uploads *uploads, const struct subject *subject, int kind,
                  struct error *err)
 {
-    int result = kind == REPORT_OF_FOLDER ? read_folder(request->subject, &uploads->bytes, err)
-                                          : fetch_uploads(request, &uploads->bytes, err);
+    int result = kind == SUBJECT_FOLDER ? read_folder(subject->name, &uploads->bytes, err)
+                                        : fetch_uploads(subject, &uploads->bytes, err);
 
     if (result < 0 || !(uploads->rules = local_load_rules(err)))
         return -1;
-    uploads->exporter = exporter_create(&uploads->bytes, uploads->rules,
-                                        request->one_step ? &request->step : NULL, err);
+    uploads->exporter =
+        exporter_create(&uploads->bytes, uploads->rules, subject_step(subject), err);
     return uploads->exporter ? 0 : -1;
 }
 

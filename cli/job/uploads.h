@@ -3,7 +3,7 @@
 #define SITEPROF_CLI_JOB_UPLOADS_H
 
 #include "analysis/export/export.h"
-#include "cli/job/report.h"
+#include "cli/job/subject.h"
 
 /* Start from {0}. */
 struct uploads {
@@ -12,8 +12,8 @@ struct uploads {
     struct exporter *exporter;
 };
 
-/* `kind` is report_kind_of_subject()'s. Call uploads_close() even if it fails. */
-int uploads_open(struct uploads *uploads, const struct report_request *request, int kind,
+/* `kind` is subject_kind()'s. Call uploads_close() even if it fails. */
+int uploads_open(struct uploads *uploads, const struct subject *subject, int kind,
                  struct error *err);
 void uploads_close(struct uploads *uploads);
 

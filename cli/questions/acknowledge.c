@@ -1,26 +1,21 @@
 /* `siteprof acknowledge`: staff take a regression off the list of open ones. */
-#include <getopt.h>
 #include <stdlib.h>
 
 #include "cli/api.h"
 #include "cli/cli.h"
+#include "cli/commands.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
 
-static const char help[] =
-    "Usage: siteprof acknowledge ID [--note TEXT] [--undo]\n\n"
-    "Marks a regression as known, so that `siteprof regressions` lists it only with\n"
-    "--state, and its --check passes. It is for staff.\n\n"
-    "  --note TEXT  a reason, which only staff see\n"
-    "  --undo       make it open again\n\n"
-    "Examples:\n"
-    "  siteprof acknowledge 17 --note 'the price of a security fix'\n"
-    "  siteprof acknowledge 17 --undo\n";
+struct acknowledge_request {
+    const char *note;
+    bool undo;
+};
 
-static const struct option options[] = {
-    {"note", required_argument, NULL, 'n'},
-    {"undo", no_argument, NULL, 'u'},
-    {"help", no_argument, NULL, 'h'},
+static const struct command_option options[] = {
+    {"note", "TEXT", "a reason, which only staff see",
+     OPTION_INTO(struct acknowledge_request, note)},
+    {"undo", NULL, "make it open again", OPTION_INTO(struct acknowledge_request, undo)},
     {0},
 };
 
@@ -41,26 +36,32 @@ static int post(const char *id, const char *note, bool undo, struct error *err)
     return result;
 }
 
-int command_acknowledge(int argc, char **argv)
+static int run_acknowledge(struct command_line *line)
 {
-    const char *note = NULL;
-    bool undo = false;
+    struct acknowledge_request request = {0};
+    int status = command_parse(line, &request);
     struct error err;
     uint64_t id;
-    int option;
 
-    while ((option = getopt_long(argc, argv, ":h", options, NULL)) == 'n' || option == 'u') {
-        note = option == 'n' ? optarg : note;
-        undo |= option == 'u';
-    }
-    if (option == 'h')
-        return cli_print_help(help);
-    if (option != -1)
-        return cli_refuse_option(option, argv);
-    if (argc - optind != 1 || !text_to_number(argv[optind], INT64_MAX, &id))
-        return cli_refuse("acknowledge", "name one regression by its id");
-    if (post(argv[optind], note, undo, &err) < 0)
+    if (status != KEEP_GOING)
+        return status;
+    if (line->operand_count != 1 || !text_to_number(line->operands[0], INT64_MAX, &id))
+        return command_refuse(line, "name one regression by its id");
+    if (post(line->operands[0], request.note, request.undo, &err) < 0)
         return cli_fail("%s", err.text);
-    printf("Regression %s is %sacknowledged.\n", argv[optind], undo ? "no longer " : "");
+    printf("Regression %s is %sacknowledged.\n", line->operands[0],
+           request.undo ? "no longer " : "");
     return cli_finish_output();
 }
+
+const struct command acknowledge_command = {
+    .name = "acknowledge",
+    .summary = "mark a regression as known",
+    .usage = "ID [--note TEXT] [--undo]",
+    .about = "Marks a regression as known, so that `siteprof regressions` lists it only with\n"
+             "--state, and its --check passes. It is for staff.",
+    .examples = "siteprof acknowledge 17 --note 'the price of a security fix'\n"
+                "siteprof acknowledge 17 --undo",
+    .groups = {{.options = options}},
+    .run = run_acknowledge,
+};

@@ -1,6 +1,5 @@
 #include "cli/questions/question.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 
 #include "analysis/report/reading.h"
@@ -13,140 +12,142 @@
 #include "common/site/api_terms.h"
 
 #define MAX_FIELDS 64
-#define FIRST_OPTION 256 /* what getopt_long() returns for option 0 */
-#define HELP_INDENT 20
+#define MAX_PARAMETERS (QUESTION_MAX_OPTIONS + 8)
+#define EXIT_ROWS_FOUND 3
 
-enum {
-    OPTION_SINCE,
-    OPTION_UNTIL,
-    OPTION_CLUSTER,
-    OPTION_PARTITION,
-    OPTION_ACCOUNT,
-    OPTION_USER,
-    OPTION_PROGRAM,
-    OPTION_LIMIT,
-    OPTION_JSON,
-    OPTION_CSV,
-    SHARED_OPTIONS,
-    MAX_OPTIONS = SHARED_OPTIONS + QUESTION_MAX_OPTIONS,
+struct sent_parameter {
+    char name[32];
+    const char *value;
 };
 
-static const struct question_option shared_options[SHARED_OPTIONS] = {
-    {"since", "DATE", "from this day on: 2026-03-01, today, now-7days, 30d", "since"},
-    {"until", "DATE", "up to and including this day; days are UTC", "until"},
-    {"cluster", "NAME", "this cluster instead of the config's, or all", NULL},
-    {"partition", "NAME", "only this partition's jobs", "partition"},
-    {"account", "NAME", "only this account's jobs", "account"},
-    {"user", "NAME", "only this user's jobs, by name or uid", "user"},
-    {"program", "NAME", "only this program's runs", "program"},
-    {"limit", "N", "at most so many: 20 unless given, up to 1000", "limit"},
-    {"json", NULL, "print every field as JSON", NULL},
-    {"csv", NULL, "print every field as CSV", NULL},
+struct question_request {
+    struct sent_parameter parameters[MAX_PARAMETERS + 1];
+    struct date since;
+    struct date until;
+    const char *cluster;
+    bool json;
+    bool csv;
+    bool check;
 };
 
-struct asking {
-    const struct question_command *command;
-    const struct question_option *options[MAX_OPTIONS];
-    const char *values[MAX_OPTIONS];
-    size_t count;
-    struct date dates[OPTION_UNTIL + 1];
-};
-
-static void print_option(const struct question_option *option)
+/* This and the functions that take options return KEEP_GOING or an exit status. */
+static int check_value(const struct given_option *given)
 {
-    struct phrase form = phrase("  --%s %s", option->name, option->value ? option->value : "");
+    const struct command_option *option = given->option;
 
-    if (text_columns(form.text) + 2 > HELP_INDENT)
-        printf("%s\n%*s%s\n", form.text, HELP_INDENT, "", option->help);
-    else
-        printf("%-*s%s\n", HELP_INDENT, form.text, option->help);
+    if (!*given->value)
+        return command_refuse(given->line, "--%s needs a value", option->name);
+    if (strchr(option->value, '|') && !text_is_one_of(given->value, option->value))
+        return command_refuse(given->line, "--%s takes %s, not '%s'", option->name, option->value,
+                              given->value);
+    return KEEP_GOING;
 }
 
-static int print_help(const struct asking *asking)
+/* An option that is given twice keeps its last value. */
+int question_take_parameter(const struct given_option *given)
 {
-    printf("Usage: siteprof %s [OPTION...]\n\n%s\n"
-           "It covers your own jobs, your accounts', or for staff everyone's.\n\n",
-           asking->command->name, asking->command->about);
-    for (size_t i = 0; i < asking->count; i++)
-        print_option(asking->options[(SHARED_OPTIONS + i) % asking->count]);
-    printf("\nExamples:\n%s", asking->command->examples);
-    return cli_finish_output();
+    struct question_request *request = given->into;
+    struct sent_parameter parameter = {.value = given->value};
+    struct sent_parameter *place = request->parameters;
+
+    for (size_t i = 0; given->option->name[i] && i < sizeof parameter.name - 1; i++)
+        parameter.name[i] = (char)(given->option->name[i] == '-' ? '_' : given->option->name[i]);
+    while (place->value && strcmp(place->name, parameter.name) != 0)
+        place++;
+    *place = parameter;
+    return check_value(given);
 }
 
-/* This and the next two return KEEP_GOING or an exit status. */
-static int take_value(struct asking *asking, size_t index, const char *value)
+int question_take_check(const struct given_option *given)
 {
-    const struct question_option *option = asking->options[index];
-    const char *command = asking->command->name;
+    struct question_request *request = given->into;
+
+    request->check = true;
+    return KEEP_GOING;
+}
+
+static int take_cluster(const struct given_option *given)
+{
+    struct question_request *request = given->into;
+
+    request->cluster = strcmp(given->value, "all") == 0 ? "" : given->value;
+    return check_value(given);
+}
+
+static int take_date(const struct given_option *given)
+{
+    int status = check_value(given);
+
+    if (status == KEEP_GOING && !date_parse(given->value, time(NULL), given->into))
+        return command_refuse(given->line, "--%s takes " DATE_FORMS ", not '%s'",
+                              given->option->name, given->value);
+    return status;
+}
+
+static int take_limit(const struct given_option *given)
+{
+    int status = question_take_parameter(given);
     uint64_t limit;
 
-    asking->values[index] = option->value ? value : "yes";
-    if (!option->value)
-        return KEEP_GOING;
-    if (!*value)
-        return cli_refuse(command, "--%s needs a value", option->name);
-    if (strchr(option->value, '|') && !text_is_one_of(value, option->value))
-        return cli_refuse(command, "--%s takes %s, not '%s'", option->name, option->value, value);
-    if (index == OPTION_LIMIT && (!text_to_number(value, API_MAX_ROWS, &limit) || limit == 0))
-        return cli_refuse(command, "--limit takes a number from 1 to %d, not '%s'", API_MAX_ROWS,
-                          value);
-    if (index <= OPTION_UNTIL) {
-        if (!date_parse(value, time(NULL), &asking->dates[index]))
-            return cli_refuse(command, "--%s takes " DATE_FORMS ", not '%s'", option->name, value);
-        asking->values[index] = asking->dates[index].text;
-    }
+    if (status == KEEP_GOING && (!text_to_number(given->value, API_MAX_ROWS, &limit) || limit == 0))
+        return command_refuse(given->line, "--limit takes a number from 1 to %d, not '%s'",
+                              API_MAX_ROWS, given->value);
+    return status;
+}
+
+static const struct command_option shared_options[] = {
+    {"since", "DATE", "from this day on: 2026-03-01, today, now-7days, 30d", .take = take_date,
+     .field = offsetof(struct question_request, since)},
+    {"until", "DATE", "up to and including this day; days are UTC", .take = take_date,
+     .field = offsetof(struct question_request, until)},
+    {"cluster", "NAME", "this cluster instead of the config's, or all", .take = take_cluster},
+    QUESTION_PARAMETER("partition", "NAME", "only this partition's jobs"),
+    QUESTION_PARAMETER("account", "NAME", "only this account's jobs"),
+    QUESTION_PARAMETER("user", "NAME", "only this user's jobs, by name or uid"),
+    QUESTION_PARAMETER("program", "NAME", "only this program's runs"),
+    {"limit", "N", "at most so many: 20 unless given, up to 1000", .take = take_limit},
+    {"json", NULL, "print every field as JSON", OPTION_INTO(struct question_request, json)},
+    {"csv", NULL, "print every field as CSV", OPTION_INTO(struct question_request, csv)},
+    {0},
+};
+
+static int parse_arguments(struct command_line *line, struct question_request *request)
+{
+    int status = command_parse_options_alone(line, request);
+    const char *since = request->since.text;
+    const char *until = request->until.text;
+
+    if (status != KEEP_GOING)
+        return status;
+    if (request->json && request->csv)
+        return command_refuse(line, "choose one of --json and --csv");
+    if (*since && *until && strcmp(since, until) > 0)
+        return command_refuse(line, "--since (%s) is after --until (%s)", since, until);
     return KEEP_GOING;
 }
 
-static int check_together(const struct asking *asking)
+static int add_parameters(struct api *api, const struct question_request *request,
+                          struct error *err)
 {
-    const char *since = asking->values[OPTION_SINCE];
-    const char *until = asking->values[OPTION_UNTIL];
-
-    if (asking->values[OPTION_JSON] && asking->values[OPTION_CSV])
-        return cli_refuse(asking->command->name, "choose one of --json and --csv");
-    if (since && until && strcmp(since, until) > 0)
-        return cli_refuse(asking->command->name, "--since (%s) is after --until (%s)", since,
-                          until);
-    return KEEP_GOING;
-}
-
-static int parse_arguments(struct asking *asking, int argc, char **argv)
-{
-    struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    int status = KEEP_GOING;
-    int found;
-
-    for (size_t i = 0; i < asking->count; i++)
-        options[i + 1] = (struct option){
-            .name = asking->options[i]->name,
-            .has_arg = asking->options[i]->value ? required_argument : no_argument,
-            .val = FIRST_OPTION + (int)i,
-        };
-    while (status == KEEP_GOING && (found = getopt_long(argc, argv, ":h", options, NULL)) != -1) {
-        if (found >= FIRST_OPTION)
-            status = take_value(asking, (size_t)(found - FIRST_OPTION), optarg);
-        else
-            status = found == 'h' ? print_help(asking) : cli_refuse_option(found, argv);
+    if (api_add_parameter(api, "since", request->since.text, err) < 0
+        || api_add_parameter(api, "until", request->until.text, err) < 0)
+        return -1;
+    for (const struct sent_parameter *sent = request->parameters; sent->value; sent++) {
+        if (api_add_parameter(api, sent->name, sent->value, err) < 0)
+            return -1;
     }
-    if (status == KEEP_GOING && optind < argc)
-        return cli_refuse(asking->command->name, "unexpected argument '%s'", argv[optind]);
-    return status == KEEP_GOING ? check_together(asking) : status;
+    return 0;
 }
 
-static json_t *fetch_answer(const struct asking *asking, struct error *err)
+static json_t *fetch_answer(const char *name, const struct question_request *request,
+                            struct error *err)
 {
-    const char *cluster = asking->values[OPTION_CLUSTER];
-    struct phrase path = phrase("/api/v1/questions/%s", asking->command->name);
+    struct phrase path = phrase("/api/v1/questions/%s", name);
     json_t *answer = NULL;
     struct api api;
-    int result =
-        api_open_about(&api, path.text, cluster && strcmp(cluster, "all") == 0 ? "" : cluster, err);
 
-    for (size_t i = 0; result == 0 && i < asking->count; i++)
-        if (asking->options[i]->parameter)
-            result = api_add_parameter(&api, asking->options[i]->parameter, asking->values[i], err);
-    if (result == 0)
+    if (api_open_about(&api, path.text, request->cluster, err) == 0
+        && add_parameters(&api, request, err) == 0)
         answer = api_get(&api, "rows", deadline_in(API_PATIENCE_MS), err);
     api_close(&api);
     return answer;
@@ -183,41 +184,54 @@ static void print_table(const struct question_command *command, const json_t *an
         puts("There are more rows: raise --limit, or narrow the filters.");
 }
 
-static int print_answer(const struct asking *asking, const json_t *answer)
+static int print_answer(const struct question_command *question,
+                        const struct question_request *request, const json_t *answer)
 {
-    const struct question_command *command = asking->command;
+    bool has_rows = json_array_size(json_object_get(answer, "rows")) > 0;
     int status;
 
-    if (asking->values[OPTION_JSON])
+    if (request->json)
         api_print_json(answer);
-    else if (asking->values[OPTION_CSV])
+    else if (request->csv)
         print_csv(answer);
     else
-        print_table(command, answer);
+        print_table(question, answer);
     status = cli_finish_output();
-    if (status == EXIT_SUCCESS && command->judge)
-        return command->judge(answer, asking->values + SHARED_OPTIONS);
+    return status == EXIT_SUCCESS && request->check && has_rows ? EXIT_ROWS_FOUND : status;
+}
+
+static int ask(struct command_line *line)
+{
+    const struct question_command *question =
+        ((const struct question_row *)line->command)->question;
+    struct question_request request = {0};
+    int status = parse_arguments(line, &request);
+    struct error err;
+    json_t *answer;
+
+    if (status != KEEP_GOING)
+        return status;
+    answer = fetch_answer(question->name, &request, &err);
+    if (!answer)
+        return cli_fail("%s", err.text);
+    status = print_answer(question, &request, answer);
+    json_decref(answer);
     return status;
 }
 
-int question_run(const struct question_command *command, int argc, char **argv)
+void question_row_init(struct question_row *row, const struct question_command *question)
 {
-    struct asking asking = {.command = command};
-    struct error err;
-    json_t *answer;
-    int status;
-
-    for (size_t i = 0; i < SHARED_OPTIONS; i++)
-        asking.options[asking.count++] = &shared_options[i];
-    for (size_t i = 0; i < QUESTION_MAX_OPTIONS && command->options[i].name; i++)
-        asking.options[asking.count++] = &command->options[i];
-    status = parse_arguments(&asking, argc, argv);
-    if (status != KEEP_GOING)
-        return status;
-    answer = fetch_answer(&asking, &err);
-    if (!answer)
-        return cli_fail("%s", err.text);
-    status = print_answer(&asking, answer);
-    json_decref(answer);
-    return status;
+    snprintf(row->about, sizeof row->about,
+             "%s\nIt covers your own jobs, your accounts', or for staff everyone's.",
+             question->about);
+    row->question = question;
+    row->command = (struct command){
+        .name = question->name,
+        .summary = question->summary,
+        .usage = "[OPTION...]",
+        .about = row->about,
+        .examples = question->examples,
+        .groups = {{.options = question->options}, {.options = shared_options}},
+        .run = ask,
+    };
 }

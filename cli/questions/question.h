@@ -4,31 +4,42 @@
 #define SITEPROF_CLI_QUESTIONS_QUESTION_H
 
 #include "cli/table.h"
+#include "common/command/parse.h"
 
 #define QUESTION_MAX_OPTIONS 6
 
-struct question_option {
-    const char *name;
-    const char *value;     /* for the help: "NAME", or the choices as "run|program|user"; NULL for
-                              a flag, which is sent as "yes" */
-    const char *help;      /* one line */
-    const char *parameter; /* its name in the API; NULL for an option that is not sent */
-};
+/* An option that is sent as the parameter of its name, with '_' for '-'. */
+#define QUESTION_PARAMETER(name, value, help)                                                      \
+    {                                                                                              \
+        name, value, help, .take = question_take_parameter                                         \
+    }
+
+/* An option that has it exit with 3 if the answer has rows. */
+#define QUESTION_CHECK(name, help)                                                                 \
+    {                                                                                              \
+        name, NULL, help, .take = question_take_check                                              \
+    }
 
 struct question_command {
     const char *name; /* of the subcommand, and of the question */
+    const char *summary;
     const char *about;
     const char *examples;
     const char *if_empty; /* said instead of a table without rows, when there are jobs */
-    struct question_option options[QUESTION_MAX_OPTIONS];
+    struct command_option options[QUESTION_MAX_OPTIONS + 1];
     struct column columns[TABLE_MAX_COLUMNS + 1];
-
-    /* If set, it gives the exit status once the answer is printed. `values` are those of `options`,
-     * each NULL if not given. */
-    int (*judge)(const json_t *answer, const char *const values[]);
 };
 
-/* Gets the arguments from the subcommand's name on, and returns the exit status. */
-int question_run(const struct question_command *command, int argc, char **argv);
+/* A question as a row of the table of commands. */
+struct question_row {
+    struct command command;
+    const struct question_command *question;
+    char about[1024];
+};
+
+void question_row_init(struct question_row *row, const struct question_command *question);
+
+int question_take_parameter(const struct given_option *given);
+int question_take_check(const struct given_option *given);
 
 #endif

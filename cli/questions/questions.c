@@ -1,7 +1,8 @@
 /* The subcommands that ask the questions of docs/questions.md. */
 #include "analysis/report/reading.h"
-#include "cli/cli.h"
+#include "cli/commands.h"
 #include "cli/questions/question.h"
+#include "cli/questions/regressions.h"
 #include "common/site/api_terms.h"
 
 #define BUILD_ID_SHOWN 8
@@ -21,7 +22,7 @@ static struct phrase build_of(const json_t *row)
 }
 
 /* clang-format off */
-#define BY_PERIOD {"by", API_PERIODS, "a row for each of these; weeks unless given", "by"}
+#define BY_PERIOD QUESTION_PARAMETER("by", API_PERIODS, "a row for each of these; weeks unless given")
 #define CORE_HOURS {"Core-h", "core_hours", .kind = CELL_AMOUNT}
 #define SHARE {"Share", "share_pct", .kind = CELL_PERCENT}
 #define JOBS {"Jobs", "jobs", .kind = CELL_COUNT}
@@ -36,9 +37,10 @@ static struct phrase build_of(const json_t *row)
 static const struct question_command questions[] = {
     {
         .name = "overview",
+        .summary = "show where core-hours went over time, and were lost",
         .about = "Shows where the core-hours went over time, and where they were lost.",
-        .examples = "  siteprof overview\n"
-                    "  siteprof overview --by month --account ocean\n",
+        .examples = "siteprof overview\n"
+                    "siteprof overview --by month --account ocean",
         .options = {BY_PERIOD},
         .columns = {{"From", "period", .kind = CELL_LABEL},
                     JOBS,
@@ -52,9 +54,10 @@ static const struct question_command questions[] = {
     },
     {
         .name = "programs",
+        .summary = "list the programs that use the machine",
         .about = "Lists the programs that use the machine, by core-hours.",
-        .examples = "  siteprof programs --since 30d\n"
-                    "  siteprof programs --partition gpu --csv\n",
+        .examples = "siteprof programs --since 30d\n"
+                    "siteprof programs --partition gpu --csv",
         .columns = {PROGRAM,
                     CORE_HOURS,
                     SHARE,
@@ -67,12 +70,13 @@ static const struct question_command questions[] = {
     },
     {
         .name = "hotspots",
+        .summary = "list the hottest functions across jobs",
         .about = "Lists the functions with the most CPU time. Trend is how many points a\n"
                  "function's share has moved, from the earlier half of the time to the later.",
-        .examples = "  siteprof hotspots --since now-7days\n"
-                    "  siteprof hotspots --program lmp --json\n",
-        .options = {{"library", "NAME", "only functions in this file, as libfftw3.so.3",
-                     "library"}},
+        .examples = "siteprof hotspots --since now-7days\n"
+                    "siteprof hotspots --program lmp --json",
+        .options = {QUESTION_PARAMETER("library", "NAME",
+                                       "only functions in this file, as libfftw3.so.3")},
         .columns = {{"Function", "function", .kind = CELL_FUNCTION},
                     {"Library", "library", .kind = CELL_TEXT},
                     CORE_HOURS,
@@ -84,10 +88,11 @@ static const struct question_command questions[] = {
     },
     {
         .name = "libraries",
+        .summary = "list the library builds in use",
         .about = "Lists builds of libraries and programs, by the CPU time in their own code.",
-        .examples = "  siteprof libraries --since 2026-03-01\n"
-                    "  siteprof libraries --library libblas.so.3\n",
-        .options = {{"library", "NAME", "only the builds of this file", "library"}},
+        .examples = "siteprof libraries --since 2026-03-01\n"
+                    "siteprof libraries --library libblas.so.3",
+        .options = {QUESTION_PARAMETER("library", "NAME", "only the builds of this file")},
         .columns = {{"Path", "path", .kind = CELL_PATH},
                     BUILD,
                     CORE_HOURS,
@@ -98,17 +103,18 @@ static const struct question_command questions[] = {
     },
     {
         .name = "usage",
+        .summary = "list who is behind a function or library",
         .about = "Lists the programs, users or jobs behind one function or library.",
-        .examples = "  siteprof usage --function dgemm_ --by user\n"
-                    "  siteprof usage --library libblas.so.3 --since 30d\n",
+        .examples = "siteprof usage --function dgemm_ --by user\n"
+                    "siteprof usage --library libblas.so.3 --since 30d",
         .if_empty = "None of these jobs spent time there. Names are as `siteprof hotspots` and\n"
                     "`siteprof libraries --json` give them.",
-        .options = {{"function", "NAME", "this function", "function"},
-                    {"library", "NAME", "this file; with --function, the one that has it",
-                     "library"},
-                    {"build-id", "ID", "only this build of the library", "build_id"},
-                    {"by", "program|user|job", "a row for each of these; programs unless given",
-                     "by"}},
+        .options = {QUESTION_PARAMETER("function", "NAME", "this function"),
+                    QUESTION_PARAMETER("library", "NAME",
+                                       "this file; with --function, the one that has it"),
+                    QUESTION_PARAMETER("build-id", "ID", "only this build of the library"),
+                    QUESTION_PARAMETER("by", "program|user|job",
+                                       "a row for each of these; programs unless given")},
         .columns = {{"Day", "day", CELL_LABEL, .optional = true},
                     USER,
                     PROGRAM,
@@ -120,11 +126,13 @@ static const struct question_command questions[] = {
     },
     {
         .name = "imbalance",
+        .summary = "show where imbalance costs most",
         .about = "Shows where ranks that wait for a slower one cost the most core-hours.",
-        .examples = "  siteprof imbalance --since 7d\n"
-                    "  siteprof imbalance --by user\n",
+        .examples = "siteprof imbalance --since 7d\n"
+                    "siteprof imbalance --by user",
         .if_empty = "No run was imbalanced beyond the noise of sampling.",
-        .options = {{"by", "run|program|user", "a row for each of these; runs unless given", "by"}},
+        .options = {QUESTION_PARAMETER("by", "run|program|user",
+                                       "a row for each of these; runs unless given")},
         .columns = {USER,
                     PROGRAM,
                     {"Lost core-h", "lost_core_hours", .kind = CELL_AMOUNT},
@@ -136,9 +144,10 @@ static const struct question_command questions[] = {
     },
     {
         .name = "mpi",
+        .summary = "list the MPI calls that dominate",
         .about = "Lists the MPI calls that take the most time, with their callers.",
-        .examples = "  siteprof mpi --since 30d\n"
-                    "  siteprof mpi --program pw.x\n",
+        .examples = "siteprof mpi --since 30d\n"
+                    "siteprof mpi --program pw.x",
         .if_empty = "None of these jobs spent time in MPI.",
         .columns = {PROGRAM,
                     {"Call", "call", .kind = CELL_TEXT},
@@ -150,11 +159,12 @@ static const struct question_command questions[] = {
     },
     {
         .name = "advice",
+        .summary = "list who would gain most from help",
         .about = "Lists who would gain most from help, by the findings in their reports.",
-        .examples = "  siteprof advice --since 30d\n"
-                    "  siteprof advice --finding reference-blas\n",
+        .examples = "siteprof advice --since 30d\n"
+                    "siteprof advice --finding reference-blas",
         .if_empty = "The reports of these jobs have no such findings.",
-        .options = {{"finding", "ID", "only this finding, as idle-cores", "finding"}},
+        .options = {QUESTION_PARAMETER("finding", "ID", "only this finding, as idle-cores")},
         .columns = {USER,
                     PROGRAM,
                     {"Finding", "finding", .kind = CELL_LABEL},
@@ -165,11 +175,12 @@ static const struct question_command questions[] = {
     },
     {
         .name = "nodes",
+        .summary = "find nodes that are slower than their peers",
         .about = "Holds each node's compute time against its peers' in the same runs. A node is\n"
                  "slow if it lags whichever ranks it holds, unclear if it lags only with some,\n"
                  "and unknown with fewer than 5 comparisons.",
-        .examples = "  siteprof nodes\n"
-                    "  siteprof nodes --since 2w --partition long\n",
+        .examples = "siteprof nodes\n"
+                    "siteprof nodes --since 2w --partition long",
         .if_empty = "None of these jobs ran MPI on several nodes for long enough to compare them.",
         .columns = {{"Node", "node", .kind = CELL_TEXT},
                     {"Verdict", "verdict", .kind = CELL_LABEL},
@@ -183,10 +194,11 @@ static const struct question_command questions[] = {
     },
     {
         .name = "scaling",
+        .summary = "show where a program stops scaling",
         .about = "Shows where a program stops scaling: the time of each workload that ran at\n"
                  "several rank counts, and its efficiency against the fewest.",
-        .examples = "  siteprof scaling\n"
-                    "  siteprof scaling --program lmp --limit 1\n",
+        .examples = "siteprof scaling\n"
+                    "siteprof scaling --program lmp --limit 1",
         .if_empty = "No workload ended normally at two or more rank counts.",
         .columns = {PROGRAM,
                     {"Workload", "workload", .kind = CELL_TEXT},
@@ -200,10 +212,11 @@ static const struct question_command questions[] = {
     },
     {
         .name = "quality",
+        .summary = "show how far the data can be trusted",
         .about = "Shows how far the data can be trusted: ranks that never reported, samples that\n"
                  "were dropped, time in functions without a name, and what profiling cost.",
-        .examples = "  siteprof quality\n"
-                    "  siteprof quality --by day --since 2w\n",
+        .examples = "siteprof quality\n"
+                    "siteprof quality --by day --since 2w",
         .options = {BY_PERIOD},
         .columns = {{"From", "period", .kind = CELL_LABEL},
                     JOBS,
@@ -215,10 +228,23 @@ static const struct question_command questions[] = {
     },
 };
 
-int command_question(int argc, char **argv)
+#define QUESTION_COUNT (sizeof questions / sizeof *questions)
+
+static const struct question_command *question_at(size_t index)
 {
-    for (size_t i = 0; i < sizeof questions / sizeof *questions; i++)
-        if (strcmp(argv[0], questions[i].name) == 0)
-            return question_run(&questions[i], argc, argv);
-    return cli_refuse("", "unknown command '%s'", argv[0]);
+    static const struct question_command *const others[] = {&regressions_question,
+                                                            &site_events_question, NULL};
+
+    return index < QUESTION_COUNT ? &questions[index] : others[index - QUESTION_COUNT];
+}
+
+const struct command *question_command_at(size_t index)
+{
+    static struct question_row rows[QUESTION_COUNT + 2];
+
+    if (!question_at(index))
+        return NULL;
+    if (!rows[index].question)
+        question_row_init(&rows[index], question_at(index));
+    return &rows[index].command;
 }

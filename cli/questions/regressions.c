@@ -1,19 +1,12 @@
-/* `siteprof regressions` and `siteprof site-events`. */
-#include <stdlib.h>
+#include "cli/questions/regressions.h"
+
 #include <time.h>
 
 #include "analysis/report/reading.h"
-#include "cli/cli.h"
-#include "cli/questions/question.h"
 #include "common/base/limits.h"
 #include "common/site/api_terms.h"
 
-#define EXIT_REGRESSIONS 3
 #define NAMES_SHOWN 3
-
-enum {
-    OPTION_CHECK,
-};
 
 static struct phrase day_of(const json_t *row)
 {
@@ -85,28 +78,22 @@ static struct phrase jobs_to_compare(const json_t *row)
     return jobs;
 }
 
-static int judge(const json_t *answer, const char *const values[])
-{
-    bool found = json_array_size(json_object_get(answer, "rows")) > 0;
-
-    return values[OPTION_CHECK] && found ? EXIT_REGRESSIONS : EXIT_SUCCESS;
-}
-
-static const struct question_command regressions = {
+const struct question_command regressions_question = {
     .name = "regressions",
+    .summary = "list what has got slower, when and why",
     .about =
         "Lists what has got slower and stayed so, among runs of one program and workload:\n"
         "since when, by how much (with a 95% interval), in which function, what changed then,\n"
         "and the extra core-hours. The dates select by when it began.",
-    .examples = "  siteprof regressions\n"
-                "  siteprof regressions --state all --program lmp\n"
-                "  siteprof regressions --check --since 7d >found || mail -s slower ada <found\n",
+    .examples = "siteprof regressions\n"
+                "siteprof regressions --state all --program lmp\n"
+                "siteprof regressions --check --since 7d >found || mail -s slower ada <found",
     .if_empty = "No such change was found.",
     .options =
         {
-            [OPTION_CHECK] = {"check", NULL, "exit with 3 if any is listed", NULL},
-            {"state", API_REGRESSION_STATES, "which to list; open unless given", "state"},
-            {"series", "SERIES", "only those of this series", "series"},
+            QUESTION_CHECK("check", "exit with 3 if any is listed"),
+            QUESTION_PARAMETER("state", API_REGRESSION_STATES, "which to list; open unless given"),
+            QUESTION_PARAMETER("series", "SERIES", "only those of this series"),
         },
     .columns =
         {
@@ -120,18 +107,18 @@ static const struct question_command regressions = {
             {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
             {"Compare", "job_after", .kind = CELL_LABEL, .format = jobs_to_compare},
         },
-    .judge = judge,
 };
 
-static const struct question_command site_events = {
+const struct question_command site_events_question = {
     .name = "site-events",
+    .summary = "list the causes that slowed several workloads",
     .about = "Lists each cause that made several series slower, once: a build of a library or a\n"
              "program, a kernel, a module, or a date on which they slowed for no known reason.",
-    .examples = "  siteprof site-events\n"
-                "  siteprof site-events --state all --since 90d\n",
+    .examples = "siteprof site-events\n"
+                "siteprof site-events --state all --since 90d",
     .if_empty = "No cause has hit several series.",
-    .options = {{"state", API_REGRESSION_STATES, "of which regressions; open unless given",
-                 "state"}},
+    .options = {QUESTION_PARAMETER("state", API_REGRESSION_STATES,
+                                   "of which regressions; open unless given")},
     .columns =
         {
             {"Since", "since", .kind = CELL_LABEL, .format = day_of},
@@ -144,13 +131,3 @@ static const struct question_command site_events = {
             {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
         },
 };
-
-int command_regressions(int argc, char **argv)
-{
-    return question_run(&regressions, argc, argv);
-}
-
-int command_site_events(int argc, char **argv)
-{
-    return question_run(&site_events, argc, argv);
-}

@@ -1,7 +1,6 @@
 /* `siteprof run`: profiles a command tree with no Slurm and no server. */
 #include <errno.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "analysis/report/report.h"
 #include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/job/local.h"
 #include "cli/run/supervisor.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
@@ -25,20 +27,7 @@
 #define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128
 
-static const char help[] =
-    "Usage: siteprof run [--profile=MODE] [--rate HZ] -o DIR -- COMMAND...\n\n"
-    "Profiles a command and all that it starts. The command keeps its output and its exit status\n"
-    "(128+N for signal N). The report goes to stderr.\n\n"
-    "  -o, --output DIR    where to keep the profile; an earlier one there is replaced\n"
-    "      --profile=MODE  " MODE_CHOICES " (default: lite)\n"
-    "      --rate HZ       samples a second of each thread's CPU time (default: 100); the "
-    "kernel's\n"
-    "                      tick, often 250 Hz, is the most that it gives\n\n"
-    "Examples:\n"
-    "  siteprof run -o prof -- mpirun -n 4 ./solver input.dat\n"
-    "  siteprof report prof --json\n";
-
-struct run {
+struct local_run {
     const char *output;
     enum mode mode;
     uint64_t rate_hz; /* 0 for the site's */
@@ -47,36 +36,52 @@ struct run {
     char sampler[PATH_MAX];
     char folder[PATH_MAX];
     struct injection injection;
-    struct keeper_plan plan;
+    struct supervisor_plan plan;
 };
 
-static int parse_options(struct run *run, int argc, char **argv)
+static int take_mode(const struct given_option *given)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'},   {"profile", required_argument, NULL, 'p'},
-        {"siteprof", required_argument, NULL, 'p'}, {"rate", required_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},           {NULL, 0, NULL, 0},
-    };
-    int option;
+    struct local_run *run = given->into;
 
-    while ((option = getopt_long(argc, argv, "+:o:h", options, NULL)) != -1) {
-        if (option == 'h')
-            return cli_print_help(help);
-        if (option == '?' || option == ':' || !optarg)
-            return cli_refuse_option(option, argv);
-        if (option == 'o')
-            run->output = optarg;
-        if (option == 'p' && !(run->mode = mode_parse(optarg, strlen(optarg))))
-            return cli_refuse("run", "unknown mode '%s': use " MODE_CHOICES, optarg);
-        if (option == 'r'
-            && (!text_to_number(optarg, LIMIT_RATE_HZ, &run->rate_hz) || !run->rate_hz))
-            return cli_refuse("run", "--rate takes a whole number from 1 to %d, not '%s'",
-                              LIMIT_RATE_HZ, optarg);
-    }
-    run->command = argv + optind;
+    run->mode = mode_parse(given->value, strlen(given->value));
+    if (run->mode == MODE_INVALID)
+        return command_refuse(given->line, "unknown mode '%s': use " MODE_CHOICES, given->value);
+    return KEEP_GOING;
+}
+
+static int take_rate(const struct given_option *given)
+{
+    struct local_run *run = given->into;
+
+    if (!text_to_number(given->value, LIMIT_RATE_HZ, &run->rate_hz) || run->rate_hz == 0)
+        return command_refuse(given->line, "--rate takes a whole number from 1 to %d, not '%s'",
+                              LIMIT_RATE_HZ, given->value);
+    return KEEP_GOING;
+}
+
+static const struct command_option options[] = {
+    {"output", "DIR", "where to keep the profile; an earlier one there is replaced",
+     OPTION_INTO(struct local_run, output), .letter = 'o'},
+    {"profile", "MODE", MODE_CHOICES " (default: lite)", .take = take_mode},
+    {"siteprof", "MODE", NULL, .take = take_mode},
+    {"rate", "HZ",
+     "samples a second of each thread's CPU time (default: 100); the kernel's tick, often "
+     "250 Hz, is the most that it gives",
+     .take = take_rate},
+    {0},
+};
+
+/* Returns KEEP_GOING or an exit status. */
+static int parse_arguments(struct command_line *line, struct local_run *run)
+{
+    int status = command_parse(line, run);
+
+    run->command = line->operands;
+    if (status != KEEP_GOING)
+        return status;
     if (!run->output[0])
-        return cli_refuse("run", "name a folder for the profile with -o DIR");
-    return optind < argc ? KEEP_GOING : cli_refuse("run", "name the command to profile");
+        return command_refuse(line, "name a folder for the profile with -o DIR");
+    return run->command[0] ? KEEP_GOING : command_refuse(line, "name the command to profile");
 }
 
 static int open_output(const char *output, struct error *err)
@@ -104,7 +109,7 @@ static int make_step_folder(char folder[PATH_MAX], struct error *err)
     return -1;
 }
 
-static int prepare(struct run *run, const struct config *config, struct error *err)
+static int prepare(struct local_run *run, const struct config *config, struct error *err)
 {
     char collector[PATH_MAX];
 
@@ -170,7 +175,7 @@ static int await_command(pid_t pid, const sigset_t *signals)
     return end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : W_EXITCODE(0, end.si_status);
 }
 
-static int run_command(struct run *run, int *wait_status)
+static int start_and_await(struct local_run *run, int *wait_status)
 {
     static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
@@ -198,26 +203,38 @@ static int run_command(struct run *run, int *wait_status)
     return 0;
 }
 
-static int profile_command(struct run *run)
+static int print_report(const char *folder, struct error *err)
+{
+    json_t *report = local_report_of_folder(folder, NULL, err);
+
+    if (!report)
+        return -1;
+    report_print(report, NULL, stderr);
+    json_decref(report);
+    return 0;
+}
+
+static int profile_command(struct local_run *run)
 {
     int wait_status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
-    struct keeper keeper;
+    struct supervisor supervisor;
     struct error err;
 
-    if (keeper_start(&keeper, &run->plan, &err) < 0) {
+    if (supervisor_start(&supervisor, &run->plan, &err) < 0) {
         step_folder_remove(run->folder);
         cli_fail("not profiling: %s", err.text);
         return become_command(run->command);
     }
-    if (run_command(run, &wait_status) < 0)
+    if (start_and_await(run, &wait_status) < 0)
         cli_fail("cannot run %s (%s)", run->command[0], strerror(errno));
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* If the keeper was killed, a second one finishes from the collector's state. */
-    if ((keeper_finish(&keeper, wait_status, &err) < 0
-         && (!step_folder_is_whole(run->folder) || keeper_start(&keeper, &run->plan, &err) < 0
-             || keeper_finish(&keeper, wait_status, &err) < 0))
-        || report_print_folder(run->output, stderr, &err) < 0)
+    /* If the supervisor was killed, a second one finishes from the collector's state. */
+    if ((supervisor_finish(&supervisor, wait_status, &err) < 0
+         && (!step_folder_is_whole(run->folder)
+             || supervisor_start(&supervisor, &run->plan, &err) < 0
+             || supervisor_finish(&supervisor, wait_status, &err) < 0))
+        || print_report(run->output, &err) < 0)
         cli_fail("no report: %s", err.text);
     waitpid(run->pid, NULL, WNOHANG);
     return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
@@ -234,10 +251,10 @@ static bool command_exists(const char *name)
     return path && access(path, X_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-int command_run(int argc, char **argv)
+static int run_profiled(struct command_line *line)
 {
-    struct run run = {.output = "", .mode = MODE_LITE, .command = argv};
-    int status = parse_options(&run, argc, argv);
+    struct local_run run = {.output = "", .mode = MODE_LITE};
+    int status = parse_arguments(line, &run);
     struct config *config;
     struct error err;
 
@@ -258,3 +275,17 @@ int command_run(int argc, char **argv)
     config_destroy(config);
     return status;
 }
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "profile a command here, with no Slurm and no server",
+    .usage = "[--profile=MODE] [--rate HZ] -o DIR -- COMMAND...",
+    .about = "Profiles a command and all that it starts. The command keeps its output and its exit "
+             "status\n"
+             "(128+N for signal N). The report goes to stderr.",
+    .examples = "siteprof run -o prof -- mpirun -n 4 ./solver input.dat\n"
+                "siteprof report prof --json",
+    .groups = {{.options = options}},
+    .ends_in_command = true,
+    .run = run_profiled,
+};

@@ -17,7 +17,7 @@
 
 #define FETCH_MS_MAX 60000
 
-static int save(struct keeper_plan *plan, Upload *upload, struct error *err)
+static int save(struct supervisor_plan *plan, Upload *upload, struct error *err)
 {
     struct buffer profile = {0};
     struct buffer encoded = {0};
@@ -35,7 +35,7 @@ static int save(struct keeper_plan *plan, Upload *upload, struct error *err)
     return result;
 }
 
-static int keep(struct keeper_plan *plan, int socket, struct error *err)
+static int supervise(struct supervisor_plan *plan, int socket, struct error *err)
 {
     const struct passwd *user = getpwuid(getuid());
     int wait_status = W_EXITCODE(0, SIGKILL);
@@ -58,7 +58,7 @@ static int keep(struct keeper_plan *plan, int socket, struct error *err)
     return save(plan, &upload, err);
 }
 
-static void run_keeper(struct keeper_plan *plan, int socket)
+static void run_supervisor(struct supervisor_plan *plan, int socket)
 {
     int null_fd = open("/dev/null", O_RDWR | O_CLOEXEC);
     struct error err = {""};
@@ -71,45 +71,45 @@ static void run_keeper(struct keeper_plan *plan, int socket)
         if (fd != socket && fd != plan->output_fd)
             dup2(null_fd, fd);
     }
-    if (keep(plan, socket, &err) == 0)
+    if (supervise(plan, socket, &err) == 0)
         err.text[0] = '\0';
     collector_link_close(&plan->link);
     step_folder_remove(plan->link.folder);
     send(socket, &err, sizeof err, MSG_NOSIGNAL);
 }
 
-int keeper_start(struct keeper *keeper, struct keeper_plan *plan, struct error *err)
+int supervisor_start(struct supervisor *supervisor, struct supervisor_plan *plan, struct error *err)
 {
     int ends[2];
 
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_set(err, "cannot start the collector (%s)", strerror(errno));
-    keeper->pid = fork();
-    if (keeper->pid == 0) {
+    supervisor->pid = fork();
+    if (supervisor->pid == 0) {
         close(ends[0]);
-        run_keeper(plan, ends[1]);
+        run_supervisor(plan, ends[1]);
         _exit(0);
     }
     close(ends[1]);
-    keeper->socket = ends[0];
-    if (keeper->pid < 0) {
+    supervisor->socket = ends[0];
+    if (supervisor->pid < 0) {
         close(ends[0]);
         return error_set(err, "cannot start the collector (%s)", strerror(errno));
     }
     return 0;
 }
 
-int keeper_finish(struct keeper *keeper, int wait_status, struct error *err)
+int supervisor_finish(struct supervisor *supervisor, int wait_status, struct error *err)
 {
     bool answered;
 
-    kill(keeper->pid, SIGCONT);
-    send(keeper->socket, &wait_status, sizeof wait_status, MSG_NOSIGNAL);
+    kill(supervisor->pid, SIGCONT);
+    send(supervisor->socket, &wait_status, sizeof wait_status, MSG_NOSIGNAL);
     progress_show("finishing the profile");
-    answered = TEMP_FAILURE_RETRY(recv(keeper->socket, err, sizeof *err, 0)) == sizeof *err;
+    answered = TEMP_FAILURE_RETRY(recv(supervisor->socket, err, sizeof *err, 0)) == sizeof *err;
     progress_hide();
-    close(keeper->socket);
-    waitpid(keeper->pid, NULL, 0);
+    close(supervisor->socket);
+    waitpid(supervisor->pid, NULL, 0);
     if (!answered)
         return error_set(err, "the collector was killed");
     return err->text[0] ? -1 : 0;

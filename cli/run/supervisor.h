@@ -7,7 +7,7 @@
 #include "common/inject/mode.h"
 #include "common/site/collector_link.h"
 
-struct keeper_plan {
+struct supervisor_plan {
     struct collector_link link;
     enum mode mode;
     const char *output;
@@ -16,14 +16,15 @@ struct keeper_plan {
     uint64_t start_us;
 };
 
-struct keeper {
+struct supervisor {
     pid_t pid;
     int socket;
 };
 
-int keeper_start(struct keeper *keeper, struct keeper_plan *plan, struct error *err);
+int supervisor_start(struct supervisor *supervisor, struct supervisor_plan *plan,
+                     struct error *err);
 
 /* Has it write the final profile and remove the step's folder. */
-int keeper_finish(struct keeper *keeper, int wait_status, struct error *err);
+int supervisor_finish(struct supervisor *supervisor, int wait_status, struct error *err);
 
 #endif

@@ -92,6 +92,14 @@ static bool is_chosen(const struct checkup *checkup, const char *name)
     return !checkup->chosen[0];
 }
 
+struct command_word checkup_word_at(const struct check *checks, size_t index)
+{
+    if (index == 0)
+        return (struct command_word){
+            "config", "the config file can be read, and names a cluster and a server"};
+    return (struct command_word){checks[index - 1].name, checks[index - 1].help};
+}
+
 const char *checkup_find_unknown(const struct checkup *checkup)
 {
     for (char *const *chosen = checkup->chosen; *chosen; chosen++) {

@@ -3,6 +3,7 @@
 #ifndef SITEPROF_COMMON_SITE_CHECKUP_H
 #define SITEPROF_COMMON_SITE_CHECKUP_H
 
+#include "common/command/command.h"
 #include "common/site/config.h"
 
 /* For each daemon or program that a check asks. */
@@ -24,6 +25,7 @@ struct diagnosis {
 
 struct check {
     const char *name;
+    const char *help; /* what holds if it passes */
     enum verdict (*run)(struct diagnosis *diagnosis);
 };
 
@@ -37,6 +39,9 @@ struct checkup {
     const char *config_path;    /* as for config_load() */
     const char *node;
 };
+
+/* For a doctor's help: the check of the config, and then `checks`. */
+struct command_word checkup_word_at(const struct check *checks, size_t index);
 
 /* Returns the first of the chosen names that no check has, or NULL. */
 const char *checkup_find_unknown(const struct checkup *checkup);

@@ -1,5 +1,19 @@
 # Makes siteprof.conf(5) of the example config, in which a comment describes the keys that follow it.
 
+function escape(text) {
+    gsub(/\\/, "\\e", text)
+    gsub(/-/, "\\-", text)
+    gsub(/'/, "\\(aq", text)
+    while (sub(/`/, "\\fB", text))
+        sub(/`/, "\\fR", text)
+    return text ~ /^\./ ? "\\&" text : text
+}
+
+function trim(text) {
+    sub(/^ +/, "", text)
+    return text
+}
+
 function print_comment() {
     printf "%s", comment
     comment = ""
@@ -13,7 +27,8 @@ function end_paragraph() {
 }
 
 BEGIN {
-    print_title("siteprof.conf", 5, "the config of siteprof's nodes, commands and server")
+    printf ".TH SITEPROF.CONF 5 %s \"siteprof %s\"\n.nh\n.ad l\n.SH NAME\n", date, version
+    print escape("siteprof.conf - the config of siteprof's nodes, commands and server")
     print ".SH SYNOPSIS\n/etc/siteprof/siteprof.conf, or $SITEPROF_CONF\n.SH DESCRIPTION"
     print "An INI file. share/siteprof/siteprof.conf, under the prefix, is a copy to start from."
 }
@@ -39,5 +54,6 @@ BEGIN {
 
 END {
     end_paragraph()
-    print_see_also("siteprof(1) siteprofd(8) siteprof-doctor(1)")
+    print ".SH SEE ALSO\n.BR siteprof (1),\n.BR siteprofd (8),\n.BR siteprof\\-doctor (1)"
+    print ".PP\nThe manual is in share/doc/siteprof, under the prefix."
 }

@@ -1,24 +1,15 @@
 /* Sending the whole spool: `siteprof flush`, and the same, briefly, when a job has left a node. */
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/base/clock.h"
+#include "common/command/flush.h"
 #include "spank/node/pace.h"
 #include "spank/node/sender.h"
 
 #define EPILOG_MS 2000
 #define FLUSH_MS (15 * 60 * 1000L)
-
-static const char help[] =
-    "Usage: siteprof flush [--node NAME]\n\n"
-    "Sends the profiles that wait in this node's spool. Run it as slurmd's user, from a timer.\n"
-    "It fails if any is left waiting.\n\n"
-    "      --node NAME  Slurm's name of the node, for %n in spool_dir (default: the host's name)\n"
-    "\nExamples:\n"
-    "  siteprof flush\n"
-    "  siteprof flush --node n017\n";
 
 static int send_all(struct sender *sender, bool tell_dropped, struct error *err)
 {
@@ -67,16 +58,10 @@ static int flush(const char *name)
 
 int command_flush(int argc, char **argv)
 {
-    static const struct option options[] = {{"node", required_argument, NULL, 'n'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL, 0, NULL, 0}};
-    const char *name = getenv("SLURMD_NODENAME");
-    int option;
+    struct flush_request request = {.node = getenv("SLURMD_NODENAME")};
+    int status = flush_parse(argc, argv, &request);
 
-    while ((option = getopt_long(argc, argv, "h", options, NULL)) == 'n')
-        name = optarg;
-    if (option == -1 && optind == argc)
-        return flush(name ? name : "");
-    fputs(help, option == 'h' ? stdout : stderr);
-    return option == 'h' ? EXIT_SUCCESS : EXIT_USAGE;
+    if (status != KEEP_GOING)
+        return status;
+    return flush(request.node ? request.node : "");
 }

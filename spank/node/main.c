@@ -10,7 +10,8 @@
 #include "spank/node/controller.h"
 #include "spank/node/node.h"
 
-static const struct command {
+/* What the plugin asks for. Their arguments are NAME=VALUE, and no person types them. */
+static const struct plugin_command {
     const char *name;
     int (*run)(struct node *node, struct error *err);
     const char *on_failure;
@@ -22,7 +23,7 @@ static const struct command {
     {"epilog", command_epilog, ""},
 };
 
-static int run(const struct command *command, char **argv)
+static int run(const struct plugin_command *command, char **argv)
 {
     struct node node = {.argv = argv};
     struct error err = {""};

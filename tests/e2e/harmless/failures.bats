@@ -12,9 +12,9 @@ start_job() {
     RUN=$!
     eventually 30 test -s started
     read -r JOB SEGMENTS <started
-    KEEPER=$(pgrep -P "$RUN" -x siteprof)
-    eventually 30 pgrep -P "$KEEPER" >/dev/null
-    COLLECTOR=$(pgrep -P "$KEEPER")
+    SUPERVISOR=$(pgrep -P "$RUN" -x siteprof)
+    eventually 30 pgrep -P "$SUPERVISOR" >/dev/null
+    COLLECTOR=$(pgrep -P "$SUPERVISOR")
 }
 
 go() {
@@ -36,7 +36,7 @@ finish() {
 # After a failure: a job that is still there is let go, and cleans up by itself.
 teardown() {
     if [[ -e ${SEGMENTS-} ]]; then
-        kill -CONT "$COLLECTOR" "$KEEPER" || true
+        kill -CONT "$COLLECTOR" "$SUPERVISOR" || true
         kill "$JOB" || true
     fi
 }
@@ -80,9 +80,9 @@ on_small_tmpfs() {
     assert_report '.runs[0] | .quality.samples_dropped > 0 and .cpu_s > 0.7'
 }
 
-@test "the job runs on when the collector and its keeper are both killed" {
+@test "the job runs on when the collector and its supervisor are both killed" {
     start_job processes work
-    kill -KILL "$KEEPER" "$COLLECTOR"
+    kill -KILL "$SUPERVISOR" "$COLLECTOR"
     go
     await_work
     finish

@@ -73,9 +73,36 @@ squeeze() {
     assert_equal "$(completions siteprof sandbox st)" "start stop"
     assert_equal "$(completions siteprof doctor sp)" spool
     assert_equal "$(completions siteprof export 7 --format '')" "folded pprof tau"
+    assert_equal "$(completions siteprof usage --by = '')" "job program user"
     assert_equal "$(completions siteprofd --config my.conf mi)" migrate
+    assert_equal "$(completions siteprofd --config doctor mi)" migrate
+    assert_equal "$(completions siteprof sandbox up '')" ""
     assert_equal "$(completions siteprof report '')" ""
     assert_equal "$(completions siteprof run -o prof -- ls --)" ""
+}
+
+@test "options may be abbreviated, and siteprofd's may stand before its command" {
+    run -2 siteprof jobs --lim 0
+    assert_contains "$output" "--limit takes a number"
+    run -2 siteprof report --json -zq 1
+    assert_contains "$output" "unknown option -z;"
+    run -1 siteprofd --conf absent.conf migrate
+    assert_contains "$output" absent.conf
+    run -0 siteprofd --help delete-user
+    assert_contains "$output" "Usage: siteprofd delete-user"
+}
+
+@test "siteprofd, flush and the sandbox refuse a wrong line with its cause and their help" {
+    run -2 siteprofd migrate --config
+    assert_contains "$output" $'--config needs a value\nUsage: siteprofd migrate'
+    run -2 siteprofd mirgate
+    assert_contains "$output" "unknown command 'mirgate'"
+    run -2 siteprofd delete-user ada beta gamma
+    assert_contains "$output" $'unexpected argument \'gamma\'\nUsage: siteprofd delete-user'
+    run -2 siteprof flush --nod
+    assert_contains "$output" $'--nod needs a value\nUsage: siteprof flush'
+    run -2 siteprof sandbox upp
+    assert_contains "$output" $'unknown command upp\nUsage: siteprof sandbox up'
 }
 
 # The work lasts until the test has seen the line: the profile is a pipe that nobody writes to.
