@@ -5,6 +5,7 @@
 
 #include "analysis/report/report.h"
 #include "common/base/progress.h"
+#include "common/site/answer.h"
 
 static int add_to_target(struct api *api, const char *text, struct error *err)
 {
@@ -70,7 +71,7 @@ json_t *api_get(struct api *api, const char *list, int64_t deadline, struct erro
 
     if (api_request(api, NULL, deadline, &reply, err) == 0) {
         answer = json_loadb(reply.body.data, reply.body.size, 0, NULL);
-        if (!json_is_array(json_object_get(answer, list))) {
+        if (!json_is_array(answer_value(answer, list))) {
             json_decref(answer);
             answer = NULL;
             error_set(err, "%s does not answer as siteprofd does; check url in %s",

@@ -6,6 +6,7 @@
 #include "analysis/report/page.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/site/answer.h"
 
 static void print_text(const char *text, FILE *out)
 {
@@ -46,7 +47,7 @@ static struct phrase list_text(const json_t *list)
         const char *key;
         json_t *value;
 
-        item = json_object_get(item, "id") ?: item;
+        item = answer_value(item, "id") ?: item;
         if (!json_is_object(item))
             add_value(&text, before, item);
         json_object_foreach(item, key, value) {
@@ -77,7 +78,7 @@ void csv_print(const json_t *rows, const char *const *columns, FILE *out)
     }
     for (size_t i = 0; i < json_array_size(rows); i++) {
         for (const char *const *column = columns; *column; column++) {
-            print_cell(json_object_get(json_array_get(rows, i), *column), out);
+            print_cell(answer_value(json_array_get(rows, i), *column), out);
             fputs(column[1] ? "," : "\n", out);
         }
     }

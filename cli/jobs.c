@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "analysis/report/page.h"
-#include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
@@ -11,6 +10,7 @@
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/site/answer.h"
 #include "common/site/api_terms.h"
 
 #define ROW_FORMAT "%-11s %s %-16s %12s %5s %s %s"
@@ -59,15 +59,16 @@ static int parse_arguments(struct command_line *line, struct jobs_request *reque
 
 static struct phrase job_id_of(const json_t *row)
 {
-    if (count_at(row, "array_job_id"))
-        return phrase("%lld_%lld", count_at(row, "array_job_id"), count_at(row, "array_task_id"));
-    return phrase("%lld", count_at(row, "id"));
+    if (answer_count(row, "array_job_id"))
+        return phrase("%lld_%lld", answer_count(row, "array_job_id"),
+                      answer_count(row, "array_task_id"));
+    return phrase("%lld", answer_count(row, "id"));
 }
 
 static struct phrase start_of(const json_t *row)
 {
     struct phrase text = phrase("n/a");
-    double start_s = figure_at(row, "start");
+    double start_s = answer_figure(row, "start");
 
     if (start_s >= 0 && start_s * 1e6 <= (double)LIMIT_TIME_US) {
         time_t start = (time_t)start_s;
@@ -92,10 +93,11 @@ static void print_table(const json_t *rows)
     page_line(&page, ROW_FORMAT, "Job", "User    ", "Start", "Elapsed", "Nodes", "State    ",
               "Program");
     json_array_foreach(rows, i, row) {
-        page_line(&page, ROW_FORMAT, job_id_of(row).text, phrase_cell(text_at(row, "user"), 8).text,
-                  start_of(row).text, phrase_duration(figure_at(row, "elapsed_s")).text,
-                  phrase_figure(figure_at(row, "nodes"), 0, "").text,
-                  phrase_cell(text_at(row, "state"), 9).text, text_at(row, "program"));
+        page_line(&page, ROW_FORMAT, job_id_of(row).text,
+                  phrase_cell(answer_text(row, "user"), 8).text, start_of(row).text,
+                  phrase_duration(answer_figure(row, "elapsed_s")).text,
+                  phrase_figure(answer_figure(row, "nodes"), 0, "").text,
+                  phrase_cell(answer_text(row, "state"), 9).text, answer_text(row, "program"));
     }
 }
 
@@ -127,9 +129,9 @@ static int run_jobs(struct command_line *line)
     if (request.json)
         api_print_json(answer);
     else if (request.csv)
-        csv_print(json_object_get(answer, "rows"), csv_columns, stdout);
+        csv_print(answer_value(answer, "rows"), csv_columns, stdout);
     else
-        print_table(json_object_get(answer, "rows"));
+        print_table(answer_value(answer, "rows"));
     json_decref(answer);
     return cli_finish_output();
 }

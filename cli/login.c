@@ -8,12 +8,13 @@
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/site/answer.h"
 
 static int print_link(const struct reply *reply, const struct config *config, struct error *err)
 {
     json_t *answer = json_loadb(reply->body.data, reply->body.size, 0, NULL);
-    const char *url = json_string_value(json_object_get(answer, "url"));
-    json_int_t left_s = json_integer_value(json_object_get(answer, "expires")) - time(NULL);
+    const char *url = json_string_value(answer_value(answer, "url"));
+    json_int_t left_s = json_integer_value(answer_value(answer, "expires")) - time(NULL);
     char shown[LIMIT_TEXT_BYTES];
 
     snprintf(shown, sizeof shown, "%s", url ? url : "");

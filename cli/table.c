@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "analysis/report/reading.h"
 #include "common/base/text.h"
+#include "common/site/answer.h"
 
 #define GAP_COLUMNS 2
 #define NARROWEST_TEXT 8
@@ -33,13 +33,13 @@ struct phrase table_amount(double amount)
 
 static struct phrase raw_cell_of(const json_t *row, const struct column *column)
 {
-    const json_t *value = json_object_get(row, column->field);
+    const json_t *value = answer_value(row, column->field);
     double figure = json_is_number(value) ? json_number_value(value) : NAN;
 
     switch (column->kind) {
     case CELL_EXAMPLES:
         value = json_array_get(value, 0);
-        return value ? phrase("%lld", count_at(value, "id")) : phrase("-");
+        return value ? phrase("%lld", answer_count(value, "id")) : phrase("-");
     case CELL_COUNT:
         return phrase_figure(figure, 0, "");
     case CELL_AMOUNT:
@@ -76,7 +76,7 @@ static void add_column(struct table *table, const json_t *rows, const struct col
         int needed = text_columns(cell_of(row, column).text);
 
         width = needed > width ? needed : width;
-        shown = shown || !json_is_null(json_object_get(row, column->field));
+        shown = shown || !json_is_null(answer_value(row, column->field));
     }
     if (shown && table->count < TABLE_MAX_COLUMNS) {
         table->columns[table->count] = column;

@@ -42,7 +42,7 @@ struct rows {
 
 static const json_t *run_at(const json_t *report, size_t number)
 {
-    return json_array_get(json_object_get(report, "runs"), number - 1);
+    return json_array_get(value_at(report, "runs"), number - 1);
 }
 
 static size_t find_likest(const json_t *report, const json_t *other)
@@ -66,9 +66,9 @@ static size_t find_likest(const json_t *report, const json_t *other)
 static int choose_run(struct side *side, struct compared wanted, const json_t *other, char letter,
                       struct error *err)
 {
-    size_t runs = json_array_size(json_object_get(wanted.report, "runs"));
+    size_t runs = json_array_size(value_at(wanted.report, "runs"));
 
-    side->job = json_object_get(wanted.report, "job");
+    side->job = value_at(wanted.report, "job");
     side->number = wanted.run ? wanted.run : find_likest(wanted.report, other);
     side->run = run_at(wanted.report, side->number);
     if (runs == 0)
@@ -150,7 +150,7 @@ static const json_t *find_library(const json_t *run, const char *name)
     const json_t *library;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "libraries"), i, library) {
+    json_array_foreach(value_at(run, "libraries"), i, library) {
         if (text_at_is(library, "name", name))
             return library;
     }
@@ -175,7 +175,7 @@ static struct phrase name_in_both(const struct side sides[SIDES], const json_t *
 /* Counts of samples are taken as Poisson, and the ranks as independent. */
 static double sampling_variance(const json_t *run, const json_t *function, double seconds)
 {
-    double rate_hz = figure_at(json_object_get(run, "quality"), "rate_hz");
+    double rate_hz = figure_at(value_at(run, "quality"), "rate_hz");
     double blocked_s = fmin(seconds, fmax(0, figure_at(function, "blocked_s")));
     double period_s = rate_hz > 0 ? 1 / rate_hz : 0;
 
@@ -188,10 +188,10 @@ static int add_functions(struct rows *rows, const struct side sides[SIDES], int 
     const json_t *function;
     size_t i;
 
-    json_array_foreach(json_object_get(sides[side].run, "functions"), i, function) {
+    json_array_foreach(value_at(sides[side].run, "functions"), i, function) {
         double seconds = fmax(0, mean_at(function, "self_s"));
         struct phrase name = name_in_both(sides, function);
-        size_t place = (size_t)count_at(rows->places, name.text);
+        size_t place = (size_t)answer_count(rows->places, name.text);
 
         if (!place) {
             rows->list[rows->count] = (struct row){.name = name, .seconds = {NAN, NAN}};
@@ -252,8 +252,8 @@ static json_t *row_to_json(const struct row *row, double matters_s)
 
 static json_t *rows_to_json(const struct side sides[SIDES])
 {
-    size_t most = json_array_size(json_object_get(sides[A].run, "functions"))
-                  + json_array_size(json_object_get(sides[B].run, "functions"));
+    size_t most = json_array_size(value_at(sides[A].run, "functions"))
+                  + json_array_size(value_at(sides[B].run, "functions"));
     struct rows rows = {.list = calloc(most + 1, sizeof *rows.list), .places = json_object()};
     struct fields list = {NULL};
 
@@ -276,15 +276,15 @@ static json_t *rows_to_json(const struct side sides[SIDES])
  */
 static bool is_telling(const struct side sides[SIDES], const json_t *difference)
 {
-    const json_t *run = sides[*text_at(difference, "after") ? B : A].run;
-    const json_t *library = find_library(run, text_at(difference, "name"));
+    const json_t *run = sides[*answer_text(difference, "after") ? B : A].run;
+    const json_t *library = find_library(run, answer_text(difference, "name"));
 
-    if (*text_at(difference, "before") && *text_at(difference, "after"))
+    if (*answer_text(difference, "before") && *answer_text(difference, "after"))
         return true;
     /* Only a tagged run has that trait, but the other has an input too. */
-    if (text_at_is(difference, "kind", "input"))
+    if (answer_text_is(difference, "kind", "input"))
         return false;
-    if (!json_object_get(sides[A].run, "workload") || !json_object_get(sides[B].run, "workload"))
+    if (!value_at(sides[A].run, "workload") || !value_at(sides[B].run, "workload"))
         return false;
     return !library
            || figure_at(library, "cpu_s")
@@ -312,7 +312,7 @@ static json_t *comparison_to_json(const struct side sides[SIDES])
     double difference_s = net_elapsed_s(sides[B].run) - a_s;
     json_t *reasons = reasons_to_json(sides);
     json_t *rows = rows_to_json(sides);
-    json_t *differs = differences_to_json(sides, text_at(json_array_get(rows, 0), "library"));
+    json_t *differs = differences_to_json(sides, answer_text(json_array_get(rows, 0), "library"));
     struct fields fields = {json_object()};
 
     put_json(&fields, "a", side_to_json(&sides[A]));

@@ -1,6 +1,6 @@
 #include "analysis/compare/compare.h"
 #include "analysis/report/page.h"
-#include "analysis/report/reading.h"
+#include "common/site/answer.h"
 
 #define ROW_FORMAT "%8s %8s %9s %8s %c %s"
 #define NAME_COLUMNS 41
@@ -10,34 +10,34 @@ static void print_side(struct page *page, const char *label, const json_t *side)
 {
     struct phrase text = {""};
 
-    if (count_at(side, "job"))
-        phrase_add(&text, "job %lld, ", count_at(side, "job"));
-    if (count_at(side, "run") > 1)
-        phrase_add(&text, "run %lld, ", count_at(side, "run"));
-    phrase_add(&text, "%s", text_at(side, "command"));
-    page_field(page, label, text.text, phrase_duration(figure_at(side, "net_elapsed_s")).text);
+    if (answer_count(side, "job"))
+        phrase_add(&text, "job %lld, ", answer_count(side, "job"));
+    if (answer_count(side, "run") > 1)
+        phrase_add(&text, "run %lld, ", answer_count(side, "run"));
+    phrase_add(&text, "%s", answer_text(side, "command"));
+    page_field(page, label, text.text, phrase_duration(answer_figure(side, "net_elapsed_s")).text);
 }
 
 static void print_verdict(struct page *page, const json_t *comparison)
 {
-    const json_t *top = json_array_get(json_object_get(comparison, "rows"), 0);
-    double difference_s = figure_at(comparison, "difference_s");
+    const json_t *top = json_array_get(answer_value(comparison, "rows"), 0);
+    double difference_s = answer_figure(comparison, "difference_s");
     struct phrase verdict =
         phrase("B took %s %s than A (%+.1f%%), apart from any wait for a core.",
                phrase_duration(fabs(difference_s)).text, difference_s < 0 ? "less" : "more",
-               figure_at(comparison, "difference_pct"));
+               answer_figure(comparison, "difference_pct"));
     struct phrase reasons = phrase("These runs are not comparable.");
     const json_t *reason;
     size_t i;
 
-    if (flag_at(top, "significant"))
+    if (answer_flag(top, "significant"))
         phrase_add(&verdict, " %s differs most.",
-                   phrase_function(text_at(top, "function"), 60).text);
+                   phrase_function(answer_text(top, "function"), 60).text);
     else
         phrase_add(&verdict, " No function differs clearly.");
-    json_array_foreach(json_object_get(comparison, "reasons"), i, reason)
+    json_array_foreach(answer_value(comparison, "reasons"), i, reason)
         phrase_add(&reasons, " %s", json_string_value(reason) ?: "");
-    if (!flag_at(comparison, "comparable"))
+    if (!answer_flag(comparison, "comparable"))
         page_paragraph(page, "Warning", PAGE_LABEL_COLUMNS, reasons.text);
     page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, verdict.text);
 }
@@ -56,12 +56,12 @@ static void print_rows(struct page *page, const json_t *rows, size_t most)
     for (size_t i = 0; i < json_array_size(rows) && i < most; i++) {
         const json_t *row = json_array_get(rows, i);
 
-        page_line(page, ROW_FORMAT, phrase_seconds(figure_at(row, "a_s")).text,
-                  phrase_seconds(figure_at(row, "b_s")).text,
-                  signed_seconds(figure_at(row, "difference_s")).text,
-                  phrase_seconds(figure_at(row, "error_s")).text,
-                  flag_at(row, "significant") ? '*' : ' ',
-                  phrase_function(text_at(row, "function"), NAME_COLUMNS).text);
+        page_line(page, ROW_FORMAT, phrase_seconds(answer_figure(row, "a_s")).text,
+                  phrase_seconds(answer_figure(row, "b_s")).text,
+                  signed_seconds(answer_figure(row, "difference_s")).text,
+                  phrase_seconds(answer_figure(row, "error_s")).text,
+                  answer_flag(row, "significant") ? '*' : ' ',
+                  phrase_function(answer_text(row, "function"), NAME_COLUMNS).text);
     }
     page_gap(page);
     page_line(page, "Times are a rank's mean self time. +/- is the 95%% error of sampling alone;");
@@ -70,9 +70,9 @@ static void print_rows(struct page *page, const json_t *rows, size_t most)
 
 static struct phrase value_of(const json_t *difference, const char *side)
 {
-    const char *value = text_at(difference, side);
-    bool is_build =
-        text_at_is(difference, "kind", "library") || text_at_is(difference, "kind", "program");
+    const char *value = answer_text(difference, side);
+    bool is_build = answer_text_is(difference, "kind", "library")
+                    || answer_text_is(difference, "kind", "program");
 
     if (!*value)
         return phrase("none");
@@ -82,26 +82,26 @@ static struct phrase value_of(const json_t *difference, const char *side)
 /* As "module gcc: gcc/11 -> gcc/12". */
 static struct phrase describe_difference(const json_t *difference)
 {
-    const char *name = text_at(difference, "name");
+    const char *name = answer_text(difference, "name");
 
-    return phrase("%s%s%s: %s -> %s", text_at(difference, "kind"), *name ? " " : "", name,
+    return phrase("%s%s%s: %s -> %s", answer_text(difference, "kind"), *name ? " " : "", name,
                   value_of(difference, "before").text, value_of(difference, "after").text);
 }
 
 void compare_print(const json_t *comparison, size_t most_rows, FILE *out)
 {
-    const json_t *differs = json_object_get(comparison, "differs");
+    const json_t *differs = answer_value(comparison, "differs");
     struct page page = {.out = out};
     const json_t *difference;
     size_t i;
 
-    print_side(&page, "A", json_object_get(comparison, "a"));
-    print_side(&page, "B", json_object_get(comparison, "b"));
+    print_side(&page, "A", answer_value(comparison, "a"));
+    print_side(&page, "B", answer_value(comparison, "b"));
     print_verdict(&page, comparison);
     json_array_foreach(differs, i, difference)
         page_paragraph(&page, i == 0 ? "Differs" : "", PAGE_LABEL_COLUMNS,
                        describe_difference(difference).text);
     if (json_array_size(differs) == 0)
         page_field(&page, "Differs", "no build, module, kernel or node that is known", "");
-    print_rows(&page, json_object_get(comparison, "rows"), most_rows);
+    print_rows(&page, answer_value(comparison, "rows"), most_rows);
 }

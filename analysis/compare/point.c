@@ -12,7 +12,7 @@
 
 bool run_ended_normally(const json_t *run)
 {
-    const json_t *ending = json_object_get(run, "ending");
+    const json_t *ending = value_at(run, "ending");
 
     return count_at(run, "ranks") == count_at(run, "ranks_reported")
            && text_at_is(ending, "kind", "exit") && count_at(ending, "code") == 0;
@@ -64,7 +64,7 @@ struct point point_of_run(const json_t *run)
     const json_t *function;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "functions"), i, function) {
+    json_array_foreach(value_at(run, "functions"), i, function) {
         double seconds = mean_at(function, "self_s");
 
         if (seconds > 0)

@@ -24,7 +24,7 @@ static int add_builds(json_t *traits, const json_t *run)
     int failed = 0;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "libraries"), i, file) {
+    json_array_foreach(value_at(run, "libraries"), i, file) {
         const char *name = text_at(file, "name");
         const char *build_id = text_at(file, "build_id");
 
@@ -43,7 +43,7 @@ static int add_modules(json_t *traits, const json_t *run)
     int failed = 0;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "modules"), i, module) {
+    json_array_foreach(value_at(run, "modules"), i, module) {
         const char *whole = json_string_value(module) ?: "";
         const char *version = strrchr(whole, '/') ?: whole + strlen(whole);
 
@@ -55,7 +55,7 @@ static int add_modules(json_t *traits, const json_t *run)
 
 static struct phrase name_nodes(const json_t *run)
 {
-    const json_t *rows = json_object_get(run, "node_rows");
+    const json_t *rows = value_at(run, "node_rows");
     struct phrase names = {""};
 
     for (size_t i = 0; i < json_array_size(rows) && i < NODES_NAMED_MAX; i++)
@@ -90,7 +90,7 @@ static double share_with(const json_t *runs, const char *key, const char *value)
     size_t i;
 
     json_array_foreach(runs, i, traits)
-        count += text_at_is(traits, key, value);
+        count += answer_text_is(traits, key, value);
     return count / (double)json_array_size(runs);
 }
 
@@ -101,8 +101,8 @@ static const char *commonest(const json_t *runs, const char *key)
     size_t i;
 
     json_array_foreach(runs, i, traits) {
-        if (share_with(runs, key, text_at(traits, key)) > share_with(runs, key, best))
-            best = text_at(traits, key);
+        if (share_with(runs, key, answer_text(traits, key)) > share_with(runs, key, best))
+            best = answer_text(traits, key);
     }
     return best;
 }
@@ -132,13 +132,13 @@ static int unlikelihood(const json_t *difference, const char *suspect)
                                         "library", "module", "mode"};
     int place = 0;
 
-    if (suspect && text_at_is(difference, "name", suspect))
+    if (suspect && answer_text_is(difference, "name", suspect))
         return 1;
-    if (text_at_is(difference, "kind", "library")
-        && !(*text_at(difference, "before") && *text_at(difference, "after")))
+    if (answer_text_is(difference, "kind", "library")
+        && !(*answer_text(difference, "before") && *answer_text(difference, "after")))
         return sizeof kinds / sizeof *kinds;
     while (place < (int)(sizeof kinds / sizeof *kinds)
-           && !text_at_is(difference, "kind", kinds[place]))
+           && !answer_text_is(difference, "kind", kinds[place]))
         place++;
     return place;
 }

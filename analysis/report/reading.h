@@ -1,51 +1,30 @@
-/* Reading JSON that nobody vouches for: a field of the wrong type counts as absent. */
+/* Reading a report's JSON, of any release and from any source: a field that is missing or of the
+ * wrong type counts as absent. Every read of a report goes through these.
+ *
+ * A mistyped key would look like an absent field. So under the tests, a key that
+ * docs/report.schema.json does not have aborts the program. Only the key is checked, never the
+ * report, so a key must come from the code and not from the JSON. */
 #ifndef SITEPROF_ANALYSIS_REPORT_READING_H
 #define SITEPROF_ANALYSIS_REPORT_READING_H
 
-#include <jansson.h>
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <string.h>
+#include "common/site/answer.h"
+
+/* NULL if absent. */
+json_t *value_at(const json_t *object, const char *key);
 
 /* NAN if absent. */
-static inline double figure_at(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
+double figure_at(const json_t *object, const char *key);
 
 /* The mean of a spread; NAN if absent. */
-static inline double mean_at(const json_t *object, const char *key)
-{
-    return figure_at(json_object_get(object, key), "mean");
-}
+double mean_at(const json_t *object, const char *key);
 
 /* 0 if absent, negative or so large that sums could overflow. */
-static inline long long count_at(const json_t *object, const char *key)
-{
-    long long count = json_integer_value(json_object_get(object, key));
-
-    return count < 0 || count > INT64_MAX / 2 ? 0 : count;
-}
+long long count_at(const json_t *object, const char *key);
 
 /* "" if absent. It is not yet printable. */
-static inline const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
+const char *text_at(const json_t *object, const char *key);
 
-    return text ? text : "";
-}
-
-static inline bool text_at_is(const json_t *object, const char *key, const char *text)
-{
-    return strcmp(text_at(object, key), text) == 0;
-}
-
-static inline bool flag_at(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
+bool text_at_is(const json_t *object, const char *key, const char *text);
+bool flag_at(const json_t *object, const char *key);
 
 #endif

@@ -46,7 +46,7 @@ const struct report_table *report_table_at(size_t index)
 
 static bool has_rows(const json_t *run, const char *key)
 {
-    const json_t *value = json_object_get(run, key);
+    const json_t *value = value_at(run, key);
 
     return json_array_size(value) > 0 || json_is_object(value) || json_is_true(value);
 }

@@ -19,7 +19,7 @@ struct function_table {
 
 static double self_at(const json_t *row, const char *key)
 {
-    return figure_at(json_object_get(row, "self_s"), key);
+    return figure_at(value_at(row, "self_s"), key);
 }
 
 /* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
@@ -37,7 +37,7 @@ struct phrase imbalance_cells(const json_t *row, const char *group)
 static struct phrase figure_cells(const struct function_table *table, const json_t *row,
                                   const char *group)
 {
-    const json_t *total = json_object_get(row, "total_s");
+    const json_t *total = value_at(row, "total_s");
     struct phrase cells = phrase("%7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text);
 
     if (table->one_rank) {
@@ -47,8 +47,7 @@ static struct phrase figure_cells(const struct function_table *table, const json
     }
     phrase_add(&cells, " %6s %6s %6s %5lld %s", phrase_seconds(self_at(row, "min")).text,
                phrase_seconds(self_at(row, "mean")).text, phrase_seconds(self_at(row, "max")).text,
-               count_at(json_object_get(row, "self_s"), "max_rank"),
-               imbalance_cells(row, group).text);
+               count_at(value_at(row, "self_s"), "max_rank"), imbalance_cells(row, group).text);
     return cells;
 }
 
@@ -91,7 +90,7 @@ static size_t find_straggler(const json_t *run)
     const json_t *row;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "functions"), i, row) {
+    json_array_foreach(value_at(run, "functions"), i, row) {
         if (!text_at_is(row, "group", "MPI") && figure_at(row, "imbalance_s") > most_s) {
             most_s = figure_at(row, "imbalance_s");
             straggler = i;
@@ -107,10 +106,10 @@ static bool deserves_line(const json_t *row, const struct allowance *allowance)
 
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    const json_t *groups = json_object_get(run, "groups");
+    const json_t *groups = value_at(run, "groups");
     struct function_table table = {
         .page = page,
-        .functions = json_object_get(run, "functions"),
+        .functions = value_at(run, "functions"),
         .one_rank = count_at(run, "ranks_reported") == 1,
         .straggler = find_straggler(run),
     };
@@ -162,7 +161,7 @@ static void print_threaded(struct page *page, const struct threaded *rows, size_
 
 void print_other_threads(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    const json_t *functions = json_object_get(run, "functions");
+    const json_t *functions = value_at(run, "functions");
     size_t count = json_array_size(functions);
     double sum_s = figure_at(run, "other_threads_cpu_s");
     double sampled_cpu_s = figure_at(run, "cpu_s") - fmax(0, figure_at(run, "stopped_cpu_s"));

@@ -22,7 +22,7 @@ static const struct allowance everything = {
 
 static void print_title(struct page *page, const json_t *report)
 {
-    const json_t *job = json_object_get(report, "job");
+    const json_t *job = value_at(report, "job");
     struct phrase title = phrase("siteprof");
 
     if (count_at(job, "array_job_id"))
@@ -30,9 +30,9 @@ static void print_title(struct page *page, const json_t *report)
                    count_at(job, "array_task_id"), count_at(job, "id"));
     else if (count_at(job, "id"))
         phrase_add(&title, ": job %lld", count_at(job, "id"));
-    if (json_is_integer(json_object_get(job, "step")))
+    if (json_is_integer(value_at(job, "step")))
         phrase_add(&title, ", step %s",
-                   text_at(json_array_get(json_object_get(report, "steps"), 0), "name"));
+                   text_at(json_array_get(value_at(report, "steps"), 0), "name"));
     if (count_at(job, "restart_count"))
         phrase_add(&title, ", restart %lld", count_at(job, "restart_count"));
     page_rule(page, '=', title.text);
@@ -44,7 +44,7 @@ static void add_late_steps(struct phrase *text, const json_t *report)
     const json_t *step;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "steps"), i, step) {
+    json_array_foreach(value_at(report, "steps"), i, step) {
         long long nodes = count_at(step, "nodes");
 
         if (count_at(step, "nodes_final") >= nodes || ++late > LATE_STEPS_NAMED)
@@ -61,7 +61,7 @@ static void add_late_steps(struct phrase *text, const json_t *report)
 
 static void print_partial(struct page *page, const json_t *report, const char *note)
 {
-    const json_t *quality = json_object_get(report, "quality");
+    const json_t *quality = value_at(report, "quality");
     long long missing = count_at(quality, "ranks_missing");
     struct phrase text = {""};
 
@@ -94,20 +94,20 @@ static struct phrase job_ending(const json_t *job, const char *ending)
 
 static long long count_runs(const json_t *report)
 {
-    return (long long)json_array_size(json_object_get(report, "runs"))
-           + count_at(json_object_get(report, "runs_omitted"), "count");
+    return (long long)json_array_size(value_at(report, "runs"))
+           + count_at(value_at(report, "runs_omitted"), "count");
 }
 
 static void print_job(struct page *page, const json_t *report)
 {
-    const json_t *job = json_object_get(report, "job");
+    const json_t *job = value_at(report, "job");
     struct phrase text = phrase("%s on %s", phrase_duration(figure_at(job, "elapsed_s")).text,
                                 phrase_count(count_at(job, "nodes"), "node").text);
 
     if (count_runs(report) > 1)
         phrase_add(&text, ", %lld runs", count_runs(report));
     page_field(page, "Job", text.text,
-               job_ending(job, text_at(json_object_get(job, "ending"), "text")).text);
+               job_ending(job, text_at(value_at(job, "ending"), "text")).text);
 }
 
 static void print_job_sections(struct page *page, const json_t *report,
@@ -123,8 +123,8 @@ static void print_run_row(struct page *page, size_t index, const json_t *run)
 {
     bool forked = flag_at(run, "forked");
     bool parallel = count_at(run, "ranks_reported") > 1 && !forked;
-    double balance_pct = figure_at(json_object_get(run, "efficiency"), "load_balance_pct");
-    double mpi_pct = figure_at(json_object_get(run, "shares"), "mpi_pct");
+    double balance_pct = figure_at(value_at(run, "efficiency"), "load_balance_pct");
+    double mpi_pct = figure_at(value_at(run, "shares"), "mpi_pct");
     struct phrase program = phrase("%s%s", text_at(run, "program"), forked ? " (forked)" : "");
 
     page_line(page, "%4zu  %s %6lld %7s %8s %4s %7s  %s", index + 1,
@@ -133,15 +133,15 @@ static void print_run_row(struct page *page, size_t index, const json_t *run)
               phrase_seconds(figure_at(run, "cpu_s")).text,
               flag_at(run, "uses_mpi") ? phrase_figure(mpi_pct, 0, "%").text : "",
               parallel ? phrase_figure(balance_pct, 0, "%").text : "",
-              text_at_is(json_object_get(run, "ending"), "kind", "unknown")
+              text_at_is(value_at(run, "ending"), "kind", "unknown")
                   ? "not seen"
-                  : text_at(json_object_get(run, "ending"), "text"));
+                  : text_at(value_at(run, "ending"), "text"));
 }
 
 static void print_run_list(struct page *page, const json_t *report,
                            const struct allowance *allowance)
 {
-    double rest_cpu_s = fmax(0, figure_at(json_object_get(report, "runs_omitted"), "cpu_s"));
+    double rest_cpu_s = fmax(0, figure_at(value_at(report, "runs_omitted"), "cpu_s"));
     long long rest = count_runs(report);
     const json_t *run;
     size_t i;
@@ -149,7 +149,7 @@ static void print_run_list(struct page *page, const json_t *report,
     page_gap(page);
     page_line(page, " Run  %-*s  Ranks Elapsed   Core-s  MPI Balance  Ending", RUN_PROGRAM_COLUMNS,
               "Program");
-    json_array_foreach(json_object_get(report, "runs"), i, run) {
+    json_array_foreach(value_at(report, "runs"), i, run) {
         if (i < allowance->listed_runs) {
             print_run_row(page, i, run);
             rest--;
@@ -165,7 +165,7 @@ static void print_run_list(struct page *page, const json_t *report,
 static void print_many_runs(struct page *page, const json_t *report,
                             const struct allowance *allowance)
 {
-    const json_t *runs = json_object_get(report, "runs");
+    const json_t *runs = value_at(report, "runs");
 
     print_job(page, report);
     print_job_sections(page, report, allowance);
@@ -184,11 +184,11 @@ static void print_many_runs(struct page *page, const json_t *report,
 static void print_only_run(struct page *page, const json_t *report,
                            const struct allowance *allowance)
 {
-    const json_t *job = json_object_get(report, "job");
-    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    const json_t *job = value_at(report, "job");
+    const json_t *run = json_array_get(value_at(report, "runs"), 0);
     struct phrase ending = run_ending(run);
 
-    if (json_equal(json_object_get(job, "ending"), json_object_get(run, "ending")))
+    if (json_equal(value_at(job, "ending"), value_at(run, "ending")))
         ending = job_ending(job, ending.text);
     else
         print_job(page, report);
@@ -199,7 +199,7 @@ static void print_only_run(struct page *page, const json_t *report,
 
 static void print_no_run(struct page *page, const json_t *report)
 {
-    bool unsampled = json_array_size(json_object_get(report, "not_sampled")) > 0;
+    bool unsampled = json_array_size(value_at(report, "not_sampled")) > 0;
 
     print_job(page, report);
     page_gap(page);
@@ -232,7 +232,7 @@ static const char *reason_text(const json_t *row)
 static void print_unsampled(struct page *page, const json_t *report,
                             const struct allowance *allowance)
 {
-    const json_t *rows = json_object_get(report, "not_sampled");
+    const json_t *rows = value_at(report, "not_sampled");
     size_t shown = 0;
     size_t rest;
 
@@ -257,8 +257,8 @@ static void print_unsampled(struct page *page, const json_t *report,
 
 static void print_footer(struct page *page, const json_t *report)
 {
-    const json_t *other = json_object_get(report, "other");
-    const json_t *quality = json_object_get(report, "quality");
+    const json_t *other = value_at(report, "other");
+    const json_t *quality = value_at(report, "quality");
     struct phrase text = phrase("not available.");
 
     if (count_at(other, "processes") > 0)
@@ -293,7 +293,7 @@ static size_t print_within(const json_t *report, const char *note,
                            const struct allowance *allowance, FILE *out)
 {
     struct page page = {.out = out};
-    size_t runs = json_array_size(json_object_get(report, "runs"));
+    size_t runs = json_array_size(value_at(report, "runs"));
 
     print_title(&page, report);
     print_partial(&page, report, note);
@@ -310,7 +310,7 @@ static size_t print_within(const json_t *report, const char *note,
 
 static void print_only_tables(const json_t *report, const struct report_options *options, FILE *out)
 {
-    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    const json_t *run = json_array_get(value_at(report, "runs"), 0);
     struct page page = {.out = out};
 
     print_title(&page, report);

@@ -134,7 +134,7 @@ static size_t choose_rows(const json_t *rows, struct ranked *chosen, size_t most
 
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    const json_t *rows = json_object_get(run, "rank_rows");
+    const json_t *rows = value_at(run, "rank_rows");
     struct rank_bars table = {.shown = {true, flag_at(run, "uses_mpi")},
                               .node_columns = NODE_MIN_COLUMNS};
     struct ranked *chosen =
@@ -169,8 +169,8 @@ static void print_rank_table(struct page *page, const json_t *run,
     (void)options;
     page_line(page, "%7s  %-10s %9s %9s %9s %5s %7s  CPUs", "Rank", "Node", "Memory", "Read",
               "Written", "IPC", "GFLOP/s");
-    json_array_foreach(json_object_get(run, "rank_rows"), i, row) {
-        const json_t *counters = json_object_get(row, "counters");
+    json_array_foreach(value_at(run, "rank_rows"), i, row) {
+        const json_t *counters = value_at(row, "counters");
 
         page_line(page, "%7lld  %s %9s %9s %9s %5s %7s  %s", count_at(row, "rank"),
                   phrase_cell(text_at(row, "node"), 10).text,

@@ -9,7 +9,7 @@
 
 struct phrase run_ending(const json_t *run)
 {
-    const json_t *ending = json_object_get(run, "ending");
+    const json_t *ending = value_at(run, "ending");
     struct phrase text = phrase("%s", text_at(ending, "text"));
     bool failed = count_at(ending, "code") != 0 || text_at_is(ending, "kind", "out_of_memory");
 
@@ -50,7 +50,7 @@ static void print_time(struct page *page, const json_t *run)
 
 static void print_memory(struct page *page, const json_t *run)
 {
-    const json_t *peak = json_object_get(run, "peak_rss_kib");
+    const json_t *peak = value_at(run, "peak_rss_kib");
     struct phrase memory = phrase("peak %s", phrase_memory(figure_at(peak, "max")).text);
 
     if (isnan(figure_at(peak, "max")))
@@ -90,7 +90,7 @@ static const char *verdict_word(const json_t *run)
 
 static void print_verdict(struct page *page, const json_t *run)
 {
-    const json_t *shares = json_object_get(run, "shares");
+    const json_t *shares = value_at(run, "shares");
     struct phrase verdict = phrase(
         "%s%s compute, %s MPI, %s I/O", verdict_word(run), percent_at(shares, "compute_pct").text,
         percent_at(shares, "mpi_pct").text, percent_at(shares, "io_pct").text);
@@ -99,7 +99,7 @@ static void print_verdict(struct page *page, const json_t *run)
         phrase_add(&verdict, ", %s blocked", percent_at(shares, "idle_pct").text);
     if (is_parallel(run))
         phrase_add(&verdict, ". Load balance %s",
-                   percent_at(json_object_get(run, "efficiency"), "load_balance_pct").text);
+                   percent_at(value_at(run, "efficiency"), "load_balance_pct").text);
     if (text_at_is(run, "verdict", "compute")
         && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
         phrase_add(&verdict, ". The main thread waits for others, which compute");
@@ -117,7 +117,7 @@ static void print_verdict(struct page *page, const json_t *run)
 
 static void print_findings(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    const json_t *findings = json_object_get(run, "findings");
+    const json_t *findings = value_at(run, "findings");
     size_t count = json_array_size(findings);
 
     if (count == 0)
@@ -133,7 +133,7 @@ static void print_findings(struct page *page, const json_t *run, const struct al
 
 static void print_efficiency(struct page *page, const json_t *run)
 {
-    const json_t *efficiency = json_object_get(run, "efficiency");
+    const json_t *efficiency = value_at(run, "efficiency");
 
     if (is_parallel(run) && flag_at(run, "uses_mpi") && !text_at_is(run, "verdict", "too_short"))
         page_line(page, "%-*sCommunication efficiency %s, parallel efficiency %s.",
@@ -167,7 +167,7 @@ static struct phrase sampling_losses(const json_t *quality)
 
 static void print_quality(struct page *page, const json_t *run)
 {
-    const json_t *quality = json_object_get(run, "quality");
+    const json_t *quality = value_at(run, "quality");
     struct phrase text = phrase("%lld of %s; %s", count_at(run, "ranks_reported"),
                                 phrase_count(count_at(run, "ranks"), rank_noun(run)).text,
                                 phrase_count(count_at(quality, "samples"), "sample").text);
@@ -209,7 +209,7 @@ void print_run_head(struct page *page, const json_t *run, const char *ending)
                ending);
     print_layout(page, run);
     print_time(page, run);
-    print_history(page, json_object_get(run, "history"));
+    print_history(page, value_at(run, "history"));
     print_memory(page, run);
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         if (section_text_at(id)->print_head)

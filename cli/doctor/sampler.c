@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/report/reading.h"
 #include "cli/doctor/doctor.h"
 #include "common/base/prefix.h"
 
@@ -54,8 +55,8 @@ static const json_t *sampled_run(const struct diagnosis *diagnosis)
 
     if (!trial.made)
         make_trial(diagnosis->config);
-    run = json_array_get(json_object_get(trial.report, "runs"), 0);
-    return json_array_size(json_object_get(run, "functions")) > 0 ? run : NULL;
+    run = json_array_get(value_at(trial.report, "runs"), 0);
+    return json_array_size(value_at(run, "functions")) > 0 ? run : NULL;
 }
 
 enum verdict check_sampler(struct diagnosis *diagnosis)
@@ -83,7 +84,7 @@ enum verdict check_counters(struct diagnosis *diagnosis)
          "set counters to events that papi_avail lists, or build with a newer PAPI"},
     };
     const json_t *run = sampled_run(diagnosis);
-    const char *reason = json_string_value(json_object_get(run, "no_counters"));
+    const char *reason = json_string_value(value_at(run, "no_counters"));
 
     if (!run)
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs sampler");

@@ -185,7 +185,7 @@ static void print_file(const struct mark *marks, size_t count, const char *folde
 
 static int print_run(const json_t *run, const char *folder)
 {
-    const json_t *lines = json_object_get(run, "lines");
+    const json_t *lines = value_at(run, "lines");
     struct mark *marks;
     size_t count;
 
@@ -222,7 +222,7 @@ static int run_annotate(struct command_line *line)
     report = subject_report(&request.subject);
     if (!report)
         return EXIT_FAILURE;
-    runs = json_object_get(report, "runs");
+    runs = value_at(report, "runs");
     status =
         request.json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), request.source);
     json_decref(report);

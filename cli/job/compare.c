@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/csv.h"
 #include "cli/job/subject.h"
+#include "common/site/answer.h"
 
 #define TEXT_ROWS 12
 
@@ -60,10 +61,10 @@ static int show(const struct compare_request *request, const json_t *a, const js
     if (request->json)
         api_print_json(comparison);
     else if (request->csv)
-        csv_print(json_object_get(comparison, "rows"), csv_columns, stdout);
+        csv_print(answer_value(comparison, "rows"), csv_columns, stdout);
     else
         compare_print(comparison, request->all ? SIZE_MAX : TEXT_ROWS, stdout);
-    if (request->csv && !json_is_true(json_object_get(comparison, "comparable")))
+    if (request->csv && !json_is_true(answer_value(comparison, "comparable")))
         cli_fail("these runs are not comparable; without --csv it says why");
     json_decref(comparison);
     return cli_finish_output();

@@ -24,7 +24,7 @@ static const json_t *find_step(const json_t *report, uint32_t step_id)
     const json_t *step;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "steps"), i, step) {
+    json_array_foreach(value_at(report, "steps"), i, step) {
         if (count_at(step, "id") == step_id)
             return step;
     }
@@ -42,11 +42,11 @@ static bool will_stay_partial(const json_t *report)
     const json_t *step;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "steps"), i, step) {
+    json_array_foreach(value_at(report, "steps"), i, step) {
         if (count_at(step, "nodes_final") < count_at(step, "nodes"))
             return false;
     }
-    return count_at(json_object_get(report, "quality"), "profiles_failed") > 0;
+    return count_at(value_at(report, "quality"), "profiles_failed") > 0;
 }
 
 /* In a complete report every step that is listed has ended. */
@@ -121,7 +121,7 @@ static long long count_gaps(const json_t *report)
     const json_t *step;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "steps"), i, step) {
+    json_array_foreach(value_at(report, "steps"), i, step) {
         if (count_at(step, "id") < STEP_INTERACTIVE) {
             last = count_at(step, "id") > last ? count_at(step, "id") : last;
             numbered++;
@@ -132,12 +132,11 @@ static long long count_gaps(const json_t *report)
 
 static int show_served(const struct report_request *request, json_t *report)
 {
-    const json_t *quality = json_object_get(report, "quality");
+    const json_t *quality = value_at(report, "quality");
     long long gaps = request->subject.step.given ? 0 : count_gaps(report);
     char step[STEP_NAME_SIZE];
 
-    if (count_at(quality, "profiles_failed") > 0
-        && json_array_size(json_object_get(report, "runs")) == 0)
+    if (count_at(quality, "profiles_failed") > 0 && json_array_size(value_at(report, "runs")) == 0)
         return cli_fail("not profiled on %s: %s", text_at(quality, "problem_node"),
                         text_at(quality, "problem"));
     if (gaps > 0 && !lacks_expected_step(request, report))

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "analysis/export/tree.h"
+#include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "cli/cli.h"
 #include "cli/job/uploads.h"
@@ -79,7 +80,7 @@ static int read_pages(json_t *files, struct error *err)
         if (add_folder(files, root, *folder, err) < 0)
             return -1;
     }
-    return json_object_get(files, LOADER) ? 0 : error_set(err, "%s has no " LOADER, root);
+    return answer_value(files, LOADER) ? 0 : error_set(err, "%s has no " LOADER, root);
 }
 
 static const char *stacks_word(const struct tree_options *options)
@@ -113,7 +114,7 @@ static json_t *fetch_tree(const struct subject *subject, const struct tree_optio
 static int add_trees_of_run(json_t *trees, const struct subject *subject, struct exporter *exporter,
                             const json_t *run, size_t place, struct error *err)
 {
-    int kinds = json_integer_value(json_object_get(run, "threads")) > 1 ? 4 : 2;
+    int kinds = count_at(run, "threads") > 1 ? 4 : 2;
 
     for (int kind = 0; kind < kinds; kind++) {
         struct tree_options options = {
@@ -152,7 +153,7 @@ static json_t *gather_answers(const struct subject *subject, json_t *report)
 {
     json_t *trees = json_object();
     struct error err;
-    bool whole = add_trees(trees, subject, json_object_get(report, "runs"), &err) == 0;
+    bool whole = add_trees(trees, subject, value_at(report, "runs"), &err) == 0;
 
     if (!whole)
         fprintf(stderr, "siteprof: the file lacks flame graphs: %s\n", err.text);
@@ -188,7 +189,7 @@ static int print_data(const char *id, const json_t *json)
 
 static int print_page(const json_t *files, const json_t *answers)
 {
-    const char *loader = json_string_value(json_object_get(files, LOADER));
+    const char *loader = json_string_value(answer_value(files, LOADER));
     unsigned char digest[SHA256_DIGEST_LENGTH];
     unsigned char hash[2 * SHA256_DIGEST_LENGTH];
 

@@ -1,5 +1,6 @@
 #include "cli/job/show.h"
 
+#include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 
@@ -23,8 +24,8 @@ int show_fields(const json_t *runs, const char *const keys[])
         json_t *fields = json_object();
 
         for (const char *const *key = keys; *key; key++)
-            failed |= json_object_set(fields, *key, json_object_get(run, *key) ?: json_null());
-        failed |= json_array_append_new(json_object_get(answer, "runs"), fields);
+            failed |= json_object_set(fields, *key, value_at(run, *key) ?: json_null());
+        failed |= json_array_append_new(value_at(answer, "runs"), fields);
     }
     if (!failed)
         api_print_json(answer);

@@ -20,7 +20,7 @@ static const struct command_option options[] = {
 
 static bool has_finished(const json_t *run)
 {
-    const json_t *rows = json_object_get(run, "stacks");
+    const json_t *rows = value_at(run, "stacks");
 
     return json_array_size(rows) == 1
            && text_at_is(json_array_get(rows, 0), "function", "[finished]");
@@ -63,9 +63,9 @@ static int run_stacks(struct command_line *line)
     if (!report)
         return EXIT_FAILURE;
     if (request.json) {
-        status = print_json(json_object_get(report, "runs"));
+        status = print_json(value_at(report, "runs"));
     } else {
-        print_text(json_object_get(report, "runs"));
+        print_text(value_at(report, "runs"));
         status = cli_finish_output();
     }
     json_decref(report);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/report/reading.h"
 #include "analysis/report/step.h"
 #include "cli/cli.h"
 #include "cli/job/local.h"
@@ -113,7 +114,7 @@ static json_t *fetch_report(const struct subject *subject, struct error *err)
 
 static int keep_only_run(json_t *report, uint32_t number, struct error *err)
 {
-    json_t *runs = json_object_get(report, "runs");
+    json_t *runs = value_at(report, "runs");
 
     if (number > json_array_size(runs))
         return error_set(err, "there is no run %u: the report has %zu", number,

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "analysis/report/reading.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/csv.h"
 #include "common/base/clock.h"
 #include "common/base/dates.h"
 #include "common/base/text.h"
+#include "common/site/answer.h"
 #include "common/site/api_terms.h"
 
 #define MAX_FIELDS 64
@@ -158,18 +158,18 @@ static void print_csv(const json_t *answer)
     const char *fields[MAX_FIELDS + 1] = {0};
 
     for (size_t i = 0; i < MAX_FIELDS; i++)
-        fields[i] = json_string_value(json_array_get(json_object_get(answer, "columns"), i));
-    csv_print(json_object_get(answer, "rows"), fields, stdout);
+        fields[i] = json_string_value(json_array_get(answer_value(answer, "columns"), i));
+    csv_print(answer_value(answer, "rows"), fields, stdout);
 }
 
 static void print_table(const struct question_command *command, const json_t *answer)
 {
-    const json_t *rows = json_object_get(answer, "rows");
+    const json_t *rows = answer_value(answer, "rows");
     struct page page = {.out = stdout};
 
     if (json_array_size(rows) > 0) {
         table_print(rows, command->columns);
-    } else if (count_at(answer, "jobs") == 0) {
+    } else if (answer_count(answer, "jobs") == 0) {
         puts("No profiled jobs match. A job counts a few seconds after its report.");
         return;
     } else {
@@ -177,17 +177,17 @@ static void print_table(const struct question_command *command, const json_t *an
     }
     putchar('\n');
     page_line(&page, "From %s and %s core-hours, %s to %s.",
-              phrase_count(count_at(answer, "jobs"), "job").text,
-              table_amount(figure_at(answer, "core_hours")).text, text_at(answer, "since"),
-              text_at(answer, "until"));
-    if (flag_at(answer, "more"))
+              phrase_count(answer_count(answer, "jobs"), "job").text,
+              table_amount(answer_figure(answer, "core_hours")).text, answer_text(answer, "since"),
+              answer_text(answer, "until"));
+    if (answer_flag(answer, "more"))
         puts("There are more rows: raise --limit, or narrow the filters.");
 }
 
 static int print_answer(const struct question_command *question,
                         const struct question_request *request, const json_t *answer)
 {
-    bool has_rows = json_array_size(json_object_get(answer, "rows")) > 0;
+    bool has_rows = json_array_size(answer_value(answer, "rows")) > 0;
     int status;
 
     if (request->json)

@@ -1,8 +1,8 @@
 /* The subcommands that ask the questions of docs/questions.md. */
-#include "analysis/report/reading.h"
 #include "cli/commands.h"
 #include "cli/questions/question.h"
 #include "cli/questions/regressions.h"
+#include "common/site/answer.h"
 #include "common/site/api_terms.h"
 
 #define BUILD_ID_SHOWN 8
@@ -10,15 +10,15 @@
 /* A node that could not look the user up has sent no name. */
 static struct phrase user_of(const json_t *row)
 {
-    if (*text_at(row, "user_name"))
-        return phrase("%s", text_at(row, "user_name"));
-    return phrase("%lld", count_at(row, "uid"));
+    if (*answer_text(row, "user_name"))
+        return phrase("%s", answer_text(row, "user_name"));
+    return phrase("%lld", answer_count(row, "uid"));
 }
 
 static struct phrase build_of(const json_t *row)
 {
     return phrase("%.*s", BUILD_ID_SHOWN,
-                  *text_at(row, "build_id") ? text_at(row, "build_id") : "n/a");
+                  *answer_text(row, "build_id") ? answer_text(row, "build_id") : "n/a");
 }
 
 /* clang-format off */

@@ -2,15 +2,15 @@
 
 #include <time.h>
 
-#include "analysis/report/reading.h"
 #include "common/base/limits.h"
+#include "common/site/answer.h"
 #include "common/site/api_terms.h"
 
 #define NAMES_SHOWN 3
 
 static struct phrase day_of(const json_t *row)
 {
-    double since_s = figure_at(row, "since");
+    double since_s = answer_figure(row, "since");
     struct phrase day = phrase("n/a");
     struct tm utc;
 
@@ -23,18 +23,18 @@ static struct phrase day_of(const json_t *row)
 static struct phrase change_of(const json_t *row)
 {
     struct phrase change =
-        phrase("%+.0f%% (%.0f to %.0f)", figure_at(row, "change_pct"),
-               figure_at(row, "change_low_pct"), figure_at(row, "change_high_pct"));
+        phrase("%+.0f%% (%.0f to %.0f)", answer_figure(row, "change_pct"),
+               answer_figure(row, "change_low_pct"), answer_figure(row, "change_high_pct"));
 
-    if (text_at_is(row, "state", "gone") || text_at_is(row, "state", "acknowledged"))
-        phrase_add(&change, ", %s", text_at(row, "state"));
+    if (answer_text_is(row, "state", "gone") || answer_text_is(row, "state", "acknowledged"))
+        phrase_add(&change, ", %s", answer_text(row, "state"));
     return change;
 }
 
 static struct phrase cause_of(const json_t *row)
 {
-    size_t causes = json_array_size(json_object_get(row, "changed"));
-    struct phrase cause = phrase("%s", causes ? text_at(row, "cause") : "nothing known");
+    size_t causes = json_array_size(answer_value(row, "changed"));
+    struct phrase cause = phrase("%s", causes ? answer_text(row, "cause") : "nothing known");
 
     if (causes > 1)
         phrase_add(&cause, " +%zu", causes - 1);
@@ -55,26 +55,26 @@ static struct phrase list_names(const json_t *names)
 
 static struct phrase users_of(const json_t *row)
 {
-    return list_names(json_object_get(row, "users"));
+    return list_names(answer_value(row, "users"));
 }
 
 static struct phrase programs_of(const json_t *row)
 {
-    return list_names(json_object_get(row, "programs"));
+    return list_names(answer_value(row, "programs"));
 }
 
 /* The arguments for `siteprof compare`, which by itself takes a job's largest run. */
 static struct phrase jobs_to_compare(const json_t *row)
 {
     struct phrase jobs =
-        phrase("%lld %lld", count_at(row, "job_before"), count_at(row, "job_after"));
+        phrase("%lld %lld", answer_count(row, "job_before"), answer_count(row, "job_after"));
 
-    if (!count_at(row, "job_before"))
-        return phrase("- %lld", count_at(row, "job_after"));
-    if (count_at(row, "run_before") > 1)
-        phrase_add(&jobs, " --run-a %lld", count_at(row, "run_before"));
-    if (count_at(row, "run_after") > 1)
-        phrase_add(&jobs, " --run-b %lld", count_at(row, "run_after"));
+    if (!answer_count(row, "job_before"))
+        return phrase("- %lld", answer_count(row, "job_after"));
+    if (answer_count(row, "run_before") > 1)
+        phrase_add(&jobs, " --run-a %lld", answer_count(row, "run_before"));
+    if (answer_count(row, "run_after") > 1)
+        phrase_add(&jobs, " --run-b %lld", answer_count(row, "run_after"));
     return jobs;
 }
 

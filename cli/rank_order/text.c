@@ -1,23 +1,23 @@
 /* A plan as text: the answer, the comparison, and how to use the files. */
 #include "analysis/report/page.h"
-#include "analysis/report/reading.h"
 #include "cli/rank_order/output.h"
+#include "common/site/answer.h"
 
 #define PLAIN_PATH_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+/"
 
 static struct phrase bytes_at(const json_t *object, const char *key)
 {
-    return phrase_bytes(figure_at(object, key));
+    return phrase_bytes(answer_figure(object, key));
 }
 
 static const json_t *order_of(const json_t *plan, const char *name)
 {
-    return json_object_get(json_object_get(plan, "orders"), name);
+    return answer_value(answer_value(plan, "orders"), name);
 }
 
 static struct phrase describe_grid(const json_t *grid)
 {
-    const json_t *extents = json_object_get(grid, "extents");
+    const json_t *extents = answer_value(grid, "extents");
     struct phrase text = {""};
     struct phrase axes = {""};
     size_t periodic = 0;
@@ -27,22 +27,23 @@ static struct phrase describe_grid(const json_t *grid)
     for (size_t i = 0; i < json_array_size(extents); i++) {
         phrase_add(&text, "%s%lld", i > 0 ? " x " : "",
                    json_integer_value(json_array_get(extents, i)));
-        if (json_is_true(json_array_get(json_object_get(grid, "periodic"), i)))
+        if (json_is_true(json_array_get(answer_value(grid, "periodic"), i)))
             phrase_add(&axes, "%s%zu", periodic++ > 0 ? " and " : "", i + 1);
     }
     if (periodic == json_array_size(extents))
         phrase_add(&text, ", periodic");
     else if (periodic > 0)
         phrase_add(&text, ", periodic along %s %s", periodic > 1 ? "axes" : "axis", axes.text);
-    phrase_add(&text, "; %.0f%% of the bytes go between neighbours.", figure_at(grid, "bytes_pct"));
+    phrase_add(&text, "; %.0f%% of the bytes go between neighbours.",
+               answer_figure(grid, "bytes_pct"));
     return text;
 }
 
 static struct phrase describe_saving(const json_t *plan)
 {
     const char *base = json_is_object(order_of(plan, "present")) ? "present" : "block";
-    double before = figure_at(order_of(plan, base), "between_nodes_bytes");
-    double after = figure_at(order_of(plan, "proposed"), "between_nodes_bytes");
+    double before = answer_figure(order_of(plan, base), "between_nodes_bytes");
+    double after = answer_figure(order_of(plan, "proposed"), "between_nodes_bytes");
     struct phrase text =
         phrase("No order found sends fewer bytes between nodes than the %s one.", base);
 
@@ -52,11 +53,13 @@ static struct phrase describe_saving(const json_t *plan)
                       bytes_at(order_of(plan, "proposed"), "between_nodes_bytes").text, base,
                       bytes_at(order_of(plan, base), "between_nodes_bytes").text,
                       100 * (before - after) / before);
-    if (flag_at(plan, "load_evened"))
+    if (answer_flag(plan, "load_evened"))
         phrase_add(&text, " The proposal also spreads the busiest ranks over the nodes.");
-    else if (!flag_at(plan, "refined") && !text_at_is(plan, "method", base)
-             && (text_at_is(plan, "method", "block") || text_at_is(plan, "method", "cyclic")))
-        phrase_add(&text, " It is the same as srun --distribution=%s.", text_at(plan, "method"));
+    else if (!answer_flag(plan, "refined") && !answer_text_is(plan, "method", base)
+             && (answer_text_is(plan, "method", "block")
+                 || answer_text_is(plan, "method", "cyclic")))
+        phrase_add(&text, " It is the same as srun --distribution=%s.",
+                   answer_text(plan, "method"));
     return text;
 }
 
@@ -67,21 +70,21 @@ static void print_orders(struct page *page, const json_t *plan)
     page_line(page, "  Order     Between nodes   Share   Most of a node   Busiest node's load");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const json_t *order = order_of(plan, names[i]);
-        double share = figure_at(order, "between_nodes_bytes") / figure_at(plan, "bytes");
+        double share = answer_figure(order, "between_nodes_bytes") / answer_figure(plan, "bytes");
 
         if (json_is_object(order))
             page_line(page, "  %-8s %14s %7s %16s %21s", names[i],
                       bytes_at(order, "between_nodes_bytes").text,
                       phrase_figure(100 * share, 1, "%").text,
                       bytes_at(order, "busiest_node_bytes").text,
-                      phrase_figure(figure_at(order, "busiest_node_load_pct"), 0, "%").text);
+                      phrase_figure(answer_figure(order, "busiest_node_load_pct"), 0, "%").text);
     }
 }
 
 /* Quoted if need be, so that the line can be pasted into a shell. */
 static struct phrase path_at(const json_t *plan, const char *key)
 {
-    const char *path = text_at(plan, key);
+    const char *path = answer_text(plan, key);
     struct phrase quoted = phrase("'");
 
     if (!path[strspn(path, PLAIN_PATH_CHARACTERS)])
@@ -94,12 +97,12 @@ static struct phrase path_at(const json_t *plan, const char *key)
 
 static void print_usage(const json_t *plan, FILE *out)
 {
-    if (*text_at(plan, "hostfile"))
+    if (*answer_text(plan, "hostfile"))
         fprintf(out,
                 "With Slurm, in an allocation of these nodes (--nodelist names others):\n"
                 "  SLURM_HOSTFILE=%s \\\n"
                 "      srun --ntasks=%lld --distribution=arbitrary PROGRAM\n",
-                path_at(plan, "hostfile").text, count_at(plan, "ranks"));
+                path_at(plan, "hostfile").text, answer_count(plan, "ranks"));
     else
         fputs("For a Slurm host file, name the nodes with --nodelist.\n", out);
     fprintf(out,
@@ -116,15 +119,16 @@ void plan_print(const json_t *plan, FILE *out)
                                    "are not in it",
                                    bytes_at(plan, "bytes").text);
 
-    if (count_at(plan, "unplaced_bytes") > 0)
+    if (answer_count(plan, "unplaced_bytes") > 0)
         phrase_add(&traffic, ", nor are %s to unlisted peers",
                    bytes_at(plan, "unplaced_bytes").text);
     page_field(
-        &page, "Program", text_at(plan, "program"),
-        phrase("%lld ranks on %lld nodes", count_at(plan, "ranks"), count_at(plan, "nodes")).text);
+        &page, "Program", answer_text(plan, "program"),
+        phrase("%lld ranks on %lld nodes", answer_count(plan, "ranks"), answer_count(plan, "nodes"))
+            .text);
     page_paragraph(&page, "Traffic", PAGE_LABEL_COLUMNS, phrase("%s.", traffic.text).text);
     page_paragraph(&page, "Grid", PAGE_LABEL_COLUMNS,
-                   describe_grid(json_object_get(plan, "grid")).text);
+                   describe_grid(answer_value(plan, "grid")).text);
     page_paragraph(&page, "Result", PAGE_LABEL_COLUMNS, describe_saving(plan).text);
     page_gap(&page);
     print_orders(&page, plan);

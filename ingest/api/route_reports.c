@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/report/reading.h"
 #include "ingest/api/route_jobs.h"
 #include "ingest/api/routes.h"
 #include "ingest/log.h"
@@ -40,8 +41,8 @@ static json_t *load_job_report(struct request *request, const struct job_key *ke
 /* The link names the stored job, so it stays right when Slurm uses the id again. */
 static json_t *link_to(const struct request *request, const json_t *summary, int64_t stored_id)
 {
-    const char *cluster = json_string_value(json_object_get(summary, "cluster"));
-    uid_t owner = (uid_t)json_integer_value(json_object_get(summary, "uid"));
+    const char *cluster = json_string_value(answer_value(summary, "cluster"));
+    uid_t owner = (uid_t)json_integer_value(answer_value(summary, "uid"));
     const char *base = request->server->config->public_url;
     const char *step = request_text(request, "step");
     char token[TOKEN_MAX_BYTES];
@@ -59,8 +60,8 @@ static bool has_script(const json_t *report)
     const json_t *step;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "steps"), i, step) {
-        if (json_integer_value(json_object_get(step, "id")) == STEP_BATCH)
+    json_array_foreach(value_at(report, "steps"), i, step) {
+        if (count_at(step, "id") == STEP_BATCH)
             return true;
     }
     return false;
@@ -79,12 +80,12 @@ static int complete_report(json_t *report, const struct request *request, const 
 {
     static const char *const fields[] = {"stored_id", "cluster", "account", "partition"};
     const char *state = request_text(request, "step") ? NULL : slurm_state_of(report, found);
-    json_t *job = json_object_get(report, "job");
+    json_t *job = value_at(report, "job");
     json_t *summary = route_job_summary(found, 0);
     int failed = summary ? 0 : -1;
 
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
-        failed |= json_object_set(job, fields[i], json_object_get(summary, fields[i]));
+        failed |= json_object_set(job, fields[i], answer_value(summary, fields[i]));
     if (state)
         failed |= json_object_set_new(job, "state", json_string(state));
     if (!failed)

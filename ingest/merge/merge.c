@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "analysis/core/analysis.h"
+#include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "ingest/db/packed_json.h"
 #include "ingest/merge/feed.h"
@@ -66,9 +67,9 @@ static bool has_script(const struct job *job)
 
 static const char *verdict_of_largest_run(const json_t *report)
 {
-    const json_t *run = json_array_get(json_object_get(report, "runs"), 0);
+    const json_t *run = json_array_get(value_at(report, "runs"), 0);
 
-    return json_string_value(json_object_get(run, "verdict"));
+    return json_string_value(value_at(run, "verdict"));
 }
 
 static int finish(const struct merge *merge, PGconn *db, const struct job_key *key, int64_t changes,
@@ -77,7 +78,7 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     const struct run *largest = merge->job->run_count > 0 ? &merge->job->runs[0] : NULL;
     struct buffer report = {0};
     bool packed = packed_json_write(merge->report, &report) == 0;
-    char *header = json_dumps(json_object_get(merge->report, "job"), REPORT_JSON_FLAGS);
+    char *header = json_dumps(value_at(merge->report, "job"), REPORT_JSON_FLAGS);
     struct db_params params = {0};
     int result;
 

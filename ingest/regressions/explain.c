@@ -4,7 +4,7 @@
 
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
-#include "analysis/report/reading.h"
+#include "common/site/answer.h"
 #include "sql.h"
 
 #define TRAIT_RUNS_A_SIDE 7
@@ -81,7 +81,7 @@ static int put_changed(PGconn *db, struct fields *row, const struct explanation 
     /* A side is empty if its jobs were merged anew meanwhile; then the series is due again. */
     before = json_loads(db_text(traits, 0, "before") ?: "[]", 0, NULL);
     after = json_loads(db_text(traits, 0, "after") ?: "[]", 0, NULL);
-    put_json(row, "changed", traits_differences(before, after, text_at(row->json, "library")));
+    put_json(row, "changed", traits_differences(before, after, answer_text(row->json, "library")));
     json_decref(before);
     json_decref(after);
     PQclear(traits);

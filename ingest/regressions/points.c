@@ -39,7 +39,7 @@ static json_t *point_to_json(const json_t *job, const json_t *run, size_t number
     put_figure(&fields, "seconds", point.seconds);
     put_figure(&fields, "elapsed_s", figure_at(run, "elapsed_s"));
     put_text(&fields, "workload", text_at(run, "workload"));
-    put_text(&fields, "nodes", text_at(traits, TRAIT_NODES));
+    put_text(&fields, "nodes", answer_text(traits, TRAIT_NODES));
     json_object_del(traits, TRAIT_NODES);
     put_json(&fields, "traits", traits);
     put_functions(&fields, &point);
@@ -48,13 +48,13 @@ static json_t *point_to_json(const json_t *job, const json_t *run, size_t number
 
 static json_t *list_points(const json_t *report)
 {
-    const json_t *job = json_object_get(report, "job");
+    const json_t *job = value_at(report, "job");
     struct fields list = {json_array()};
     char series[SERIES_NAME_SIZE];
     const json_t *run;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "runs"), i, run) {
+    json_array_foreach(value_at(report, "runs"), i, run) {
         if (series_of_run(job, run, series))
             put_item(&list, point_to_json(job, run, i + 1, series));
     }
@@ -124,12 +124,12 @@ static int add_history(PGconn *db, const json_t *job, json_t *run, const char *s
 
 int points_add_history(PGconn *db, json_t *report, struct error *err)
 {
-    const json_t *job = json_object_get(report, "job");
+    const json_t *job = value_at(report, "job");
     char series[SERIES_NAME_SIZE];
     json_t *run;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "runs"), i, run) {
+    json_array_foreach(value_at(report, "runs"), i, run) {
         if (i < RUNS_WITH_HISTORY && series_of_run(job, run, series)
             && add_history(db, job, run, series, err) < 0)
             return -1;

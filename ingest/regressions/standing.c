@@ -15,7 +15,7 @@ static const json_t *find_function(const json_t *run, int32_t key)
     const json_t *function;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "functions"), i, function) {
+    json_array_foreach(value_at(run, "functions"), i, function) {
         if (function_key(text_at(function, "name"), text_at(function, "group")) == key)
             return function;
     }

@@ -14,7 +14,7 @@ TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
 	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))
 NODE_BIN := tests/node_modules/.bin
 
-LINT_PARTS := lint-includes lint-format lint-shell lint-js lint-tidy
+LINT_PARTS := lint-includes lint-keys lint-format lint-shell lint-js lint-tidy
 
 .PHONY: lint $(LINT_PARTS) list-lint-parts format schema
 
@@ -35,6 +35,11 @@ lint-format:
 lint-includes:
 	@awk -f tests/lint/includes.awk tests/lint/layers \
 		$(filter-out tests/% packaging/%,$(LINT_C) $(LINT_HEADERS))
+
+# A read of a report that bypasses reading.h would escape the tests' check of its key.
+lint-keys:
+	@! grep -nE 'json_object_get\([^;]*"' $(filter analysis/% cli/% ingest/%,$(LINT_C) $(LINT_HEADERS)) \
+		|| { echo "Use value_at() for a report, and answer_value() for other JSON." >&2; false; }
 
 lint-tidy: $(TIDY_STAMPS)
 

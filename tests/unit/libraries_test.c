@@ -55,7 +55,7 @@ static void a_long_list_is_cut_and_keeps_the_program(void **state)
         simulated_cpu(sim, process, 0, stack, 1);
     }
     analyse(test);
-    listed = json_object_get(json_array_get(json_object_get(test->json, "runs"), 0), "libraries");
+    listed = value_at(json_array_get(value_at(test->json, "runs"), 0), "libraries");
     assert_int_equal(json_array_size(listed), 1001);
     assert_string_equal(text_at(json_array_get(listed, 1000), "name"), "stub");
 }

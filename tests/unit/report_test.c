@@ -93,18 +93,16 @@ static void the_json_has_the_promised_fields_and_null_for_the_unmeasured(void **
     simulate_uneven_run(test);
     test->nodes[0]->profile.processes[1]->cpu_known = false;
     analyse(test);
-    run = json_array_get(json_object_get(test->json, "runs"), 0);
-    function = json_array_get(json_object_get(run, "functions"), 0);
+    run = json_array_get(value_at(test->json, "runs"), 0);
+    function = json_array_get(value_at(run, "functions"), 0);
     assert_string_equal(text_at(run, "program"), "lmp");
     assert_int_equal(count_at(run, "ranks_reported"), 2);
     assert_string_equal(text_at(function, "name"), "LAMMPS_NS::PairLJCut::compute");
     assert_string_equal(text_at(function, "library"), "liblammps.so.0");
-    assert_near(figure_at(json_object_get(function, "total_s"), "max"), 4, 0);
+    assert_near(figure_at(value_at(function, "total_s"), "max"), 4, 0);
     assert_near(figure_at(function, "imbalance_pct"), 75, 0);
-    assert_near(figure_at(json_array_get(json_object_get(run, "findings"), 0), "saving_core_s"),
-                3.68, 0);
-    assert_true(json_is_null(
-        json_object_get(json_array_get(json_object_get(run, "rank_rows"), 1), "user_s")));
+    assert_near(figure_at(json_array_get(value_at(run, "findings"), 0), "saving_core_s"), 3.68, 0);
+    assert_true(json_is_null(value_at(json_array_get(value_at(run, "rank_rows"), 1), "user_s")));
 }
 
 static void losses_and_a_lowered_rate_are_told(void **state)
@@ -193,7 +191,7 @@ static void thousands_of_runs_fit_the_page_unless_all_are_wanted(void **state)
     assert_int_equal(analysed_finish(test)->run_count, 1500);
     assert_fits(test->text, 60);
     assert_text_has(test->text, " run 1 of 1500 ");
-    assert_int_equal(count_at(json_object_get(test->json, "runs_omitted"), "count"), 500);
+    assert_int_equal(count_at(value_at(test->json, "runs_omitted"), "count"), 500);
     all = report_text(test->json, &(struct report_options){.all = true});
     assert_text_has(all, " run 1000 of 1500 ");
     free(all);
@@ -235,7 +233,7 @@ static void damage(json_t *json, uint64_t *seed)
 
         for (uint32_t skip = draw(seed, json_object_size(json)); skip > 0; skip--)
             field = json_object_iter_next(json, field);
-        if (json_object_get(json, "runs") && draw(seed, 4) > 0)
+        if (value_at(json, "runs") && draw(seed, 4) > 0)
             field = json_object_iter_at(json, "runs");
         inner = json_object_iter_value(field);
         if (json_array_size(inner) > 0)

@@ -127,7 +127,7 @@ static void assert_bins_match(const json_t *matrix, uint64_t bytes[RANKS_MAX][RA
     for (i = 0; i < RANKS_MAX * RANKS_MAX; i++)
         expected[i / RANKS_MAX / 4][i % RANKS_MAX / 4] +=
             (long long)bytes[i / RANKS_MAX][i % RANKS_MAX];
-    json_array_foreach(json_object_get(matrix, "cells"), i, cell)
+    json_array_foreach(value_at(matrix, "cells"), i, cell)
         expected[count_at(cell, "from")][count_at(cell, "to")] -= count_at(cell, "bytes");
     for (i = 0; i < 50 * 50; i++)
         assert_int_equal(expected[i / 50][i % 50], 0);
@@ -161,8 +161,8 @@ static void random_traffic_adds_up_in_pairs_nodes_and_bins(void **state)
     assert_near(matrix->bytes, all, 0);
     assert_near(matrix->within_nodes_bytes, within, 0);
     assert_near(matrix->between_nodes_bytes, all - within, 0);
-    run = json_array_get(json_object_get(test->json, "runs"), 0);
-    assert_bins_match(json_object_get(json_object_get(run, "mpi_traffic"), "matrix"), bytes);
+    run = json_array_get(value_at(test->json, "runs"), 0);
+    assert_bins_match(value_at(value_at(run, "mpi_traffic"), "matrix"), bytes);
 }
 
 /* Each rank is last in a quarter of the small collectives, which take 1 ms, and waits 10 ms in the

@@ -6,7 +6,7 @@
 
 static void print_binding(struct page *page, const json_t *run)
 {
-    const json_t *rows = json_object_get(run, "rank_rows");
+    const json_t *rows = value_at(run, "rank_rows");
     const char *first = text_at(json_array_get(rows, 0), "cpus");
     struct phrase text = {""};
     bool alike = true;

@@ -11,7 +11,7 @@ static void print_neighbours(struct page *page, const json_t *run, const char *n
     const json_t *call;
     size_t i;
 
-    json_array_foreach(json_object_get(run, "calls"), i, call) {
+    json_array_foreach(value_at(run, "calls"), i, call) {
         if (text_at_is(call, own, name))
             print_named_row(page,
                             phrase("%8s %8s    %s ", "", seconds_at(call, "mean_s").text,
@@ -29,7 +29,7 @@ static void print_callers(struct page *page, const json_t *run,
     size_t i;
 
     page_line(page, "    Self    Total  Function, its callers and its callees (mean seconds)");
-    json_array_foreach(json_object_get(run, "functions"), i, row) {
+    json_array_foreach(value_at(run, "functions"), i, row) {
         const char *name = text_at(row, "name");
 
         if (options->function ? !strstr(name, options->function) : i >= FUNCTIONS_WITH_CALLERS)
@@ -59,7 +59,7 @@ static void print_mpi_calls(struct page *page, const json_t *run,
 
     (void)options;
     page_line(page, "  Time%%     Mean  %-24s  Caller", "MPI call");
-    json_array_foreach(json_object_get(run, "calls"), i, call) {
+    json_array_foreach(value_at(run, "calls"), i, call) {
         double share_pct = 100 * figure_at(call, "mean_s") / figure_at(run, "time_s");
 
         if (text_at_is(call, "group", "MPI"))

@@ -23,7 +23,7 @@ static const char *no_counters_text(const json_t *run)
 
 static void print_counters(struct page *page, const json_t *run)
 {
-    const json_t *counters = json_object_get(run, "counters");
+    const json_t *counters = value_at(run, "counters");
     struct phrase text = {""};
     const json_t *value;
     const char *name;
@@ -37,7 +37,7 @@ static void print_counters(struct page *page, const json_t *run)
         phrase_add(&text, "%.2f instructions a cycle; ", figure_at(counters, "ipc"));
     if (!isnan(figure_at(counters, "gflops")))
         phrase_add(&text, "%s GFLOP/s; ", phrase_amount(figure_at(counters, "gflops")).text);
-    json_object_foreach(json_object_get(counters, "events"), name, value)
+    json_object_foreach(value_at(counters, "events"), name, value)
         phrase_add(&text, "%.24s %.3g, ", name, json_number_value(value));
     phrase_add(&text, "over %s.",
                phrase_count(count_at(run, "ranks_counted"), rank_noun(run)).text);

@@ -6,7 +6,7 @@
 
 static void print_io(struct page *page, const json_t *run)
 {
-    const json_t *io = json_object_get(run, "io");
+    const json_t *io = value_at(run, "io");
 
     if (figure_at(io, "read_bytes") + figure_at(io, "written_bytes") >= IO_SHOWN_BYTES)
         page_paragraph(page, "I/O", PAGE_LABEL_COLUMNS,

@@ -19,7 +19,7 @@ struct phrase describe_place(const json_t *row)
 
 static void print_line_rows(struct page *page, const json_t *run, size_t most, double least_pct)
 {
-    const json_t *lines = json_object_get(run, "lines");
+    const json_t *lines = value_at(run, "lines");
 
     for (size_t i = 0; i < most && figure_at(json_array_get(lines, i), "share_pct") >= least_pct;
          i++) {
@@ -41,7 +41,7 @@ static void print_line_rows(struct page *page, const json_t *run, size_t most, d
 static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     if (allowance->lines == 0 || text_at_is(run, "verdict", "too_short")
-        || !(figure_at(json_array_get(json_object_get(run, "lines"), 0), "share_pct")
+        || !(figure_at(json_array_get(value_at(run, "lines"), 0), "share_pct")
              >= LINE_MIN_SHARE_PCT))
         return;
     page_gap(page);

@@ -4,7 +4,7 @@
 
 static void print_memory(struct page *page, const json_t *run)
 {
-    const json_t *node = json_object_get(run, "largest_node");
+    const json_t *node = value_at(run, "largest_node");
 
     if (count_at(node, "ranks") > 1 && !isnan(figure_at(node, "peak_rss_kib")))
         page_field(page, "Nodes",
@@ -24,7 +24,7 @@ static void print_node_table(struct page *page, const json_t *run,
     (void)options;
     page_line(page, "  %-20s %6s %5s %10s %10s %10s %8s", "Node", "Ranks", "CPUs", "Memory",
               "Counted", "Limit", "Power");
-    json_array_foreach(json_object_get(run, "node_rows"), i, row)
+    json_array_foreach(value_at(run, "node_rows"), i, row)
         page_line(page, "  %s %6lld %5s %10s %10s %10s %8s",
                   phrase_cell(text_at(row, "node"), 20).text, count_at(row, "ranks"),
                   phrase_figure(figure_at(row, "cpus"), 0, "").text,

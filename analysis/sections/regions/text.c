@@ -11,7 +11,7 @@ static struct phrase calls_cell(double calls)
 
 static void print_region(struct page *page, const json_t *row, bool threaded)
 {
-    const json_t *total = json_object_get(row, "total_s");
+    const json_t *total = value_at(row, "total_s");
     struct phrase cells = phrase(
         "%7s %6s %6s %6s %5lld %6s %7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text,
         phrase_seconds(figure_at(total, "min")).text, phrase_seconds(figure_at(total, "mean")).text,
@@ -44,7 +44,7 @@ static void print_notes(struct page *page, const json_t *run, long long hidden, 
 
 static void print_rows(struct page *page, const json_t *run, size_t most)
 {
-    const json_t *regions = json_object_get(run, "named_regions");
+    const json_t *regions = value_at(run, "named_regions");
     size_t count = json_array_size(regions) < most ? json_array_size(regions) : most;
     bool threaded = false;
 
@@ -63,7 +63,7 @@ static void print_rows(struct page *page, const json_t *run, size_t most)
 
 static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    if (json_array_size(json_object_get(run, "named_regions")) == 0
+    if (json_array_size(value_at(run, "named_regions")) == 0
         && count_at(run, "region_calls_dropped") + count_at(run, "region_calls_unmatched") == 0)
         return;
     page_gap(page);

@@ -10,12 +10,12 @@
 
 static void print_crash(struct page *page, const json_t *run, size_t most)
 {
-    const json_t *crash = json_object_get(run, "crash");
-    const json_t *frames = json_object_get(crash, "frames");
+    const json_t *crash = value_at(run, "crash");
+    const json_t *frames = value_at(crash, "frames");
     size_t count = json_array_size(frames);
-    struct phrase text = phrase(
-        "%s in %s %lld on %s", text_at(json_object_get(crash, "ending"), "text"), rank_noun(run),
-        count_at(crash, "rank"), phrase_cut(text_at(crash, "node"), 24).text);
+    struct phrase text =
+        phrase("%s in %s %lld on %s", text_at(value_at(crash, "ending"), "text"), rank_noun(run),
+               count_at(crash, "rank"), phrase_cut(text_at(crash, "node"), 24).text);
 
     if (count_at(crash, "ranks_crashed") > 1)
         phrase_add(&text, ", the first of %lld", count_at(crash, "ranks_crashed"));
@@ -104,8 +104,8 @@ static void print_brief_tree(struct page *page, const json_t *rows, size_t most)
 /* A job that ended well may still have stopped a helper of its own with a signal. */
 static bool was_stopped(const json_t *report, const json_t *run)
 {
-    const json_t *job = json_object_get(report, "job");
-    const json_t *ending = json_object_get(run, "ending");
+    const json_t *job = value_at(report, "job");
+    const json_t *ending = value_at(run, "ending");
 
     if (text_at_is(job, "state", "COMPLETED") || text_at_is(job, "state", "RUNNING")
         || text_at_is(ending, "kind", "exec"))
@@ -126,10 +126,10 @@ static const json_t *find_troubled_run(const json_t *report)
     const json_t *run;
     size_t i;
 
-    json_array_foreach(json_object_get(report, "runs"), i, run) {
-        if (json_is_object(json_object_get(run, "crash")))
+    json_array_foreach(value_at(report, "runs"), i, run) {
+        if (json_is_object(value_at(run, "crash")))
             return run;
-        if (was_stopped(report, run) && json_array_size(json_object_get(run, "stacks")) > 0
+        if (was_stopped(report, run) && json_array_size(value_at(run, "stacks")) > 0
             && (!stopped || end_of(run) > end_of(stopped) + 1))
             stopped = run;
     }
@@ -140,7 +140,7 @@ static void print_trouble(struct page *page, const json_t *report,
                           const struct allowance *allowance)
 {
     const json_t *run = find_troubled_run(report);
-    bool crashed = json_is_object(json_object_get(run, "crash"));
+    bool crashed = json_is_object(value_at(run, "crash"));
 
     if (!run)
         return;
@@ -152,12 +152,12 @@ static void print_trouble(struct page *page, const json_t *report,
     page_line(page, "  %-*s  Where %s was last seen", RANKS_COLUMNS,
               flag_at(run, "forked") ? "Workers" : "Ranks",
               phrase_cut(text_at(run, "program"), NAME_COLUMNS).text);
-    print_brief_tree(page, json_object_get(run, "stacks"), allowance->stack_lines);
+    print_brief_tree(page, value_at(run, "stacks"), allowance->stack_lines);
 }
 
 static void print_whole_tree(struct page *page, const json_t *run)
 {
-    const json_t *rows = json_object_get(run, "stacks");
+    const json_t *rows = value_at(run, "stacks");
     const json_t *row;
     size_t i;
 
@@ -179,7 +179,7 @@ void report_print_stacks(const json_t *run, FILE *out)
     struct page page = {.out = out};
 
     page_field(&page, "Program", text_at(run, "command"), run_ending(run).text);
-    if (json_is_object(json_object_get(run, "crash")))
+    if (json_is_object(value_at(run, "crash")))
         print_crash(&page, run, SIZE_MAX);
     page_line(&page, "%-*sthe main threads of %lld of %s, %s after the start", PAGE_LABEL_COLUMNS,
               "Stacks", count_at(run, "ranks_reported"),

@@ -4,7 +4,7 @@
 
 static void print_stopped(struct page *page, const json_t *run)
 {
-    const json_t *stopped = json_object_get(run, "stopped_s");
+    const json_t *stopped = value_at(run, "stopped_s");
     struct phrase least = phrase_duration(figure_at(stopped, "min"));
     struct phrase most = phrase_duration(figure_at(stopped, "max"));
     struct phrase text = phrase("The program stopped sampling for %s", least.text);

@@ -6,7 +6,7 @@
 
 static void print_openmp_regions(struct page *page, const json_t *run, size_t most)
 {
-    const json_t *regions = json_object_get(run, "regions");
+    const json_t *regions = value_at(run, "regions");
     double least_s = most == SIZE_MAX ? 0 : REGION_MIN_SHARE * figure_at(run, "time_s");
 
     for (size_t i = 0; i < most && figure_at(json_array_get(regions, i), "max_s") >= least_s; i++) {
@@ -39,8 +39,8 @@ static void print_threads(struct page *page, const json_t *run,
 
     (void)options;
     page_line(page, " Thread    Min   Work    Max   Spin Blocked No core  Busiest in");
-    json_array_foreach(json_object_get(run, "thread_rows"), i, row) {
-        const json_t *work = json_object_get(row, "work_s");
+    json_array_foreach(value_at(run, "thread_rows"), i, row) {
+        const json_t *work = value_at(row, "work_s");
 
         print_named_row(page,
                         phrase("%7lld %6s %6s %6s %6s %7s %7s  ", count_at(row, "thread"),

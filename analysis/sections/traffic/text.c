@@ -23,12 +23,12 @@ static struct phrase count_cell(double count)
 
 static const json_t *calls_of(const json_t *run)
 {
-    return json_object_get(json_object_get(run, "mpi_traffic"), "calls");
+    return value_at(value_at(run, "mpi_traffic"), "calls");
 }
 
 static const json_t *matrix_of(const json_t *run)
 {
-    return json_object_get(json_object_get(run, "mpi_traffic"), "matrix");
+    return value_at(value_at(run, "mpi_traffic"), "matrix");
 }
 
 static void print_calls(struct page *page, const json_t *run, size_t most)
@@ -76,7 +76,7 @@ static void print_matrix_totals(struct page *page, const json_t *run)
 
 static void print_sizes(struct page *page, const json_t *call)
 {
-    const json_t *sizes = json_object_get(call, "sizes");
+    const json_t *sizes = value_at(call, "sizes");
     const json_t *size;
     double most = 1;
     size_t i;
@@ -123,7 +123,7 @@ static size_t find_next_cell(const json_t *cells, size_t last)
 
 static void print_heaviest_cells(struct page *page, const json_t *matrix)
 {
-    const json_t *cells = json_object_get(matrix, "cells");
+    const json_t *cells = value_at(matrix, "cells");
     size_t at = SIZE_MAX;
 
     if (json_array_size(cells) == 0)
@@ -155,7 +155,7 @@ static const char *why_not_counted(const json_t *traffic)
 
 static void print_shortfall(struct page *page, const json_t *run, const char *key, const char *what)
 {
-    const json_t *figures = json_object_get(run, key);
+    const json_t *figures = value_at(run, key);
 
     if (count_at(figures, "ranks_counted") < count_at(run, "ranks_reported"))
         page_paragraph(page, "Counts", PAGE_LABEL_COLUMNS,
@@ -167,14 +167,14 @@ static void print_shortfall(struct page *page, const json_t *run, const char *ke
 
 static void print_traffic_notes(struct page *page, const json_t *run)
 {
-    const json_t *traffic = json_object_get(run, "mpi_traffic");
+    const json_t *traffic = value_at(run, "mpi_traffic");
 
     print_matrix_totals(page, run);
     if (*text_at(traffic, "not_counted"))
         page_paragraph(page, "Counts", PAGE_LABEL_COLUMNS, why_not_counted(traffic));
     else if (json_is_object(traffic))
         print_shortfall(page, run, "mpi_traffic", "MPI calls");
-    if (json_object_get(run, "file_io"))
+    if (value_at(run, "file_io"))
         print_shortfall(page, run, "file_io", "File I/O");
 }
 
@@ -227,27 +227,27 @@ static void print_file(struct page *page, const json_t *file, const char *name)
 
 static void print_files(struct page *page, const json_t *io, size_t most)
 {
-    const json_t *files = json_object_get(io, "files");
+    const json_t *files = value_at(io, "files");
 
     page_line(page, "%6s %9s %9s %9s %7s %9s  File, all ranks", "Ranks", "Read", "Written", "Calls",
               "Wall s", "A second");
     for (size_t i = 0; i < json_array_size(files) && i < most; i++)
         print_file(page, json_array_get(files, i),
                    path_cell(text_at(json_array_get(files, i), "path")).text);
-    if (json_array_size(files) > most || json_is_object(json_object_get(io, "other")))
-        print_file(page, json_object_get(io, "total"), "(all files)");
+    if (json_array_size(files) > most || json_is_object(value_at(io, "other")))
+        print_file(page, value_at(io, "total"), "(all files)");
 }
 
 static void print_file_table(struct page *page, const json_t *run,
                              const struct report_options *options)
 {
     (void)options;
-    print_files(page, json_object_get(run, "file_io"), SIZE_MAX);
+    print_files(page, value_at(run, "file_io"), SIZE_MAX);
 }
 
 static bool files_matter(const json_t *run)
 {
-    const json_t *total = json_object_get(json_object_get(run, "file_io"), "total");
+    const json_t *total = value_at(value_at(run, "file_io"), "total");
 
     return figure_at(total, "read_bytes") + figure_at(total, "written_bytes") >= MIB
            || figure_at(total, "time_s")
@@ -264,7 +264,7 @@ static void print_summary(struct page *page, const json_t *run, const struct all
     }
     if (most > 1 && files_matter(run)) {
         page_gap(page);
-        print_files(page, json_object_get(run, "file_io"), most / 2);
+        print_files(page, value_at(run, "file_io"), most / 2);
     }
 }
 

@@ -75,3 +75,15 @@ report_of_upload() {
     assert_contains "$output" broken.json
     refute_contains "$output" later.json
 }
+
+@test "the programs under test abort on a key that the schema lacks, and installed ones do not" {
+    report_of_upload "$FIXTURES/v1/1-0-n1.upload" >good.json
+    mkdir -p prefix/{bin,tests}
+    cp "$BUILD/bin/siteprof" prefix/bin/
+    run -0 prefix/bin/siteprof report folder
+
+    jq 'del(.healthy)' "$BUILD/tests/report-keys.json" >prefix/tests/report-keys.json
+    ulimit -c 0
+    run -134 prefix/bin/siteprof report folder
+    assert_contains "$output" 'the key "healthy" is not in report.schema.json'
+}
