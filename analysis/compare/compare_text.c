@@ -23,7 +23,7 @@ static void print_verdict(struct page *page, const json_t *comparison)
     const json_t *top = json_array_get(answer_value(comparison, "rows"), 0);
     double difference_s = answer_figure(comparison, "difference_s");
     struct phrase verdict =
-        phrase("B took %s %s than A (%+.1f%%), apart from any wait for a core.",
+        phrase("B took %s %s than A (%+.1f%%), not counting core wait.",
                phrase_duration(fabs(difference_s)).text, difference_s < 0 ? "less" : "more",
                answer_figure(comparison, "difference_pct"));
     struct phrase reasons = phrase("These runs are not comparable.");
@@ -64,7 +64,7 @@ static void print_rows(struct page *page, const json_t *rows, size_t most)
                   phrase_function(answer_text(row, "function"), NAME_COLUMNS).text);
     }
     page_gap(page);
-    page_line(page, "Times are a rank's mean self time. +/- is the 95%% error of sampling alone;");
+    page_line(page, "Times are a rank's mean self time. +/- is the 95%% sampling error;");
     page_line(page, "* marks a difference beyond it, and over 1%% of the run.");
 }
 

@@ -185,7 +185,7 @@ static bool check_serial_rank(const struct assessment *assessment, struct findin
         return false;
     finding_say(finding, "Rank %u works alone for %s, most of all in %.*s.", run->useful_s.max_rank,
                 phrase_duration(serial_s).text, NAME_BYTES, largest->name);
-    finding_save(finding, run, "Of the imbalance, that is",
+    finding_save(finding, run, "That part of the imbalance costs",
                  fmin(serial_s - serial_s / run->ranks_reported, run->imbalance.seconds));
     finding_say(finding, " Share that work out, or do it in a job of its own with --ntasks=1.");
     return true;

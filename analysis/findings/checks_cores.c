@@ -74,7 +74,7 @@ bool check_idle_cores(const struct assessment *assessment, struct finding *findi
     finding->saving_s = NAN;
     finding->saving_core_s = idle * run->elapsed_s;
     finding_say(finding,
-                "%.0f of %.0f allocated cores stay idle (%s core-seconds): the program has %s. ",
+                "%.0f of %.0f allocated cores stay unused (%s core-seconds): the program has %s. ",
                 idle, cores, phrase_amount(finding->saving_core_s).text,
                 phrase_count(run->working_threads, "working thread").text);
     if (run->forked)

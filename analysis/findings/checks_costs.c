@@ -39,7 +39,7 @@ bool check_reference_blas(const struct assessment *assessment, struct finding *f
     if (call)
         finding_say(finding, " (%.*s in %.*s)", NAME_BYTES, call->name, NAME_BYTES, call->library);
     finding_say(finding, ". Link OpenBLAS, BLIS or MKL, or put one first in LD_LIBRARY_PATH.");
-    finding_save(finding, run, "Five times its speed would save",
+    finding_save(finding, run, "A library five times as fast would save",
                  threads->reference_blas_cpu_s / run->working_threads * (1 - 1.0 / BLAS_SPEEDUP));
     return true;
 }

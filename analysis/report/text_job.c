@@ -76,7 +76,7 @@ static void print_partial(struct page *page, const json_t *report, const char *n
         phrase_add(&text, " Node %.64s was not profiled: %.240s.", text_at(quality, "problem_node"),
                    text_at(quality, "problem"));
     if (count_at(quality, "profiles_failed") > 1)
-        phrase_add(&text, " In all, %lld node profiles are lacking.",
+        phrase_add(&text, " In all, %lld node profiles are missing.",
                    count_at(quality, "profiles_failed"));
     if (note)
         phrase_add(&text, " %s", note);
@@ -205,7 +205,7 @@ static void print_no_run(struct page *page, const json_t *report)
     page_gap(page);
     page_paragraph(
         page, "", 0,
-        unsampled ? "There is no profile to show: no program that could be sampled ran for long."
+        unsampled ? "There is no profile to show: no program that could be sampled ran long enough."
                   : "There is no profile to show: apart from shells and launchers, no "
                     "program ran for long enough. A few seconds of work will give one.");
     page_gap(page);
@@ -250,9 +250,11 @@ static void print_unsampled(struct page *page, const json_t *report,
     }
     rest = json_array_size(rows) - shown + (size_t)count_at(report, "not_sampled_omitted");
     if (rest > 0)
-        page_field(page, "",
-                   phrase("Likewise %s.", phrase_count((long long)rest, "other program").text).text,
-                   "");
+        page_field(
+            page, "",
+            phrase("Also not sampled: %s.", phrase_count((long long)rest, "other program").text)
+                .text,
+            "");
 }
 
 static void print_footer(struct page *page, const json_t *report)

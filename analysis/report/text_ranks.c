@@ -15,9 +15,10 @@
 
 static const struct activity_type *part_type(size_t part)
 {
-    static const struct activity_type no_core = {"core_wait_s", NULL, "No core", "no core", '_'};
+    static const struct activity_type core_wait = {"core_wait_s", NULL, "Core wait", "core wait",
+                                                   '_'};
 
-    return part < ACTIVITY_COUNT ? &activity_types[part] : &no_core;
+    return part < ACTIVITY_COUNT ? &activity_types[part] : &core_wait;
 }
 
 struct ranked {
@@ -40,7 +41,9 @@ static double part_of(const json_t *row, size_t part)
 
 static int part_columns(size_t part)
 {
-    return strlen(part_type(part)->heading) > 6 ? 8 : 6;
+    int length = (int)strlen(part_type(part)->heading);
+
+    return length > 6 ? length + 1 : 6;
 }
 
 static void measure_row(struct rank_bars *table, const json_t *row)

@@ -78,7 +78,7 @@ static const char *verdict_word(const json_t *run)
         {"compute", "Compute-bound: "},
         {"mpi", "MPI-bound: "},
         {"io", "I/O-bound: "},
-        {"idle", "Idle: "},
+        {"idle", "Mostly blocked: "},
     };
 
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
@@ -102,9 +102,9 @@ static void print_verdict(struct page *page, const json_t *run)
                    percent_at(value_at(run, "efficiency"), "load_balance_pct").text);
     if (text_at_is(run, "verdict", "compute")
         && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
-        phrase_add(&verdict, ". The main thread waits for others, which compute");
+        phrase_add(&verdict, ". The main thread waits while other threads compute");
     if (text_at_is(run, "verdict", "too_short"))
-        verdict = phrase("Too short to judge: that takes a second or more of work");
+        verdict = phrase("Too short to judge: a verdict needs at least a second of work");
     page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, phrase("%s.", verdict.text).text);
     if (flag_at(run, "healthy"))
         page_field(page, "", "This run looks healthy: no check found anything to change.", "");
@@ -140,8 +140,8 @@ static void print_efficiency(struct page *page, const json_t *run)
                   PAGE_LABEL_COLUMNS, "MPI", percent_at(efficiency, "communication_pct").text,
                   percent_at(efficiency, "parallel_pct").text);
     if (figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s"))
-        page_line(page, "%-*sBeyond the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
-                  "Cores",
+        page_line(page, "%-*sBesides the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
+                  "Core wait",
                   count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
                   phrase_duration(figure_at(run, "core_wait_s")).text);
 }
@@ -178,9 +178,11 @@ static void print_quality(struct page *page, const json_t *run)
         phrase_add(&text, "; shares +/-%.*f points", figure_at(quality, "share_error_pct") < 2,
                    fmax(0.1, figure_at(quality, "share_error_pct")));
     page_paragraph(page, "Quality", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
-    if (count_at(run, "ranks_reported") > 1 && !isnan(figure_at(run, "noise_pct")))
-        page_line(page, "%*sNoise alone shows %s imbalance overall; ~ marks rows within theirs.",
+    if (count_at(run, "ranks_reported") > 1 && !isnan(figure_at(run, "noise_pct"))) {
+        page_line(page, "%*sSampling noise alone could show an overall imbalance of %s.",
                   PAGE_LABEL_COLUMNS, "", percent_at(run, "noise_pct").text);
+        page_field(page, "", "~ marks an imbalance that sampling noise alone could explain.", "");
+    }
     page_paragraph(page, "", PAGE_LABEL_COLUMNS, sampling_losses(quality).text);
 }
 

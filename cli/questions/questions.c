@@ -48,7 +48,7 @@ static const struct question_command questions[] = {
                     {"Compute", "compute_pct", .kind = CELL_PERCENT},
                     {"MPI", "mpi_pct", .kind = CELL_PERCENT},
                     {"I/O", "io_pct", .kind = CELL_PERCENT},
-                    {"Idle", "idle_pct", .kind = CELL_PERCENT},
+                    {"Blocked", "idle_pct", .kind = CELL_PERCENT},
                     {"Imbalance", "imbalance_core_hours", .kind = CELL_AMOUNT},
                     {"Unused", "unused_core_hours", .kind = CELL_AMOUNT}},
     },
@@ -65,13 +65,13 @@ static const struct question_command questions[] = {
                     USERS,
                     {"Compute", "compute_pct", .kind = CELL_PERCENT},
                     {"MPI", "mpi_pct", .kind = CELL_PERCENT},
-                    {"Idle", "idle_pct", .kind = CELL_PERCENT},
+                    {"Blocked", "idle_pct", .kind = CELL_PERCENT},
                     EXAMPLE},
     },
     {
         .name = "hotspots",
         .summary = "list the hottest functions across jobs",
-        .about = "Lists the functions with the most CPU time. Trend is how many points a\n"
+        .about = "Lists the functions with the most CPU time. Change is how many points a\n"
                  "function's share has moved, from the earlier half of the time to the later.",
         .examples = "siteprof hotspots --since now-7days\n"
                     "siteprof hotspots --program lmp --json",
@@ -81,7 +81,7 @@ static const struct question_command questions[] = {
                     {"Library", "library", .kind = CELL_TEXT},
                     CORE_HOURS,
                     SHARE,
-                    {"Trend", "trend_pct", CELL_CHANGE, .optional = true},
+                    {"Change", "trend_pct", CELL_CHANGE, .optional = true},
                     {"Progs", "programs", .kind = CELL_COUNT},
                     USERS,
                     EXAMPLE},
@@ -168,7 +168,7 @@ static const struct question_command questions[] = {
         .columns = {USER,
                     PROGRAM,
                     {"Finding", "finding", .kind = CELL_LABEL},
-                    {"Gain core-h", "gain_core_hours", .kind = CELL_AMOUNT},
+                    {"Saving core-h", "gain_core_hours", .kind = CELL_AMOUNT},
                     JOBS,
                     {"Last seen", "last_seen", .kind = CELL_LABEL},
                     EXAMPLE},
@@ -176,7 +176,7 @@ static const struct question_command questions[] = {
     {
         .name = "nodes",
         .summary = "find nodes that are slower than their peers",
-        .about = "Holds each node's compute time against its peers' in the same runs. A node is\n"
+        .about = "Compares each node's compute time with other nodes' in the same runs. A node is\n"
                  "slow if it lags whichever ranks it holds, unclear if it lags only with some,\n"
                  "and unknown with fewer than 5 comparisons.",
         .examples = "siteprof nodes\n"
@@ -185,7 +185,7 @@ static const struct question_command questions[] = {
         .columns = {{"Node", "node", .kind = CELL_TEXT},
                     {"Verdict", "verdict", .kind = CELL_LABEL},
                     {"Ratio", "ratio", .kind = CELL_RATIO},
-                    {"Lately", "recent_ratio", .kind = CELL_RATIO},
+                    {"Last 14d", "recent_ratio", .kind = CELL_RATIO},
                     {"Compared", "comparisons", .kind = CELL_COUNT},
                     {"Slow", "slow_comparisons", .kind = CELL_COUNT},
                     PROGRAMS,

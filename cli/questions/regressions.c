@@ -102,7 +102,7 @@ const struct question_command regressions_question = {
             {"Program", "program", .kind = CELL_TEXT},
             {"Change", "change_pct", .kind = CELL_LABEL, .format = change_of},
             {"Function", "function", .kind = CELL_FUNCTION},
-            {"Changed", "cause", .kind = CELL_TEXT, .format = cause_of},
+            {"Suspect", "cause", .kind = CELL_TEXT, .format = cause_of},
             {"Users", "users", .kind = CELL_TEXT, .format = users_of},
             {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
             {"Compare", "job_after", .kind = CELL_LABEL, .format = jobs_to_compare},

@@ -67,7 +67,7 @@ static void print_orders(struct page *page, const json_t *plan)
 {
     static const char *const names[] = {"present", "block", "cyclic", "proposed"};
 
-    page_line(page, "  Order     Between nodes   Share   Most of a node   Busiest node's load");
+    page_line(page, "  Order     Between nodes   Share   Max for a node   Busiest node's load");
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const json_t *order = order_of(plan, names[i]);
         double share = answer_figure(order, "between_nodes_bytes") / answer_figure(plan, "bytes");

@@ -1,4 +1,4 @@
-/* The energy that a run's nodes drew while it lasted, whoever used them. */
+/* The energy that a run's nodes drew while it lasted, other jobs included. */
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/text_parts.h"
@@ -23,7 +23,7 @@ static void print_energy(struct page *page, const json_t *run)
     if (!isnan(joules))
         page_field(
             page, "Energy",
-            phrase("%s Wh (%.0f W), by %s, whoever used them", phrase_amount(joules / 3600).text,
+            phrase("%s Wh (%.0f W), by %s, other jobs included", phrase_amount(joules / 3600).text,
                    joules / figure_at(run, "elapsed_s"),
                    text_at_is(run, "energy_of", "nodes") ? "the nodes" : "processors and memory")
                 .text,

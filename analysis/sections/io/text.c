@@ -15,7 +15,7 @@ static void print_io(struct page *page, const json_t *run)
                               phrase_memory(figure_at(io, "read_rate") / 1024).text,
                               phrase_memory(figure_at(io, "written_bytes") / 1024).text,
                               phrase_memory(figure_at(io, "write_rate") / 1024).text,
-                              flag_at(run, "uses_mpi") ? ", with MPI's own" : "")
+                              flag_at(run, "uses_mpi") ? ", MPI's included" : "")
                            .text);
 }
 

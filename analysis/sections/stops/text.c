@@ -13,7 +13,7 @@ static void print_stopped(struct page *page, const json_t *run)
         return;
     if (strcmp(least.text, most.text) != 0)
         phrase_add(&text, " to %s a %s", most.text, rank_noun(run));
-    phrase_add(&text, " (%s core-seconds). Times, shares and advice below are of the rest.",
+    phrase_add(&text, " (%s core-seconds). Times, shares and advice below exclude that time.",
                phrase_amount(figure_at(run, "stopped_cpu_s")).text);
     page_paragraph(page, "Left out", PAGE_LABEL_COLUMNS, text.text);
 }

@@ -38,12 +38,12 @@ static void print_threads(struct page *page, const json_t *run,
     size_t i;
 
     (void)options;
-    page_line(page, " Thread    Min   Work    Max   Spin Blocked No core  Busiest in");
+    page_line(page, " Thread    Min   Work    Max   Spin Blocked Core wait  Busiest in");
     json_array_foreach(value_at(run, "thread_rows"), i, row) {
         const json_t *work = value_at(row, "work_s");
 
         print_named_row(page,
-                        phrase("%7lld %6s %6s %6s %6s %7s %7s  ", count_at(row, "thread"),
+                        phrase("%7lld %6s %6s %6s %6s %7s %9s  ", count_at(row, "thread"),
                                seconds_at(work, "min").text, seconds_at(work, "mean").text,
                                seconds_at(work, "max").text, seconds_at(row, "spin_s").text,
                                seconds_at(row, "blocked_s").text,

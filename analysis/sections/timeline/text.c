@@ -44,7 +44,7 @@ static void print_timeline(struct page *page, const json_t *run,
                             .text,
                         text_at(slice, "function"));
     }
-    page_line(page, "          # compute  . MPI  o I/O  - blocked; the largest rank's memory");
+    page_line(page, "          # compute  . MPI  o I/O  - blocked; Memory is the largest rank's");
 }
 
 static const struct report_table tables[] = {

@@ -37,7 +37,7 @@ static void print_calls(struct page *page, const json_t *run, size_t most)
     bool estimated = false;
 
     page_line(page, "  %-*s %10s %10s %10s %8s %8s", CALL_COLUMNS, "MPI call, mean rank", "Calls",
-              "Bytes", "Each", "Wall s", "Waiting");
+              "Bytes", "Per call", "Elapsed", "Waiting");
     for (size_t i = 0; i < json_array_size(calls) && i < most; i++) {
         const json_t *call = json_array_get(calls, i);
         double wait_s = mean_at(call, "wait_s");
@@ -53,7 +53,7 @@ static void print_calls(struct page *page, const json_t *run, size_t most)
     }
     if (estimated)
         page_line(page,
-                  "  Waiting for late ranks is an estimate: the time beyond the fastest calls'.");
+                  "  Waiting for late ranks is an estimate: time in excess of the fastest calls.");
 }
 
 static void print_matrix_totals(struct page *page, const json_t *run)
@@ -230,7 +230,7 @@ static void print_files(struct page *page, const json_t *io, size_t most)
     const json_t *files = value_at(io, "files");
 
     page_line(page, "%6s %9s %9s %9s %7s %9s  File, all ranks", "Ranks", "Read", "Written", "Calls",
-              "Wall s", "A second");
+              "Elapsed", "Bytes/s");
     for (size_t i = 0; i < json_array_size(files) && i < most; i++)
         print_file(page, json_array_get(files, i),
                    path_cell(text_at(json_array_get(files, i), "path")).text);
