@@ -8,6 +8,7 @@
 #include "common/base/buffer.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "common/base/vector.h"
 
 #define BLANKS " \t\r"
 #define ADVICE_BYTES_MAX 300
@@ -42,7 +43,7 @@ struct rule {
 struct rules {
     struct buffer site_text; /* the patterns point into the two texts */
     struct buffer default_text;
-    struct buffer list; /* of struct rule */
+    VECTOR(struct rule) list;
     const char *advice[FINDING_COUNT];
 };
 
@@ -161,7 +162,7 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
     if (!rule.pattern)
         return error_set(err, "the %s rule lacks a pattern", keyword);
     for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
-        if (buffer_append(&rules->list, &rule, sizeof rule) < 0)
+        if (vector_push(&rules->list, rule) < 0)
             return error_set(err, "out of memory");
     }
     return 0;
@@ -209,16 +210,16 @@ void rules_destroy(struct rules *rules)
         return;
     buffer_release(&rules->site_text);
     buffer_release(&rules->default_text);
-    buffer_release(&rules->list);
+    vector_release(&rules->list);
     free(rules);
 }
 
 static const struct rule *find_rule(const struct rules *rules, enum subject subject,
                                     const char *name, const char *library)
 {
-    const struct rule *list = (const struct rule *)rules->list.data;
+    const struct rule *list = rules->list.items;
 
-    for (size_t i = 0; i < rules->list.size / sizeof *list; i++) {
+    for (size_t i = 0; i < rules->list.count; i++) {
         if (list[i].subject == subject && fnmatch(list[i].pattern, name, 0) == 0
             && (!library || fnmatch(list[i].library, library, 0) == 0))
             return &list[i];

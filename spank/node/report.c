@@ -106,8 +106,8 @@ static int gather_undelivered(struct step *step)
     int fd = -1;
 
     spool_list(spool, NULL);
-    for (size_t i = spool->count; i-- > 0 && total < LOCAL_BYTES_MAX;) {
-        const struct spool_entry *entry = &spool->entries[i];
+    for (size_t i = spool->entries.count; i-- > 0 && total < LOCAL_BYTES_MAX;) {
+        const struct spool_entry *entry = &spool->entries.items[i];
         struct buffer upload = {0};
         int upload_fd;
 

@@ -86,10 +86,11 @@ int sender_send_spool(struct sender *sender, struct spool *spool, const char *pr
 {
     int result = spool_list(spool, err);
 
-    for (size_t i = 0; result == 0 && i < spool->count; i++) {
-        progress_show("sending %zu of %zu", i + 1, spool->count);
-        if (!spool->entries[i].rejected && text_starts_with(spool->entries[i].name, prefix))
-            result = send_entry(sender, spool, &spool->entries[i], err);
+    for (size_t i = 0; result == 0 && i < spool->entries.count; i++) {
+        progress_show("sending %zu of %zu", i + 1, spool->entries.count);
+        if (!spool->entries.items[i].rejected
+            && text_starts_with(spool->entries.items[i].name, prefix))
+            result = send_entry(sender, spool, &spool->entries.items[i], err);
     }
     progress_hide();
     return result;

@@ -30,7 +30,7 @@ int spool_open(struct spool *spool, const struct node *node, struct error *err)
 void spool_close(struct spool *spool)
 {
     close_if_open(spool->fd);
-    free(spool->entries);
+    vector_release(&spool->entries);
     *spool = (struct spool){.fd = -1};
 }
 
@@ -44,7 +44,7 @@ static int compare_ages(const void *left_entry, const void *right_entry)
     return strcmp(left->name, right->name);
 }
 
-static void list_file(const struct spool *spool, const char *name, struct buffer *list)
+static void list_file(struct spool *spool, const char *name)
 {
     const char *suffix = strrchr(name, '.');
     struct spool_entry entry;
@@ -61,25 +61,21 @@ static void list_file(const struct spool *spool, const char *name, struct buffer
                                  .rejected = strcmp(suffix, SPOOL_REJECTED) == 0};
     snprintf(entry.name, sizeof entry.name, "%s", name);
     if (entry.rejected || strcmp(suffix, SPOOL_WAITING) == 0)
-        buffer_append(list, &entry, sizeof entry);
+        vector_push(&spool->entries, entry);
 }
 
 int spool_list(struct spool *spool, struct error *err)
 {
     DIR *folder = opendir(spool->path);
     const struct dirent *file;
-    struct buffer list = {0};
 
     if (!folder)
         return error_set(err, "cannot read the spool %s (%s)", spool->path, strerror(errno));
+    spool->entries.count = 0;
     while ((file = readdir(folder)))
-        list_file(spool, file->d_name, &list);
+        list_file(spool, file->d_name);
     closedir(folder);
-    free(spool->entries);
-    spool->entries = (struct spool_entry *)list.data;
-    spool->count = list.size / sizeof *spool->entries;
-    if (spool->count > 0)
-        qsort(spool->entries, spool->count, sizeof *spool->entries, compare_ages);
+    vector_sort(&spool->entries, compare_ages);
     return 0;
 }
 
@@ -88,8 +84,8 @@ size_t spool_count_waiting(struct spool *spool)
     size_t waiting = 0;
 
     spool_list(spool, NULL);
-    for (size_t i = 0; i < spool->count; i++)
-        waiting += !spool->entries[i].rejected;
+    for (size_t i = 0; i < spool->entries.count; i++)
+        waiting += !spool->entries.items[i].rejected;
     return waiting;
 }
 
@@ -117,8 +113,8 @@ static uint64_t remove_outdated(struct spool *spool, const char *step_prefix, co
 {
     uint64_t total = 0;
 
-    for (size_t i = 0; i < spool->count; i++) {
-        struct spool_entry *entry = &spool->entries[i];
+    for (size_t i = 0; i < spool->entries.count; i++) {
+        struct spool_entry *entry = &spool->entries.items[i];
 
         if (text_starts_with(entry->name, step_prefix) && strcmp(entry->name, newest) != 0) {
             spool_remove(spool, entry);
@@ -159,10 +155,10 @@ static void keep_within_size(struct spool *spool, uint64_t total, const char *ne
 {
     size_t dropped = 0;
 
-    for (size_t i = 0; i < 2 * spool->count && total > spool->max_bytes; i++) {
-        const struct spool_entry *entry = &spool->entries[i % spool->count];
+    for (size_t i = 0; i < 2 * spool->entries.count && total > spool->max_bytes; i++) {
+        const struct spool_entry *entry = &spool->entries.items[i % spool->entries.count];
 
-        if (entry->size == 0 || entry->rejected != (i < spool->count)
+        if (entry->size == 0 || entry->rejected != (i < spool->entries.count)
             || strcmp(entry->name, newest) == 0)
             continue;
         note_dropped(spool, entry->name);

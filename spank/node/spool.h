@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "common/base/vector.h"
 #include "common/format/upload.h"
 #include "spank/node/node.h"
 
@@ -20,8 +21,7 @@ struct spool {
     int fd;
     const char *path;
     uint64_t max_bytes;
-    struct spool_entry *entries; /* as of the last spool_list, oldest first */
-    size_t count;
+    VECTOR(struct spool_entry) entries; /* as of the last spool_list, oldest first */
 };
 
 /* Call spool_close even if it fails. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/vector.h"
 #include "common/inject/arguments.h"
 #include "common/inject/step_folder.h"
 
@@ -63,16 +64,16 @@ static void fill_envelope(struct step *step)
 static void fill_account(struct step *step)
 {
     char *list = (char *)argument_text(step->node->argv, "groups");
-    struct buffer groups = {0};
+    VECTOR(gid_t) groups = {0};
 
     while (*list) {
         gid_t group = (gid_t)strtoul(list, &list, 10);
 
-        buffer_append(&groups, &group, sizeof group);
+        vector_push(&groups, group);
         list += *list != '\0';
     }
-    step->account = (struct account){number(step, "uid"), number(step, "gid"), (gid_t *)groups.data,
-                                     groups.size / sizeof(gid_t)};
+    step->account =
+        (struct account){number(step, "uid"), number(step, "gid"), groups.items, groups.count};
 }
 
 static void fill_link(struct step *step)
