@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What the first release stored must be read by every later one; see tests/fixtures/README.md.
 
-load server
+load ../server/server
 
 setup_file() { server_up; }
 teardown_file() { sandbox_down; }
