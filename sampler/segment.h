@@ -18,7 +18,7 @@
 
 #include "common/base/limits.h"
 #include "common/inject/process_info.h"
-#include "sampler/annotations.h"
+#include "sampler/stopwatch.h"
 
 #define SEGMENT_PAGE 4096UL
 #define SEGMENT_EVENTS 512

@@ -1,7 +1,7 @@
 /* The stopwatch's arithmetic, the merging of named regions, and findings beside a stop. */
 #include "analysis/sections/regions/regions.h"
 #include "common/format/extension.h"
-#include "sampler/annotations.h"
+#include "sampler/stopwatch.h"
 #include "tests/support/analysed.h"
 
 #define SPANS 50

@@ -7,7 +7,7 @@
 #include "common/base/buffer.h"
 #include "common/site/collector_link.h"
 #include "sampler/collector/probes/resources/node.h"
-#include "sampler/collector/symbols/catalog.h"
+#include "sampler/collector/symbols/symbolizer.h"
 
 struct collector {
     struct collector_settings settings;

@@ -3,7 +3,7 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_DETAILS_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_DETAILS_H
 
-#include "sampler/collector/symbols/catalog.h"
+#include "sampler/collector/symbols/symbolizer.h"
 
 struct collector;
 struct watch;

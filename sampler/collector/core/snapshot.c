@@ -13,7 +13,7 @@
 #include "common/format/profile.h"
 #include "sampler/collector/core/snapshot_details.h"
 #include "sampler/collector/core/watch.h"
-#include "sampler/collector/probes/lines/lines.h"
+#include "sampler/collector/probes/lines/look_up.h"
 #include "sampler/collector/probes/regions/annotations.h"
 #include "sampler/collector/probes/traffic/traffic.h"
 

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "sampler/collector/symbols/catalog.h"
+#include "sampler/collector/symbols/symbolizer.h"
 
 /* A run of code from one file. */
 struct image {

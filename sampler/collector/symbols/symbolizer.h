@@ -1,6 +1,6 @@
 /* Turns addresses in files into the state's modules, functions and calls. */
-#ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_CATALOG_H
-#define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_CATALOG_H
+#ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_SYMBOLIZER_H
+#define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_SYMBOLIZER_H
 
 #include "sampler/collector/core/state.h"
 #include "sampler/collector/symbols/held_files.h"

@@ -1,4 +1,4 @@
-#include "sampler/collector/symbols/catalog.h"
+#include "sampler/collector/symbols/symbolizer.h"
 
 #include <elf.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The part of a segment (segment.h) that holds what a program said through siteprof.h. */
-#ifndef SITEPROF_SAMPLER_ANNOTATIONS_H
-#define SITEPROF_SAMPLER_ANNOTATIONS_H
+#ifndef SITEPROF_SAMPLER_STOPWATCH_H
+#define SITEPROF_SAMPLER_STOPWATCH_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

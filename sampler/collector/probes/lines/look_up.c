@@ -1,4 +1,4 @@
-#include "sampler/collector/probes/lines/lines.h"
+#include "sampler/collector/probes/lines/look_up.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
