@@ -1,7 +1,7 @@
 /* The file on tmpfs that one process shares with the collector. Samples are in it from the moment
  * they are taken, so they survive any death of the process.
  *
- *     header | main thread's slot | events | modules | named regions | other slots ... | traffic
+ *     header | main thread's slot | events | modules | areas | other slots ... | far areas
  *
  * Rules:
  * - The file is sparse. The process makes a page real before it publishes anything on it, and the
@@ -14,37 +14,21 @@
 #define SITEPROF_SAMPLER_SEGMENT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/base/limits.h"
 #include "common/inject/process_info.h"
+#include "sampler/frame.h"
 #include "sampler/stopwatch.h"
 
 #define SEGMENT_PAGE 4096UL
 #define SEGMENT_EVENTS 512
 #define SEGMENT_MODULES 1000
 #define SEGMENT_SLOT_BYTES (32 * KIB)
+#define SEGMENT_AREA_BYTES (32 * KIB)
 
-/* A frame is a module's index and an address as that module's symbols count. */
-#define FRAME_MODULE_SHIFT 48
-#define MODULE_STOPPED 0xfffdU /* the only frame while the program has stopped sampling */
-#define MODULE_NO_FILE 0xfffeU
-#define MODULE_CUT 0xffffU /* outermost, in place of the frames that are missing */
-
-static inline uint64_t frame_make(uint32_t module, uint64_t address)
-{
-    return (uint64_t)module << FRAME_MODULE_SHIFT | (address & ((1ULL << FRAME_MODULE_SHIFT) - 1));
-}
-
-static inline uint32_t frame_module(uint64_t frame)
-{
-    return (uint32_t)(frame >> FRAME_MODULE_SHIFT);
-}
-
-static inline uint64_t frame_address(uint64_t frame)
-{
-    return frame & ((1ULL << FRAME_MODULE_SHIFT) - 1);
-}
+_Static_assert(SEGMENT_MODULES <= 1 << FRAME_INDEX_BITS, "a frame must be able to name any module");
 
 /* A sample in a ring: these words, then `fresh` frames, outermost first. They continue the `kept`
  * outermost frames of the ring's previous sample. */
@@ -99,6 +83,28 @@ struct module {
     char path[480]; /* as the loader has it; empty for the program itself */
 };
 
+/* A measurement's own part of the segment, laid out by a header of its own. The first ones have
+ * SEGMENT_AREA_BYTES each and are mapped with the segment. A far one lies beyond the last slot, and
+ * is mapped by whoever needs it. */
+enum area {
+    AREA_NAMED_REGIONS,
+    AREA_FIRST_FAR,
+    AREA_TRAFFIC = AREA_FIRST_FAR,
+    AREAS
+};
+
+enum area_state {
+    AREA_UNUSED, /* it may be a hole */
+    AREA_OPEN,
+    AREA_INCOMPLETE, /* something could not be recorded, so none of it may be shown */
+};
+
+/* On the header's page, which is always real: its words can count what found no room. */
+struct area_entry {
+    _Atomic uint32_t state; /* an enum area_state */
+    _Atomic uint64_t words[2];
+};
+
 struct segment_header {
     struct process_info info;
     uint64_t address; /* of this header in the process, to prove whose a pid is */
@@ -109,8 +115,8 @@ struct segment_header {
     _Atomic uint32_t event_head;
     _Atomic uint32_t event_tail;
     _Atomic uint32_t threads_not_sampled;
-    _Atomic uint32_t traffic; /* an enum traffic_state */
-    struct annotations annotations;
+    shared_stopwatch stopped; /* runs while the program has stopped sampling */
+    struct area_entry areas[AREAS];
 
     /* Refinements from a process that ends in an orderly way. Nothing depends on them. */
     _Atomic uint32_t exited;
@@ -126,8 +132,8 @@ struct segment_header {
 #define SEGMENT_MAIN_SLOT_AT 2048UL
 #define SEGMENT_EVENTS_AT (256 * KIB)
 #define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
-#define SEGMENT_NAMED_REGIONS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
-#define SEGMENT_SLOTS_AT (SEGMENT_NAMED_REGIONS_AT + LIMIT_REGIONS * sizeof(struct named_region))
+#define SEGMENT_AREAS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))
+#define SEGMENT_SLOTS_AT (SEGMENT_AREAS_AT + AREA_FIRST_FAR * SEGMENT_AREA_BYTES)
 
 _Static_assert(sizeof(struct segment_header) <= SEGMENT_MAIN_SLOT_AT, "the header is too large");
 _Static_assert(SEGMENT_SLOTS_AT % SEGMENT_PAGE == 0, "slots are mapped one by one");
@@ -165,10 +171,14 @@ static inline struct module *segment_module(struct segment_header *header, uint3
     return (struct module *)((char *)header + SEGMENT_MODULES_AT) + index;
 }
 
-static inline struct named_region *segment_named_region(struct segment_header *header,
-                                                        uint32_t index)
+static inline void *segment_area(struct segment_header *header, enum area area)
 {
-    return (struct named_region *)((char *)header + SEGMENT_NAMED_REGIONS_AT) + index;
+    return (char *)header + SEGMENT_AREAS_AT + area * SEGMENT_AREA_BYTES;
+}
+
+static inline bool segment_is_stopped(const struct segment_header *header)
+{
+    return stopwatch_running(header->stopped) != 0;
 }
 
 #endif

@@ -12,13 +12,6 @@
 #define TRAFFIC_FILES 2048
 #define TRAFFIC_TALLIES 131072
 
-/* The segment header's word on its traffic counts. */
-enum traffic_state {
-    TRAFFIC_UNUSED,
-    TRAFFIC_OPEN,
-    TRAFFIC_INCOMPLETE,
-};
-
 /* The same numbers as MpiCounting in profile.proto. */
 enum traffic_mpi {
     TRAFFIC_MPI_UNSEEN,

@@ -13,7 +13,7 @@
 
 /* Process info and segments never outlive a step, so their layout may change: change this with it.
  */
-#define PROCESS_INFO_MAGIC 0x3130666f72707473ULL
+#define PROCESS_INFO_MAGIC 0x3230666f72707473ULL
 
 #define PROCESS_INFO_FOLDER_BYTES 448
 #define PROCESS_INFO_PATH_BYTES (PROCESS_INFO_FOLDER_BYTES + 32)

@@ -14,7 +14,7 @@ static struct traffic_counts *_Atomic own_traffic;
 void counting_give_up(void)
 {
     if (writer_header())
-        writer_header()->traffic = TRAFFIC_INCOMPLETE;
+        writer_header()->areas[AREA_TRAFFIC].state = AREA_INCOMPLETE;
 }
 
 void *counting_allocate(size_t size)
@@ -35,13 +35,13 @@ void counting_free(void *memory, size_t size)
 static void open_traffic(struct segment_header *header)
 {
     struct traffic_counts *mapped = writer_map_far(traffic_offset(), sizeof *mapped);
-    uint32_t unused = TRAFFIC_UNUSED;
+    uint32_t unused = AREA_UNUSED;
     struct traffic_counts *none = NULL;
 
     if (!mapped || !writer_reserve(&mapped->scratch))
         counting_give_up();
     else if (atomic_compare_exchange_strong(&own_traffic, &none, mapped))
-        atomic_compare_exchange_strong(&header->traffic, &unused, TRAFFIC_OPEN);
+        atomic_compare_exchange_strong(&header->areas[AREA_TRAFFIC].state, &unused, AREA_OPEN);
     if (mapped && mapped != own_traffic)
         counting_free(mapped, sizeof *mapped);
 }
@@ -50,7 +50,7 @@ struct traffic_counts *counting_traffic(void)
 {
     struct segment_header *header = process_is_sampled() ? process_segment() : NULL;
 
-    if (!header || header->traffic == TRAFFIC_INCOMPLETE)
+    if (!header || header->areas[AREA_TRAFFIC].state == AREA_INCOMPLETE)
         return NULL;
     if (!own_traffic)
         open_traffic(header);

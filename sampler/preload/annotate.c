@@ -45,15 +45,15 @@ static uint64_t monotonic_us(void)
     return timespec_ns(now) / NS_PER_US;
 }
 
-static void set_stopped(struct annotations *annotations, bool stopped)
+static void set_stopped(struct segment_header *header, bool stopped)
 {
-    uint64_t word = annotations->stopped;
+    uint64_t word = header->stopped;
 
     stopped_here = stopped;
     while ((stopwatch_running(word) != 0) != stopped) {
         uint64_t step = stopwatch_step(monotonic_us());
 
-        if (atomic_compare_exchange_weak(&annotations->stopped, &word,
+        if (atomic_compare_exchange_weak(&header->stopped, &word,
                                          stopped ? word + step : word - step))
             break;
     }
@@ -62,7 +62,7 @@ static void set_stopped(struct annotations *annotations, bool stopped)
 void annotate_continue_after_fork(struct segment_header *header)
 {
     if (stopped_here)
-        header->annotations.stopped = stopwatch_step(process.info.start_ns / NS_PER_US);
+        header->stopped = stopwatch_step(process.info.start_ns / NS_PER_US);
 }
 
 /* Never 0, which marks a free place. */
@@ -84,14 +84,24 @@ static void name_region(struct named_region *region, const char *name, size_t le
     region->name_length = (uint32_t)length;
 }
 
+static bool open_area(struct segment_header *header)
+{
+    for (uint32_t i = 0; i < LIMIT_REGIONS; i += SEGMENT_PAGE / sizeof(struct named_region)) {
+        if (!writer_reserve(&named_region_at(header, i)->scratch))
+            return false;
+    }
+    named_regions_entry(header)->state = AREA_OPEN;
+    return true;
+}
+
 /* Returns NULL if there is no room. */
 static struct named_region *find_region(struct segment_header *header, uint64_t key,
                                         const char *name, size_t length)
 {
-    if (!header->annotations.has_regions && !writer_reserve_regions())
+    if (named_regions_entry(header)->state == AREA_UNUSED && !open_area(header))
         return NULL;
     for (uint32_t i = 0; i < LIMIT_REGIONS; i++) {
-        struct named_region *region = segment_named_region(header, (key + i) % LIMIT_REGIONS);
+        struct named_region *region = named_region_at(header, (key + i) % LIMIT_REGIONS);
         uint64_t present = region->key;
 
         if (present == 0 && atomic_compare_exchange_strong(&region->key, &present, key)) {
@@ -143,7 +153,7 @@ static void add_to_total(const struct region_stack *stack, const struct open_reg
 
 static uint64_t present_step(const struct segment_header *header)
 {
-    return stopwatch_step(annotations_clock_us(&header->annotations, monotonic_us()));
+    return stopwatch_step(named_regions_clock_us(header, monotonic_us()));
 }
 
 static void begin_region(struct segment_header *header, struct region_stack *stack,
@@ -154,14 +164,14 @@ static void begin_region(struct segment_header *header, struct region_stack *sta
 
     if (stack->depth == REGION_DEPTH_MAX) {
         stack->too_deep++;
-        header->annotations.calls_dropped++;
+        named_regions_entry(header)->words[REGION_CALLS_DROPPED]++;
         return;
     }
     open.region = length > 0 ? find_region(header, open.key, name, length) : NULL;
     open.outermost = !is_timed_already(stack, open.region);
     if (!open.region)
-        header->annotations.calls_dropped++;
-    else if (!annotations_stopped(&header->annotations))
+        named_regions_entry(header)->words[REGION_CALLS_DROPPED]++;
+    else if (!segment_is_stopped(header))
         ++*(stack->main_thread ? &open.region->calls : &open.region->other_threads_calls);
     step = present_step(header);
     add_to_self(stack, -step);
@@ -189,10 +199,10 @@ static void end_region(struct segment_header *header, struct region_stack *stack
     if (stack->too_deep > 0) {
         stack->too_deep--;
     } else if (depth == 0) {
-        header->annotations.calls_unmatched++;
+        named_regions_entry(header)->words[REGION_CALLS_UNMATCHED]++;
     } else {
         if (depth < stack->depth)
-            header->annotations.calls_unmatched += stack->depth - depth;
+            named_regions_entry(header)->words[REGION_CALLS_UNMATCHED] += stack->depth - depth;
         end_regions_above(header, stack, depth - 1);
     }
 }
@@ -204,7 +214,7 @@ void annotate_end_thread(struct region_stack *stack)
     if (stack->depth == 0)
         return;
     if (header && stack->segment_id == header->info.id) {
-        header->annotations.calls_unmatched += stack->depth;
+        named_regions_entry(header)->words[REGION_CALLS_UNMATCHED] += stack->depth;
         end_regions_above(header, stack, 0);
     }
     stack->depth = 0;
@@ -237,13 +247,13 @@ EXPORT void siteprof_annotate(int action, const char *name, size_t length)
     if (!process.active || process.confined || !(header = process_segment()))
         return;
     if (action == SITEPROF_ACTION_STOP || action == SITEPROF_ACTION_START) {
-        set_stopped(&header->annotations, action == SITEPROF_ACTION_STOP);
+        set_stopped(header, action == SITEPROF_ACTION_STOP);
         return;
     }
     stack = own_stack(header);
     length = length < LIMIT_REGION_NAME_BYTES ? length : LIMIT_REGION_NAME_BYTES;
     if (action == SITEPROF_ACTION_BEGIN && !stack)
-        header->annotations.calls_dropped++;
+        named_regions_entry(header)->words[REGION_CALLS_DROPPED]++;
     else if (action == SITEPROF_ACTION_BEGIN)
         begin_region(header, stack, name, length);
     else if (action == SITEPROF_ACTION_END && stack)

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "sampler/segment.h"
+#include "sampler/named_regions.h"
 
 #define REGION_DEPTH_MAX 128
 

@@ -283,8 +283,8 @@ static unsigned find_frames(struct thread *thread, const struct segment_header *
 {
     unsigned depth;
 
-    if (annotations_stopped(&header->annotations) && !thread->ring.slot->crash_signal) {
-        thread->frames[0] = frame_make(MODULE_STOPPED, 0);
+    if (segment_is_stopped(header) && !thread->ring.slot->crash_signal) {
+        thread->frames[0] = frame_mark(FRAME_STOPPED);
         return 1;
     }
     depth = walker_walk(context, writer_module_index, thread->frames);

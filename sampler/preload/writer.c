@@ -126,16 +126,6 @@ void writer_add_event(const struct event *event)
     place->number = number + 1;
 }
 
-bool writer_reserve_regions(void)
-{
-    for (uint32_t i = 0; i < LIMIT_REGIONS; i += SEGMENT_PAGE / sizeof(struct named_region)) {
-        if (!writer_reserve(&segment_named_region(header, i)->scratch))
-            return false;
-    }
-    header->annotations.has_regions = 1;
-    return true;
-}
-
 static void ring_attach(struct ring *ring, struct slot *slot, uint32_t index)
 {
     uintptr_t first_page_end = ((uintptr_t)slot | (SEGMENT_PAGE - 1)) + 1;

@@ -28,7 +28,6 @@ struct segment_header *writer_header(void);
 
 uint32_t writer_module_index(const struct object *object);
 void writer_add_event(const struct event *event);
-bool writer_reserve_regions(void);
 
 void ring_open_main(struct ring *ring);
 bool ring_open(struct ring *ring);

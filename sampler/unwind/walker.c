@@ -149,7 +149,7 @@ __attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk,
         resident_forget();
     if (!enter_object(walk, pc)) {
         if (walk->cursor.interrupted)
-            walk->frames[walk->depth++] = frame_make(MODULE_NO_FILE, 0);
+            walk->frames[walk->depth++] = frame_mark(FRAME_NO_FILE);
         return PROGRESS_CUT;
     }
     known.frame = frame_make(walk->module, pc - walk->object.bias);
@@ -210,6 +210,6 @@ unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
         progress = walk_from(&walk, context);
     }
     if (progress != PROGRESS_END)
-        frames[walk.depth++] = frame_make(MODULE_CUT, 0);
+        frames[walk.depth++] = frame_mark(FRAME_CUT);
     return walk.depth;
 }

@@ -14,7 +14,7 @@
 typedef uint32_t (*module_index_f)(const struct object *object);
 
 /* Stores frames (segment.h), innermost first, and returns how many. A caller's address is one less
- * than its return address. A stack that could not be followed to its end closes with MODULE_CUT. */
+ * than its return address. A stack that could not be followed to its end closes with FRAME_CUT. */
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
                      uint64_t frames[WALK_FRAMES_MAX]);
 

@@ -11,7 +11,9 @@
 
 #include "analysis/core/decode.h"
 #include "common/inject/step_folder.h"
+#include "sampler/collector/core/rounds.h"
 #include "sampler/collector/core/snapshot.h"
+#include "sampler/named_regions.h"
 #include "tests/fuzz/input.h"
 
 #define SLOTS 3
@@ -99,17 +101,26 @@ static uint64_t choose_number(struct reader *input)
     return choose(input, 2) ? small << choose(input, 64) : small;
 }
 
-static void scribble(struct reader *input, void *region, size_t size)
+static void scribble(struct reader *input, void *place, size_t size)
 {
     size_t at = choose(input, (unsigned)size / 4) * 4UL;
     uint64_t number = choose_number(input);
 
-    memcpy((char *)region + at, &number, at + 8 <= size && choose(input, 2) ? 8 : 4);
+    memcpy((char *)place + at, &number, at + 8 <= size && choose(input, 2) ? 8 : 4);
+}
+
+/* Half are native. The others are of any kind, or of the first that does not exist. */
+static uint64_t choose_frame(struct reader *input)
+{
+    static const uint32_t indexes[] = {0, 1, MODULES, SEGMENT_MODULES};
+    enum frame_kind kind = choose(input, 2) ? FRAME_NATIVE : choose(input, FRAME_KINDS + 1);
+    uint32_t index = indexes[choose(input, sizeof indexes / sizeof *indexes)];
+
+    return frame_mark(kind) | frame_make(index, choose_number(input));
 }
 
 static void add_sample(struct scene *scene, struct reader *input)
 {
-    static const uint32_t modules[] = {0, 1, MODULES, MODULE_NO_FILE, MODULE_CUT, SEGMENT_MODULES};
     uint32_t index = choose(input, SLOTS);
     uint32_t words = segment_ring_words(index);
     struct slot *slot = slot_at(scene, index);
@@ -118,11 +129,8 @@ static void add_sample(struct scene *scene, struct reader *input)
 
     slot->ring[head++] = (uint64_t)choose(input, 8) << 32 | fresh;
     slot->ring[head++ % words] = choose_number(input);
-    while (fresh-- > 0) {
-        uint32_t module = modules[choose(input, sizeof modules / sizeof *modules)];
-
-        slot->ring[head++ % words] = frame_make(module, choose_number(input));
-    }
+    while (fresh-- > 0)
+        slot->ring[head++ % words] = choose_frame(input);
     slot->head = head % words;
 }
 
@@ -130,7 +138,7 @@ static void act(struct scene *scene, struct reader *input)
 {
     struct segment_header *header = scene->header;
 
-    switch (choose(input, 9)) {
+    switch (choose(input, 10)) {
     case 0:
         scribble(input, &header->info, offsetof(struct process_info, executable));
         break;
@@ -154,6 +162,10 @@ static void act(struct scene *scene, struct reader *input)
             collect(scene);
         if (scene->rounds < ROUNDS_MAX && choose(input, 2))
             restart_collector(scene);
+        break;
+    case 7:
+        named_regions_entry(header)->state = AREA_OPEN;
+        scribble(input, named_region_at(header, 0), 2 * sizeof(struct named_region));
         break;
     default:
         add_sample(scene, input);

@@ -19,6 +19,7 @@
 
 static char folder[64];
 static int folder_fd;
+static const struct state_layout no_probes;
 
 static int make_folder(void **unused)
 {
@@ -35,17 +36,17 @@ static int remove_folder(void **unused)
     return close(folder_fd);
 }
 
-static struct call_row call_number(uint32_t number)
+static struct stored_call call_number(uint32_t number)
 {
-    return (struct call_row){.parent = number / 2, .function = number, .depth = ~number};
+    return (struct stored_call){.parent = number / 2, .function = number, .depth = ~number};
 }
 
 static void add_calls_until_killed(void)
 {
-    struct state *state = state_open(folder_fd, 64 * MIB);
+    struct state *state = state_open(folder_fd, 64 * MIB, &no_probes);
 
     for (;;) {
-        struct call_row row = call_number(state_count(state, TABLE_CALLS) + 1);
+        struct stored_call row = call_number(state_count(state, TABLE_CALLS) + 1);
 
         state_find_or_add(state, TABLE_CALLS, &row);
         if (row.function % 20000 == 0)
@@ -63,11 +64,11 @@ static void test_rows_survive_sigkill(void **unused)
             add_calls_until_killed();
         wait(NULL);
     }
-    state = state_open(folder_fd, 64 * MIB);
+    state = state_open(folder_fd, 64 * MIB, &no_probes);
     assert_int_equal(state->totals->restarts, 3);
     assert_int_equal(state_count(state, TABLE_CALLS), 60000);
     for (uint32_t number = 1; number <= 60000; number++) {
-        struct call_row row = call_number(number);
+        struct stored_call row = call_number(number);
 
         assert_int_equal(state_find(state, TABLE_CALLS, &row), number);
         assert_int_equal(state->calls[number].depth, row.depth);
@@ -77,8 +78,8 @@ static void test_rows_survive_sigkill(void **unused)
 
 static void test_the_budget_bounds_it(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB);
-    struct call_row row = call_number(1);
+    struct state *state = state_open(folder_fd, MIB, &no_probes);
+    struct stored_call row = call_number(1);
 
     (void)unused;
     while (state_find_or_add(state, TABLE_CALLS, &row))
@@ -90,18 +91,72 @@ static void test_the_budget_bounds_it(void **unused)
     state_close(state);
 }
 
+static uint64_t own_key(const void *row)
+{
+    return *(const uint64_t *)row;
+}
+
+static const struct state_layout one_probe = {
+    .record_bytes = sizeof(uint64_t),
+    .table_count = 1,
+    .tables = {{sizeof(uint64_t), 100, own_key}},
+};
+
+static uint64_t *record_of(struct state *state, uint64_t id)
+{
+    uint32_t number = state_find_or_add(state, TABLE_PROCESSES, &(struct stored_process){.id = id});
+
+    return (uint64_t *)(state_process(state, number) + 1);
+}
+
+static void test_a_probes_records_and_rows_are_taken_up(void **unused)
+{
+    struct state *state = state_open(folder_fd, MIB, &one_probe);
+
+    (void)unused;
+    for (uint64_t id = 1; id <= 100; id++) {
+        *record_of(state, id) = ~id;
+        state_find_or_add(state, CORE_TABLES, &(uint64_t){7 * id});
+    }
+    state_close(state);
+    state = state_open(folder_fd, MIB, &one_probe);
+    for (uint64_t id = 1; id <= 100; id++) {
+        assert_int_equal(*record_of(state, id), ~id);
+        assert_int_equal(state_find(state, CORE_TABLES, &(uint64_t){7 * id}), id);
+    }
+    assert_int_equal(state_find_or_add(state, CORE_TABLES, &(uint64_t){1}), 0);
+    state_close(state);
+}
+
+static void test_a_state_of_other_probes_is_begun_afresh(void **unused)
+{
+    struct state *state = state_open(folder_fd, MIB, &no_probes);
+
+    (void)unused;
+    for (uint64_t id = 1; id <= 3; id++)
+        state_find_or_add(state, TABLE_PROCESSES, &(struct stored_process){.id = id, .pid = 9});
+    state_close(state);
+    state = state_open(folder_fd, MIB, &one_probe);
+    assert_int_equal(state_count(state, TABLE_PROCESSES), 0);
+    assert_int_equal(state->totals->processes_lost, 3);
+    for (uint64_t id = 1; id <= 3; id++)
+        assert_int_equal(*record_of(state, id), 0);
+    state_close(state);
+}
+
 static uint64_t blocked_ms(const struct state *state, uint32_t call)
 {
-    uint32_t time = state_find(state, TABLE_TIMES, &(struct time_row){.thread = 1, .call = call});
+    uint32_t time =
+        state_find(state, TABLE_TIMES, &(struct stored_time){.thread = 1, .call = call});
 
-    return time ? state->times[time].blocked_ns / NS_PER_MS : 0;
+    return time ? state->times[time].values[METRIC_BLOCKED] / NS_PER_MS : 0;
 }
 
 /* A thread waits 3 ms in call 1 and 1 ms in call 2 of every 5; looks come at random, seeded. */
 static void test_alternating_waits_get_their_shares(void **unused)
 {
     static const uint32_t call_at_ms[] = {1, 1, 1, 0, 2};
-    struct state *state = state_open(folder_fd, MIB);
+    struct state *state = state_open(folder_fd, MIB, &no_probes);
     struct blocked_samples samples = {0};
     unsigned seed = 1;
     uint32_t before = 0;
@@ -124,7 +179,7 @@ static void test_alternating_waits_get_their_shares(void **unused)
 
 static void test_unseen_time_does_not_land_on_a_later_wait(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB);
+    struct state *state = state_open(folder_fd, MIB, &no_probes);
     struct blocked_samples samples = {0};
 
     (void)unused;
@@ -142,6 +197,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(test_rows_survive_sigkill),
         IN_FOLDER(test_the_budget_bounds_it),
+        IN_FOLDER(test_a_probes_records_and_rows_are_taken_up),
+        IN_FOLDER(test_a_state_of_other_probes_is_begun_afresh),
         IN_FOLDER(test_alternating_waits_get_their_shares),
         IN_FOLDER(test_unseen_time_does_not_land_on_a_later_wait),
     };

@@ -7,38 +7,70 @@
 #include <cmocka.h>
 
 #include "common/base/clock.h"
+#include "sampler/collector/core/probes.h"
+#include "sampler/collector/probes/resources/resources.h"
 #include "sampler/collector/probes/timeline/timeline.h"
 
 #define DAY_S 86400ULL
 #define ROUND_S 10
 
+/* Gives a collector all its probes, and one process with one thread. */
+static struct watch *set_up(struct collector *collector, struct thread_watch *thread)
+{
+    struct state_layout layout = {0};
+    struct watch *watch;
+
+    assert_int_equal(probes_create(collector, &layout), 0);
+    collector->state = state_open(-1, 16 * MIB, &layout);
+    watch = calloc(1, sizeof *watch + collector->probe_memory_bytes);
+    assert_non_null(collector->state);
+    assert_non_null(watch);
+    watch->threads = thread;
+    watch->number =
+        state_find_or_add(collector->state, TABLE_PROCESSES, &(struct stored_process){.id = 1});
+    watch->row = state_process(collector->state, watch->number);
+    return watch;
+}
+
+/* Two days in call 1, then five with a quarter of the time in call 2 and the rest in 3. */
+static void live_a_week(const struct active_probe *probe, struct watch *watch)
+{
+    const struct active_probe *resources = probe_find(probe->collector, &resources_probe);
+    struct resources_record *record = probe_record(resources, watch->number);
+    struct resources_memory *memory = probe_memory(resources, watch);
+
+    for (uint64_t second = ROUND_S; second <= 7 * DAY_S; second += ROUND_S) {
+        bool early = second <= 2 * DAY_S;
+        struct cpu_sample quarter = {.call = early ? 1 : 2, .cpu_ns = ROUND_S * NS_PER_S / 4};
+        struct cpu_sample rest = {.call = early ? 1 : 3, .cpu_ns = 3 * quarter.cpu_ns};
+
+        timeline_probe.on_sample(probe, watch, &quarter);
+        timeline_probe.on_sample(probe, watch, &rest);
+        watch->row->end_ns = second * NS_PER_S;
+        record->written_bytes = second * KIB;
+        memory->rss_kib = second == DAY_S ? 9000 : 1000;
+        timeline_probe.on_update(probe, watch);
+    }
+}
+
 static void a_week_takes_the_room_of_a_minute_and_keeps_its_phases(void **unused)
 {
-    struct state *state = state_open(-1, 16 * MIB);
+    struct collector collector = {0};
     struct thread_watch thread = {0};
-    struct watch watch = {.threads = &thread};
+    struct watch *watch = set_up(&collector, &thread);
+    const struct active_probe *probe = probe_find(&collector, &timeline_probe);
+    ProfileProcess process = PROFILE_PROCESS__INIT;
+    NodeProfile profile = {.n_processes = 1, .processes = (ProfileProcess *[]){&process}};
+    struct arena arena = {0};
     ProfileTimeline timeline;
     size_t late_ticks = 0;
     size_t in_third_call = 0;
 
     (void)unused;
-    assert_non_null(state);
-    watch.row =
-        &state
-             ->processes[state_find_or_add(state, TABLE_PROCESSES, &(struct process_row){.id = 1})];
-    /* Two days in call 1, then five with a quarter of the time in call 2 and the rest in 3. */
-    for (uint64_t second = ROUND_S; second <= 7 * DAY_S; second += ROUND_S) {
-        bool early = second <= 2 * DAY_S;
-
-        timeline_add_sample(early ? 1 : 2, ROUND_S * NS_PER_S / 4);
-        timeline_add_sample(early ? 1 : 3, ROUND_S * NS_PER_S / 4 * 3);
-        watch.row->end_ns = second * NS_PER_S;
-        watch.row->details.io.written_bytes = second * KIB;
-        watch.details.rss_kib = second == DAY_S ? 9000 : 1000;
-        timeline_update(state, &watch);
-    }
-    timeline_describe(&state->timelines[1], &timeline);
-    assert_int_equal(state_count(state, TABLE_TIMELINES), 1);
+    live_a_week(probe, watch);
+    assert_true(timeline_probe.to_snapshot(probe, &profile, &arena));
+    timeline = *process.timeline;
+    assert_int_equal(state_count(collector.state, probe->table), 1);
     assert_in_range(timeline.n_ticks, LIMIT_TICKS / 2, LIMIT_TICKS);
     assert_int_equal(timeline.n_ticks, 7 * DAY_S * 1000000 / timeline.tick_us + 1);
     for (size_t i = 0; i < timeline.n_ticks; i++) {
@@ -51,7 +83,10 @@ static void a_week_takes_the_room_of_a_minute_and_keeps_its_phases(void **unused
     assert_in_range(100 * in_third_call, 70 * late_ticks, 80 * late_ticks);
     assert_int_equal(timeline.rss_kib[DAY_S * 1000000 / timeline.tick_us / TICKS_PER_MARK], 9000);
     assert_int_equal(timeline.written_kib[timeline.n_written_kib - 1], 7 * DAY_S);
-    state_close(state);
+    arena_release(&arena);
+    free(watch);
+    probes_release(&collector);
+    state_close(collector.state);
 }
 
 int main(void)

@@ -1,19 +1,20 @@
-/* The collector: one for each step and node, outside the job's processes, as the job's user. */
+/* The collector: one for each step and node, outside the job's processes, as the job's user.
+ * This is what its parts share; rounds.h drives it. */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_COLLECTOR_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_COLLECTOR_H
 
 #include <dirent.h>
 
-#include "common/base/buffer.h"
+#include "common/base/vector.h"
+#include "common/inject/task_log.h"
 #include "common/site/collector_link.h"
-#include "sampler/collector/probes/resources/node.h"
 #include "sampler/collector/symbols/symbolizer.h"
 
 struct collector {
     struct collector_settings settings;
     DIR *folder;
     struct state *state;
-    struct catalog *catalog;
+    struct symbolizer *symbolizer;
     uint64_t pid_namespace;
     uint64_t now_ns; /* when the present process's turn began */
 
@@ -24,12 +25,11 @@ struct collector {
     unsigned files_not_ready;
     uint64_t last_arrival_ns;
 
-    struct buffer task_notes;
+    VECTOR(struct task_note) task_notes;
     char last_proxy[64];
-    struct workload *workloads; /* being fingerprinted; never freed, as a thread may hang in one */
 
-    struct energy energy;
-    uint64_t node_polled_ns;
+    VECTOR(struct active_probe) probes;
+    size_t probe_memory_bytes; /* what all of them keep in each watch */
 
     unsigned slowdown;       /* by which all sampling is slowed to keep within the budget */
     uint64_t signal_cost_ns; /* of a signal's delivery, which the handler cannot time */
@@ -39,15 +39,5 @@ struct collector {
     bool answering; /* a profile is taken after this round */
     bool hurried;   /* a main thread blocks and wakes, so look often */
 };
-
-/* Takes up whatever an earlier collector left in the folder. */
-struct collector *collector_create(const struct collector_settings *settings, struct error *err);
-void collector_destroy(struct collector *collector);
-
-/* Finds new processes, reads what all have written, and lets go of those that ended. */
-void collector_round(struct collector *collector, int task_log_fd);
-
-/* Only looks at the threads that are due for it. */
-void collector_glance(struct collector *collector);
 
 #endif

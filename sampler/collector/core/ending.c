@@ -7,7 +7,7 @@
 /* Between one program's last sign of life and the next one's first, which its loading delays. */
 #define EXEC_GAP_NS_MAX (60 * NS_PER_S)
 
-void ending_note_cpu(struct process_row *row, uint64_t user_us, uint64_t system_us)
+void ending_note_cpu(struct stored_process *row, uint64_t user_us, uint64_t system_us)
 {
     const uint64_t most_us = LIMIT_DURATION_US * LIMIT_THREADS;
 
@@ -20,7 +20,7 @@ void ending_note_cpu(struct process_row *row, uint64_t user_us, uint64_t system_
 void ending_settle(struct watch *watch)
 {
     const struct segment_header *header = watch->header;
-    struct process_row *row = watch->row;
+    struct stored_process *row = watch->row;
 
     if (row->ending == ENDING__RUNNING)
         row->ending = watch->replaced ? ENDING__EXEC : ENDING__UNKNOWN;
@@ -34,11 +34,11 @@ void ending_settle(struct watch *watch)
         row->peak_rss_kib = greater(row->peak_rss_kib, lesser(header->peak_rss_kib, 1ULL << 48));
 }
 
-static struct process_row *find_latest(struct state *state, uint64_t pid_namespace, uint32_t pid,
-                                       uint64_t before_ns)
+static struct stored_process *find_latest(struct state *state, uint64_t pid_namespace, uint32_t pid,
+                                          uint64_t before_ns)
 {
     for (uint32_t number = state_count(state, TABLE_PROCESSES); number > 0; number--) {
-        struct process_row *row = &state->processes[number];
+        struct stored_process *row = state_process(state, number);
 
         if (row->pid == pid && row->pid_namespace == pid_namespace && row->start_ns < before_ns)
             return row;
@@ -48,7 +48,7 @@ static struct process_row *find_latest(struct state *state, uint64_t pid_namespa
 
 void ending_note_exec(struct state *state, const struct process_info *info)
 {
-    struct process_row *row = find_latest(state, info->pid_namespace, info->pid, info->start_ns);
+    struct stored_process *row = find_latest(state, info->pid_namespace, info->pid, info->start_ns);
 
     if (row && row->ending == ENDING__UNKNOWN && info->start_ns < row->end_ns + EXEC_GAP_NS_MAX)
         row->ending = ENDING__EXEC;
@@ -71,7 +71,7 @@ void ending_note_memory_kills(const struct state *state, struct watch *watch)
     procfs_oom_kills(state_text(state, watch->row->oom_file), &watch->oom_kills);
 }
 
-static void note_status(const struct state *state, struct process_row *row, int wait_status)
+static void note_status(const struct state *state, struct stored_process *row, int wait_status)
 {
     uint64_t kills = 0;
 
@@ -82,14 +82,14 @@ static void note_status(const struct state *state, struct process_row *row, int 
         row->ending = ENDING__OUT_OF_MEMORY;
 }
 
-static bool is_open(const struct process_row *row)
+static bool is_open(const struct stored_process *row)
 {
     return row && (row->ending == ENDING__RUNNING || row->ending == ENDING__UNKNOWN);
 }
 
 void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status)
 {
-    struct process_row *row = find_latest(state, pid_namespace, pid, UINT64_MAX);
+    struct stored_process *row = find_latest(state, pid_namespace, pid, UINT64_MAX);
 
     if (is_open(row))
         note_status(state, row, wait_status);
@@ -98,7 +98,7 @@ void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid,
 static void apply_event(struct state *state, const struct process_info *parent,
                         const struct event *event)
 {
-    struct process_row *row = find_latest(state, parent->pid_namespace, event->pid, UINT64_MAX);
+    struct stored_process *row = find_latest(state, parent->pid_namespace, event->pid, UINT64_MAX);
 
     if (!is_open(row) || row->parent_pid != parent->pid)
         return;

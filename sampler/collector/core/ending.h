@@ -16,7 +16,7 @@ void ending_read_events(struct state *state, struct watch *watch);
 void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status);
 
 /* Takes the process's totals, which include the programs before an exec. */
-void ending_note_cpu(struct process_row *row, uint64_t user_us, uint64_t system_us);
+void ending_note_cpu(struct stored_process *row, uint64_t user_us, uint64_t system_us);
 
 /* A kill for lack of memory is a SIGKILL while the cgroup's count of such kills rose. */
 void ending_watch_memory(struct state *state, struct watch *watch);

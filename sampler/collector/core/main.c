@@ -9,6 +9,7 @@
 
 #include "common/base/clock.h"
 #include "sampler/collector/core/budget.h"
+#include "sampler/collector/core/rounds.h"
 #include "sampler/collector/core/snapshot.h"
 
 #define ROUND_GAP_MS 100

@@ -1,4 +1,4 @@
-#include "sampler/collector/core/watch.h"
+#include "sampler/collector/core/processes.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,11 +13,11 @@
 #include "common/base/clock.h"
 #include "common/base/text.h"
 #include "sampler/collector/core/ending.h"
+#include "sampler/collector/core/leader.h"
+#include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/core/threads.h"
 #include "sampler/collector/outside/outside.h"
-#include "sampler/collector/probes/regions/annotations.h"
-#include "sampler/collector/probes/traffic/traffic.h"
 
 /* Below both, a process is only counted. The bounds double as rows run out, so that a script of
  * countless commands still leaves room for the program that matters. */
@@ -70,7 +70,7 @@ static int open_file(int folder_fd, const char *name)
 
 enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened)
 {
-    struct watch *watch = calloc(1, sizeof *watch);
+    struct watch *watch = calloc(1, sizeof *watch + collector->probe_memory_bytes);
     enum watch_outcome outcome = WATCH_USELESS;
     struct stat status;
 
@@ -85,7 +85,7 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
     else if (watch->info.obstacle != OBSTACLE_NONE || map_segment(watch, &status))
         outcome = WATCH_OPENED;
     if (outcome != WATCH_OPENED) {
-        watch_close(watch);
+        watch_close(collector, watch);
         return outcome;
     }
     snprintf(watch->name, sizeof watch->name, "%s", name);
@@ -98,10 +98,10 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
     return outcome;
 }
 
-void watch_close(struct watch *watch)
+void watch_close(const struct collector *collector, struct watch *watch)
 {
     threads_release(watch);
-    details_release(&watch->details);
+    probes_release_process(collector, watch);
     outside_destroy(watch->outside);
     remote_destroy(watch->remote);
     if (watch->header)
@@ -148,7 +148,7 @@ static void find_process(struct collector *collector, struct watch *watch)
     if (watch->loader.process_fd < 0 || !watch->header)
         return;
     if (procfs_maps_file(watch->loader.process_fd, watch->name)) {
-        watch->remote = remote_create(collector->catalog, pid, &watch->loader);
+        watch->remote = remote_create(collector->symbolizer, pid, &watch->loader);
     } else {
         close(watch->loader.process_fd);
         watch->loader.process_fd = -1;
@@ -197,10 +197,10 @@ static bool deserves_row(const struct collector *collector, const struct watch *
            || cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
 }
 
-static struct process_row *add_row(struct state *state, const struct watch *watch)
+static uint32_t add_row(struct state *state, const struct watch *watch)
 {
     const struct process_info *info = &watch->info;
-    struct process_row row = {
+    struct stored_process row = {
         .id = info->id,
         .pid_namespace = info->pid_namespace,
         .pid = info->pid,
@@ -212,17 +212,16 @@ static struct process_row *add_row(struct state *state, const struct watch *watc
         .rank = watch->identity.rank,
         .launch_ranks = watch->identity.ranks,
         .task = watch->identity.task,
-        .forked_from =
-            state_find(state, TABLE_PROCESSES, &(struct process_row){.id = info->forked_from_id}),
+        .forked_from = state_find(state, TABLE_PROCESSES,
+                                  &(struct stored_process){.id = info->forked_from_id}),
         .obstacle = info->obstacle,
         .start_ns = info->start_ns,
         .end_ns = info->start_ns,
         .user_us_before = info->user_us_before,
         .system_us_before = info->system_us_before,
     };
-    uint32_t number = state_find_or_add(state, TABLE_PROCESSES, &row);
 
-    return number ? &state->processes[number] : NULL;
+    return state_find_or_add(state, TABLE_PROCESSES, &row);
 }
 
 /* One program has one name, by whichever link it was started. */
@@ -244,7 +243,7 @@ static void give_row(struct collector *collector, struct watch *watch, uint64_t 
 {
     struct state *state = collector->state;
     uint32_t number =
-        state_find(state, TABLE_PROCESSES, &(struct process_row){.id = watch->info.id});
+        state_find(state, TABLE_PROCESSES, &(struct stored_process){.id = watch->info.id});
 
     if (!number && !deserves_row(collector, watch, cpu_ns))
         return;
@@ -252,7 +251,8 @@ static void give_row(struct collector *collector, struct watch *watch, uint64_t 
         find_process(collector, watch);
     if (watch->header)
         resolve_executable(watch);
-    watch->row = number ? &state->processes[number] : add_row(state, watch);
+    watch->number = number ? number : add_row(state, watch);
+    watch->row = watch->number ? state_process(state, watch->number) : NULL;
     if (watch->row && !watch->ended)
         ending_watch_memory(state, watch);
 }
@@ -272,7 +272,7 @@ static void note_libraries(struct state *state, struct watch *watch)
 
 static void poll_process(struct collector *collector, struct watch *watch)
 {
-    struct process_row *row = watch->row;
+    struct stored_process *row = watch->row;
     uint64_t peak_rss_kib = procfs_peak_rss_kib(watch->loader.process_fd);
     struct process_times times;
 
@@ -329,12 +329,10 @@ void watch_update(struct collector *collector, struct watch *watch)
         read_last_times(watch);
     if (watch->header) {
         threads_update(collector, watch);
-        details_update(collector, watch);
+        if (watch->thread_count > 0)
+            leader_of(collector->state, watch->number);
+        probes_update(collector, watch);
     }
-    if (watch->header && (watch->ended || collector->answering))
-        annotations_update(collector->state, watch);
-    if (watch->ended && watch->header)
-        traffic_keep(collector->state, watch);
     if (watch->ended)
         ending_settle(watch);
 }

@@ -47,6 +47,13 @@ const char *procfs_field(const char *text, const char *label)
     return text ? text + strlen(label) : NULL;
 }
 
+uint64_t procfs_number(const char *text, const char *label)
+{
+    const char *field = procfs_field(text, label);
+
+    return field ? strtoull(field, NULL, 10) : 0;
+}
+
 void procfs_drop_deleted_mark(char *path)
 {
     static const char mark[] = " (deleted)";

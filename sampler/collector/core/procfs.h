@@ -31,6 +31,9 @@ bool procfs_reread(int fd, char *text, size_t size);
 /* What follows `label` at the start of a line, or NULL. */
 const char *procfs_field(const char *text, const char *label);
 
+/* The number there, or 0. */
+uint64_t procfs_number(const char *text, const char *label);
+
 /* From the path of a file that a process has open or mapped. */
 void procfs_drop_deleted_mark(char *path);
 

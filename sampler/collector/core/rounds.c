@@ -1,4 +1,4 @@
-#include "sampler/collector/core/collector.h"
+#include "sampler/collector/core/rounds.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -9,28 +9,43 @@
 #include "common/base/buffer.h"
 #include "common/base/clock.h"
 #include "common/base/order.h"
-#include "common/inject/task_log.h"
 #include "sampler/collector/core/containers.h"
 #include "sampler/collector/core/ending.h"
+#include "sampler/collector/core/probes.h"
+#include "sampler/collector/core/processes.h"
 #include "sampler/collector/core/threads.h"
-#include "sampler/collector/core/watch.h"
-#include "sampler/collector/probes/workload/workloads.h"
+
+#define TASK_NOTES_AT_ONCE 256
 
 _Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
+
+static int open_parts(struct collector *collector)
+{
+    const struct collector_settings *settings = &collector->settings;
+    struct state_layout layout = {0};
+
+    collector->folder = opendir(settings->segments);
+    if (!collector->folder || probes_create(collector, &layout) < 0)
+        return -1;
+    collector->state = state_open(dirfd(collector->folder), settings->memory_mib * MIB, &layout);
+    if (!collector->state)
+        return -1;
+    collector->symbolizer = symbolizer_create(collector->state, settings->debug_dirs);
+    return collector->symbolizer ? 0 : -1;
+}
 
 struct collector *collector_create(const struct collector_settings *settings, struct error *err)
 {
     struct collector *collector = calloc(1, sizeof *collector);
     int self_fd;
 
-    if (!collector || !(collector->folder = opendir(settings->segments))
-        || !(collector->state = state_open(dirfd(collector->folder), settings->memory_mib * MIB))
-        || !(collector->catalog = catalog_create(collector->state, settings->debug_dirs))) {
+    if (collector)
+        collector->settings = *settings;
+    if (!collector || open_parts(collector) < 0) {
         error_set(err, "cannot work in %s (%s)", settings->segments, strerror(errno));
         collector_destroy(collector);
         return NULL;
     }
-    collector->settings = *settings;
     collector->slowdown = 1;
     self_fd = procfs_open(getpid());
     collector->pid_namespace = procfs_pid_namespace(self_fd);
@@ -43,12 +58,12 @@ void collector_destroy(struct collector *collector)
     if (!collector)
         return;
     for (size_t i = 0; i < collector->watch_count; i++)
-        watch_close(collector->watches[i]);
+        watch_close(collector, collector->watches[i]);
     free(collector->watches);
-    workloads_release(collector);
+    probes_release(collector);
     map_release(&collector->watched);
-    buffer_release(&collector->task_notes);
-    catalog_destroy(collector->catalog);
+    vector_release(&collector->task_notes);
+    symbolizer_destroy(collector->symbolizer);
     state_close(collector->state);
     if (collector->folder)
         closedir(collector->folder);
@@ -88,9 +103,9 @@ static void open_new_files(struct collector *collector)
 
 static bool is_task(const struct collector *collector, const struct process_info *info)
 {
-    const struct task_note *notes = (const struct task_note *)collector->task_notes.data;
+    const struct task_note *notes = collector->task_notes.items;
 
-    for (size_t i = 0; i < collector->task_notes.size / sizeof *notes; i++) {
+    for (size_t i = 0; i < collector->task_notes.count; i++) {
         if (notes[i].pid == info->pid)
             return info->pid_namespace == collector->pid_namespace;
     }
@@ -147,19 +162,25 @@ static void introduce_new(struct collector *collector, size_t first_new)
     collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
+/* A note that is only partly written is read again in the next round. */
 static void read_task_notes(struct collector *collector, int fd)
 {
-    struct task_note notes[256];
-    ssize_t size;
+    const size_t note_bytes = sizeof(struct task_note);
 
-    while ((size = pread(fd, notes, sizeof notes, (off_t)collector->task_notes.size)) > 0
-           && buffer_append(&collector->task_notes, notes, (size_t)size) == 0)
-        continue;
+    while (vector_reserve(&collector->task_notes, TASK_NOTES_AT_ONCE) == 0) {
+        size_t count = collector->task_notes.count;
+        ssize_t size = pread(fd, collector->task_notes.items + count,
+                             TASK_NOTES_AT_ONCE * note_bytes, (off_t)(count * note_bytes));
+
+        if (size < (ssize_t)note_bytes)
+            return;
+        collector->task_notes.count += (size_t)size / note_bytes;
+    }
 }
 
 static void apply_task_notes(struct collector *collector, size_t count)
 {
-    const struct task_note *notes = (const struct task_note *)collector->task_notes.data;
+    const struct task_note *notes = collector->task_notes.items;
     uint64_t *applied = &collector->state->totals->task_notes_applied;
 
     for (; *applied < count; ++*applied) {
@@ -178,7 +199,7 @@ static void drop_ended(struct collector *collector)
 
         if (watch->ended) {
             unlinkat(dirfd(collector->folder), watch->name, 0);
-            watch_close(watch);
+            watch_close(collector, watch);
         } else {
             collector->watches[kept++] = watch;
         }
@@ -199,7 +220,7 @@ void collector_round(struct collector *collector, int task_log_fd)
     size_t task_notes;
 
     read_task_notes(collector, task_log_fd);
-    task_notes = collector->task_notes.size / sizeof(struct task_note);
+    task_notes = collector->task_notes.count;
     for (size_t i = 0; i < collector->watch_count; i++) {
         if (collector->watches[i]->header)
             collector->watches[i]->events_seen = collector->watches[i]->header->event_head;
@@ -216,9 +237,8 @@ void collector_round(struct collector *collector, int task_log_fd)
             ending_read_events(collector->state, collector->watches[i]);
     }
     apply_task_notes(collector, task_notes);
-    details_end_round(collector);
     drop_ended(collector);
-    workloads_end_round(collector);
+    probes_after_round(collector);
 }
 
 void collector_glance(struct collector *collector)

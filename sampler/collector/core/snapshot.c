@@ -11,11 +11,7 @@
 #include "common/base/clock.h"
 #include "common/base/order.h"
 #include "common/format/profile.h"
-#include "sampler/collector/core/snapshot_details.h"
-#include "sampler/collector/core/watch.h"
-#include "sampler/collector/probes/lines/look_up.h"
-#include "sampler/collector/probes/regions/annotations.h"
-#include "sampler/collector/probes/traffic/traffic.h"
+#include "sampler/collector/core/probes.h"
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
@@ -28,7 +24,7 @@ struct snapshot {
     char cpu_model[128];
 };
 
-static void *allocate(struct snapshot *snapshot, enum table table, size_t size)
+static void *allocate(struct snapshot *snapshot, enum state_table table, size_t size)
 {
     return arena_array(&snapshot->arena, state_count(snapshot->state, table) + 1UL, size);
 }
@@ -53,7 +49,7 @@ static bool add_modules(struct snapshot *snapshot)
         return false;
     profile->n_modules = state_count(snapshot->state, TABLE_MODULES);
     for (size_t i = 0; i < profile->n_modules; i++) {
-        struct module_row *row = &snapshot->state->modules[i + 1];
+        struct stored_module *row = &snapshot->state->modules[i + 1];
 
         profile_module__init(&messages[i]);
         messages[i].path = text(snapshot, row->path);
@@ -72,7 +68,7 @@ static bool add_functions(struct snapshot *snapshot)
         return false;
     profile->n_functions = state_count(snapshot->state, TABLE_FUNCTIONS);
     for (size_t i = 0; i < profile->n_functions; i++) {
-        const struct function_row *row = &snapshot->state->functions[i + 1];
+        const struct stored_function *row = &snapshot->state->functions[i + 1];
 
         profile_function__init(&messages[i]);
         messages[i].name = text(snapshot, row->name);
@@ -100,9 +96,11 @@ static bool add_calls(struct snapshot *snapshot)
     return true;
 }
 
-static void describe_process(const struct snapshot *snapshot, const struct process_row *row,
+static void describe_process(const struct snapshot *snapshot, size_t number,
                              ProfileProcess *process)
 {
+    const struct stored_process *row = state_process(snapshot->state, number);
+
     profile_process__init(process);
     process->program = text(snapshot, row->program);
     process->command = text(snapshot, row->command);
@@ -113,6 +111,7 @@ static void describe_process(const struct snapshot *snapshot, const struct proce
     process->launch_ranks = row->launch_ranks;
     process->task = row->task;
     process->forked_from = row->forked_from;
+    process->leader = row->leader < number ? row->leader : 0;
     process->start_us = (row->start_ns + snapshot->state->totals->epoch_offset_ns) / NS_PER_US;
     process->end_us = process->start_us + duration_us(row->end_ns - row->start_ns);
     process->ending = row->ending;
@@ -135,13 +134,13 @@ static bool add_processes(struct snapshot *snapshot)
         return false;
     profile->n_processes = state_count(snapshot->state, TABLE_PROCESSES);
     for (size_t i = 0; i < profile->n_processes; i++) {
-        describe_process(snapshot, &snapshot->state->processes[i + 1], &snapshot->processes[i]);
+        describe_process(snapshot, i + 1, &snapshot->processes[i]);
         profile->processes[i] = &snapshot->processes[i];
     }
     return true;
 }
 
-static void describe_thread(const struct thread_row *row, ProfileThread *thread, bool wait_known)
+static void describe_thread(const struct stored_thread *row, ProfileThread *thread, bool wait_known)
 {
     profile_thread__init(thread);
     thread->cpu_us = duration_us(row->cpu_ns);
@@ -182,7 +181,7 @@ static bool add_threads(struct snapshot *snapshot, uint64_t signal_cost_ns)
         list += snapshot->processes[i].n_threads;
     }
     for (uint32_t number = 1; number <= count; number++) {
-        const struct thread_row *row = &state->threads[number];
+        const struct stored_thread *row = &state->threads[number];
         ProfileThread *thread = &snapshot->threads[number];
 
         describe_thread(row, thread, wait_known);
@@ -195,48 +194,86 @@ static bool add_threads(struct snapshot *snapshot, uint64_t signal_cost_ns)
 
 static int compare_times(const void *left_number, const void *right_number, void *rows)
 {
-    const struct time_row *left = (struct time_row *)rows + *(const uint32_t *)left_number;
-    const struct time_row *right = (struct time_row *)rows + *(const uint32_t *)right_number;
+    const struct stored_time *left = (struct stored_time *)rows + *(const uint32_t *)left_number;
+    const struct stored_time *right = (struct stored_time *)rows + *(const uint32_t *)right_number;
 
     return ORDER(left->thread, right->thread) ?: ORDER(left->call, right->call);
+}
+
+/* The state counts time in nanoseconds, and all else in the metric's own unit. */
+static uint64_t *list_metric(struct snapshot *snapshot, const uint32_t *order, enum metric metric)
+{
+    bool is_time = strcmp(metric_types[metric].unit, "microseconds") == 0;
+    uint64_t *values = allocate(snapshot, TABLE_TIMES, sizeof *values);
+    uint32_t count = state_count(snapshot->state, TABLE_TIMES);
+
+    for (uint32_t i = 0; values && i < count; i++) {
+        uint64_t value = snapshot->state->times[order[i]].values[metric];
+
+        values[i] = is_time ? duration_us(value) : value;
+    }
+    return values;
+}
+
+/* Each thread's list of a metric is a stretch of one list for the node. */
+static bool add_metric(struct snapshot *snapshot, const uint32_t *order, enum metric metric)
+{
+    uint64_t *values = list_metric(snapshot, order, metric);
+
+    if (!values)
+        return false;
+    for (uint32_t number = 1; number <= state_count(snapshot->state, TABLE_THREADS); number++) {
+        ProfileThread *thread = &snapshot->threads[number];
+
+        *metric_values(thread, metric) = values;
+        *metric_length(thread, metric) = thread->n_call_step;
+        values += thread->n_call_step;
+    }
+    return true;
+}
+
+static bool add_call_steps(struct snapshot *snapshot, const uint32_t *order)
+{
+    uint32_t *steps = allocate(snapshot, TABLE_TIMES, sizeof *steps);
+    uint32_t count = state_count(snapshot->state, TABLE_TIMES);
+    uint32_t previous_call = 0;
+
+    for (uint32_t i = 0; steps && i < count; i++) {
+        const struct stored_time *row = &snapshot->state->times[order[i]];
+        ProfileThread *thread = &snapshot->threads[row->thread];
+
+        if (thread->n_call_step++ == 0) {
+            thread->call_step = &steps[i];
+            previous_call = 0;
+        }
+        steps[i] = row->call - previous_call;
+        previous_call = row->call;
+    }
+    return steps != NULL;
 }
 
 static bool add_times(struct snapshot *snapshot)
 {
     uint32_t count = state_count(snapshot->state, TABLE_TIMES);
     uint32_t *order = allocate(snapshot, TABLE_TIMES, sizeof *order);
-    uint32_t *steps = allocate(snapshot, TABLE_TIMES, sizeof *steps);
-    uint64_t *cpu_us = allocate(snapshot, TABLE_TIMES, sizeof *cpu_us);
-    uint64_t *blocked_us = allocate(snapshot, TABLE_TIMES, sizeof *blocked_us);
-    uint32_t previous_call = 0;
+    bool whole;
 
-    if (!order || !steps || !cpu_us || !blocked_us)
+    if (!order)
         return false;
     for (uint32_t i = 0; i < count; i++)
         order[i] = i + 1;
     qsort_r(order, count, sizeof *order, compare_times, snapshot->state->times);
-    for (uint32_t i = 0; i < count; i++) {
-        const struct time_row *row = &snapshot->state->times[order[i]];
-        ProfileThread *thread = &snapshot->threads[row->thread];
-
-        if (thread->n_call_step == 0) {
-            thread->call_step = &steps[i];
-            thread->call_cpu_us = &cpu_us[i];
-            thread->call_blocked_us = &blocked_us[i];
-            previous_call = 0;
-        }
-        steps[i] = row->call - previous_call;
-        cpu_us[i] = duration_us(row->cpu_ns);
-        blocked_us[i] = duration_us(row->blocked_ns);
-        previous_call = row->call;
-        thread->n_call_cpu_us = thread->n_call_blocked_us = ++thread->n_call_step;
-    }
-    return true;
+    whole = add_call_steps(snapshot, order);
+    for (enum metric metric = 0; whole && metric < METRIC_COUNT; metric++)
+        whole = add_metric(snapshot, order, metric);
+    return whole;
 }
 
 /* What is charged to calls never exceeds what was measured in all. */
-static void fit(uint64_t *parts, size_t count, uint64_t whole)
+static void fit(ProfileThread *thread, enum metric metric, uint64_t whole)
 {
+    uint64_t *parts = *metric_values(thread, metric);
+    size_t count = *metric_length(thread, metric);
     double sum = 0;
 
     for (size_t i = 0; i < count; i++)
@@ -255,9 +292,8 @@ static void reconcile(ProfileProcess *process)
     for (size_t i = 0; i < process->n_threads; i++) {
         ProfileThread *thread = process->threads[i];
 
-        fit(thread->call_cpu_us, thread->n_call_step, thread->cpu_us);
-        fit(thread->call_blocked_us, thread->n_call_step,
-            thread->wall_us - thread->cpu_us - thread->core_wait_us);
+        fit(thread, METRIC_CPU, thread->cpu_us);
+        fit(thread, METRIC_BLOCKED, thread->wall_us - thread->cpu_us - thread->core_wait_us);
         threads_us += thread->cpu_us;
     }
     if (threads_us <= split_us)
@@ -300,16 +336,14 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
     bool whole = false;
     int result;
 
-    lines_look_up(collector->catalog);
+    probes_before_snapshot(collector);
     if (add_modules(&snapshot) && add_functions(&snapshot) && add_calls(&snapshot)
         && add_processes(&snapshot) && add_threads(&snapshot, collector->signal_cost_ns)
         && add_times(&snapshot)) {
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
             reconcile(&snapshot.processes[i]);
         add_totals(&snapshot, collector);
-        traffic_add_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
-        snapshot_add_details(collector, &snapshot.profile, &snapshot.arena);
-        whole = annotations_describe(collector->state, &snapshot.profile, &snapshot.arena);
+        whole = probes_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
     }
     result = whole ? profile_encode(&snapshot.profile, out, err)
                    : error_set(err, "out of memory for a profile");

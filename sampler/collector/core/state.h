@@ -11,12 +11,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "sampler/collector/core/detail_rows.h"
+#include "common/base/limits.h"
+#include "common/format/metrics.h"
 #include "sampler/collector/core/map.h"
 
 #define STATE_FILE_NAME "state"
 
-struct module_row {
+struct stored_module {
     uint64_t key;
     uint32_t path;        /* texts are numbers for state_text() */
     uint32_t reads_begun; /* of its symbols, and not finished: each one ended a collector */
@@ -24,7 +25,7 @@ struct module_row {
     uint8_t build_id[28];
 };
 
-struct function_row {
+struct stored_function {
     uint64_t offset;
     uint32_t module;
     uint32_t name;
@@ -32,21 +33,20 @@ struct function_row {
     bool openmp_region;
 };
 
-struct call_row {
+struct stored_call {
     uint32_t parent;
     uint32_t function;
     uint32_t depth;
 };
 
-/* A thread's time with one call innermost. */
-struct time_row {
+/* What was measured of a thread with one call innermost. */
+struct stored_time {
     uint32_t thread;
     uint32_t call;
-    uint64_t cpu_ns;
-    uint64_t blocked_ns;
+    uint64_t values[METRIC_COUNT]; /* times are in nanoseconds */
 };
 
-struct thread_row {
+struct stored_thread {
     uint32_t process;
     uint32_t slot;
     /* The last sample's call << 32 | the ring's tail: one store moves both. */
@@ -67,7 +67,8 @@ struct thread_row {
     uint64_t handler_ns;
 };
 
-struct process_row {
+/* The probes' records of the process follow it in its row. */
+struct stored_process {
     uint64_t id;
     uint64_t pid_namespace;
     uint32_t pid;
@@ -79,6 +80,7 @@ struct process_row {
     uint32_t rank;
     uint32_t launch_ranks;
     uint32_t forked_from;
+    uint32_t leader; /* the first process of its run on this node; 0 until it is known */
     uint32_t obstacle;
     uint32_t mpi_library;
     uint32_t threads_not_sampled;
@@ -95,13 +97,10 @@ struct process_row {
     uint64_t peak_rss_kib;
     uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
     uint64_t oom_kills; /* that count, while it lived */
-    struct process_details details;
-    bool has_traffic; /* once it has ended; if the next is 0 there was no room for it */
-    uint32_t traffic; /* where in `traffic` its packed ProfileTraffic begins */
-    uint32_t traffic_size;
 };
 
-enum table {
+/* The probes' tables are numbered on from these. */
+enum state_table {
     TABLE_TEXT,
     TABLE_MODULES,
     TABLE_FUNCTIONS,
@@ -109,11 +108,34 @@ enum table {
     TABLE_TIMES,
     TABLE_THREADS,
     TABLE_PROCESSES,
-    TABLE_ADDRESSES,
-    TABLE_TIMELINES,
-    TABLE_REGIONS,
-    TABLE_TRAFFIC,
-    TABLES
+    CORE_TABLES,
+    TABLES_MAX = 48
+};
+
+struct table_shape {
+    size_t row_bytes;
+    size_t rows_max;                  /* it also keeps a profile within what readers accept */
+    uint64_t (*key)(const void *row); /* NULL for a table that is only appended to */
+};
+
+static inline uint64_t key_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* What the probes add to the state. */
+struct state_layout {
+    size_t record_bytes; /* after each process; a multiple of 8 */
+    size_t table_count;
+    struct table_shape tables[TABLES_MAX - CORE_TABLES];
+};
+
+struct mapped_table {
+    struct table_shape shape;
+    size_t stride; /* from one row to the next */
+    char *rows;
+    size_t reserved; /* bytes */
+    struct map index;
 };
 
 struct totals {
@@ -130,43 +152,53 @@ struct totals {
 struct state {
     struct totals *totals;
     char *texts;
-    struct module_row *modules;
-    struct function_row *functions;
-    struct call_row *calls;
-    struct time_row *times;
-    struct thread_row *threads;
-    struct process_row *processes;
-    struct address_row *addresses;
-    struct timeline_row *timelines;
-    struct named_region_row *regions;
-    uint8_t *traffic;
+    struct stored_module *modules;
+    struct stored_function *functions;
+    struct stored_call *calls;
+    struct stored_time *times;
+    struct stored_thread *threads;
 
     /* Private to state.c. */
     struct state_header *header;
     int fd;
     size_t budget;
-    size_t reserved[TABLES];
-    struct map index[TABLES];
+    size_t file_bytes;
+    size_t table_count;
+    struct mapped_table tables[TABLES_MAX];
 };
 
 /* Takes up the file in the folder, or begins one. Rows and their indexes get `budget` bytes. */
-struct state *state_open(int folder_fd, size_t budget);
+struct state *state_open(int folder_fd, size_t budget, const struct state_layout *layout);
 void state_close(struct state *state);
 
 /* The number of the table's last row. */
-uint32_t state_count(const struct state *state, enum table table);
+uint32_t state_count(const struct state *state, enum state_table table);
+
+static inline void *state_row(const struct state *state, enum state_table table, size_t number)
+{
+    return state->tables[table].rows + number * state->tables[table].stride;
+}
+
+static inline struct stored_process *state_process(const struct state *state, size_t number)
+{
+    return state_row(state, TABLE_PROCESSES, number);
+}
 
 /* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
- * function, a time its thread and call, a thread its process and slot, a process its id, a sampled
- * address its leader, function and address, a timeline its process, a region its process and index.
- * `row` needs only those fields for state_find. */
-uint32_t state_find(const struct state *state, enum table table, const void *row);
-uint32_t state_find_or_add(struct state *state, enum table table, const void *row);
+ * function, a time its thread and call, a thread its process and slot, a process its id. `row`
+ * needs only those fields for state_find. */
+uint32_t state_find(const struct state *state, enum state_table table, const void *row);
+uint32_t state_find_or_add(struct state *state, enum state_table table, const void *row);
 
 uint32_t state_add_text(struct state *state, const char *text);
 const char *state_text(const struct state *state, uint32_t text);
 
-uint32_t state_add_traffic(struct state *state, const void *packed, size_t size);
+/* For a table without a key. Returns the number of the first of the rows. */
+uint32_t state_append(struct state *state, enum state_table table, const void *rows, size_t count);
+
+/* Adds to what a thread has of a metric at a call. Returns whether there was room. */
+bool state_charge(struct state *state, uint32_t thread, uint32_t call, enum metric metric,
+                  uint64_t amount);
 
 /* Whether what room is left should be kept for short stacks and for processes. */
 bool state_is_tight(const struct state *state);

@@ -8,6 +8,7 @@
 
 #include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "sampler/collector/core/frames.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/outside/outside.h"
 
@@ -42,8 +43,7 @@ static void add_new_threads(struct state *state, struct watch *watch)
         return;
     watch->threads = grown;
     while (watch->thread_count < watch->slots) {
-        struct thread_row row = {.process = (uint32_t)(watch->row - state->processes),
-                                 .slot = watch->thread_count};
+        struct stored_thread row = {.process = watch->number, .slot = watch->thread_count};
         uint32_t number = state_find_or_add(state, TABLE_THREADS, &row);
 
         if (!number)
@@ -103,12 +103,26 @@ static bool is_suspended(const struct watch *watch, const struct thread_watch *t
     return strstr(text, "refrigerator") != NULL;
 }
 
+static uint32_t place_stack(struct collector *collector, struct watch *watch,
+                            const struct stack *stack)
+{
+    struct frame frames[LIMIT_STACK_DEPTH + 1];
+    size_t count = 0;
+    uint32_t call = 0;
+
+    if (!stack->whole)
+        frames[count++] = (struct frame){.kind = FRAME_CUT};
+    for (unsigned i = stack->depth; i-- > 0;)
+        frames[count++] =
+            (struct frame){FRAME_NATIVE, stack->places[i].module, stack->places[i].address};
+    return frames_follow(collector, watch, frames, count, &call) ? call : 0;
+}
+
 static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
                                   struct thread_watch *thread, const struct schedule *schedule)
 {
     static struct stack stack;
     struct schedule after;
-    uint32_t call = 0;
     uintptr_t sp;
     uintptr_t pc;
 
@@ -122,37 +136,33 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
         return 0;
     if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
         return thread->blocked_call;
-    if (!watch->outside && !(watch->outside = outside_create(collector->catalog, watch->remote)))
+    if (!watch->outside && !(watch->outside = outside_create(collector->symbolizer, watch->remote)))
         return 0;
     outside_unwind(watch->outside, sp, pc, &stack);
     thread->look_again = !stack.whole && remote_is_stale(watch->remote);
     /* If it ran meanwhile, the stack is a mixture. */
     if (stack.depth == 0 || !procfs_schedule(thread->schedstat_fd, &after)
-        || after.turns != schedule->turns
-        || (!stack.whole && !(call = catalog_cut(collector->catalog))))
+        || after.turns != schedule->turns)
         return 0;
-    while (stack.depth > 0
-           && (call = catalog_call(collector->catalog, call, stack.places[--stack.depth])))
-        continue;
-    return call;
+    return place_stack(collector, watch, &stack);
 }
 
 /* A thread may stay blocked while another one stops or starts sampling. */
 static uint32_t find_charged_call(struct collector *collector, struct watch *watch,
                                   struct thread_watch *thread, const struct schedule *schedule)
 {
-    bool stopped = annotations_stopped(&watch->header->annotations);
+    bool stopped = segment_is_stopped(watch->header);
     uint32_t call = find_blocked_call(collector, watch, thread, schedule);
 
-    if (!call || !(stopped || annotations_stopped(&watch->header->annotations)))
+    if (!call || !(stopped || segment_is_stopped(watch->header)))
         return call;
     thread->look_again = true;
-    return catalog_stopped(collector->catalog);
+    return frame_resolve(collector, watch, 0, (struct frame){.kind = FRAME_STOPPED});
 }
 
 /* A main thread's count of waiting goes back before its exec, and costs too much to read there. No
  * more of it is this program's than the time that it has spent off a CPU. */
-static uint64_t own_core_wait(struct thread_row *row, uint64_t counted_ns, uint64_t off_cpu_ns)
+static uint64_t own_core_wait(struct stored_thread *row, uint64_t counted_ns, uint64_t off_cpu_ns)
 {
     if (row->slot == 0 && !row->core_wait_based && counted_ns > 0) {
         row->core_wait_ns_before = excess(counted_ns, off_cpu_ns);
@@ -161,7 +171,7 @@ static uint64_t own_core_wait(struct thread_row *row, uint64_t counted_ns, uint6
     return excess(counted_ns, row->core_wait_ns_before);
 }
 
-static int64_t blocked_time(struct thread_row *row, const struct slot *slot,
+static int64_t blocked_time(struct stored_thread *row, const struct slot *slot,
                             const struct schedule *schedule, uint64_t now_ns)
 {
     uint64_t off_cpu_ns =
@@ -173,7 +183,7 @@ static int64_t blocked_time(struct thread_row *row, const struct slot *slot,
 static void look(struct collector *collector, struct watch *watch, uint32_t index)
 {
     struct thread_watch *thread = &watch->threads[index];
-    struct thread_row *row = &collector->state->threads[thread->row];
+    struct stored_thread *row = &collector->state->threads[thread->row];
     const struct slot *slot = watch_slot(watch, index);
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
     uint64_t last_ns = thread->looked_ns ? thread->looked_ns : lesser(slot->start_ns, now_ns);
@@ -198,7 +208,7 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
         row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
         thread->blocked_samples.settled_ns += blocked_ns - thread->blocked_ns;
     }
-    row->blocked_samples += call != 0 && !catalog_is_stopped(collector->state, call);
+    row->blocked_samples += call != 0 && !symbolizer_is_stopped(collector->state, call);
     restless = schedule.turns != thread->schedule.turns
                && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
     /* If we were suspended ourselves, two looks say nothing of what a thread did between them. */
@@ -250,7 +260,7 @@ void threads_glance(struct collector *collector, struct watch *watch)
 static void account(struct collector *collector, struct watch *watch, uint32_t index)
 {
     struct thread_watch *thread = &watch->threads[index];
-    struct thread_row *row = &collector->state->threads[thread->row];
+    struct stored_thread *row = &collector->state->threads[thread->row];
     const struct slot *slot = watch_slot(watch, index);
     uint32_t turn = slot->turn;
     struct schedule schedule = turn == thread->turn ? thread->schedule : (struct schedule){0};

@@ -1,13 +1,11 @@
-/* One file in the segment folder, and the process behind it.
- *
- * A process gets a row in the state only once it has proved not to be brief. Until then its samples
- * wait in its rings, so a script's million small commands cost the state nothing. */
+/* What the collector has in memory of one file in the segment folder, and of the process behind
+ * it. processes.h keeps it up to date. */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_WATCH_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_WATCH_H
 
 #include "common/base/bounds.h"
+#include "common/base/clock.h"
 #include "sampler/collector/core/collector.h"
-#include "sampler/collector/core/details.h"
 #include "sampler/collector/core/identity.h"
 #include "sampler/collector/core/procfs.h"
 #include "sampler/collector/outside/blocked_samples.h"
@@ -45,34 +43,34 @@ struct watch {
     uint64_t alive_ns;  /* when it was last seen */
     uint64_t polled_ns; /* when its figures in /proc were last read */
     uint64_t oom_kills;
-    struct process_row *row;
+    struct stored_process *row;
+    uint32_t number; /* of that row */
 
     /* For a living process with a row. */
     struct loader loader;
     struct remote *remote;
     struct outside *outside;
     uint32_t modules_when_listed;
-    struct details details;
+    bool met;             /* the probes have been told of its start */
+    uint64_t probed_ns;   /* when they last polled it */
+    uint64_t images_seen; /* the remote's generation when they were last told of its libraries */
 
     struct thread_watch *threads;
     uint32_t thread_count;
     uint16_t *modules; /* from the segment's indexes to the state's */
+
+    _Alignas(max_align_t) char probe_memory[];
 };
-
-enum watch_outcome {
-    WATCH_OPENED,
-    WATCH_NOT_READY,
-    WATCH_USELESS,
-};
-
-enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened);
-void watch_close(struct watch *watch);
-
-void watch_update(struct collector *collector, struct watch *watch);
 
 static inline struct slot *watch_slot(const struct watch *watch, uint32_t index)
 {
     return (struct slot *)((char *)watch->header + segment_slot_offset(index));
+}
+
+/* When to read the stopwatches of a process with a row: they stand still once it has ended. */
+static inline uint64_t watch_now_us(const struct watch *watch)
+{
+    return (watch->ended ? watch->row->end_ns : clock_ns(CLOCK_MONOTONIC)) / NS_PER_US;
 }
 
 #endif

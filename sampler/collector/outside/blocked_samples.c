@@ -48,12 +48,10 @@ void blocked_samples_settle(struct blocked_samples *samples, struct state *state
     if (open_ns > 2 * weight_ns + LEEWAY_NS)
         open_ns = 2 * weight_ns + LEEWAY_NS;
     for (unsigned i = 0; open_ns > 0 && i < samples->count; i++) {
-        struct time_row row = {.thread = thread, .call = samples->calls[i]};
-        uint32_t time = state_find_or_add(state, TABLE_TIMES, &row);
         double share = (double)samples->weights_ns[i] / (double)weight_ns;
 
-        if (time)
-            state->times[time].blocked_ns += (uint64_t)(share * (double)open_ns);
+        state_charge(state, thread, samples->calls[i], METRIC_BLOCKED,
+                     (uint64_t)(share * (double)open_ns));
     }
     if (open_ns > 0 && weight_ns > 0)
         samples->settled_ns += open_ns;

@@ -14,7 +14,7 @@ int search_unwind_table(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *t
                         unw_proc_info_t *info, int need_unwind_info, void *context);
 
 struct outside {
-    struct catalog *catalog;
+    struct symbolizer *symbolizer;
     struct remote *remote;
     unw_addr_space_t space;
     uint64_t generation;
@@ -98,7 +98,7 @@ static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *v
     return *value ? 0 : -UNW_EBADREG;
 }
 
-struct outside *outside_create(struct catalog *catalog, struct remote *remote)
+struct outside *outside_create(struct symbolizer *symbolizer, struct remote *remote)
 {
     static unw_accessors_t accessors = {
         .find_proc_info = find_proc_info,
@@ -113,7 +113,7 @@ struct outside *outside_create(struct catalog *catalog, struct remote *remote)
         free(outside);
         return NULL;
     }
-    outside->catalog = catalog;
+    outside->symbolizer = symbolizer;
     outside->remote = remote;
     unw_set_caching_policy(outside->space, UNW_CACHE_GLOBAL);
     return outside;
@@ -168,7 +168,7 @@ static int step(struct outside *outside, unw_cursor_t *cursor, const struct imag
     outside->sp = sp;
     outside->pc = pc;
     outside->fp = recover_frame_pointer(
-        outside, sp, image->bias + catalog_function_start(outside->catalog, place));
+        outside, sp, image->bias + symbolizer_function_start(outside->symbolizer, place));
     if (!outside->fp || unw_init_remote(cursor, outside->space, outside) < 0)
         return -1;
     return unw_step(cursor);

@@ -13,7 +13,7 @@ struct stack {
 
 struct outside;
 
-struct outside *outside_create(struct catalog *catalog, struct remote *remote);
+struct outside *outside_create(struct symbolizer *symbolizer, struct remote *remote);
 void outside_destroy(struct outside *outside);
 
 void outside_unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack);

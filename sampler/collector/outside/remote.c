@@ -11,6 +11,7 @@
 #include "common/base/buffer.h"
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/base/vector.h"
 #include "sampler/collector/core/procfs.h"
 #include "sampler/unwind/notes.h"
 
@@ -19,12 +20,13 @@
 #define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
 #define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
 
+typedef VECTOR(struct image) image_list;
+
 struct remote {
-    struct catalog *catalog;
+    struct symbolizer *symbolizer;
     const struct loader *loader;
     pid_t pid;
-    struct image *images;
-    size_t count;
+    image_list images;
     uint64_t generation;
     uint64_t refreshed_ns;
     uint64_t refresh_gap_ns;
@@ -67,13 +69,13 @@ bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size
     return true;
 }
 
-static void release_images(struct remote *remote, struct image *images, size_t count)
+static void release_images(struct remote *remote)
 {
-    for (size_t i = 0; i < count; i++) {
-        held_files_let_go(&remote->catalog->held_files, images[i].held);
-        free(images[i].path);
+    for (size_t i = 0; i < remote->images.count; i++) {
+        held_files_let_go(&remote->symbolizer->held_files, remote->images.items[i].held);
+        free(remote->images.items[i].path);
     }
-    free(images);
+    vector_release(&remote->images);
 }
 
 struct mapping {
@@ -102,21 +104,23 @@ static bool parse_mapping(char *line, struct mapping *mapping)
     return mapping->path[0] == '/' || strcmp(mapping->path, "[vdso]") == 0;
 }
 
-static void add_image(struct remote *remote, struct buffer *images, const struct mapping *code,
+static void add_image(struct remote *remote, image_list *images, const struct mapping *code,
                       uintptr_t header)
 {
     struct image image = {.start = code->start, .end = code->end, .header = header};
 
     image.path = strdup(code->path[0] == '/' ? code->path : "linux-vdso.so.1");
-    if (!image.path || buffer_append(images, &image, sizeof image) < 0) {
+    if (!image.path || vector_reserve(images, 1) < 0) {
         free(image.path);
-    } else if (code->path[0] == '/') {
-        ((struct image *)(images->data + images->size))[-1].held = held_files_take(
-            &remote->catalog->held_files, remote->loader->process_fd, code->path, code->inode);
+        return;
     }
+    if (code->path[0] == '/')
+        image.held = held_files_take(&remote->symbolizer->held_files, remote->loader->process_fd,
+                                     code->path, code->inode);
+    images->items[images->count++] = image;
 }
 
-static void list_images(struct remote *remote, char *maps, struct buffer *images)
+static void list_images(struct remote *remote, char *maps, image_list *images)
 {
     struct mapping first = {0};
     struct mapping mapping;
@@ -136,26 +140,25 @@ void remote_refresh(struct remote *remote)
 {
     int fd = openat(remote->loader->process_fd, "maps", O_RDONLY | O_CLOEXEC);
     struct buffer maps = {0};
-    struct buffer images = {0};
+    image_list images = {0};
 
     remote->refreshed_ns = clock_ns(CLOCK_MONOTONIC);
     if (fd >= 0 && buffer_read_fd(&maps, fd, PROCFS_MAPS_BYTES_MAX) == 0 && maps.size > 0) {
         list_images(remote, maps.data, &images);
-        release_images(remote, remote->images, remote->count);
-        remote->images = (struct image *)images.data;
-        remote->count = images.size / sizeof(struct image);
+        release_images(remote);
+        remote->images = images;
         remote->generation++;
     }
     close_if_open(fd);
     buffer_release(&maps);
 }
 
-struct remote *remote_create(struct catalog *catalog, pid_t pid, const struct loader *loader)
+struct remote *remote_create(struct symbolizer *symbolizer, pid_t pid, const struct loader *loader)
 {
     struct remote *remote = calloc(1, sizeof *remote);
 
     if (remote) {
-        *remote = (struct remote){.catalog = catalog, .loader = loader, .pid = pid};
+        *remote = (struct remote){.symbolizer = symbolizer, .loader = loader, .pid = pid};
         remote_refresh(remote);
     }
     return remote;
@@ -164,7 +167,7 @@ struct remote *remote_create(struct catalog *catalog, pid_t pid, const struct lo
 void remote_destroy(struct remote *remote)
 {
     if (remote)
-        release_images(remote, remote->images, remote->count);
+        release_images(remote);
     free(remote);
 }
 
@@ -178,20 +181,20 @@ const char *remote_mpi_library(const struct remote *remote)
     const char *found = NULL;
 
     /* The core library has a shorter name than its bindings. */
-    for (size_t i = 0; i < remote->count; i++) {
-        const char *name = text_file_name(remote->images[i].path);
+    for (size_t i = 0; i < remote->images.count; i++) {
+        const char *name = text_file_name(remote->images.items[i].path);
 
         if (name_is_mpi_library(name) && (!found || strlen(name) < strlen(text_file_name(found))))
-            found = remote->images[i].path;
+            found = remote->images.items[i].path;
     }
     return found;
 }
 
 const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name))
 {
-    for (size_t i = 0; i < remote->count; i++) {
-        if (wanted(text_file_name(remote->images[i].path)))
-            return remote->images[i].path;
+    for (size_t i = 0; i < remote->images.count; i++) {
+        if (wanted(text_file_name(remote->images.items[i].path)))
+            return remote->images.items[i].path;
     }
     return NULL;
 }
@@ -210,12 +213,12 @@ bool remote_is_stale(const struct remote *remote)
 /* Code that is in no file, such as a JIT compiler's, would have us read the list at every look. */
 bool remote_catch_up(struct remote *remote)
 {
-    size_t count = remote->count;
+    size_t count = remote->images.count;
 
     if (!remote->stale || clock_ns(CLOCK_MONOTONIC) - remote->refreshed_ns < remote->refresh_gap_ns)
         return false;
     remote_refresh(remote);
-    if (remote->count != count)
+    if (remote->images.count != count)
         remote->refresh_gap_ns = 0;
     else if (remote->refresh_gap_ns < REFRESH_GAP_NS_MAX)
         remote->refresh_gap_ns += remote->refresh_gap_ns + REFRESH_GAP_NS_LEAST;
@@ -266,7 +269,7 @@ static void examine(struct remote *remote, struct image *image)
     if (strcmp(image->path, remote->loader->executable) != 0)
         snprintf(module.path, sizeof module.path, "%s", image->path);
     if (remote_read(remote, image->mark_at, image->mark, sizeof image->mark))
-        image->module = catalog_module(remote->catalog, &module, remote->loader);
+        image->module = symbolizer_module(remote->symbolizer, &module, remote->loader);
     image->checked_in_visit = visit;
 }
 
@@ -293,8 +296,9 @@ const struct image *remote_find(struct remote *remote, uintptr_t address)
 {
     struct image *image = NULL;
 
-    if (remote->count > 0)
-        image = bsearch(&address, remote->images, remote->count, sizeof *image, compare_with_image);
+    if (remote->images.count > 0)
+        image = bsearch(&address, remote->images.items, remote->images.count, sizeof *image,
+                        compare_with_image);
     if (image && !image->examined)
         examine(remote, image);
     if (image && image->module && is_unchanged(remote, image))

@@ -28,7 +28,7 @@ struct image {
 struct remote;
 
 /* `loader` must outlive it. */
-struct remote *remote_create(struct catalog *catalog, pid_t pid, const struct loader *loader);
+struct remote *remote_create(struct symbolizer *symbolizer, pid_t pid, const struct loader *loader);
 void remote_destroy(struct remote *remote);
 
 /* Reads the list of mappings again. */

@@ -7,7 +7,7 @@
 #include "sampler/collector/symbols/symbols.h"
 #include "sampler/segment.h"
 
-struct catalog {
+struct symbolizer {
     struct state *state;
     const char *debug_dirs;
     struct held_files held_files;
@@ -23,28 +23,29 @@ struct loader {
     uint64_t start_ns;
 };
 
-/* Where a frame is. Module 0 stands for code in no file. */
+/* Where a native frame is. */
 struct place {
     uint32_t module;
     uint64_t address;
 };
 
-struct catalog *catalog_create(struct state *state, const char *debug_dirs);
-void catalog_destroy(struct catalog *catalog);
+struct symbolizer *symbolizer_create(struct state *state, const char *debug_dirs);
+void symbolizer_destroy(struct symbolizer *symbolizer);
 
 /* Names are taken only from a file that is proved to be the one that was loaded. */
-uint32_t catalog_module(struct catalog *catalog, const struct module *module,
-                        const struct loader *loader);
+uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *module,
+                           const struct loader *loader);
 
-uint64_t catalog_function_start(const struct catalog *catalog, struct place place);
+uint64_t symbolizer_function_start(const struct symbolizer *symbolizer, struct place place);
 
-/* The call of a place's function from `parent`, the mark of a cut stack, or 0 if there is no room.
- */
-uint32_t catalog_call(struct catalog *catalog, uint32_t parent, struct place place);
-uint32_t catalog_cut(struct catalog *catalog);
+/* The call of a place's function from `parent`, or 0 if there is no room. */
+uint32_t symbolizer_call(struct symbolizer *symbolizer, uint32_t parent, struct place place);
 
-/* The call that stands for the time when the program has stopped sampling. */
-uint32_t catalog_stopped(struct catalog *catalog);
-bool catalog_is_stopped(const struct state *state, uint32_t call);
+/* The same for a mark: a function of no module, of which each kind has one. */
+uint32_t symbolizer_mark(struct symbolizer *symbolizer, uint32_t parent, FunctionKind kind,
+                         const char *name);
+
+/* Whether the call stands for the time when the program has stopped sampling. */
+bool symbolizer_is_stopped(const struct state *state, uint32_t call);
 
 #endif

@@ -12,14 +12,14 @@
 #include "sampler/collector/symbols/debug_file.h"
 #include "sampler/unwind/eh_frame.h"
 
-struct entry {
+struct symbol_entry {
     uint64_t start;
     uint32_t size;
     uint32_t name; /* offset in `names` */
 };
 
 struct symbols {
-    struct entry *entries;
+    struct symbol_entry *entries;
     size_t count;
     struct buffer names;
     char *soname;
@@ -49,8 +49,8 @@ bool file_has_build_id(int fd, const uint8_t *build_id, size_t size)
 
 static int compare_entries(const void *left_entry, const void *right_entry, void *names)
 {
-    const struct entry *left = left_entry;
-    const struct entry *right = right_entry;
+    const struct symbol_entry *left = left_entry;
+    const struct symbol_entry *right = right_entry;
 
     if (left->start != right->start)
         return left->start < right->start ? -1 : 1;
@@ -89,7 +89,7 @@ static void read_symbols(struct symbols *symbols, Dwfl_Module *module)
             && symbol.st_shndx != SHN_UNDEF
             && buffer_append(&symbols->names, name, strlen(name) + 1) == 0)
             symbols->entries[symbols->count++] =
-                (struct entry){address, (uint32_t)symbol.st_size, (uint32_t)offset};
+                (struct symbol_entry){address, (uint32_t)symbol.st_size, (uint32_t)offset};
     }
     keep_best_aliases(symbols);
 }
@@ -132,7 +132,7 @@ static bool find_program_header(Elf *elf, uint32_t type, const GElf_Phdr *around
     return false;
 }
 
-static const struct entry *entry_before(const struct symbols *symbols, uint64_t address)
+static const struct symbol_entry *entry_before(const struct symbols *symbols, uint64_t address)
 {
     size_t low = 0;
     size_t high = symbols->count;
@@ -157,7 +157,7 @@ static void list_extents(struct symbols *symbols, const struct eh_frame *eh_fram
     symbols->extents = calloc(rows + 1, sizeof *symbols->extents);
     for (size_t i = 0; symbols->extents && i < rows; i++) {
         uintptr_t start = eh_frame_function_start(eh_frame, i);
-        const struct entry *entry = entry_before(symbols, start - bias);
+        const struct symbol_entry *entry = entry_before(symbols, start - bias);
         struct fde fde;
 
         if ((!entry || entry->start != start - bias || entry->size == 0)
@@ -243,7 +243,7 @@ static int compare_with_extent(const void *address, const void *member)
 
 struct symbol symbols_find(const struct symbols *symbols, uint64_t address)
 {
-    const struct entry *entry = symbols ? entry_before(symbols, address) : NULL;
+    const struct symbol_entry *entry = symbols ? entry_before(symbols, address) : NULL;
     const struct extent *extent = NULL;
 
     if (entry && address - entry->start < entry->size)

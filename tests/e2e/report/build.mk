@@ -35,4 +35,5 @@ $(REPORT_TESTS)/libcudart.so.12:
 	gcc -shared -fPIC -o $@ -x c /dev/null
 
 node_test_SOURCES := sampler/collector/probes/resources/node.c sampler/collector/core/procfs.c
-timeline_test_SOURCES := $(addprefix sampler/collector/,probes/timeline/timeline.c core/state.c core/map.c)
+timeline_test_SOURCES := $(filter-out %/main.c,$(COLLECTOR_SOURCES))
+timeline_test_LIBS := $(COLLECTOR_LIBS)

@@ -1,5 +1,5 @@
-#include "sampler/collector/probes/counters/counters.h"
-
+/* Hardware counters through PAPI, attached to a process's threads from outside: the job never loads
+ * the library, and the collector only on a node that has counters. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -12,6 +12,9 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/text.h"
+#include "sampler/collector/core/probe.h"
+#include "sampler/collector/outside/remote.h"
 
 /* Of the events between two commas, the first that the CPU offers and has room for is counted. */
 #define DEFAULT_EVENTS                                                                             \
@@ -47,11 +50,18 @@ struct counted_thread {
     pid_t tid; /* that was tried; 0 for none */
     bool attached;
     int set;
-    long long counts[LIMIT_COUNTERS]; /* as far as the row has them */
+    long long counts[LIMIT_COUNTERS]; /* as far as the record has them */
+};
+
+struct counters_record {
+    uint32_t no_counters;
+    uint32_t counter_names; /* comma-separated */
+    uint64_t counts[LIMIT_COUNTERS];
+    uint64_t counted_ns;
 };
 
 struct counters {
-    char events[LIMIT_TEXT_BYTES];
+    char *events; /* NULL until the process is met */
     bool given_up;
     uint64_t read_ns; /* 0 until a thread is attached */
     struct counted_thread *threads;
@@ -107,14 +117,16 @@ static NoCounters prepare_papi(void)
     return papi.obstacle;
 }
 
-struct counters *counters_create(const char *events)
+/* The events are PAPI's names, comma-separated; or "none". */
+static void choose_events(const struct active_probe *self, struct watch *watch,
+                          const struct buffer *environment)
 {
-    struct counters *counters = calloc(1, sizeof *counters);
+    struct counters *counters = probe_memory(self, watch);
+    const char *events = probe_variable(environment, "SITEPROF_COUNTERS");
 
-    if (counters)
-        snprintf(counters->events, sizeof counters->events, "%s",
-                 events && *events ? events : DEFAULT_EVENTS);
-    return counters;
+    if (!events || !*events)
+        events = self->collector->settings.counters;
+    counters->events = strndup(events && *events ? events : DEFAULT_EVENTS, LIMIT_TEXT_BYTES - 1);
 }
 
 static void detach(struct counted_thread *thread)
@@ -134,26 +146,27 @@ static void detach_all(struct counters *counters)
         detach(&counters->threads[i]);
 }
 
-void counters_destroy(struct counters *counters)
+static void release_process(const struct active_probe *self, struct watch *watch)
 {
-    if (!counters)
-        return;
+    struct counters *counters = probe_memory(self, watch);
+
     detach_all(counters);
     free(counters->threads);
-    free(counters);
+    free(counters->events);
 }
 
-void counters_give_up(struct counters *counters, struct process_details *row, NoCounters reason)
+/* Leaves the process's counters alone from here on, and drops what was counted. */
+static void give_up(struct counters *counters, struct counters_record *record, NoCounters reason)
 {
-    if (!counters || counters->given_up)
+    if (!counters->events || counters->given_up)
         return;
     counters->given_up = true;
     detach_all(counters);
-    row->counter_names = 0;
-    row->no_counters = reason;
+    record->counter_names = 0;
+    record->no_counters = reason;
 }
 
-/* Lists those that PAPI took in `taken`, which is as large as the counters' `events`. */
+/* Lists those that PAPI took in `taken`, which has LIMIT_TEXT_BYTES. */
 static void add_events(int set, const char *events, char *taken)
 {
     char copy[LIMIT_TEXT_BYTES];
@@ -175,10 +188,10 @@ static void add_events(int set, const char *events, char *taken)
 
 /* The first thread settles the events, and each later one must get the same. */
 static NoCounters attach(struct counters *counters, struct state *state,
-                         struct process_details *row, struct counted_thread *thread)
+                         struct counters_record *record, struct counted_thread *thread)
 {
-    const char *settled = state_text(state, row->counter_names);
-    char taken[sizeof counters->events] = "";
+    const char *settled = state_text(state, record->counter_names);
+    char taken[LIMIT_TEXT_BYTES] = "";
 
     thread->set = PAPI_NULL;
     if (papi.sets_left == 0 || papi.PAPI_create_eventset(&thread->set) != PAPI_OK)
@@ -194,18 +207,18 @@ static NoCounters attach(struct counters *counters, struct state *state,
         return NO_COUNTERS__NO_EVENTS;
     if ((*settled && strcmp(taken, settled) != 0) || papi.PAPI_start(thread->set) != PAPI_OK)
         return NO_COUNTERS__REFUSED;
-    row->counter_names = state_add_text(state, taken);
+    record->counter_names = state_add_text(state, taken);
     return NO_COUNTERS__COUNTED;
 }
 
-static void read_thread(struct counted_thread *thread, struct process_details *row)
+static void read_thread(struct counted_thread *thread, struct counters_record *record)
 {
     long long counts[LIMIT_COUNTERS] = {0};
 
     if (!thread->attached || papi.PAPI_read(thread->set, counts) != PAPI_OK)
         return;
     for (size_t i = 0; i < LIMIT_COUNTERS; i++) {
-        row->counts[i] += excess((uint64_t)counts[i], (uint64_t)thread->counts[i]);
+        record->counts[i] += excess((uint64_t)counts[i], (uint64_t)thread->counts[i]);
         thread->counts[i] = counts[i];
     }
 }
@@ -232,46 +245,89 @@ static bool has_ended(const struct thread_watch *thread)
     return !procfs_schedule(thread->schedstat_fd, &schedule);
 }
 
-static void follow_thread(struct counters *counters, struct collector *collector,
-                          struct watch *watch, uint32_t index)
+static void follow_thread(const struct active_probe *self, struct watch *watch, uint32_t index)
 {
-    struct process_details *row = &watch->row->details;
+    struct counters *counters = probe_memory(self, watch);
+    struct counters_record *record = probe_record(self, watch->number);
     struct counted_thread *thread = &counters->threads[index];
     const struct thread_watch *watched = &watch->threads[index];
     NoCounters obstacle;
 
     if (thread->tid == watched->tid)
         return;
-    read_thread(thread, row);
+    read_thread(thread, record);
     detach(thread);
     if (watched->tid <= 0 || watch_slot(watch, index)->cpu_ns < THREAD_CPU_NS_MIN)
         return;
     thread->tid = watched->tid;
-    obstacle = prepare_papi() ?: attach(counters, collector->state, row, thread);
+    obstacle = prepare_papi() ?: attach(counters, self->collector->state, record, thread);
     if (obstacle == NO_COUNTERS__COUNTED && !counters->read_ns)
         counters->read_ns = clock_ns(CLOCK_MONOTONIC);
     /* Counts that leave out a working thread would mislead. */
     if (obstacle != NO_COUNTERS__COUNTED && has_ended(watched))
         detach(thread);
     else if (obstacle != NO_COUNTERS__COUNTED)
-        counters_give_up(counters, row, obstacle);
+        give_up(counters, record, obstacle);
 }
 
-void counters_update(struct counters *counters, struct collector *collector, struct watch *watch,
-                     bool read)
+static bool takes_counters(const char *name)
 {
-    struct process_details *row = &watch->row->details;
+    return text_starts_with(name, "libpapi.so") || text_starts_with(name, "liblikwid.so");
+}
 
-    if (!counters || counters->given_up || !make_room(counters, watch->thread_count))
+static void yield_to_program(const struct active_probe *self, struct watch *watch)
+{
+    if (remote_library(watch->remote, takes_counters))
+        give_up(probe_memory(self, watch), probe_record(self, watch->number), NO_COUNTERS__IN_USE);
+}
+
+/* Attaches to new threads. At a poll and at the end it adds what all have counted to the record. */
+static void update(const struct active_probe *self, struct watch *watch)
+{
+    struct counters *counters = probe_memory(self, watch);
+    struct counters_record *record = probe_record(self, watch->number);
+    bool read = watch->ended || watch->probed_ns == self->collector->now_ns;
+
+    if (!counters->events || counters->given_up || !make_room(counters, watch->thread_count))
         return;
     if (strcmp(counters->events, "none") == 0)
-        counters_give_up(counters, row, NO_COUNTERS__TURNED_OFF);
+        give_up(counters, record, NO_COUNTERS__TURNED_OFF);
     for (uint32_t i = 0; i < counters->thread_count && !counters->given_up && !watch->ended; i++)
-        follow_thread(counters, collector, watch, i);
+        follow_thread(self, watch, i);
     if (!read || counters->given_up || !counters->read_ns)
         return;
     for (uint32_t i = 0; i < counters->thread_count; i++)
-        read_thread(&counters->threads[i], row);
-    row->counted_ns += excess(watch->row->end_ns, counters->read_ns);
+        read_thread(&counters->threads[i], record);
+    record->counted_ns += excess(watch->row->end_ns, counters->read_ns);
     counters->read_ns = greater(counters->read_ns, watch->row->end_ns);
 }
+
+static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
+{
+    const struct state *state = self->collector->state;
+
+    (void)arena;
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        struct counters_record *record = probe_record(self, i + 1);
+        ProfileProcess *process = profile->processes[i];
+
+        process->no_counters = record->no_counters;
+        process->counter_names = (char *)state_text(state, record->counter_names);
+        process->counts = record->counts;
+        process->n_counts = *process->counter_names != '\0';
+        for (const char *at = process->counter_names; (at = strchr(at, ',')); at++)
+            process->n_counts++;
+        process->counted_us = record->counted_ns / NS_PER_US;
+    }
+    return true;
+}
+
+const struct probe counters_probe = {
+    .process_bytes = sizeof(struct counters),
+    .record_bytes = sizeof(struct counters_record),
+    .on_start = choose_events,
+    .on_libraries = yield_to_program,
+    .on_update = update,
+    .to_snapshot = describe,
+    .release_process = release_process,
+};

@@ -26,7 +26,7 @@
 #define MODULE_SHARE_MIN 0.02 /* of the node's samples */
 
 struct answer {
-    uint32_t sampled;
+    uint32_t number;
     uint32_t line;
     uint32_t call_line;
     char file[512];
@@ -35,53 +35,58 @@ struct answer {
 };
 
 struct query {
-    struct catalog *catalog;
-    uint32_t *addresses; /* by module and address */
+    const struct active_probe *probe;
+    struct state *state;
+    struct stored_address *rows;
+    uint32_t row_count;
+    uint32_t *chosen; /* numbers of rows, by module and address */
     size_t count;
 };
 
-static uint32_t module_of(const struct state *state, uint32_t sampled)
+static uint32_t module_of(const struct query *query, uint32_t number)
 {
-    return state->functions[state->addresses[sampled].function].module;
+    return query->state->functions[query->rows[number].function].module;
 }
 
 static int compare_weights(const void *left, const void *right, void *context)
 {
-    const struct state *state = context;
-    uint64_t left_ns = state->addresses[*(const uint32_t *)left].cpu_ns;
-    uint64_t right_ns = state->addresses[*(const uint32_t *)right].cpu_ns;
+    const struct query *query = context;
+    uint64_t left_ns = query->rows[*(const uint32_t *)left].cpu_ns;
+    uint64_t right_ns = query->rows[*(const uint32_t *)right].cpu_ns;
 
     return ORDER(right_ns, left_ns);
 }
 
 static int compare_places(const void *left_address, const void *right_address, void *context)
 {
-    const struct state *state = context;
+    const struct query *query = context;
     uint32_t left = *(const uint32_t *)left_address;
     uint32_t right = *(const uint32_t *)right_address;
 
-    return ORDER(module_of(state, left), module_of(state, right))
-               ?: ORDER(state->addresses[left].address, state->addresses[right].address);
+    return ORDER(module_of(query, left), module_of(query, right))
+               ?: ORDER(query->rows[left].address, query->rows[right].address);
 }
 
 /* Lines help where the user can change them: not in libc or MPI, whose debug files are the costly
  * ones. Leaves a weight for each file that is worth reading, and 0 for the others. */
-static void weigh_modules(const struct state *state, const struct rules *rules, double *weights)
+static void weigh_modules(const struct query *query, const struct rules *rules, double *weights)
 {
+    const struct state *state = query->state;
     double sum = 0;
 
-    for (uint32_t sampled = 1; sampled <= state_count(state, TABLE_ADDRESSES); sampled++) {
-        weights[module_of(state, sampled)] += (double)state->addresses[sampled].cpu_ns;
-        sum += (double)state->addresses[sampled].cpu_ns;
+    for (uint32_t number = 1; number <= query->row_count; number++) {
+        weights[module_of(query, number)] += (double)query->rows[number].cpu_ns;
+        sum += (double)query->rows[number].cpu_ns;
     }
     for (uint32_t number = 1; number <= state_count(state, TABLE_PROCESSES); number++) {
-        uint32_t sampled = state->processes[number].details.crash_address;
+        const struct lines_record *record = probe_record(query->probe, number);
 
-        weights[sampled ? module_of(state, sampled) : 0] = sum;
+        if (record->crash_address)
+            weights[module_of(query, record->crash_address)] = sum;
     }
     weights[0] = 0;
     for (uint32_t number = 1; number <= state_count(state, TABLE_MODULES); number++) {
-        const struct module_row *module = &state->modules[number];
+        const struct stored_module *module = &state->modules[number];
         const char *name = text_file_name(state_text(state, module->path));
 
         if (weights[number] < MODULE_SHARE_MIN * sum || module->build_id_size == 0
@@ -92,20 +97,19 @@ static void weigh_modules(const struct state *state, const struct rules *rules, 
 
 static void choose_addresses(struct query *query)
 {
-    struct state *state = query->catalog->state;
     struct rules *rules = rules_load(NULL, NULL);
-    double *weights = calloc(state_count(state, TABLE_MODULES) + 1UL, sizeof *weights);
+    double *weights = calloc(state_count(query->state, TABLE_MODULES) + 1UL, sizeof *weights);
 
-    query->addresses = calloc(state_count(state, TABLE_ADDRESSES) + 1UL, sizeof *query->addresses);
-    if (rules && weights && query->addresses) {
-        weigh_modules(state, rules, weights);
-        for (uint32_t sampled = 1; sampled <= state_count(state, TABLE_ADDRESSES); sampled++) {
-            if (!state->addresses[sampled].looked_up && weights[module_of(state, sampled)] > 0)
-                query->addresses[query->count++] = sampled;
+    query->chosen = calloc(query->row_count + 1UL, sizeof *query->chosen);
+    if (rules && weights && query->chosen) {
+        weigh_modules(query, rules, weights);
+        for (uint32_t number = 1; number <= query->row_count; number++) {
+            if (!query->rows[number].looked_up && weights[module_of(query, number)] > 0)
+                query->chosen[query->count++] = number;
         }
-        qsort_r(query->addresses, query->count, sizeof *query->addresses, compare_weights, state);
+        qsort_r(query->chosen, query->count, sizeof *query->chosen, compare_weights, query);
         query->count = query->count < ADDRESSES_AT_ONCE ? query->count : ADDRESSES_AT_ONCE;
-        qsort_r(query->addresses, query->count, sizeof *query->addresses, compare_places, state);
+        qsort_r(query->chosen, query->count, sizeof *query->chosen, compare_places, query);
     }
     rules_destroy(rules);
     free(weights);
@@ -227,16 +231,17 @@ static void describe_address(Dwarf *dwarf, Dwarf_Addr address, struct answer *an
 }
 
 /* For the child, which frees nothing. */
-static Dwarf *open_dwarf(const struct catalog *catalog, uint32_t number, Dwarf_Addr *bias)
+static Dwarf *open_dwarf(const struct symbolizer *symbolizer, uint32_t number, Dwarf_Addr *bias)
 {
-    const struct module_row *row = &catalog->state->modules[number];
-    const char *path = state_text(catalog->state, row->path);
+    const struct stored_module *row = &symbolizer->state->modules[number];
+    const char *path = state_text(symbolizer->state, row->path);
     int fd = process_file_open(-1, path);
-    Dwfl *session = dwfl_begin(debug_file_callbacks(catalog->debug_dirs));
+    Dwfl *session = dwfl_begin(debug_file_callbacks(symbolizer->debug_dirs));
     Dwfl_Module *module;
 
     if (fd < 0 || !file_has_build_id(fd, row->build_id, row->build_id_size))
-        fd = held_files_open_by_build_id(&catalog->held_files, row->build_id, row->build_id_size);
+        fd =
+            held_files_open_by_build_id(&symbolizer->held_files, row->build_id, row->build_id_size);
     if (fd < 0 || !session)
         return NULL;
     module = dwfl_report_elf(session, path, path, fd, 0, true);
@@ -247,7 +252,6 @@ static Dwarf *open_dwarf(const struct catalog *catalog, uint32_t number, Dwarf_A
 
 static void answer_query(const struct query *query, int out_fd)
 {
-    const struct state *state = query->catalog->state;
     uint32_t opened = 0;
     Dwarf_Addr bias = 0;
     Dwarf *dwarf = NULL;
@@ -255,31 +259,33 @@ static void answer_query(const struct query *query, int out_fd)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_DATA, &(struct rlimit){CHILD_DATA_BYTES, CHILD_DATA_BYTES});
     for (size_t i = 0; i < query->count; i++) {
-        struct answer answer = {.sampled = query->addresses[i]};
+        struct answer answer = {.number = query->chosen[i]};
 
-        if (module_of(state, answer.sampled) != opened)
-            dwarf = open_dwarf(query->catalog, opened = module_of(state, answer.sampled), &bias);
+        if (module_of(query, answer.number) != opened)
+            dwarf = open_dwarf(query->probe->collector->symbolizer,
+                               opened = module_of(query, answer.number), &bias);
         if (dwarf)
-            describe_address(dwarf, state->addresses[answer.sampled].address - bias, &answer);
+            describe_address(dwarf, query->rows[answer.number].address - bias, &answer);
         if (frame_write(out_fd, &(struct buffer){(char *)&answer, sizeof answer, 0}) < 0)
             return;
     }
 }
 
-static void keep_answer(struct state *state, const struct answer *answer)
+static void keep_answer(const struct query *query, const struct answer *answer)
 {
-    struct address_row *sampled = &state->addresses[answer->sampled];
+    struct state *state = query->state;
+    struct stored_address *row = &query->rows[answer->number];
 
-    sampled->file = state_add_text(state, answer->file);
-    sampled->line = answer->line;
-    sampled->inlined = state_add_text(state, answer->inlined);
-    sampled->call_file = state_add_text(state, answer->call_file);
-    sampled->call_line = answer->call_line;
+    row->file = state_add_text(state, answer->file);
+    row->line = answer->line;
+    row->inlined = state_add_text(state, answer->inlined);
+    row->call_file = state_add_text(state, answer->call_file);
+    row->call_line = answer->call_line;
     atomic_signal_fence(memory_order_release);
-    sampled->looked_up = true;
+    row->looked_up = true;
 }
 
-static void hear_child(struct state *state, pid_t child, int fd)
+static void hear_child(const struct query *query, pid_t child, int fd)
 {
     int64_t deadline = deadline_in(PATIENCE_MS);
     struct buffer frame = {0};
@@ -287,7 +293,7 @@ static void hear_child(struct state *state, pid_t child, int fd)
 
     while (frame_read(fd, &frame, sizeof(struct answer), deadline) == 0
            && frame.size == sizeof(struct answer)) {
-        keep_answer(state, (const struct answer *)frame.data);
+        keep_answer(query, (const struct answer *)frame.data);
         frame.size = 0;
     }
     buffer_release(&frame);
@@ -297,13 +303,17 @@ static void hear_child(struct state *state, pid_t child, int fd)
         usleep(1000);
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
-    state->totals->collector_cpu_ns +=
+    query->state->totals->collector_cpu_ns +=
         (timeval_us(usage.ru_utime) + timeval_us(usage.ru_stime)) * NS_PER_US;
 }
 
-void lines_look_up(struct catalog *catalog)
+void lines_look_up(const struct active_probe *self)
 {
-    struct query query = {.catalog = catalog};
+    struct state *state = self->collector->state;
+    struct query query = {.probe = self,
+                          .state = state,
+                          .rows = lines_rows(self),
+                          .row_count = state_count(state, self->table)};
     int ends[2];
 
     choose_addresses(&query);
@@ -318,8 +328,8 @@ void lines_look_up(struct catalog *catalog)
         }
         close(ends[1]);
         if (child > 0)
-            hear_child(catalog->state, child, ends[0]);
+            hear_child(&query, child, ends[0]);
         close(ends[0]);
     }
-    free(query.addresses);
+    free(query.chosen);
 }

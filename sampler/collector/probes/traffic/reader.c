@@ -28,7 +28,7 @@ struct tally_copy {
 };
 
 /* A run of tallies, sorted by key, each key once. */
-struct tallies {
+struct tally_range {
     struct tally_copy *first;
     size_t count;
 };
@@ -81,7 +81,7 @@ static int order_by_bytes(const void *left, const void *right)
     return ORDER(b->bytes, a->bytes) ?: order_by_key(a, b);
 }
 
-static void fold_tallies(struct tallies *tallies)
+static void fold_tallies(struct tally_range *tallies)
 {
     size_t kept = 0;
 
@@ -103,11 +103,11 @@ static void fold_tallies(struct tallies *tallies)
 }
 
 /* The caller frees `first`. */
-static struct tallies read_tallies(struct reader *reader)
+static struct tally_range read_tallies(struct reader *reader)
 {
     size_t count =
         lesser(read_number(reader, offsetof(struct traffic_counts, tally_count)), TRAFFIC_TALLIES);
-    struct tallies tallies = {calloc(count + 1, sizeof *tallies.first), 0};
+    struct tally_range tallies = {calloc(count + 1, sizeof *tallies.first), 0};
     struct tally_counts batch[64];
 
     reader->failed |= !tallies.first;
@@ -127,7 +127,7 @@ static struct tallies read_tallies(struct reader *reader)
     return tallies;
 }
 
-static size_t count_below(struct tallies tallies, uint64_t key)
+static size_t count_below(struct tally_range tallies, uint64_t key)
 {
     size_t low = 0;
     size_t high = tallies.count;
@@ -143,12 +143,13 @@ static size_t count_below(struct tallies tallies, uint64_t key)
     return low;
 }
 
-static struct tallies select_tallies(struct tallies all, enum tally_kind kind, unsigned call)
+static struct tally_range select_tallies(struct tally_range all, enum tally_kind kind,
+                                         unsigned call)
 {
     size_t start = count_below(all, tally_key(kind, call, 0, 0, 0));
 
-    return (struct tallies){all.first + start,
-                            count_below(all, tally_key(kind, call + 1, 0, 0, 0)) - start};
+    return (struct tally_range){all.first + start,
+                                count_below(all, tally_key(kind, call + 1, 0, 0, 0)) - start};
 }
 
 static void add_duration_class(ProfileMpiCall *call, const struct tally_copy *tally,
@@ -165,7 +166,7 @@ static void add_duration_class(ProfileMpiCall *call, const struct tally_copy *ta
     call->n_bin_time_ns = call->n_bin_rough = at + 1;
 }
 
-static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
+static void add_tallies(ProfileMpiCall *call, struct tally_range tallies)
 {
     for (const struct tally_copy *tally = tallies.first; tally < tallies.first + tallies.count;
          tally++) {
@@ -183,10 +184,10 @@ static void add_tallies(ProfileMpiCall *call, struct tallies tallies)
     }
 }
 
-static void add_call(struct reader *reader, struct tallies all, enum mpi_call number)
+static void add_call(struct reader *reader, struct tally_range all, enum mpi_call number)
 {
     const size_t name_bytes = sizeof "MPI_" + sizeof mpi_calls->name;
-    struct tallies tallies = select_tallies(all, TALLY_CALL, number);
+    struct tally_range tallies = select_tallies(all, TALLY_CALL, number);
     enum call_kind kind = mpi_calls[number].kind;
     ProfileMpiCall *call;
 
@@ -210,7 +211,7 @@ static void add_call(struct reader *reader, struct tallies all, enum mpi_call nu
 }
 
 /* It disturbs the order of these tallies, so it is the last to look at them. */
-static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
+static ProfilePeers *list_peers(struct reader *reader, struct tally_range tallies)
 {
     ProfileTraffic *traffic = reader->traffic;
     size_t most = lesser(tallies.count, listed_most(RUN_PEERS, traffic->world_size, LIMIT_PEERS));
@@ -246,13 +247,13 @@ static ProfilePeers *list_peers(struct reader *reader, struct tallies tallies)
 static void read_mpi(struct reader *reader)
 {
     ProfileTraffic *traffic = reader->traffic;
-    struct tallies all = read_tallies(reader);
+    struct tally_range all = read_tallies(reader);
 
     traffic->calls = allocate(reader, CALL_COUNT, sizeof(ProfileMpiCall *));
     if (!reader->failed) {
-        struct tallies sent = select_tallies(all, TALLY_SENT, 0);
-        struct tallies fetched = select_tallies(all, TALLY_FETCHED, 0);
-        struct tallies unplaced = select_tallies(all, TALLY_UNPLACED, 0);
+        struct tally_range sent = select_tallies(all, TALLY_SENT, 0);
+        struct tally_range fetched = select_tallies(all, TALLY_FETCHED, 0);
+        struct tally_range unplaced = select_tallies(all, TALLY_UNPLACED, 0);
 
         for (int call = 0; call < CALL_COUNT; call++)
             add_call(reader, all, (enum mpi_call)call);

@@ -1,5 +1,9 @@
-#include "sampler/collector/probes/workload/workloads.h"
-
+/* Notes what makes runs comparable: the tag, the loaded modules and the fingerprint of the inputs.
+ * Only a launch's rank 0 and processes with no rank are looked at, so one node of a job reads
+ * files.
+ *
+ * Each look at files runs in a thread of its own, which touches only its `struct inputs`. If it
+ * hangs, the fingerprint stays unknown and all else goes on. */
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
@@ -8,7 +12,8 @@
 #include <string.h>
 
 #include "common/base/clock.h"
-#include "sampler/collector/core/watch.h"
+#include "common/base/content.h"
+#include "sampler/collector/core/probe.h"
 #include "sampler/collector/probes/workload/inputs.h"
 
 #define ARGUMENTS_BYTES_MAX (64 * KIB)
@@ -16,14 +21,28 @@
 #define THREADS_MAX 32 /* that are busy or hang */
 #define ANSWER_WAIT_MS 500
 
+struct workload_record {
+    uint32_t tag;
+    uint32_t loaded_modules;
+    bool stdin_unseen;
+    uint64_t stdin_hash;
+    uint64_t inputs_hash;
+};
+
+/* A fingerprint in the making. */
 struct workload {
     struct workload *next;
-    struct process_row *row;
+    struct stored_process *row;
+    struct workload_record *record;
     struct inputs inputs;
     bool last_look;
     bool overdue;             /* it was waited for once, in vain */
     _Atomic bool busy;        /* while it is set, `inputs` is the thread's */
     _Atomic unsigned holders; /* the collector, and a thread, which may outlast it */
+};
+
+struct workload_node {
+    struct workload *first;
 };
 
 static void workload_release(struct workload *workload)
@@ -51,14 +70,14 @@ static void *look(void *data)
     return NULL;
 }
 
-static bool start_look(const struct collector *collector, struct workload *workload)
+static bool start_look(const struct workload_node *node, struct workload *workload)
 {
     pthread_attr_t attributes;
     pthread_t thread;
     unsigned busy = 0;
     bool started;
 
-    for (const struct workload *other = collector->workloads; other; other = other->next)
+    for (const struct workload *other = node->first; other; other = other->next)
         busy += other->busy;
     if (busy >= THREADS_MAX || pthread_attr_init(&attributes) != 0)
         return false;
@@ -84,9 +103,11 @@ static bool read_arguments(struct inputs *inputs)
     return whole && inputs->arguments.size > 0;
 }
 
-static void begin_fingerprint(struct collector *collector, const struct watch *watch,
-                              const struct workload_variables *variables)
+static void begin_fingerprint(const struct active_probe *self, const struct watch *watch,
+                              const struct buffer *environment)
 {
+    const struct collector *collector = self->collector;
+    struct workload_node *node = self->node;
     bool parent_counts = !watch->row->task && watch->info.pid_namespace == collector->pid_namespace;
     struct workload *workload = calloc(1, sizeof *workload);
     struct inputs *inputs;
@@ -94,17 +115,19 @@ static void begin_fingerprint(struct collector *collector, const struct watch *w
     if (!workload)
         return;
     workload->row = watch->row;
+    workload->record = probe_record(self, watch->number);
     workload->holders = 1;
     inputs = &workload->inputs;
     inputs->cwd_fd = inputs->root_fd = -1;
     inputs->process_fd = fcntl(watch->loader.process_fd, F_DUPFD_CLOEXEC, 0);
     inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->info.parent_pid) : -1;
     inputs->start_ns = watch->info.start_ns + clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
-    snprintf(inputs->job_id, sizeof inputs->job_id, "%s", variables->job_id ?: "");
-    inputs->srun_stdin_hash = strtoull(variables->stdin_hash ?: "", NULL, 16);
-    if (read_arguments(inputs) && start_look(collector, workload)) {
-        workload->next = collector->workloads;
-        collector->workloads = workload;
+    snprintf(inputs->job_id, sizeof inputs->job_id, "%s",
+             probe_variable(environment, "SLURM_JOB_ID") ?: "");
+    inputs->srun_stdin_hash = strtoull(probe_variable(environment, ENV_STDIN_HASH) ?: "", NULL, 16);
+    if (read_arguments(inputs) && start_look(node, workload)) {
+        workload->next = node->first;
+        node->first = workload;
         return;
     }
     close_if_open(inputs->process_fd);
@@ -122,16 +145,17 @@ static uint32_t add_modules(struct state *state, const char *modules)
     return state_add_text(state, list);
 }
 
-void workloads_meet(struct collector *collector, const struct watch *watch,
-                    const struct workload_variables *variables)
+static void meet_process(const struct active_probe *self, struct watch *watch,
+                         const struct buffer *environment)
 {
-    struct process_details *row = &watch->row->details;
+    struct workload_record *record = probe_record(self, watch->number);
+    struct state *state = self->collector->state;
 
     if (watch->row->rank != 0 || watch->info.forked_from_id)
         return;
-    row->tag = state_add_text(collector->state, variables->tag ?: "");
-    row->loaded_modules = add_modules(collector->state, variables->modules ?: "");
-    begin_fingerprint(collector, watch, variables);
+    record->tag = state_add_text(state, probe_variable(environment, "SITEPROF_TAG") ?: "");
+    record->loaded_modules = add_modules(state, probe_variable(environment, "LOADEDMODULES") ?: "");
+    begin_fingerprint(self, watch, environment);
 }
 
 static bool has_ended(const struct collector *collector, const struct workload *workload)
@@ -140,38 +164,39 @@ static bool has_ended(const struct collector *collector, const struct workload *
 }
 
 /* Returns whether it is done with. */
-static bool advance(const struct collector *collector, struct workload *workload)
+static bool advance(const struct active_probe *self, struct workload *workload)
 {
-    struct process_row *row = workload->row;
+    struct stored_process *row = workload->row;
     struct inputs *inputs = &workload->inputs;
 
     if (workload->busy)
         return false;
-    row->details.stdin_hash = inputs->stdin_hash;
-    row->details.stdin_unseen = inputs->stdin_unseen;
+    workload->record->stdin_hash = inputs->stdin_hash;
+    workload->record->stdin_unseen = inputs->stdin_unseen;
     if (workload->last_look) {
-        row->details.inputs_hash = inputs->hash;
+        workload->record->inputs_hash = inputs->hash;
         return true;
     }
-    if (has_ended(collector, workload)) {
+    if (has_ended(self->collector, workload)) {
         inputs->end_ns = inputs->start_ns + (row->end_ns - row->start_ns);
         workload->last_look = true;
-        if (!start_look(collector, workload))
+        if (!start_look(self->node, workload))
             workload->last_look = false;
     }
     return false;
 }
 
 /* Returns whether a profile taken now would lack something that is about to be known. */
-static bool advance_all(struct collector *collector, bool give_up)
+static bool advance_all(const struct active_probe *self, bool give_up)
 {
+    struct workload_node *node = self->node;
     bool awaited = false;
 
-    for (struct workload **link = &collector->workloads; *link;) {
+    for (struct workload **link = &node->first; *link;) {
         struct workload *workload = *link;
-        bool pending = workload->busy || has_ended(collector, workload);
+        bool pending = workload->busy || has_ended(self->collector, workload);
 
-        if (advance(collector, workload)) {
+        if (advance(self, workload)) {
             *link = workload->next;
             workload_release(workload);
             continue;
@@ -183,20 +208,50 @@ static bool advance_all(struct collector *collector, bool give_up)
     return awaited;
 }
 
-void workloads_end_round(struct collector *collector)
+/* Before a profile it waits briefly for the looks. */
+static void end_round(const struct active_probe *self)
 {
     int64_t deadline = deadline_in(ANSWER_WAIT_MS);
 
-    while (advance_all(collector, deadline_left_ms(deadline) == 0) && collector->answering)
+    while (advance_all(self, deadline_left_ms(deadline) == 0) && self->collector->answering)
         poll(NULL, 0, 1);
 }
 
-void workloads_release(struct collector *collector)
+static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
 {
-    while (collector->workloads) {
-        struct workload *workload = collector->workloads;
+    const struct state *state = self->collector->state;
 
-        collector->workloads = workload->next;
+    (void)arena;
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        const struct workload_record *record = probe_record(self, i + 1);
+        ProfileProcess *process = profile->processes[i];
+
+        process->inputs_hash = record->inputs_hash;
+        process->stdin_hash = record->stdin_hash;
+        process->stdin_unseen = record->stdin_unseen;
+        process->tag = (char *)state_text(state, record->tag);
+        process->loaded_modules = (char *)state_text(state, record->loaded_modules);
+    }
+    return true;
+}
+
+static void release(const struct active_probe *self)
+{
+    struct workload_node *node = self->node;
+
+    while (node->first) {
+        struct workload *workload = node->first;
+
+        node->first = workload->next;
         workload_release(workload);
     }
 }
+
+const struct probe workload_probe = {
+    .node_bytes = sizeof(struct workload_node),
+    .record_bytes = sizeof(struct workload_record),
+    .on_start = meet_process,
+    .after_round = end_round,
+    .to_snapshot = describe,
+    .release = release,
+};

@@ -1,0 +1,24 @@
+/* Turns frames into calls of the state's tree. A frame has a kind (sampler/frame.h), and each kind
+ * a resolver. Every source of stacks, such as a ring or a look from outside, ends here. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_FRAMES_H
+#define SITEPROF_SAMPLER_COLLECTOR_CORE_FRAMES_H
+
+#include "sampler/collector/core/watch.h"
+
+struct frame {
+    enum frame_kind kind;
+    uint32_t index; /* for a native frame, the number of a module in the state */
+    uint64_t address;
+};
+
+/* The call that `frame` makes from `parent`, which is 0 for an outermost frame. Returns 0 if there
+ * is no room, or the frame makes no sense. */
+uint32_t frame_resolve(struct collector *collector, struct watch *watch, uint32_t parent,
+                       struct frame frame);
+
+/* Moves `*call` down through the frames, outermost first, as far as they resolve. Returns whether
+ * all did. */
+bool frames_follow(struct collector *collector, struct watch *watch, const struct frame *frames,
+                   size_t count, uint32_t *call);
+
+#endif

@@ -1,0 +1,21 @@
+/* Follows a process from its file's arrival to its end.
+ *
+ * A process gets a row in the state only once it has proved not to be brief. Until then its samples
+ * wait in its rings, so a script's million small commands cost the state nothing. */
+#ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_PROCESSES_H
+#define SITEPROF_SAMPLER_COLLECTOR_CORE_PROCESSES_H
+
+#include "sampler/collector/core/watch.h"
+
+enum watch_outcome {
+    WATCH_OPENED,
+    WATCH_NOT_READY,
+    WATCH_USELESS,
+};
+
+enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened);
+void watch_close(const struct collector *collector, struct watch *watch);
+
+void watch_update(struct collector *collector, struct watch *watch);
+
+#endif

@@ -1,0 +1,21 @@
+/* The table of probes. The row NAME stands for NAME_probe, in the folder NAME. */
+#include "sampler/collector/core/probe.h"
+
+/* The timeline reads resources and stacks. Stops takes time out of all that came before it. */
+#define PROBES(X)                                                                                  \
+    X(resources)                                                                                   \
+    X(binding)                                                                                     \
+    X(counters)                                                                                    \
+    X(workload)                                                                                    \
+    X(lines)                                                                                       \
+    X(stacks)                                                                                      \
+    X(timeline)                                                                                    \
+    X(regions)                                                                                     \
+    X(traffic)                                                                                     \
+    X(stops)
+
+#define DECLARE(name) extern const struct probe name##_probe;
+PROBES(DECLARE)
+
+#define ROW(name) &name##_probe,
+const struct probe *const probe_table[] = {PROBES(ROW) NULL};
