@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/format/metrics.h"
+
 #define FRAME_SEPARATOR " > "
 
 static void *needed(void *memory)
@@ -17,6 +19,13 @@ static void *needed(void *memory)
     do {                                                                                           \
         (array) = needed(reallocarray((array), (count) + 1, sizeof(__typeof__(*(array)))));        \
         (array)[(count)++] = (value);                                                              \
+    } while (0)
+
+#define INSERT(array, count, at, value)                                                            \
+    do {                                                                                           \
+        APPEND(array, count, 0);                                                                   \
+        memmove((array) + (at) + 1, (array) + (at), ((count)-1 - (at)) * sizeof *(array));         \
+        (array)[at] = (value);                                                                     \
     } while (0)
 
 struct simulated *simulated_create(uint32_t job_id, uint32_t step_id, const char *node)
@@ -49,8 +58,8 @@ static void process_destroy(ProfileProcess *process)
 {
     for (size_t i = 0; i < process->n_threads; i++) {
         free(process->threads[i]->call_step);
-        free(process->threads[i]->call_cpu_us);
-        free(process->threads[i]->call_blocked_us);
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            free(*metric_values(process->threads[i], metric));
         free(process->threads[i]);
     }
     free(process->threads);
@@ -208,21 +217,19 @@ static size_t place_of_call(ProfileThread *thread, uint32_t call)
     uint32_t before = 0;
     size_t at = 0;
 
-    while (at < thread->n_call_step && before + thread->call_step[at] < call)
-        before += thread->call_step[at++];
-    if (at < thread->n_call_step && before + thread->call_step[at] == call)
-        return at;
-    APPEND(thread->call_step, thread->n_call_step, 0);
-    APPEND(thread->call_cpu_us, thread->n_call_cpu_us, 0);
-    APPEND(thread->call_blocked_us, thread->n_call_blocked_us, 0);
-    for (size_t i = thread->n_call_step - 1; i > at; i--) {
-        thread->call_step[i] = thread->call_step[i - 1] - (i == at + 1 ? call - before : 0);
-        thread->call_cpu_us[i] = thread->call_cpu_us[i - 1];
-        thread->call_blocked_us[i] = thread->call_blocked_us[i - 1];
+    for_each_sample(sample, thread) {
+        if (sample.call == call)
+            return at;
+        if (sample.call > call)
+            break;
+        before = sample.call;
+        at++;
     }
-    thread->call_step[at] = call - before;
-    thread->call_cpu_us[at] = 0;
-    thread->call_blocked_us[at] = 0;
+    INSERT(thread->call_step, thread->n_call_step, at, call - before);
+    if (at + 1 < thread->n_call_step)
+        thread->call_step[at + 1] -= call - before;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        INSERT(*metric_values(thread, metric), *metric_length(thread, metric), at, 0);
     return at;
 }
 

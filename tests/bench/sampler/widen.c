@@ -8,6 +8,7 @@
 #include "analysis/core/decode.h"
 #include "common/base/limits.h"
 #include "common/format/message.h"
+#include "common/format/metrics.h"
 
 #define SAMPLE_US 10000
 
@@ -52,9 +53,9 @@ static ProfileProcess *redraw_rank(const ProfileProcess *original, uint32_t rank
     for (size_t i = 0; i < copy->n_threads; i++) {
         const ProfileThread *thread = original->threads[i];
 
-        redraw_times(copy->threads[i]->call_cpu_us, thread->call_cpu_us, thread->n_call_step);
-        redraw_times(copy->threads[i]->call_blocked_us, thread->call_blocked_us,
-                     thread->n_call_step);
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            redraw_times(*metric_values(copy->threads[i], metric), *metric_values(thread, metric),
+                         *metric_length(thread, metric));
     }
     for (size_t i = 0; copy->timeline && i < copy->timeline->n_ticks; i++)
         copy->timeline->ticks[i] = original->timeline->ticks[draw(copy->timeline->n_ticks)];

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "common/format/metrics.h"
 #include <time.h>
 
 #include "common/base/limits.h"
@@ -78,8 +80,9 @@ static void vary_rank(const ProfileThread *first, ProfileProcess *process, unsig
     size_t count = first->n_call_step;
 
     thread->call_step = copy_of(first->call_step, count * sizeof *first->call_step);
-    thread->call_cpu_us = copy_of(first->call_cpu_us, count * sizeof(uint64_t));
-    thread->call_blocked_us = copy_of(first->call_blocked_us, count * sizeof(uint64_t));
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        *metric_values(thread, metric) =
+            copy_of(*metric_values(first, metric), count * sizeof(uint64_t));
     thread->cpu_us = 0;
     for (size_t i = 0; i < count; i++) {
         thread->call_cpu_us[i] =
@@ -99,11 +102,11 @@ static void vary_rank(const ProfileThread *first, ProfileProcess *process, unsig
 static uint32_t draw_call(const ProfileThread *thread, unsigned *seed)
 {
     uint64_t place_us = (uint64_t)rand_r(seed) % thread->cpu_us;
-    uint32_t call = thread->call_step[0];
+    struct sample sample = {0};
 
-    for (size_t i = 0; place_us >= thread->call_cpu_us[i]; call += thread->call_step[++i])
-        place_us -= thread->call_cpu_us[i];
-    return call;
+    while (sample_next(&sample, thread) && place_us >= sample.values[METRIC_CPU])
+        place_us -= sample.values[METRIC_CPU];
+    return sample.call;
 }
 
 struct timeline {
