@@ -29,7 +29,7 @@
 
 struct local_run {
     const char *output;
-    enum mode mode;
+    struct mode mode;
     uint64_t rate_hz; /* 0 for the site's */
     char **command;
     pid_t pid;
@@ -43,8 +43,8 @@ static int take_mode(const struct given_option *given)
 {
     struct local_run *run = given->into;
 
-    run->mode = mode_parse(given->value, strlen(given->value));
-    if (run->mode == MODE_INVALID)
+    run->mode = mode_parse(given->value);
+    if (!run->mode.valid)
         return command_refuse(given->line, "unknown mode '%s': use " MODE_CHOICES, given->value);
     return KEEP_GOING;
 }
@@ -253,7 +253,7 @@ static bool command_exists(const char *name)
 
 static int run_profiled(struct command_line *line)
 {
-    struct local_run run = {.output = "", .mode = MODE_LITE};
+    struct local_run run = {.output = "", .mode = mode_of(MODE_LITE)};
     int status = parse_arguments(line, &run);
     struct config *config;
     struct error err;
@@ -261,7 +261,7 @@ static int run_profiled(struct command_line *line)
     if (status != KEEP_GOING)
         return status;
     injection_remove(&own_environment);
-    if (run.mode == MODE_NONE || !command_exists(run.command[0]))
+    if (!mode_is_on(run.mode) || !command_exists(run.command[0]))
         return become_command(run.command);
     if ((run.plan.output_fd = open_output(run.output, &err)) < 0)
         return cli_fail("%s", err.text);

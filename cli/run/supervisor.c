@@ -40,6 +40,7 @@ static int supervise(struct supervisor_plan *plan, int socket, struct error *err
     const struct passwd *user = getpwuid(getuid());
     int wait_status = W_EXITCODE(0, SIGKILL);
     Upload upload = UPLOAD__INIT;
+    char mode[MODE_TEXT_BYTES];
     struct utsname system;
 
     uname(&system);
@@ -47,7 +48,7 @@ static int supervise(struct supervisor_plan *plan, int socket, struct error *err
     upload.node = system.nodename;
     upload.uid = getuid();
     upload.user = user ? user->pw_name : "";
-    upload.mode = (char *)mode_name(plan->mode);
+    upload.mode = mode_text(plan->mode, mode);
     upload.start_us = plan->start_us;
     upload.step_nodes = upload.step_tasks = upload.node_tasks = 1;
     while (collector_link_tend(&plan->link, socket, deadline_in(plan->snapshot_interval_s * 1000L)))

@@ -9,7 +9,7 @@
 
 struct supervisor_plan {
     struct collector_link link;
-    enum mode mode;
+    struct mode mode;
     const char *output;
     int output_fd;
     unsigned snapshot_interval_s;

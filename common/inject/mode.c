@@ -1,27 +1,89 @@
 #include "common/inject/mode.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "common/base/prefix.h"
 
-static const char *const names[] = {
-    [MODE_INVALID] = "", [MODE_NONE] = "none", [MODE_LITE] = "lite", [MODE_FULL] = "full"};
+#define NONE "none"
 
-enum mode mode_parse(const char *text, size_t length)
+const struct mode_word_type mode_words[MODE_WORDS] = {
+    [MODE_LITE] = {"lite", PREFIX_SAMPLER},
+    [MODE_FULL] = {"full", PREFIX_FULL_SAMPLER},
+};
+
+static bool is_word(const char *text, size_t length, const char *name)
 {
-    for (enum mode mode = MODE_NONE; mode < sizeof names / sizeof *names; mode++) {
-        if (length == strlen(names[mode]) && strncasecmp(text, names[mode], length) == 0)
-            return mode;
+    return length == strlen(name) && strncasecmp(text, name, length) == 0;
+}
+
+bool mode_add_word(struct mode *mode, const char *word, size_t length)
+{
+    if (is_word(word, length, NONE)) {
+        *mode = (struct mode){.valid = true};
+        return true;
     }
-    return MODE_INVALID;
+    for (enum mode_word known = 0; known < MODE_WORDS; known++) {
+        if (is_word(word, length, mode_words[known].name)) {
+            *mode = (struct mode){true, mode->words | mode_of(known).words};
+            return true;
+        }
+    }
+    return false;
 }
 
-const char *mode_name(enum mode mode)
+/* Returns whether all the words were known. */
+static bool add_words(struct mode *mode, const char *text)
 {
-    return names[mode];
+    bool known = true;
+
+    for (;;) {
+        size_t length = strcspn(text, ",");
+
+        known &= mode_add_word(mode, text, length);
+        if (!text[length])
+            return known;
+        text += length + 1;
+    }
 }
 
-const char *mode_library(enum mode mode)
+struct mode mode_parse(const char *text)
 {
-    return mode == MODE_FULL ? PREFIX_FULL_SAMPLER : PREFIX_SAMPLER;
+    struct mode mode = {0};
+
+    return add_words(&mode, text) ? mode : (struct mode){0};
+}
+
+bool mode_text_has(const char *text, enum mode_word word)
+{
+    struct mode mode = {0};
+
+    add_words(&mode, text);
+    return mode_has(mode, word);
+}
+
+char *mode_text(struct mode mode, char text[MODE_TEXT_BYTES])
+{
+    size_t used = 0;
+
+    snprintf(text, MODE_TEXT_BYTES, "%s", mode_is_on(mode) ? mode_words[MODE_LITE].name : NONE);
+    for (enum mode_word word = MODE_LITE + 1; word < MODE_WORDS; word++) {
+        if (mode_has(mode, word)) {
+            snprintf(text + used, MODE_TEXT_BYTES - used, "%s%s", used ? "," : "",
+                     mode_words[word].name);
+            used = strlen(text);
+        }
+    }
+    return text;
+}
+
+const char *mode_library(struct mode mode)
+{
+    const char *library = NULL;
+
+    for (enum mode_word word = 0; word < MODE_WORDS; word++) {
+        if (mode_has(mode, word) && mode_words[word].library)
+            library = mode_words[word].library;
+    }
+    return library;
 }

@@ -15,13 +15,14 @@ static __typeof__(getopt_long) *real_getopt_long;
 static struct profile_value split;
 static int waiting_index = -1;
 
-/* Slurm accepts any text that has one of these in it; we take a word that begins with one. */
+const char *const slurm_profile_words[] = {"none",   "all",     "energy", "task",
+                                           "lustre", "network", NULL};
+
+/* Slurm accepts any text that has one of its words in it; we take a word that begins with one. */
 static bool is_slurms(const char *word)
 {
-    static const char *const series[] = {"none", "all", "energy", "task", "lustre", "network"};
-
-    for (size_t i = 0; i < sizeof series / sizeof *series; i++) {
-        if (strncasecmp(word, series[i], strlen(series[i])) == 0)
+    for (const char *const *series = slurm_profile_words; *series; series++) {
+        if (strncasecmp(word, *series, strlen(*series)) == 0)
             return true;
     }
     return false;
@@ -29,23 +30,23 @@ static bool is_slurms(const char *word)
 
 void profile_value_split(const char *text, struct profile_value *value)
 {
-    bool refused = false;
+    struct mode mode = {0};
 
     *value = (struct profile_value){"", ""};
     for (text += strspn(text, ", +"); *text; text += strspn(text, ", +")) {
         int length = (int)strcspn(text, ", +");
-        enum mode mode = mode_parse(text, (size_t)length);
+        bool is_ours = mode_add_word(&mode, text, (size_t)length);
         size_t used = strlen(value->slurms);
 
         if (is_slurms(text))
             snprintf(value->slurms + used, sizeof value->slurms - used, "%s%.*s", used ? "," : "",
                      length, text);
-        if (!refused && (mode != MODE_INVALID || !is_slurms(text))) {
+        else if (!is_ours && !value->ours[0])
             snprintf(value->ours, sizeof value->ours, "%.*s", length, text);
-            refused = mode == MODE_INVALID;
-        }
         text += length;
     }
+    if (mode.valid && !value->ours[0])
+        mode_text(mode, value->ours);
 }
 
 static int index_of_ours(const struct option *options)

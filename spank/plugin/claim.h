@@ -10,9 +10,12 @@
 #define PROFILE_VALUE_BYTES 256
 
 struct profile_value {
-    char ours[PROFILE_VALUE_BYTES]; /* a mode, or a word that nobody knows; or empty */
+    char ours[PROFILE_VALUE_BYTES]; /* the first word that nobody knows, else a mode; or empty */
     char slurms[PROFILE_VALUE_BYTES];
 };
+
+/* Ends with NULL. */
+extern const char *const slurm_profile_words[];
 
 /* "lite,task" is ours and Slurm's, and so is "none". */
 void profile_value_split(const char *text, struct profile_value *value);

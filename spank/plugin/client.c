@@ -45,8 +45,8 @@ void client_init(void)
     client.pid = getpid();
     client.enclosing_job = job_in_environment();
     if (spank_context() == S_CTX_LOCAL) {
-        client.enclosing_job_reports = client.enclosing_job && inherited
-                                       && mode_parse(inherited, strlen(inherited)) > MODE_NONE;
+        client.enclosing_job_reports =
+            client.enclosing_job && inherited && mode_is_on(mode_parse(inherited));
     } else {
         /* A job that is submitted from a profiled one has not asked for it. */
         unsetenv(JOB_OPTION_VARIABLE);
@@ -64,7 +64,7 @@ static void describe_stdin(void)
     char hash[20];
 
     unsetenv(ENV_STDIN_HASH);
-    if (plugin.mode <= MODE_NONE || fstat(STDIN_FILENO, &status) < 0 || !S_ISREG(status.st_mode)
+    if (!mode_is_on(plugin.mode) || fstat(STDIN_FILENO, &status) < 0 || !S_ISREG(status.st_mode)
         || status.st_size == 0)
         return;
     snprintf(hash, sizeof hash, "%" PRIx64, content_hash(STDIN_FILENO, &status));
@@ -109,7 +109,7 @@ void client_exit(void)
     /* salloc puts its job into its own environment; sbatch does not. */
     if (spank_context() == S_CTX_ALLOCATOR && job_in_environment() != client.enclosing_job)
         client.job = (uint32_t)job_in_environment();
-    if (plugin.mode > MODE_NONE && client.job && client.pid == getpid()
+    if (mode_is_on(plugin.mode) && client.job && client.pid == getpid()
         && !(client.enclosing_job_reports && client.job == client.enclosing_job))
         print_report();
 }

@@ -88,7 +88,7 @@ void facts_add_arguments(const struct facts *facts, struct arguments *arguments)
 
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
         arguments_add(arguments, "%s=%" PRIu64, numbers[i].name, numbers[i].value);
-    arguments_add(arguments, "mode=%s", mode_name(plugin.mode));
+    arguments_add(arguments, "mode=%s", mode_text(plugin.mode, (char[MODE_TEXT_BYTES]){0}));
     arguments_add(arguments, "job_name=%s", facts->job_name);
     arguments_add(arguments, "partition=%s", facts->partition);
     add_groups(facts, arguments);

@@ -21,10 +21,10 @@ struct plugin plugin;
 
 static int take_option(int value, const char *text, int remote)
 {
-    enum mode mode = mode_parse(text ? text : "", text ? strlen(text) : 0);
+    struct mode mode = mode_parse(text ? text : "");
 
     (void)value;
-    if (mode != MODE_INVALID) {
+    if (mode.valid) {
         plugin.mode = mode;
         return 0;
     }
@@ -53,8 +53,8 @@ static bool read_default_mode(const char *argument)
 {
     const char *name = argument + strlen("default=");
 
-    plugin.default_mode = mode_parse(name, strlen(name));
-    return plugin.default_mode != MODE_INVALID;
+    plugin.default_mode = mode_parse(name);
+    return plugin.default_mode.valid;
 }
 
 static bool read_argument(const char *argument)
@@ -148,7 +148,7 @@ int slurm_spank_job_epilog(spank_t spank, int count, char **arguments)
 
     (void)spank;
     read_arguments(count, arguments);
-    if (!getenv("SPANK_" OPTION_VARIABLE) && plugin.default_mode <= MODE_NONE)
+    if (!getenv("SPANK_" OPTION_VARIABLE) && !mode_is_on(plugin.default_mode))
         return ESPANK_SUCCESS;
     helper_begin_arguments(&call, "epilog");
     helper_run(&call, deadline_in(EPILOG_MS_MAX), &output, &complaint);

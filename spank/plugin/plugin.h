@@ -29,8 +29,8 @@ struct plugin {
     char conf[PATH_MAX];
     char prefix[PATH_MAX / 2];
     bool claim_profile;
-    enum mode default_mode; /* for jobs that name none */
-    enum mode mode;         /* MODE_INVALID until the option is given */
+    struct mode default_mode; /* for jobs that name none */
+    struct mode mode;         /* not valid until the option is given */
 };
 
 extern struct plugin plugin;

@@ -103,17 +103,17 @@ static void fetch_restart_count(void)
 void step_begin(spank_t spank)
 {
     struct arguments call = {0};
-    char inherited[16];
+    char inherited[MODE_TEXT_BYTES];
     bool by_default;
 
     /* With --export=NONE the batch step gets the option in this form alone. */
-    if (plugin.mode == MODE_INVALID
+    if (!plugin.mode.valid
         && spank_getenv(spank, JOB_OPTION_VARIABLE, inherited, sizeof inherited) == ESPANK_SUCCESS)
-        plugin.mode = mode_parse(inherited, strlen(inherited));
-    by_default = plugin.mode == MODE_INVALID && plugin.default_mode > MODE_NONE;
+        plugin.mode = mode_parse(inherited);
+    by_default = !plugin.mode.valid && mode_is_on(plugin.default_mode);
     if (by_default)
         plugin.mode = plugin.default_mode;
-    step.wanted = plugin.mode > MODE_NONE && facts_gather(&step.facts, spank)
+    step.wanted = mode_is_on(plugin.mode) && facts_gather(&step.facts, spank)
                   && step.facts.step != STEP_EXTERN && pipe2(step.stop_pipe, O_CLOEXEC) == 0;
     step.facts.by_default = by_default;
     if (!step.wanted)
@@ -150,13 +150,14 @@ static void set_variable(void *spank, const char *name, const char *value)
 void step_enter_task(spank_t spank)
 {
     struct task_environment environment = {list_variables, set_variable, spank};
+    char mode[MODE_TEXT_BYTES];
     char **argv = NULL;
     int argc = 0;
 
     leave_restart_count(spank);
     injection_remove(&environment);
-    if (plugin.mode != MODE_INVALID && !step.facts.by_default)
-        set_variable(spank, JOB_OPTION_VARIABLE, mode_name(plugin.mode));
+    if (plugin.mode.valid && !step.facts.by_default)
+        set_variable(spank, JOB_OPTION_VARIABLE, mode_text(plugin.mode, mode));
     if (step.folder[0] && spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS)
         injection_apply(&step.injection, &environment, argv);
 }

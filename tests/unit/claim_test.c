@@ -7,7 +7,9 @@
 #include <cmocka.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/base/prefix.h"
 #include "spank/plugin/claim.h"
 #include "spank/plugin/plugin.h"
 
@@ -18,10 +20,13 @@ static void test_values_are_split(void **unused)
         const char *ours;
         const char *slurms;
     } cases[] = {
-        {"lite", "lite", ""},         {"task,LITE,energy", "LITE", "task,energy"},
-        {"Task", "", "Task"},         {"none", "none", "none"},
-        {"lit,lite", "lit", ""},      {"install", "install", ""},
-        {"lite, all", "lite", "all"}, {"", "", ""},
+        {"lite", "lite", ""},          {"task,LITE,energy", "lite", "task,energy"},
+        {"Task", "", "Task"},          {"none", "none", "none"},
+        {"lit,lite", "lit", ""},       {"install", "install", ""},
+        {"lite, all", "lite", "all"},  {"", "", ""},
+        {"lite,full", "full", ""},     {"full,task,lite", "full", "task"},
+        {"full,none", "none", "none"}, {"none,lite", "lite", "none"},
+        {"full,lit,x", "lit", ""},
     };
 
     (void)unused;
@@ -32,6 +37,58 @@ static void test_values_are_split(void **unused)
         assert_string_equal(value.ours, cases[i].ours);
         assert_string_equal(value.slurms, cases[i].slurms);
     }
+}
+
+static void test_no_word_of_ours_contains_one_of_slurms(void **unused)
+{
+    (void)unused;
+    for (enum mode_word word = 0; word < MODE_WORDS; word++) {
+        for (const char *const *slurms = slurm_profile_words; *slurms; slurms++) {
+            if (strcasestr(mode_words[word].name, *slurms))
+                fail_msg("Slurm would take '%s' for '%s'", mode_words[word].name, *slurms);
+        }
+    }
+}
+
+static void test_a_mode_is_a_set_with_one_spelling(void **unused)
+{
+    static const char *const spellings[][2] = {
+        {"lite", "lite"},           {"FULL", "full"}, {"lite,full", "full"},
+        {"full,lite,full", "full"}, {"none", "none"}, {"full,none", "none"},
+        {"full,none,lite", "lite"},
+    };
+    static const char *const refused[] = {"", "lit", "lite,", ",lite", "lite,task", "lite full"};
+    char text[MODE_TEXT_BYTES];
+
+    (void)unused;
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        assert_true(mode_parse(spellings[i][0]).valid);
+        assert_string_equal(mode_text(mode_parse(spellings[i][0]), text), spellings[i][1]);
+    }
+    for (size_t i = 0; i < sizeof refused / sizeof *refused; i++)
+        assert_false(mode_parse(refused[i]).valid);
+    assert_string_equal(mode_library(mode_parse("lite")), PREFIX_SAMPLER);
+    assert_string_equal(mode_library(mode_parse("full,lite")), PREFIX_FULL_SAMPLER);
+}
+
+static void test_every_word_implies_lite_and_is_offered(void **unused)
+{
+    struct mode all = {true, (1U << MODE_WORDS) - 1};
+    char text[MODE_TEXT_BYTES];
+
+    (void)unused;
+    for (enum mode_word word = 0; word < MODE_WORDS; word++) {
+        assert_true(mode_has(mode_parse(mode_words[word].name), MODE_LITE));
+        assert_non_null(strstr(MODE_CHOICES, mode_words[word].name));
+    }
+    assert_int_equal(mode_parse(mode_text(all, text)).words, all.words);
+}
+
+static void test_a_reader_passes_over_words_of_a_later_release(void **unused)
+{
+    (void)unused;
+    assert_true(mode_text_has("later,full", MODE_FULL));
+    assert_false(mode_text_has("lite,fuller", MODE_FULL));
 }
 
 static void test_a_variable_is_split(void **unused)
@@ -72,6 +129,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_values_are_split),
+        cmocka_unit_test(test_no_word_of_ours_contains_one_of_slurms),
+        cmocka_unit_test(test_a_mode_is_a_set_with_one_spelling),
+        cmocka_unit_test(test_every_word_implies_lite_and_is_offered),
+        cmocka_unit_test(test_a_reader_passes_over_words_of_a_later_release),
         cmocka_unit_test(test_a_variable_is_split),
         cmocka_unit_test(test_one_option_becomes_two),
     };

@@ -155,7 +155,7 @@ int traffic_digest(struct analysis *analysis, const struct digestion *digestion)
     struct process_traffic *record;
 
     if (!digestion->process->traffic) {
-        if (strcmp(process->node->upload.mode, mode_name(MODE_FULL)) == 0 && !process->not_sampled)
+        if (mode_text_has(process->node->upload.mode, MODE_FULL) && !process->not_sampled)
             *kept = &nothing_to_count;
         return 0;
     }

@@ -27,6 +27,12 @@ assert_profiled() {
     assert_report '[.job.mode, .runs[0].file_io.total.written_bytes]' '["full",8322]'
 }
 
+@test "a mode is a set of words in any order, also beside Slurm's" {
+    run_job --profile=full,task,lite --wrap "srun $BUILD/tests/full/files posix"
+    read_report "$JOB_ID"
+    assert_report '[.job.mode, .runs[0].file_io.total.written_bytes]' '["full",8322]'
+}
+
 @test "sbatch takes --profile=lite, --profile lite and --siteprof=lite" {
     run_job --profile=lite job.sh
     assert_profiled

@@ -54,7 +54,7 @@ function Files({ report, run: { file_io: io } }) {
   if (!io) {
     return html`
       <${Notice} title="Files were not counted">
-        ${report.job.mode === "full"
+        ${report.job.mode?.split(",").includes("full")
           ? html`<p>No rank's calls came through siteprof's wrappers.</p>`
           : html`<p>Run the job with <code>--profile=full</code> to see each file.</p>`}
       <//>`;
