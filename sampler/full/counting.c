@@ -2,9 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "sampler/full/files.h"
 #include "sampler/preload/kernel.h"
-#include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
 
 #define PRIVATE_MEMORY (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
@@ -67,11 +65,10 @@ bool counting_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
 
 /* The parent's traffic counts are replaced rather than unmapped: pointers into them are still
  * about. */
-void wrappers_reset_after_fork(void)
+void counting_reset_after_fork(void)
 {
     if (own_traffic)
         RAW_SYSCALL(SYS_mmap, own_traffic, sizeof(struct traffic_counts), PROT_READ | PROT_WRITE,
                     PRIVATE_MEMORY | MAP_FIXED, -1, 0);
     own_traffic = NULL;
-    files_forget(0, UINT32_MAX);
 }

@@ -10,6 +10,8 @@
  * room. */
 struct traffic_counts *counting_traffic(void);
 
+void counting_reset_after_fork(void);
+
 /* Says that something could not be counted, so that no figure of this process is shown. */
 void counting_give_up(void);
 

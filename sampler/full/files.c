@@ -5,6 +5,7 @@
 #include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/kernel.h"
+#include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
 
 #define DESCRIPTORS 65536 /* a higher one is looked up at every call */
@@ -299,6 +300,12 @@ void io_end_sync(struct io *io)
     if (io->file)
         add(io, FILE_OTHER_TICKS, ticks_of(io));
     frames_stand_for(io->outer);
+}
+
+void wrappers_reset_after_fork(void)
+{
+    counting_reset_after_fork();
+    files_forget(0, UINT32_MAX);
 }
 
 void io_end_close(struct io *io)

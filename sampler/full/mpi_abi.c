@@ -6,7 +6,7 @@
 #include "common/base/text.h"
 #include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
-#include "sampler/full/mpi_link.h"
+#include "sampler/full/mpi_symbol.h"
 
 #define MPICH_COMM_WORLD 0x44000000
 #define THREAD_MULTIPLE 3 /* in both */

@@ -6,7 +6,7 @@
 #ifndef SITEPROF_SAMPLER_FULL_MPI_HANDLES_H
 #define SITEPROF_SAMPLER_FULL_MPI_HANDLES_H
 
-#include "sampler/full/mpi_pass.h"
+#include "sampler/full/mpi_passage.h"
 #include "sampler/full/mpi_thread.h"
 
 #define PEER_UNPLACED UINT32_MAX

@@ -27,7 +27,4 @@ static inline uint64_t mpi_link(enum mpi_call call, unsigned spelling, const voi
     return mpi_global_links[call][spelling] ?: mpi_link_for_caller(call, spelling, caller);
 }
 
-/* The definition behind ours that the code at `caller` can see, or NULL. */
-void *mpi_find_symbol(const char *name, const void *caller);
-
 #endif

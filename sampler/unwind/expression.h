@@ -3,7 +3,7 @@
 #ifndef SITEPROF_SAMPLER_UNWIND_EXPRESSION_H
 #define SITEPROF_SAMPLER_UNWIND_EXPRESSION_H
 
-#include "sampler/unwind/step.h"
+#include "sampler/unwind/cursor.h"
 
 /* `first` is on the stack at the start. */
 bool expression_evaluate(struct reader code, struct cursor *cursor, uintptr_t first,

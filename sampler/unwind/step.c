@@ -2,17 +2,6 @@
 
 #include "sampler/unwind/expression.h"
 
-bool cursor_read_register(struct cursor *cursor, uint64_t number, uintptr_t *value)
-{
-    if (number >= REGISTER_COUNT)
-        return false;
-    *value = cursor->value[number];
-    if (cursor->known >> number & 1)
-        return true;
-    cursor->wanted_unknown = true;
-    return false;
-}
-
 static bool find_cfa(struct cursor *cursor, const struct fde *fde, const struct rules *rules,
                      uintptr_t *cfa)
 {
