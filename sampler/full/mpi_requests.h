@@ -25,7 +25,7 @@
 #define TICKET_RECEIVE 0x200U
 #define TICKET_NUMBER_SHIFT 10
 
-struct request {
+struct followed_request {
     _Atomic mpi_word handle;
     _Atomic uint64_t ticket; /* 0 if it is not followed */
     uint64_t bytes;          /* these two are a persistent send's */
@@ -34,18 +34,18 @@ struct request {
 
 /* A request as it was before the call. */
 struct note {
-    struct request *request;
+    struct followed_request *request;
     uint64_t ticket; /* 0 if it is not followed */
     uint64_t bytes;  /* these two only for a call that starts requests */
     uint32_t world_rank;
 };
 
-static struct request *_Atomic request_table;
+static struct followed_request *_Atomic request_table;
 
-static inline struct request *make_table(void)
+static inline struct followed_request *make_table(void)
 {
-    struct request *made = counting_allocate(REQUEST_PLACES * sizeof *made);
-    struct request *none = NULL;
+    struct followed_request *made = counting_allocate(REQUEST_PLACES * sizeof *made);
+    struct followed_request *none = NULL;
 
     if (made && !atomic_compare_exchange_strong(&request_table, &none, made))
         counting_free(made, REQUEST_PLACES * sizeof *made);
@@ -60,15 +60,16 @@ static inline size_t first_place(mpi_word handle)
 }
 
 /* Each try lands far from the last, since a run of neighbours may fill many places in a row. */
-static inline struct request *place_at(struct request *places, size_t first, size_t attempt)
+static inline struct followed_request *place_at(struct followed_request *places, size_t first,
+                                                size_t attempt)
 {
     return &places[(first + attempt * attempt * 4099) % REQUEST_PLACES];
 }
 
-RARE static struct request *find_further(struct request *places, mpi_word handle)
+RARE static struct followed_request *find_further(struct followed_request *places, mpi_word handle)
 {
     for (size_t i = 1; i < TRIES_MAX; i++) {
-        struct request *request = place_at(places, first_place(handle), i);
+        struct followed_request *request = place_at(places, first_place(handle), i);
         mpi_word found = request->handle;
 
         if (found == handle || !found)
@@ -77,10 +78,10 @@ RARE static struct request *find_further(struct request *places, mpi_word handle
     return NULL;
 }
 
-static inline struct request *find_request(mpi_word handle)
+static inline struct followed_request *find_request(mpi_word handle)
 {
-    struct request *places = request_table;
-    struct request *request = places ? place_at(places, first_place(handle), 0) : NULL;
+    struct followed_request *places = request_table;
+    struct followed_request *request = places ? place_at(places, first_place(handle), 0) : NULL;
     mpi_word found = request ? request->handle : 0;
 
     if (found == handle)
@@ -88,13 +89,13 @@ static inline struct request *find_request(mpi_word handle)
     return SELDOM(found) ? find_further(places, handle) : NULL;
 }
 
-RARE static struct request *claim_request(mpi_word handle)
+RARE static struct followed_request *claim_request(mpi_word handle)
 {
-    struct request *places = request_table ?: make_table();
+    struct followed_request *places = request_table ?: make_table();
     size_t first = first_place(handle);
 
     for (size_t i = 0; places && i < TRIES_MAX; i++) {
-        struct request *request = place_at(places, first, i);
+        struct followed_request *request = place_at(places, first, i);
         mpi_word found = 0;
 
         if (atomic_compare_exchange_strong(&request->handle, &found, handle) || found == handle)
@@ -103,14 +104,14 @@ RARE static struct request *claim_request(mpi_word handle)
     return NULL;
 }
 
-static inline void set_ticket(struct request *request, uint64_t ticket)
+static inline void set_ticket(struct followed_request *request, uint64_t ticket)
 {
     atomic_store_explicit(&request->ticket, ticket, memory_order_release);
 }
 
 static inline bool follow_request(mpi_word handle, struct note note)
 {
-    struct request *request = find_request(handle) ?: claim_request(handle);
+    struct followed_request *request = find_request(handle) ?: claim_request(handle);
 
     if (!request)
         return false;
@@ -140,7 +141,7 @@ static inline void mpi_requests_add_receive(const struct passage *passage)
 
 static inline void mpi_requests_forget(mpi_word handle)
 {
-    struct request *request = find_request(handle);
+    struct followed_request *request = find_request(handle);
 
     if (request && request->ticket)
         set_ticket(request, 0);
@@ -184,7 +185,8 @@ static inline void mpi_requests_before(struct passage *passage)
         || !(notes = notes_for(passage->thread, (size_t)count)))
         return;
     for (int i = 0; i < count; i++) {
-        struct request *request = find_request(passage_handle_at(passage, REQUESTS, (size_t)i));
+        struct followed_request *request =
+            find_request(passage_handle_at(passage, REQUESTS, (size_t)i));
         uint64_t ticket = request ? request->ticket : 0;
 
         notes[i].request = request;
