@@ -60,7 +60,7 @@ struct counters_record {
     uint64_t counted_ns;
 };
 
-struct counters {
+struct counters_memory {
     char *events; /* NULL until the process is met */
     bool given_up;
     uint64_t read_ns; /* 0 until a thread is attached */
@@ -121,7 +121,7 @@ static NoCounters prepare_papi(void)
 static void choose_events(const struct active_probe *self, struct watch *watch,
                           const struct buffer *environment)
 {
-    struct counters *counters = probe_memory(self, watch);
+    struct counters_memory *counters = probe_memory(self, watch);
     const char *events = probe_variable(environment, "SITEPROF_COUNTERS");
 
     if (!events || !*events)
@@ -140,7 +140,7 @@ static void detach(struct counted_thread *thread)
     *thread = (struct counted_thread){0};
 }
 
-static void detach_all(struct counters *counters)
+static void detach_all(struct counters_memory *counters)
 {
     for (uint32_t i = 0; i < counters->thread_count; i++)
         detach(&counters->threads[i]);
@@ -148,7 +148,7 @@ static void detach_all(struct counters *counters)
 
 static void release_process(const struct active_probe *self, struct watch *watch)
 {
-    struct counters *counters = probe_memory(self, watch);
+    struct counters_memory *counters = probe_memory(self, watch);
 
     detach_all(counters);
     free(counters->threads);
@@ -156,7 +156,8 @@ static void release_process(const struct active_probe *self, struct watch *watch
 }
 
 /* Leaves the process's counters alone from here on, and drops what was counted. */
-static void give_up(struct counters *counters, struct counters_record *record, NoCounters reason)
+static void give_up(struct counters_memory *counters, struct counters_record *record,
+                    NoCounters reason)
 {
     if (!counters->events || counters->given_up)
         return;
@@ -187,7 +188,7 @@ static void add_events(int set, const char *events, char *taken)
 }
 
 /* The first thread settles the events, and each later one must get the same. */
-static NoCounters attach(struct counters *counters, struct state *state,
+static NoCounters attach(struct counters_memory *counters, struct state *state,
                          struct counters_record *record, struct counted_thread *thread)
 {
     const char *settled = state_text(state, record->counter_names);
@@ -223,7 +224,7 @@ static void read_thread(struct counted_thread *thread, struct counters_record *r
     }
 }
 
-static bool make_room(struct counters *counters, uint32_t count)
+static bool make_room(struct counters_memory *counters, uint32_t count)
 {
     struct counted_thread *grown;
 
@@ -247,7 +248,7 @@ static bool has_ended(const struct thread_watch *thread)
 
 static void follow_thread(const struct active_probe *self, struct watch *watch, uint32_t index)
 {
-    struct counters *counters = probe_memory(self, watch);
+    struct counters_memory *counters = probe_memory(self, watch);
     struct counters_record *record = probe_record(self, watch->number);
     struct counted_thread *thread = &counters->threads[index];
     const struct thread_watch *watched = &watch->threads[index];
@@ -284,7 +285,7 @@ static void yield_to_program(const struct active_probe *self, struct watch *watc
 /* Attaches to new threads. At a poll and at the end it adds what all have counted to the record. */
 static void update(const struct active_probe *self, struct watch *watch)
 {
-    struct counters *counters = probe_memory(self, watch);
+    struct counters_memory *counters = probe_memory(self, watch);
     struct counters_record *record = probe_record(self, watch->number);
     bool read = watch->ended || watch->probed_ns == self->collector->now_ns;
 
@@ -323,7 +324,7 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
 }
 
 const struct probe counters_probe = {
-    .process_bytes = sizeof(struct counters),
+    .process_bytes = sizeof(struct counters_memory),
     .record_bytes = sizeof(struct counters_record),
     .on_start = choose_events,
     .on_libraries = yield_to_program,

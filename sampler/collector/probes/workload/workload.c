@@ -29,9 +29,9 @@ struct workload_record {
     uint64_t inputs_hash;
 };
 
-/* A fingerprint in the making. */
-struct workload {
-    struct workload *next;
+/* One that is in the making. */
+struct fingerprint {
+    struct fingerprint *next;
     struct stored_process *row;
     struct workload_record *record;
     struct inputs inputs;
@@ -42,53 +42,53 @@ struct workload {
 };
 
 struct workload_node {
-    struct workload *first;
+    struct fingerprint *first;
 };
 
-static void workload_release(struct workload *workload)
+static void fingerprint_release(struct fingerprint *fingerprint)
 {
-    if (--workload->holders > 0)
+    if (--fingerprint->holders > 0)
         return;
-    if (!workload->last_look) {
-        close_if_open(workload->inputs.cwd_fd);
-        close_if_open(workload->inputs.root_fd);
+    if (!fingerprint->last_look) {
+        close_if_open(fingerprint->inputs.cwd_fd);
+        close_if_open(fingerprint->inputs.root_fd);
     }
-    buffer_release(&workload->inputs.arguments);
-    free(workload);
+    buffer_release(&fingerprint->inputs.arguments);
+    free(fingerprint);
 }
 
 static void *look(void *data)
 {
-    struct workload *workload = data;
+    struct fingerprint *fingerprint = data;
 
-    if (workload->last_look)
-        inputs_look_last(&workload->inputs);
+    if (fingerprint->last_look)
+        inputs_look_last(&fingerprint->inputs);
     else
-        inputs_look_first(&workload->inputs);
-    workload->busy = false;
-    workload_release(workload);
+        inputs_look_first(&fingerprint->inputs);
+    fingerprint->busy = false;
+    fingerprint_release(fingerprint);
     return NULL;
 }
 
-static bool start_look(const struct workload_node *node, struct workload *workload)
+static bool start_look(const struct workload_node *node, struct fingerprint *fingerprint)
 {
     pthread_attr_t attributes;
     pthread_t thread;
     unsigned busy = 0;
     bool started;
 
-    for (const struct workload *other = node->first; other; other = other->next)
+    for (const struct fingerprint *other = node->first; other; other = other->next)
         busy += other->busy;
     if (busy >= THREADS_MAX || pthread_attr_init(&attributes) != 0)
         return false;
     pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    workload->busy = true;
-    workload->holders++;
-    started = pthread_create(&thread, &attributes, look, workload) == 0;
+    fingerprint->busy = true;
+    fingerprint->holders++;
+    started = pthread_create(&thread, &attributes, look, fingerprint) == 0;
     if (!started) {
-        workload->busy = false;
-        workload->holders--;
+        fingerprint->busy = false;
+        fingerprint->holders--;
     }
     pthread_attr_destroy(&attributes);
     return started;
@@ -109,15 +109,15 @@ static void begin_fingerprint(const struct active_probe *self, const struct watc
     const struct collector *collector = self->collector;
     struct workload_node *node = self->node;
     bool parent_counts = !watch->row->task && watch->info.pid_namespace == collector->pid_namespace;
-    struct workload *workload = calloc(1, sizeof *workload);
+    struct fingerprint *fingerprint = calloc(1, sizeof *fingerprint);
     struct inputs *inputs;
 
-    if (!workload)
+    if (!fingerprint)
         return;
-    workload->row = watch->row;
-    workload->record = probe_record(self, watch->number);
-    workload->holders = 1;
-    inputs = &workload->inputs;
+    fingerprint->row = watch->row;
+    fingerprint->record = probe_record(self, watch->number);
+    fingerprint->holders = 1;
+    inputs = &fingerprint->inputs;
     inputs->cwd_fd = inputs->root_fd = -1;
     inputs->process_fd = fcntl(watch->loader.process_fd, F_DUPFD_CLOEXEC, 0);
     inputs->parent_fd = parent_counts ? procfs_open((pid_t)watch->info.parent_pid) : -1;
@@ -125,14 +125,14 @@ static void begin_fingerprint(const struct active_probe *self, const struct watc
     snprintf(inputs->job_id, sizeof inputs->job_id, "%s",
              probe_variable(environment, "SLURM_JOB_ID") ?: "");
     inputs->srun_stdin_hash = strtoull(probe_variable(environment, ENV_STDIN_HASH) ?: "", NULL, 16);
-    if (read_arguments(inputs) && start_look(node, workload)) {
-        workload->next = node->first;
-        node->first = workload;
+    if (read_arguments(inputs) && start_look(node, fingerprint)) {
+        fingerprint->next = node->first;
+        node->first = fingerprint;
         return;
     }
     close_if_open(inputs->process_fd);
     close_if_open(inputs->parent_fd);
-    workload_release(workload);
+    fingerprint_release(fingerprint);
 }
 
 /* A list that is too long loses whole names, as half of one would pass for another version. */
@@ -158,30 +158,30 @@ static void meet_process(const struct active_probe *self, struct watch *watch,
     begin_fingerprint(self, watch, environment);
 }
 
-static bool has_ended(const struct collector *collector, const struct workload *workload)
+static bool has_ended(const struct collector *collector, const struct fingerprint *fingerprint)
 {
-    return !map_get(&collector->watched, workload->row->id);
+    return !map_get(&collector->watched, fingerprint->row->id);
 }
 
 /* Returns whether it is done with. */
-static bool advance(const struct active_probe *self, struct workload *workload)
+static bool advance(const struct active_probe *self, struct fingerprint *fingerprint)
 {
-    struct stored_process *row = workload->row;
-    struct inputs *inputs = &workload->inputs;
+    struct stored_process *row = fingerprint->row;
+    struct inputs *inputs = &fingerprint->inputs;
 
-    if (workload->busy)
+    if (fingerprint->busy)
         return false;
-    workload->record->stdin_hash = inputs->stdin_hash;
-    workload->record->stdin_unseen = inputs->stdin_unseen;
-    if (workload->last_look) {
-        workload->record->inputs_hash = inputs->hash;
+    fingerprint->record->stdin_hash = inputs->stdin_hash;
+    fingerprint->record->stdin_unseen = inputs->stdin_unseen;
+    if (fingerprint->last_look) {
+        fingerprint->record->inputs_hash = inputs->hash;
         return true;
     }
-    if (has_ended(self->collector, workload)) {
+    if (has_ended(self->collector, fingerprint)) {
         inputs->end_ns = inputs->start_ns + (row->end_ns - row->start_ns);
-        workload->last_look = true;
-        if (!start_look(self->node, workload))
-            workload->last_look = false;
+        fingerprint->last_look = true;
+        if (!start_look(self->node, fingerprint))
+            fingerprint->last_look = false;
     }
     return false;
 }
@@ -192,18 +192,18 @@ static bool advance_all(const struct active_probe *self, bool give_up)
     struct workload_node *node = self->node;
     bool awaited = false;
 
-    for (struct workload **link = &node->first; *link;) {
-        struct workload *workload = *link;
-        bool pending = workload->busy || has_ended(self->collector, workload);
+    for (struct fingerprint **link = &node->first; *link;) {
+        struct fingerprint *fingerprint = *link;
+        bool pending = fingerprint->busy || has_ended(self->collector, fingerprint);
 
-        if (advance(self, workload)) {
-            *link = workload->next;
-            workload_release(workload);
+        if (advance(self, fingerprint)) {
+            *link = fingerprint->next;
+            fingerprint_release(fingerprint);
             continue;
         }
-        workload->overdue |= pending && give_up;
-        awaited |= pending && !workload->overdue;
-        link = &workload->next;
+        fingerprint->overdue |= pending && give_up;
+        awaited |= pending && !fingerprint->overdue;
+        link = &fingerprint->next;
     }
     return awaited;
 }
@@ -240,10 +240,10 @@ static void release(const struct active_probe *self)
     struct workload_node *node = self->node;
 
     while (node->first) {
-        struct workload *workload = node->first;
+        struct fingerprint *fingerprint = node->first;
 
-        node->first = workload->next;
-        workload_release(workload);
+        node->first = fingerprint->next;
+        fingerprint_release(fingerprint);
     }
 }
 
