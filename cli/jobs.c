@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "analysis/report/page.h"
+#include "analysis/report/table.h"
 #include "cli/api.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
@@ -12,8 +12,6 @@
 #include "common/base/text.h"
 #include "common/site/answer.h"
 #include "common/site/api_terms.h"
-
-#define ROW_FORMAT "%-11s %s %-16s %12s %5s %s %s"
 
 struct jobs_request {
     bool json;
@@ -80,25 +78,25 @@ static struct phrase start_of(const json_t *row)
     return text;
 }
 
+static const struct column columns[] = {
+    {"Job", .kind = CELL_LABEL, .width = 11, .format = job_id_of},
+    {"User", "user", CELL_TEXT, .width = 8, .blank = true},
+    {"Start", .kind = CELL_LABEL, .width = 16, .format = start_of},
+    {"Elapsed", "elapsed_s", CELL_DURATION, .width = 12},
+    {"Nodes", "nodes", CELL_COUNT, .width = 5},
+    {"State", "state", CELL_TEXT, .width = 9, .blank = true},
+    {"Program", "program", CELL_TEXT, .blank = true},
+    {0},
+};
+
 static void print_table(const json_t *rows)
 {
     struct page page = {.out = stdout};
-    const json_t *row;
-    size_t i;
 
-    if (json_array_size(rows) == 0) {
+    if (json_array_size(rows) == 0)
         puts("No profiled jobs were found. Submit one with `sbatch --profile=lite job.sh`.");
-        return;
-    }
-    page_line(&page, ROW_FORMAT, "Job", "User    ", "Start", "Elapsed", "Nodes", "State    ",
-              "Program");
-    json_array_foreach(rows, i, row) {
-        page_line(&page, ROW_FORMAT, job_id_of(row).text,
-                  phrase_cell(answer_text(row, "user"), 8).text, start_of(row).text,
-                  phrase_duration(answer_figure(row, "elapsed_s")).text,
-                  phrase_figure(answer_figure(row, "nodes"), 0, "").text,
-                  phrase_cell(answer_text(row, "state"), 9).text, answer_text(row, "program"));
-    }
+    else
+        table_print(&(struct table){&page, columns, .is_answer = true}, rows, SIZE_MAX);
 }
 
 static json_t *fetch_jobs(const struct jobs_request *request, struct error *err)

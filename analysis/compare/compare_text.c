@@ -1,9 +1,8 @@
 #include "analysis/compare/compare.h"
 #include "analysis/report/page.h"
+#include "analysis/report/table.h"
 #include "common/site/answer.h"
 
-#define ROW_FORMAT "%8s %8s %9s %8s %c %s"
-#define NAME_COLUMNS 41
 #define BUILD_ID_COLUMNS 12
 
 static void print_side(struct page *page, const char *label, const json_t *side)
@@ -42,27 +41,34 @@ static void print_verdict(struct page *page, const json_t *comparison)
     page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, verdict.text);
 }
 
-static struct phrase signed_seconds(double seconds)
+static struct phrase difference_cell(const json_t *row)
 {
+    double seconds = answer_figure(row, "difference_s");
+
     if (isnan(seconds))
         return phrase("n/a");
     return phrase("%c%s", seconds < 0 ? '-' : '+', phrase_seconds(fabs(seconds)).text);
 }
 
+static struct phrase mark_cell(const json_t *row)
+{
+    return phrase("%s", answer_flag(row, "significant") ? "*" : "");
+}
+
+static const struct column columns[] = {
+    {"A (s)", "a_s", CELL_SECONDS, .width = 8},
+    {"B (s)", "b_s", CELL_SECONDS, .width = 8},
+    {"B - A", .kind = CELL_FIGURE, .width = 9, .format = difference_cell},
+    {"+/-", "error_s", CELL_SECONDS, .width = 8},
+    {"", .kind = CELL_LABEL, .width = 1, .format = mark_cell},
+    {"Function", "function", .kind = CELL_FUNCTION},
+    {0},
+};
+
 static void print_rows(struct page *page, const json_t *rows, size_t most)
 {
     page_gap(page);
-    page_line(page, ROW_FORMAT, "A (s)", "B (s)", "B - A", "+/-", ' ', "Function");
-    for (size_t i = 0; i < json_array_size(rows) && i < most; i++) {
-        const json_t *row = json_array_get(rows, i);
-
-        page_line(page, ROW_FORMAT, phrase_seconds(answer_figure(row, "a_s")).text,
-                  phrase_seconds(answer_figure(row, "b_s")).text,
-                  signed_seconds(answer_figure(row, "difference_s")).text,
-                  phrase_seconds(answer_figure(row, "error_s")).text,
-                  answer_flag(row, "significant") ? '*' : ' ',
-                  phrase_function(answer_text(row, "function"), NAME_COLUMNS).text);
-    }
+    table_print(&(struct table){page, columns, .is_answer = true}, rows, most);
     page_gap(page);
     page_line(page, "Times are a rank's mean self time. +/- is the 95%% sampling error;");
     page_line(page, "* marks a difference beyond it, and over 1%% of the run.");

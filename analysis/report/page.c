@@ -77,7 +77,7 @@ struct phrase phrase_cut(const char *text, int columns)
     return cut;
 }
 
-struct phrase phrase_cell(const char *text, int columns)
+static struct phrase phrase_cell(const char *text, int columns)
 {
     struct phrase cell = phrase_cut(text, columns);
 
@@ -187,6 +187,11 @@ void page_line(struct page *page, const char *format, ...)
     phrase_add_list(&line, format, arguments);
     va_end(arguments);
     emit(page, phrase_cut(line.text, PAGE_COLUMNS).text);
+}
+
+void page_wide_line(struct page *page, const char *printable)
+{
+    emit(page, printable);
 }
 
 void page_gap(struct page *page)

@@ -22,9 +22,8 @@ struct phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2
 void phrase_add(struct phrase *phrase, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Cut to `columns`, ending in "..." if it was longer; and likewise, but padded to that width. */
+/* Cut to `columns`, ending in "..." if it was longer. */
 struct phrase phrase_cut(const char *text, int columns);
-struct phrase phrase_cell(const char *text, int columns);
 
 /* A function's name without its outer namespaces, and with its middle left out if need be. */
 struct phrase phrase_function(const char *name, int columns);
@@ -52,7 +51,8 @@ void page_field(struct page *page, const char *label, const char *text, const ch
 /* Wraps `text` behind `label`, which is padded to `indent`. */
 void page_paragraph(struct page *page, const char *label, int indent, const char *text);
 
-/* A line that may be wider than the page, as a link must be to stay whole. */
+/* Lines that may be wider than the page, as a link must be to stay whole. */
+void page_wide_line(struct page *page, const char *printable);
 void page_link(struct page *page, const char *label, const char *url);
 
 #endif

@@ -10,9 +10,8 @@
 #define MAX_GROUPS 32
 
 struct function_table {
-    struct page *page;
+    struct table table;
     const json_t *functions;
-    bool one_rank;
     size_t shown; /* so many of the first functions */
     size_t straggler;
 };
@@ -22,38 +21,43 @@ static double self_at(const json_t *row, const char *key)
     return figure_at(value_at(row, "self_s"), key);
 }
 
-/* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
-struct phrase imbalance_cells(const json_t *row, const char *group)
+struct phrase imbalance_pct_cell(const json_t *row)
 {
     bool noise = figure_at(row, "imbalance_s") <= figure_at(row, "noise_s");
-    struct phrase pct = phrase("%s%s", noise ? "~" : "",
-                               phrase_figure(figure_at(row, "imbalance_pct"), 0, "%").text);
 
+    return phrase("%s%s", noise ? "~" : "",
+                  phrase_figure(figure_at(row, "imbalance_pct"), 0, "%").text);
+}
+
+static const struct column one_rank_columns[] = {
+    {"Time%", "share_pct", CELL_PERCENT, .width = 7},
+    {"Self", "self_s.mean", CELL_SECONDS, .width = 7},
+    {"Total", "total_s.mean", CELL_SECONDS, .width = 7, .blank = true},
+    {"Group / function", "name", CELL_FUNCTION, .indent = 1},
+    {0},
+};
+
+static const struct column many_ranks_columns[] = {
+    {"Time%", "share_pct", CELL_PERCENT, .width = 7},
+    {"Min", "self_s.min", CELL_SECONDS, .width = 6},
+    {"Mean", "self_s.mean", CELL_SECONDS, .width = 6},
+    {"Max", "self_s.max", CELL_SECONDS, .width = 6},
+    {"Rank", "self_s.max_rank", CELL_COUNT, .width = 5},
+    {"Imb.", .kind = CELL_FIGURE, .width = 6},
+    {"Imb.%", .kind = CELL_FIGURE, .width = 6},
+    {"Group / function", "name", CELL_FUNCTION, .indent = 1},
+    {0},
+};
+
+/* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
+static void print_row(struct table table, const json_t *row, const char *group, int nesting)
+{
+    table.nesting = nesting;
     if (strcmp(group, "MPI") == 0)
-        return phrase("%13s", "");
-    return phrase("%6s %6s", phrase_seconds(figure_at(row, "imbalance_s")).text, pct.text);
-}
-
-static struct phrase figure_cells(const struct function_table *table, const json_t *row,
-                                  const char *group)
-{
-    const json_t *total = value_at(row, "total_s");
-    struct phrase cells = phrase("%7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text);
-
-    if (table->one_rank) {
-        phrase_add(&cells, " %7s %7s", phrase_seconds(self_at(row, "mean")).text,
-                   total ? phrase_seconds(figure_at(total, "mean")).text : "");
-        return cells;
-    }
-    phrase_add(&cells, " %6s %6s %6s %5lld %s", phrase_seconds(self_at(row, "min")).text,
-               phrase_seconds(self_at(row, "mean")).text, phrase_seconds(self_at(row, "max")).text,
-               count_at(value_at(row, "self_s"), "max_rank"), imbalance_cells(row, group).text);
-    return cells;
-}
-
-void print_named_row(struct page *page, const char *cells, const char *name)
-{
-    page_line(page, "%s%s", cells, phrase_function(name, PAGE_COLUMNS - text_columns(cells)).text);
+        table_row(&table, row, GIVEN_CELLS("", ""));
+    else
+        table_row(&table, row,
+                  GIVEN_CELLS(seconds_at(row, "imbalance_s").text, imbalance_pct_cell(row).text));
 }
 
 static bool is_shown(const struct function_table *table, size_t index, const char *group)
@@ -74,11 +78,10 @@ static void print_group(const struct function_table *table, const json_t *group,
         wanted |= is_shown(table, i, name);
     if (!wanted)
         return;
-    page_line(table->page, "%s  %s", figure_cells(table, group, name).text, name);
+    print_row(table->table, group, name, 0);
     json_array_foreach(table->functions, i, row) {
         if (is_shown(table, i, name))
-            print_named_row(table->page, phrase("%s    ", figure_cells(table, row, name).text).text,
-                            text_at(row, "name"));
+            print_row(table->table, row, name, 2);
     }
 }
 
@@ -107,10 +110,10 @@ static bool deserves_line(const json_t *row, const struct allowance *allowance)
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *groups = value_at(run, "groups");
+    bool one_rank = count_at(run, "ranks_reported") == 1;
     struct function_table table = {
-        .page = page,
+        .table = {page, .columns = one_rank ? one_rank_columns : many_ranks_columns},
         .functions = value_at(run, "functions"),
-        .one_rank = count_at(run, "ranks_reported") == 1,
         .straggler = find_straggler(run),
     };
 
@@ -120,10 +123,7 @@ void print_functions(struct page *page, const json_t *run, const struct allowanc
     if (json_array_size(groups) == 0)
         return;
     page_gap(page);
-    if (table.one_rank)
-        page_line(page, "  Time%%    Self   Total  Group / function");
-    else
-        page_line(page, "  Time%%    Min   Mean    Max  Rank   Imb.  Imb.%%  Group / function");
+    table_heading(&table.table);
     for (size_t i = 0; i < json_array_size(groups) && i < MAX_GROUPS; i++)
         print_group(&table, json_array_get(groups, i), allowance->least_share_pct);
 }
@@ -145,17 +145,24 @@ static int order_threaded(const void *left, const void *right)
 static void print_threaded(struct page *page, const struct threaded *rows, size_t count,
                            double sum_s, const struct allowance *allowance)
 {
+    struct phrase title =
+        phrase("Other threads (%s core-seconds in all)", phrase_amount(sum_s).text);
+    const struct column columns[] = {
+        {"CPU%", .kind = CELL_FIGURE, .width = 7},
+        {"Core-s", "other_threads_cpu_s", CELL_SECONDS, .width = 8},
+        {"Group", "group", CELL_TEXT, .width = 6, .indent = 1},
+        {title.text, "name", CELL_FUNCTION, .indent = 1},
+        {0},
+    };
+    const struct table table = {page, .columns = columns};
+
     page_gap(page);
-    page_line(page, "   CPU%%   Core-s  Group   Other threads (%s core-seconds in all)",
-              phrase_amount(sum_s).text);
+    table_heading(&table);
     for (size_t i = 0; i < count && i < allowance->thread_functions; i++) {
         double share_pct = 100 * rows[i].cpu_s / sum_s;
-        struct phrase cells =
-            phrase("%6.1f%% %8s  %s  ", share_pct, phrase_seconds(rows[i].cpu_s).text,
-                   phrase_cell(text_at(rows[i].function, "group"), 6).text);
 
         if (rows[i].cpu_s > 0 && share_pct >= allowance->least_share_pct)
-            print_named_row(page, cells.text, text_at(rows[i].function, "name"));
+            table_row(&table, rows[i].function, GIVEN_CELLS(phrase_figure(share_pct, 1, "%").text));
     }
 }
 

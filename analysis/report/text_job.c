@@ -5,7 +5,6 @@
 #define REPORT_MAX_LINES 60
 #define OVERHEAD_PCT_TELLING 20
 #define LATE_STEPS_NAMED 2
-#define RUN_PROGRAM_COLUMNS 20
 #define UNSAMPLED_PROGRAM_COLUMNS 24
 
 /* The first that fits in REPORT_MAX_LINES is used. The columns are those of struct allowance. */
@@ -119,39 +118,59 @@ static void print_job_sections(struct page *page, const json_t *report,
     }
 }
 
-static void print_run_row(struct page *page, size_t index, const json_t *run)
+static struct phrase program_cell(const json_t *run)
 {
-    bool forked = flag_at(run, "forked");
-    bool parallel = count_at(run, "ranks_reported") > 1 && !forked;
-    double balance_pct = figure_at(value_at(run, "efficiency"), "load_balance_pct");
-    double mpi_pct = figure_at(value_at(run, "shares"), "mpi_pct");
-    struct phrase program = phrase("%s%s", text_at(run, "program"), forked ? " (forked)" : "");
-
-    page_line(page, "%4zu  %s %6lld %7s %8s %4s %7s  %s", index + 1,
-              phrase_cell(program.text, RUN_PROGRAM_COLUMNS).text, count_at(run, "ranks"),
-              phrase_seconds(figure_at(run, "elapsed_s")).text,
-              phrase_seconds(figure_at(run, "cpu_s")).text,
-              flag_at(run, "uses_mpi") ? phrase_figure(mpi_pct, 0, "%").text : "",
-              parallel ? phrase_figure(balance_pct, 0, "%").text : "",
-              text_at_is(value_at(run, "ending"), "kind", "unknown")
-                  ? "not seen"
-                  : text_at(value_at(run, "ending"), "text"));
+    return phrase("%s%s", text_at(run, "program"), flag_at(run, "forked") ? " (forked)" : "");
 }
+
+static struct phrase mpi_cell(const json_t *run)
+{
+    if (!flag_at(run, "uses_mpi"))
+        return phrase("%s", "");
+    return phrase_figure(figure_at(value_at(run, "shares"), "mpi_pct"), 0, "%");
+}
+
+static struct phrase balance_cell(const json_t *run)
+{
+    if (count_at(run, "ranks_reported") <= 1 || flag_at(run, "forked"))
+        return phrase("%s", "");
+    return phrase_figure(figure_at(value_at(run, "efficiency"), "load_balance_pct"), 0, "%");
+}
+
+static struct phrase ending_cell(const json_t *run)
+{
+    const json_t *ending = value_at(run, "ending");
+
+    return phrase("%s",
+                  text_at_is(ending, "kind", "unknown") ? "not seen" : text_at(ending, "text"));
+}
+
+static const struct column run_columns[] = {
+    {"Run", .kind = CELL_FIGURE, .width = 4},
+    {"Program", .kind = CELL_TEXT, .width = 20, .indent = 1, .format = program_cell},
+    {"Ranks", "ranks", CELL_COUNT, .width = 6},
+    {"Elapsed", "elapsed_s", CELL_SECONDS, .width = 7},
+    {"Core-s", "cpu_s", CELL_SECONDS, .width = 8},
+    {"MPI", .kind = CELL_FIGURE, .width = 4, .format = mpi_cell},
+    {"Balance", .kind = CELL_FIGURE, .width = 7, .format = balance_cell},
+    {"Ending", .kind = CELL_TEXT, .indent = 1, .format = ending_cell},
+    {0},
+};
 
 static void print_run_list(struct page *page, const json_t *report,
                            const struct allowance *allowance)
 {
+    const struct table table = {page, .columns = run_columns};
     double rest_cpu_s = fmax(0, figure_at(value_at(report, "runs_omitted"), "cpu_s"));
     long long rest = count_runs(report);
     const json_t *run;
     size_t i;
 
     page_gap(page);
-    page_line(page, " Run  %-*s  Ranks Elapsed   Core-s  MPI Balance  Ending", RUN_PROGRAM_COLUMNS,
-              "Program");
+    table_heading(&table);
     json_array_foreach(value_at(report, "runs"), i, run) {
         if (i < allowance->listed_runs) {
-            print_run_row(page, i, run);
+            table_row(&table, run, GIVEN_CELLS(phrase("%zu", i + 1).text));
             rest--;
         } else {
             rest_cpu_s += figure_at(run, "cpu_s");

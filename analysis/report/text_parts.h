@@ -5,6 +5,7 @@
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
 #include "analysis/report/report.h"
+#include "analysis/report/table.h"
 
 /* How many of each thing the report may show. */
 struct allowance {
@@ -55,8 +56,8 @@ void print_other_threads(struct page *page, const json_t *run, const struct allo
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance);
 extern const struct report_table rank_table;
 
-void print_named_row(struct page *page, const char *cells, const char *name);
-struct phrase imbalance_cells(const json_t *row, const char *group);
+/* A row's imbalance_pct, with a ~ if sampling noise alone could explain it. */
+struct phrase imbalance_pct_cell(const json_t *row);
 
 static inline struct phrase seconds_at(const json_t *row, const char *key)
 {

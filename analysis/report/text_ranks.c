@@ -30,8 +30,8 @@ struct ranked {
 struct rank_bars {
     bool shown[PART_COUNT];
     int node_columns;
-    int bar_columns;
     double longest_s;
+    struct column columns[PART_COUNT + 4]; /* also the rank, its node, the bar and the end */
 };
 
 static double part_of(const json_t *row, size_t part)
@@ -46,7 +46,7 @@ static int part_columns(size_t part)
     return length > 6 ? length + 1 : 6;
 }
 
-static void measure_row(struct rank_bars *table, const json_t *row)
+static void measure_row(struct rank_bars *bars, const json_t *row)
 {
     int node_columns = text_columns(phrase_cut(text_at(row, "node"), NODE_MAX_COLUMNS).text);
     double life_s = 0;
@@ -54,56 +54,82 @@ static void measure_row(struct rank_bars *table, const json_t *row)
     for (size_t part = 0; part < PART_COUNT; part++)
         life_s += part_of(row, part);
     for (size_t part = 0; part < PART_COUNT; part++)
-        table->shown[part] |= part_of(row, part) > PART_MIN_SHARE * life_s;
-    table->longest_s = fmax(table->longest_s, life_s);
-    if (node_columns > table->node_columns)
-        table->node_columns = node_columns;
+        bars->shown[part] |= part_of(row, part) > PART_MIN_SHARE * life_s;
+    bars->longest_s = fmax(bars->longest_s, life_s);
+    if (node_columns > bars->node_columns)
+        bars->node_columns = node_columns;
 }
 
-/* The legend stands over the bars if there is room, and else is returned for a line of its own. */
-static struct phrase print_heading(struct page *page, const json_t *run, struct rank_bars *table)
+/* Returns the bars' column. */
+static struct column *list_columns(const json_t *run, struct rank_bars *bars)
 {
-    struct phrase heading = phrase("%7s  %-*s", flag_at(run, "forked") ? "Worker" : "Rank",
-                                   table->node_columns, "Node");
+    struct column *column = bars->columns;
+
+    *column++ =
+        (struct column){flag_at(run, "forked") ? "Worker" : "Rank", "rank", CELL_COUNT, .width = 7};
+    *column++ = (struct column){"Node", "node", CELL_TEXT, bars->node_columns, .indent = 1};
+    for (size_t part = 0; part < PART_COUNT; part++)
+        *column++ = (struct column){part_type(part)->heading, part_type(part)->seconds_key,
+                                    CELL_SECONDS, part_columns(part), .hidden = !bars->shown[part]};
+    *column = (struct column){"", .kind = CELL_LABEL, .indent = 2};
+    return column;
+}
+
+static struct phrase make_legend(const struct rank_bars *bars)
+{
     struct phrase legend = {""};
-    int room;
 
     for (size_t part = 0; part < PART_COUNT; part++) {
-        if (table->shown[part]) {
-            phrase_add(&heading, " %*s", part_columns(part), part_type(part)->heading);
+        if (bars->shown[part])
             phrase_add(&legend, "%s%c %s", *legend.text ? "  " : "", part_type(part)->mark,
                        part_type(part)->legend);
-        }
     }
-    room = PAGE_COLUMNS - text_columns(heading.text) - 3;
-    table->bar_columns = room < BAR_MAX_COLUMNS ? room : BAR_MAX_COLUMNS;
-    if (text_columns(legend.text) <= room) {
-        phrase_add(&heading, "   %s", legend.text);
-        legend.text[0] = '\0';
-    }
-    page_line(page, "%s", heading.text);
     return legend;
 }
 
-static void print_row(struct page *page, const struct rank_bars *table, const json_t *row)
+static struct phrase make_bar(const struct rank_bars *bars, const json_t *row, int columns)
 {
-    struct phrase line = phrase("%7lld  %s", count_at(row, "rank"),
-                                phrase_cell(text_at(row, "node"), table->node_columns).text);
-    char bar[BAR_MAX_COLUMNS + 1] = "";
+    struct phrase bar = {""};
     double so_far_s = 0;
     int length = 0;
 
     for (size_t part = 0; part < PART_COUNT; part++) {
-        if (!table->shown[part])
+        if (!bars->shown[part])
             continue;
-        phrase_add(&line, " %*s", part_columns(part),
-                   phrase_seconds(figure_at(row, part_type(part)->seconds_key)).text);
         so_far_s += part_of(row, part);
-        while (length < table->bar_columns
-               && length + 0.5 < table->bar_columns * so_far_s / table->longest_s)
-            bar[length++] = part_type(part)->mark;
+        while (length < columns && length + 0.5 < columns * so_far_s / bars->longest_s)
+            bar.text[length++] = part_type(part)->mark;
     }
-    page_line(page, "%s   %s", line.text, bar);
+    return bar;
+}
+
+/* The legend stands over the bars if there is room, and else in a line of its own below them. */
+static void print_bars(struct page *page, const json_t *run, const struct ranked *chosen,
+                       size_t count)
+{
+    struct rank_bars bars = {.shown = {true, flag_at(run, "uses_mpi")},
+                             .node_columns = NODE_MIN_COLUMNS};
+    const struct table table = {page, .columns = bars.columns};
+    struct column *bar_column;
+    struct phrase legend;
+    int room;
+
+    for (size_t i = 0; i < count; i++)
+        measure_row(&bars, chosen[i].row);
+    bar_column = list_columns(run, &bars);
+    legend = make_legend(&bars);
+    room = table_room(&table);
+    if (text_columns(legend.text) <= room)
+        bar_column->heading = legend.text;
+    table_heading(&table);
+    for (size_t i = 0; i < count; i++) {
+        struct phrase bar =
+            make_bar(&bars, chosen[i].row, room < BAR_MAX_COLUMNS ? room : BAR_MAX_COLUMNS);
+
+        table_row(&table, chosen[i].row, GIVEN_CELLS(bar.text));
+    }
+    if (!*bar_column->heading)
+        page_line(page, "%*s", PAGE_COLUMNS, legend.text);
 }
 
 static int order_slowest_first(const void *left, const void *right)
@@ -138,24 +164,15 @@ static size_t choose_rows(const json_t *rows, struct ranked *chosen, size_t most
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *rows = value_at(run, "rank_rows");
-    struct rank_bars table = {.shown = {true, flag_at(run, "uses_mpi")},
-                              .node_columns = NODE_MIN_COLUMNS};
     struct ranked *chosen =
         json_array_size(rows) > 1 ? calloc(json_array_size(rows), sizeof *chosen) : NULL;
-    struct phrase legend;
     size_t count;
 
     if (!chosen)
         return;
     count = choose_rows(rows, chosen, allowance->ranks);
-    for (size_t i = 0; i < count; i++)
-        measure_row(&table, chosen[i].row);
     page_gap(page);
-    legend = print_heading(page, run, &table);
-    for (size_t i = 0; i < count; i++)
-        print_row(page, &table, chosen[i].row);
-    if (*legend.text)
-        page_line(page, "%*s", PAGE_COLUMNS, legend.text);
+    print_bars(page, run, chosen, count);
     if ((long long)count < count_at(run, "ranks_reported"))
         page_line(page, "         (%zu of %s%s)", count,
                   phrase_count(count_at(run, "ranks_reported"), rank_noun(run)).text,
@@ -163,27 +180,39 @@ void print_ranks(struct page *page, const json_t *run, const struct allowance *a
     free(chosen);
 }
 
+static struct phrase read_cell(const json_t *row)
+{
+    return phrase_memory(figure_at(row, "read_bytes") / 1024);
+}
+
+static struct phrase written_cell(const json_t *row)
+{
+    return phrase_memory(figure_at(row, "written_bytes") / 1024);
+}
+
+static struct phrase cpus_cell(const json_t *row)
+{
+    return phrase("%s", *text_at(row, "cpus") ? text_at(row, "cpus") : "n/a");
+}
+
+static const struct column usage_columns[] = {
+    {"Rank", "rank", CELL_COUNT, .width = 7},
+    {"Node", "node", CELL_TEXT, .width = 10, .indent = 1},
+    {"Memory", "peak_rss_kib", CELL_KIB, .width = 9},
+    {"Read", .kind = CELL_FIGURE, .width = 9, .format = read_cell},
+    {"Written", .kind = CELL_FIGURE, .width = 9, .format = written_cell},
+    {"IPC", "counters.ipc", CELL_RATIO, .width = 5},
+    {"GFLOP/s", "counters.gflops", CELL_RATIO, .width = 7},
+    {"CPUs", .kind = CELL_TEXT, .indent = 1, .format = cpus_cell},
+    {0},
+};
+
 static void print_rank_table(struct page *page, const json_t *run,
                              const struct report_options *options)
 {
-    const json_t *row;
-    size_t i;
-
     (void)options;
-    page_line(page, "%7s  %-10s %9s %9s %9s %5s %7s  CPUs", "Rank", "Node", "Memory", "Read",
-              "Written", "IPC", "GFLOP/s");
-    json_array_foreach(value_at(run, "rank_rows"), i, row) {
-        const json_t *counters = value_at(row, "counters");
-
-        page_line(page, "%7lld  %s %9s %9s %9s %5s %7s  %s", count_at(row, "rank"),
-                  phrase_cell(text_at(row, "node"), 10).text,
-                  phrase_memory(figure_at(row, "peak_rss_kib")).text,
-                  phrase_memory(figure_at(row, "read_bytes") / 1024).text,
-                  phrase_memory(figure_at(row, "written_bytes") / 1024).text,
-                  phrase_figure(figure_at(counters, "ipc"), 2, "").text,
-                  phrase_figure(figure_at(counters, "gflops"), 2, "").text,
-                  *text_at(row, "cpus") ? text_at(row, "cpus") : "n/a");
-    }
+    table_print(&(struct table){page, .columns = usage_columns}, value_at(run, "rank_rows"),
+                SIZE_MAX);
     if (count_at(run, "rank_rows_omitted") > 0)
         page_line(page, "         (and %lld more)", count_at(run, "rank_rows_omitted"));
 }

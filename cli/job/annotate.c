@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/report/page.h"
 #include "analysis/report/reading.h"
+#include "analysis/report/table.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "cli/job/show.h"
@@ -14,7 +14,6 @@
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/order.h"
-#include "common/base/text.h"
 
 #define CONTEXT_LINES 2
 #define HOT_MIN_PCT 0.5
@@ -121,7 +120,16 @@ static struct phrase share_cell(double pct)
     return pct > 0 ? phrase("%.1f%%", pct) : phrase("%s", "");
 }
 
-static void print_row(const struct mark *mark, long long number, const char *text)
+static const struct column columns[] = {
+    {"Self", .kind = CELL_FIGURE, .width = 7},
+    {"Inlined", .kind = CELL_FIGURE, .width = 7},
+    {"Line", .kind = CELL_FIGURE, .width = 6},
+    {"", .kind = CELL_LABEL, .indent = 1},
+    {0},
+};
+
+static void print_row(const struct table *table, const struct mark *mark, long long number,
+                      const char *text)
 {
     struct phrase plain = {""};
     size_t length = 0;
@@ -131,9 +139,10 @@ static void print_row(const struct mark *mark, long long number, const char *tex
             plain.text[length++] = (char)(*text == '\t' ? ' ' : *text);
         while (*text == '\t' && length % 4 != 0);
     }
-    text_make_printable(plain.text, length);
-    printf("%7s %7s %6lld%s%s\n", share_cell(mark ? mark->self_pct : 0).text,
-           share_cell(mark ? mark->inlined_pct : 0).text, number, length ? "  " : "", plain.text);
+    table_row(table, NULL,
+              GIVEN_CELLS(share_cell(mark ? mark->self_pct : 0).text,
+                          share_cell(mark ? mark->inlined_pct : 0).text,
+                          phrase("%lld", number).text, plain.text));
 }
 
 static bool is_near_hot(const struct mark *marks, size_t count, long long number)
@@ -146,7 +155,8 @@ static bool is_near_hot(const struct mark *marks, size_t count, long long number
     return false;
 }
 
-static void print_excerpts(const struct mark *marks, size_t count, char *source)
+static void print_excerpts(const struct table *table, const struct mark *marks, size_t count,
+                           char *source)
 {
     long long last_shown = 0;
     size_t next = 0;
@@ -158,14 +168,17 @@ static void print_excerpts(const struct mark *marks, size_t count, char *source)
         if (!is_near_hot(marks, count, number))
             continue;
         if (last_shown && last_shown < number - 1)
-            printf("%22s\n", "...");
-        print_row(next < count && marks[next].line == number ? &marks[next] : NULL, number, text);
+            table_row(table, NULL, GIVEN_CELLS("", "", "...", ""));
+        print_row(table, next < count && marks[next].line == number ? &marks[next] : NULL, number,
+                  text);
         last_shown = number;
     }
 }
 
 static void print_file(const struct mark *marks, size_t count, const char *folder, double run_start)
 {
+    struct page page = {.out = stdout};
+    const struct table table = {&page, columns, .is_wide = true};
     struct buffer source = {0};
     double changed_at = 0;
     bool found = find_source(marks->file, folder, &source, &changed_at);
@@ -175,11 +188,11 @@ static void print_file(const struct mark *marks, size_t count, const char *folde
         puts("  (cannot be read; --source DIR says where it is)");
     else if (changed_at > run_start)
         puts("  (written after the run began, so the lines may have moved)");
-    puts("   Self Inlined   Line");
+    table_heading(&table);
     for (size_t i = 0; !found && i < count; i++)
-        print_row(&marks[i], marks[i].line, "");
+        print_row(&table, &marks[i], marks[i].line, "");
     if (found)
-        print_excerpts(marks, count, source.data);
+        print_excerpts(&table, marks, count, source.data);
     buffer_release(&source);
 }
 

@@ -168,7 +168,7 @@ static void print_table(const struct question_command *command, const json_t *an
     struct page page = {.out = stdout};
 
     if (json_array_size(rows) > 0) {
-        table_print(rows, command->columns);
+        table_print_list(rows, command->columns);
     } else if (answer_count(answer, "jobs") == 0) {
         puts("No profiled jobs match. A job counts a few seconds after its report.");
         return;
@@ -178,7 +178,7 @@ static void print_table(const struct question_command *command, const json_t *an
     putchar('\n');
     page_line(&page, "From %s and %s core-hours, %s to %s.",
               phrase_count(answer_count(answer, "jobs"), "job").text,
-              table_amount(answer_figure(answer, "core_hours")).text, answer_text(answer, "since"),
+              cell_amount(answer_figure(answer, "core_hours")).text, answer_text(answer, "since"),
               answer_text(answer, "until"));
     if (answer_flag(answer, "more"))
         puts("There are more rows: raise --limit, or narrow the filters.");

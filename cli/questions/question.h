@@ -3,7 +3,7 @@
 #ifndef SITEPROF_CLI_QUESTIONS_QUESTION_H
 #define SITEPROF_CLI_QUESTIONS_QUESTION_H
 
-#include "cli/table.h"
+#include "analysis/report/table.h"
 #include "common/command/parse.h"
 
 #define QUESTION_MAX_OPTIONS 6

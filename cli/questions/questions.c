@@ -15,6 +15,13 @@ static struct phrase user_of(const json_t *row)
     return phrase("%lld", answer_count(row, "uid"));
 }
 
+static struct phrase example_of(const json_t *row)
+{
+    const json_t *first = json_array_get(answer_value(row, "examples"), 0);
+
+    return first ? phrase("%lld", answer_count(first, "id")) : phrase("-");
+}
+
 static struct phrase build_of(const json_t *row)
 {
     return phrase("%.*s", BUILD_ID_SHOWN,
@@ -28,7 +35,7 @@ static struct phrase build_of(const json_t *row)
 #define JOBS {"Jobs", "jobs", .kind = CELL_COUNT}
 #define USERS {"Users", "users", .kind = CELL_COUNT}
 #define PROGRAMS {"Programs", "programs", .kind = CELL_COUNT}
-#define EXAMPLE {"Example", "examples", .kind = CELL_EXAMPLES}
+#define EXAMPLE {"Example", "examples", CELL_LABEL, .format = example_of}
 #define USER {"User", "uid", .optional = true, .format = user_of}
 #define PROGRAM {"Program", "program", .optional = true}
 #define BUILD {"Build", "build_id", CELL_LABEL, .optional = true, .format = build_of}
@@ -140,7 +147,7 @@ static const struct question_command questions[] = {
                     {"Function", "function", .kind = CELL_FUNCTION},
                     {"Rank", "slowest_rank", CELL_COUNT, .optional = true},
                     {"Node", "slowest_node", .optional = true},
-                    {"Job", "examples", .kind = CELL_EXAMPLES}},
+                    {"Job", "examples", CELL_LABEL, .format = example_of}},
     },
     {
         .name = "mpi",

@@ -1,5 +1,6 @@
 /* A plan as text: the answer, the comparison, and how to use the files. */
 #include "analysis/report/page.h"
+#include "analysis/report/table.h"
 #include "cli/rank_order/output.h"
 #include "common/site/answer.h"
 
@@ -63,21 +64,33 @@ static struct phrase describe_saving(const json_t *plan)
     return text;
 }
 
+static struct phrase load_cell(const json_t *order)
+{
+    return phrase_figure(answer_figure(order, "busiest_node_load_pct"), 0, "%");
+}
+
+static const struct column columns[] = {
+    {"Order", .kind = CELL_LABEL, .width = 8, .indent = 2},
+    {"Between nodes", "between_nodes_bytes", CELL_BYTES, .width = 14},
+    {"Share", .kind = CELL_FIGURE, .width = 7},
+    {"Max for a node", "busiest_node_bytes", CELL_BYTES, .width = 16},
+    {"Busiest node's load", .kind = CELL_FIGURE, .width = 21, .format = load_cell},
+    {0},
+};
+
 static void print_orders(struct page *page, const json_t *plan)
 {
     static const char *const names[] = {"present", "block", "cyclic", "proposed"};
+    const struct table table = {page, columns, .is_answer = true};
 
-    page_line(page, "  Order     Between nodes   Share   Max for a node   Busiest node's load");
+    table_heading(&table);
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
         const json_t *order = order_of(plan, names[i]);
         double share = answer_figure(order, "between_nodes_bytes") / answer_figure(plan, "bytes");
 
         if (json_is_object(order))
-            page_line(page, "  %-8s %14s %7s %16s %21s", names[i],
-                      bytes_at(order, "between_nodes_bytes").text,
-                      phrase_figure(100 * share, 1, "%").text,
-                      bytes_at(order, "busiest_node_bytes").text,
-                      phrase_figure(answer_figure(order, "busiest_node_load_pct"), 0, "%").text);
+            table_row(&table, order,
+                      GIVEN_CELLS(names[i], phrase_figure(100 * share, 1, "%").text));
     }
 }
 

@@ -4,42 +4,49 @@
 
 #define FUNCTIONS_WITH_CALLERS 10
 
+static const struct column function_columns[] = {
+    {"Self", "self_s.mean", CELL_SECONDS, .width = 8},
+    {"Total", "total_s.mean", CELL_SECONDS, .width = 8},
+    {"Function, its callers and its callees (mean seconds)", "name", CELL_FUNCTION, .indent = 1},
+    {0},
+};
+
 /* Lists the calls that have the function at the end called `own`. */
 static void print_neighbours(struct page *page, const json_t *run, const char *name,
                              const char *own, const char *other)
 {
+    const struct column columns[] = {
+        {"", "mean_s", CELL_SECONDS, .width = 8, .indent = 9},
+        {"", .kind = CELL_LABEL, .width = 5, .indent = 3},
+        {"", other, .kind = CELL_FUNCTION},
+        {0},
+    };
+    const struct table table = {page, .columns = columns};
     const json_t *call;
     size_t i;
 
     json_array_foreach(value_at(run, "calls"), i, call) {
         if (text_at_is(call, own, name))
-            print_named_row(page,
-                            phrase("%8s %8s    %s ", "", seconds_at(call, "mean_s").text,
-                                   strcmp(own, "callee") == 0 ? "from " : "calls")
-                                .text,
-                            text_at(call, other));
+            table_row(&table, call, GIVEN_CELLS(strcmp(own, "callee") == 0 ? "from" : "calls"));
     }
 }
 
 static void print_callers(struct page *page, const json_t *run,
                           const struct report_options *options)
 {
+    const struct table table = {page, .columns = function_columns};
     const json_t *row;
     size_t shown = 0;
     size_t i;
 
-    page_line(page, "    Self    Total  Function, its callers and its callees (mean seconds)");
+    table_heading(&table);
     json_array_foreach(value_at(run, "functions"), i, row) {
         const char *name = text_at(row, "name");
 
         if (options->function ? !strstr(name, options->function) : i >= FUNCTIONS_WITH_CALLERS)
             continue;
         shown++;
-        print_named_row(page,
-                        phrase("%8s %8s  ", phrase_seconds(mean_at(row, "self_s")).text,
-                               phrase_seconds(mean_at(row, "total_s")).text)
-                            .text,
-                        name);
+        table_row(&table, row, NULL);
         print_neighbours(page, run, name, "callee", "caller");
         print_neighbours(page, run, name, "caller", "callee");
         if (figure_at(row, "other_threads_cpu_s") > 0)
@@ -51,24 +58,28 @@ static void print_callers(struct page *page, const json_t *run,
                   options->function ? options->function : "");
 }
 
+static const struct column mpi_columns[] = {
+    {"Time%", .kind = CELL_FIGURE, .width = 7},
+    {"Mean", "mean_s", CELL_SECONDS, .width = 8},
+    {"MPI call", "callee", CELL_TEXT, .width = 24, .indent = 1},
+    {"Caller", "caller", CELL_FUNCTION, .indent = 1},
+    {0},
+};
+
 static void print_mpi_calls(struct page *page, const json_t *run,
                             const struct report_options *options)
 {
+    const struct table table = {page, .columns = mpi_columns};
     const json_t *call;
     size_t i;
 
     (void)options;
-    page_line(page, "  Time%%     Mean  %-24s  Caller", "MPI call");
+    table_heading(&table);
     json_array_foreach(value_at(run, "calls"), i, call) {
         double share_pct = 100 * figure_at(call, "mean_s") / figure_at(run, "time_s");
 
         if (text_at_is(call, "group", "MPI"))
-            print_named_row(page,
-                            phrase("%7s %8s  %s  ", phrase_figure(share_pct, 1, "%").text,
-                                   seconds_at(call, "mean_s").text,
-                                   phrase_cell(text_at(call, "callee"), 24).text)
-                                .text,
-                            text_at(call, "caller"));
+            table_row(&table, call, GIVEN_CELLS(phrase_figure(share_pct, 1, "%").text));
     }
 }
 

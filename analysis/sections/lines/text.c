@@ -17,25 +17,29 @@ struct phrase describe_place(const json_t *row)
     return place;
 }
 
+static struct phrase line_cell(const json_t *row)
+{
+    return phrase("%s  %s", phrase_function(text_at(row, "function"), 28).text,
+                  describe_place(row).text);
+}
+
+/* The whole table wraps what the summary cuts. */
 static void print_line_rows(struct page *page, const json_t *run, size_t most, double least_pct)
 {
+    const struct column columns[] = {
+        {"CPU%", "share_pct", CELL_PERCENT, .width = 7},
+        {"Core-s", "cpu_s", CELL_SECONDS, .width = 8},
+        {"Function and line", .kind = most == SIZE_MAX ? CELL_PARAGRAPH : CELL_TEXT, .indent = 1,
+         .format = line_cell},
+        {0},
+    };
     const json_t *lines = value_at(run, "lines");
+    size_t count = 0;
 
-    for (size_t i = 0; i < most && figure_at(json_array_get(lines, i), "share_pct") >= least_pct;
-         i++) {
-        const json_t *row = json_array_get(lines, i);
-        struct phrase text = phrase("%s  %s", phrase_function(text_at(row, "function"), 28).text,
-                                    describe_place(row).text);
-        struct phrase cells =
-            phrase("%6.1f%% %8s  ", figure_at(row, "share_pct"), seconds_at(row, "cpu_s").text);
-
-        if (i == 0)
-            page_line(page, "   CPU%%   Core-s  Function and line");
-        if (most == SIZE_MAX)
-            page_paragraph(page, cells.text, text_columns(cells.text), text.text);
-        else
-            page_line(page, "%s%s", cells.text, text.text);
-    }
+    while (count < most && figure_at(json_array_get(lines, count), "share_pct") >= least_pct)
+        count++;
+    if (count > 0)
+        table_print(&(struct table){page, .columns = columns}, lines, count);
 }
 
 static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)

@@ -15,23 +15,27 @@ static void print_memory(struct page *page, const json_t *run)
                    "");
 }
 
+static struct phrase power_cell(const json_t *row)
+{
+    return phrase_figure(figure_at(row, "power_w"), 0, " W");
+}
+
+static const struct column columns[] = {
+    {"Node", "node", CELL_TEXT, .width = 20, .indent = 2},
+    {"Ranks", "ranks", CELL_COUNT, .width = 6},
+    {"CPUs", "cpus", CELL_COUNT, .width = 5},
+    {"Memory", "peak_rss_kib", CELL_KIB, .width = 10},
+    {"Counted", "limited_peak_kib", CELL_KIB, .width = 10},
+    {"Limit", "memory_limit_kib", CELL_KIB, .width = 10},
+    {"Power", .kind = CELL_FIGURE, .width = 8, .format = power_cell},
+    {0},
+};
+
 static void print_node_table(struct page *page, const json_t *run,
                              const struct report_options *options)
 {
-    const json_t *row;
-    size_t i;
-
     (void)options;
-    page_line(page, "  %-20s %6s %5s %10s %10s %10s %8s", "Node", "Ranks", "CPUs", "Memory",
-              "Counted", "Limit", "Power");
-    json_array_foreach(value_at(run, "node_rows"), i, row)
-        page_line(page, "  %s %6lld %5s %10s %10s %10s %8s",
-                  phrase_cell(text_at(row, "node"), 20).text, count_at(row, "ranks"),
-                  phrase_figure(figure_at(row, "cpus"), 0, "").text,
-                  phrase_memory(figure_at(row, "peak_rss_kib")).text,
-                  phrase_memory(figure_at(row, "limited_peak_kib")).text,
-                  phrase_memory(figure_at(row, "memory_limit_kib")).text,
-                  phrase_figure(figure_at(row, "power_w"), 0, " W").text);
+    table_print(&(struct table){page, .columns = columns}, value_at(run, "node_rows"), SIZE_MAX);
 }
 
 static const struct report_table tables[] = {

@@ -4,24 +4,29 @@
 
 #define NOTE_INDENT 2
 
-static struct phrase calls_cell(double calls)
+static struct phrase calls_cell(const json_t *row)
 {
+    double calls = ceil(mean_at(row, "calls"));
+
     return phrase(calls < 1e7 ? "%.0f" : "%.1e", calls);
 }
 
-static void print_region(struct page *page, const json_t *row, bool threaded)
+static void print_regions(struct page *page, const json_t *regions, size_t count, bool threaded)
 {
-    const json_t *total = value_at(row, "total_s");
-    struct phrase cells = phrase(
-        "%7s %6s %6s %6s %5lld %6s %7s", phrase_figure(figure_at(row, "share_pct"), 1, "%").text,
-        phrase_seconds(figure_at(total, "min")).text, phrase_seconds(figure_at(total, "mean")).text,
-        phrase_seconds(figure_at(total, "max")).text, count_at(total, "max_rank"),
-        phrase_seconds(mean_at(row, "self_s")).text, calls_cell(ceil(mean_at(row, "calls"))).text);
+    const struct column columns[] = {
+        {"Time%", "share_pct", CELL_PERCENT, .width = 7},
+        {"Min", "total_s.min", CELL_SECONDS, .width = 6},
+        {"Mean", "total_s.mean", CELL_SECONDS, .width = 6},
+        {"Max", "total_s.max", CELL_SECONDS, .width = 6},
+        {"Rank", "total_s.max_rank", CELL_COUNT, .width = 5},
+        {"Self", "self_s.mean", CELL_SECONDS, .width = 6},
+        {"Calls", .kind = CELL_FIGURE, .width = 7, .format = calls_cell},
+        {"Threads", "other_threads_s", CELL_SECONDS, .width = 7, .hidden = !threaded},
+        {"Named region", "name", CELL_TEXT, .indent = 1},
+        {0},
+    };
 
-    if (threaded)
-        phrase_add(&cells, " %7s", phrase_seconds(figure_at(row, "other_threads_s")).text);
-    page_line(page, "%s  %s", cells.text,
-              phrase_cut(text_at(row, "name"), PAGE_COLUMNS - text_columns(cells.text) - 2).text);
+    table_print(&(struct table){page, .columns = columns}, regions, count);
 }
 
 static void print_notes(struct page *page, const json_t *run, long long hidden, bool whole)
@@ -51,10 +56,7 @@ static void print_rows(struct page *page, const json_t *run, size_t most)
     for (size_t i = 0; i < count; i++)
         threaded |= figure_at(json_array_get(regions, i), "other_threads_s") > 0;
     if (count > 0)
-        page_line(page, "  Time%%    Min   Mean    Max  Rank   Self   Calls%s  Named region",
-                  threaded ? " Threads" : "");
-    for (size_t i = 0; i < count; i++)
-        print_region(page, json_array_get(regions, i), threaded);
+        print_regions(page, regions, count, threaded);
     print_notes(page, run,
                 (long long)(json_array_size(regions) - count)
                     + count_at(run, "named_regions_omitted"),

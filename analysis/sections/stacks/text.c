@@ -8,8 +8,15 @@
 #define NAME_COLUMNS 40
 #define CRASH_FRAMES_SHOWN 6
 
+static const struct column frame_columns[] = {
+    {"", .kind = CELL_FIGURE, .width = 4, .indent = PAGE_LABEL_COLUMNS},
+    {"", .kind = CELL_FUNCTION},
+    {0},
+};
+
 static void print_crash(struct page *page, const json_t *run, size_t most)
 {
+    const struct table table = {page, .columns = frame_columns};
     const json_t *crash = value_at(run, "crash");
     const json_t *frames = value_at(crash, "frames");
     size_t count = json_array_size(frames);
@@ -25,7 +32,7 @@ static void print_crash(struct page *page, const json_t *run, size_t most)
     for (size_t i = 0; i < count && i < most; i++) {
         const char *name = json_string_value(json_array_get(frames, count - 1 - i));
 
-        print_named_row(page, i == 0 ? "            in " : "          from ", name ? name : "");
+        table_row(&table, NULL, GIVEN_CELLS(i == 0 ? "in" : "from", name ? name : ""));
     }
     if (count > most)
         page_line(page, "          and %s",
@@ -77,11 +84,22 @@ static struct phrase describe_ranks(const json_t *row, int columns)
 }
 
 /* The frames that the same ranks share take one line. */
-static void print_brief_tree(struct page *page, const json_t *rows, size_t most)
+static void print_brief_tree(struct page *page, const json_t *run, size_t most)
 {
+    struct phrase title =
+        phrase("Where %s was last seen", phrase_cut(text_at(run, "program"), NAME_COLUMNS).text);
+    const struct column columns[] = {
+        {flag_at(run, "forked") ? "Workers" : "Ranks", .kind = CELL_TEXT, .width = RANKS_COLUMNS,
+         .indent = 2},
+        {title.text, .kind = CELL_TEXT, .indent = 1},
+        {0},
+    };
+    struct table table = {page, .columns = columns};
+    const json_t *rows = value_at(run, "stacks");
     int indents[DEPTH_MAX + 1] = {0};
     size_t first = 0;
 
+    table_heading(&table);
     for (size_t lines = 0, end; first < json_array_size(rows) && lines < most;
          first = end, lines++) {
         int indent = indents[depth_at(rows, first) % DEPTH_MAX];
@@ -90,12 +108,10 @@ static void print_brief_tree(struct page *page, const json_t *rows, size_t most)
             continue;
         indents[depth_at(rows, end - 1) % DEPTH_MAX + 1] =
             indent < INDENT_MAX ? indent + 2 : indent;
-        page_line(page, "  %s  %*s%s",
-                  phrase_cell(describe_ranks(json_array_get(rows, first), RANKS_COLUMNS).text,
-                              RANKS_COLUMNS)
-                      .text,
-                  indent, "",
-                  describe_chain(rows, first, end, PAGE_COLUMNS - RANKS_COLUMNS - 4 - indent).text);
+        table.nesting = indent;
+        table_row(&table, NULL,
+                  GIVEN_CELLS(describe_ranks(json_array_get(rows, first), RANKS_COLUMNS).text,
+                              describe_chain(rows, first, end, table_room(&table)).text));
     }
     if (first < json_array_size(rows))
         page_line(page, "  ... `siteprof stacks` shows the rest.");
@@ -149,10 +165,7 @@ static void print_trouble(struct page *page, const json_t *report,
         print_crash(page, run, allowance->stack_lines == SIZE_MAX ? SIZE_MAX : CRASH_FRAMES_SHOWN);
     if (crashed && count_at(run, "ranks_reported") == 1)
         return;
-    page_line(page, "  %-*s  Where %s was last seen", RANKS_COLUMNS,
-              flag_at(run, "forked") ? "Workers" : "Ranks",
-              phrase_cut(text_at(run, "program"), NAME_COLUMNS).text);
-    print_brief_tree(page, value_at(run, "stacks"), allowance->stack_lines);
+    print_brief_tree(page, run, allowance->stack_lines);
 }
 
 static void print_whole_tree(struct page *page, const json_t *run)

@@ -6,24 +6,26 @@
 
 static void print_openmp_regions(struct page *page, const json_t *run, size_t most)
 {
+    struct phrase title =
+        phrase("OpenMP regions (%s core-s spent spinning)", seconds_at(run, "spin_core_s").text);
+    const struct column columns[] = {
+        {"Mean", "mean_s", CELL_SECONDS, .width = 7},
+        {"Max", "max_s", CELL_SECONDS, .width = 6},
+        {"Imb.", "imbalance_s", CELL_SECONDS, .width = 6},
+        {"Imb.%", .kind = CELL_FIGURE, .width = 6, .format = imbalance_pct_cell},
+        {title.text, "function", CELL_FUNCTION, .indent = 1},
+        {0},
+    };
     const json_t *regions = value_at(run, "regions");
     double least_s = most == SIZE_MAX ? 0 : REGION_MIN_SHARE * figure_at(run, "time_s");
+    size_t count = 0;
 
-    for (size_t i = 0; i < most && figure_at(json_array_get(regions, i), "max_s") >= least_s; i++) {
-        const json_t *row = json_array_get(regions, i);
-
-        if (i == 0) {
-            page_gap(page);
-            page_line(page,
-                      "   Mean    Max   Imb.  Imb.%%  OpenMP regions (%s core-s spent spinning)",
-                      seconds_at(run, "spin_core_s").text);
-        }
-        print_named_row(page,
-                        phrase("%7s %6s %s  ", seconds_at(row, "mean_s").text,
-                               seconds_at(row, "max_s").text, imbalance_cells(row, "").text)
-                            .text,
-                        text_at(row, "function"));
-    }
+    while (count < most && figure_at(json_array_get(regions, count), "max_s") >= least_s)
+        count++;
+    if (count == 0)
+        return;
+    page_gap(page);
+    table_print(&(struct table){page, .columns = columns}, regions, count);
 }
 
 static void print_summary(struct page *page, const json_t *run, const struct allowance *allowance)
@@ -31,26 +33,24 @@ static void print_summary(struct page *page, const json_t *run, const struct all
     print_openmp_regions(page, run, allowance->lines);
 }
 
+static const struct column thread_columns[] = {
+    {"Thread", "thread", CELL_COUNT, .width = 7},
+    {"Min", "work_s.min", CELL_SECONDS, .width = 6},
+    {"Work", "work_s.mean", CELL_SECONDS, .width = 6},
+    {"Max", "work_s.max", CELL_SECONDS, .width = 6},
+    {"Spin", "spin_s", CELL_SECONDS, .width = 6},
+    {"Blocked", "blocked_s", CELL_SECONDS, .width = 7},
+    {"Core wait", "core_wait_s", CELL_SECONDS, .width = 9},
+    {"Busiest in", "function", CELL_FUNCTION, .indent = 1, .blank = true},
+    {0},
+};
+
 static void print_threads(struct page *page, const json_t *run,
                           const struct report_options *options)
 {
-    const json_t *row;
-    size_t i;
-
     (void)options;
-    page_line(page, " Thread    Min   Work    Max   Spin Blocked Core wait  Busiest in");
-    json_array_foreach(value_at(run, "thread_rows"), i, row) {
-        const json_t *work = value_at(row, "work_s");
-
-        print_named_row(page,
-                        phrase("%7lld %6s %6s %6s %6s %7s %9s  ", count_at(row, "thread"),
-                               seconds_at(work, "min").text, seconds_at(work, "mean").text,
-                               seconds_at(work, "max").text, seconds_at(row, "spin_s").text,
-                               seconds_at(row, "blocked_s").text,
-                               seconds_at(row, "core_wait_s").text)
-                            .text,
-                        text_at(row, "function"));
-    }
+    table_print(&(struct table){page, .columns = thread_columns}, value_at(run, "thread_rows"),
+                SIZE_MAX);
     print_openmp_regions(page, run, SIZE_MAX);
 }
 

@@ -18,31 +18,46 @@ static struct phrase slice_bar(const json_t *slice)
     return bar;
 }
 
+static struct phrase compute_cell(const json_t *slice)
+{
+    const json_t *compute = value_at(slice, "compute_pct");
+
+    if (!json_is_object(compute))
+        return phrase("n/a");
+    return phrase("%.0f-%.0f", figure_at(compute, "min"), figure_at(compute, "max"));
+}
+
+static struct phrase io_cell(const json_t *slice)
+{
+    double mean_kib = mean_at(slice, "read_kib") + mean_at(slice, "written_kib");
+
+    return phrase_memory(mean_kib * figure_at(slice, "ranks"));
+}
+
+static const struct column columns[] = {
+    {"From", .kind = CELL_FIGURE, .width = 8},
+    {"Mean rank", .kind = CELL_LABEL, .width = BAR_COLUMNS, .indent = 1, .format = slice_bar},
+    {"Compute%", .kind = CELL_FIGURE, .width = 8, .indent = 1, .format = compute_cell},
+    {"Memory", "rss_kib.max", CELL_KIB, .width = 9},
+    {"I/O", .kind = CELL_FIGURE, .width = 9, .format = io_cell},
+    {"Mostly in", "function", CELL_FUNCTION, .indent = 1, .blank = true},
+    {0},
+};
+
 static void print_timeline(struct page *page, const json_t *run,
                            const struct report_options *options)
 {
+    const struct table table = {page, .columns = columns};
     const json_t *timeline = value_at(run, "timeline");
     const json_t *slice;
     size_t i;
 
     (void)options;
-    page_line(page, "    From  %-*s  Compute%%    Memory       I/O  Mostly in", BAR_COLUMNS,
-              "Mean rank");
+    table_heading(&table);
     json_array_foreach(value_at(timeline, "slices"), i, slice) {
-        const json_t *compute = value_at(slice, "compute_pct");
-        struct phrase range =
-            phrase("%.0f-%.0f", figure_at(compute, "min"), figure_at(compute, "max"));
-        double io_kib = mean_at(slice, "read_kib") + mean_at(slice, "written_kib");
+        double from_s = (double)i * figure_at(timeline, "slice_s");
 
-        print_named_row(page,
-                        phrase("%8s  %-*s  %8s %9s %9s  ",
-                               phrase_seconds((double)i * figure_at(timeline, "slice_s")).text,
-                               BAR_COLUMNS, slice_bar(slice).text,
-                               json_is_object(compute) ? range.text : "n/a",
-                               phrase_memory(figure_at(value_at(slice, "rss_kib"), "max")).text,
-                               phrase_memory(io_kib * figure_at(slice, "ranks")).text)
-                            .text,
-                        text_at(slice, "function"));
+        table_row(&table, slice, GIVEN_CELLS(phrase_seconds(from_s).text));
     }
     page_line(page, "          # compute  . MPI  o I/O  - blocked; Memory is the largest rank's");
 }

@@ -1,10 +1,8 @@
 /* What mode full counted, as text: MPI calls, message sizes, the matrix's totals and files. */
-#include "common/base/text.h"
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/traffic/traffic.h"
 
 #define CALL_COLUMNS 24
-#define PATH_COLUMNS 24
 #define BAR_COLUMNS 30
 #define CELLS_SHOWN 10
 
@@ -31,26 +29,34 @@ static const json_t *matrix_of(const json_t *run)
     return value_at(value_at(run, "mpi_traffic"), "matrix");
 }
 
+static struct phrase calls_cell(const json_t *call)
+{
+    return count_cell(ceil(mean_at(call, "calls")));
+}
+
+static struct phrase per_call_cell(const json_t *call)
+{
+    return bytes_cell(figure_at(call, "total_bytes") / figure_at(call, "total_calls"));
+}
+
+static const struct column call_columns[] = {
+    {"MPI call, mean rank", "name", CELL_TEXT, .width = CALL_COLUMNS, .indent = 2},
+    {"Calls", .kind = CELL_FIGURE, .width = 10, .format = calls_cell},
+    {"Bytes", "bytes.mean", CELL_BYTES, .width = 10, .blank = true},
+    {"Per call", .kind = CELL_FIGURE, .width = 10, .format = per_call_cell},
+    {"Elapsed", "time_s.mean", CELL_SECONDS, .width = 8},
+    {"Waiting", "wait_s.mean", CELL_SECONDS, .width = 8, .blank = true},
+    {0},
+};
+
 static void print_calls(struct page *page, const json_t *run, size_t most)
 {
     const json_t *calls = calls_of(run);
     bool estimated = false;
 
-    page_line(page, "  %-*s %10s %10s %10s %8s %8s", CALL_COLUMNS, "MPI call, mean rank", "Calls",
-              "Bytes", "Per call", "Elapsed", "Waiting");
-    for (size_t i = 0; i < json_array_size(calls) && i < most; i++) {
-        const json_t *call = json_array_get(calls, i);
-        double wait_s = mean_at(call, "wait_s");
-
-        estimated |= !isnan(wait_s);
-        page_line(page, "  %s %10s %10s %10s %8s %8s",
-                  phrase_cell(text_at(call, "name"), CALL_COLUMNS).text,
-                  count_cell(ceil(mean_at(call, "calls"))).text,
-                  bytes_cell(mean_at(call, "bytes")).text,
-                  bytes_cell(figure_at(call, "total_bytes") / figure_at(call, "total_calls")).text,
-                  phrase_seconds(mean_at(call, "time_s")).text,
-                  isnan(wait_s) ? "" : phrase_seconds(wait_s).text);
-    }
+    table_print(&(struct table){page, .columns = call_columns}, calls, most);
+    for (size_t i = 0; i < json_array_size(calls) && i < most; i++)
+        estimated |= !isnan(mean_at(json_array_get(calls, i), "wait_s"));
     if (estimated)
         page_line(page,
                   "  Waiting for late ranks is an estimate: time in excess of the fastest calls.");
@@ -74,7 +80,20 @@ static void print_matrix_totals(struct page *page, const json_t *run)
     page_paragraph(page, "Sent", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
 }
 
-static void print_sizes(struct page *page, const json_t *call)
+static struct phrase messages_cell(const json_t *row)
+{
+    return count_cell(figure_at(row, "messages"));
+}
+
+static const struct column size_columns[] = {
+    {"Message sizes, all ranks", .kind = CELL_TEXT, .width = CALL_COLUMNS, .indent = 2},
+    {"At least", "min_bytes", CELL_BYTES, .width = 10, .blank = true},
+    {"Messages", .kind = CELL_FIGURE, .width = 10, .format = messages_cell},
+    {"", .kind = CELL_LABEL, .indent = 1},
+    {0},
+};
+
+static void print_sizes(const struct table *table, const json_t *call)
 {
     const json_t *sizes = value_at(call, "sizes");
     const json_t *size;
@@ -88,9 +107,7 @@ static void print_sizes(struct page *page, const json_t *call)
         char bar[BAR_COLUMNS + 1] = "";
 
         memset(bar, '#', (size_t)ceil(messages / most * BAR_COLUMNS));
-        page_line(page, "  %s %10s %10s  %s",
-                  phrase_cell(i == 0 ? text_at(call, "name") : "", CALL_COLUMNS).text,
-                  bytes_cell(figure_at(size, "min_bytes")).text, count_cell(messages).text, bar);
+        table_row(table, size, GIVEN_CELLS(i == 0 ? text_at(call, "name") : "", bar));
     }
 }
 
@@ -121,23 +138,31 @@ static size_t find_next_cell(const json_t *cells, size_t last)
     return found;
 }
 
+static const struct column pair_columns[] = {
+    {"From rank", .kind = CELL_FIGURE, .width = 15, .indent = 2},
+    {"To rank", .kind = CELL_FIGURE, .width = 15},
+    {"Bytes", "bytes", CELL_BYTES, .width = 10, .blank = true},
+    {"Messages", .kind = CELL_FIGURE, .width = 10, .format = messages_cell},
+    {0},
+};
+
 static void print_heaviest_cells(struct page *page, const json_t *matrix)
 {
+    const struct table table = {page, .columns = pair_columns};
     const json_t *cells = value_at(matrix, "cells");
     size_t at = SIZE_MAX;
 
     if (json_array_size(cells) == 0)
         return;
     page_gap(page);
-    page_line(page, "  %15s %15s %10s %10s", "From rank", "To rank", "Bytes", "Messages");
+    table_heading(&table);
     for (size_t shown = 0; shown < CELLS_SHOWN && (at = find_next_cell(cells, at)) != SIZE_MAX;
          shown++) {
         const json_t *cell = json_array_get(cells, at);
 
-        page_line(page, "  %15s %15s %10s %10s", describe_bin(matrix, count_at(cell, "from")).text,
-                  describe_bin(matrix, count_at(cell, "to")).text,
-                  bytes_cell(figure_at(cell, "bytes")).text,
-                  count_cell(figure_at(cell, "messages")).text);
+        table_row(&table, cell,
+                  GIVEN_CELLS(describe_bin(matrix, count_at(cell, "from")).text,
+                              describe_bin(matrix, count_at(cell, "to")).text));
     }
     if (json_array_size(cells) > CELLS_SHOWN)
         page_line(page, "  (and %zu more)", json_array_size(cells) - CELLS_SHOWN);
@@ -181,61 +206,64 @@ static void print_traffic_notes(struct page *page, const json_t *run)
 static void print_message_table(struct page *page, const json_t *run,
                                 const struct report_options *options)
 {
+    const struct table sizes = {page, .columns = size_columns};
     const json_t *call;
     size_t i;
 
     if (json_array_size(calls_of(run)) > 0) {
         print_calls(page, run, SIZE_MAX);
         page_gap(page);
-        page_line(page, "  %-*s %10s %10s", CALL_COLUMNS, "Message sizes, all ranks", "At least",
-                  "Messages");
+        table_heading(&sizes);
     }
     json_array_foreach(calls_of(run), i, call)
-        print_sizes(page, call);
+        print_sizes(&sizes, call);
     print_heaviest_cells(page, matrix_of(run));
     if (!options->all)
         print_traffic_notes(page, run);
 }
 
-/* The end of a path says most. */
-static struct phrase path_cell(const char *path)
+static struct phrase file_ranks_cell(const json_t *file)
 {
-    const char *tail = path;
-
-    while (text_columns(tail) > PATH_COLUMNS - 3 && *tail && strchr(tail + 1, '/'))
-        tail = strchr(tail + 1, '/');
-    if (text_columns(path) <= PATH_COLUMNS)
-        return phrase_cut(path, PATH_COLUMNS);
-    if (text_columns(tail) > PATH_COLUMNS - 3)
-        return phrase_cut(text_file_name(path), PATH_COLUMNS);
-    return phrase("...%s", tail);
+    return count_at(file, "ranks") > 0 ? phrase("%lld", count_at(file, "ranks")) : phrase("%s", "");
 }
 
-static void print_file(struct page *page, const json_t *file, const char *name)
+static struct phrase file_calls_cell(const json_t *file)
+{
+    return count_cell(figure_at(file, "reads") + figure_at(file, "writes"));
+}
+
+static struct phrase file_rate_cell(const json_t *file)
 {
     double bytes = figure_at(file, "read_bytes") + figure_at(file, "written_bytes");
     double moving_s = figure_at(file, "read_s") + figure_at(file, "write_s");
 
-    page_line(page, "%6s %9s %9s %9s %7s %9s  %s",
-              count_at(file, "ranks") > 0 ? phrase("%lld", count_at(file, "ranks")).text : "",
-              bytes_cell(figure_at(file, "read_bytes")).text,
-              bytes_cell(figure_at(file, "written_bytes")).text,
-              count_cell(figure_at(file, "reads") + figure_at(file, "writes")).text,
-              phrase_seconds(figure_at(file, "time_s")).text,
-              bytes_cell(moving_s > 0 ? bytes / moving_s : NAN).text, name);
+    return bytes_cell(moving_s > 0 ? bytes / moving_s : NAN);
 }
+
+static const struct column file_columns[] = {
+    {"Ranks", .kind = CELL_FIGURE, .width = 6, .format = file_ranks_cell},
+    {"Read", "read_bytes", CELL_BYTES, .width = 9, .blank = true},
+    {"Written", "written_bytes", CELL_BYTES, .width = 9, .blank = true},
+    {"Calls", .kind = CELL_FIGURE, .width = 9, .format = file_calls_cell},
+    {"Elapsed", "time_s", CELL_SECONDS, .width = 7},
+    {"Bytes/s", .kind = CELL_FIGURE, .width = 9, .format = file_rate_cell},
+    {"File, all ranks", .kind = CELL_PATH, .width = 24, .indent = 1},
+    {0},
+};
 
 static void print_files(struct page *page, const json_t *io, size_t most)
 {
+    const struct table table = {page, .columns = file_columns};
     const json_t *files = value_at(io, "files");
 
-    page_line(page, "%6s %9s %9s %9s %7s %9s  File, all ranks", "Ranks", "Read", "Written", "Calls",
-              "Elapsed", "Bytes/s");
-    for (size_t i = 0; i < json_array_size(files) && i < most; i++)
-        print_file(page, json_array_get(files, i),
-                   path_cell(text_at(json_array_get(files, i), "path")).text);
+    table_heading(&table);
+    for (size_t i = 0; i < json_array_size(files) && i < most; i++) {
+        const json_t *file = json_array_get(files, i);
+
+        table_row(&table, file, GIVEN_CELLS(text_at(file, "path")));
+    }
     if (json_array_size(files) > most || json_is_object(value_at(io, "other")))
-        print_file(page, value_at(io, "total"), "(all files)");
+        table_row(&table, value_at(io, "total"), GIVEN_CELLS("(all files)"));
 }
 
 static void print_file_table(struct page *page, const json_t *run,
