@@ -30,8 +30,8 @@
 #define LIMIT_REGIONS 256 /* named by one process */
 #define LIMIT_REGION_NAME_BYTES 64
 
-#define LIMIT_MPI_CALLS 256 /* kinds of call, in one process, as are peers and files */
-#define LIMIT_LAPS 4096     /* of one call */
+#define LIMIT_MPI_CALLS 256  /* kinds of call, in one process, as are peers and files */
+#define LIMIT_TIME_BINS 4096 /* of one call */
 #define LIMIT_PEERS 16384
 #define LIMIT_FILES 256
 #define LIMIT_SIZE_CLASSES 48

@@ -101,7 +101,7 @@ static ProfileMpiCall *add_call(uint32_t rank, const char *name)
     return call;
 }
 
-static void add_lap(ProfileMpiCall *call, uint32_t size, uint64_t calls, uint64_t each_ns,
+static void add_bin(ProfileMpiCall *call, uint32_t size, uint64_t calls, uint64_t each_ns,
                     bool rough)
 {
     size_t at = call->n_bin_size++;
@@ -175,10 +175,10 @@ static void waiting_is_found_when_ranks_take_turns_to_be_late(void **state)
     for (uint32_t rank = 0; rank < 4; rank++) {
         ProfileMpiCall *call = add_call(rank, "MPI_Allreduce");
 
-        add_lap(call, 4, 25, MS, false);
-        add_lap(call, 4, 75, 11 * MS, false);
-        add_lap(call, 4, 1000, MS, true);
-        add_lap(call, 24, 10, 100 * MS, false);
+        add_bin(call, 4, 25, MS, false);
+        add_bin(call, 4, 75, 11 * MS, false);
+        add_bin(call, 4, 1000, MS, true);
+        add_bin(call, 24, 10, 100 * MS, false);
     }
     row = traffic_of(analyse(*state)->runs)->mpi->calls;
     assert_near(row->time_s.mean, 2.85, 1e-6);

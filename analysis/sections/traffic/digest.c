@@ -10,7 +10,7 @@ static bool call_is_sound(const ProfileMpiCall *call)
 {
     size_t bins = call->n_bin_size;
 
-    if (call->n_sizes > LIMIT_SIZE_CLASSES || bins > LIMIT_LAPS || call->n_bin_ranks != bins
+    if (call->n_sizes > LIMIT_SIZE_CLASSES || bins > LIMIT_TIME_BINS || call->n_bin_ranks != bins
         || call->n_bin_calls != bins || call->n_bin_time_ns != bins || call->n_bin_rough != bins)
         return false;
     for (size_t i = 0; i < bins; i++) {

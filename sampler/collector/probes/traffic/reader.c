@@ -174,7 +174,7 @@ static void add_tallies(ProfileMpiCall *call, struct tally_range tallies)
 
         call->calls += tally->calls;
         call->time_ns += tally->ns;
-        if (tally_key_ranks(tally->key) > 0 && tally->calls > 0 && tallies.count <= LIMIT_LAPS)
+        if (tally_key_ranks(tally->key) > 0 && tally->calls > 0 && tallies.count <= LIMIT_TIME_BINS)
             add_duration_class(call, tally, size_class);
         if (call->bytes_known && tally->messages > 0) {
             call->bytes += tally->bytes;
