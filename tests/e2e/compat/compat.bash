@@ -81,8 +81,9 @@ as_reader() {
 }
 
 # The queues' times are pulled back, so that no test waits for them whatever the clock says.
+# A psql before 15.14 does not know \restrict.
 restore_frozen_database() {
-    zstd --decompress --stdout "$FROZEN/database.sql.zst" |
+    zstd --decompress --stdout "$FROZEN/database.sql.zst" | sed '/^\\\(un\)\?restrict /d' |
         psql --no-psqlrc --quiet --single-transaction --set=ON_ERROR_STOP=1 >/dev/null
     sql "UPDATE store.jobs SET merge_due = now() WHERE merge_due > now();
          UPDATE store.jobs SET changed_at = now() WHERE changed_at > now()"

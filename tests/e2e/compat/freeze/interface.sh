@@ -45,7 +45,8 @@ json siteprof libraries --json --library libtransform.so
 json siteprof usage --json --library libtransform.so --build-id $BUILD_ID --by job
 json siteprof advice --json --finding idle-cores
 json siteprof regressions --json --state all --series $SERIES
-json siteprof site-events --json --state acknowledged
+json siteprof regressions --json --user nobody --account ocean --program model
+json siteprof site-events --json --state all --cluster simulated --program sim-ocean
 status siteprof regressions --check
 status siteprof regressions --check --program ocean
 json siteprof jobs --json --user daemon --limit 4
@@ -107,7 +108,7 @@ requests_of_paths() {
 # The same program is built against the frozen header, and against this build's.
 requests_of_regions() {
     local pick="jq '.runs[0] | {regions: (.named_regions | map({(.name): .calls.mean}) | add),"
-    pick+=" stopped: (.stopped_s != null), region_calls_dropped, region_calls_unmatched}'"
+    pick+=" region_calls_dropped, region_calls_unmatched}'"
     local run="siteprof run -o profile -- ./program >&2 && siteprof report profile --json | $pick"
     local include
     for include in '"$FROZEN/regions"' '"$PREFIX/include"'; do
