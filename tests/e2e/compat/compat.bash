@@ -101,10 +101,11 @@ await_backlog() {
 
 # Sets TOKEN, a login of staff.
 serve_database() {
+    local link
     start_in_background frozen.log siteprofd serve
     await_backlog
-    TOKEN=$(siteprof login 2>/dev/null | grep -o '#.*' | cut -d= -f2)
-    export TOKEN
+    link=$(siteprof login)
+    export TOKEN=${link##*=}
 }
 
 serve_upgraded_database() {
