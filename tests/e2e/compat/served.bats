@@ -11,11 +11,7 @@ setup_file() {
 
 teardown_file() { sandbox_down; }
 
-setup() {
-    enter_work_dir
-    STARTED=()
-}
-
+setup() { enter_work_dir; }
 teardown() { server_teardown; }
 
 @test "it migrates, answers the same, takes the frozen spool, and merges anew to the same" {

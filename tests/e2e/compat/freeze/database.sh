@@ -1,5 +1,5 @@
 # Jobs that reach the server, and the dump of its database.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016
 
 sql() {
     psql --no-psqlrc --quiet --no-align --tuples-only --set=ON_ERROR_STOP=1 <<<"$1"
