@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "analysis/export/export.h"
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 
 struct timer {
     uint64_t exclusive_us;

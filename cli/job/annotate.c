@@ -12,6 +12,7 @@
 #include "cli/job/show.h"
 #include "cli/job/subject.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/order.h"
 

@@ -8,6 +8,7 @@
 #include "analysis/core/analysis.h"
 #include "analysis/core/decode.h"
 #include "analysis/report/report.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/progress.h"
 #include "common/site/config.h"

@@ -15,6 +15,7 @@
 #include "cli/cli.h"
 #include "cli/job/uploads.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/prefix.h"
 
 #define RUNS_WITH_TREES 5

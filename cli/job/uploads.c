@@ -6,6 +6,7 @@
 
 #include "cli/job/local.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 
 static int read_folder(const char *folder, struct buffer *uploads, struct error *err)
 {

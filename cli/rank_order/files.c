@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/rank_order/output.h"
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 
 /* A line for each rank, with its node. */
 static int describe_hosts(const struct plan *plan, const struct setting *setting,

@@ -14,6 +14,7 @@
 #include "cli/job/local.h"
 #include "cli/run/supervisor.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/progress.h"
 #include "common/format/upload.h"
 #include "common/inject/step_folder.h"

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/inject/process_info.h"
 #include "common/inject/task_log.h"
 

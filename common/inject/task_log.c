@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/inject/process_info.h"
 
 void task_log_append(const char *step_folder, struct task_note note)

@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/site/config_value.h"

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "common/base/vector.h"

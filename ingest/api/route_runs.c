@@ -11,6 +11,7 @@
 #include "analysis/export/tree.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/report.h"
+#include "common/base/files.h"
 #include "ingest/api/route_jobs.h"
 #include "ingest/api/routes.h"
 #include "ingest/merge/merge.h"

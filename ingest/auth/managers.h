@@ -3,6 +3,8 @@
 #ifndef SITEPROF_INGEST_AUTH_MANAGERS_H
 #define SITEPROF_INGEST_AUTH_MANAGERS_H
 
+#include <sys/types.h>
+
 #include "common/base/buffer.h"
 #include "ingest/clusters.h"
 

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "common/base/files.h"
 #include "common/base/hex.h"
 #include "common/base/text.h"
 

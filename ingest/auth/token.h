@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "common/base/buffer.h"
+#include "common/base/error.h"
 
 #define TOKEN_MAX_BYTES 160
 

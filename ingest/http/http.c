@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "ingest/api/routes.h"

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "common/base/buffer.h"
+#include "common/base/error.h"
 
 /* Finds `argv[0]` in PATH. Its times come as seconds since the epoch, and `slurm_conf`, unless "",
  * is its slurm.conf. It is killed at `deadline`, or when `stop_fd` becomes readable.

@@ -9,7 +9,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"
 #include "common/inject/arguments.h"

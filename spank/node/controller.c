@@ -8,6 +8,7 @@
 
 #include "common/base/child.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/format/upload.h"
 
 #define ANSWER_MS_MAX 500

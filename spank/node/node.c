@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/site/node_name.h"
 
 int node_open(struct node *node, const char *conf, const char *name, struct error *err)

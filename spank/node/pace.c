@@ -5,8 +5,8 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 
 #define BURST_STEPS 32
 #define STEP_EVERY_MS 1000

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/vector.h"
 #include "common/inject/arguments.h"
 #include "common/inject/step_folder.h"

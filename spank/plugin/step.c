@@ -18,6 +18,7 @@
 
 #include "common/base/child.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/prefix.h"
 #include "common/format/upload.h"
 #include "common/inject/injection.h"

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
 #include "tests/support/analysed.h"
 
 #define LIBC "@/lib/libc.so.6"

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "sampler/collector/probes/resources/node.h"
 #include "tests/support/analysed.h"
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "sampler/collector/core/budget.h"
 #include "sampler/collector/core/rounds.h"
 #include "sampler/collector/core/snapshot.h"

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "common/base/files.h"
 #include "sampler/collector/outside/remote.h"
 
 #define ENVIRONMENT_BYTES_MAX MIB

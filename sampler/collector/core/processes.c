@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/leader.h"

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 
 #define STATUS_BYTES 16384

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/order.h"
 #include "sampler/collector/core/containers.h"
 #include "sampler/collector/core/ending.h"

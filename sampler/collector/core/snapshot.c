@@ -7,8 +7,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/order.h"
 #include "common/format/profile.h"
 #include "sampler/collector/core/probes.h"

@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/limits.h"
 #include "common/inject/process_info.h"

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "sampler/collector/core/frames.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/outside/outside.h"

@@ -8,8 +8,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/base/vector.h"
 #include "sampler/collector/core/procfs.h"

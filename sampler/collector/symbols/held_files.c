@@ -10,7 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
+#include "common/base/files.h"
 #include "common/base/hash.h"
 #include "sampler/collector/symbols/symbols.h"
 

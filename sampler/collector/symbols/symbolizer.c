@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/base/buffer.h"
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "profile.pb-c.h"

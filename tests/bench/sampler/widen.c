@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "analysis/core/decode.h"
+#include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/format/message.h"
 #include "common/format/metrics.h"

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/files.h"
 #include "tests/support/simulated.h"
 
 int main(int argc, char **argv)

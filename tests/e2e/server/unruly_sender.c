@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/files.h"
 #include "common/site/client.h"
 #include "common/site/credential.h"
 #include "tests/support/simulated.h"

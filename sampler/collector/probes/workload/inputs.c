@@ -9,6 +9,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/content.h"
+#include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"

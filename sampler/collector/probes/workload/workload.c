@@ -13,6 +13,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/content.h"
+#include "common/base/files.h"
 #include "sampler/collector/core/probe.h"
 #include "sampler/collector/probes/workload/inputs.h"
 
