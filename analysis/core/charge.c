@@ -4,12 +4,12 @@
 
 #include "common/base/text.h"
 
-struct tree {
+struct charge_tree {
     struct charged_call *calls;
     const struct known_function *functions;
 };
 
-static const struct known_function *function_of(const struct tree *tree, uint32_t call)
+static const struct known_function *function_of(const struct charge_tree *tree, uint32_t call)
 {
     return &tree->functions[tree->calls[call].function];
 }
@@ -28,7 +28,7 @@ static bool is_runtime(enum group group)
 
 /* A library that no rule names may be the program's, or one that MPI or HDF5 uses inside. It is
  * the program's if this stack has been through it on the way to the library call. */
-static bool calls_back(const struct tree *tree, uint32_t library_call,
+static bool calls_back(const struct charge_tree *tree, uint32_t library_call,
                        const struct known_function *inner)
 {
     const struct known_function *outer = function_of(tree, library_call);
@@ -58,7 +58,7 @@ static bool takes_over(const struct known_function *outer, const struct known_fu
            && inner->library != outer->library;
 }
 
-static void charge_call(const struct tree *tree, uint32_t number, uint32_t parent,
+static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_t parent,
                         FunctionKind kind)
 {
     struct charged_call *call = &tree->calls[number];
@@ -85,7 +85,7 @@ static void charge_call(const struct tree *tree, uint32_t number, uint32_t paren
 }
 
 /* In a stripped program a region is known only by OpenMP's runtime calling it. */
-static void inherit_marks(const struct tree *tree, uint32_t number, uint32_t parent,
+static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint32_t parent,
                           const ProfileFunction *function)
 {
     struct charged_call *call = &tree->calls[number];
@@ -132,7 +132,7 @@ static uint32_t add_function(const NodeProfile *profile, size_t index, struct ca
 struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *catalog)
 {
     uint32_t *numbers = calloc(profile->n_functions + 1, sizeof *numbers);
-    struct tree tree = {.calls = calloc(profile->n_call_parent + 1, sizeof *tree.calls)};
+    struct charge_tree tree = {.calls = calloc(profile->n_call_parent + 1, sizeof *tree.calls)};
 
     if (!numbers || !tree.calls) {
         free(numbers);

@@ -8,7 +8,7 @@
 
 #define OUT_OF_MEMORY "out of memory for the stacks"
 
-struct writer {
+struct folded_writer {
     FILE *out;
     json_t *sums; /* microseconds by stack */
     struct buffer line;
@@ -16,7 +16,7 @@ struct writer {
 
 static void *begin(const struct job *job, const char *folder, FILE *out, struct error *err)
 {
-    struct writer *writer = calloc(1, sizeof *writer);
+    struct folded_writer *writer = calloc(1, sizeof *writer);
 
     (void)job;
     (void)folder;
@@ -24,7 +24,7 @@ static void *begin(const struct job *job, const char *folder, FILE *out, struct 
         error_set(err, OUT_OF_MEMORY);
         return NULL;
     }
-    *writer = (struct writer){.out = out, .sums = json_object()};
+    *writer = (struct folded_writer){.out = out, .sums = json_object()};
     return writer;
 }
 
@@ -39,7 +39,7 @@ static int add_frame(struct buffer *line, const char *name)
     return 0;
 }
 
-static int add_stack(struct writer *writer, const struct exported_thread *thread,
+static int add_stack(struct folded_writer *writer, const struct exported_thread *thread,
                      const struct exported_stack *stack)
 {
     uint32_t frames[LIMIT_STACK_DEPTH + 1];
@@ -73,7 +73,7 @@ static int add_thread(void *writer, const struct exported_thread *thread, struct
 
 static int end(void *context, struct error *err)
 {
-    struct writer *writer = context;
+    struct folded_writer *writer = context;
     const json_t *sum;
     const char *stack;
 

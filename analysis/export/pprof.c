@@ -14,7 +14,7 @@
 
 #define LABELS 3
 
-struct writer {
+struct pprof_writer {
     gzFile file;
     json_t *texts;    /* their indexes in the string table */
     json_t *mappings; /* their ids, by library */
@@ -23,7 +23,7 @@ struct writer {
     bool failed;
 };
 
-static void write_piece(struct writer *writer, const PprofProfile *piece)
+static void write_piece(struct pprof_writer *writer, const PprofProfile *piece)
 {
     writer->packed.size = 0;
     writer->failed |=
@@ -31,7 +31,7 @@ static void write_piece(struct writer *writer, const PprofProfile *piece)
         || gzwrite(writer->file, writer->packed.data, (unsigned)writer->packed.size) <= 0;
 }
 
-static int64_t text_index(struct writer *writer, const char *text)
+static int64_t text_index(struct pprof_writer *writer, const char *text)
 {
     const json_t *known = json_object_get(writer->texts, text);
     int64_t index = (int64_t)json_object_size(writer->texts);
@@ -46,7 +46,7 @@ static int64_t text_index(struct writer *writer, const char *text)
     return index;
 }
 
-static void write_header(struct writer *writer, const struct job *job)
+static void write_header(struct pprof_writer *writer, const struct job *job)
 {
     PprofValueType cpu = PPROF_VALUE_TYPE__INIT;
     PprofValueType time = PPROF_VALUE_TYPE__INIT;
@@ -63,7 +63,7 @@ static void write_header(struct writer *writer, const struct job *job)
     write_piece(writer, &piece);
 }
 
-static uint64_t mapping_id(struct writer *writer, const char *library)
+static uint64_t mapping_id(struct pprof_writer *writer, const char *library)
 {
     PprofMapping mapping = PPROF_MAPPING__INIT;
     PprofProfile piece = PPROF_PROFILE__INIT;
@@ -82,7 +82,7 @@ static uint64_t mapping_id(struct writer *writer, const char *library)
     return mapping.id;
 }
 
-static void write_function(struct writer *writer, const char *name, const char *library)
+static void write_function(struct pprof_writer *writer, const char *name, const char *library)
 {
     PprofFunction function = PPROF_FUNCTION__INIT;
     PprofLocation location = PPROF_LOCATION__INIT;
@@ -101,7 +101,7 @@ static void write_function(struct writer *writer, const char *name, const char *
 
 static void *begin(const struct job *job, const char *folder, FILE *out, struct error *err)
 {
-    struct writer *writer = calloc(1, sizeof *writer);
+    struct pprof_writer *writer = calloc(1, sizeof *writer);
 
     (void)folder;
     if (!writer || !(writer->file = gzdopen(dup(fileno(out)), "wb"))) {
@@ -117,14 +117,14 @@ static void *begin(const struct job *job, const char *folder, FILE *out, struct 
     return writer;
 }
 
-static int check(const struct writer *writer, struct error *err)
+static int check(const struct pprof_writer *writer, struct error *err)
 {
     return writer->failed ? error_set(err, "cannot write the profile (%s)", strerror(errno)) : 0;
 }
 
 static int add_node(void *context, const struct exported_thread *first, struct error *err)
 {
-    struct writer *writer = context;
+    struct pprof_writer *writer = context;
 
     while (writer->functions < first->function_count)
         write_function(writer, first->functions[writer->functions].name,
@@ -132,7 +132,7 @@ static int add_node(void *context, const struct exported_thread *first, struct e
     return check(writer, err);
 }
 
-static PprofLabel make_label(struct writer *writer, const char *key, const char *text,
+static PprofLabel make_label(struct pprof_writer *writer, const char *key, const char *text,
                              uint32_t number)
 {
     PprofLabel label = PPROF_LABEL__INIT;
@@ -144,7 +144,7 @@ static PprofLabel make_label(struct writer *writer, const char *key, const char 
     return label;
 }
 
-static void write_sample(struct writer *writer, const struct exported_thread *thread,
+static void write_sample(struct pprof_writer *writer, const struct exported_thread *thread,
                          const struct exported_stack *stack, PprofLabel **labels)
 {
     uint32_t frames[LIMIT_STACK_DEPTH + 1];
@@ -180,7 +180,7 @@ static int add_thread(void *writer, const struct exported_thread *thread, struct
 
 static int end(void *context, struct error *err)
 {
-    struct writer *writer = context;
+    struct pprof_writer *writer = context;
     int result;
 
     writer->failed |= gzclose(writer->file) != Z_OK;

@@ -25,7 +25,7 @@
 #define LARGE_BYTES (2 * MIB) /* after more uploads than this, memory goes back to the system */
 
 /* Start from stacks_of(). */
-struct stacks {
+struct loaded_stacks {
     struct job_key key;
     int64_t step_id;
     int64_t run;
@@ -35,12 +35,13 @@ struct stacks {
     struct exporter *exporter;
 };
 
-static struct stacks stacks_of(const PGresult *found, int64_t step_id, int64_t run)
+static struct loaded_stacks stacks_of(const PGresult *found, int64_t step_id, int64_t run)
 {
-    return (struct stacks){.key = job_key_read(found), .step_id = step_id, .run = run, .rank = ANY};
+    return (struct loaded_stacks){
+        .key = job_key_read(found), .step_id = step_id, .run = run, .rank = ANY};
 }
 
-static void stacks_release(struct stacks *stacks)
+static void stacks_release(struct loaded_stacks *stacks)
 {
     bool large = stacks->uploads.size > LARGE_BYTES;
 
@@ -87,7 +88,7 @@ static PGresult *ask_about_run(struct request *request, const PGresult *found, c
     return NULL;
 }
 
-static int pick_nodes(struct request *request, const PGresult *found, struct stacks *stacks)
+static int pick_nodes(struct request *request, const PGresult *found, struct loaded_stacks *stacks)
 {
     struct db_params params = {0};
 
@@ -107,7 +108,7 @@ static int refuse_as_too_large(struct request *request)
                           request->rest);
 }
 
-static int read_stacks(struct request *request, struct stacks *stacks, size_t max_bytes)
+static int read_stacks(struct request *request, struct loaded_stacks *stacks, size_t max_bytes)
 {
     uint32_t step_id = (uint32_t)stacks->step_id;
     struct db_params params = {0};
@@ -160,7 +161,7 @@ static bool has_witness(const struct run *run, const PGresult *picked)
 
 /* Runs are numbered by size, which differs on a part of the nodes. So the run is known by a rank
  * whose figures are the stored ones. */
-static int find_picked_run(struct request *request, struct stacks *stacks)
+static int find_picked_run(struct request *request, struct loaded_stacks *stacks)
 {
     const struct job *job = exporter_job(stacks->exporter);
 
@@ -177,7 +178,7 @@ static int find_picked_run(struct request *request, struct stacks *stacks)
                           request->rest);
 }
 
-static int choose(struct request *request, const struct stacks *stacks)
+static int choose(struct request *request, const struct loaded_stacks *stacks)
 {
     uint32_t rank = (uint32_t)stacks->rank;
     struct error err;
@@ -189,7 +190,7 @@ static int choose(struct request *request, const struct stacks *stacks)
     return 0;
 }
 
-static int send_tree(struct request *request, const struct stacks *stacks,
+static int send_tree(struct request *request, const struct loaded_stacks *stacks,
                      struct tree_options options)
 {
     uint32_t rank = (uint32_t)stacks->rank;
@@ -208,7 +209,7 @@ static int send_tree(struct request *request, const struct stacks *stacks,
 
 static int answer_with_tree(struct request *request, const PGresult *found, int64_t step_id)
 {
-    struct stacks stacks = stacks_of(found, step_id, 1);
+    struct loaded_stacks stacks = stacks_of(found, step_id, 1);
     struct tree_options options = {0};
     int result = -1;
 
@@ -284,7 +285,7 @@ static int count_name_bytes(void *context, const struct exported_thread *thread,
 }
 
 /* A small upload can hold many deep stacks, which an export spells out one by one. */
-static int check_export_size(struct request *request, const struct stacks *stacks)
+static int check_export_size(struct request *request, const struct loaded_stacks *stacks)
 {
     static const struct export_format counter = {.add_thread = count_name_bytes};
     size_t bytes = 0;
@@ -308,7 +309,7 @@ static int send_file(struct request *request, int fd)
     return request_answer(request, MHD_HTTP_OK, response, "application/octet-stream");
 }
 
-static int send_export(struct request *request, const struct stacks *stacks,
+static int send_export(struct request *request, const struct loaded_stacks *stacks,
                        const struct export_format *format)
 {
     int fd = memfd_create("export", MFD_CLOEXEC);
@@ -328,7 +329,7 @@ static int send_export(struct request *request, const struct stacks *stacks,
 
 static int answer_with_export(struct request *request, const PGresult *found, int64_t step_id)
 {
-    struct stacks stacks = stacks_of(found, step_id, 0);
+    struct loaded_stacks stacks = stacks_of(found, step_id, 0);
     bool pprof = false;
     int result = -1;
 
