@@ -7,8 +7,11 @@ import { chromium } from "playwright-core";
 /** For each wait. Only a test that fails, or a very busy machine, takes long over one. */
 const PATIENCE_MS = 120_000;
 
+/** The headless shell is Chromium without its windows, and opens a tab in a third of the time. */
+const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v chromium";
+
 export function launchBrowser() {
-  const onPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" });
+  const onPath = () => execFileSync("sh", ["-c", FIND_CHROMIUM], { encoding: "utf8" });
   return chromium.launch({
     executablePath: process.env.CHROMIUM ?? onPath().trim(),
     args: ["--disable-gpu", "--disable-quic"],

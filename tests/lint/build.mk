@@ -9,14 +9,19 @@ LINT_HEADERS := $(call find_sources,-name '*.h')
 LINT_CXX = $(call find_sources,-name '*.cc' -o -name '*.cpp')
 LINT_SHELL = $(call find_sources,-name '*.sh' -o -name '*.bash' -o -name '*.bats' \
 	-o -perm -u+x -exec grep -qE '^#!.*\b(ba)?sh$$' {} \;)
-TIDY_STAMPS := $(patsubst %,$(OBJ)/lint/%.tidy,$(LINT_C))
+TIDY_DIR := $(OBJ)/lint
+TIDY_STAMPS := $(patsubst %,$(TIDY_DIR)/%.tidy,$(LINT_C))
+# How many states clang's analyzer explores in each function. Most need far fewer, and the few that
+# reach the limit take most of the time. `lint-deep` has clang's own default.
+TIDY_STATES := 15000
 TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
+	-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES) \
 	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))
 NODE_BIN := tests/node_modules/.bin
 
 LINT_PARTS := lint-includes lint-keys lint-format lint-shell lint-js lint-tidy
 
-.PHONY: lint $(LINT_PARTS) list-lint-parts format schema
+.PHONY: lint $(LINT_PARTS) lint-deep list-lint-parts format schema
 
 lint:
 	@$(call install_packages,build lint node)
@@ -43,7 +48,12 @@ lint-keys:
 
 lint-tidy: $(TIDY_STAMPS)
 
-$(OBJ)/lint/%.tidy: % $(LINT_HEADERS) $(call find_sources,-name .clang-tidy) | $(GENERATED)
+lint-deep:
+	@$(call install_packages,build lint)
+	@$(MAKE) $(SUBMAKE_FLAGS) --keep-going --output-sync lint-tidy \
+		TIDY_DIR=$(OBJ)/lint-deep TIDY_STATES=225000
+
+$(TIDY_DIR)/%.tidy: % $(LINT_HEADERS) $(call find_sources,-name .clang-tidy) | $(GENERATED)
 	@mkdir -p $(@D)
 	@clang-tidy --quiet $< -- $(TIDY_FLAGS) $(EXTRA_CFLAGS) -fno-caret-diagnostics
 	@touch $@
