@@ -15,7 +15,7 @@ UNIT_SUPPORT := $(OBJ)/tests/libsupport.a
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 NODE_MODULES := tests/node_modules/.package-lock.json
 
-.PHONY: test prepare-tests test-products unit-programs sanitized-unit-programs
+.PHONY: test test-slow prepare-tests test-products unit-programs sanitized-unit-programs
 
 $(UNIT_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 
@@ -42,7 +42,13 @@ test-products: $(NODE_MODULES) all unit-programs sanitized-unit-programs $(TEST_
 
 prepare-tests:
 	@$(call install_packages,build sandbox mpi test node $(MORE_PACKAGES))
-	@$(MAKE) $(SUBMAKE_FLAGS) test-products
+	@$(MAKE) $(filter-out --max-load=%,$(SUBMAKE_FLAGS)) test-products
 
 test: prepare-tests
 	@SITEPROF_BUILD=$(BUILD) tests/run $(if $(VERBOSE),--verbose) $(ONLY)
+
+# The long forms of the files that have one, after the lint's.
+SLOW_FILES = $(shell grep -rl --include='*.bats' --include='*.test.js' SITEPROF_TEST_SLOW tests/e2e tests/browser)
+
+test-slow: lint-deep
+	@SITEPROF_TEST_SLOW=yes $(MAKE) --no-print-directory test ONLY='$(SLOW_FILES)'

@@ -1,4 +1,5 @@
 /* The detector of changes, on series made by hand and on seeded simulated ones. */
+/* tests/run: computes, 7 s */
 #include <math.h>
 
 #include "tests/support/analysed.h"

@@ -1,4 +1,5 @@
 /* The report's JSON and text: its layout, its bounds, and what it does with damaged JSON. */
+/* tests/run: computes, 10 s */
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,12 +3,20 @@
 
 load harmless
 
+# test_subprocess starts Python hundreds of times, so only `make test-slow` runs all of it.
+if [[ ${SITEPROF_TEST_SLOW-} ]]; then
+    SUBPROCESS_PART=test_subprocess SUBPROCESS_TESTS=280
+else
+    SUBPROCESS_PART='test_subprocess --match RunFuncTestCase --match ContextManagerTests'
+    SUBPROCESS_TESTS=22
+fi
+
 # They mostly sleep, so all parts run at once, with and without the sampler.
 PARTS=(
     'test_signal --match StressTest'
     'test_signal --ignore StressTest'
     'test_threading'
-    'test_subprocess'
+    "$SUBPROCESS_PART"
 )
 
 # run_suite NAME COMMAND...   Writes each test's outcome to NAME.results.
@@ -67,5 +75,5 @@ same_results() {
 }
 
 @test "test_subprocess" {
-    same_results 3 280
+    same_results 3 "$SUBPROCESS_TESTS"
 }

@@ -1,4 +1,5 @@
 # The walker against libunwind, frame by frame.
+# tests/run: computes, 20 s
 
 load harmless
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The demo, the package check and the test runner's arithmetic.
-# tests/run: computes, 30 s
+# tests/run: timed, 20 s
 
 load ../../support/sandbox
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Series of simulated runs in the real daemon: what is listed, for whom, and after which arrivals.
+# tests/run: computes, 25 s
 
 load ../server/server
 load series

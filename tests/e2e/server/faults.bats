@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Nothing is lost and nobody is starved, whatever fails or misbehaves.
+# tests/run: computes, 25 s
 
 load server
 

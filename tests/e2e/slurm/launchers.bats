@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Real MPI programs on two nodes, under each launcher.
-# tests/run: waits, 35 s
+# tests/run: timed, 45 s
 
 load slurm
 
