@@ -29,7 +29,8 @@ struct collector {
     char last_proxy[64];
 
     VECTOR(struct active_probe) probes;
-    size_t probe_memory_bytes; /* what all of them keep in each watch */
+    VECTOR(const struct active_probe *) sample_probes; /* those that see each sample */
+    size_t probe_memory_bytes;                         /* what all of them keep in each watch */
 
     unsigned slowdown;       /* by which all sampling is slowed to keep within the budget */
     uint64_t signal_cost_ns; /* of a signal's delivery, which the handler cannot time */

@@ -63,6 +63,12 @@ int probes_create(struct collector *collector, struct state_layout *layout)
         if (activate(collector, probe_table[i], layout) < 0)
             return -1;
     }
+    for (size_t i = 0; i < collector->probes.count; i++) {
+        const struct active_probe *active = &collector->probes.items[i];
+
+        if (active->probe->on_sample && vector_push(&collector->sample_probes, active) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -71,13 +77,18 @@ void probes_release(struct collector *collector)
     CALL_PROBES(collector, release);
     for (size_t i = 0; i < collector->probes.count; i++)
         free(collector->probes.items[i].node);
+    vector_release(&collector->sample_probes);
     vector_release(&collector->probes);
 }
 
 void probes_add_sample(const struct collector *collector, struct watch *watch,
                        const struct cpu_sample *sample)
 {
-    CALL_PROBES(collector, on_sample, watch, sample);
+    for (size_t i = 0; i < collector->sample_probes.count; i++) {
+        const struct active_probe *self = collector->sample_probes.items[i];
+
+        self->probe->on_sample(self, watch, sample);
+    }
 }
 
 static void meet_process(const struct collector *collector, struct watch *watch)
