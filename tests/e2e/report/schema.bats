@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Reports of every shape are as docs/report.schema.json describes them. counters.bats,
 # regressions/series.bats, server/roles.bats and compat/v1.bats do so for the shapes they make.
+# tests/run: computes, 10 s
 
 load report
 
