@@ -30,7 +30,8 @@ refute_contains() {
 
 # eventually SECONDS COMMAND...   Polls until the command succeeds; fails at the deadline.
 eventually() {
-    local deadline=$((SECONDS + $1))
+    local - deadline=$((SECONDS + $1))
+    set +o functrace # or bats records a stack trace before each command of each poll
     until "${@:2}"; do
         ((SECONDS < deadline)) || fail "still false after $1 s: ${*:2}" || return
         sleep 0.1
