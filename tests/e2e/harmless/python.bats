@@ -1,5 +1,5 @@
 # CPython's own tests of signals, threads and processes give the same results under the sampler.
-# tests/run: waits, 50 s
+# tests/run: computes, 50 s
 
 load harmless
 

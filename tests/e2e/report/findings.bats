@@ -5,18 +5,18 @@
 load report
 
 @test "rank-imbalance predicts what evening the work out gives" {
-    local predicted uneven_s
+    local predicted uneven_s longest='[.runs[0].rank_rows[].compute_s] | max'
     profile mpirun.openmpi -n 2 ranks.openmpi uneven 2
     assert_finding rank-imbalance "Rank 0 computes" "waits in MPI_Barrier (from exchange)"
     refute_finding serial-phase
     assert_contains "$(siteprof report profile | head -n 10)" "Rank 0 computes"
     predicted=$(ask "$(saving_of rank-imbalance)")
-    uneven_s=$(ask '.runs[0].useful_s.max')
+    uneven_s=$(ask "$longest")
 
-    # The busiest rank's own time is the run's length, less what a busy machine adds.
+    # The busiest rank's computing is the run's length, less what a busy machine adds.
     profile mpirun.openmpi -n 2 ranks.openmpi even 1.25
     refute_finding rank-imbalance
-    assert_between "$predicted / ($uneven_s - $(ask '.runs[0].useful_s.max'))" 0.8 1.2
+    assert_between "$predicted / ($uneven_s - $(ask "$longest"))" 0.8 1.2
 }
 
 @test "serial-phase among ranks" {

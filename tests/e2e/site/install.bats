@@ -69,10 +69,10 @@ make_clone() {
     cd "$BATS_TEST_TMPDIR"
     make_clone
     mkdir -p other/slurm
-    run -2 in_clone SLURM_INCLUDEDIR="$PWD/other" built/obj/spank/plugin.o
+    run -2 in_clone SLURM_INCLUDEDIR="$PWD/other" built/obj/spank/plugin/plugin.o
     assert_contains "$output" "there is no slurm/spank.h in $PWD/other"
-    in_clone built/obj/spank/plugin.o
+    in_clone built/obj/spank/plugin/plugin.o
     echo '#error these are the other headers' >other/slurm/spank.h
-    run -2 in_clone SLURM_INCLUDEDIR="$PWD/other" built/obj/spank/plugin.o
+    run -2 in_clone SLURM_INCLUDEDIR="$PWD/other" built/obj/spank/plugin/plugin.o
     assert_contains "$output" "these are the other headers"
 }
