@@ -1,7 +1,8 @@
 #!/bin/sh
 # Turns SQL files into C, so that siteprofd always carries the SQL that it was built with.
 #   embed.sh header|source FILE...
-# queries/NAME.sql becomes the text sql_NAME; migrations/* become the list sql_migrations, in order.
+# queries/SUBJECT/NAME.sql becomes the text sql_NAME.
+# migrations/* become the list sql_migrations, in order.
 # A migration may be a folder, whose files then run in the order of their names.
 set -eu
 

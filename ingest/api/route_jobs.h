@@ -9,7 +9,7 @@
 #define JOB_PARAMETERS "cluster", "restart", "stored_id"
 #define ANY (-1) /* for a number that the request does not give */
 
-/* `found` has the job's row of sql/queries/find_jobs.sql. */
+/* `found` has the job's row of sql/queries/jobs/find_jobs.sql. */
 typedef int job_answer(struct request *request, const PGresult *found, int64_t step_id);
 
 /* Finds the job that the request names and that its asker may read, or refuses the request. */

@@ -12,7 +12,7 @@
 
 #define DEFAULT_ROWS 20
 
-/* In the order of sql/queries/make_selection.sql. */
+/* In the order of sql/queries/questions/make_selection.sql. */
 #define TEXT_FILTERS "cluster", "partition", "account", "user", "program"
 
 struct asking {

@@ -20,7 +20,7 @@ int access_confirm(struct request *request);
  * the envelope, only chooses among clusters that share the key. */
 const char *access_upload_cluster(struct request *request, const char *named);
 
-/* Adds the four parameters by which sql/queries/find_jobs.sql limits the asker's view. */
+/* Adds the four parameters by which sql/queries/jobs/find_jobs.sql limits the asker's view. */
 void access_add_scope(struct db_params *params, const struct request *request);
 
 /* Refuses a question across jobs from a link that opens only one. */

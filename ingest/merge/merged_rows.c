@@ -1,4 +1,4 @@
-/* Each writer follows the list of columns in its sql/queries/copy_*.sql. */
+/* Each writer follows the list of columns in its sql/queries/merge/copy_*.sql. */
 #include "ingest/merge/merged_rows.h"
 
 #include "analysis/report/report.h"

@@ -40,7 +40,7 @@ WHERE table_schema = 'model' AND table_name <> 'jobs'
   AND column_name NOT IN ('stored_id', 'filed_on')
 GROUP BY table_name \gexec
 
-\set add_to_rollups `cat sql/queries/add_to_rollups.sql`
+\set add_to_rollups `cat sql/queries/rollups/add_to_rollups.sql`
 PREPARE add_to_rollups AS :add_to_rollups;
 SELECT format('EXECUTE add_to_rollups (%L, 1)', array_agg(id)) FROM copies GROUP BY day \gexec
 COMMIT;

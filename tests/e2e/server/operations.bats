@@ -32,7 +32,7 @@ ids_in() {
     upload job_id=2 seconds=0.2
     assert_rollups_equal_a_recount
     upload sequence=2 seconds=0.7
-    sql "PREPARE answer AS $(<"$ROOT/sql/queries/record_slurm_answer.sql");
+    sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
          SELECT stored_id FROM jobs WHERE job_id = 2 \\gset
          EXECUTE answer (:stored_id, true, 'ocean', 'long', 'COMPLETED', false)"
     assert_rollups_equal_a_recount
@@ -107,7 +107,7 @@ ids_in() {
 
 @test "upkeep passes over a month that cannot get partitions" {
     local find_upkeep
-    find_upkeep="PREPARE find AS $(<"$ROOT/sql/queries/find_upkeep.sql"); EXECUTE find (0, 0)"
+    find_upkeep="PREPARE find AS $(<"$ROOT/sql/queries/upkeep/find_upkeep.sql"); EXECUTE find (0, 0)"
     eventually 20 prints '' sql "$find_upkeep"
     # As if this month's job had come before its partitions, and retention had taken its uploads.
     run -0 sql "BEGIN;

@@ -17,7 +17,7 @@ rows() {
 
 # slurm_says CONDITION ACCOUNT PARTITION   Records it for those jobs, as the daemon would.
 slurm_says() {
-    sql "PREPARE answer AS $(<"$ROOT/sql/queries/record_slurm_answer.sql");
+    sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
          SELECT format('EXECUTE answer (%s, true, %L, %L, %L, false)',
                        stored_id, '$2', '$3', 'COMPLETED')
          FROM jobs WHERE $1 \\gexec"
