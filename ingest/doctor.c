@@ -69,8 +69,12 @@ static enum verdict check_schema(struct diagnosis *diagnosis)
     PQfinish(db);
     if (result == 0)
         return diagnose(diagnosis, VERDICT_OK, "version %d", sql_migration_count);
-    error_set(&diagnosis->cure, "back the database up, run `siteprofd migrate` of the newest "
-                                "release, and restart siteprofd");
+    if (result == SCHEMA_FOREIGN)
+        error_set(&diagnosis->cure, "install the build that migrated this database, or restore a "
+                                    "backup from before that");
+    else
+        error_set(&diagnosis->cure, "back the database up, run `siteprofd migrate` of the newest "
+                                    "release, and restart siteprofd");
     return VERDICT_FAILED;
 }
 

@@ -1,17 +1,15 @@
-# The migrations and queries, as texts in an object file that siteprofd links.
+# The migrations, functions and queries, as texts in an object file that siteprofd links.
 
-SQL_FILES := $(sort $(wildcard sql/migrations/* sql/queries/*/*.sql))
 GENERATED += $(OBJ)/generated/sql.h
 
 # The header holds names alone, and a folder's time changes when its names do.
-$(OBJ)/generated/sql.h: sql/embed.sh $(wildcard sql/queries/*)
+$(OBJ)/generated/sql.h: sql/embed.sh sql/queries $(wildcard sql/queries/*)
 	@mkdir -p $(@D)
-	@sql/embed.sh header $(SQL_FILES) >$@
+	@sql/embed.sh header >$@
 
-$(OBJ)/generated/sql.c: $(OBJ)/generated/sql.h sql/migrations $(SQL_FILES) \
-		$(wildcard sql/migrations/*/*.sql)
+$(OBJ)/generated/sql.c: $(shell find sql)
 	@mkdir -p $(@D)
-	@sql/embed.sh source $(SQL_FILES) >$@
+	@sql/embed.sh source >$@
 
 $(OBJ)/generated/sql.o: $(OBJ)/generated/sql.c $(OBJ)/generated/sql.h
 	$(COMPILE) -c -o $@ $<

@@ -1,10 +1,12 @@
 #!/bin/sh
 # Turns SQL files into C, so that siteprofd always carries the SQL that it was built with.
-#   embed.sh header|source FILE...
-# queries/SUBJECT/NAME.sql becomes the text sql_NAME.
-# migrations/* become the list sql_migrations, in order.
-# A migration may be a folder, whose files then run in the order of their names.
+#   embed.sh header|source
+#   embed.sh checksum           of functions/, as functions/revision must give it
+# queries/SUBJECT/NAME.sql becomes the text sql_NAME. migrations/ and functions/ become the lists
+# sql_migrations and sql_functions, in the order of their names. A migration may be a folder.
 set -eu
+export LC_ALL=C
+cd "$(dirname "$0")"
 
 print_text() {
     if [ -d "$1" ]; then cat "$1"/*.sql; else cat "$1"; fi
@@ -15,32 +17,51 @@ print_bytes() {
     echo 0
 }
 
+sha256() {
+    sha256sum | cut -d ' ' -f 1
+}
+
+print_checksum() {
+    cat functions/*/*.sql | sha256
+}
+
 print_header() {
     echo '#pragma once'
-    echo 'struct sql_migration { const char *name; const char *text; };'
-    echo 'extern const struct sql_migration sql_migrations[];'
-    echo 'extern const int sql_migration_count;'
-    for file; do
-        case $file in
-        */queries/*) echo "extern const char sql_$(basename "$file" .sql)[];" ;;
-        esac
+    echo 'struct sql_file { const char *name; const char *checksum; const char *text; };'
+    echo 'extern const struct sql_file sql_migrations[], sql_functions[];'
+    echo 'extern const int sql_migration_count, sql_function_count, sql_functions_revision;'
+    echo 'extern const char sql_functions_checksum[];'
+    for file in queries/*/*.sql; do
+        echo "extern const char sql_$(basename "$file" .sql)[];"
     done
+}
+
+# print_list KIND FILE...
+print_list() {
+    kind=$1
+    shift
+    echo "const int sql_${kind}_count = $#;"
+    echo "const struct sql_file sql_${kind}s[] = {"
+    for file; do
+        name=${file#*/}
+        echo "{\"${name%.sql}\", \"$(print_text "$file" | sha256)\", (const char[]){"
+        print_bytes "$file"
+        echo '}},'
+    done
+    echo '};'
 }
 
 print_source() {
     echo '#include "sql.h"'
-    list=
-    for file; do
-        name=$(basename "$file" .sql)
-        echo "const char sql_${name}[] = {$(print_bytes "$file")};"
-        case $file in
-        */migrations/*) list="$list{\"$name\", sql_$name}," ;;
-        esac
+    for file in queries/*/*.sql; do
+        echo "const char sql_$(basename "$file" .sql)[] = {"
+        print_bytes "$file"
+        echo '};'
     done
-    echo "const struct sql_migration sql_migrations[] = {$list};"
-    echo 'const int sql_migration_count = sizeof sql_migrations / sizeof sql_migrations[0];'
+    print_list migration migrations/*
+    print_list function functions/*/*.sql
+    echo "const int sql_functions_revision = $(cut -d ' ' -f 1 functions/revision);"
+    echo "const char sql_functions_checksum[] = \"$(print_checksum)\";"
 }
 
-what=$1
-shift
-"print_$what" "$@"
+"print_$1"

@@ -61,7 +61,7 @@ static int acknowledge(struct request *request, int64_t id, bool undo, const cha
     users_find_name(request->asker.uid, name);
     if (!*name)
         snprintf(name, sizeof name, "%u", request->asker.uid);
-    db_add_text(&params, access_clusters(request));
+    access_add_scope(&params, request);
     db_add_number(&params, id);
     db_add_text(&params, undo ? NULL : name);
     db_add_text(&params, *note ? note : NULL);

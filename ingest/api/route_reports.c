@@ -157,6 +157,7 @@ static int answer_with_uploads(struct request *request, const PGresult *found, i
 
     job_key_add(&params, &key);
     db_add_number_if(&params, step_id != ANY, step_id);
+    db_add_text(&params, NULL); /* all nodes */
     count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &uploads, &err);
     if (count > 0 && uploads.size <= PROFILES_MAX_BYTES
         && (response =

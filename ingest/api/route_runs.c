@@ -118,7 +118,7 @@ static int read_stacks(struct request *request, struct loaded_stacks *stacks, si
     job_key_add(&params, &stacks->key);
     db_add_number_if(&params, stacks->step_id != ANY, stacks->step_id);
     db_add_text(&params, stacks->picked ? db_text(stacks->picked, 0, "nodes") : NULL);
-    count = db_visit(request->db, sql_read_node_uploads, &params, route_append_upload,
+    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload,
                      &stacks->uploads, &err);
     if (count < 0)
         return request_fail(request, &err);

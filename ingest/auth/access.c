@@ -221,7 +221,8 @@ static bool is_staff(const struct request *request)
            && users_include(request->server->config->staff, uid);
 }
 
-const char *access_clusters(const struct request *request)
+/* Those on which the asker is somebody, with commas between them; NULL for all. */
+static const char *clusters_of(const struct request *request)
 {
     bool everywhere = !request->asker.only_job && is_staff(request) && has_home_key(request);
 
@@ -234,7 +235,7 @@ void access_add_scope(struct db_params *params, const struct request *request)
     const struct asker *asker = &request->asker;
     bool staff = !asker->only_job && is_staff(request);
 
-    db_add_text(params, access_clusters(request));
+    db_add_text(params, clusters_of(request));
     db_add_number_if(params, !staff, asker->uid);
     db_add_number_if(params, asker->only_job != 0, asker->only_job);
     db_add_text(params, asker->only_job ? NULL : asker->accounts.data);

@@ -20,7 +20,7 @@ int access_confirm(struct request *request);
  * the envelope, only chooses among clusters that share the key. */
 const char *access_upload_cluster(struct request *request, const char *named);
 
-/* Adds the four parameters by which sql/queries/jobs/find_jobs.sql limits the asker's view. */
+/* Adds the four parameters by which sql/functions/1_access/1_rule.sql limits the asker's view. */
 void access_add_scope(struct db_params *params, const struct request *request);
 
 /* Refuses a question across jobs from a link that opens only one. */
@@ -28,9 +28,6 @@ int access_allow_questions(struct request *request);
 
 /* Refuses all but staff. */
 int access_allow_staff_to_change(struct request *request);
-
-/* Those on which the asker is somebody, with commas between them; NULL for all. */
-const char *access_clusters(const struct request *request);
 
 /* "staff", "manager", "user", or "job" for a link to one job. */
 const char *access_role(const struct request *request);

@@ -2,30 +2,54 @@
 
 #include <string.h>
 
+#include "ingest/db/functions.h"
 #include "ingest/log.h"
 #include "sql.h"
 
-static int read_number(PGconn *db, const char *sql, const char *column, struct error *err)
+static int has_migrations(PGconn *db, struct error *err)
 {
-    PGresult *result = db_query(db, sql, NULL, err);
-    int number = result ? (int)db_number(result, 0, column) : -1;
+    PGresult *result = db_query(db, sql_find_migrations, NULL, err);
+    int tables = result ? (int)db_number(result, 0, "tables") : -1;
 
     PQclear(result);
-    return number;
+    return tables;
 }
 
-/* Returns the version if this daemon knows it, and 0 for an empty database. */
-static int read_version(PGconn *db, struct error *err)
+static int check_applied(const PGresult *applied, int row, struct error *err)
 {
-    int tables = read_number(db, sql_find_migrations, "tables", err);
-    int version = tables > 0 ? read_number(db, sql_schema_version, "version", err) : tables;
+    int version = (int)db_number(applied, row, "version");
+    const char *checksum = db_text(applied, row, "checksum");
 
     if (version > sql_migration_count)
         return error_set(err,
                          "the database has schema %d, and this siteprofd knows only up to %d: "
                          "upgrade siteprofd",
                          version, sql_migration_count);
-    return version;
+    if (version < 1 || !checksum || strcmp(checksum, sql_migrations[version - 1].checksum) == 0)
+        return 0;
+    error_set(err,
+              "migration %s of this siteprofd is not the one that the database had (SHA-256 "
+              "%.12s, not %.12s): use a build whose migrations were not edited",
+              sql_migrations[version - 1].name, sql_migrations[version - 1].checksum, checksum);
+    return SCHEMA_FOREIGN;
+}
+
+/* Returns the version if this daemon has all those migrations, and 0 for an empty database. */
+static int read_version(PGconn *db, struct error *err)
+{
+    int result = has_migrations(db, err);
+    PGresult *applied;
+
+    if (result <= 0)
+        return result;
+    applied = db_query(db, sql_read_migrations, NULL, err);
+    result = applied ? 0 : -1;
+    for (int row = 0; result == 0 && row < PQntuples(applied); row++)
+        result = check_applied(applied, row, err);
+    if (result == 0)
+        result = (int)db_number(applied, 0, "version");
+    PQclear(applied);
+    return result;
 }
 
 int schema_check(PGconn *db, struct error *err)
@@ -33,13 +57,13 @@ int schema_check(PGconn *db, struct error *err)
     int version = read_version(db, err);
 
     if (version < 0)
-        return -1;
+        return version;
     if (version < sql_migration_count)
         return error_set(err,
                          "the database has schema %d, and this siteprofd needs %d: "
                          "run 'siteprofd migrate'",
                          version, sql_migration_count);
-    return 0;
+    return functions_check(db, err);
 }
 
 /* In another encoding, one name that it lacks would keep a profile out for ever. */
@@ -57,7 +81,7 @@ static int check_encoding(PGconn *db, struct error *err)
 
 static int apply(PGconn *db, int version, struct error *err)
 {
-    const struct sql_migration *migration = &sql_migrations[version - 1];
+    const struct sql_file *migration = &sql_migrations[version - 1];
     struct db_params params = {0};
 
     db_add_number(&params, version);
@@ -69,29 +93,51 @@ static int apply(PGconn *db, int version, struct error *err)
     return 0;
 }
 
-/* Returns the version that it found. */
-static int apply_missing(PGconn *db, struct error *err)
+/* Also of the migrations that were applied before the database had a place for their sums. */
+static int record_checksums(PGconn *db, struct error *err)
 {
-    int found;
+    for (int version = 1; version <= sql_migration_count; version++) {
+        struct db_params params = {0};
 
-    if (db_run(db, sql_lock_schema, NULL, err) < 0 || (found = read_version(db, err)) < 0)
+        db_add_number(&params, version);
+        db_add_text(&params, sql_migrations[version - 1].checksum);
+        if (db_run(db, sql_record_checksum, &params, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Returns 1 if it loaded the functions, which a migration may have had to drop. */
+static int bring_up_to_date(PGconn *db, int *found, struct error *err)
+{
+    if (db_run(db, sql_lock_schema, NULL, err) < 0)
         return -1;
-    for (int version = found + 1; version <= sql_migration_count; version++)
+    *found = read_version(db, err);
+    if (*found < 0)
+        return -1;
+    for (int version = *found + 1; version <= sql_migration_count; version++)
         if (apply(db, version, err) < 0)
             return -1;
-    return found;
+    if (record_checksums(db, err) < 0)
+        return -1;
+    return functions_load(db, *found < sql_migration_count, err);
 }
 
 int schema_migrate(PGconn *db, struct error *err)
 {
-    int found;
+    int found = 0;
+    int loaded;
 
-    if (check_encoding(db, err) < 0 || db_begin(db, err) < 0
-        || (found = db_end(db, apply_missing(db, err), err)) < 0)
+    if (check_encoding(db, err) < 0 || db_begin(db, err) < 0)
         return -1;
-    if (found == sql_migration_count)
-        log_line("the database already has schema %d", found);
-    else
+    loaded = db_end(db, bring_up_to_date(db, &found, err), err);
+    if (loaded < 0)
+        return -1;
+    if (found < sql_migration_count)
         log_line("migrated the database from schema %d to %d", found, sql_migration_count);
+    else if (loaded)
+        log_line("loaded revision %d of the SQL functions", sql_functions_revision);
+    else
+        log_line("the database already has schema %d", found);
     return 0;
 }

@@ -111,8 +111,7 @@ int upkeep_delete_user(PGconn *db, const char *cluster, const char *user, struct
     db_add_text(&params, cluster);
     db_add_text(&params, by_uid ? NULL : user);
     db_add_number_if(&params, by_uid, (int64_t)uid);
-    if (db_begin(db, err) == 0 && db_run(db, sql_lock_schema, NULL, err) == 0
-        && db_run(db, sql_forget_user, &params, err) == 0)
+    if (db_begin(db, err) == 0 && db_run(db, sql_lock_schema, NULL, err) == 0)
         deleted = db_query_unprepared(db, sql_delete_user, &params, err);
     result = db_end(db, deleted ? 0 : -1, err);
     if (result == 0 && db_number(deleted, 0, "jobs") + db_number(deleted, 0, "totals") == 0)

@@ -10,7 +10,6 @@
 #include "ingest/db/packed_json.h"
 #include "ingest/merge/feed.h"
 #include "ingest/merge/merged_rows.h"
-#include "ingest/merge/rollups.h"
 #include "ingest/metrics.h"
 #include "ingest/regressions/points.h"
 #include "sql.h"
@@ -48,6 +47,7 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
         analysis_restrict_to_step(merge->analysis, *step_id);
     job_key_add(&params, key);
     db_add_number_if(&params, step_id != NULL, step_id ? *step_id : 0);
+    db_add_text(&params, NULL); /* all nodes */
     uploads = feed_uploads(merge->analysis, db, &params, err);
     if (uploads <= 0)
         return uploads;
@@ -102,17 +102,28 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     return result;
 }
 
-static int clear_last_merge(PGconn *db, const struct job_key *key, const PGresult *state,
-                            struct error *err)
+static int clear_last_merge(PGconn *db, const struct job_key *key, struct error *err)
 {
     struct db_params params = {0};
 
-    if (!db_bool(state, 0, "merged_before"))
-        return 0;
-    if (db_bool(state, 0, "rolled_up") && rollups_withdraw(db, key->stored_id, err) < 0)
-        return -1;
     job_key_add(&params, key);
     return db_run(db, sql_clear_merge, &params, err);
+}
+
+static int write_merge(const struct merge *merge, PGconn *db, const PGresult *state,
+                       struct error *err)
+{
+    struct job_key key = job_key_read(state);
+    bool merged_before = db_bool(state, 0, "merged_before");
+
+    if (!merge->report)
+        return error_set(err, "its uploads are gone");
+    if (merged_before && clear_last_merge(db, &key, err) < 0)
+        return -1;
+    if (merged_rows_write(db, &key, merge->job, err) < 0
+        || points_write(db, key.stored_id, merge->report, merged_before, err) < 0)
+        return -1;
+    return finish(merge, db, &key, db_number(state, 0, "changes"), err);
 }
 
 static int redo(PGconn *db, const struct rules *rules, const PGresult *state, struct error *err)
@@ -121,14 +132,8 @@ static int redo(PGconn *db, const struct rules *rules, const PGresult *state, st
     struct merge merge = {0};
     int result = analyse(&merge, db, rules, &key, NULL, err);
 
-    if (result == 0 && !merge.report)
-        result = error_set(err, "its uploads are gone");
-    else if (result == 0 && (result = clear_last_merge(db, &key, state, err)) == 0
-             && (result = merged_rows_write(db, &key, merge.job, err)) == 0
-             && (result = points_write(db, key.stored_id, merge.report,
-                                       db_bool(state, 0, "merged_before"), err))
-                    == 0)
-        result = finish(&merge, db, &key, db_number(state, 0, "changes"), err);
+    if (result == 0)
+        result = write_merge(&merge, db, state, err);
     merge_release(&merge);
     metrics_count(result == 0 ? METRIC_MERGES : METRIC_MERGE_FAILURES, 1);
     return result;

@@ -1,33 +1,10 @@
 #include "ingest/merge/rollups.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "ingest/merge/merge.h"
 #include "ingest/merge/report_notes.h"
 #include "sql.h"
-
-/* `ids` is an array in PostgreSQL's notation. */
-static int add(PGconn *db, const char *ids, int sign, struct error *err)
-{
-    struct db_params params = {0};
-
-    db_add_text(&params, ids);
-    db_add_number(&params, sign);
-    return db_run(db, sql_add_to_rollups, &params, err);
-}
-
-/* Those that are counted already move to the account that Slurm has named since. */
-static int count_anew(PGconn *db, const char *ids, struct error *err)
-{
-    struct db_params params = {0};
-
-    db_add_text(&params, ids);
-    if (add(db, ids, -1, err) < 0 || db_run(db, sql_mark_rolled_up, &params, err) < 0)
-        return -1;
-    return add(db, ids, 1, err);
-}
 
 /* A damaged report must not hold up all other jobs, so its job counts by its merged rows alone. */
 static int add_facts(PGconn *db, const PGresult *jobs, int row, struct error *err)
@@ -53,6 +30,7 @@ static int add_facts(PGconn *db, const PGresult *jobs, int row, struct error *er
     return result;
 }
 
+/* `ids` is an array in PostgreSQL's notation. */
 static int renew_facts(PGconn *db, const char *ids, struct error *err)
 {
     struct db_params params = {0};
@@ -65,7 +43,9 @@ static int renew_facts(PGconn *db, const char *ids, struct error *err)
     for (int row = 0; result == 0 && row < PQntuples(jobs); row++)
         result = add_facts(db, jobs, row, err);
     PQclear(jobs);
-    return result < 0 ? -1 : db_run(db, sql_sum_facts, &params, err);
+    if (result < 0 || db_run(db, sql_sum_facts, &params, err) < 0)
+        return -1;
+    return db_run(db, sql_mark_rolled_up, &params, err);
 }
 
 static int add_batch(PGconn *db, struct error *err)
@@ -75,13 +55,13 @@ static int add_batch(PGconn *db, struct error *err)
     int jobs;
 
     db_add_number(&params, ROLLUP_BATCH_JOBS);
-    if (db_run(db, sql_lock_rollups, NULL, err) < 0
-        || !(due = db_query(db, sql_claim_rollups, &params, err)))
+    if (db_run(db, sql_lock_rollups, NULL, err) < 0)
+        return -1;
+    due = db_query(db, sql_claim_rollups, &params, err);
+    if (!due)
         return -1;
     jobs = (int)db_number(due, 0, "jobs");
-    if (jobs > 0
-        && (count_anew(db, db_text(due, 0, "ids"), err) < 0
-            || renew_facts(db, db_text(due, 0, "ids"), err) < 0))
+    if (jobs > 0 && renew_facts(db, db_text(due, 0, "ids"), err) < 0)
         jobs = -1;
     PQclear(due);
     return jobs;
@@ -90,12 +70,4 @@ static int add_batch(PGconn *db, struct error *err)
 int rollups_add_due(PGconn *db, struct error *err)
 {
     return db_begin(db, err) < 0 ? -1 : db_end(db, add_batch(db, err), err);
-}
-
-int rollups_withdraw(PGconn *db, int64_t stored_id, struct error *err)
-{
-    char ids[32];
-
-    snprintf(ids, sizeof ids, "{%" PRId64 "}", stored_id);
-    return db_run(db, sql_lock_rollups, NULL, err) < 0 ? -1 : add(db, ids, -1, err);
 }

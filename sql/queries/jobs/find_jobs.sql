@@ -1,16 +1,12 @@
--- The only way in which a reader reaches a job. $1 to $4 are the asker's scope (ingest/auth/access.c),
--- and the rest is the question. A null parameter does not restrict. $14 names the size to sort
+-- The only way in which a reader reaches a job. $1 to $4 are the asker's scope (sql/functions/1_access),
+-- and the rest is the search. A null parameter does not restrict. $14 names the size to sort
 -- by; without it the newest come first. It is planned anew each time, so that an index fits.
 WITH visible AS NOT MATERIALIZED (
     SELECT *, store.slurm_state(final_state, script_running, has_script) AS slurm_state,
            CASE $14::text WHEN 'cpu_s' THEN coalesce(cpu_s, -1)
                           WHEN 'elapsed_s' THEN coalesce(elapsed_s, -1) END AS size
     FROM store.jobs
-    WHERE ($1::text IS NULL OR cluster = ANY (string_to_array($1, ',')))
-      AND ($2::bigint IS NULL OR uid = $2
-           OR ($4::text IS NOT NULL AND account IS NOT NULL
-               AND cluster || '/' || account = ANY (string_to_array($4, ','))))
-      AND ($3::bigint IS NULL OR stored_id = $3)
+    WHERE store.may_read_job($1, $2, $3, $4, cluster, uid, account, stored_id)
 ),
 page AS (
     SELECT *

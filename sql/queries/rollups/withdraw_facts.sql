@@ -1,4 +1,4 @@
--- Takes the jobs $1 out of the questions' sums, and gives their keys.
+-- Takes the jobs $1 out of the rollups, and gives their keys.
 SELECT stored_id, filed_on
 FROM store.withdraw_facts($1::bigint[])
 CROSS JOIN store.jobs

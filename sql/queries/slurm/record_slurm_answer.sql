@@ -5,8 +5,9 @@ SET account = coalesce($3, account),
     partition = coalesce($4, partition),
     final_state = coalesce($5, final_state),
     script_running = $6,
-    rollup_due = rollup_due OR (rolled_up AND (coalesce($3, account), coalesce($4, partition))
-                                              IS DISTINCT FROM (rolled_account, partition)),
+    rollup_due = rollup_due OR (merged_changes > 0
+                                AND (coalesce($3, account), coalesce($4, partition))
+                                    IS DISTINCT FROM (account, partition)),
     slurm_due = CASE WHEN $5::text IS NOT NULL THEN NULL
                      WHEN NOT $2 AND changed_at < now() - interval '1 day' THEN NULL
                      ELSE slurm_due END

@@ -17,13 +17,13 @@ LATERAL (SELECT :last_id + place AS id,
                 timestamptz :'month' + place * interval '27.9 days' / :count AS started_at) AS one;
 
 INSERT INTO store.jobs (stored_id, filed_on, cluster, job_id, restart_count, uid, user_name,
-                        job_name, mode, started_at, ended_at, changes, merged_changes, rolled_up,
-                        rolled_account, merged_state, ending, complete, nodes, runs, program, ranks,
+                        job_name, mode, started_at, ended_at, changes, merged_changes,
+                        merged_state, ending, complete, nodes, runs, program, ranks,
                         elapsed_s, cpu_s, account, partition, final_state)
 OVERRIDING SYSTEM VALUE
 SELECT id, day, cluster, id, 0, uid, user_name,
-       job_name, mode, c.started_at, c.started_at + (ended_at - m.started_at), 1, 1, true,
-       'account' || uid % 40, merged_state, ending, complete, nodes, runs, program, ranks,
+       job_name, mode, c.started_at, c.started_at + (ended_at - m.started_at), 1, 1,
+       merged_state, ending, complete, nodes, runs, program, ranks,
        elapsed_s, cpu_s, 'account' || uid % 40, 'batch', 'COMPLETED'
 FROM copies AS c
 JOIN model.jobs AS m USING (number)
@@ -40,7 +40,8 @@ WHERE table_schema = 'model' AND table_name <> 'jobs'
   AND column_name NOT IN ('stored_id', 'filed_on')
 GROUP BY table_name \gexec
 
-\set add_to_rollups `cat sql/queries/rollups/add_to_rollups.sql`
-PREPARE add_to_rollups AS :add_to_rollups;
-SELECT format('EXECUTE add_to_rollups (%L, 1)', array_agg(id)) FROM copies GROUP BY day \gexec
+SELECT count(store.add_daily_facts(j)) FROM store.jobs AS j WHERE stored_id > :last_id \g /dev/null
+SELECT store.sum_run_days(array_agg(id), 1), store.sum_function_days(array_agg(id), 1)
+FROM copies
+GROUP BY day \g /dev/null
 COMMIT;

@@ -4,5 +4,5 @@ SELECT format('A year of %s runs, %s users and %s programs; the questions keep %
               round(min(bytes) / 1000 / count(*), 1))
 FROM store.jobs
 CROSS JOIN (SELECT sum(pg_total_relation_size('store.' || name)) AS bytes
-            FROM unnest('{facts, items, owners, totals, place_amounts, owner_amounts, sightings,
-                          crowds, imbalanced_runs}'::text[]) AS name) AS kept;
+            FROM unnest('{facts, items, owners, totals, place_amounts, owner_amounts, occurrences,
+                          place_occurrences, imbalanced_runs}'::text[]) AS name) AS kept;

@@ -1,0 +1,142 @@
+-- What a merged job has of each topic: its findings, functions, libraries, calls and nodes.
+
+-- Each node's median rank against the median of the other nodes. Of two ranks the faster is the
+-- median, so one slow rank among several never counts against its node. Under a second, sampling
+-- is too coarse to compare.
+CREATE OR REPLACE FUNCTION store.compare_nodes(p store.rank_profiles)
+RETURNS TABLE (node text, part bigint, own_s double precision, peers_s double precision)
+LANGUAGE sql IMMUTABLE AS $$
+    WITH medians AS (
+        SELECT node, count(*) AS ranks, min(rank) AS first_rank,
+               percentile_disc(0.5) WITHIN GROUP (ORDER BY compute_s) AS median_s
+        FROM unnest(p.node, p.rank, p.compute_s) AS one (node, rank, compute_s)
+        GROUP BY node
+    ),
+    ordered AS (
+        SELECT *, row_number() OVER (ORDER BY median_s, node) AS place,
+               row_number() OVER (ORDER BY first_rank) - 1 AS part
+        FROM medians
+    )
+    SELECT node, part % 8, ranks * median_s, ranks * peer_s
+    FROM ordered
+    CROSS JOIN (SELECT array_agg(median_s ORDER BY median_s) AS sorted,
+                       count(*)::integer / 2 AS low, (count(*)::integer + 1) / 2 AS high
+                FROM medians) AS every_node
+    CROSS JOIN LATERAL (
+        SELECT (sorted[low + (place <= low)::integer] + sorted[high + (place <= high)::integer]) / 2
+    ) AS others (peer_s)
+    WHERE peer_s >= 1
+$$;
+
+-- A job's runs, with what the tables lack from `notes`: see ingest/merge/report_notes.c.
+CREATE OR REPLACE FUNCTION store.noted_runs(job store.jobs, notes jsonb)
+RETURNS TABLE (r store.runs, p store.rank_profiles, note jsonb, threads bigint,
+               lost_s double precision)
+LANGUAGE sql STABLE AS $$
+    SELECT r, p, note, working.threads,
+           CASE WHEN note -> 'findings' @> '[{"id": "rank-imbalance"}]'
+                     OR (job.complete AND NOT r.forked
+                         AND r.imbalance_s > greatest(0.1, 2 * r.noise_s) AND r.noise_s IS NOT NULL)
+                THEN r.imbalance_s * working.threads END
+    FROM store.runs AS r
+    CROSS JOIN LATERAL (SELECT one::store.rank_profiles
+                        FROM store.rank_profiles AS one
+                        WHERE (stored_id, filed_on, run) = (job.stored_id, job.filed_on, r.run)
+                        OFFSET 0) AS ranks (p)
+    CROSS JOIN LATERAL (SELECT sum(count) FROM unnest((p).threads) AS count) AS working (threads)
+    CROSS JOIN LATERAL (SELECT notes #> ARRAY['runs', (r.run - 1)::text]) AS noted (note)
+    WHERE (r.stored_id, r.filed_on) = (job.stored_id, job.filed_on)
+$$;
+
+CREATE OR REPLACE FUNCTION store.functions_of(r store.runs)
+RETURNS SETOF store.function_profiles LANGUAGE sql STABLE AS $$
+    SELECT *
+    FROM store.function_profiles
+    WHERE (stored_id, filed_on, run) = (r.stored_id, r.filed_on, r.run)
+$$;
+
+CREATE OR REPLACE FUNCTION store.most_imbalanced(r store.runs)
+RETURNS text[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce((SELECT ARRAY[function, library]
+                     FROM store.functions_of(r)
+                     WHERE function_group <> 'MPI' AND imbalance_s > 0
+                     ORDER BY imbalance_s DESC, place
+                     LIMIT 1), '{NULL, NULL}');
+END
+$$;
+
+-- A call's time is its function's. What the listed callers leave of it has none.
+CREATE OR REPLACE FUNCTION store.calls_of(r store.runs, note jsonb)
+RETURNS TABLE (call text, caller text, mean_s double precision) LANGUAGE sql STABLE AS $$
+    SELECT f.function, part.caller, part.mean_s
+    FROM (SELECT function, sum(self_mean_s) AS mean_s
+          FROM store.functions_of(r)
+          WHERE function_group = 'MPI' AND self_mean_s > 0
+          GROUP BY function) AS f
+    CROSS JOIN LATERAL (
+        SELECT array_agg(caller) AS callers, array_agg(c.mean_s) AS times, sum(c.mean_s) AS listed_s
+        FROM jsonb_to_recordset(note -> 'calls') AS c (caller text, callee text, mean_s float8)
+        WHERE callee = f.function AND c.mean_s > 0
+    ) AS listed
+    CROSS JOIN LATERAL (
+        SELECT caller, time_s * least(1, f.mean_s / listed_s)
+        FROM unnest(callers, times) AS one (caller, time_s)
+        UNION ALL
+        SELECT NULL, f.mean_s - coalesce(listed_s, 0)
+        WHERE coalesce(listed_s, 0) < 0.99 * f.mean_s - 0.0001
+    ) AS part (caller, mean_s)
+$$;
+
+-- The items of one run, but for its imbalance and its nodes.
+CREATE OR REPLACE FUNCTION store.elements_of(r store.runs, note jsonb)
+RETURNS TABLE (topic store.topic, names text[], amount double precision, extra double precision)
+LANGUAGE sql STABLE AS $$
+    SELECT 'finding'::store.topic, ARRAY[id], store.ms(saving_core_s), store.ms(r.cpu_s)
+    FROM jsonb_to_recordset(note -> 'findings') AS finding (id text, saving_core_s float8)
+    UNION ALL
+    SELECT 'workload',
+           ARRAY[r.program, note ->> 'workload', r.cpu_model, r.threads::text, r.ranks::text],
+           store.ms(r.elapsed_s), 1
+    WHERE note ->> 'workload' IS NOT NULL AND note -> 'ending' @> '{"kind": "exit", "code": 0}'
+      AND r.ranks = r.ranks_reported
+    UNION ALL
+    SELECT 'call', ARRAY[call, caller, r.program], store.ms(mean_s * r.ranks_reported), NULL
+    FROM store.calls_of(r, note)
+    UNION ALL
+    SELECT 'library', ARRAY[path, name, build_id], store.ms(cpu_s), NULL
+    FROM jsonb_to_recordset(note -> 'libraries')
+         AS library (path text, name text, build_id text, cpu_s float8)
+    UNION ALL
+    SELECT 'function', ARRAY[function, library, function_group], store.ms(all_threads_cpu_s), NULL
+    FROM store.functions_of(r)
+    WHERE store.ms(all_threads_cpu_s) > 0
+$$;
+
+-- One row for each program and item. A program has one imbalance, and one comparison of a node.
+CREATE OR REPLACE FUNCTION store.job_elements(job store.jobs, notes jsonb)
+RETURNS TABLE (program text, topic store.topic, names text[], amount double precision,
+               extra double precision)
+LANGUAGE sql STABLE AS $$
+    WITH runs AS MATERIALIZED (SELECT * FROM store.noted_runs(job, notes))
+    SELECT (r).program, topic, names, sum(amount), sum(extra)
+    FROM runs
+    CROSS JOIN LATERAL store.elements_of(r, note)
+    GROUP BY (r).program, topic, names
+    UNION ALL
+    SELECT (r).program, 'imbalance',
+           store.most_imbalanced((array_agg(r ORDER BY lost_s DESC, (r).run))[1]),
+           sum(store.ms(lost_s)), sum(store.ms((r).elapsed_s * threads))
+    FROM runs
+    WHERE lost_s > 0
+    GROUP BY (r).program
+    UNION ALL
+    SELECT (r).program, 'node',
+           ARRAY[node, job.cluster, min(part)::text,
+                 CASE WHEN sum(own_s) > 1.1 * sum(peers_s) THEN 'slow' ELSE '' END],
+           store.ms(sum(own_s)), store.ms(sum(peers_s))
+    FROM runs
+    CROSS JOIN LATERAL store.compare_nodes(p)
+    WHERE job.complete AND (r).uses_mpi AND (r).nodes > 1
+    GROUP BY (r).program, node
+$$;

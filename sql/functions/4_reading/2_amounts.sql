@@ -1,0 +1,123 @@
+-- The sums of a reach, and the units in which answers give them.
+
+CREATE OR REPLACE FUNCTION store.hours(ms double precision)
+RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
+    SELECT round(ms / 3.6e6 * 1e8) / 1e8
+$$;
+
+CREATE OR REPLACE FUNCTION store.pct(part double precision, whole double precision)
+RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
+    SELECT round(part / nullif(whole, 0) * 1e6) / 1e4
+$$;
+
+CREATE OR REPLACE FUNCTION store.check_choice(choice text, choices text[])
+RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF choice IS NULL OR choice <> ALL (choices) THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('per must be one of %s, not %L', array_to_string(choices, ', '), choice);
+    END IF;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION store.daily_totals(r store.reach)
+RETURNS SETOF store.totals LANGUAGE sql STABLE AS $$
+    SELECT *
+    FROM store.totals
+    WHERE span = 'day' AND period BETWEEN r.since AND r.until AND jobs > 0
+      AND owner_id = ANY (CASE WHEN NOT r.by_owner THEN r.places
+                               ELSE coalesce(r.owners, ARRAY(SELECT owner_id FROM store.owners
+                                                             WHERE uid IS NULL)) END)
+$$;
+
+CREATE OR REPLACE FUNCTION store.cpu_ms(r store.reach)
+RETURNS double precision LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF r.owners IS NULL THEN
+        RETURN (SELECT sum(cpu_ms) FROM store.daily_totals(r));
+    END IF;
+    RETURN (SELECT sum(cpu_ms)
+            FROM store.totals
+            WHERE owner_id = ANY (r.owners) AND store.has_period(r, span, period));
+END
+$$;
+
+-- The latest periods' totals, each with `jobs` and `incomplete` as the reach counts them.
+CREATE OR REPLACE FUNCTION store.by_period(s public.selection, max_rows integer, per text)
+RETURNS SETOF store.totals LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+BEGIN
+    PERFORM store.check_choice(per, '{day, week, month}');
+    RETURN QUERY
+    SELECT max(example), sum(CASE WHEN r.one_program THEN jobs ELSE first_jobs END), sum(first_jobs),
+           sum(runs), sum(cpu_ms), sum(compute_ms), sum(mpi_ms), sum(io_ms), sum(idle_ms),
+           sum(imbalance_ms), sum(unused_ms), sum(gain_ms),
+           sum(CASE WHEN r.one_program THEN incomplete ELSE first_incomplete END),
+           sum(first_incomplete), sum(ranks), sum(ranks_missing), sum(samples),
+           sum(samples_dropped), sum(stacks_cut), sum(unnamed_ms), sum(overhead_ms),
+           NULL::integer, NULL::store.span, date_trunc(per, period::timestamp)::date AS first_day
+    FROM store.daily_totals(r)
+    GROUP BY first_day
+    ORDER BY first_day DESC
+    LIMIT max_rows;
+END
+$$;
+
+-- Sums that together cover a reach. `owner_id` is null in those of whole places.
+CREATE OR REPLACE FUNCTION store.amounts(r store.reach, its_topic store.topic)
+RETURNS TABLE (period date, owner_id integer, item_id integer, jobs integer,
+               amount double precision, extra double precision)
+LANGUAGE sql STABLE AS $$
+    SELECT period, NULL::integer, item_id, jobs, amount, extra
+    FROM store.place_amounts
+    WHERE NOT r.by_owner AND topic = its_topic AND place_id = ANY (r.places)
+      AND store.has_period(r, span, period) AND jobs > 0
+    UNION ALL
+    SELECT month, owner_id, unnest(items),
+           unnest(CASE WHEN r.one_program THEN jobs ELSE first_jobs END), unnest(amounts),
+           unnest(extras)
+    FROM store.owner_amounts
+    WHERE r.by_owner AND topic = its_topic AND store.has_owner(r, owner_id)
+      AND CASE WHEN r.ever AND its_topic <= 'imbalance' THEN month = '-infinity'
+               ELSE store.has_month(r, month) END
+    UNION ALL
+    SELECT filed_on, owner_id, item_id,
+           (r.one_program OR repeats IS NULL OR item_id <> ALL (repeats))::integer, amount, extra
+    FROM (SELECT filed_on, owner_id, repeats,
+                 unnest(store.part_of(items, starts, its_topic)) AS item_id,
+                 unnest(store.part_of(amounts, starts, its_topic)) AS amount,
+                 unnest(store.part_of(extras, starts, its_topic)) AS extra
+          FROM store.facts
+          WHERE r.by_owner AND store.has_owner(r, owner_id)
+            AND store.has_odd_day(r, filed_on)) AS element
+$$;
+
+CREATE TYPE store.ranked AS (
+    item_id integer,
+    names   text[],
+    jobs    bigint,
+    amount  double precision
+);
+
+-- The items with the largest amounts; with `second_name`, only of those that have it.
+CREATE OR REPLACE FUNCTION store.largest(r store.reach, its_topic store.topic, max_rows integer,
+                                         second_name text = NULL)
+RETURNS SETOF store.ranked LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    wanted integer[];
+BEGIN
+    IF second_name <> '' THEN
+        wanted := ARRAY(SELECT item_id FROM store.items
+                        WHERE topic = its_topic AND names[2] = second_name);
+    END IF;
+    RETURN QUERY
+    SELECT item_id, (SELECT names FROM store.items WHERE item_id = top.item_id), jobs, amount
+    FROM (SELECT item_id, sum(jobs) AS jobs, sum(amount) AS amount
+          FROM store.amounts(r, its_topic)
+          WHERE wanted IS NULL OR item_id = ANY (wanted)
+          GROUP BY item_id
+          ORDER BY amount DESC, item_id
+          LIMIT max_rows) AS top;
+END
+$$;

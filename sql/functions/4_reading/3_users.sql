@@ -1,0 +1,165 @@
+-- Who had an item, when, and in which jobs.
+
+-- An occurrence's days, less those outside the reach.
+CREATE OR REPLACE FUNCTION store.days_within(r store.reach, year integer, days bit)
+RETURNS bit LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN year > store.year_of(r.since) AND year < store.year_of(r.until) THEN days
+                ELSE days
+                     & (~B'0'::bit(366) << CASE WHEN year = store.year_of(r.since)
+                                                THEN date_part('doy', r.since)::integer - 1 ELSE 0 END)
+                     & (~B'0'::bit(366) >> CASE WHEN year = store.year_of(r.until)
+                                                THEN 366 - date_part('doy', r.until)::integer ELSE 0 END)
+           END
+$$;
+
+CREATE OR REPLACE FUNCTION store.last_day(year integer, days bit)
+RETURNS date LANGUAGE sql IMMUTABLE AS $$
+    SELECT make_date(year, 1, 1) + (366 - position(B'1' IN days))
+$$;
+
+CREATE OR REPLACE FUNCTION store.first_day(year integer, days bit)
+RETURNS date LANGUAGE sql IMMUTABLE AS $$
+    SELECT make_date(year, 1, 1) + (366 - length(rtrim(days::text, '0')))
+$$;
+
+CREATE OR REPLACE FUNCTION store.occurrences_in(r store.reach, its_items integer[])
+RETURNS TABLE (item_id integer, owner_id integer, uid bigint, program_hash bigint, year integer,
+               days bit)
+LANGUAGE sql STABLE AS $$
+    SELECT item_id, owner_id, uid, program_hash, year, store.days_within(r, year, days)
+    FROM store.occurrences
+    WHERE item_id = ANY (its_items) AND year BETWEEN store.year_of(r.since) AND store.year_of(r.until)
+      AND store.has_owner(r, owner_id) AND (r.places IS NULL OR place_id = ANY (r.places))
+      AND store.days_within(r, year, days) <> B'0'::bit(366)
+$$;
+
+-- Up to three of these jobs, of those that are still stored.
+CREATE OR REPLACE FUNCTION store.examples(ids bigint[])
+RETURNS json LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (SELECT coalesce(json_agg(job), '[]')
+            FROM (SELECT job_id AS id, stored_id, cluster
+                  FROM store.jobs
+                  WHERE stored_id = ANY (ids)
+                  ORDER BY filed_on DESC, stored_id DESC
+                  LIMIT 3) AS job);
+END
+$$;
+
+CREATE TYPE store.user_count AS (
+    item_id   integer,
+    programs  bigint,
+    users     bigint,
+    first_day date,
+    last_day  date
+);
+
+CREATE OR REPLACE FUNCTION store.count_users_of_places(r store.reach, its_items integer[])
+RETURNS SETOF store.user_count LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT item, counted.*
+    FROM unnest(its_items) AS item
+    CROSS JOIN LATERAL (
+        WITH used AS (SELECT * FROM store.place_occurrences
+                      WHERE item_id = item AND place_id = ANY (r.places))
+        SELECT (SELECT count(*) FROM (SELECT DISTINCT unnest(programs) FROM used) AS program),
+               (SELECT count(*) FROM (SELECT DISTINCT unnest(uids) FROM used) AS uid),
+               min(store.first_day(year, days)), max(store.last_day(year, days))
+        FROM used) AS counted;
+END
+$$;
+
+-- A row for each item, or one for all together. Grouping hashes, where count(DISTINCT) would sort.
+CREATE OR REPLACE FUNCTION store.count_users(r store.reach, its_items integer[],
+                                             together boolean = false)
+RETURNS SETOF store.user_count LANGUAGE plpgsql STABLE SET enable_sort = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH seen AS MATERIALIZED (
+        SELECT CASE WHEN together THEN 0 ELSE item_id END AS item, uid, program_hash, year, days
+        FROM store.occurrences_in(r, its_items)
+    )
+    SELECT item, count(program_hash), count(uid), min(store.first_day(year, days)),
+           max(store.last_day(year, days))
+    FROM (SELECT item, program_hash, uid, NULL::integer AS year, NULL::bit(366) AS days
+          FROM seen
+          GROUP BY item, GROUPING SETS (program_hash, uid)
+          UNION ALL
+          SELECT item, NULL, NULL, year, bit_or(days)
+          FROM seen
+          GROUP BY item, year) AS grouped
+    GROUP BY item;
+END
+$$;
+
+-- The latest jobs of up to three owners who had any of these items on that day.
+CREATE OR REPLACE FUNCTION store.examples_until(r store.reach, its_items integer[], day date)
+RETURNS json LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    place integer := 366 - date_part('doy', day);
+    latest integer[];
+BEGIN
+    latest := ARRAY(SELECT owner_id
+                    FROM store.occurrences
+                    WHERE item_id = ANY (its_items) AND year = store.year_of(day)
+                      AND get_bit(days, place) = 1 AND store.has_owner(r, owner_id)
+                      AND (r.places IS NULL OR place_id = ANY (r.places))
+                    LIMIT 3);
+    RETURN store.examples(ARRAY(
+        SELECT stored_id
+        FROM unnest(latest) AS owner
+        CROSS JOIN LATERAL (SELECT stored_id
+                            FROM store.facts
+                            WHERE owner_id = owner AND filed_on BETWEEN r.since AND day
+                              AND items && its_items
+                            ORDER BY filed_on DESC, stored_id DESC
+                            LIMIT 4 - cardinality(latest)) AS fact));
+END
+$$;
+
+-- Of any of these items. With `its_owners`, which the reach must have, only those count.
+CREATE OR REPLACE FUNCTION store.users_of(r store.reach, its_items integer[],
+                                          its_owners integer[] = NULL, OUT programs bigint,
+                                          OUT users bigint, OUT last_day date, OUT examples json)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    r.owners := coalesce(its_owners, r.owners);
+    SELECT coalesce(max(t.programs), 0), coalesce(max(t.users), 0), max(t.last_day)
+    INTO programs, users, last_day
+    FROM store.count_users(r, its_items, together => true) AS t;
+    examples := store.examples_until(r, its_items, last_day);
+END
+$$;
+
+CREATE OR REPLACE FUNCTION store.users_of_each(r store.reach, its_topic store.topic,
+                                               its_items integer[])
+RETURNS TABLE (item_id integer, programs bigint, users bigint, first_day date, last_day date,
+               examples json)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    by_place boolean := r.ever AND NOT r.by_owner AND its_topic >= 'call';
+BEGIN
+    RETURN QUERY
+    SELECT t.*, store.examples_until(r, ARRAY[t.item_id], t.last_day)
+    FROM (SELECT * FROM store.count_users_of_places(r, its_items) WHERE by_place
+          UNION ALL
+          SELECT * FROM store.count_users(r, its_items) WHERE NOT by_place) AS t;
+END
+$$;
+
+-- Of a user's names, the latest that a node could look up.
+CREATE OR REPLACE FUNCTION store.describe_owners(its_owners integer[], OUT cluster text,
+                                                 OUT user_name text, OUT uid bigint,
+                                                 OUT program text)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    SELECT o.cluster, nullif(o.user_name, ''), o.uid, o.program
+    INTO cluster, user_name, uid, program
+    FROM store.owners AS o
+    WHERE owner_id = ANY (its_owners)
+    ORDER BY o.user_name = '', owner_id DESC
+    LIMIT 1;
+END
+$$;

@@ -1,0 +1,125 @@
+-- Who is behind a function or a library.
+
+-- The sums of one owner's item. Finding it in each array is much quicker than unnesting them.
+CREATE OR REPLACE FUNCTION store.owned_amounts(r store.reach, its_topic store.topic, owner integer,
+                                               item integer)
+RETURNS TABLE (jobs integer, first_jobs integer, amount double precision) LANGUAGE sql STABLE AS $$
+    SELECT jobs[place], first_jobs[place], amounts[place]
+    FROM (SELECT jobs, first_jobs, amounts, array_position(items, item) AS place
+          FROM store.owner_amounts
+          WHERE owner_id = owner AND topic = its_topic AND store.has_month(r, month)
+          OFFSET 0) AS whole_month
+    WHERE place > 0
+    UNION ALL
+    SELECT 1, (repeats IS NULL OR item <> ALL (repeats))::integer, amounts[place]
+    FROM (VALUES (r.since, r.first_month - 1), (r.end_month, r.until)) AS odd (since, until)
+    CROSS JOIN LATERAL (SELECT repeats, amounts, array_position(items, item) AS place
+                        FROM store.facts
+                        WHERE owner_id = owner AND filed_on BETWEEN odd.since AND odd.until
+                        OFFSET 0) AS fact
+    WHERE odd.since <= odd.until AND place > 0
+$$;
+
+CREATE TYPE store.usage AS (
+    item_id  integer,
+    owners   integer[],
+    day      date,
+    amount   double precision,
+    jobs     bigint,
+    users    bigint,
+    examples json
+);
+
+CREATE OR REPLACE FUNCTION store.usage_by_owners(r store.reach, its_topic store.topic,
+                                                 its_items integer[], max_rows integer, per text)
+RETURNS SETOF store.usage LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT item_id, owners, NULL::date, amount, jobs, who.users, who.examples
+    FROM (SELECT item_id, array_agg(owner_id) AS owners, sum(amount) AS amount,
+                 sum(CASE WHEN per = 'program' OR r.one_program THEN jobs
+                          ELSE first_jobs END)::bigint AS jobs
+          FROM (SELECT DISTINCT item_id, owner_id FROM store.occurrences_in(r, its_items)) AS seen
+          JOIN store.owners USING (owner_id)
+          CROSS JOIN LATERAL (
+              SELECT sum(jobs) AS jobs, sum(first_jobs) AS first_jobs, sum(amount) AS amount
+              FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned
+          GROUP BY item_id, CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END
+          ORDER BY amount DESC, item_id, min(owner_id)
+          LIMIT max_rows) AS top
+    CROSS JOIN LATERAL store.users_of(r, ARRAY[item_id], owners) AS who;
+END
+$$;
+
+-- The newest jobs belong to the owners that were seen last.
+CREATE OR REPLACE FUNCTION store.usage_by_job(r store.reach, its_items integer[], max_rows integer)
+RETURNS SETOF store.usage LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT item_id, ARRAY[owner_id], filed_on, amount, 1::bigint, 1::bigint,
+           store.examples(ARRAY[stored_id])
+    FROM (SELECT item_id, owner_id, fact.*
+          FROM (SELECT item_id, owner_id, max(store.last_day(year, days)) AS last_day
+                FROM store.occurrences_in(r, its_items)
+                GROUP BY item_id, owner_id
+                ORDER BY last_day DESC
+                FETCH FIRST (coalesce(max_rows, 2147483647)) ROWS WITH TIES) AS seen
+          CROSS JOIN LATERAL (
+              SELECT stored_id, filed_on, amounts[array_position(items, seen.item_id)] AS amount
+              FROM store.facts
+              WHERE owner_id = seen.owner_id AND filed_on BETWEEN r.since AND seen.last_day
+                AND seen.item_id = ANY (items)
+              ORDER BY filed_on DESC, stored_id DESC
+              LIMIT max_rows) AS fact
+          ORDER BY filed_on DESC, stored_id DESC, amount DESC
+          LIMIT max_rows) AS newest;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION public.usage(s public.selection = public.selection(),
+                                        max_rows integer = 20, per text = 'program',
+                                        of_function text = NULL, of_library text = NULL,
+                                        of_build text = NULL)
+RETURNS TABLE (function text, library text, path text, build_id text, cluster text, user_name text,
+               uid bigint, program text, day date, core_hours float8, jobs bigint, users bigint,
+               examples json)
+LANGUAGE plpgsql STABLE
+SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET plan_cache_mode = force_custom_plan SET jit = off SET work_mem = '64MB'
+SET random_page_cost = 1.5
+AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+    its_topic store.topic := CASE WHEN of_function <> '' THEN 'function' ELSE 'library' END;
+    wanted integer[] := ARRAY(
+        SELECT item_id
+        FROM store.items
+        WHERE topic = its_topic
+          AND CASE its_topic
+              WHEN 'function' THEN names[1] = of_function
+                                   AND (coalesce(of_library, '') = '' OR names[2] = of_library)
+              ELSE names[2] = of_library AND (coalesce(of_build, '') = '' OR names[3] = of_build) END);
+BEGIN
+    PERFORM store.check_choice(per, '{program, user, job}');
+    RETURN QUERY
+    SELECT CASE its_topic WHEN 'function' THEN names[1] END, names[2],
+           CASE its_topic WHEN 'library' THEN names[1] END,
+           CASE its_topic WHEN 'library' THEN names[3] END,
+           CASE WHEN per <> 'program' THEN o.cluster END,
+           CASE WHEN per <> 'program' THEN o.user_name END,
+           CASE WHEN per <> 'program' THEN o.uid END, CASE WHEN per <> 'user' THEN o.program END,
+           u.day, store.hours(u.amount), u.jobs, u.users, u.examples
+    FROM (SELECT *, NULL::bigint AS place
+          FROM store.usage_by_owners(r, its_topic, wanted, max_rows, per)
+          WHERE per <> 'job'
+          UNION ALL
+          SELECT * FROM store.usage_by_job(r, wanted, max_rows) WITH ORDINALITY
+          WHERE per = 'job') AS u
+    CROSS JOIN LATERAL (SELECT names FROM store.items WHERE item_id = u.item_id OFFSET 0) AS item
+    CROSS JOIN LATERAL store.describe_owners(u.owners) AS o
+    ORDER BY u.place, u.amount DESC, u.item_id, o.program, o.uid;
+END
+$$;
+
+REVOKE EXECUTE ON FUNCTION public.usage(public.selection, integer, text, text, text, text)
+FROM PUBLIC;

@@ -1,0 +1,1 @@
+UPDATE store.migrations SET checksum = $2 WHERE version = $1 AND checksum IS NULL

@@ -1,0 +1,1 @@
+UPDATE store.function_set SET revision = $1, checksum = $2
