@@ -6,7 +6,7 @@
 #include "analysis/report/fields.h"
 #include "analysis/report/reading.h"
 #include "analysis/report/report.h"
-#include "ingest/regressions/standing.h"
+#include "ingest/regressions/history.h"
 #include "sql.h"
 
 #define RUNS_WITH_HISTORY 20

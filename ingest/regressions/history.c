@@ -1,4 +1,4 @@
-#include "ingest/regressions/standing.h"
+#include "ingest/regressions/history.h"
 
 #include "analysis/report/fields.h"
 #include "analysis/report/reading.h"

@@ -1,6 +1,6 @@
 /* How one run stands against the runs before it: a report's `history`. */
-#ifndef SITEPROF_INGEST_REGRESSIONS_STANDING_H
-#define SITEPROF_INGEST_REGRESSIONS_STANDING_H
+#ifndef SITEPROF_INGEST_REGRESSIONS_HISTORY_H
+#define SITEPROF_INGEST_REGRESSIONS_HISTORY_H
 
 #include "analysis/compare/point.h"
 
