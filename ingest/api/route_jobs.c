@@ -14,7 +14,7 @@
 #define LATEST_S 253402300800 /* the end of the year 9999 */
 
 /* A number is ANY, and a text NULL, unless the request gives it. */
-struct question {
+struct job_search {
     const char *cluster;
     const char *user;
     const char *program;
@@ -33,9 +33,9 @@ struct question {
     int64_t step_id;
 };
 
-static struct question question_of(const struct request *request, int64_t limit)
+static struct job_search search_of(const struct request *request, int64_t limit)
 {
-    return (struct question){
+    return (struct job_search){
         .cluster = request_text(request, "cluster"),
         .user = request_text(request, "user"),
         .program = request_text(request, "program"),
@@ -59,28 +59,28 @@ static void add_filter(struct db_params *params, int64_t value)
     db_add_number_if(params, value != ANY, value);
 }
 
-static PGresult *find_jobs(struct request *request, const struct question *question)
+static PGresult *find_jobs(struct request *request, const struct job_search *search)
 {
     struct db_params params = {0};
     struct error err;
     PGresult *jobs;
 
     access_add_scope(&params, request);
-    db_add_text(&params, question->cluster);
-    db_add_text(&params, question->user);
-    add_filter(&params, question->job_id);
-    add_filter(&params, question->array_job_id);
-    add_filter(&params, question->array_task_id);
-    add_filter(&params, question->restart_count);
-    add_filter(&params, question->stored_id);
-    add_filter(&params, question->before);
-    db_add_number(&params, question->limit);
-    db_add_text(&params, question->size);
-    add_filter(&params, question->job_or_array_id);
-    db_add_text(&params, question->program);
-    db_add_text(&params, question->state);
-    add_filter(&params, question->since);
-    add_filter(&params, question->until);
+    db_add_text(&params, search->cluster);
+    db_add_text(&params, search->user);
+    add_filter(&params, search->job_id);
+    add_filter(&params, search->array_job_id);
+    add_filter(&params, search->array_task_id);
+    add_filter(&params, search->restart_count);
+    add_filter(&params, search->stored_id);
+    add_filter(&params, search->before);
+    db_add_number(&params, search->limit);
+    db_add_text(&params, search->size);
+    add_filter(&params, search->job_or_array_id);
+    db_add_text(&params, search->program);
+    db_add_text(&params, search->state);
+    add_filter(&params, search->since);
+    add_filter(&params, search->until);
     jobs = db_query_unprepared(request->db, sql_find_jobs, &params, &err);
     if (!jobs)
         request_fail(request, &err);
@@ -92,7 +92,7 @@ json_t *route_job_summary(const PGresult *jobs, int row)
     return json_loads(db_text(jobs, row, "summary"), 0, NULL);
 }
 
-static int read_job_id(struct request *request, const char *text, struct question *question)
+static int read_job_id(struct request *request, const char *text, struct job_search *search)
 {
     char copy[32];
     char *task = copy;
@@ -106,27 +106,27 @@ static int read_job_id(struct request *request, const char *text, struct questio
         return request_refuse(request, MHD_HTTP_BAD_REQUEST,
                               "a job id is like 123 or 123_4, not '%.64s'", text);
     if (task) {
-        question->array_job_id = (int64_t)job_id;
-        question->array_task_id = (int64_t)task_id;
+        search->array_job_id = (int64_t)job_id;
+        search->array_task_id = (int64_t)task_id;
     } else {
-        question->job_id = (int64_t)job_id;
+        search->job_id = (int64_t)job_id;
     }
     return 0;
 }
 
 /* In the list, an array's id finds all its tasks. */
-static int read_search(struct request *request, struct question *question)
+static int read_search(struct request *request, struct job_search *search)
 {
     const char *job = request_text(request, "job");
 
-    if (job && read_job_id(request, job, question) < 0)
+    if (job && read_job_id(request, job, search) < 0)
         return -1;
-    question->job_or_array_id = question->job_id;
-    question->job_id = ANY;
+    search->job_or_array_id = search->job_id;
+    search->job_id = ANY;
     return 0;
 }
 
-static int read_sort(struct request *request, struct question *question)
+static int read_sort(struct request *request, struct job_search *search)
 {
     const char *sort = request_text(request, "sort");
 
@@ -135,7 +135,7 @@ static int read_sort(struct request *request, struct question *question)
     if (strcmp(sort, "cpu_s") != 0 && strcmp(sort, "elapsed_s") != 0)
         return request_refuse(request, MHD_HTTP_BAD_REQUEST,
                               "sort must be start, cpu_s or elapsed_s, not '%.64s'", sort);
-    question->size = sort;
+    search->size = sort;
     return 0;
 }
 
@@ -144,18 +144,18 @@ int route_list_jobs(struct request *request)
     static const char *const parameters[] = {"user",  "cluster", "limit", "before",
                                              "job",   "program", "state", "since",
                                              "until", "sort",    NULL};
-    struct question question = question_of(request, LIST_DEFAULT_ROWS);
+    struct job_search search = search_of(request, LIST_DEFAULT_ROWS);
     PGresult *jobs;
     json_t *rows;
     bool whole = true;
 
     if (request_allow_parameters(request, parameters) < 0
-        || request_number(request, "limit", 1, API_MAX_ROWS, &question.limit) < 0
-        || request_number(request, "before", 1, INT64_MAX, &question.before) < 0
-        || request_number(request, "since", 0, LATEST_S, &question.since) < 0
-        || request_number(request, "until", 0, LATEST_S, &question.until) < 0
-        || read_search(request, &question) < 0 || read_sort(request, &question) < 0
-        || !(jobs = find_jobs(request, &question)))
+        || request_number(request, "limit", 1, API_MAX_ROWS, &search.limit) < 0
+        || request_number(request, "before", 1, INT64_MAX, &search.before) < 0
+        || request_number(request, "since", 0, LATEST_S, &search.since) < 0
+        || request_number(request, "until", 0, LATEST_S, &search.until) < 0
+        || read_search(request, &search) < 0 || read_sort(request, &search) < 0
+        || !(jobs = find_jobs(request, &search)))
         return -1;
     rows = json_array();
     for (int row = 0; whole && row < PQntuples(jobs); row++)
@@ -166,7 +166,7 @@ int route_list_jobs(struct request *request)
     return whole ? 0 : -1;
 }
 
-static int read_step(struct request *request, struct question *question)
+static int read_step(struct request *request, struct job_search *search)
 {
     const char *step = request_text(request, "step");
     uint32_t step_id;
@@ -176,13 +176,13 @@ static int read_step(struct request *request, struct question *question)
     if (!step_parse(step, &step_id))
         return request_refuse(request, MHD_HTTP_BAD_REQUEST,
                               "step must be a number, batch or interactive, not '%.64s'", step);
-    question->step_id = step_id;
+    search->step_id = step_id;
     return 0;
 }
 
-static PGresult *find_one_job(struct request *request, const struct question *question)
+static PGresult *find_one_job(struct request *request, const struct job_search *search)
 {
-    PGresult *found = find_jobs(request, question);
+    PGresult *found = find_jobs(request, search);
 
     if (!found || PQntuples(found) > 0)
         return found;
@@ -194,26 +194,26 @@ static PGresult *find_one_job(struct request *request, const struct question *qu
 
 PGresult *route_find_job(struct request *request, const char *job_id, int64_t stored_id)
 {
-    struct question question = question_of(request, 1);
+    struct job_search search = search_of(request, 1);
 
     request->rest = job_id;
-    question.stored_id = stored_id ? stored_id : ANY;
-    return read_job_id(request, job_id, &question) < 0 ? NULL : find_one_job(request, &question);
+    search.stored_id = stored_id ? stored_id : ANY;
+    return read_job_id(request, job_id, &search) < 0 ? NULL : find_one_job(request, &search);
 }
 
 int route_serve_job(struct request *request, const char *const parameters[], job_answer *answer)
 {
-    struct question question = question_of(request, 1);
+    struct job_search search = search_of(request, 1);
     PGresult *found;
     int result;
 
     if (request_allow_parameters(request, parameters) < 0
-        || read_job_id(request, request->rest, &question) < 0 || read_step(request, &question) < 0
-        || request_number(request, "restart", 0, UINT32_MAX, &question.restart_count) < 0
-        || request_number(request, "stored_id", 1, INT64_MAX, &question.stored_id) < 0
-        || !(found = find_one_job(request, &question)))
+        || read_job_id(request, request->rest, &search) < 0 || read_step(request, &search) < 0
+        || request_number(request, "restart", 0, UINT32_MAX, &search.restart_count) < 0
+        || request_number(request, "stored_id", 1, INT64_MAX, &search.stored_id) < 0
+        || !(found = find_one_job(request, &search)))
         return -1;
-    result = answer(request, found, question.step_id);
+    result = answer(request, found, search.step_id);
     PQclear(found);
     return result;
 }

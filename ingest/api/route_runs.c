@@ -118,8 +118,8 @@ static int read_stacks(struct request *request, struct loaded_stacks *stacks, si
     job_key_add(&params, &stacks->key);
     db_add_number_if(&params, stacks->step_id != ANY, stacks->step_id);
     db_add_text(&params, stacks->picked ? db_text(stacks->picked, 0, "nodes") : NULL);
-    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload,
-                     &stacks->uploads, &err);
+    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &stacks->uploads,
+                     &err);
     if (count < 0)
         return request_fail(request, &err);
     if (count == 0 && stacks->step_id != ANY)
@@ -143,7 +143,7 @@ static bool is_stored_figure(double figure, const PGresult *picked, const char *
     return stored ? report_round(figure) == strtod(stored, NULL) : isnan(figure);
 }
 
-static bool has_witness(const struct run *run, const PGresult *picked)
+static bool has_picked_rank(const struct run *run, const PGresult *picked)
 {
     int64_t rank = db_number(picked, 0, "rank");
 
@@ -166,10 +166,10 @@ static int find_picked_run(struct request *request, struct loaded_stacks *stacks
     const struct job *job = exporter_job(stacks->exporter);
 
     if ((size_t)stacks->run <= job->run_count
-        && has_witness(&job->runs[stacks->run - 1], stacks->picked))
+        && has_picked_rank(&job->runs[stacks->run - 1], stacks->picked))
         return 0;
     for (stacks->run = 1; (size_t)stacks->run <= job->run_count; stacks->run++) {
-        if (has_witness(&job->runs[stacks->run - 1], stacks->picked))
+        if (has_picked_rank(&job->runs[stacks->run - 1], stacks->picked))
             return 0;
     }
     return request_refuse(request, MHD_HTTP_CONFLICT,

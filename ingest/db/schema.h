@@ -5,7 +5,8 @@
 
 #include "ingest/db/db.h"
 
-/* The failure that no upgrade and no `migrate` mends: a migration is not the one that was applied. */
+/* The failure that no upgrade and no `migrate` mends: a migration is not the one that was applied.
+ */
 #define SCHEMA_FOREIGN (-2)
 
 /* Fails, naming the cure, unless the schema is the one that this daemon was built for. Returns 0,

@@ -7,13 +7,13 @@
 #include "ingest/db/copy.h"
 #include "sql.h"
 
-struct writer {
+struct row_writer {
     struct copy copy;
     const struct job_key *key;
     uint32_t run_number;
 };
 
-typedef void run_writer(struct writer *writer, const struct run *run);
+typedef void run_writer(struct row_writer *writer, const struct run *run);
 
 static void write_figure(struct copy *copy, double value)
 {
@@ -42,7 +42,7 @@ static void write_imbalance(struct copy *copy, const struct imbalance *imbalance
     write_figure(copy, imbalance->noise_s);
 }
 
-static struct copy *start_row(struct writer *writer)
+static struct copy *start_row(struct row_writer *writer)
 {
     struct copy *copy = &writer->copy;
 
@@ -53,7 +53,7 @@ static struct copy *start_row(struct writer *writer)
     return copy;
 }
 
-static void write_run(struct writer *writer, const struct run *run)
+static void write_run(struct row_writer *writer, const struct run *run)
 {
     struct copy *copy = start_row(writer);
 
@@ -102,7 +102,7 @@ static void write_rank_field(struct copy *copy, const struct run *run, enum copy
     copy_array_end(copy);
 }
 
-static void write_ranks(struct writer *writer, const struct run *run)
+static void write_ranks(struct row_writer *writer, const struct run *run)
 {
     static const struct {
         enum copy_type type;
@@ -148,7 +148,7 @@ static const float *totals_unless_same(const struct function_row *function, uint
     return NULL;
 }
 
-static void write_functions(struct writer *writer, const struct run *run)
+static void write_functions(struct row_writer *writer, const struct run *run)
 {
     for (uint32_t i = 0; i < run->function_count; i++) {
         const struct function_row *function = &run->functions[i];
@@ -172,7 +172,7 @@ static void write_functions(struct writer *writer, const struct run *run)
 static int fill_table(PGconn *db, const char *sql, run_writer *write, const struct job_key *key,
                       const struct job *job, struct error *err)
 {
-    struct writer writer = {.key = key};
+    struct row_writer writer = {.key = key};
 
     if (copy_begin(&writer.copy, db, sql, err) < 0)
         return -1;

@@ -7,8 +7,8 @@
 #include "ingest/regressions/levels.h"
 
 /* Runs further from the change may lie beyond some rename that has nothing to do with it. */
-#define WITNESSES_A_SIDE 7
-#define SUSPECTS_MAX (2 * WITNESSES_A_SIDE * POINT_FUNCTIONS + 1)
+#define NEAREST_RUNS_A_SIDE 7
+#define SUSPECTS_MAX (2 * NEAREST_RUNS_A_SIDE * POINT_FUNCTIONS + 1)
 #define KEY_OF_THE_REST 0
 
 /* A function must account for this much of the change to be named. */
@@ -82,11 +82,12 @@ static void cancel_moves(struct suspects *suspects)
 
 static struct sides nearest_runs(const struct sides *sides)
 {
-    size_t before = sides->split < WITNESSES_A_SIDE ? sides->split : WITNESSES_A_SIDE;
+    size_t before = sides->split < NEAREST_RUNS_A_SIDE ? sides->split : NEAREST_RUNS_A_SIDE;
     size_t after = sides->count - sides->split;
 
     return (struct sides){sides->points + sides->split - before,
-                          before + (after < WITNESSES_A_SIDE ? after : WITNESSES_A_SIDE), before};
+                          before + (after < NEAREST_RUNS_A_SIDE ? after : NEAREST_RUNS_A_SIDE),
+                          before};
 }
 
 static void list_suspects(struct suspects *suspects, const struct sides *sides, int direction)

@@ -2,19 +2,20 @@
 
 #include <math.h>
 
-/* A change must be both large and well attested. Sizes are logarithms of ratios, and evidence is
- * the logarithm of how much likelier two levels are than one. `make bench-changes` gives the error
- * rates; these were tuned on its first set of seeds. */
-struct bar {
+/* A change must be both large and likely. Sizes are logarithms of ratios of times, and the
+ * likelihood ratio is that of two levels to one. `make bench-regressions` gives the error rates;
+ * these were tuned on its first set of seeds. */
+struct threshold {
     double size;
-    double evidence;
+    double log_likelihood_ratio;
 };
 
-static const struct bar time_bar = {0.055, 8.5};
-static const struct bar function_bar = {0.1, 15};
+static const struct threshold time_threshold = {0.055, 8.5};
+static const struct threshold function_threshold = {0.1, 15};
 
-/* The few runs since a recent change can never give much evidence, so its undoing needs less. */
-static const struct bar undoing_bar = {0.05, 6};
+/* The few runs since a recent change can never give a high likelihood ratio, so its undoing needs
+ * less. */
+static const struct threshold undoing_threshold = {0.05, 6};
 #define RECENT_RUNS 16
 
 /* Starting a process varies by more than a small share of a short run. */
@@ -41,13 +42,13 @@ static void lay_track(struct track *track, const struct sides *sides, int32_t ke
 }
 
 /* Spares most arrivals the fitting: the latest runs are like the earliest. */
-static bool looks_steady(const struct track *track, size_t count, const struct bar *bar)
+static bool looks_steady(const struct track *track, size_t count, const struct threshold *threshold)
 {
     size_t earliest = count < 2 * CHANGE_AFTER_MAX ? count / 2 : CHANGE_AFTER_MAX;
 
     return fabs(median_of(track->values + count - CHANGE_SIDE_MIN, CHANGE_SIDE_MIN)
                 - median_of(track->values, earliest))
-           < bar->size / 2;
+           < threshold->size / 2;
 }
 
 /* Splits too near an end are tried as well, or they would be mistaken for the nearest one allowed.
@@ -55,7 +56,7 @@ static bool looks_steady(const struct track *track, size_t count, const struct b
 static struct levels fit_best_split(const struct track *track, struct sides *sides)
 {
     size_t first = sides->count > CHANGE_AFTER_MAX ? sides->count - CHANGE_AFTER_MAX : 1;
-    struct levels best = {.likelihood = -INFINITY};
+    struct levels best = {.log_likelihood = -INFINITY};
 
     for (size_t split = first; split < sides->count; split++) {
         struct levels levels;
@@ -63,7 +64,7 @@ static struct levels fit_best_split(const struct track *track, struct sides *sid
         if (sides->points[split].start_us == sides->points[split - 1].start_us)
             continue;
         levels = levels_fit(track->values, sides->count, split);
-        if (levels.likelihood > best.likelihood) {
+        if (levels.log_likelihood > best.log_likelihood) {
             best = levels;
             sides->split = split;
         }
@@ -85,25 +86,28 @@ static size_t count_changed_runs(const struct track *track, const struct sides *
 /* Returns the direction of a change in the track and sets `sides->split`, or returns 0. */
 static int test_track(struct sides *sides, int32_t key, int undoing)
 {
-    const struct bar *bar = key ? &function_bar : &time_bar;
+    const struct threshold *threshold = key ? &function_threshold : &time_threshold;
     struct track track;
     struct levels levels;
+    struct levels one_level;
+    double log_likelihood_ratio;
     int direction;
 
     lay_track(&track, sides, key);
-    if (looks_steady(&track, sides->count, bar))
+    if (looks_steady(&track, sides->count, threshold))
         return 0;
     sides->split = 0;
     levels = fit_best_split(&track, sides);
     direction = levels.after > levels.before ? 1 : -1;
     if (direction == undoing)
-        bar = &undoing_bar;
-    if (sides->split < CHANGE_SIDE_MIN || fabs(levels.after - levels.before) < bar->size
+        threshold = &undoing_threshold;
+    if (sides->split < CHANGE_SIDE_MIN || fabs(levels.after - levels.before) < threshold->size
         || count_changed_runs(&track, sides, &levels) < CHANGE_SIDE_MIN
         || fabs(exp(levels.after) - exp(levels.before)) < SHIFT_MIN_S)
         return 0;
-    levels.likelihood -= levels_fit(track.values, sides->count, sides->count).likelihood;
-    return levels.likelihood >= bar->evidence ? direction : 0;
+    one_level = levels_fit(track.values, sides->count, sides->count);
+    log_likelihood_ratio = levels.log_likelihood - one_level.log_likelihood;
+    return log_likelihood_ratio >= threshold->log_likelihood_ratio ? direction : 0;
 }
 
 static struct levels fit_times(const struct sides *sides)
@@ -188,7 +192,7 @@ static bool is_only_unplaced_waits(const struct sides *sides, const struct chang
     rest_s = size->shift_s - median_of(waits_s + sides->split, sides->count - sides->split)
              + median_of(waits_s, sides->split);
     return rest_s / size->shift_s < 0.5
-           && fabs(rest_s) < fmax(SHIFT_MIN_S, time_bar.size * size->before_s);
+           && fabs(rest_s) < fmax(SHIFT_MIN_S, time_threshold.size * size->before_s);
 }
 
 struct change_size change_measure(const struct change *change, const struct sides *sides,
@@ -212,6 +216,6 @@ struct change_size change_measure(const struct change *change, const struct side
         size.blame = blame_worst(sides, size.shift_s, ranks);
         size.unplaced = is_only_unplaced_waits(sides, &size);
     }
-    size.lasted &= change->direction * size.shift_s >= time_bar.size / 2 * size.before_s;
+    size.lasted &= change->direction * size.shift_s >= time_threshold.size / 2 * size.before_s;
     return size;
 }

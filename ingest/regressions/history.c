@@ -36,7 +36,7 @@ static void put_blame(struct fields *object, const json_t *run, const struct bla
 static struct blame blame_against_typical(const json_t *run, const struct point *earlier,
                                           size_t count, double typical_s)
 {
-    struct point points[STANDING_RUNS_MAX + 1];
+    struct point points[EARLIER_RUNS_MAX + 1];
     struct point own = point_of_run(run);
     size_t kept = 0;
 
@@ -51,11 +51,11 @@ static struct blame blame_against_typical(const json_t *run, const struct point 
                        count_at(run, "ranks"));
 }
 
-json_t *standing_of_run(const json_t *run, const char *series, const struct point *earlier,
-                        size_t count)
+json_t *history_of_run(const json_t *run, const char *series, const struct point *earlier,
+                       size_t count)
 {
     double seconds = point_of_run(run).seconds;
-    double values[STANDING_RUNS_MAX];
+    double values[EARLIER_RUNS_MAX];
     struct fields fields = {json_object()};
     struct blame blame = {0};
     struct levels usual;

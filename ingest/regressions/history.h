@@ -1,14 +1,14 @@
-/* How one run stands against the runs before it: a report's `history`. */
+/* How one run compares with the runs before it: a report's `history`. */
 #ifndef SITEPROF_INGEST_REGRESSIONS_HISTORY_H
 #define SITEPROF_INGEST_REGRESSIONS_HISTORY_H
 
 #include "analysis/compare/point.h"
 
-#define STANDING_RUNS_MIN 3
-#define STANDING_RUNS_MAX 20
+#define EARLIER_RUNS_MIN 3
+#define EARLIER_RUNS_MAX 20
 
 /* `earlier` has between those numbers of points, oldest first. NULL if memory runs out. */
-json_t *standing_of_run(const json_t *run, const char *series, const struct point *earlier,
-                        size_t count);
+json_t *history_of_run(const json_t *run, const char *series, const struct point *earlier,
+                       size_t count);
 
 #endif

@@ -75,7 +75,7 @@ struct levels levels_fit(const double *values, size_t count, size_t split)
     levels.scale = hypot(median_of(distances, count), PRIOR_SCALE / 2);
     for (int i = 0; i < ITERATIONS; i++)
         improve(&levels, values, count, split);
-    levels.likelihood = log_likelihood(&levels, values, count, split);
+    levels.log_likelihood = log_likelihood(&levels, values, count, split);
     return levels;
 }
 

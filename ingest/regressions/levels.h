@@ -11,8 +11,8 @@
 struct levels {
     double before;
     double after;
-    double scale;      /* of the noise */
-    double likelihood; /* its logarithm, less a constant */
+    double scale;          /* of the noise */
+    double log_likelihood; /* less a constant */
 };
 
 /* `count` is 1 to LEVELS_VALUES_MAX here and below. */

@@ -101,7 +101,7 @@ struct point points_read(const PGresult *rows, int row)
 static int add_history(PGconn *db, const json_t *job, json_t *run, const char *series,
                        struct error *err)
 {
-    struct point earlier[STANDING_RUNS_MAX];
+    struct point earlier[EARLIER_RUNS_MAX];
     struct db_params params = {0};
     PGresult *rows;
     int count;
@@ -109,14 +109,14 @@ static int add_history(PGconn *db, const json_t *job, json_t *run, const char *s
     db_add_text(&params, series);
     db_add_number(&params, count_at(job, "uid"));
     db_add_number(&params, point_of_run(run).start_us);
-    db_add_number(&params, STANDING_RUNS_MAX);
+    db_add_number(&params, EARLIER_RUNS_MAX);
     if (!(rows = db_query(db, sql_read_own_points, &params, err)))
         return -1;
     for (count = 0; count < PQntuples(rows); count++)
         earlier[count] = points_read(rows, count);
     PQclear(rows);
-    if (count >= STANDING_RUNS_MIN
-        && json_object_set_new(run, "history", standing_of_run(run, series, earlier, (size_t)count))
+    if (count >= EARLIER_RUNS_MIN
+        && json_object_set_new(run, "history", history_of_run(run, series, earlier, (size_t)count))
                < 0)
         return error_set(err, "out of memory for a run's history");
     return 0;

@@ -14,7 +14,7 @@ nodes AS (
 )
 SELECT (SELECT array_agg(node) FROM nodes WHERE place * $5 % nodes < $5) AS nodes,
        r.program, date_part('epoch', r.started_at) AS start,
-       witness.rank, witness.node, witness.elapsed_s, witness.cpu_s
+       first_rank.rank, first_rank.node, first_rank.elapsed_s, first_rank.cpu_s
 FROM store.runs AS r,
-     (SELECT * FROM ranks ORDER BY rank LIMIT 1) AS witness
+     (SELECT * FROM ranks ORDER BY rank LIMIT 1) AS first_rank
 WHERE (r.stored_id, r.filed_on, r.run) = ($1, $2, $3)

@@ -3,7 +3,7 @@
 REGRESSIONS := $(BUILD)/tests/regressions
 TEST_PRODUCTS += $(addprefix $(REGRESSIONS)/,model hanging.so slow/libtransform.so)
 
-changes_test_SOURCES := $(addprefix ingest/regressions/,blame.c changes.c levels.c standing.c)
+changes_test_SOURCES := $(addprefix ingest/regressions/,blame.c changes.c history.c levels.c)
 
 $(REGRESSIONS)/%/libtransform.so: tests/e2e/regressions/transform.c tests/support/programs/spin.h
 	@mkdir -p $(@D)
