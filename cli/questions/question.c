@@ -1,5 +1,6 @@
 #include "cli/questions/question.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "cli/api.h"
@@ -12,7 +13,7 @@
 #include "common/site/api_terms.h"
 
 #define MAX_FIELDS 64
-#define MAX_PARAMETERS (QUESTION_MAX_OPTIONS + 8)
+#define MAX_PARAMETERS (QUESTION_MAX_PARAMETERS + FILTER_COUNT + 1)
 #define EXIT_ROWS_FOUND 3
 
 struct sent_parameter {
@@ -43,8 +44,8 @@ static int check_value(const struct given_option *given)
     return KEEP_GOING;
 }
 
-/* An option that is given twice keeps its last value. */
-int question_take_parameter(const struct given_option *given)
+/* It is sent under its name, with '_' for '-'. If given twice it keeps its last value. */
+static int take_parameter(const struct given_option *given)
 {
     struct question_request *request = given->into;
     struct sent_parameter parameter = {.value = given->value};
@@ -56,14 +57,6 @@ int question_take_parameter(const struct given_option *given)
         place++;
     *place = parameter;
     return check_value(given);
-}
-
-int question_take_check(const struct given_option *given)
-{
-    struct question_request *request = given->into;
-
-    request->check = true;
-    return KEEP_GOING;
 }
 
 static int take_cluster(const struct given_option *given)
@@ -86,7 +79,7 @@ static int take_date(const struct given_option *given)
 
 static int take_limit(const struct given_option *given)
 {
-    int status = question_take_parameter(given);
+    int status = take_parameter(given);
     uint64_t limit;
 
     if (status == KEEP_GOING && (!text_to_number(given->value, API_MAX_ROWS, &limit) || limit == 0))
@@ -95,16 +88,30 @@ static int take_limit(const struct given_option *given)
     return status;
 }
 
-static const struct command_option shared_options[] = {
-    {"since", "DATE", "from this day on: 2026-03-01, today, now-7days, 30d", .take = take_date,
-     .field = offsetof(struct question_request, since)},
-    {"until", "DATE", "up to and including this day; days are UTC", .take = take_date,
-     .field = offsetof(struct question_request, until)},
-    {"cluster", "NAME", "this cluster instead of the config's, or all", .take = take_cluster},
-    QUESTION_PARAMETER("partition", "NAME", "only this partition's jobs"),
-    QUESTION_PARAMETER("account", "NAME", "only this account's jobs"),
-    QUESTION_PARAMETER("user", "NAME", "only this user's jobs, by name or uid"),
-    QUESTION_PARAMETER("program", "NAME", "only this program's runs"),
+static struct command_option filter_at(size_t index)
+{
+    static const struct command_option takers[FILTER_COUNT] = {
+        [FILTER_SINCE] = {.take = take_date, .field = offsetof(struct question_request, since)},
+        [FILTER_UNTIL] = {.take = take_date, .field = offsetof(struct question_request, until)},
+        [FILTER_CLUSTER] = {.take = take_cluster},
+    };
+    struct command_option option = {0};
+
+    if (index >= FILTER_COUNT)
+        return option;
+    option = takers[index];
+    option.name = question_filters[index].name;
+    option.value = question_filters[index].value;
+    option.help = question_filters[index].help;
+    if (!option.take)
+        option.take = take_parameter;
+    return option;
+}
+
+static const struct command_option check_option = {"check", NULL, "exit with 3 if any is listed",
+                                                   OPTION_INTO(struct question_request, check)};
+
+static const struct command_option output_options[] = {
     {"limit", "N", "at most so many: 20 unless given, up to 1000", .take = take_limit},
     {"json", NULL, "print every field as JSON", OPTION_INTO(struct question_request, json)},
     {"csv", NULL, "print every field as CSV", OPTION_INTO(struct question_request, csv)},
@@ -219,19 +226,42 @@ static int ask(struct command_line *line)
     return status;
 }
 
+static void list_own_options(struct question_row *row)
+{
+    const struct question *question = question_find(row->question->name);
+    struct command_option *option = row->options;
+
+    assert(question);
+    if (row->question->has_check)
+        *option++ = check_option;
+    for (size_t i = 0; i < question_count_parameters(question); i++) {
+        const struct question_parameter *parameter = &question->parameters[i];
+        char *name = row->option_names[i].text;
+
+        row->option_names[i] = phrase("%s", parameter->name);
+        for (char *gap = strchr(name, '_'); gap; gap = strchr(gap, '_'))
+            *gap = '-';
+        *option++ = (struct command_option){name, parameter->value, parameter->help,
+                                            .take = take_parameter};
+    }
+}
+
 void question_row_init(struct question_row *row, const struct question_command *question)
 {
     snprintf(row->about, sizeof row->about,
              "%s\nIt covers your own jobs, your accounts', or for staff everyone's.",
              question->about);
     row->question = question;
+    list_own_options(row);
     row->command = (struct command){
         .name = question->name,
         .summary = question->summary,
         .usage = "[OPTION...]",
         .about = row->about,
         .examples = question->examples,
-        .groups = {{.options = question->options}, {.options = shared_options}},
+        .groups = {{.options = row->options},
+                   {.option_at = filter_at},
+                   {.options = output_options}},
         .run = ask,
     };
 }

@@ -5,28 +5,15 @@
 
 #include "analysis/report/table.h"
 #include "common/command/parse.h"
-
-#define QUESTION_MAX_OPTIONS 6
-
-/* An option that is sent as the parameter of its name, with '_' for '-'. */
-#define QUESTION_PARAMETER(name, value, help)                                                      \
-    {                                                                                              \
-        name, value, help, .take = question_take_parameter                                         \
-    }
-
-/* An option that has it exit with 3 if the answer has rows. */
-#define QUESTION_CHECK(name, help)                                                                 \
-    {                                                                                              \
-        name, NULL, help, .take = question_take_check                                              \
-    }
+#include "common/site/questions.h"
 
 struct question_command {
-    const char *name; /* of the subcommand, and of the question */
+    const char *name; /* of the question in common/site/questions.c, which gives its options */
     const char *summary;
     const char *about;
     const char *examples;
     const char *if_empty; /* said instead of a table without rows, when there are jobs */
-    struct command_option options[QUESTION_MAX_OPTIONS + 1];
+    bool has_check;       /* it takes --check, and then exits with 3 if the answer has rows */
     struct column columns[TABLE_MAX_COLUMNS + 1];
 };
 
@@ -35,11 +22,10 @@ struct question_row {
     struct command command;
     const struct question_command *question;
     char about[1024];
+    struct command_option options[1 + QUESTION_MAX_PARAMETERS + 1]; /* its own */
+    struct phrase option_names[QUESTION_MAX_PARAMETERS];
 };
 
 void question_row_init(struct question_row *row, const struct question_command *question);
-
-int question_take_parameter(const struct given_option *given);
-int question_take_check(const struct given_option *given);
 
 #endif

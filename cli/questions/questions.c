@@ -3,7 +3,6 @@
 #include "cli/questions/question.h"
 #include "cli/questions/regressions.h"
 #include "common/site/answer.h"
-#include "common/site/api_terms.h"
 
 #define BUILD_ID_SHOWN 8
 
@@ -29,7 +28,6 @@ static struct phrase build_of(const json_t *row)
 }
 
 /* clang-format off */
-#define BY_PERIOD QUESTION_PARAMETER("by", API_PERIODS, "a row for each of these; weeks unless given")
 #define CORE_HOURS {"Core-h", "core_hours", .kind = CELL_AMOUNT}
 #define SHARE {"Share", "share_pct", .kind = CELL_PERCENT}
 #define JOBS {"Jobs", "jobs", .kind = CELL_COUNT}
@@ -48,7 +46,6 @@ static const struct question_command questions[] = {
         .about = "Shows where the core-hours went over time, and where they were lost.",
         .examples = "siteprof overview\n"
                     "siteprof overview --by month --account ocean",
-        .options = {BY_PERIOD},
         .columns = {{"From", "period", .kind = CELL_LABEL},
                     JOBS,
                     CORE_HOURS,
@@ -82,8 +79,6 @@ static const struct question_command questions[] = {
                  "function's share has moved, from the earlier half of the time to the later.",
         .examples = "siteprof hotspots --since now-7days\n"
                     "siteprof hotspots --program lmp --json",
-        .options = {QUESTION_PARAMETER("library", "NAME",
-                                       "only functions in this file, as libfftw3.so.3")},
         .columns = {{"Function", "function", .kind = CELL_FUNCTION},
                     {"Library", "library", .kind = CELL_TEXT},
                     CORE_HOURS,
@@ -99,7 +94,6 @@ static const struct question_command questions[] = {
         .about = "Lists builds of libraries and programs, by the CPU time in their own code.",
         .examples = "siteprof libraries --since 2026-03-01\n"
                     "siteprof libraries --library libblas.so.3",
-        .options = {QUESTION_PARAMETER("library", "NAME", "only the builds of this file")},
         .columns = {{"Path", "path", .kind = CELL_PATH},
                     BUILD,
                     CORE_HOURS,
@@ -116,12 +110,6 @@ static const struct question_command questions[] = {
                     "siteprof usage --library libblas.so.3 --since 30d",
         .if_empty = "None of these jobs spent time there. Names are as `siteprof hotspots` and\n"
                     "`siteprof libraries --json` give them.",
-        .options = {QUESTION_PARAMETER("function", "NAME", "this function"),
-                    QUESTION_PARAMETER("library", "NAME",
-                                       "this file; with --function, the one that has it"),
-                    QUESTION_PARAMETER("build-id", "ID", "only this build of the library"),
-                    QUESTION_PARAMETER("by", "program|user|job",
-                                       "a row for each of these; programs unless given")},
         .columns = {{"Day", "day", CELL_LABEL, .optional = true},
                     USER,
                     PROGRAM,
@@ -138,8 +126,6 @@ static const struct question_command questions[] = {
         .examples = "siteprof imbalance --since 7d\n"
                     "siteprof imbalance --by user",
         .if_empty = "No run was imbalanced beyond the noise of sampling.",
-        .options = {QUESTION_PARAMETER("by", "run|program|user",
-                                       "a row for each of these; runs unless given")},
         .columns = {USER,
                     PROGRAM,
                     {"Lost core-h", "lost_core_hours", .kind = CELL_AMOUNT},
@@ -171,7 +157,6 @@ static const struct question_command questions[] = {
         .examples = "siteprof advice --since 30d\n"
                     "siteprof advice --finding reference-blas",
         .if_empty = "The reports of these jobs have no such findings.",
-        .options = {QUESTION_PARAMETER("finding", "ID", "only this finding, as idle-cores")},
         .columns = {USER,
                     PROGRAM,
                     {"Finding", "finding", .kind = CELL_LABEL},
@@ -224,7 +209,6 @@ static const struct question_command questions[] = {
                  "were dropped, time in functions without a name, and what profiling cost.",
         .examples = "siteprof quality\n"
                     "siteprof quality --by day --since 2w",
-        .options = {BY_PERIOD},
         .columns = {{"From", "period", .kind = CELL_LABEL},
                     JOBS,
                     {"Incomplete", "incomplete_jobs", .kind = CELL_COUNT},
@@ -237,7 +221,7 @@ static const struct question_command questions[] = {
 
 #define QUESTION_COUNT (sizeof questions / sizeof *questions)
 
-static const struct question_command *question_at(size_t index)
+static const struct question_command *description_at(size_t index)
 {
     static const struct question_command *const others[] = {&regressions_question,
                                                             &site_events_question, NULL};
@@ -249,9 +233,9 @@ const struct command *question_command_at(size_t index)
 {
     static struct question_row rows[QUESTION_COUNT + 2];
 
-    if (!question_at(index))
+    if (!description_at(index))
         return NULL;
     if (!rows[index].question)
-        question_row_init(&rows[index], question_at(index));
+        question_row_init(&rows[index], description_at(index));
     return &rows[index].command;
 }

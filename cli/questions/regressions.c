@@ -4,7 +4,6 @@
 
 #include "common/base/limits.h"
 #include "common/site/answer.h"
-#include "common/site/api_terms.h"
 
 #define NAMES_SHOWN 3
 
@@ -89,12 +88,7 @@ const struct question_command regressions_question = {
                 "siteprof regressions --state all --program lmp\n"
                 "siteprof regressions --check --since 7d >found || mail -s slower ada <found",
     .if_empty = "No such change was found.",
-    .options =
-        {
-            QUESTION_CHECK("check", "exit with 3 if any is listed"),
-            QUESTION_PARAMETER("state", API_REGRESSION_STATES, "which to list; open unless given"),
-            QUESTION_PARAMETER("series", "SERIES", "only those of this series"),
-        },
+    .has_check = true,
     .columns =
         {
             {"Id", "id", .kind = CELL_COUNT},
@@ -117,8 +111,6 @@ const struct question_command site_events_question = {
     .examples = "siteprof site-events\n"
                 "siteprof site-events --state all --since 90d",
     .if_empty = "No cause has hit several series.",
-    .options = {QUESTION_PARAMETER("state", API_REGRESSION_STATES,
-                                   "of which regressions; open unless given")},
     .columns =
         {
             {"Since", "since", .kind = CELL_LABEL, .format = day_of},

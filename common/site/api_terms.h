@@ -4,10 +4,6 @@
 
 #define API_MAX_ROWS 1000
 
-/* Choices, with the default first. */
-#define API_PERIODS "week|day|month"
-#define API_REGRESSION_STATES "open|acknowledged|gone|improvement|all"
-
 #define HTTP_UNPROCESSABLE 422
 
 #endif

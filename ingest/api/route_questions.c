@@ -5,15 +5,12 @@
 #include "common/base/dates.h"
 #include "common/base/text.h"
 #include "common/site/api_terms.h"
-#include "ingest/api/questions.h"
+#include "common/site/questions.h"
 #include "ingest/api/routes.h"
 #include "ingest/db/db_json.h"
 #include "sql.h"
 
-#define DEFAULT_ROWS 20
-
-/* In the order of sql/queries/questions/make_selection.sql. */
-#define TEXT_FILTERS "cluster", "partition", "account", "user", "program"
+#define CALL_SIZE 512
 
 struct asking {
     struct request *request;
@@ -23,17 +20,17 @@ struct asking {
     int64_t limit;
     char choices[QUESTION_MAX_PARAMETERS][32];
     const char *values[QUESTION_MAX_PARAMETERS];
-    size_t value_count;
 };
 
 static int allow_parameters(const struct asking *asking)
 {
-    static const char *const shared[] = {"since", "until", "limit", TEXT_FILTERS};
-    const char *names[sizeof shared / sizeof *shared + QUESTION_MAX_PARAMETERS + 1] = {0};
+    const char *names[1 + FILTER_COUNT + QUESTION_MAX_PARAMETERS + 1] = {"limit"};
+    size_t count = 1;
 
-    memcpy(names, shared, sizeof shared);
-    for (size_t i = 0; i < QUESTION_MAX_PARAMETERS; i++)
-        names[sizeof shared / sizeof *shared + i] = asking->question->parameters[i].name;
+    for (size_t i = 0; i < FILTER_COUNT; i++)
+        names[count++] = question_filters[i].name;
+    for (size_t i = 0; i < question_count_parameters(asking->question); i++)
+        names[count++] = asking->question->parameters[i].name;
     return request_allow_parameters(asking->request, names);
 }
 
@@ -59,58 +56,83 @@ static int read_dates(struct asking *asking)
     return 0;
 }
 
+static int read_own_parameter(struct asking *asking, size_t index)
+{
+    const struct question_parameter *parameter = &asking->question->parameters[index];
+    const char *value = request_text(asking->request, parameter->name);
+
+    asking->values[index] = value;
+    if (!question_parameter_has_choices(parameter))
+        return 0;
+    if (!value) {
+        snprintf(asking->choices[index], sizeof asking->choices[index], "%.*s",
+                 (int)strcspn(parameter->value, "|"), parameter->value);
+        asking->values[index] = asking->choices[index];
+    } else if (!text_is_one_of(value, parameter->value)) {
+        return request_refuse(asking->request, MHD_HTTP_BAD_REQUEST,
+                              "%s must be one of %s, not '%.64s'", parameter->name,
+                              parameter->value, value);
+    }
+    return 0;
+}
+
 static int read_own_parameters(struct asking *asking)
 {
     const struct question *question = asking->question;
+    const char *fault;
 
-    for (size_t i = 0; i < QUESTION_MAX_PARAMETERS && question->parameters[i].name; i++) {
-        const struct question_parameter *parameter = &question->parameters[i];
-        const char *value = request_text(asking->request, parameter->name);
-
-        if (parameter->choices && !value) {
-            snprintf(asking->choices[i], sizeof asking->choices[i], "%.*s",
-                     (int)strcspn(parameter->choices, "|"), parameter->choices);
-            value = asking->choices[i];
-        } else if (parameter->choices && !text_is_one_of(value, parameter->choices)) {
-            return request_refuse(asking->request, MHD_HTTP_BAD_REQUEST,
-                                  "%s must be one of %s, not '%.64s'", parameter->name,
-                                  parameter->choices, value);
-        }
-        asking->values[asking->value_count++] = value;
-    }
-    return question->check ? question->check(asking->request) : 0;
+    for (size_t i = 0; i < question_count_parameters(question); i++)
+        if (read_own_parameter(asking, i) < 0)
+            return -1;
+    fault = question->find_fault ? question->find_fault(asking->values) : NULL;
+    return fault ? request_refuse(asking->request, MHD_HTTP_BAD_REQUEST, "%s", fault) : 0;
 }
 
 /* Gives the selection as text, and what it rests on. */
 static PGresult *select_jobs(const struct asking *asking, struct error *err)
 {
-    static const char *const filters[] = {TEXT_FILTERS};
     struct db_params params = {0};
 
     access_add_scope(&params, asking->request);
     db_add_text(&params, *asking->since.text ? asking->since.text : NULL);
     db_add_text(&params, *asking->until.text ? asking->until.text : NULL);
-    for (size_t i = 0; i < sizeof filters / sizeof *filters; i++)
-        db_add_text(&params, request_text(asking->request, filters[i]));
+    for (size_t i = FILTER_CLUSTER; i < FILTER_COUNT; i++)
+        db_add_text(&params, request_text(asking->request, question_filters[i].name));
     return db_query(asking->request->db, sql_make_selection, &params, err);
 }
 
+/* As "SELECT * FROM hotspots($1, $2, of_library => $3)". All of it comes from our own table. */
+static void write_call(const struct question *question, char call[CALL_SIZE])
+{
+    int length = snprintf(call, CALL_SIZE, "SELECT * FROM %s($1, $2", question->name);
+
+    for (char *dash = strchr(call, '-'); dash; dash = strchr(dash, '-'))
+        *dash = '_';
+    for (size_t i = 0; i < question_count_parameters(question); i++)
+        length += snprintf(call + length, (size_t)(CALL_SIZE - length), ", %s => $%zu",
+                           question->parameters[i].argument, i + 3);
+    snprintf(call + length, (size_t)(CALL_SIZE - length), ")");
+}
+
+/* It asks for one row too many, to tell whether there are more. */
 static PGresult *find_rows(const struct asking *asking, const char *selection, struct error *err)
 {
     struct db_params params = {0};
+    char call[CALL_SIZE];
 
+    write_call(asking->question, call);
     db_add_text(&params, selection);
     db_add_number(&params, asking->limit + 1);
-    for (size_t i = 0; i < asking->value_count; i++)
+    for (size_t i = 0; i < question_count_parameters(asking->question); i++)
         db_add_text(&params, asking->values[i]);
-    return db_query_unprepared(asking->request->db, asking->question->sql, &params, err);
+    return db_query_unprepared(asking->request->db, call, &params, err);
 }
 
 static bool is_surplus(const struct asking *asking, const PGresult *found, int row)
 {
-    if (asking->question->surplus == SURPLUS_BY_PLACE)
+    if (asking->question->limit == LIMIT_KEEPS_PLACES)
         return db_number(found, row, "place") > asking->limit;
-    if (asking->question->surplus == SURPLUS_FIRST)
+    if (asking->question->limit == LIMIT_KEEPS_LAST)
         return row < PQntuples(found) - asking->limit;
     return row >= asking->limit;
 }
@@ -162,7 +184,7 @@ int route_get_question(struct request *request)
     struct asking asking = {
         .request = request,
         .question = question_find(request->rest),
-        .limit = DEFAULT_ROWS,
+        .limit = QUESTION_DEFAULT_ROWS,
     };
 
     if (!asking.question)

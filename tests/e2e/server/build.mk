@@ -17,3 +17,9 @@ $(BUILD)/tests/server/unruly-sender: \
 token_test_SOURCES := ingest/auth/token.c
 slurm_record_test_SOURCES := ingest/slurm/slurm_record.c
 command_test_SOURCES := ingest/slurm/command.c
+
+TEST_PRODUCTS += $(BUILD)/tests/server/list-questions
+
+$(BUILD)/tests/server/list-questions: $(call objects,tests/e2e/server/list_questions.c) $(SITE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(SITE_LIBS)

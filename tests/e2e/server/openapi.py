@@ -1,7 +1,8 @@
 #!/usr/bin/python3
 """Reads docs/openapi.yaml for the tests.
 
-openapi.py routes       prints METHOD PATH ?PARAMETER=&... for each operation
+openapi.py routes       prints METHOD PATH ?PARAMETER=&... for each operation, without the
+                        parameters that only some questions take
 openapi.py check PATH   fails unless the JSON on stdin is that path's answer, as described
 """
 import json
@@ -20,7 +21,8 @@ TYPES = {"object": dict, "array": list, "string": str, "boolean": bool, "integer
 def print_routes():
     for path, operations in API["paths"].items():
         for method, operation in operations.items():
-            names = [one["name"] for one in operation.get("parameters", []) if one["in"] == "query"]
+            names = [one["name"] for one in operation.get("parameters", [])
+                     if one["in"] == "query" and "x-questions" not in one]
             query = "&".join(f"{name}=" for name in names)
             print(method.upper(), path, f"?{query}" if query else "")
 

@@ -144,6 +144,25 @@ assert_no_rows() {
     assert_contains "$output" 'name a function or a library'
 }
 
+@test "the SQL functions, OpenAPI, the manual and the pages have the questions of the table" {
+    local place
+    for place in sql openapi manual pages; do
+        "$BUILD/tests/server/list-questions" | "$BATS_TEST_DIRNAME/definitions.py" "$place"
+    done
+}
+
+@test "every choice in the table of questions is one that its function knows" {
+    local target
+    "$BUILD/tests/server/list-questions" | jq -r '
+        .questions | to_entries[] | .key as $question | .value[] | select(.value | contains("|"))
+        | "\($question)?\(.name)=\(.value | split("|")[])"' >targets
+    grep -qx 'overview?by=month' targets
+    while read -r target; do
+        get "/api/v1/questions/${target/#usage?/usage?library=libc.so.6\&}"
+        assert_status 200
+    done <targets
+}
+
 @test "a reader's role may ask and read once allowed, and never write" {
     local name
     sql 'CREATE ROLE grafana LOGIN'
