@@ -120,6 +120,17 @@ upload_pair() {
     assert_answers_equal_a_recount
 }
 
+@test "a function of under a millisecond is in the daily totals, also after another user is deleted" {
+    upload job_id=1 uid=1001 user=forgetme
+    upload job_id=2 uid=1002 user=bob sequence=1 function=brief seconds=0.0002
+    roll_up
+    assert_equal "$(sql "SELECT cpu_s FROM function_days WHERE function = 'brief'")" 0.0002
+    siteprofd delete-user forgetme
+    upload job_id=2 uid=1002 user=bob sequence=2
+    roll_up
+    assert_rollups_equal_a_recount
+}
+
 @test "answers outlive retention, which a resent upload or a failing merge does not upset" {
     local start=(start_us=1579046400000000 end_us=1579046410000000)
     sql "CALL store.add_month('2020-01-01')"
