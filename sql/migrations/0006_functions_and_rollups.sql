@@ -1,8 +1,8 @@
 -- Hands the functions, views and triggers over to sql/functions, which `siteprofd migrate` loads after
 -- the migrations, and makes the daily totals a sum of facts like the others.
 --
--- From here on a migration changes tables and data alone. It calls nothing of sql/functions, since a
--- new database has none of that yet.
+-- Later migrations must call no function of ours: this one drops those of the earlier ones, and a new
+-- database gets sql/functions only after its last migration.
 
 -- SHA-256 of the migration's text. `migrate` fills it in.
 ALTER TABLE store.migrations ADD COLUMN checksum text;
