@@ -135,6 +135,23 @@ static int prepare_sections(struct analysis *analysis)
     return 0;
 }
 
+static void finish_sections(struct job *job)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        for (size_t i = 0; sections[id]->finish && i < job->run_count; i++)
+            sections[id]->finish(&job->runs[i]);
+    }
+}
+
+static int run_stages(struct analysis *analysis)
+{
+    if (list_processes(analysis) < 0 || prepare_sections(analysis) < 0
+        || grouping_form_runs(analysis) < 0 || summary_of_job(analysis) < 0)
+        return -1;
+    finish_sections(&analysis->job);
+    return findings_raise(analysis);
+}
+
 const struct job *analysis_finish(struct analysis *analysis, struct error *err)
 {
     if (analysis->added.count == 0) {
@@ -142,9 +159,7 @@ const struct job *analysis_finish(struct analysis *analysis, struct error *err)
         return NULL;
     }
     keep_latest_snapshots(analysis);
-    if (list_processes(analysis) < 0 || prepare_sections(analysis) < 0
-        || grouping_form_runs(analysis) < 0 || summary_of_job(analysis) < 0
-        || findings_raise(analysis) < 0) {
+    if (run_stages(analysis) < 0) {
         error_set(err, OUT_OF_MEMORY);
         return NULL;
     }

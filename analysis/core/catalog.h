@@ -14,6 +14,8 @@ struct known_function {
     enum group library_group;
     bool startup;
     bool mpi_call; /* one of the standard's, such as MPI_Send or MPI_File_write */
+    bool sleeps;   /* it waits for a time or for a child, and so not for another rank */
+    bool locks;    /* it waits for a mutex or a condition */
     bool in_executable;
     bool matrix_routine; /* of BLAS's level 3, such as dgemm */
     bool ours;           /* one of the sampler's wrappers */
@@ -26,6 +28,7 @@ enum {
     FUNCTION_UNPLACED_OFF_CPU, /* blocked or waiting for a core: the kernel did not say */
 };
 
+#define NAME_NO_FILE "[code in no file]"
 #define NAME_UNPLACED_CPU "[on a CPU, place unknown]"
 #define NAME_UNPLACED_BLOCKED "[blocked, place unknown]"
 #define NAME_UNPLACED_OFF_CPU "[off the CPU, cause unknown]"

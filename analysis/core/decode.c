@@ -88,6 +88,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
     const ProfileProcess *process = profile->processes[index];
     const uint64_t most_cpu_us = LIMIT_DURATION_US * LIMIT_THREADS;
 
+    if (process->parent > index)
+        return error_set(err, "process %zu of the profile is a child of a later one", index);
     if (process->forked_from > index)
         return error_set(err, "process %zu of the profile is a copy of a later one", index);
     if (process->launch_ranks > LIMIT_RANKS

@@ -4,6 +4,7 @@
 
 #include "analysis/core/charge.h"
 #include "analysis/core/section.h"
+#include "common/base/command_shape.h"
 
 /* Libraries start helper threads that do next to nothing. A worker uses at least this much. */
 #define WORKER_MIN_CPU_S 0.02
@@ -13,7 +14,7 @@
 static double count_threads(const ProfileProcess *process, struct process_record *record)
 {
     double stopped_cpu_s = 0;
-    double worker_cpu_s = fmax(WORKER_MIN_CPU_S, WORKER_MIN_SHARE * record->row.elapsed_s);
+    double worker_cpu_s = fmax(WORKER_MIN_CPU_S, WORKER_MIN_SHARE * record->lives_s);
 
     record->row.threads = 1;
     record->quality.threads_not_sampled = process->threads_not_sampled;
@@ -26,9 +27,7 @@ static double count_threads(const ProfileProcess *process, struct process_record
         record->quality.stacks_cut += thread->stacks_cut;
         record->sampled_cpu_s += seconds_of(thread->cpu_us);
         stopped_cpu_s += seconds_of(thread->stopped_cpu_us);
-        if (i == 0)
-            record->main_samples = thread->samples + thread->blocked_samples;
-        else if (seconds_of(thread->cpu_us + thread->stopped_cpu_us) >= worker_cpu_s)
+        if (i > 0 && seconds_of(thread->cpu_us + thread->stopped_cpu_us) >= worker_cpu_s)
             record->row.threads++;
     }
     return process->n_threads ? record->sampled_cpu_s + stopped_cpu_s : NAN;
@@ -42,6 +41,9 @@ static void measure_process(const ProfileProcess *process, struct process_record
     row->node = record->node->upload.node;
     row->step_id = record->node->upload.step_id;
     row->elapsed_s = seconds_of(process->end_us - process->start_us);
+    record->tasks = process->brief_tasks ? (uint32_t)process->brief_tasks->count : 1;
+    record->lives_s =
+        process->brief_tasks ? seconds_of(process->brief_tasks->total_us) : row->elapsed_s;
     row->ending = (struct ending){process->ending, process->ending_code};
     row->peak_rss_kib = process->peak_rss_kib ? (double)process->peak_rss_kib : NAN;
     row->user_s = process->cpu_known ? seconds_of(process->user_us) : NAN;
@@ -55,8 +57,8 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
                              struct process_record *record)
 {
     struct catalog *catalog = analysis->catalog;
+    struct process_record *records = record->node->processes;
 
-    record->program = script_name(catalog, process);
     record->command = catalog_text(catalog, process->command);
     record->mpi_library = catalog_text(catalog, process->mpi_library);
     if (process->launcher != LAUNCHER__NONE) {
@@ -64,13 +66,21 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
         record->launch_ranks = process->launch_ranks;
     }
     if (process->forked_from) {
-        const struct process_record *parent = &record->node->processes[process->forked_from - 1];
+        const struct process_record *original = &records[process->forked_from - 1];
 
-        record->forked_from = parent->forked_from ? parent->forked_from : parent;
+        record->parent = original;
+        record->owner = original->owner ? original->owner : original;
+        record->spawned = original->spawned;
+    } else if (process->parent) {
+        record->parent = &records[process->parent - 1];
     }
+    record->leader = process->leader ? &records[process->leader - 1] : record;
+    record->leader->led++;
+    record->shape = command_shape(process->command);
     record->not_sampled = process->not_sampled;
     record->task = process->task;
     record->plumbing = rules_is_plumbing(analysis->rules, process->program);
+    script_identify(catalog, process, record);
     record->gpu_library = record->plumbing ? "" : catalog_text(catalog, process->gpu_library);
     record->start_us = process->start_us;
     record->end_us = process->end_us;
@@ -204,6 +214,7 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->collector_restarts = profile->collector_restarts;
     node->threads_per_core = profile->threads_per_core;
     node->job_nodes = profile->job_nodes;
+    node->job_cpus = profile->job_cpus;
     node->processes_lost = profile->processes_lost;
     node->brief_processes = profile->brief_processes;
     node->brief_cpu_s = seconds_of(profile->brief_cpu_us);

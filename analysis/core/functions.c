@@ -12,6 +12,7 @@ struct merged {
     struct tally self;
     struct tally total;
     double blocked_s;
+    double main_cpu_s;
     double other_threads_cpu_s;
 };
 
@@ -58,6 +59,7 @@ static void tally_rank(struct merger *merger, size_t rank, const struct known_fu
         tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
         tally_add(&merged->total, time->total_s, merger->run->rank_rows[rank].rank);
         merged->blocked_s += time->blocked_s;
+        merged->main_cpu_s += time->main_cpu_s;
         merged->other_threads_cpu_s += time->other_threads_cpu_s;
     }
 }
@@ -83,7 +85,7 @@ static struct function_row row_of(const struct merged *merged, const struct samp
         .self_s = tally_spread(&merged->self, sampling->ranks),
         .total_s = tally_spread(&merged->total, sampling->ranks),
         .blocked_s = merged->blocked_s / (double)sampling->ranks,
-        .all_threads_cpu_s = merged->self.sum - merged->blocked_s + merged->other_threads_cpu_s,
+        .all_threads_cpu_s = merged->main_cpu_s + merged->other_threads_cpu_s,
         .other_threads_cpu_s = merged->other_threads_cpu_s,
     };
 

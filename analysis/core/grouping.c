@@ -1,26 +1,21 @@
-/* Sorts a job's processes into runs: one launch of one program, across its ranks. Every order here
- * is total, so the result does not depend on the order in which uploads came. */
+/* Sorts a job's processes into runs: the ranks of one launch, the workers of another run, or many
+ * launches of one program. Every order here is total, so the result does not depend on the order in
+ * which uploads came. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/core/records.h"
+#include "analysis/core/candidates.h"
 #include "common/base/text.h"
 
 #define RUN_MIN_CPU_S 0.1
-#define RUN_MIN_LIFE_S 0.5 /* only in a job that would otherwise have no run */
-
-/* The processes that may form one run, by rank. */
-struct candidate {
-    struct process_record **members;
-    size_t count;
-    uint32_t missing;
-    bool forked;
-};
+#define FARM_MIN_SHARE 0.01 /* of the job's CPU time */
+#define RUN_MIN_LIFE_S 0.5  /* only in a job that would otherwise have no run */
 
 struct sorter {
     struct analysis *analysis;
-    VECTOR(struct candidate) candidates;
+    candidate_list candidates;
+    double cpu_s; /* of all processes */
 };
 
 static const struct process_record *process_at(const void *element)
@@ -35,40 +30,40 @@ static int order_texts(const char *a, const char *b)
     return a && b ? strcmp(a, b) : a ? -1 : 1;
 }
 
-static int order_by_age(const struct process_record *a, const struct process_record *b)
+/* Processes without a launcher come last. */
+static int order_by_rank_alone(const void *left, const void *right)
 {
-    return ORDER(a->start_us, b->start_us)
-               ?: ORDER(a->row.step_id, b->row.step_id)
-               ?: order_texts(a->row.node, b->row.node)
-               ?: ORDER(a - a->node->processes, b - b->node->processes);
+    const struct process_record *a = process_at(left);
+    const struct process_record *b = process_at(right);
+
+    return order_texts(a->launch, b->launch) ?: ORDER(a->row.rank, b->row.rank);
 }
 
-/* Processes without a launcher come last. */
 static int order_by_rank(const void *left, const void *right)
 {
     const struct process_record *a = process_at(left);
     const struct process_record *b = process_at(right);
 
-    return order_texts(a->launch, b->launch)
-               ?: ORDER(a->row.rank, b->row.rank)
-               ?: order_texts(a->program, b->program) ?: order_by_age(a, b);
+    return order_by_rank_alone(left, right) ?: order_texts(a->program, b->program) ?: order_by_age(a, b);
 }
 
-static int order_by_run(const void *left, const void *right)
+/* Within a launch. */
+static int order_by_program(const void *left, const void *right)
 {
     const struct process_record *a = process_at(left);
     const struct process_record *b = process_at(right);
 
     return order_texts(a->program, b->program)
-               ?: ORDER(a->repeat, b->repeat) ?: ORDER(a->row.rank, b->row.rank);
+               ?: ORDER(a->pass, b->pass) ?: ORDER(a->row.rank, b->row.rank) ?: order_by_age(a, b);
 }
 
-static int order_by_parent(const void *left, const void *right)
+static int order_by_owner(const void *left, const void *right)
 {
     const struct process_record *a = process_at(left);
     const struct process_record *b = process_at(right);
 
-    return ORDER(a->forked_from->candidate, b->forked_from->candidate)
+    return ORDER(a->owner->candidate, b->owner->candidate)
+               ?: order_texts(a->program, b->program)
                ?: ORDER(a->row.rank, b->row.rank) ?: order_by_age(a, b);
 }
 
@@ -83,12 +78,12 @@ static bool may_be_in_run(const struct process_record *process)
 
 static bool may_be_rank(const struct process_record *process)
 {
-    return !process->forked_from && may_be_in_run(process);
+    return !process->owner && may_be_in_run(process);
 }
 
 static bool may_be_worker(const struct process_record *process)
 {
-    return process->forked_from && may_be_in_run(process);
+    return process->owner && may_be_in_run(process);
 }
 
 /* Returns the processes that pass `wanted`, in their order, in a list that lasts. */
@@ -118,22 +113,23 @@ static int add_candidates(struct sorter *sorter, const struct candidate *list,
             continue;
         candidate.members += first;
         candidate.count = end - first;
+        candidate.launch_size = list->kind == RUN_RANKS ? candidate.count : 1;
+        if (list->kind != RUN_RANKS && candidate.members[0]->spawned)
+            candidate.kind = RUN_SPAWNED;
         if (vector_push(&sorter->candidates, candidate) < 0)
             return -1;
-        for (size_t i = 0; i < candidate.count; i++)
-            candidate.members[i]->candidate = sorter->candidates.count;
     }
     return 0;
 }
 
 static bool in_same_run(const struct process_record *a, const struct process_record *b)
 {
-    return a->launch && a->program == b->program && a->repeat == b->repeat;
+    return a->launch && a->program == b->program && a->pass == b->pass;
 }
 
-static bool have_same_parents(const struct process_record *a, const struct process_record *b)
+static bool have_same_owners(const struct process_record *a, const struct process_record *b)
 {
-    return a->forked_from->candidate == b->forked_from->candidate && a->program == b->program;
+    return a->owner->candidate == b->owner->candidate && a->program == b->program;
 }
 
 /* The processes are one launch's, by rank. */
@@ -156,6 +152,19 @@ static uint32_t count_missing(struct process_record **processes, size_t count)
     return ranks > seen ? ranks - seen : 0;
 }
 
+static void find_passes(const struct candidate *launch)
+{
+    struct process_record **members = launch->members;
+
+    qsort(members, launch->count, sizeof(struct process_record *), order_by_program);
+    for (size_t first = 0, end = 0; first < launch->count; first = end) {
+        while (end < launch->count && members[end]->program == members[first]->program)
+            end++;
+        pairing_find_passes(members + first, end - first);
+    }
+    qsort(members, launch->count, sizeof(struct process_record *), order_by_program);
+}
+
 static int add_launch(struct sorter *sorter, struct process_record **processes, size_t count)
 {
     struct candidate ranks = pick(sorter, processes, count, may_be_rank);
@@ -164,14 +173,8 @@ static int add_launch(struct sorter *sorter, struct process_record **processes, 
         return -1;
     ranks.missing = count_missing(processes, count);
     sorter->analysis->job.ranks_missing += ranks.missing;
-    for (size_t i = 1; i < ranks.count; i++) {
-        const struct process_record *before = ranks.members[i - 1];
-
-        if (before->row.rank == ranks.members[i]->row.rank
-            && before->program == ranks.members[i]->program)
-            ranks.members[i]->repeat = before->repeat + 1;
-    }
-    qsort(ranks.members, ranks.count, sizeof(struct process_record *), order_by_run);
+    if (processes[0]->launch)
+        find_passes(&ranks);
     return add_candidates(sorter, &ranks, in_same_run);
 }
 
@@ -198,48 +201,50 @@ static int add_workers(struct sorter *sorter)
 
     if (!workers.members)
         return -1;
-    workers.forked = true;
-    qsort(workers.members, workers.count, sizeof(struct process_record *), order_by_parent);
-    return add_candidates(sorter, &workers, have_same_parents);
-}
-
-/* The bar is for one rank, or a thousand ranks' `hostname` would pass it. Workers share a task. */
-static bool did_work(const struct candidate *candidate)
-{
-    double workers_cpu_s = 0;
-
-    for (size_t i = 0; i < candidate->count; i++) {
-        const struct process_record *process = candidate->members[i];
-
-        if (candidate->forked)
-            workers_cpu_s += fmax(0, process->row.cpu_s);
-        else if (process->task || process->crashed || *process->mpi_library || process->row.mpi_call
-                 || process->row.cpu_s >= RUN_MIN_CPU_S)
-            return true;
+    for (size_t i = 0; i < sorter->candidates.count; i++) {
+        for (size_t k = 0; k < sorter->candidates.items[i].count; k++)
+            sorter->candidates.items[i].members[k]->candidate = i + 1;
     }
-    return workers_cpu_s >= RUN_MIN_CPU_S;
+    workers.kind = RUN_FORKED;
+    qsort(workers.members, workers.count, sizeof(struct process_record *), order_by_owner);
+    return add_candidates(sorter, &workers, have_same_owners);
 }
 
-static bool lived_long(const struct candidate *candidate)
+static bool did_work_alone(const struct process_record *process)
 {
+    return process->task || process->crashed || *process->mpi_library || process->row.mpi_call
+           || process->row.cpu_s / process->tasks >= RUN_MIN_CPU_S;
+}
+
+/* The bar is for one rank, or a thousand ranks' `hostname` would pass it. Workers and tasks pass it
+ * together, and a script's small commands only if they matter. */
+static bool did_work(const struct sorter *sorter, const struct candidate *candidate)
+{
+    bool are_workers = candidate->kind == RUN_FORKED || candidate->kind == RUN_SPAWNED;
+    double cpu_s = 0;
+
     for (size_t i = 0; i < candidate->count; i++) {
-        if (candidate->members[i]->row.elapsed_s >= RUN_MIN_LIFE_S)
+        if (!are_workers && did_work_alone(candidate->members[i]))
+            return true;
+        cpu_s += fmax(0, candidate->members[i]->row.cpu_s);
+    }
+    if (candidate->kind == RUN_TASKS && cpu_s < FARM_MIN_SHARE * sorter->cpu_s)
+        return false;
+    return candidate->kind != RUN_RANKS && cpu_s >= RUN_MIN_CPU_S;
+}
+
+static bool lived_long(const struct sorter *sorter, const struct candidate *candidate)
+{
+    (void)sorter;
+    for (size_t i = 0; i < candidate->count; i++) {
+        if (candidate->members[i]->lives_s >= RUN_MIN_LIFE_S)
             return true;
     }
     return false;
 }
 
-static int order_runs(const void *left, const void *right)
-{
-    const struct run *a = left;
-    const struct run *b = right;
-
-    return ORDER(b->cpu_s, a->cpu_s)
-               ?: ORDER(a->start_us, b->start_us)
-               ?: strcmp(a->launch, b->launch) ?: strcmp(a->command, b->command);
-}
-
-static int merge_candidates(struct sorter *sorter, bool (*is_run)(const struct candidate *))
+static int merge_candidates(struct sorter *sorter,
+                            bool (*is_run)(const struct sorter *, const struct candidate *))
 {
     struct job *job = &sorter->analysis->job;
     const struct candidate *candidates = sorter->candidates.items;
@@ -247,24 +252,35 @@ static int merge_candidates(struct sorter *sorter, bool (*is_run)(const struct c
     size_t runs = 0;
 
     for (size_t i = 0; i < count; i++)
-        runs += is_run(&candidates[i]);
+        runs += is_run(sorter, &candidates[i]);
     job->runs = arena_array(&sorter->analysis->arena, runs, sizeof *job->runs);
     if (!job->runs)
         return -1;
     for (size_t i = 0; i < count; i++) {
-        if (!is_run(&candidates[i]))
+        if (!is_run(sorter, &candidates[i]))
             continue;
         job->runs[job->run_count] = (struct run){
             .processes = candidates[i].members,
             .ranks = candidates[i].count + candidates[i].missing,
             .ranks_reported = candidates[i].count,
-            .forked = candidates[i].forked,
+            .kind = candidates[i].kind,
+            .launch_size = candidates[i].launch_size,
         };
         if (run_merge(sorter->analysis, &job->runs[job->run_count++]) < 0)
             return -1;
     }
-    qsort(job->runs, job->run_count, sizeof *job->runs, order_runs);
     return 0;
+}
+
+const struct process_record *grouping_find_rank(const struct analysis *analysis, const char *launch,
+                                                uint32_t rank)
+{
+    struct process_record wanted = {.launch = launch, .row.rank = rank};
+    const struct process_record *key = &wanted;
+    struct process_record **found = bsearch(&key, analysis->processes, analysis->process_count,
+                                            sizeof(struct process_record *), order_by_rank_alone);
+
+    return found ? *found : NULL;
 }
 
 int grouping_form_runs(struct analysis *analysis)
@@ -272,10 +288,15 @@ int grouping_form_runs(struct analysis *analysis)
     struct sorter sorter = {.analysis = analysis};
     int result = 0;
 
-    if (add_launches(&sorter) < 0 || add_workers(&sorter) < 0
-        || merge_candidates(&sorter, did_work) < 0
+    for (size_t i = 0; i < analysis->process_count; i++)
+        sorter.cpu_s += fmax(0, analysis->processes[i]->row.cpu_s);
+    if (add_launches(&sorter) < 0 || farms_fold(&analysis->arena, &sorter.candidates) < 0
+        || add_workers(&sorter) < 0 || merge_candidates(&sorter, did_work) < 0
         || (analysis->job.run_count == 0 && merge_candidates(&sorter, lived_long) < 0))
         result = -1;
     vector_release(&sorter.candidates);
-    return result;
+    if (result < 0)
+        return -1;
+    kinship_order_runs(&analysis->job);
+    return coupling_link_runs(&analysis->job);
 }

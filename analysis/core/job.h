@@ -48,6 +48,8 @@ struct rank_row {
     double core_wait_s;                /* the main thread's, charged to no function */
     double blocked_s;                  /* the main thread's, in any function */
 
+    double waiting_s; /* the part of ACTIVITY_BLOCKED that may be a wait for other ranks */
+
     double cpu_s; /* all threads, as are the next two */
     double user_s;
     double system_s;
@@ -95,11 +97,22 @@ struct finding {
 
 enum verdict {
     VERDICT_TOO_SHORT,
-    VERDICT_UNKNOWN, /* a GPU may be doing the work */
+    VERDICT_UNKNOWN, /* the time has no place, or a GPU or other threads may be doing the work */
     VERDICT_COMPUTE,
     VERDICT_MPI,
     VERDICT_IO,
     VERDICT_IDLE,
+};
+
+/* Why much of a run could not be judged. */
+enum unjudged {
+    UNJUDGED_UNNAMED,
+    UNJUDGED_UNPLACED,
+    UNJUDGED_THREADS,  /* that were not sampled */
+    UNJUDGED_RANKS,    /* that are missing */
+    UNJUDGED_PROGRAMS, /* of its job, that were not sampled */
+    UNJUDGED_NODES,    /* of its job, whose profiles are missing */
+    UNJUDGED_COUNT
 };
 
 struct quality {
@@ -114,6 +127,14 @@ struct quality {
     double share_error_pct; /* points that a share may be off, at 95% confidence */
 };
 
+/* What a run's rows are. Those of all but the first kind are numbered from 0. */
+enum run_kind {
+    RUN_RANKS,   /* the ranks of one launch */
+    RUN_FORKED,  /* the workers that another run forked */
+    RUN_SPAWNED, /* those that it started afresh from its own script */
+    RUN_TASKS,   /* the processes of many launches of one program */
+};
+
 struct run {
     const char *program;
     const char *command;
@@ -121,12 +142,18 @@ struct run {
     const char *mpi_library; /* a path, or "", as is the next */
     const char *gpu_library;
     bool uses_mpi;
-    bool forked; /* its ranks are the worker processes that another run forked */
+    enum run_kind kind;
+    uint32_t launch_size; /* rows that were started together, as the ranks of one launch */
+    uint32_t width;       /* rows that ran at once, at the most */
+    bool dispatcher;      /* it did little but start other runs and wait for them */
+    const struct run
+        *next_coupled;        /* in a ring of the programs of one launch; NULL if it is alone */
+    const struct run *parent; /* whose process started its first one, or NULL */
 
     uint32_t ranks; /* reported and missing */
     uint32_t ranks_reported;
     uint32_t threads;         /* the most of any rank */
-    uint32_t working_threads; /* of all ranks */
+    uint32_t working_threads; /* of all the rows that ran at once */
     uint64_t start_us;
     uint64_t end_us;
     double elapsed_s;
@@ -134,14 +161,17 @@ struct run {
     double other_threads_cpu_s; /* the part of that outside the main threads */
     struct ending ending;       /* the most telling of its ranks' */
     uint32_t ending_rank;
+    bool failed; /* by that ending; a helper that was told to end has not */
 
     /* Means over the ranks. time_s is the sum of the activities, and the base of every share. */
     double time_s;
     double activity_s[ACTIVITY_COUNT];
     double core_wait_s;
+    double delegated_s; /* the part of time_s that is worker threads'; see delegation.h */
 
     struct spread peak_rss_kib;
-    struct spread useful_s;     /* time outside MPI */
+    struct spread useful_s; /* time outside MPI, and outside waiting_s if ranks wait that way */
+    bool waits_by_blocking;
     struct imbalance imbalance; /* of useful_s */
     double load_balance;        /* POP's efficiencies, from 0 to 1 */
     double communication_efficiency;
@@ -158,16 +188,33 @@ struct run {
     struct finding *findings; /* by saving, largest first */
     size_t finding_count;
     enum verdict verdict;
+    unsigned unjudged; /* 1 << each that holds */
     bool healthy;
 
     void *sections[SECTION_COUNT]; /* each one's own struct; its header has the way to it */
 };
+
+static inline bool run_has_ranks(const struct run *run)
+{
+    return run->kind == RUN_RANKS;
+}
+
+/* How many rows ran one after another: the factor from a mean row's seconds to elapsed ones. */
+static inline double run_turns(const struct run *run)
+{
+    return (double)run->ranks_reported / run->width;
+}
 
 struct step_row {
     uint32_t id;
     uint32_t nodes;
     uint32_t nodes_reported;
     uint32_t nodes_final;
+    uint64_t start_us;
+    uint64_t end_us;
+    double cpus;               /* allocated, on the nodes that reported; NAN if not known */
+    double cpu_s;              /* of all its processes */
+    const struct run *largest; /* the run that used the most of that, or NULL */
 };
 
 /* The processes of one program that could not be sampled, for one reason. */
@@ -214,7 +261,11 @@ struct job {
     double overhead_cpu_s;
     double overhead_pct; /* of cpu_s */
 
-    struct run *runs; /* by cpu_s, largest first */
+    double allocated_core_s; /* for as long as it lasted; NAN if not known */
+    const struct run *worst; /* the failed run with the most telling ending, or NULL */
+    bool healthy;
+
+    struct run *runs; /* by cpu_s, largest first, and dispatchers last */
     size_t run_count;
     struct step_row *steps; /* by id */
     size_t step_count;

@@ -4,23 +4,33 @@
 #define SITEPROF_ANALYSIS_CORE_RECORDS_H
 
 #include "analysis/core/catalog.h"
+#include "analysis/core/delegation.h"
 #include "analysis/core/job.h"
 #include "analysis/core/stats.h"
 #include "common/base/arena.h"
 #include "common/base/vector.h"
+#include "common/format/upload.h"
 
 /* One function in one process. There is one for each, so they are kept small. */
 struct function_time {
     uint32_t function;
-    float self_s; /* these three are the main thread's */
+    float self_s; /* these three are the rank's; see delegation.h */
     float total_s;
     float blocked_s;
+    float main_cpu_s; /* these two are as measured */
     float other_threads_cpu_s;
 };
 
 struct process_record {
     const struct node_record *node;
-    const struct process_record *forked_from; /* the first of its ancestors that was no fork */
+    const struct process_record *parent; /* its nearest listed ancestor, or NULL */
+    const struct process_record *owner;  /* for a worker, the process that it works for */
+    struct process_record *leader;       /* see node_digestion; itself if it follows none */
+    uint32_t led;                        /* processes whose leader it is */
+    uint32_t tasks;                      /* that it stands for; 1 unless they were brief */
+    double lives_s;                      /* the sum of theirs */
+    uint64_t shape;                      /* of its command */
+    bool spawned;                        /* a worker that is no mere fork of its owner */
     const char *program;
     const char *command;
     const char *launch; /* NULL without a launcher */
@@ -39,13 +49,15 @@ struct process_record {
     struct function_time *times;
     size_t time_count;
     struct quality quality; /* the counts alone */
-    uint64_t main_samples;  /* on a CPU and blocked */
+    uint64_t rank_samples;  /* that its time rests on */
     double sampled_cpu_s;
+    struct delegation delegation;
 
     /* Set while processes are sorted into runs. */
-    size_t repeat;    /* how often its rank had run the program before */
-    size_t candidate; /* the number of the run that it may be in; 0 for none */
-    bool in_run;
+    size_t pass;         /* equal for those of one launch and program that ran together */
+    size_t candidate;    /* the number of the run that it may be in; 0 for none */
+    uint32_t led_in_run; /* how many of `led` are in the same run as itself */
+    struct run *run;     /* NULL if it is in none */
 };
 
 /* A section's structs for the processes of a node. */
@@ -65,6 +77,7 @@ struct node_record {
     uint32_t collector_restarts;
     uint32_t threads_per_core;
     uint32_t job_nodes;
+    uint32_t job_cpus;
     uint64_t processes_lost;
     uint64_t brief_processes;
     double brief_cpu_s;
@@ -127,13 +140,38 @@ static inline void *process_data(const struct process_record *process, enum sect
     return array->items + process->row.process * array->item_size;
 }
 
-/* script.c */
-const char *script_name(struct catalog *catalog, const ProfileProcess *process);
+/* Whether what it has for all its followers is true of its run. */
+static inline bool leads_within_run(const struct process_record *process)
+{
+    return process->led_in_run == process->led;
+}
+
+/* script.c: sets `program`, and tells a script's workers and helpers. */
+void script_identify(struct catalog *catalog, const ProfileProcess *process,
+                     struct process_record *record);
+
+/* pairing.c: sets `pass` in the processes of one launch and program, which are sorted by rank and
+ * age. */
+void pairing_find_passes(struct process_record **processes, size_t count);
+
+/* concurrency.c: sets the run's width. */
+int concurrency_measure(struct run *run);
+
+/* kinship.c: sets each run's parent and whether it is a dispatcher, and puts the runs in order. */
+void kinship_order_runs(struct job *job);
+
+/* coupling.c: sets each run's next_coupled, once they are in order. */
+int coupling_link_runs(struct job *job);
 
 /* grouping.c: sorts the processes into the job's runs, and counts the missing ranks. */
 int grouping_form_runs(struct analysis *analysis);
 
-/* run.c: fills in a run of which only `processes`, the counts of ranks and `forked` are set. */
+/* While runs are merged: a process of that rank of a launch, whatever its program; or NULL. */
+const struct process_record *grouping_find_rank(const struct analysis *analysis, const char *launch,
+                                                uint32_t rank);
+
+/* run.c: fills in a run of which only `processes`, the counts of ranks, `kind` and `launch_size`
+ * are set. */
 int run_merge(struct analysis *analysis, struct run *run);
 
 /* run.c: a copy of the run's list of processes, which the caller frees. NULL without memory. */
@@ -142,6 +180,15 @@ struct process_record **run_sorted_processes(const struct run *run,
 
 /* functions.c */
 int functions_merge(struct analysis *analysis, const struct sampling *sampling, struct run *run);
+
+/* The step that lasts as long as the job, and runs on its first node alone. */
+static inline bool is_script_step(uint32_t step_id)
+{
+    return step_id == STEP_BATCH || step_id == STEP_INTERACTIVE;
+}
+
+/* steps.c: the job's steps, and its allocation. */
+int steps_list(struct analysis *analysis);
 
 /* summary.c: all of the job but its runs. */
 int summary_of_job(struct analysis *analysis);

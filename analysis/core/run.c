@@ -6,6 +6,9 @@
 #include "analysis/core/ending.h"
 #include "analysis/core/section.h"
 
+#define BLOCKING_MIN_SHARE 0.02
+#define BLOCKING_MAX_MPI_RATIO 0.5
+
 static void describe_run(struct run *run)
 {
     const struct process_record *first = run->processes[0];
@@ -22,12 +25,12 @@ static void add_rank(struct process_record *process, size_t index, struct run *r
 {
     struct rank_row *row = &run->rank_rows[index];
 
-    process->in_run = true;
+    process->run = run;
     *row = process->row;
-    if (run->forked)
+    if (!run_has_ranks(run))
         row->rank = index;
     /* A worker inherits its parent's libraries, whether or not it calls them. */
-    if (!*run->mpi_library && (!run->forked || row->mpi_call))
+    if (!*run->mpi_library && (run->kind != RUN_FORKED || row->mpi_call))
         run->mpi_library = process->mpi_library;
     run->uses_mpi |= *run->mpi_library || row->mpi_call;
     if (!*run->gpu_library)
@@ -46,6 +49,15 @@ static void add_rank(struct process_record *process, size_t index, struct run *r
     run->cpu_s += fmax(0, row->cpu_s);
 }
 
+static void count_followers(const struct run *run)
+{
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        struct process_record *leader = run->processes[i]->leader;
+
+        leader->led_in_run += leader->run == run;
+    }
+}
+
 static void average_ranks(struct run *run)
 {
     struct tally memory = {0};
@@ -56,6 +68,7 @@ static void average_ranks(struct run *run)
 
         for (enum activity activity = 0; activity < ACTIVITY_COUNT; activity++)
             run->activity_s[activity] += row->activity_s[activity] / ranks;
+        run->delegated_s += run->processes[i]->delegation.seconds / ranks;
         run->core_wait_s += row->core_wait_s / ranks;
         if (!isnan(row->peak_rss_kib))
             tally_add(&memory, row->peak_rss_kib, row->rank);
@@ -67,7 +80,7 @@ static void average_ranks(struct run *run)
 static struct sampling judge_quality(struct run *run)
 {
     struct quality *quality = &run->quality;
-    uint64_t main_samples = 0;
+    uint64_t rank_samples = 0;
     double sampled_cpu_s = 0;
 
     quality->lowest_rate_hz = UINT32_MAX;
@@ -83,35 +96,80 @@ static struct sampling judge_quality(struct run *run)
             quality->asked_rate_hz = process->node->rate_hz;
         if (process->node->lowest_rate_hz < quality->lowest_rate_hz)
             quality->lowest_rate_hz = process->node->lowest_rate_hz;
-        main_samples += process->main_samples;
+        rank_samples += process->rank_samples;
         sampled_cpu_s += process->sampled_cpu_s;
     }
     quality->rate_hz =
         quality->samples && sampled_cpu_s > 0 ? (double)quality->samples / sampled_cpu_s : NAN;
-    quality->share_error_pct = share_error_pct(main_samples);
+    quality->share_error_pct = share_error_pct(rank_samples);
     return sampling_of(run->ranks_reported,
-                       main_samples ? run->time_s * run->ranks_reported / (double)main_samples
+                       rank_samples ? run->time_s * run->ranks_reported / (double)rank_samples
                                     : NAN);
 }
 
-/* The run's time is its longest rank's, without the wait for a core: a busy node is not MPI. */
+static double useful_time(const struct run *run, const struct rank_row *row)
+{
+    return activities_useful(row->activity_s) - (run->waits_by_blocking ? row->waiting_s : 0);
+}
+
+/* Ranks that do not wait for each other in MPI wait in a blocking call, as with Gloo, sockets or
+ * semaphores. With a GPU, that is also how a rank waits for its own work. */
+static bool waits_by_blocking(const struct run *run)
+{
+    double waiting_s = 0;
+
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        waiting_s += run->rank_rows[i].waiting_s / run->ranks_reported;
+    return run->launch_size > 1 && !*run->gpu_library
+           && waiting_s > BLOCKING_MIN_SHARE * run->time_s
+           && run->activity_s[ACTIVITY_MPI] < BLOCKING_MAX_MPI_RATIO * waiting_s;
+}
+
+/* Of the ranks of one launch. */
+struct balance {
+    double most_s;    /* of useful time */
+    double longest_s; /* of any time but the wait for a core: a busy node is not MPI */
+};
+
+static struct balance balance_of(const struct run *run, size_t first, size_t count)
+{
+    struct balance balance = {0};
+
+    for (const struct rank_row *row = run->rank_rows + first; row < run->rank_rows + first + count;
+         row++) {
+        balance.most_s = fmax(balance.most_s, useful_time(run, row));
+        balance.longest_s = fmax(balance.longest_s, activities_useful(row->activity_s)
+                                                        + row->activity_s[ACTIVITY_MPI]);
+    }
+    return balance;
+}
+
+/* The ranks of a loop's launch wait for that launch's slowest, and for no other's. */
 static void judge_balance(const struct sampling *sampling, struct run *run)
 {
+    size_t size = run->launch_size > 1 ? run->launch_size : run->ranks_reported;
+    double launches = (double)run->ranks_reported / (double)size;
+    struct sampling of_launch = sampling_of(size, sampling->period_s);
     struct tally useful = {0};
+    double most_s = 0;
     double longest_s = 0;
 
-    for (size_t i = 0; i < run->ranks_reported; i++) {
-        const struct rank_row *row = &run->rank_rows[i];
-        double useful_s = activities_useful(row->activity_s);
+    run->waits_by_blocking = waits_by_blocking(run);
+    for (size_t i = 0; i < run->ranks_reported; i++)
+        tally_add(&useful, useful_time(run, &run->rank_rows[i]), run->rank_rows[i].rank);
+    for (size_t first = 0; first < run->ranks_reported; first += size) {
+        struct balance balance = balance_of(run, first, size);
 
-        tally_add(&useful, useful_s, row->rank);
-        longest_s = fmax(longest_s, useful_s + row->activity_s[ACTIVITY_MPI]);
+        most_s += balance.most_s / launches;
+        longest_s += balance.longest_s / launches;
     }
     run->useful_s = tally_spread(&useful, useful.count);
-    run->imbalance = imbalance_of(&run->useful_s, sampling);
-    run->load_balance = run->useful_s.max > 0 ? run->useful_s.mean / run->useful_s.max : NAN;
-    run->communication_efficiency = longest_s > 0 ? run->useful_s.max / longest_s : NAN;
-    run->parallel_efficiency = longest_s > 0 ? run->useful_s.mean / longest_s : NAN;
+    most_s = fmax(most_s, run->useful_s.mean);
+    run->imbalance =
+        imbalance_of(&(struct spread){.mean = run->useful_s.mean, .max = most_s}, &of_launch);
+    run->load_balance = most_s > 0 ? run->useful_s.mean / most_s : NAN;
+    run->communication_efficiency = longest_s > 0 ? fmin(1, most_s / longest_s) : NAN;
+    run->parallel_efficiency = longest_s > 0 ? fmin(1, run->useful_s.mean / longest_s) : NAN;
 }
 
 static int order_groups(const void *left, const void *right)
@@ -172,6 +230,10 @@ int run_merge(struct analysis *analysis, struct run *run)
     for (size_t i = 0; i < run->ranks_reported; i++)
         add_rank(run->processes[i], i, run);
     run->elapsed_s = seconds_of(run->end_us - run->start_us);
+    if (concurrency_measure(run) < 0)
+        return -1;
+    run->working_threads = (uint32_t)fmax(1, round(run->working_threads / run_turns(run)));
+    count_followers(run);
     average_ranks(run);
     sampling = judge_quality(run);
     judge_balance(&sampling, run);

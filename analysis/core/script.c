@@ -1,4 +1,5 @@
-/* Names a Python run for what it runs: every one of them is otherwise "python3.11". */
+/* Names a Python run for what it runs: every one of them is otherwise "python3.11". Workers take
+ * the name of the script that started them. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,16 +42,69 @@ static const char *find_script(char *rest)
     return NULL;
 }
 
-const char *script_name(struct catalog *catalog, const ProfileProcess *process)
+/* `command` is taken apart. NULL if it runs no script or module. */
+static const char *script_of(char *command)
 {
-    char command[LIMIT_TEXT_BYTES + 1];
-    char *rest = command;
-    const char *script = NULL;
+    const char *script;
 
-    if (is_python(process->program)) {
-        snprintf(command, sizeof command, "%s", process->command);
-        strsep(&rest, " ");
-        script = find_script(rest);
+    strsep(&command, " ");
+    script = find_script(command);
+    return script && *script ? script : NULL;
+}
+
+enum role {
+    ROLE_OWN,
+    ROLE_WORKER,
+    ROLE_HELPER, /* it does none of the work itself, though its forks may */
+};
+
+/* How multiprocessing, which Dask and PyTorch use, and joblib's loky start their processes. */
+static enum role role_of(const char *command)
+{
+    static const struct {
+        const char *pattern;
+        enum role role;
+    } starts[] = {
+        {"* -c from multiprocessing.spawn import spawn_main*", ROLE_WORKER},
+        {"* -m *loky.backend.popen_loky_posix *", ROLE_WORKER},
+        {"* -c *from multiprocessing.forkserver import main*", ROLE_HELPER},
+        {"* -c from *.resource_tracker import main*", ROLE_HELPER},
+    };
+
+    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++) {
+        if (fnmatch(starts[i].pattern, command, 0) == 0)
+            return starts[i].role;
     }
-    return catalog_text(catalog, script && *script ? script : process->program);
+    return ROLE_OWN;
+}
+
+static void identify_python(struct catalog *catalog, const ProfileProcess *process,
+                            struct process_record *record)
+{
+    enum role role = process->forked_from ? ROLE_OWN : role_of(process->command);
+    char command[LIMIT_TEXT_BYTES + 1];
+    const char *script;
+
+    if (role != ROLE_OWN && record->parent && !record->parent->plumbing) {
+        record->owner = record->parent->owner ? record->parent->owner : record->parent;
+        record->spawned = true;
+    }
+    record->plumbing |= role == ROLE_HELPER;
+    if (record->spawned) {
+        record->program = record->owner->program;
+        record->command = record->owner->command;
+        return;
+    }
+    snprintf(command, sizeof command, "%s", process->command);
+    script = script_of(command);
+    if (script)
+        record->program = catalog_text(catalog, script);
+}
+
+void script_identify(struct catalog *catalog, const ProfileProcess *process,
+                     struct process_record *record)
+{
+    record->program = catalog_text(catalog, process->program);
+    if (is_python(process->program))
+        identify_python(catalog, process, record);
 }

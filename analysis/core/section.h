@@ -32,6 +32,9 @@ struct section {
     int (*prepare)(struct analysis *analysis);
     int (*merge)(struct analysis *analysis, struct run *run);
 
+    /* For each run, when all are merged and know each other. */
+    void (*finish)(struct run *run);
+
     /* These add fields to the run's object, and to that of each rank that is listed. */
     void (*to_json)(struct fields *object, const struct run_json *view);
     void (*rank_to_json)(struct fields *object, const struct process_record *process);

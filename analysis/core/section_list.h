@@ -7,6 +7,8 @@
 #define SECTIONS(ROW)                                                                              \
     ROW(SECTION_STOPS, stops_section)                                                              \
     ROW(SECTION_WORKLOAD, workload_section)                                                        \
+    ROW(SECTION_TASKS, tasks_section)                                                              \
+    ROW(SECTION_COVERAGE, coverage_section)                                                        \
     ROW(SECTION_CALLERS, callers_section)                                                          \
     ROW(SECTION_LIBRARIES, libraries_section)                                                      \
     ROW(SECTION_REGIONS, regions_section)                                                          \

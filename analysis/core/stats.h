@@ -2,12 +2,21 @@
 #ifndef SITEPROF_ANALYSIS_CORE_STATS_H
 #define SITEPROF_ANALYSIS_CORE_STATS_H
 
+#include <math.h>
+
 #include "analysis/core/job.h"
 #include "common/base/order.h"
 
 static inline double seconds_of(uint64_t us)
 {
     return (double)us / 1e6;
+}
+
+/* In percent, and NAN of nothing. A part and its whole may come from different clocks, so the part
+ * can be a little the larger. */
+static inline double share_of(double part, double whole)
+{
+    return whole > 0 && !isnan(part) ? fmin(100, 100 * part / whole) : NAN;
 }
 
 /* A spread in the making. Start from {0} and add the ranks in rising order. */

@@ -1,5 +1,6 @@
-/* The job around the runs: its steps, how it ended, and the CPU time that is in no run. */
+/* The job around the runs: how it ended, and the CPU time that is in no run. */
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,12 +11,6 @@
 #include "common/format/upload.h"
 
 #define USED_NODE_MIN_CPU_S 0.1
-
-/* The step that lasts as long as the job, and runs on its first node alone. */
-static bool is_script_step(uint32_t step_id)
-{
-    return step_id == STEP_BATCH || step_id == STEP_INTERACTIVE;
-}
 
 /* The script's upload, whose labels no srun has changed, or else the first. */
 static const Upload *leading_upload(const struct analysis *analysis)
@@ -74,37 +69,6 @@ static const char *state_of_job(const struct analysis *analysis, struct ending e
     if (ending.kind == ENDING__RUNNING)
         return "RUNNING";
     return ending_is_failure(ending) ? "FAILED" : "COMPLETED";
-}
-
-static void add_to_step(const Upload *upload, struct step_row *step)
-{
-    step->id = upload->step_id;
-    step->nodes_reported++;
-    step->nodes_final += upload->final;
-    if (!is_script_step(step->id) && upload->step_nodes > step->nodes)
-        step->nodes = upload->step_nodes;
-    if (step->nodes_reported > step->nodes)
-        step->nodes = step->nodes_reported;
-}
-
-static int list_steps(struct analysis *analysis)
-{
-    struct job *job = &analysis->job;
-
-    job->steps = arena_array(&analysis->arena, analysis->node_count, sizeof *job->steps);
-    if (!job->steps)
-        return -1;
-    for (size_t i = 0; i < analysis->node_count; i++) {
-        const Upload *upload = &analysis->nodes[i]->upload;
-
-        if (i == 0 || upload->step_id != job->steps[job->step_count - 1].id)
-            job->step_count++;
-        add_to_step(upload, &job->steps[job->step_count - 1]);
-    }
-    job->complete = job->ranks_missing == 0;
-    for (size_t i = 0; i < job->step_count; i++)
-        job->complete &= job->steps[i].nodes_final == job->steps[i].nodes;
-    return 0;
 }
 
 static int order_by_node_name(const void *left, const void *right)
@@ -192,8 +156,8 @@ static void add_node(const struct node_record *node, struct job *job)
         double cpu_s = fmax(0, process->row.cpu_s);
 
         job->cpu_s += cpu_s;
-        if (!process->in_run && !is_skipped(process)) {
-            job->other_processes++;
+        if (!process->run && !is_skipped(process)) {
+            job->other_processes += process->tasks;
             job->other_cpu_s += cpu_s;
         }
     }
@@ -222,7 +186,7 @@ static size_t fold_unsampled(struct unsampled_row *rows, size_t count)
 
     for (size_t i = 0; i < count; i++) {
         if (kept > 0 && order_unsampled_by_name(&rows[kept - 1], &rows[i]) == 0) {
-            rows[kept - 1].processes++;
+            rows[kept - 1].processes += rows[i].processes;
             if (!isnan(rows[i].cpu_s))
                 rows[kept - 1].cpu_s = fmax(0, rows[kept - 1].cpu_s) + rows[i].cpu_s;
         } else {
@@ -245,12 +209,35 @@ static int list_unsampled(struct analysis *analysis)
 
         if (is_skipped(process))
             job->unsampled[count++] = (struct unsampled_row){process->program, process->not_sampled,
-                                                             1, process->row.cpu_s};
+                                                             process->tasks, process->row.cpu_s};
     }
     qsort(job->unsampled, count, sizeof *job->unsampled, order_unsampled_by_name);
     job->unsampled_count = fold_unsampled(job->unsampled, count);
     qsort(job->unsampled, job->unsampled_count, sizeof *job->unsampled, order_unsampled_by_cpu);
     return 0;
+}
+
+/* A pool ends its workers with a signal, a script its monitor, and a pipe's reader its writer. */
+static bool was_dismissed(const struct job *job, const struct run *run)
+{
+    bool is_worker = run->kind == RUN_FORKED || run->kind == RUN_SPAWNED;
+    uint32_t signal = run->ending.code;
+
+    if (run->ending.kind != ENDING__SIGNAL || ending_is_failure(job->ending))
+        return false;
+    return signal == SIGPIPE || (signal == SIGKILL && is_worker)
+           || ((signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
+               && !run->processes[0]->task);
+}
+
+static void judge_endings(struct job *job)
+{
+    for (struct run *run = job->runs; run < job->runs + job->run_count; run++) {
+        run->failed = ending_is_failure(run->ending) && !was_dismissed(job, run);
+        if (run->failed
+            && (!job->worst || ending_weight(run->ending) > ending_weight(job->worst->ending)))
+            job->worst = run;
+    }
 }
 
 int summary_of_job(struct analysis *analysis)
@@ -261,13 +248,14 @@ int summary_of_job(struct analysis *analysis)
     describe_job(leader, job);
     job->ending = ending_of_job(analysis, leader);
     job->state = state_of_job(analysis, job->ending);
+    judge_endings(job);
     for (size_t i = 0; i < analysis->node_count; i++)
         add_node(analysis->nodes[i], job);
     /* A collector always costs something, so 0 means that nobody measured it. */
     if (job->overhead_cpu_s == 0)
         job->overhead_cpu_s = NAN;
     job->overhead_pct = job->cpu_s > 0 ? 100 * job->overhead_cpu_s / job->cpu_s : NAN;
-    if (list_steps(analysis) < 0 || count_job_nodes(analysis) < 0)
+    if (steps_list(analysis) < 0 || count_job_nodes(analysis) < 0)
         return -1;
     return list_unsampled(analysis);
 }

@@ -11,11 +11,11 @@
 
 struct entry {
     uint32_t function;
-    uint32_t last_stack; /* that added to total_us: recursion counts once */
+    uint32_t last_stack; /* the number of the last that added to total_us: recursion counts once */
     uint64_t cpu_us;
     uint64_t blocked_us;
     uint64_t total_us;
-    uint64_t other_threads_cpu_us;
+    uint64_t thread_cpu_us[2]; /* as measured: the main thread's, and the others' */
 };
 
 struct sums {
@@ -24,6 +24,7 @@ struct sums {
     uint32_t *places; /* by function: its index in entries, plus one */
     VECTOR(struct entry) entries;
     struct entry spare; /* takes the sums once memory has run out */
+    uint32_t stacks;    /* added so far */
     bool failed;
 };
 
@@ -45,13 +46,14 @@ static void add_stack(struct sums *sums, uint32_t stack, uint64_t cpu_us, uint64
     uint32_t call = sums->calls[stack].charged;
     struct entry *entry = entry_for(sums, sums->calls[call].function);
 
+    sums->stacks++;
     entry->cpu_us += cpu_us;
     entry->blocked_us += blocked_us;
     for (; call; call = sums->calls[call].caller) {
         entry = entry_for(sums, sums->calls[call].function);
-        if (entry->last_stack != stack)
+        if (entry->last_stack != sums->stacks)
             entry->total_us += cpu_us + blocked_us;
-        entry->last_stack = stack;
+        entry->last_stack = sums->stacks;
     }
 }
 
@@ -69,40 +71,55 @@ static void add_unplaced(struct sums *sums, uint32_t function, uint64_t us)
         entry->blocked_us += us;
 }
 
-static void add_main_thread(struct sums *sums, const ProfileThread *thread)
+static struct entry *entry_of_stack(struct sums *sums, uint32_t stack)
 {
-    uint64_t core_wait_us = thread->core_wait_known ? thread->core_wait_us : 0;
-    uint64_t cpu_left_us = thread->cpu_us;
-    uint64_t blocked_left_us = excess(thread->wall_us, thread->cpu_us + core_wait_us);
-
-    for_each_sample(sample, thread) {
-        if (!sums->calls[sample.call].charged || sample_wall_us(&sample) == 0)
-            continue;
-        add_stack(sums, sample.call, sample.values[METRIC_CPU], sample.values[METRIC_BLOCKED]);
-        cpu_left_us = excess(cpu_left_us, sample.values[METRIC_CPU]);
-        blocked_left_us = excess(blocked_left_us, sample.values[METRIC_BLOCKED]);
-    }
-    add_unplaced(sums, FUNCTION_UNPLACED_CPU, cpu_left_us);
-    add_unplaced(sums,
-                 thread->core_wait_known ? FUNCTION_UNPLACED_BLOCKED : FUNCTION_UNPLACED_OFF_CPU,
-                 blocked_left_us);
+    return entry_for(sums, sums->calls[sums->calls[stack].charged].function);
 }
 
-static void add_other_thread(struct sums *sums, const ProfileThread *thread)
+/* What the thread's samples leave of its measured time. */
+static struct sample unplaced_of(const struct sums *sums, const ProfileThread *thread)
 {
-    uint64_t cpu_left_us = thread->cpu_us;
+    uint64_t core_wait_us = thread->core_wait_known ? thread->core_wait_us : 0;
+    struct sample left = {0};
+
+    left.values[METRIC_CPU] = thread->cpu_us;
+    left.values[METRIC_BLOCKED] = excess(thread->wall_us, thread->cpu_us + core_wait_us);
+    for_each_sample(sample, thread) {
+        for (enum metric metric = 0; sums->calls[sample.call].charged && metric < METRIC_COUNT;
+             metric++)
+            left.values[metric] = excess(left.values[metric], sample.values[metric]);
+    }
+    return left;
+}
+
+static void add_rank_time(struct sums *sums, const struct threads_view *view,
+                          const struct delegation *delegation, size_t index)
+{
+    const ProfileThread *thread = view->process->threads[index];
+    struct sample left = delegation_weigh(delegation, view, index, unplaced_of(sums, thread));
+
+    for_each_sample(measured, thread) {
+        struct sample sample = delegation_weigh(delegation, view, index, measured);
+
+        if (sums->calls[sample.call].charged && sample_wall_us(&sample) > 0)
+            add_stack(sums, sample.call, sample.values[METRIC_CPU], sample.values[METRIC_BLOCKED]);
+    }
+    add_unplaced(sums, FUNCTION_UNPLACED_CPU, left.values[METRIC_CPU]);
+    add_unplaced(sums,
+                 thread->core_wait_known ? FUNCTION_UNPLACED_BLOCKED : FUNCTION_UNPLACED_OFF_CPU,
+                 left.values[METRIC_BLOCKED]);
+}
+
+static void add_cpu_time(struct sums *sums, const ProfileThread *thread, bool is_main)
+{
+    uint64_t left_us = unplaced_of(sums, thread).values[METRIC_CPU];
 
     for_each_sample(sample, thread) {
-        uint32_t call = sums->calls[sample.call].charged;
-        uint64_t cpu_us = sample.values[METRIC_CPU];
-
-        if (!call || cpu_us == 0)
-            continue;
-        entry_for(sums, sums->calls[call].function)->other_threads_cpu_us += cpu_us;
-        cpu_left_us = excess(cpu_left_us, cpu_us);
+        if (sums->calls[sample.call].charged && sample.values[METRIC_CPU] > 0)
+            entry_of_stack(sums, sample.call)->thread_cpu_us[!is_main] += sample.values[METRIC_CPU];
     }
-    if (cpu_left_us > 0)
-        entry_for(sums, FUNCTION_UNPLACED_CPU)->other_threads_cpu_us += cpu_left_us;
+    if (left_us > 0)
+        entry_for(sums, FUNCTION_UNPLACED_CPU)->thread_cpu_us[!is_main] += left_us;
 }
 
 static void sum_groups(const struct sums *sums, struct process_record *record)
@@ -112,8 +129,11 @@ static void sum_groups(const struct sums *sums, struct process_record *record)
     const struct entry *entries = sums->entries.items;
 
     for (size_t i = 0; i < sums->entries.count; i++) {
-        enum group group = sums->functions[entries[i].function].group;
+        const struct known_function *function = &sums->functions[entries[i].function];
+        enum group group = function->group;
 
+        if (activity_of(group, true) == ACTIVITY_BLOCKED && !function->sleeps)
+            record->row.waiting_s += seconds_of(entries[i].blocked_us);
         cpu_us[group] += entries[i].cpu_us;
         blocked_us[group] += entries[i].blocked_us;
     }
@@ -165,7 +185,8 @@ static int keep_times(const struct sums *sums, struct arena *arena, struct proce
             .self_s = (float)seconds_of(entries[i].cpu_us + entries[i].blocked_us),
             .total_s = (float)seconds_of(entries[i].total_us),
             .blocked_s = (float)seconds_of(entries[i].blocked_us),
-            .other_threads_cpu_s = (float)seconds_of(entries[i].other_threads_cpu_us),
+            .main_cpu_s = (float)seconds_of(entries[i].thread_cpu_us[0]),
+            .other_threads_cpu_s = (float)seconds_of(entries[i].thread_cpu_us[1]),
         };
     }
     return 0;
@@ -180,59 +201,78 @@ static void sums_clear(struct sums *sums)
     vector_release(&sums->entries);
 }
 
-/* Refills the sums with the time of one function, by the function that called it. */
-static void tally_callers(struct sums *sums, const ProfileThread *thread, uint32_t function)
+/* Refills the sums with the rank's time in one function, by the function that called it. */
+static void tally_callers(struct sums *sums, const struct threads_view *view,
+                          const struct delegation *delegation, uint32_t function)
 {
     sums_clear(sums);
-    for_each_sample(sample, thread) {
-        const struct charged_call *call = &sums->calls[sums->calls[sample.call].charged];
-        struct entry *entry;
-
-        if (call->function != function || !call->caller)
+    for (size_t i = 0; i < view->process->n_threads; i++) {
+        if (!delegation_counts_thread(delegation, view->process, i))
             continue;
-        entry = entry_for(sums, sums->calls[call->caller].function);
-        entry->cpu_us += sample.values[METRIC_CPU];
-        entry->blocked_us += sample.values[METRIC_BLOCKED];
+        for_each_sample(measured, view->process->threads[i]) {
+            const struct charged_call *call = &sums->calls[sums->calls[measured.call].charged];
+            struct sample sample = delegation_weigh(delegation, view, i, measured);
+
+            if (call->function == function && call->caller)
+                entry_for(sums, sums->calls[call->caller].function)->cpu_us +=
+                    sample_wall_us(&sample);
+        }
     }
 }
 
-static void find_mpi_call(struct sums *sums, const ProfileThread *thread, struct rank_row *row)
+static void find_mpi_call(struct sums *sums, const struct threads_view *view,
+                          struct process_record *record)
 {
     const struct entry *entry = heaviest_entry(sums, GROUP_MPI);
 
     if (!entry)
         return;
-    row->mpi_call = sums->functions[entry->function].name;
-    tally_callers(sums, thread, entry->function);
+    record->row.mpi_call = sums->functions[entry->function].name;
+    tally_callers(sums, view, &record->delegation, entry->function);
     entry = heaviest_entry(sums, GROUP_COUNT);
     /* The interpreter's frames say nothing about where a script made the call. */
     if (entry && sums->functions[entry->function].group != GROUP_PYTHON)
-        row->mpi_caller = sums->functions[entry->function].name;
+        record->row.mpi_caller = sums->functions[entry->function].name;
+}
+
+static void add_threads(struct sums *sums, const struct threads_view *view,
+                        struct process_record *record)
+{
+    for (size_t i = 0; i < view->process->n_threads; i++) {
+        const ProfileThread *thread = view->process->threads[i];
+
+        if (delegation_counts_thread(&record->delegation, view->process, i)) {
+            add_rank_time(sums, view, &record->delegation, i);
+            record->rank_samples += thread->samples + (i == 0 ? thread->blocked_samples : 0);
+        }
+        add_cpu_time(sums, thread, i == 0);
+    }
 }
 
 int times_of_process(struct analysis *analysis, const ProfileProcess *process,
                      const struct charged_call *calls, struct process_record *record)
 {
     const ProfileThread *main_thread = process->n_threads ? process->threads[0] : NULL;
+    struct threads_view view = {process, calls, catalog_functions(analysis->catalog)};
     struct sums sums = {
         .calls = calls,
-        .functions = catalog_functions(analysis->catalog),
+        .functions = view.functions,
         .places = analysis_scratch(analysis),
     };
 
     if (!sums.places)
         return -1;
     if (main_thread) {
-        add_main_thread(&sums, main_thread);
-        for (size_t i = 1; i < process->n_threads; i++)
-            add_other_thread(&sums, process->threads[i]);
+        record->delegation = delegation_of(&view);
+        add_threads(&sums, &view, record);
         sum_groups(&sums, record);
         sums.failed |= keep_times(&sums, &analysis->arena, record) < 0;
-        find_mpi_call(&sums, main_thread, &record->row);
+        find_mpi_call(&sums, &view, record);
         sums_clear(&sums);
     }
     if (main_thread && main_thread->core_wait_known) {
-        record->row.core_wait_s = seconds_of(main_thread->core_wait_us);
+        record->row.core_wait_s =
+            seconds_of(main_thread->core_wait_us) + record->delegation.core_wait_s;
     } else {
         record->row.core_wait_s = NAN;
         record->row.blocked_s = NAN;

@@ -23,6 +23,12 @@ typedef bool check_function(const struct assessment *assessment, struct finding 
 /* checks_balance.c */
 check_function check_rank_imbalance, check_thread_imbalance, check_serial_phase, check_spinning;
 
+/* checks_coupling.c */
+check_function check_coupled_imbalance;
+
+/* checks_workers.c */
+check_function check_stragglers, check_waits_for_workers, check_taking_turns;
+
 /* checks_cores.c */
 check_function check_oversubscription, check_idle_cores, check_idle_nodes, check_waiting;
 
@@ -45,6 +51,13 @@ void finding_say(struct finding *finding, const char *format, ...)
 /* Sets the saving, which all the run's working threads share, and ends the text with it. */
 void finding_save(struct finding *finding, const struct run *run, const char *remedy,
                   double seconds);
+
+/* The same for seconds that a mean rank or task would save. Tasks take turns, so theirs add up. */
+void finding_save_mean(struct finding *finding, const struct run *run, const char *remedy,
+                       double seconds);
+
+/* How long even the least waiting rank waits for a slower program of its MPI world, or 0. */
+double coupled_wait_s(const struct run *run);
 
 static inline bool is_raised(const struct assessment *assessment, enum finding_kind kind)
 {

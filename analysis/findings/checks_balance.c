@@ -1,7 +1,9 @@
 /* Findings about ranks and threads that wait for each other. */
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "analysis/core/catalog.h"
 #include "analysis/findings/checks.h"
 #include "analysis/sections/stops/stops.h"
 #include "analysis/sections/threads/threads.h"
@@ -72,6 +74,8 @@ static void describe_wait(const struct run *run, char *text, size_t size)
 
         if (fastest->mpi_caller)
             snprintf(text + length, size - length, " (from %.*s)", NAME_BYTES, fastest->mpi_caller);
+    } else if (run->waits_by_blocking && fastest->waiting_s >= lead_s / 2) {
+        snprintf(text, size, ", which is blocked meanwhile");
     } else if (fastest->elapsed_s <= run->elapsed_s - lead_s / 2) {
         snprintf(text, size, ", which ends early");
     }
@@ -83,7 +87,8 @@ static bool lead_is_only_waiting(const struct run *run)
     double idle_s = row_of_rank(run, run->useful_s.max_rank)->activity_s[ACTIVITY_BLOCKED]
                     - row_of_rank(run, run->useful_s.min_rank)->activity_s[ACTIVITY_BLOCKED];
 
-    return idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
+    return !run->waits_by_blocking
+           && idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
 }
 
 bool check_rank_imbalance(const struct assessment *assessment, struct finding *finding)
@@ -96,8 +101,18 @@ bool check_rank_imbalance(const struct assessment *assessment, struct finding *f
                  && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
                  && run->load_balance <= IMBALANCE_MAX_BALANCE;
 
-    if (!clear || run->forked || !covers_same_time(run) || stops_may_explain_lead(run))
+    if (!clear || run->launch_size < 2 || !covers_same_time(run) || stops_may_explain_lead(run))
         return false;
+    if (run->kind == RUN_TASKS) {
+        finding_say(finding,
+                    "In the mean launch the busiest rank works for %s, the average one for %s.",
+                    phrase_duration(run->useful_s.mean + saving_s).text,
+                    phrase_duration(run->useful_s.mean).text);
+        finding_save_mean(finding, run, "Even work would save about", saving_s);
+        finding_say(finding,
+                    " Turn on the program's load balancing, or split its input more evenly.");
+        return true;
+    }
     describe_excess(run, excess, sizeof excess);
     describe_wait(run, wait, sizeof wait);
     finding_say(finding, "%s%s.", excess, wait);
@@ -142,7 +157,7 @@ bool check_thread_imbalance(const struct assessment *assessment, struct finding 
 
     for (size_t i = 0; i < (threads->openmp_region_count > 0 ? threads->openmp_region_count : 1);
          i++) {
-        if (!is_uneven(&rows[i]))
+        if (!is_uneven(&rows[i]) || strcmp(rows[i].name, NAME_NO_FILE) == 0)
             continue;
         saving_s += rows[i].imbalance.seconds;
         if (!worst || rows[i].imbalance.seconds > worst->imbalance.seconds)
@@ -154,7 +169,7 @@ bool check_thread_imbalance(const struct assessment *assessment, struct finding 
                 threads->openmp_region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES,
                 worst->name, phrase_duration(worst->max_s).text,
                 phrase_duration(worst->mean_s).text);
-    finding_save(finding, run, "Even work would save about", saving_s);
+    finding_save_mean(finding, run, "Even work would save about", saving_s);
     finding_say(
         finding,
         threads->openmp_region_count > 0
@@ -180,8 +195,8 @@ static bool check_serial_rank(const struct assessment *assessment, struct findin
         serial_s += row->self_s.max;
         largest = largest ? largest : row;
     }
-    if (!largest || !is_raised(assessment, FINDING_RANK_IMBALANCE) || !run->uses_mpi
-        || serial_s < SERIAL_MIN_SHARE * run->time_s || lead_is_only_waiting(run))
+    if (!largest || !is_raised(assessment, FINDING_RANK_IMBALANCE) || !run_has_ranks(run)
+        || !run->uses_mpi || serial_s < SERIAL_MIN_SHARE * run->time_s || lead_is_only_waiting(run))
         return false;
     finding_say(finding, "Rank %u works alone for %s, most of all in %.*s.", run->useful_s.max_rank,
                 phrase_duration(serial_s).text, NAME_BYTES, largest->name);
@@ -204,8 +219,8 @@ bool check_serial_phase(const struct assessment *assessment, struct finding *fin
                 "For %s one thread of %u works alone, outside OpenMP, most of all in %.*s.",
                 phrase_duration(threads->serial_s).text, threads->team_size, NAME_BYTES,
                 threads->serial_function);
-    finding_save(finding, run, "Running that in parallel would save up to",
-                 threads->serial_s - threads->serial_s / threads->team_size);
+    finding_save_mean(finding, run, "Running that in parallel would save up to",
+                      threads->serial_s - threads->serial_s / threads->team_size);
     finding_say(finding, " Until then, use more ranks and a lower --cpus-per-task.");
     return true;
 }

@@ -22,18 +22,18 @@ bool check_oversubscription(const struct assessment *assessment, struct finding 
         return false;
     finding_say(finding, "On %.64s, %s of %s %s %s (%.40s) and wait for it %.0f%% of the time.",
                 crowding->node, phrase_count(crowding->threads, "thread").text,
-                phrase_count(crowding->ranks, run->forked ? "worker" : "rank").text,
+                phrase_count(crowding->ranks, !run_has_ranks(run) ? "worker" : "rank").text,
                 bound ? "are bound to" : "share", phrase_count(crowding->cpu_count, "CPU").text,
                 crowding->cpus, 100 * crowding->waiting_share);
     finding_save(finding, run, "A core for each would save about",
                  crowding->waiting_share * run_sampled_elapsed_s(run));
     finding_say(finding, " Start it with srun --cpus-per-task=%u --cpu-bind=cores",
-                run->forked ? crowding->threads : run->threads);
+                !run_has_ranks(run) ? crowding->threads : run->threads);
     if (run->uses_mpi && bound)
         finding_say(finding, " (Open MPI: mpirun --map-by slot:PE=%u)", run->threads);
-    if (run->threads > 1 || run->forked)
+    if (run->threads > 1 || !run_has_ranks(run))
         finding_say(finding, ", or %s.",
-                    run->forked ? "start fewer workers" : "lower OMP_NUM_THREADS");
+                    !run_has_ranks(run) ? "start fewer workers" : "lower OMP_NUM_THREADS");
     else
         finding_say(finding, ", and with no more ranks than cores.");
     return true;
@@ -77,7 +77,7 @@ bool check_idle_cores(const struct assessment *assessment, struct finding *findi
                 "%.0f of %.0f allocated cores stay unused (%s core-seconds): the program has %s. ",
                 idle, cores, phrase_amount(finding->saving_core_s).text,
                 phrase_count(run->working_threads, "working thread").text);
-    if (run->forked)
+    if (!run_has_ranks(run))
         finding_say(finding, "Ask for --cpus-per-task=%u, or start more workers.",
                     run->working_threads);
     else
@@ -117,6 +117,8 @@ bool check_waiting(const struct assessment *assessment, struct finding *finding)
                     - fmax(0, run->core_wait_s);
 
     if (run->activity_s[ACTIVITY_BLOCKED] < WAITING_MIN_SHARE * run->time_s || *run->gpu_library
+        || (run->waits_by_blocking && is_raised(assessment, FINDING_RANK_IMBALANCE))
+        || is_raised(assessment, FINDING_WAITS_FOR_WORKERS)
         || !(busy_s < (1 - WAITING_MIN_SHARE) * run->time_s) || run->function_count == 0)
         return false;
     finding_say(finding, "The program is blocked for %.0f%% of its time",
@@ -124,8 +126,8 @@ bool check_waiting(const struct assessment *assessment, struct finding *finding)
     if (*top->library && top->blocked_s >= run->activity_s[ACTIVITY_BLOCKED] / 2)
         finding_say(finding, ", mostly in %.*s", NAME_BYTES, top->name);
     finding_say(finding, ", and nothing else keeps its cores busy.");
-    finding_save(finding, run, "Not waiting would save up to",
-                 fmin(run->activity_s[ACTIVITY_BLOCKED], run->time_s - busy_s));
+    finding_save_mean(finding, run, "Not waiting would save up to",
+                      fmin(run->activity_s[ACTIVITY_BLOCKED], run->time_s - busy_s));
     finding_say(finding, " To wait for another job, use sbatch --dependency=afterok:JOBID.");
     return true;
 }

@@ -76,7 +76,7 @@ double least_mpi_s(const struct run *run)
         if (starts_or_ends_mpi(run->functions[i].name))
             mpi_s -= run->functions[i].self_s.mean;
     }
-    return mpi_s;
+    return mpi_s - coupled_wait_s(run);
 }
 
 bool check_mpi(const struct assessment *assessment, struct finding *finding)
@@ -85,7 +85,7 @@ bool check_mpi(const struct assessment *assessment, struct finding *finding)
     double mpi_s = least_mpi_s(run);
 
     if (!(mpi_s > MPI_MIN_SHARE * run->time_s) || is_raised(assessment, FINDING_OVERSUBSCRIPTION)
-        || run->ranks < 2 || run->forked)
+        || run->launch_size < 2)
         return false;
     finding_say(finding, "Even the busiest rank spends %.0f%% of its time in MPI",
                 100 * mpi_s / run->time_s);
@@ -94,8 +94,8 @@ bool check_mpi(const struct assessment *assessment, struct finding *finding)
                              "be late, or use fewer barriers.");
     else
         finding_say(finding, ". Try fewer ranks (--ntasks=%u), or fewer and larger messages.",
-                    run->ranks / 2);
-    finding_save(finding, run, "Halving that time would save", mpi_s / 2);
+                    run->launch_size / 2);
+    finding_save_mean(finding, run, "Halving that time would save", mpi_s / 2);
     return true;
 }
 
@@ -122,7 +122,8 @@ bool check_io(const struct assessment *assessment, struct finding *finding)
     else
         finding_say(finding, ". Read and write less often, or");
     finding_say(finding, " work on the node's own disk ($TMPDIR).");
-    finding_save(finding, run, "Halving that time would save", run->activity_s[ACTIVITY_IO] / 2);
+    finding_save_mean(finding, run, "Halving that time would save",
+                      run->activity_s[ACTIVITY_IO] / 2);
     return true;
 }
 

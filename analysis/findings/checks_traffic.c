@@ -51,8 +51,8 @@ bool check_tiny_writes(const struct assessment *assessment, struct finding *find
                 io->total.tiny_writes);
     name_file(find_tiniest(io), finding);
     finding_say(finding, ". Gather them into blocks of 1 MiB or more, and flush less often.");
-    finding_save(finding, run, "A tenth as many writes would save",
-                 TINY_SAVED_SHARE * share * run->time_s);
+    finding_save_mean(finding, run, "A tenth as many writes would save",
+                      TINY_SAVED_SHARE * share * run->time_s);
     return true;
 }
 
@@ -93,6 +93,6 @@ bool check_small_messages(const struct assessment *assessment, struct finding *f
                 "%.0f%% of the messages have under 1 KiB: the mean rank sends %.0f a second, most "
                 "with %.*s. Pack those for one peer into one message.",
                 100 * small / all, rate, NAME_BYTES, worst->name);
-    finding_save(finding, run, "Halving the time in MPI would save", mpi_s / 2);
+    finding_save_mean(finding, run, "Halving the time in MPI would save", mpi_s / 2);
     return true;
 }

@@ -97,3 +97,11 @@ void put_imbalance(struct fields *object, const struct imbalance *imbalance)
     put_figure(object, "noise_s", imbalance->noise_s);
     put_figure(object, "noise_pct", imbalance->noise_pct);
 }
+
+void put_finding(struct fields *object, const struct finding *finding)
+{
+    put_text(object, "id", finding->id);
+    put_text(object, "text", finding->text);
+    put_figure(object, "saving_s", finding->saving_s);
+    put_figure(object, "saving_core_s", finding->saving_core_s);
+}

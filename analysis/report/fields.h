@@ -30,6 +30,7 @@ json_t *amount_to_json(double amount);
 void put_amount(struct fields *object, const char *key, double amount);
 void put_spread(struct fields *object, const char *key, const struct spread *spread);
 void put_imbalance(struct fields *object, const struct imbalance *imbalance);
+void put_finding(struct fields *object, const struct finding *finding);
 
 /* How long a run's lists may be. */
 struct run_bounds {

@@ -3,9 +3,12 @@
 #include "analysis/report/fields.h"
 #include "analysis/report/report.h"
 #include "analysis/report/step.h"
+#include "common/base/bounds.h"
+#include "common/base/vector.h"
 
 #define REPORT_FORMAT 1
 #define MAX_RUNS 1000
+#define MAX_FINDINGS 200
 #define MAX_UNSAMPLED 100
 #define DETAILED_RUNS 20
 
@@ -17,6 +20,13 @@ static const struct run_bounds brief = {
 static void put_count_if(struct fields *object, const char *key, bool known, uint32_t count)
 {
     put_json(object, key, known ? json_integer(count) : json_null());
+}
+
+/* From 1, as --run takes it. */
+static void put_run_number(struct fields *object, const char *key, const struct job *job,
+                           const struct run *run)
+{
+    put_count_if(object, key, run && run - job->runs < MAX_RUNS, run ? run - job->runs + 1 : 0);
 }
 
 static json_t *job_to_json(const struct job *job)
@@ -40,6 +50,8 @@ static json_t *job_to_json(const struct job *job)
     put_figure(&fields, "elapsed_s", seconds_of(job->end_us - job->start_us));
     put_count(&fields, "nodes", job->nodes);
     put_figure(&fields, "cpu_s", job->cpu_s);
+    put_figure(&fields, "allocated_core_s", job->allocated_core_s);
+    put_run_number(&fields, "worst_run", job, job->worst);
     return fields.json;
 }
 
@@ -63,6 +75,44 @@ static void put_runs(struct fields *object, const struct job *job)
     put_json(object, "runs_omitted", omitted.json);
 }
 
+struct ranked_finding {
+    const struct run *run;
+    const struct finding *finding;
+};
+
+/* Each run's findings lie in their order, and so do the runs. */
+static int order_findings(const void *left, const void *right)
+{
+    const struct ranked_finding *a = left;
+    const struct ranked_finding *b = right;
+
+    return ORDER(b->finding->saving_core_s, a->finding->saving_core_s) ?: ORDER(a->run, b->run) ?: ORDER(a->finding, b->finding);
+}
+
+static json_t *findings_to_json(const struct job *job)
+{
+    VECTOR(struct ranked_finding) all = {0};
+    struct fields list = {json_array()};
+
+    for (const struct run *run = job->runs; run < job->runs + lesser(job->run_count, MAX_RUNS);
+         run++) {
+        for (size_t i = 0; i < run->finding_count; i++) {
+            if (vector_push(&all, (struct ranked_finding){run, &run->findings[i]}) < 0)
+                put_item(&list, NULL);
+        }
+    }
+    vector_sort(&all, order_findings);
+    for (size_t i = 0; i < lesser(all.count, MAX_FINDINGS); i++) {
+        struct fields fields = {json_object()};
+
+        put_run_number(&fields, "run", job, all.items[i].run);
+        put_finding(&fields, all.items[i].finding);
+        put_item(&list, fields.json);
+    }
+    vector_release(&all);
+    return list.json;
+}
+
 static json_t *steps_to_json(const struct job *job)
 {
     struct fields list = {json_array()};
@@ -77,6 +127,13 @@ static json_t *steps_to_json(const struct job *job)
         put_count(&fields, "nodes", step->nodes);
         put_count(&fields, "nodes_reported", step->nodes_reported);
         put_count(&fields, "nodes_final", step->nodes_final);
+        put_figure(&fields, "start", seconds_of(step->start_us));
+        put_figure(&fields, "elapsed_s", seconds_of(step->end_us - step->start_us));
+        put_amount(&fields, "cores", step->cpus);
+        put_figure(&fields, "cpu_s", step->cpu_s);
+        put_figure(&fields, "share_pct",
+                   share_of(step->cpu_s, fmax(job->allocated_core_s, job->cpu_s)));
+        put_run_number(&fields, "run", job, step->largest);
         put_item(&list, fields.json);
     }
     return list.json;
@@ -146,6 +203,8 @@ json_t *report_to_json(const struct job *job, const char *url, struct error *err
     put_json(&fields, "job", job_to_json(job));
     put_text(&fields, "url", url);
     put_json(&fields, "complete", json_boolean(job->complete));
+    put_json(&fields, "healthy", json_boolean(job->healthy));
+    put_json(&fields, "findings", findings_to_json(job));
     put_runs(&fields, job);
     put_json(&fields, "steps", steps_to_json(job));
     put_json(&fields, "other", other_to_json(job));

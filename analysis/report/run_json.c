@@ -50,7 +50,7 @@ static const char *verdict_name(enum verdict verdict)
 
 static double share_pct(const struct run *run, double seconds)
 {
-    return run->time_s > 0 ? 100 * seconds / run->time_s : NAN;
+    return share_of(seconds, run->time_s);
 }
 
 static json_t *shares_to_json(const struct run *run)
@@ -80,11 +80,28 @@ static json_t *findings_to_json(const struct run *run)
     for (size_t i = 0; i < run->finding_count; i++) {
         struct fields fields = {json_object()};
 
-        put_text(&fields, "id", run->findings[i].id);
-        put_text(&fields, "text", run->findings[i].text);
-        put_figure(&fields, "saving_s", run->findings[i].saving_s);
-        put_figure(&fields, "saving_core_s", run->findings[i].saving_core_s);
+        put_finding(&fields, &run->findings[i]);
         put_item(&list, fields.json);
+    }
+    return list.json;
+}
+
+static json_t *unjudged_to_json(const struct run *run)
+{
+    static const char *const reasons[UNJUDGED_COUNT][2] = {
+        [UNJUDGED_UNNAMED] = {"unnamed", "much of its time has no name"},
+        [UNJUDGED_UNPLACED] = {"unplaced", "much of its time is at no known place"},
+        [UNJUDGED_THREADS] = {"threads", "much of its CPU time was not sampled"},
+        [UNJUDGED_RANKS] = {"ranks", "some of its ranks are missing"},
+        [UNJUDGED_PROGRAMS] = {"programs", "other programs of the job were not sampled"},
+        [UNJUDGED_NODES] = {"nodes", "the profiles of some nodes are missing"},
+    };
+    struct fields list = {json_array()};
+
+    for (enum unjudged reason = 0; reason < UNJUDGED_COUNT; reason++) {
+        if (run->unjudged & 1U << reason)
+            put_item(&list,
+                     json_pack("{s:s, s:s}", "id", reasons[reason][0], "text", reasons[reason][1]));
     }
     return list.json;
 }
@@ -254,9 +271,18 @@ static void put_ranks(struct fields *object, const struct run_json *view)
 
 static void put_layout(struct fields *object, const struct run *run)
 {
+    static const char *const kinds[] = {
+        [RUN_RANKS] = "ranks",
+        [RUN_FORKED] = "forked",
+        [RUN_SPAWNED] = "spawned",
+        [RUN_TASKS] = "tasks",
+    };
+
     put_json(object, "program", json_string(run->program));
     put_json(object, "command", json_string(run->command));
-    put_json(object, "forked", json_boolean(run->forked));
+    put_text(object, "kind", kinds[run->kind]);
+    put_json(object, "forked", json_boolean(!run_has_ranks(run)));
+    put_json(object, "dispatcher", json_boolean(run->dispatcher));
     put_count(object, "ranks", run->ranks);
     put_count(object, "ranks_reported", run->ranks_reported);
     put_count(object, "threads", run->threads);
@@ -278,7 +304,9 @@ json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
     put_figure(&fields, "other_threads_cpu_s", run->other_threads_cpu_s);
     put_ending(&fields, run->ending);
     put_count(&fields, "ending_rank", run->ending_rank);
+    put_json(&fields, "failed", json_boolean(run->failed));
     put_figure(&fields, "time_s", run->time_s);
+    put_figure(&fields, "delegated_s", run->delegated_s);
     put_json(&fields, "shares", shares_to_json(run));
     put_figure(&fields, "core_wait_s", run->core_wait_s);
     put_spread(&fields, "peak_rss_kib", &run->peak_rss_kib);
@@ -287,6 +315,7 @@ json_t *run_to_json(const struct run *run, const struct run_bounds *bounds)
     put_json(&fields, "efficiency", efficiency_to_json(run));
     put_text(&fields, "verdict", verdict_name(run->verdict));
     put_json(&fields, "healthy", json_boolean(run->healthy));
+    put_json(&fields, "not_judged", unjudged_to_json(run));
     put_json(&fields, "history", json_null()); /* only the server knows of other runs */
     put_json(&fields, "findings", findings_to_json(run));
     put_json(&fields, "groups", groups_to_json(run));

@@ -1,4 +1,4 @@
-/* The tables of functions: the main threads' by group, and the other threads'. */
+/* The tables of functions: the ranks' by group, and the other threads'. */
 #include <stdlib.h>
 
 #include "analysis/core/stats.h"
@@ -14,6 +14,7 @@ struct function_table {
     const json_t *functions;
     size_t shown; /* so many of the first functions */
     size_t straggler;
+    double rows; /* of ranks or tasks */
 };
 
 static double self_at(const json_t *row, const char *key)
@@ -49,11 +50,32 @@ static const struct column many_ranks_columns[] = {
     {0},
 };
 
-/* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
-static void print_row(struct table table, const json_t *row, const char *group, int nesting)
+/* Tasks differ at will, so only their sums are shown. */
+static const struct column tasks_columns[] = {
+    {"Time%", "share_pct", CELL_PERCENT, .width = 7},
+    {"Self", .kind = CELL_FIGURE, .width = 7},
+    {"Total", .kind = CELL_FIGURE, .width = 7},
+    {"Group / function, in all tasks together", "name", CELL_FUNCTION, .indent = 1},
+    {0},
+};
+
+static struct phrase sum_cell(const json_t *row, const char *key, double rows)
 {
+    return value_at(row, key) ? phrase_seconds(mean_at(row, key) * rows) : phrase("%s", "");
+}
+
+/* Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would only mislead. */
+static void print_row(const struct function_table *functions, const json_t *row, const char *group,
+                      int nesting)
+{
+    struct table table = functions->table;
+
     table.nesting = nesting;
-    if (strcmp(group, "MPI") == 0)
+    if (table.columns == tasks_columns)
+        table_row(&table, row,
+                  GIVEN_CELLS(sum_cell(row, "self_s", functions->rows).text,
+                              sum_cell(row, "total_s", functions->rows).text));
+    else if (strcmp(group, "MPI") == 0)
         table_row(&table, row, GIVEN_CELLS("", ""));
     else
         table_row(&table, row,
@@ -78,10 +100,10 @@ static void print_group(const struct function_table *table, const json_t *group,
         wanted |= is_shown(table, i, name);
     if (!wanted)
         return;
-    print_row(table->table, group, name, 0);
+    print_row(table, group, name, 0);
     json_array_foreach(table->functions, i, row) {
         if (is_shown(table, i, name))
-            print_row(table->table, row, name, 2);
+            print_row(table, row, name, 2);
     }
 }
 
@@ -115,8 +137,11 @@ void print_functions(struct page *page, const json_t *run, const struct allowanc
         .table = {page, .columns = one_rank ? one_rank_columns : many_ranks_columns},
         .functions = value_at(run, "functions"),
         .straggler = find_straggler(run),
+        .rows = figure_at(run, "ranks_reported"),
     };
 
+    if (text_at_is(run, "kind", "tasks"))
+        table.table.columns = tasks_columns;
     while (table.shown < allowance->functions
            && deserves_line(json_array_get(table.functions, table.shown), allowance))
         table.shown++;
@@ -175,6 +200,10 @@ void print_other_threads(struct page *page, const json_t *run, const struct allo
     struct threaded *rows;
 
     if (!(sum_s >= fmax(THREADS_MIN_CPU_S, THREADS_MIN_SHARE * sampled_cpu_s)))
+        return;
+    /* The first table is then mostly theirs. */
+    if (figure_at(run, "delegated_s") > figure_at(run, "time_s") / 2
+        && allowance->thread_functions != SIZE_MAX)
         return;
     rows = calloc(count + 1, sizeof *rows);
     if (!rows)

@@ -4,19 +4,23 @@
 
 #define REPORT_MAX_LINES 60
 #define OVERHEAD_PCT_TELLING 20
+#define REST_MIN_SHARE 0.25
+#define REST_MIN_CORE_S 5
 #define LATE_STEPS_NAMED 2
 #define UNSAMPLED_PROGRAM_COLUMNS 24
 
 /* The first that fits in REPORT_MAX_LINES is used. The columns are those of struct allowance. */
 static const struct allowance allowances[] = {
-    {3, 8, 3, 14, 5, 16, 3, 0.5, 3, 10}, {3, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
-    {2, 8, 2, 6, 3, 4, 3, 1, 1, 8},      {1, 8, 3, 12, 5, 8, 3, 0.5, 3, 10},
-    {1, 6, 3, 8, 3, 5, 2, 1, 2, 8},      {1, 4, 2, 5, 2, 3, 1, 2, 1, 6},
-    {1, 3, 1, 3, 1, 2, 1, 10, 0, 4},     {1, 1, 1, 1, 0, 2, 1, 30, 0, 2},
+    {3, 8, 3, 14, 5, 16, 3, 0.5, 3, 10, 6}, {3, 8, 3, 12, 5, 8, 3, 0.5, 3, 10, 6},
+    {2, 8, 3, 6, 3, 4, 3, 1, 1, 8, 6},      {1, 8, 3, 12, 5, 8, 3, 0.5, 3, 10, 6},
+    {1, 6, 3, 8, 3, 5, 2, 1, 2, 8, 5},      {1, 4, 2, 5, 2, 3, 1, 2, 1, 6, 4},
+    {1, 3, 2, 3, 1, 2, 1, 10, 0, 4, 3},     {1, 3, 1, 3, 1, 2, 1, 10, 0, 4, 0},
+    {1, 1, 1, 1, 0, 2, 1, 30, 0, 2, 0},     {0, 3, 1, 1, 0, 2, 1, 30, 0, 2, 0},
 };
 
 static const struct allowance everything = {
-    SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, 0, SIZE_MAX, SIZE_MAX,
+    SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX,
+    SIZE_MAX, 0,        SIZE_MAX, SIZE_MAX, SIZE_MAX,
 };
 
 static void print_title(struct page *page, const json_t *report)
@@ -84,31 +88,6 @@ static void print_partial(struct page *page, const json_t *report, const char *n
                        phrase("This report is partial.%s", text.text).text);
 }
 
-static struct phrase job_ending(const json_t *job, const char *ending)
-{
-    if (text_at_is(job, "state", "RUNNING"))
-        return phrase("still running");
-    return phrase("%s, %s", text_at(job, "state"), ending);
-}
-
-static long long count_runs(const json_t *report)
-{
-    return (long long)json_array_size(value_at(report, "runs"))
-           + count_at(value_at(report, "runs_omitted"), "count");
-}
-
-static void print_job(struct page *page, const json_t *report)
-{
-    const json_t *job = value_at(report, "job");
-    struct phrase text = phrase("%s on %s", phrase_duration(figure_at(job, "elapsed_s")).text,
-                                phrase_count(count_at(job, "nodes"), "node").text);
-
-    if (count_runs(report) > 1)
-        phrase_add(&text, ", %lld runs", count_runs(report));
-    page_field(page, "Job", text.text,
-               job_ending(job, text_at(value_at(job, "ending"), "text")).text);
-}
-
 static void print_job_sections(struct page *page, const json_t *report,
                                const struct allowance *allowance)
 {
@@ -118,88 +97,44 @@ static void print_job_sections(struct page *page, const json_t *report,
     }
 }
 
-static struct phrase program_cell(const json_t *run)
-{
-    return phrase("%s%s", text_at(run, "program"), flag_at(run, "forked") ? " (forked)" : "");
-}
-
-static struct phrase mpi_cell(const json_t *run)
-{
-    if (!flag_at(run, "uses_mpi"))
-        return phrase("%s", "");
-    return phrase_figure(figure_at(value_at(run, "shares"), "mpi_pct"), 0, "%");
-}
-
-static struct phrase balance_cell(const json_t *run)
-{
-    if (count_at(run, "ranks_reported") <= 1 || flag_at(run, "forked"))
-        return phrase("%s", "");
-    return phrase_figure(figure_at(value_at(run, "efficiency"), "load_balance_pct"), 0, "%");
-}
-
-static struct phrase ending_cell(const json_t *run)
-{
-    const json_t *ending = value_at(run, "ending");
-
-    return phrase("%s",
-                  text_at_is(ending, "kind", "unknown") ? "not seen" : text_at(ending, "text"));
-}
-
-static const struct column run_columns[] = {
-    {"Run", .kind = CELL_FIGURE, .width = 4},
-    {"Program", .kind = CELL_TEXT, .width = 20, .indent = 1, .format = program_cell},
-    {"Ranks", "ranks", CELL_COUNT, .width = 6},
-    {"Elapsed", "elapsed_s", CELL_SECONDS, .width = 7},
-    {"Core-s", "cpu_s", CELL_SECONDS, .width = 8},
-    {"MPI", .kind = CELL_FIGURE, .width = 4, .format = mpi_cell},
-    {"Balance", .kind = CELL_FIGURE, .width = 7, .format = balance_cell},
-    {"Ending", .kind = CELL_TEXT, .indent = 1, .format = ending_cell},
-    {0},
-};
-
-static void print_run_list(struct page *page, const json_t *report,
-                           const struct allowance *allowance)
-{
-    const struct table table = {page, .columns = run_columns};
-    double rest_cpu_s = fmax(0, figure_at(value_at(report, "runs_omitted"), "cpu_s"));
-    long long rest = count_runs(report);
-    const json_t *run;
-    size_t i;
-
-    page_gap(page);
-    table_heading(&table);
-    json_array_foreach(value_at(report, "runs"), i, run) {
-        if (i < allowance->listed_runs) {
-            table_row(&table, run, GIVEN_CELLS(phrase("%zu", i + 1).text));
-            rest--;
-        } else {
-            rest_cpu_s += figure_at(run, "cpu_s");
-        }
-    }
-    if (rest > 0)
-        page_line(page, "      and %s, which used %s core-seconds",
-                  phrase_count(rest, "smaller run").text, phrase_amount(rest_cpu_s).text);
-}
-
+/* A report that was stored by release 0.2.0 has findings only in its runs. */
 static void print_many_runs(struct page *page, const json_t *report,
                             const struct allowance *allowance)
 {
     const json_t *runs = value_at(report, "runs");
+    size_t shown = 0;
 
     print_job(page, report);
     print_job_sections(page, report, allowance);
+    print_findings(page, value_at(report, "findings"), report, allowance);
+    print_steps(page, report, allowance);
     print_run_list(page, report, allowance);
-    for (size_t i = 0; i < json_array_size(runs) && i < allowance->detailed_runs; i++) {
+    for (; shown < json_array_size(runs) && shown < allowance->detailed_runs; shown++) {
+        const json_t *run = json_array_get(runs, shown);
+
+        if (flag_at(run, "dispatcher") && allowance != &everything)
+            break;
         page_gap(page);
-        page_rule(page, '-', phrase("run %zu of %lld", i + 1, count_runs(report)).text);
-        print_run_head(page, json_array_get(runs, i), run_ending(json_array_get(runs, i)).text);
-        print_run_body(page, json_array_get(runs, i), allowance);
+        page_rule(page, '-', phrase("run %zu of %lld", shown + 1, count_runs(report)).text);
+        print_run_head(page, run, run_ending(run).text);
+        if (!value_at(report, "findings"))
+            print_findings(page, value_at(run, "findings"), NULL, allowance);
+        print_run_body(page, run, allowance);
     }
-    if (json_array_size(runs) > allowance->detailed_runs)
+    if (json_array_size(runs) > shown)
         page_field(page, "More", "`siteprof report --all` shows every run in full.", "");
 }
 
-/* The job needs a line of its own only if it ended otherwise than its run. */
+/* Whether much of the job's allocation was outside its only run. */
+static bool has_more_than_run(const json_t *job, const json_t *run)
+{
+    double rest_core_s = figure_at(job, "allocated_core_s") - figure_at(run, "allocated_core_s");
+
+    return rest_core_s >= REST_MIN_CORE_S
+           && rest_core_s > REST_MIN_SHARE * figure_at(job, "allocated_core_s");
+}
+
+/* A job that is its one run needs no lines of its own. */
 static void print_only_run(struct page *page, const json_t *report,
                            const struct allowance *allowance)
 {
@@ -207,12 +142,18 @@ static void print_only_run(struct page *page, const json_t *report,
     const json_t *run = json_array_get(value_at(report, "runs"), 0);
     struct phrase ending = run_ending(run);
 
-    if (json_equal(value_at(job, "ending"), value_at(run, "ending")))
-        ending = job_ending(job, ending.text);
-    else
+    if (has_more_than_run(job, run)) {
         print_job(page, report);
+        print_steps(page, report, allowance);
+        page_gap(page);
+    } else if (json_equal(value_at(job, "ending"), value_at(run, "ending"))) {
+        ending = job_ending(job, ending.text);
+    } else {
+        print_job(page, report);
+    }
     print_run_head(page, run, ending.text);
     print_job_sections(page, report, allowance);
+    print_findings(page, value_at(run, "findings"), NULL, allowance);
     print_run_body(page, run, allowance);
 }
 

@@ -19,6 +19,7 @@ struct allowance {
     double least_share_pct; /* of a function that is worth a line */
     size_t lines;           /* of source, and likewise OpenMP regions */
     size_t stack_lines;
+    size_t steps;
 };
 
 /* What a section prints, and where. Any hook may be NULL, and prints nothing if it has no news. */
@@ -45,10 +46,21 @@ const struct section_text *section_text_at(enum section_id id);
 /* tables.c. Each table begins with a gap. */
 void print_tables(struct page *page, const json_t *run, const struct report_options *options);
 
+/* text_opening.c. The tables begin with a gap, or print nothing. Findings name their runs if
+ * `report` is not NULL. */
+long long count_runs(const json_t *report);
+struct phrase job_ending(const json_t *job, const char *ending);
+void print_job(struct page *page, const json_t *report);
+void print_steps(struct page *page, const json_t *report, const struct allowance *allowance);
+void print_run_list(struct page *page, const json_t *report, const struct allowance *allowance);
+void print_findings(struct page *page, const json_t *findings, const json_t *report,
+                    const struct allowance *allowance);
+
 /* text_run.c. `ending` goes to the right of the program. The head ends with the verdict. */
 void print_run_head(struct page *page, const json_t *run, const char *ending);
 void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance);
 struct phrase run_ending(const json_t *run);
+struct phrase describe_core_time(const json_t *run_or_job);
 
 /* text_functions.c and text_ranks.c. Each begins with a gap, or prints nothing. */
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance);
@@ -66,7 +78,23 @@ static inline struct phrase seconds_at(const json_t *row, const char *key)
 
 static inline const char *rank_noun(const json_t *run)
 {
+    if (text_at_is(run, "kind", "tasks"))
+        return "task";
     return flag_at(run, "forked") ? "worker" : "rank";
+}
+
+/* Whether its ranks wait for each other, so that their balance matters. */
+static inline bool has_parallel_ranks(const json_t *run)
+{
+    return count_at(value_at(run, "tasks"), "ranks_each") > 1
+           || (count_at(run, "ranks_reported") > 1 && !flag_at(run, "forked"));
+}
+
+/* Whether a signal ended it that was no failure. */
+static inline bool was_dismissed(const json_t *run)
+{
+    return json_is_false(value_at(run, "failed"))
+           && text_at_is(value_at(run, "ending"), "kind", "signal");
 }
 
 #endif

@@ -164,8 +164,9 @@ static size_t choose_rows(const json_t *rows, struct ranked *chosen, size_t most
 void print_ranks(struct page *page, const json_t *run, const struct allowance *allowance)
 {
     const json_t *rows = value_at(run, "rank_rows");
-    struct ranked *chosen =
-        json_array_size(rows) > 1 ? calloc(json_array_size(rows), sizeof *chosen) : NULL;
+    struct ranked *chosen = json_array_size(rows) > 1 && !text_at_is(run, "kind", "tasks")
+                                ? calloc(json_array_size(rows), sizeof *chosen)
+                                : NULL;
     size_t count;
 
     if (!chosen)

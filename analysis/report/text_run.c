@@ -4,7 +4,6 @@
 
 #define BLOCKED_MIN_PCT 5
 #define CORE_WAIT_MIN_SHARE 0.05
-#define FINDING_INDENT 4
 #define HOUR_S 3600
 
 struct phrase run_ending(const json_t *run)
@@ -13,39 +12,64 @@ struct phrase run_ending(const json_t *run)
     struct phrase text = phrase("%s", text_at(ending, "text"));
     bool failed = count_at(ending, "code") != 0 || text_at_is(ending, "kind", "out_of_memory");
 
+    if (was_dismissed(run))
+        return phrase("told to end, by %s", text.text);
     if (failed && count_at(run, "ranks") > 1)
         phrase_add(&text, " (%s %lld)", rank_noun(run), count_at(run, "ending_rank"));
     return text;
 }
 
+static struct phrase describe_rows(const json_t *run)
+{
+    const json_t *tasks = value_at(run, "tasks");
+    struct phrase text;
+
+    if (text_at_is(run, "kind", "spawned"))
+        return phrase_count(count_at(run, "ranks"), "spawned worker");
+    if (!text_at_is(run, "kind", "tasks"))
+        return phrase_count(count_at(run, "ranks"),
+                            flag_at(run, "forked") ? "forked worker" : "rank");
+    text = phrase_count(count_at(tasks, "count"), "task");
+    if (count_at(tasks, "ranks_each") > 1)
+        phrase_add(&text, " x %lld ranks", count_at(tasks, "ranks_each"));
+    return text;
+}
+
 static void print_layout(struct page *page, const json_t *run)
 {
-    struct phrase layout = phrase(
-        "%s, %s x %s", phrase_count(count_at(run, "nodes"), "node").text,
-        phrase_count(count_at(run, "ranks"), flag_at(run, "forked") ? "forked worker" : "rank")
-            .text,
-        phrase_count(count_at(run, "threads"), "thread").text);
+    struct phrase layout =
+        phrase("%s, %s x %s", phrase_count(count_at(run, "nodes"), "node").text,
+               describe_rows(run).text, phrase_count(count_at(run, "threads"), "thread").text);
 
+    if (text_at_is(run, "kind", "tasks"))
+        phrase_add(&layout, ", %lld at a time", count_at(value_at(run, "tasks"), "at_once"));
     page_field(page, "Layout", layout.text, text_at(run, "mpi"));
+}
+
+struct phrase describe_core_time(const json_t *run_or_job)
+{
+    double used = figure_at(run_or_job, "cpu_s");
+    double allocated = figure_at(run_or_job, "allocated_core_s");
+    double unit_s = fmax(used, allocated) >= 10 * HOUR_S ? HOUR_S : 1;
+    const char *unit = unit_s > 1 ? "core-hours" : "core-seconds";
+    struct phrase allowed = phrase_amount(allocated / unit_s);
+    struct phrase text = phrase_amount(used / unit_s);
+
+    if (isnan(allocated))
+        phrase_add(&text, " %s used", unit);
+    else if (used <= allocated)
+        phrase_add(&text, " of %s allocated %s used", allowed.text, unit);
+    else
+        phrase_add(&text, " %s used, %s allocated", unit, allowed.text);
+    return text;
 }
 
 static void print_time(struct page *page, const json_t *run)
 {
-    double used = figure_at(run, "cpu_s");
-    double allocated = figure_at(run, "allocated_core_s");
-    double unit_s = fmax(used, allocated) >= 10 * HOUR_S ? HOUR_S : 1;
-    const char *unit = unit_s > 1 ? "core-hours" : "core-seconds";
-    struct phrase allowed = phrase_amount(allocated / unit_s);
-    struct phrase time = phrase("%s elapsed; %s", phrase_duration(figure_at(run, "elapsed_s")).text,
-                                phrase_amount(used / unit_s).text);
-
-    if (isnan(allocated))
-        phrase_add(&time, " %s used", unit);
-    else if (used <= allocated)
-        phrase_add(&time, " of %s allocated %s used", allowed.text, unit);
-    else
-        phrase_add(&time, " %s used, %s allocated", unit, allowed.text);
-    page_paragraph(page, "Time", PAGE_LABEL_COLUMNS, time.text);
+    page_paragraph(page, "Time", PAGE_LABEL_COLUMNS,
+                   phrase("%s elapsed; %s", phrase_duration(figure_at(run, "elapsed_s")).text,
+                          describe_core_time(run).text)
+                       .text);
 }
 
 static void print_memory(struct page *page, const json_t *run)
@@ -67,11 +91,6 @@ static struct phrase percent_at(const json_t *object, const char *key)
     return phrase_figure(figure_at(object, key), 0, "%");
 }
 
-static bool is_parallel(const json_t *run)
-{
-    return count_at(run, "ranks_reported") > 1 && !flag_at(run, "forked");
-}
-
 static const char *verdict_word(const json_t *run)
 {
     static const char *const words[][2] = {
@@ -88,6 +107,19 @@ static const char *verdict_word(const json_t *run)
     return "";
 }
 
+static void print_not_judged(struct page *page, const json_t *run)
+{
+    struct phrase text = {""};
+    const json_t *reason;
+    size_t i;
+
+    json_array_foreach(value_at(run, "not_judged"), i, reason)
+        phrase_add(&text, "%s%s", i == 0 ? "Cannot tell whether it is efficient: " : "; ",
+                   text_at(reason, "text"));
+    if (*text.text && json_array_size(value_at(run, "findings")) == 0)
+        page_paragraph(page, "", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
+}
+
 static void print_verdict(struct page *page, const json_t *run)
 {
     const json_t *shares = value_at(run, "shares");
@@ -97,17 +129,26 @@ static void print_verdict(struct page *page, const json_t *run)
 
     if (figure_at(shares, "idle_pct") >= BLOCKED_MIN_PCT)
         phrase_add(&verdict, ", %s blocked", percent_at(shares, "idle_pct").text);
-    if (is_parallel(run))
+    if (has_parallel_ranks(run))
         phrase_add(&verdict, ". Load balance %s",
                    percent_at(value_at(run, "efficiency"), "load_balance_pct").text);
-    if (text_at_is(run, "verdict", "compute")
-        && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
-        phrase_add(&verdict, ". The main thread waits while other threads compute");
+    if (flag_at(run, "dispatcher"))
+        phrase_add(&verdict, ". It only starts other programs and waits for them");
+    else if (figure_at(run, "delegated_s") > 0)
+        phrase_add(
+            &verdict,
+            ". Where the main thread waits for its worker threads, their time stands in its place");
+    else if (!*text_at(run, "verdict") && !*text_at(run, "gpu_library")
+             && figure_at(run, "other_threads_cpu_s") > 0
+             && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
+        phrase_add(&verdict,
+                   ". That is the main thread's time, and others may work while it waits");
     if (text_at_is(run, "verdict", "too_short"))
         verdict = phrase("Too short to judge: a verdict needs at least a second of work");
     page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, phrase("%s.", verdict.text).text);
     if (flag_at(run, "healthy"))
         page_field(page, "", "This run looks healthy: no check found anything to change.", "");
+    print_not_judged(page, run);
     if (*text_at(run, "gpu_library"))
         page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
                        phrase("GPU time is not measured, and the program loads %.24s.",
@@ -115,31 +156,23 @@ static void print_verdict(struct page *page, const json_t *run)
                            .text);
 }
 
-static void print_findings(struct page *page, const json_t *run, const struct allowance *allowance)
-{
-    const json_t *findings = value_at(run, "findings");
-    size_t count = json_array_size(findings);
-
-    if (count == 0)
-        return;
-    page_gap(page);
-    page_line(page, "What to do first");
-    for (size_t i = 0; i < count && i < allowance->findings; i++)
-        page_paragraph(page, phrase("%2zu.", i + 1).text, FINDING_INDENT,
-                       text_at(json_array_get(findings, i), "text"));
-    if (count > allowance->findings)
-        page_line(page, "    `siteprof report --all` has %zu more.", count - allowance->findings);
-}
-
 static void print_efficiency(struct page *page, const json_t *run)
 {
     const json_t *efficiency = value_at(run, "efficiency");
 
-    if (is_parallel(run) && flag_at(run, "uses_mpi") && !text_at_is(run, "verdict", "too_short"))
+    if (has_parallel_ranks(run) && flag_at(run, "uses_mpi")
+        && !text_at_is(run, "verdict", "too_short"))
         page_line(page, "%-*sCommunication efficiency %s, parallel efficiency %s.",
                   PAGE_LABEL_COLUMNS, "MPI", percent_at(efficiency, "communication_pct").text,
                   percent_at(efficiency, "parallel_pct").text);
-    if (figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s"))
+    if (!(figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s")))
+        return;
+    if (text_at_is(run, "kind", "tasks"))
+        page_line(
+            page, "%-*sBesides the times above, the tasks waited %s for a core in all.",
+            PAGE_LABEL_COLUMNS, "Core wait",
+            phrase_duration(figure_at(run, "core_wait_s") * figure_at(run, "ranks_reported")).text);
+    else
         page_line(page, "%-*sBesides the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
                   "Core wait",
                   count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
@@ -172,13 +205,16 @@ static void print_quality(struct page *page, const json_t *run)
                                 phrase_count(count_at(run, "ranks"), rank_noun(run)).text,
                                 phrase_count(count_at(quality, "samples"), "sample").text);
 
+    if (text_at_is(run, "kind", "tasks"))
+        text = phrase_count(count_at(quality, "samples"), "sample");
     if (!isnan(figure_at(quality, "rate_hz")))
         phrase_add(&text, " at %.0f Hz", figure_at(quality, "rate_hz"));
     if (!isnan(figure_at(quality, "share_error_pct")))
         phrase_add(&text, "; shares +/-%.*f points", figure_at(quality, "share_error_pct") < 2,
                    fmax(0.1, figure_at(quality, "share_error_pct")));
     page_paragraph(page, "Quality", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
-    if (count_at(run, "ranks_reported") > 1 && !isnan(figure_at(run, "noise_pct"))) {
+    if (count_at(run, "ranks_reported") > 1 && !text_at_is(run, "kind", "tasks")
+        && !isnan(figure_at(run, "noise_pct"))) {
         page_line(page, "%*sSampling noise alone could show an overall imbalance of %s.",
                   PAGE_LABEL_COLUMNS, "", percent_at(run, "noise_pct").text);
         page_field(page, "", "~ marks an imbalance that sampling noise alone could explain.", "");
@@ -242,7 +278,6 @@ static void print_notes(struct page *page, const json_t *run, const struct allow
 
 void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance)
 {
-    print_findings(page, run, allowance);
     print_functions(page, run, allowance);
     print_other_threads(page, run, allowance);
     if (allowance->lines != SIZE_MAX)

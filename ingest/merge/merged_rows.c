@@ -62,7 +62,7 @@ static void write_run(struct row_writer *writer, const struct run *run)
     write_text_if_any(copy, run->mpi_library);
     write_text_if_any(copy, workload_of(run)->cpu_model);
     copy_bool(copy, run->uses_mpi);
-    copy_bool(copy, run->forked);
+    copy_bool(copy, !run_has_ranks(run));
     copy_integer(copy, run->ranks);
     copy_integer(copy, run->ranks_reported);
     copy_integer(copy, nodes_of(run)->count);

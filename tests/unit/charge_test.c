@@ -73,10 +73,16 @@ static void each_stack_is_charged_to_the_call_that_the_program_made(void **state
     struct analysed *test = *state;
     struct simulated *sim = analysed_node(test, 0, "n1");
     const size_t count = sizeof cases / sizeof *cases;
+    static char programs[sizeof cases / sizeof *cases][24]; /* or they would be one farm */
 
     /* Runs are sorted by their CPU time, so they come out in the order of the table. */
-    for (size_t i = 0; i < count; i++)
-        simulated_cpu(sim, simulated_process(sim, "app"), 0, cases[i].stack, (double)(count - i));
+    for (size_t i = 0; i < count; i++) {
+        ProfileProcess *process = simulated_process(sim, "app");
+
+        simulated_cpu(sim, process, 0, cases[i].stack, (double)(count - i));
+        snprintf(programs[i], sizeof programs[i], "case%zu", i);
+        process->program = programs[i];
+    }
     assert_int_equal(analyse(test)->run_count, count);
     for (size_t i = 0; i < count; i++) {
         const struct function_row *top = &test->job->runs[i].functions[0];

@@ -146,7 +146,7 @@ static void forked_workers_are_a_run_of_their_own_without_advice(void **state)
     }
     job = analyse(*state);
     assert_int_equal(job->run_count, 2);
-    assert_true(job->runs[0].forked && !job->runs[1].forked);
+    assert_true(job->runs[0].kind == RUN_FORKED && job->runs[1].kind == RUN_RANKS);
     assert_int_equal(job->runs[0].ranks, 3);
     assert_int_equal(job->runs[0].useful_s.max_rank, 2);
     assert_int_equal(job->runs[0].finding_count, 0);

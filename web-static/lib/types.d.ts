@@ -3,6 +3,8 @@
 
 export type Run = RunSummary &
   WorkloadSection &
+  TasksSection &
+  CoverageSection &
   FunctionsSection &
   RanksSection &
   CallersSection &
@@ -21,6 +23,8 @@ export interface Report {
   job: Job;
   url: string | null;
   complete: boolean;
+  healthy?: boolean;
+  findings?: JobFinding[];
   runs: Run[];
   runs_omitted: RunsOmitted;
   steps: Step[];
@@ -50,15 +54,26 @@ export interface Job {
   elapsed_s: number;
   nodes: number;
   cpu_s: number;
+  allocated_core_s?: number | null;
+  worst_run?: number | null;
 }
 export interface Ending {
   kind: string;
   code: number | null;
   text: string;
 }
+export interface JobFinding {
+  run: number;
+  id: string;
+  text: string;
+  saving_s: number | null;
+  saving_core_s: number;
+}
 export interface RunSummary {
   program: string;
   command: string;
+  kind?: string;
+  dispatcher?: boolean;
   forked: boolean;
   ranks: number;
   ranks_reported: number;
@@ -75,7 +90,9 @@ export interface RunSummary {
   allocated_core_s: number | null;
   ending: Ending;
   ending_rank: number;
+  failed?: boolean;
   time_s: number;
+  delegated_s?: number;
   shares: Shares;
   core_wait_s: number | null;
   useful_s: Spread;
@@ -86,6 +103,7 @@ export interface RunSummary {
   efficiency: Efficiency;
   verdict: string | null;
   healthy: boolean;
+  not_judged?: NotJudged[];
   findings: Finding[];
   quality: RunQuality;
 }
@@ -106,6 +124,10 @@ export interface Efficiency {
   load_balance_pct: number | null;
   communication_pct: number | null;
   parallel_pct: number | null;
+}
+export interface NotJudged {
+  id: string;
+  text: string;
 }
 export interface Finding {
   id: string;
@@ -143,6 +165,37 @@ export interface History {
   library: string | null;
   function_before_s: number | null;
   function_s: number | null;
+}
+export interface TasksSection {
+  tasks?: Tasks | null;
+}
+export interface Tasks {
+  count: number;
+  failed_count: number;
+  ranks_each: number;
+  at_once: number;
+  shortest_s: number;
+  median_s: number;
+  mean_s: number;
+  longest_s: number;
+  straggler_count: number;
+  stragglers: Straggler[];
+  tail_s: number;
+  tail_idle_core_s: number;
+}
+export interface Straggler {
+  command: string;
+  node: string | null;
+  elapsed_s: number;
+}
+export interface CoverageSection {
+  coverage?: Coverage;
+}
+export interface Coverage {
+  unnamed_pct: number | null;
+  unplaced_pct: number | null;
+  unnamed_library: string | null;
+  unnamed_cause: string | null;
 }
 export interface FunctionsSection {
   groups: Group[];
@@ -184,6 +237,7 @@ export interface RankRow {
   node: string | null;
   step: number;
   threads: number;
+  processes?: number;
   elapsed_s: number;
   compute_s: number;
   mpi_s: number;
@@ -435,6 +489,12 @@ export interface Step {
   nodes: number;
   nodes_reported: number;
   nodes_final: number;
+  start?: number;
+  elapsed_s?: number;
+  cores?: number | null;
+  cpu_s?: number;
+  share_pct?: number | null;
+  run?: number | null;
 }
 export interface OtherProcesses {
   processes: number;

@@ -60,6 +60,9 @@ static void judge_sharing(struct process_record *const *processes, size_t count,
         runnable += process_threads_of(processes[i])->runnable_s / run_sampled_elapsed_s(run);
         crowding.threads += processes[i]->row.threads;
     }
+    /* Of tasks that take turns, only some are there at once. */
+    crowding.ranks = (uint32_t)ceil(crowding.ranks / run_turns(run));
+    crowding.threads = (uint32_t)ceil(crowding.threads / run_turns(run));
     if (crowding.cpu_count == 0 || !(runnable > CROWDED_RATIO * crowding.cpu_count))
         return;
     crowding.waiting_share = 1 - crowding.cpu_count / runnable;

@@ -26,6 +26,7 @@ struct process_edges {
 
 struct caller_walk {
     const struct charged_call *calls;
+    const struct known_function *functions;
     uint64_t *self_us; /* both are by call, and zero between runs */
     uint64_t *total_us;
     VECTOR(uint32_t) charged; /* the calls with self_us */
@@ -37,9 +38,11 @@ static struct process_edges *data_of(const struct process_record *process)
     return process_data(process, SECTION_CALLERS);
 }
 
-static int add_thread(struct caller_walk *walk, const ProfileThread *thread)
+static int add_thread(struct caller_walk *walk, const struct threads_view *view,
+                      const struct delegation *delegation, size_t thread)
 {
-    for_each_sample(sample, thread) {
+    for_each_sample(measured, view->process->threads[thread]) {
+        struct sample sample = delegation_weigh(delegation, view, thread, measured);
         uint64_t us = sample_wall_us(&sample);
         uint32_t call = walk->calls[sample.call].charged;
 
@@ -132,10 +135,14 @@ static int walk_run(struct caller_walk *walk, const struct node_digestion *diges
     int result = 0;
 
     do {
-        const ProfileProcess *process = digestion->profile->processes[index];
+        const struct delegation *delegation = &digestion->node->processes[index].delegation;
+        struct threads_view view = {digestion->profile->processes[index], walk->calls,
+                                    walk->functions};
 
-        if (process->n_threads > 0)
-            result |= add_thread(walk, process->threads[0]);
+        for (size_t i = 0; i < view.process->n_threads; i++) {
+            if (delegation_counts_thread(delegation, view.process, i))
+                result |= add_thread(walk, &view, delegation, i);
+        }
         index = digestion->followers[index];
     } while (index);
     for (size_t i = 0; i < walk->charged.count; i++) {
@@ -154,6 +161,7 @@ static int digest_node(struct analysis *analysis, const struct node_digestion *d
     const struct process_record *records = digestion->node->processes;
     struct caller_walk walk = {
         .calls = digestion->calls,
+        .functions = catalog_functions(analysis->catalog),
         .self_us = calloc(profile->n_call_parent + 1, sizeof *walk.self_us),
         .total_us = calloc(profile->n_call_parent + 1, sizeof *walk.total_us),
     };
@@ -210,7 +218,7 @@ static int merge(struct analysis *analysis, struct run *run)
     for (size_t i = 0; i < run->ranks_reported; i++) {
         const struct process_edges *data = data_of(run->processes[i]);
 
-        for (size_t k = 0; k < data->count; k++)
+        for (size_t k = 0; leads_within_run(run->processes[i]) && k < data->count; k++)
             result |= vector_push(&all, data->edges[k]);
     }
     if (result == 0 && all.count > 0)

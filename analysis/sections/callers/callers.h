@@ -1,11 +1,11 @@
-/* Who calls whom, in the main threads. A node's ranks of one run are added up as they arrive, so
+/* Who calls whom, in the ranks' time. A node's ranks of one run are added up as they arrive, so
  * this takes no memory for each rank. */
 #ifndef SITEPROF_ANALYSIS_SECTIONS_CALLERS_CALLERS_H
 #define SITEPROF_ANALYSIS_SECTIONS_CALLERS_CALLERS_H
 
 #include "analysis/core/job.h"
 
-/* The main threads' time in `callee` and below it, when `caller` called it. */
+/* The ranks' time in `callee` and below it, when `caller` called it. */
 struct call_row {
     const char *caller;
     const char *callee;

@@ -176,7 +176,7 @@ static int merge(struct analysis *analysis, struct run *run)
     for (size_t i = 0; i < run->ranks_reported; i++) {
         const struct libraries *data = data_of(run->processes[i]);
 
-        for (size_t k = 0; k < data->count; k++)
+        for (size_t k = 0; leads_within_run(run->processes[i]) && k < data->count; k++)
             result |= vector_push(&all, data->rows[k]);
     }
     if (result == 0 && all.count > 0)

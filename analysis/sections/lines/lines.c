@@ -119,7 +119,8 @@ static int merge(struct analysis *analysis, struct run *run)
         return -1;
     count = 0;
     for (size_t i = 0; i < run->ranks_reported; i++) {
-        for (size_t k = 0; k < data_of(run->processes[i])->count; k++)
+        for (size_t k = 0;
+             leads_within_run(run->processes[i]) && k < data_of(run->processes[i])->count; k++)
             lines->rows[count++] = data_of(run->processes[i])->rows[k];
     }
     qsort(lines->rows, count, sizeof *lines->rows, order_lines_by_place);
@@ -155,7 +156,8 @@ static void to_json(struct fields *object, const struct run_json *view)
         put_text(&fields, "function", lines->rows[i].function);
         put_place(&fields, &lines->rows[i]);
         put_figure(&fields, "cpu_s", lines->rows[i].cpu_s);
-        put_figure(&fields, "share_pct", 100 * lines->rows[i].cpu_s / run_sampled_cpu_s(view->run));
+        put_figure(&fields, "share_pct",
+                   share_of(lines->rows[i].cpu_s, run_sampled_cpu_s(view->run)));
         put_item(&list, fields.json);
     }
     put_json(object, "lines", list.json);

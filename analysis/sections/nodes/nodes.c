@@ -95,9 +95,52 @@ static int merge(struct analysis *analysis, struct run *run)
     free(sorted);
     nodes->threads_per_core = run->processes[0]->node->threads_per_core;
     nodes->power_of_whole_nodes = data_of(run->processes[0])->power_of_whole_node;
-    for (size_t i = 0; i < nodes->count; i++)
-        nodes->allocated_core_s += nodes->rows[i].cpus * run->elapsed_s;
     return result;
+}
+
+static int order_by_name(const void *name, const void *row)
+{
+    return strcmp(name, ((const struct node_row *)row)->name);
+}
+
+/* The programs of one launch share a node's cores by their ranks there. */
+static double share_of_node(const struct run *run, const struct node_row *row)
+{
+    double ranks = row->ranks;
+
+    for (const struct run *other = run->next_coupled; other && other != run;
+         other = other->next_coupled) {
+        const struct node_row *theirs = bsearch(row->name, nodes_of(other)->rows,
+                                                nodes_of(other)->count, sizeof *row, order_by_name);
+
+        ranks += theirs ? theirs->ranks : 0;
+    }
+    return row->ranks / ranks;
+}
+
+static double cores_of_steps(const struct run *run)
+{
+    double core_s = 0;
+
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const Upload *upload = &run->processes[i]->node->upload;
+
+        if (run->processes[i]->task && upload->node_tasks > 0)
+            core_s += run->processes[i]->lives_s * upload->node_cpus / upload->node_tasks;
+    }
+    return core_s;
+}
+
+static void count_cores(struct run *run)
+{
+    struct nodes *nodes = run->sections[SECTION_NODES];
+
+    for (size_t i = 0; i < nodes->count; i++)
+        nodes->allocated_core_s +=
+            nodes->rows[i].cpus * share_of_node(run, &nodes->rows[i]) * run->elapsed_s;
+    /* Tasks that are steps of their own each bring their cores along. */
+    if (run->kind == RUN_TASKS)
+        nodes->allocated_core_s = fmax(nodes->allocated_core_s, cores_of_steps(run));
 }
 
 const struct node_row *nodes_fullest(const struct nodes *nodes)
@@ -157,6 +200,7 @@ const struct section nodes_section = {
     .run_size = sizeof(struct nodes),
     .digest = digest,
     .merge = merge,
+    .finish = count_cores,
     .to_json = to_json,
     .text = &nodes_text,
 };

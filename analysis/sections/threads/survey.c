@@ -61,6 +61,8 @@ static void add_stack(struct survey *survey, struct thread_time *time, uint32_t 
     uint32_t function = survey->calls[call->charged].function;
     enum group group = survey->functions[function].group;
 
+    if (survey->functions[function].locks)
+        time->lock_wait_s += (float)blocked_s;
     survey->in_team |= group == GROUP_OMP || call->openmp_region;
     if (group == GROUP_OMP) {
         time->spin_s += (float)cpu_s;
@@ -106,7 +108,7 @@ static struct thread_time survey_thread(struct survey *survey, const ProfileThre
 }
 
 /* Without OpenMP, threads count as sharing work only if they are busiest in the same function. */
-static void compare_workers(struct team *team)
+static void compare_workers(struct team *team, const struct known_function *functions)
 {
     const struct thread_time *busiest = &team->threads[0];
     double sum_s = 0;
@@ -122,7 +124,9 @@ static void compare_workers(struct team *team)
             peers++;
         }
     }
-    if (peers < 2 || busiest->function == FUNCTION_UNPLACED_CPU)
+    /* Under one placeholder, such as a compiler's code in no file, they may do different things. */
+    if (peers < 2 || !*functions[busiest->function].library
+        || functions[busiest->function].group == GROUP_PYTHON)
         return;
     team->size = peers;
     team->workers =
@@ -146,7 +150,7 @@ static int keep_team(struct arena *arena, const struct survey *survey,
         team->regions[i].mean_s /= (float)survey->team_size;
     }
     if (survey->region_count == 0) {
-        compare_workers(team);
+        compare_workers(team, survey->functions);
     } else {
         team->serial_s = (float)survey->serial_s;
         team->serial_function = survey->serial_function;
@@ -162,7 +166,7 @@ int survey_threads(struct analysis *analysis, const struct digestion *digestion)
                             .data = process_threads_of(digestion->record)};
     struct thread_time *threads = calloc(process->n_threads + 1, sizeof *threads);
     double least_s =
-        WORKER_MIN_SHARE * (digestion->record->row.elapsed_s - seconds_of(process->stopped_us));
+        WORKER_MIN_SHARE * (digestion->record->lives_s - seconds_of(process->stopped_us));
     uint32_t count = 0;
     int result = 0;
 

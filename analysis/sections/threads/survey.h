@@ -12,6 +12,7 @@ struct thread_time {
     float work_s;
     float spin_s;
     float blocked_s;
+    float lock_wait_s; /* part of blocked_s */
     float core_wait_s;
 };
 

@@ -26,12 +26,14 @@ static void merge_thread(const struct known_function *functions, struct run *run
         tally_add(&work, time->work_s, run->rank_rows[i].rank);
         row->spin_s += time->spin_s;
         row->blocked_s += time->blocked_s;
+        row->lock_wait_s += time->lock_wait_s;
         row->core_wait_s += time->core_wait_s;
     }
     row->ranks = (uint32_t)work.count;
     row->work_s = tally_spread(&work, work.count);
     row->spin_s /= row->ranks;
     row->blocked_s /= row->ranks;
+    row->lock_wait_s /= row->ranks;
     row->core_wait_s /= row->ranks;
 }
 

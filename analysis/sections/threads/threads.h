@@ -9,8 +9,9 @@ struct thread_row {
     uint32_t ranks;
     const char *function; /* in which it was busiest, or "" */
     struct spread work_s; /* on a CPU, outside OpenMP's runtime */
-    double spin_s;        /* these three are means */
+    double spin_s;        /* these four are means */
     double blocked_s;
+    double lock_wait_s; /* the part of that on a mutex or a condition */
     double core_wait_s;
 };
 

@@ -48,6 +48,10 @@ static bool timeline_is_sound(const ProfileTimeline *timeline, size_t calls)
         if (timeline->ticks[i] / 2 > calls)
             return false;
     }
+    for (size_t i = 0; i < timeline->n_worker_ticks; i++) {
+        if (timeline->worker_ticks[i] > calls)
+            return false;
+    }
     return timeline->tick_us > 0 && timeline->tick_us <= LIMIT_DURATION_US
            && timeline->n_ticks <= LIMIT_TICKS && timeline->n_rss_kib == marks
            && timeline->n_read_kib == marks && timeline->n_written_kib == marks;
@@ -58,6 +62,23 @@ static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
     return !process->timeline || timeline_is_sound(process->timeline, profile->n_call_parent);
 }
 
+/* A main thread's wait for its workers gives way to what one of them did, as in the rank's time.
+ * Where the profile has no ticks of theirs, that is not known. */
+static uint32_t tick_at(const struct digestion *digestion, const struct known_function *functions,
+                        size_t index)
+{
+    const ProfileTimeline *timeline = digestion->process->timeline;
+    struct threads_view view = {digestion->process, digestion->calls, functions};
+    uint32_t tick = timeline->ticks[index];
+
+    if (digestion->record->delegation.seconds == 0 || tick % 2 == 0
+        || !delegation_may_replace(&view, tick / 2))
+        return tick;
+    if (index >= timeline->n_worker_ticks)
+        return 0;
+    return timeline->worker_ticks[index] ? timeline->worker_ticks[index] * 2 : tick;
+}
+
 static void count_ticks(struct analysis *analysis, const struct digestion *digestion, size_t index,
                         uint32_t *votes, struct slice *slice)
 {
@@ -66,7 +87,7 @@ static void count_ticks(struct analysis *analysis, const struct digestion *diges
     uint32_t seen[TICKS_PER_MARK] = {0};
 
     for (size_t i = 0; i < TICKS_PER_MARK && index * TICKS_PER_MARK + i < timeline->n_ticks; i++) {
-        uint32_t tick = timeline->ticks[index * TICKS_PER_MARK + i];
+        uint32_t tick = tick_at(digestion, functions, index * TICKS_PER_MARK + i);
         uint32_t function = digestion->calls[digestion->calls[tick / 2].charged].function;
 
         if (tick == 0)
@@ -256,7 +277,8 @@ static int merge(struct analysis *analysis, struct run *run)
 
     if (!timelines)
         return -1;
-    for (size_t i = 0; i < run->ranks_reported; i++) {
+    /* Slices count from each process's start, which says nothing of tasks that take turns. */
+    for (size_t i = 0; run->kind != RUN_TASKS && i < run->ranks_reported; i++) {
         timelines[i] = *data_of(run->processes[i]);
         if (timelines[i]) {
             slice_us = greater(slice_us, timelines[i]->slice_us);

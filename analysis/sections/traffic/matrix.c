@@ -12,14 +12,16 @@ static int order_pairs(const void *left, const void *right)
     return ORDER(a->from, b->from) ?: ORDER(a->to, b->to);
 }
 
-static int order_rank(const void *rank, const void *row)
+/* A peer may run another program of the same launch. NULL if it did not report. */
+static const char *node_of_rank(const struct analysis *analysis, const struct run *run,
+                                uint32_t rank)
 {
-    return ORDER(*(const uint32_t *)rank, ((const struct rank_row *)row)->rank);
-}
+    const struct process_record *process;
 
-static const struct rank_row *find_rank(const struct run *run, uint32_t rank)
-{
-    return bsearch(&rank, run->rank_rows, run->ranks_reported, sizeof *run->rank_rows, order_rank);
+    if (!*run->launch)
+        return rank == run->rank_rows[0].rank ? run->rank_rows[0].node : NULL;
+    process = grouping_find_rank(analysis, run->launch, rank);
+    return process ? process->row.node : NULL;
 }
 
 /* A pair comes twice if one rank put to the other, and the other got from it. */
@@ -39,16 +41,16 @@ static void fold_pairs(struct matrix *matrix)
     matrix->pair_count = kept;
 }
 
-static void add_up(const struct run *run, struct matrix *matrix)
+static void add_up(const struct analysis *analysis, const struct run *run, struct matrix *matrix)
 {
     for (size_t i = 0; i < matrix->pair_count; i++) {
         const struct rank_pair *pair = &matrix->pairs[i];
-        const struct rank_row *from = find_rank(run, pair->from);
-        const struct rank_row *to = find_rank(run, pair->to);
+        const char *from = node_of_rank(analysis, run, pair->from);
+        const char *to = node_of_rank(analysis, run, pair->to);
 
         matrix->bytes += (double)pair->bytes;
         matrix->messages += (double)pair->messages;
-        if (from && to && strcmp(from->node, to->node) == 0)
+        if (from && to && strcmp(from, to) == 0)
             matrix->within_nodes_bytes += (double)pair->bytes;
         else if (from && to)
             matrix->between_nodes_bytes += (double)pair->bytes;
@@ -102,6 +104,6 @@ int matrix_merge(struct analysis *analysis, const struct run *run, struct matrix
             add_rank(process_traffic_of(run->processes[i]), placed, matrix);
     }
     fold_pairs(matrix);
-    add_up(run, matrix);
+    add_up(analysis, run, matrix);
     return 0;
 }

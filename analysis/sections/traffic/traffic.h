@@ -41,7 +41,7 @@ struct matrix {
     size_t pair_count;
     double bytes;
     double messages;
-    double within_nodes_bytes; /* these two leave out the pairs with a rank that has no row */
+    double within_nodes_bytes; /* these two leave out the pairs with a rank that did not report */
     double between_nodes_bytes;
     double unplaced_bytes; /* in no pair */
 };

@@ -119,14 +119,14 @@ static int merge(struct analysis *analysis, struct run *run)
 {
     struct workload *workload = run->sections[SECTION_WORKLOAD];
     const struct process_record *first = run->processes[0];
-    const struct given *given = *given_of(first);
+    const struct given *given = *given_of(first->owner ? first->owner : first);
     char tagged[LIMIT_TEXT_BYTES + sizeof "tag:"];
 
     workload->net_elapsed_s = net_elapsed_s(run);
     workload->cpu_model = first->node->cpu_model;
     workload->kernel = first->node->kernel;
     workload->name = workload->fingerprint = workload->modules = "";
-    if (!given || run->forked)
+    if (!given || run->kind == RUN_TASKS || run->kind == RUN_FORKED)
         return 0;
     workload->modules = given->modules;
     workload->name = workload->fingerprint = fingerprint(analysis, given, run);

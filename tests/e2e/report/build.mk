@@ -2,7 +2,7 @@
 
 REPORT_TESTS := $(BUILD)/tests/report
 REPORT_FLAGS := -O2 -g -I. -D_GNU_SOURCE -Wall -Wextra -fno-optimize-sibling-calls
-REPORT_PROGRAMS := $(addprefix $(REPORT_TESTS)/,serial crashing solver threaded.gcc threaded.clang \
+REPORT_PROGRAMS := $(addprefix $(REPORT_TESTS)/,serial crashing blocking solver threaded.gcc threaded.clang \
 	ranks.openmpi ranks.mpich hybrid.openmpi hybrid.mpich simulated_pmu.so libcudart.so.12)
 TEST_PRODUCTS += $(REPORT_PROGRAMS)
 
@@ -11,7 +11,7 @@ $(REPORT_PROGRAMS): tests/e2e/report/work.h | $(REPORT_TESTS)
 $(REPORT_TESTS):
 	mkdir -p $@
 
-$(REPORT_TESTS)/serial $(REPORT_TESTS)/crashing: $(REPORT_TESTS)/%: tests/e2e/report/%.c
+$(addprefix $(REPORT_TESTS)/,serial crashing blocking): $(REPORT_TESTS)/%: tests/e2e/report/%.c
 	gcc $(REPORT_FLAGS) -fno-ipa-icf -o $@ $<
 
 $(REPORT_TESTS)/solver: tests/e2e/report/solver.cc

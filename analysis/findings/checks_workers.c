@@ -1,0 +1,129 @@
+/* Findings about tasks, workers and threads that hold each other up. */
+#include <math.h>
+
+#include "analysis/findings/checks.h"
+#include "analysis/sections/tasks/tasks.h"
+#include "analysis/sections/threads/threads.h"
+#include "analysis/sections/timeline/timeline.h"
+
+#define TAIL_MIN_SHARE 0.2 /* of the cores' time */
+#define STARVED_MIN_SHARE 0.4
+#define WORKERS_BUSY_SHARE 0.8
+#define STEADY_MIN_COMPUTE_PCT 5
+#define TURNS_MAX_CORES 1.25
+#define TURNS_MIN_CORES 0.5
+#define TURNS_MIN_BLOCKED_RATIO 0.5 /* to a thread's work */
+#define TURNS_MIN_LOCK_SHARE 0.3    /* of its blocked time */
+
+bool check_stragglers(const struct assessment *assessment, struct finding *finding)
+{
+    const struct run *run = assessment->run;
+    const struct tasks *tasks = tasks_of(run);
+    double idle_s = tasks->tail_idle_core_s / run->working_threads;
+
+    if (run->kind != RUN_TASKS || tasks->at_once < 2 || idle_s < TAIL_MIN_SHARE * run->elapsed_s
+        || run->ending.kind == ENDING__RUNNING)
+        return false;
+    finding_say(finding, "In the last %s no task is left to start, and %s core-seconds stay idle.",
+                phrase_duration(tasks->tail_s).text, phrase_amount(tasks->tail_idle_core_s).text);
+    if (tasks->straggler_count > 0)
+        finding_say(finding, " `%s` takes %s, the median task %s.",
+                    phrase_cut(tasks->stragglers[0].command, 60).text,
+                    phrase_duration(tasks->stragglers[0].elapsed_s).text,
+                    phrase_duration(tasks->median_s).text);
+    finding_save(finding, run, "An even end would save about", idle_s);
+    finding_say(finding, " Start the longest tasks first, or split them.");
+    return true;
+}
+
+/* A script that prepares, waits for its pool and then sums up is not held up step by step. */
+static bool works_between_waits(const struct run *run)
+{
+    const struct timeline *timeline = timeline_of(run);
+    size_t mixed = 0;
+
+    for (size_t i = 0; i < timeline->count; i++) {
+        const struct spread *shares = timeline->rows[i].activity_pct;
+
+        mixed += shares[ACTIVITY_COMPUTE].mean >= STEADY_MIN_COMPUTE_PCT
+                 && shares[ACTIVITY_BLOCKED].mean >= 100 * STARVED_MIN_SHARE;
+    }
+    return mixed > timeline->count / 2;
+}
+
+static const struct run *find_busy_workers(const struct job *job, const struct run *run)
+{
+    for (const struct run *other = job->runs; other < job->runs + job->run_count; other++) {
+        if (other->parent == run && (other->kind == RUN_FORKED || other->kind == RUN_SPAWNED)
+            && other->activity_s[ACTIVITY_BLOCKED] < (1 - WORKERS_BUSY_SHARE) * other->time_s
+            && other->elapsed_s >= run->activity_s[ACTIVITY_BLOCKED] / 2)
+            return other;
+    }
+    return NULL;
+}
+
+/* As a trainer waits for its data loader. */
+bool check_waits_for_workers(const struct assessment *assessment, struct finding *finding)
+{
+    const struct run *run = assessment->run;
+    double blocked_s = run->activity_s[ACTIVITY_BLOCKED];
+    const struct run *workers;
+
+    if (blocked_s < STARVED_MIN_SHARE * run->time_s || *run->gpu_library
+        || !works_between_waits(run))
+        return false;
+    workers = find_busy_workers(assessment->job, run);
+    if (!workers)
+        return false;
+    finding_say(finding,
+                "The program waits for its %s for %.0f%% of its time, and %s busy throughout.",
+                phrase_count(workers->width, "worker").text, 100 * blocked_s / run->time_s,
+                workers->width == 1 ? "that is" : "they are");
+    finding_save_mean(finding, run, "Twice as many, each with a core, would save about",
+                      fmin(blocked_s, workers->elapsed_s / 2));
+    finding_say(finding,
+                " Start more workers (a DataLoader's num_workers), or make their part cheaper.");
+    return true;
+}
+
+static bool is_mostly_python(const struct run *run)
+{
+    double cpu_s = 0;
+
+    for (size_t i = 0; i < run->function_count; i++)
+        cpu_s += run->functions[i].group == GROUP_PYTHON ? run->functions[i].all_threads_cpu_s : 0;
+    return cpu_s > run->cpu_s / 2;
+}
+
+/* Threads that work together and then sleep together use as little CPU, but wait on no lock. */
+bool check_taking_turns(const struct assessment *assessment, struct finding *finding)
+{
+    const struct run *run = assessment->run;
+    const struct threads *threads = threads_of(run);
+    uint32_t waiting = 0;
+    double life_s = 0; /* of the longest, without its core wait */
+    double work_s = 0;
+
+    for (const struct thread_row *row = threads->rows; row < threads->rows + threads->count;
+         row++) {
+        if (row->blocked_s >= TURNS_MIN_BLOCKED_RATIO * row->work_s.mean
+            && row->lock_wait_s >= TURNS_MIN_LOCK_SHARE * row->blocked_s
+            && row->work_s.mean
+                   >= run->cpu_s / run->ranks_reported / (2.0 * (double)threads->count)) {
+            waiting++;
+            life_s = fmax(life_s, row->work_s.mean + row->blocked_s);
+            work_s += row->work_s.mean;
+        }
+    }
+    if (waiting < 2 || work_s > TURNS_MAX_CORES * life_s || work_s < TURNS_MIN_CORES * life_s
+        || !is_mostly_python(run))
+        return false;
+    finding_say(finding,
+                "%u threads run Python code and take turns on its global lock (the GIL): "
+                "together they keep one core busy.",
+                waiting);
+    finding_save_mean(finding, run, "Side by side they would save up to",
+                      work_s - work_s / waiting);
+    finding_say(finding, " Use processes, as with ProcessPoolExecutor, each with a core.");
+    return true;
+}

@@ -1,0 +1,34 @@
+/* Says what share of the time has no name, and how to get names for it. */
+#include "analysis/report/text_parts.h"
+#include "analysis/sections/coverage/coverage.h"
+
+#define UNNAMED_MIN_PCT 5
+
+static struct phrase describe_cure(const json_t *coverage)
+{
+    if (text_at_is(coverage, "unnamed_cause", "interpreted"))
+        return phrase("it is in Python's interpreter, and the script's functions are not seen. "
+                      "`python -m cProfile` shows them");
+    if (text_at_is(coverage, "unnamed_cause", "generated"))
+        return phrase("most is in code that a just-in-time compiler made. That runtime's own "
+                      "profiler can name it");
+    return phrase("most is in %s, which is stripped. Build it with -g and without strip, or "
+                  "install its debug symbols",
+                  phrase_cut(text_at(coverage, "unnamed_library"), 40).text);
+}
+
+static void print_unnamed(struct page *page, const json_t *run)
+{
+    const json_t *coverage = value_at(run, "coverage");
+
+    if (figure_at(coverage, "unnamed_pct") >= UNNAMED_MIN_PCT
+        && !text_at_is(run, "verdict", "too_short"))
+        page_paragraph(page, "Names", PAGE_LABEL_COLUMNS,
+                       phrase("%.0f%% of the time has no name: %s.",
+                              figure_at(coverage, "unnamed_pct"), describe_cure(coverage).text)
+                           .text);
+}
+
+const struct section_text coverage_text = {
+    .print_notes = print_unnamed,
+};
