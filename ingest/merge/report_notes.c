@@ -22,7 +22,8 @@ static json_t *note_of(const json_t *run)
 {
     const json_t *quality = value_at(run, "quality");
 
-    return json_pack("{s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:o}", "workload",
+    return json_pack("{s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:o}", "busiest_rank",
+                     value_at(value_at(run, "useful_s"), "max_rank"), "workload",
                      value_at(run, "workload"), "ending", value_at(run, "ending"), "findings",
                      value_at(run, "findings"), "libraries", value_at(run, "libraries"),
                      "samples_dropped", value_at(quality, "samples_dropped"), "stacks_cut",

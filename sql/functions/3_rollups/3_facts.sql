@@ -69,7 +69,8 @@ BEGIN
     CROSS JOIN LATERAL (SELECT rank, node
                         FROM unnest((p).rank, (p).node, (p).compute_s, (p).io_s, (p).idle_s)
                              AS one (rank, node, compute_s, io_s, idle_s)
-                        ORDER BY compute_s + io_s + idle_s DESC, rank
+                        ORDER BY rank = (note ->> 'busiest_rank')::integer DESC,
+                                 compute_s + io_s + idle_s DESC, rank
                         LIMIT 1) AS slowest
     WHERE lost_s > 0;
 END

@@ -7,6 +7,7 @@ import { count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { buildTree } from "../../lib/tree.js";
+import { restsOnWorkers } from "./kinds.js";
 import { useRunApi } from "./links.js";
 
 /** @typedef {import("../../lib/tree.js").TreeAnswer} TreeAnswer */
@@ -25,7 +26,8 @@ export function restsOn(answer, { ranks_reported: ranks }) {
 /** @param {import("./links.js").Shown & {rank?: number}} props */
 export function Flame({ rank, ...shown }) {
   const [stacks, setStacks] = useQueryState("stacks", "charged");
-  const [threads, setThreads] = useQueryState("threads", "main");
+  const usual = restsOnWorkers(shown.run) ? "all" : "main";
+  const [threads, setThreads] = useQueryState("threads", usual);
   /** @type {import("../../lib/api.js").Answer<TreeAnswer>} */
   const { data, failure } = useRunApi("trees", shown, { rank, stacks, threads });
   const tree = useMemo(() => data && buildTree(data), [data]);

@@ -35,7 +35,8 @@ export function imbalanceCell(row, text) {
  * @returns {Column[]}
  */
 function columnsFor(run) {
-  const parallel = run.ranks_reported > 1;
+  const parallel = run.ranks_reported > 1 && run.kind !== "tasks";
+  const summed = run.kind === "tasks" ? run.ranks_reported : 1;
   const scale = Math.max(...run.functions.map((row) => row.self_s.max));
   /** @type {Column[]} */
   const columns = [
@@ -50,7 +51,8 @@ function columnsFor(run) {
         <${SpreadBar} spread=${row.self_s} scale=${scale} group=${row.group} />`,
     },
     figureColumn("min", "Min", (row) => row.self_s.min, seconds, "The least on any rank"),
-    figureColumn("mean", parallel ? "Mean" : "Self", (row) => row.self_s.mean, seconds, TERMS.self),
+    figureColumn("mean", parallel ? "Mean" : "Self", (row) => row.self_s.mean * summed, seconds,
+      TERMS.self),
     figureColumn("max", "Max", (row) => row.self_s.max, seconds, "The most on any rank"),
     {
       id: "rank", label: "On rank", kind: "number", meaning: "The rank with the most",
@@ -66,7 +68,7 @@ function columnsFor(run) {
       cell: (row) => imbalanceCell(row, percent(row.imbalance_pct)),
       sortKey: (row) => row.imbalance_pct,
     },
-    figureColumn("total", "Total", (row) => row.total_s.mean, seconds, TERMS.total),
+    figureColumn("total", "Total", (row) => row.total_s.mean * summed, seconds, TERMS.total),
   ];
   return parallel ? columns : columns.filter(({ id }) => ONE_RANK_COLUMNS.has(id));
 }
@@ -80,8 +82,10 @@ export function Functions({ run }) {
   const rows = run.functions.filter(({ name, library, group }) =>
     `${name} ${library ?? ""} ${group}`.toLowerCase().includes(find.toLowerCase()),
   );
-  const note = "Seconds of a rank's main thread in the function itself."
-    + (run.ranks_reported > 1 ? " An imbalance in italics is within sampling noise." : "");
+  const noise = run.ranks_reported > 1 ? " An imbalance in italics is within sampling noise." : "";
+  const note = run.kind === "tasks"
+    ? "Seconds of all tasks together in the function itself."
+    : `Seconds of a rank in the function itself.${noise}`;
   return html`
     <${Card} title="Functions" note=${note}
       tools=${html`<${Search} label="Filter functions" value=${find} onChange=${setFind} />`}>

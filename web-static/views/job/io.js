@@ -10,7 +10,7 @@ import { SliceChart } from "./slices.js";
 
 /** @type {import("./by-rank.js").Column[]} */
 const RANK_COLUMNS = [
-  figureColumn("io", "Seconds in I/O", (row) => row.io_s, seconds, "Of its main thread"),
+  figureColumn("io", "Seconds in I/O", (row) => row.io_s, seconds),
   figureColumn("read", "Read", (row) => row.read_bytes, bytes),
   figureColumn("written", "Written", (row) => row.written_bytes, bytes),
 ];
@@ -76,7 +76,7 @@ export function Io(shown) {
     <${Card} title="Input and output"
       note="Linux's counts for read and write calls of all ranks, pipes and sockets included.">
       <dl class="facts">
-        <${Fact} label="Time in I/O" note="of the main threads">${percent(shares?.io_pct)}<//>
+        <${Fact} label="Time in I/O" note="of the ranks' time">${percent(shares?.io_pct)}<//>
         <${Fact} label="Read" note=${rate(io.read_rate)}>${bytes(io.read_bytes)}<//>
         <${Fact} label="Written" note=${rate(io.write_rate)}>${bytes(io.written_bytes)}<//>
         <${Fact} label="Calls">${count(io.calls)}<//>

@@ -37,7 +37,7 @@ function Callers({ calls }) {
     figureColumn("mean", "Mean", (row) => row.mean_s, seconds),
   ];
   return html`
-    <${Card} title="MPI calls by caller" note="Seconds of a rank's main thread, from its samples.">
+    <${Card} title="MPI calls by caller" note="Seconds of a rank, from its samples.">
       ${rows.length > 0
         ? html`<${SortedTable} label="MPI calls by caller" columns=${columns} rows=${rows}
             order="-mean" parameter="callers" firstRows=${8} />`

@@ -7,6 +7,7 @@ import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { Functions } from "./functions.js";
 import { Ranks } from "./ranks.js";
+import { Tasks } from "./tasks.js";
 
 /** @param {{run: import("../../lib/types.js").Run}} props */
 function NamedRegions({ run: { named_regions: rows = [], named_regions_omitted: omitted = 0 } }) {
@@ -37,5 +38,8 @@ function NamedRegions({ run: { named_regions: rows = [], named_regions_omitted: 
 
 /** @param {import("./links.js").Shown} props */
 export function Overview({ run }) {
-  return html`<${Functions} run=${run} /><${NamedRegions} run=${run} /><${Ranks} run=${run} />`;
+  const rows = run.kind === "tasks" && run.tasks
+    ? html`<${Tasks} tasks=${run.tasks} />`
+    : html`<${Ranks} run=${run} />`;
+  return html`<${Functions} run=${run} /><${NamedRegions} run=${run} />${rows}`;
 }

@@ -122,7 +122,7 @@ export function Ranks({ run }) {
     <section class="card">
       <div class="card-head"><h2>Ranks</h2><${Legend} /></div>
       <p class="note">
-        Seconds of each rank's main thread.
+        Seconds of each rank.
         ${run.rank_rows_omitted > 0 && html`
           ${" "}This shows ${count(rows.length)} of ${plural(run.ranks_reported, "rank")}, picked
           evenly, with the busiest and the least busy among them.`}

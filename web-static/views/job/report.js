@@ -12,6 +12,7 @@ import { viewUrl } from "./links.js";
 import { RunList } from "./run-list.js";
 import { TABS } from "./tabs.js";
 import { Verdict } from "./verdict.js";
+import { WholeJob } from "./whole-job.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
 
@@ -85,6 +86,7 @@ export function JobReport({ report }) {
   return html`
     <${JobHeader} job=${report.job} />
     <${Gaps} report=${report} live=${!SAVED} />
+    <${WholeJob} report=${report} />
     <${Runs} report=${report} />`;
 }
 

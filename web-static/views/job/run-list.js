@@ -6,6 +6,7 @@ import { coreTime, count, duration, percent, plural, timeOfDay } from "../../lib
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { currentQuery } from "../../lib/routes.js";
+import { endingText, hasParallelRanks } from "./kinds.js";
 import { viewUrl } from "./links.js";
 
 /** @typedef {import("../../lib/types.js").Run} Run */
@@ -15,14 +16,18 @@ const FIRST_RUNS = 8;
 /** @type {import("../../components/table.js").Column<Run>[]} */
 const FIGURES = [
   { id: "start", label: "Started", kind: "number", cell: (run) => timeOfDay(run.start) },
-  { id: "ranks", label: "Ranks", kind: "number", cell: (run) => count(run.ranks) },
+  {
+    id: "ranks", label: "Ranks", kind: "number",
+    cell: ({ kind, tasks, ranks }) =>
+      (kind === "tasks" && tasks ? plural(tasks.count, "task") : count(ranks)),
+  },
   { id: "elapsed", label: "Elapsed", kind: "number", cell: (run) => duration(run.elapsed_s) },
   { id: "cpu", label: "CPU time", kind: "number", cell: (run) => coreTime(run.cpu_s) },
   {
     id: "balance", label: "Load balance", kind: "number", meaning: TERMS.loadBalance,
-    cell: ({ ranks_reported: ranks, forked, efficiency }) =>
-      ranks > 1 && !forked && percent(efficiency?.load_balance_pct),
+    cell: (run) => hasParallelRanks(run) && percent(run.efficiency?.load_balance_pct),
   },
+  { id: "ending", label: "Ending", kind: "text", cell: endingText },
   {
     id: "shares", label: "Where the time went", kind: "chart",
     cell: (run) => run.shares && html`<${ShareBar} shares=${run.shares} />`,
@@ -48,7 +53,7 @@ export function RunList({ report: { runs, runs_omitted: omitted }, current }) {
   return html`
     <section class="card">
       <h2>${plural(runs.length + omitted.count, "run")}</h2>
-      <p class="note">A run is one launch of a program, across its ranks. Choose one to see it.</p>
+      <p class="note">A run is a launch, a pool of workers or a farm of tasks. Choose one.</p>
       <${Table} label="Runs" columns=${columns} rows=${shown} current=${current} />
       ${shown.length < runs.length && html`
         <button type="button" onClick=${() => setShowAll(true)}>

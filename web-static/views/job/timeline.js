@@ -90,7 +90,7 @@ function Spans({ timeline, ...shown }) {
       onChange=${(/** @type {string} */ end) => choose(Math.min(from, +end - length), +end)} />`;
   return html`
     <${Card} title="Timeline" tools=${tools}
-      note="What the ranks' main threads did, from their start. Drag across it to choose a span.">
+      note="What the ranks did, from their start. Drag across it to choose a span.">
       <${SliceChart} label="Activities over time" timeline=${timeline} series=${SERIES}
         formatY=${percent} maxY=${100} height=${180} span=${chosen ? [from, to] : null}
         onSpan=${choose} onPick=${(/** @type {number} */ i) => choose(edges[i], edges[i + 1])} />

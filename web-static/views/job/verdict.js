@@ -4,24 +4,27 @@ import { Fact } from "../../components/facts.js";
 import { coreTime, count, duration, memory, percent, plural } from "../../lib/format.js";
 import { TERMS, VERDICTS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
+import { endingText, hasParallelRanks, rowNoun } from "./kinds.js";
 import { viewUrl } from "./links.js";
 
 /** @typedef {import("../../lib/types.js").Run} Run */
 
 const NOTABLE_WAIT_SHARE = 0.05;
+const NOTABLE_UNNAMED_PCT = 5;
+const ROW_HEADINGS = { rank: "Ranks", worker: "Workers", task: "Tasks" };
 
 /** @param {{run: Run}} props */
 function RunFacts({ run }) {
-  const parallel = run.ranks_reported > 1 && !run.forked;
+  const parallel = hasParallelRanks(run);
   const layout = [plural(run.nodes, "node"), run.mpi].filter(Boolean).join(", ");
   const allocated = run.allocated_core_s;
   const allocation = allocated !== null && `${coreTime(allocated)} allocated`;
   const peak = run.peak_rss_kib;
   return html`
     <dl class="facts">
-      <${Fact} label="Elapsed" note=${run.ending?.text}>${duration(run.elapsed_s)}<//>
-      <${Fact} label="${run.forked ? "Workers" : "Ranks"} × threads" note=${layout}>
-        ${count(run.ranks)} × ${count(run.threads)}
+      <${Fact} label="Elapsed" note=${endingText(run)}>${duration(run.elapsed_s)}<//>
+      <${Fact} label="${ROW_HEADINGS[rowNoun(run)]} × threads" note=${layout}>
+        ${count(run.tasks?.count ?? run.ranks)} × ${count(run.threads)}
       <//>
       <${Fact} label="CPU time" meaning=${TERMS.cpuTime} note=${allocation}>
         ${coreTime(run.cpu_s)}
@@ -45,7 +48,7 @@ function RunFacts({ run }) {
  * Keeps a line from ending inside an option, or between a figure and its unit.
  * @param {string} text
  */
-function keepTogether(text) {
+export function keepTogether(text) {
   return text
     .split(/(--[\w-]{1,24}|\d (?:s|min|h|[KMG]iB)\b)/)
     .map((part, index) => (index % 2 ? html`<span class="unbroken">${part}</span>` : part));
@@ -71,7 +74,7 @@ function Quality({ run, overheadSeconds: overhead }) {
   const rate = quality.rate_hz === null ? "" : ` at ${count(quality.rate_hz)} Hz`;
   const error = quality.share_error_pct;
   const parts = [
-    `${count(reported)} of ${plural(ranks, "rank")}`,
+    run.kind !== "tasks" && `${count(reported)} of ${plural(ranks, rowNoun(run))}`,
     `${plural(quality.samples, "sample")}${rate}`,
     error !== null && `shares within ±${Math.max(error, 0.1).toFixed(1)} percentage points`,
     run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
@@ -95,13 +98,31 @@ function historyText({ verdict, change_pct: change, typical_s: typical, runs, ..
   return `It took ${percent(Math.abs(change))} ${word} than ${earlier}.${cause}`;
 }
 
+/** @param {NonNullable<Run["coverage"]>} coverage */
+function unnamedText({ unnamed_pct: share, unnamed_cause: cause, unnamed_library: library }) {
+  const cures = new Map([
+    ["interpreted", "it is in Python's interpreter. python -m cProfile names the script's part"],
+    ["generated", "most is a just-in-time compiler's code, which its own profiler can name"],
+    ["stripped", `most is in ${library}. Build it with -g, unstripped, or install its symbols`],
+  ]);
+  const cure = cures.get(cause ?? "") ?? "the cause is unknown";
+  const notable = (share ?? 0) >= NOTABLE_UNNAMED_PCT;
+  return notable && `${percent(share)} of the time has no name: ${cure}.`;
+}
+
 /** @param {{run: Run}} props */
 function Remarks({ run }) {
   const waited = (run.core_wait_s ?? 0) > NOTABLE_WAIT_SHARE * run.time_s;
+  const unjudged = (run.not_judged ?? []).map(({ text }) => text).join("; ");
   const remarks = [
     run.crash && html`
       Rank ${run.crash.rank} crashed: <a href=${viewUrl({ view: "stacks" })}>see where</a>.`,
     run.healthy && "This run looks healthy: no check found anything to change.",
+    unjudged && run.findings.length === 0 && `Cannot tell whether it is efficient: ${unjudged}.`,
+    run.dispatcher && "It only starts other programs and waits for them.",
+    run.delegated_s
+      && "Where the main thread waits for its worker threads, their time stands in its place.",
+    run.coverage && run.verdict !== "too_short" && unnamedText(run.coverage),
     run.verdict === "too_short" && "A verdict needs at least a second of work.",
     run.gpu_library && `GPU time is not measured, and the program loads ${run.gpu_library}.`,
     waited && `Core wait, which these shares leave out, averaged ${duration(run.core_wait_s)}.`,

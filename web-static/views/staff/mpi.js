@@ -21,7 +21,7 @@ function CallTable({ rows }) {
   const columns = [
     { id: "call", label: "Call", kind: "name", cell: callCell, sortKey: (row) => row.call },
     PROGRAM,
-    hoursColumn("core_hours", "Core-hours", "Main threads' time in it, spinning or blocked."),
+    hoursColumn("core_hours", "Core-hours", "Ranks' time in it, spinning or blocked."),
     SHARE,
     barColumn(rows, "core_hours", () => "MPI"),
     JOBS, USERS, EXAMPLES,

@@ -1,0 +1,69 @@
+// The page of a real job that is a farm, a thread pool and a crash, as a saved file.
+// tests/run: computes, 10 s
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { assertAccessible, launchBrowser, readColumn, withPage } from "./browser.js";
+import { BUILD } from "./sandbox.js";
+
+const SCRIPT = `
+  for seconds in 0.1 0.1 0.1 0.1 0.5; do threaded.gcc alone $seconds; done
+  threaded.clang uneven-workers 1.2
+  crashing fault 0.2
+  true`;
+
+const folder = mkdtempSync(join(tmpdir(), "siteprof-test."));
+let browser;
+
+function siteprof(...words) {
+  const env = { ...process.env, PATH: `${join(BUILD, "tests/report")}:${process.env.PATH}` };
+  const options = { cwd: folder, env, stdio: "pipe", maxBuffer: 64 << 20 };
+  return execFileSync(join(BUILD, "bin/siteprof"), words, options);
+}
+
+function withJob(body) {
+  return withPage(browser, async (page) => {
+    await page.goto(pathToFileURL(join(folder, "job.html")).href);
+    await body(page);
+  });
+}
+
+before(async () => {
+  siteprof("run", "-o", "profile", "--", "sh", "-c", SCRIPT);
+  writeFileSync(join(folder, "job.html"), siteprof("report", "profile", "--html"));
+  browser = await launchBrowser();
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(folder, { recursive: true });
+});
+
+test("the page opens with the job's failure and the findings of all its runs", () =>
+  withJob(async (page) => {
+    const text = await page.getByRole("region", { name: "The whole job" }).innerText();
+    assert.match(text, /Run \d, crashing failed: signal SIGSEGV/);
+    assert.match(text, /Run 1, threaded.clang: In work the busiest thread/);
+    await assertAccessible(page);
+  }));
+
+test("a thread pool's table and flame graph show its workers", () =>
+  withJob(async (page) => {
+    assert.equal((await readColumn(page, "Functions", "name"))[0], "work");
+    await page.getByRole("link", { name: "Flame graph" }).click();
+    await page.getByText("CPU time of all a rank's threads.").waitFor();
+    await page.getByRole("treeitem", { name: /^work:/ }).first().waitFor();
+  }));
+
+test("a farm shows its tasks and its straggler", () =>
+  withJob(async (page) => {
+    await page.getByRole("link", { name: "threaded.gcc alone 0.1" }).click();
+    const stragglers = await readColumn(page, "Stragglers", "command");
+    assert.ok(stragglers.includes("threaded.gcc alone 0.5"), `${stragglers}`);
+    assert.ok((await readColumn(page, "Runs", "ranks")).includes("5 tasks"));
+    await assertAccessible(page);
+  }));

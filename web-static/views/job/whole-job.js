@@ -1,0 +1,70 @@
+// A job with several runs as a whole: its worst ending, all its findings, and its steps.
+import { Table } from "../../components/table.js";
+import { coreTime, count, duration, finePercent, plural } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { viewUrl } from "./links.js";
+import { keepTogether } from "./verdict.js";
+
+/** @typedef {import("../../lib/types.js").Report} Report */
+
+const MOST_FINDINGS = 5;
+const MOST_STEPS = 8;
+
+/**
+ * @param {Report} report
+ * @param {number | null | undefined} number
+ */
+function runLink({ runs }, number) {
+  const run = number ? runs[number - 1] : undefined;
+  return run && html`
+    <a href=${viewUrl({ run: number })}>Run ${number}, <bdi>${run.program}</bdi></a>`;
+}
+
+/** @param {{report: Report}} props */
+function Steps({ report }) {
+  const largest = [...report.steps].sort((a, b) => (b.cpu_s ?? 0) - (a.cpu_s ?? 0));
+  const rows = largest.slice(0, MOST_STEPS).sort((a, b) => (a.start ?? 0) - (b.start ?? 0));
+  /** @type {import("../../components/table.js").Column<(typeof rows)[number]>[]} */
+  const columns = [
+    { id: "step", label: "Step", kind: "text", cell: (row) => row.name },
+    { id: "elapsed", label: "Elapsed", kind: "number", cell: (row) => duration(row.elapsed_s) },
+    { id: "cores", label: "Cores", kind: "number", cell: (row) => count(row.cores) },
+    { id: "cpu", label: "CPU time", kind: "number", cell: (row) => coreTime(row.cpu_s) },
+    {
+      id: "share", label: "Of job", kind: "number", cell: (row) => finePercent(row.share_pct),
+      meaning: "Its CPU time as a share of the job's allocation",
+    },
+    { id: "run", label: "Mostly", kind: "name", cell: (row) => runLink(report, row.run) },
+  ];
+  const rest = largest.length - rows.length;
+  return rows.length > 1 && html`
+    <${Table} label="Steps" columns=${columns} rows=${rows} />
+    ${rest > 0 && html`<p class="note">And ${plural(rest, "smaller step")}.</p>`}`;
+}
+
+/** @param {{report: Report}} props */
+export function WholeJob({ report }) {
+  const { job, runs, findings } = report;
+  if (!findings || runs.length < 2) {
+    return null;
+  }
+  const allocated = job.allocated_core_s ? ` of ${coreTime(job.allocated_core_s)} allocated` : "";
+  const worst = job.worst_run ? runs[job.worst_run - 1] : undefined;
+  const rest = findings.length - MOST_FINDINGS;
+  return html`
+    <section class="card" aria-label="The whole job">
+      <h2>The whole job</h2>
+      <p>It used ${coreTime(job.cpu_s)}${allocated}.</p>
+      ${worst && html`<p>${runLink(report, job.worst_run)} failed: ${worst.ending?.text}.</p>`}
+      ${findings.length > 0 && html`
+        <section class="findings">
+          <h3>What to do first, in all runs</h3>
+          <ol>
+            ${findings.slice(0, MOST_FINDINGS).map(({ run, text }) => html`
+              <li>${runLink(report, run)}: ${keepTogether(text)}</li>`)}
+          </ol>
+          ${rest > 0 && html`<p class="note">The runs have ${count(rest)} more.</p>`}
+        </section>`}
+      <${Steps} report=${report} />
+    </section>`;
+}
