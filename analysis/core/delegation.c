@@ -55,7 +55,7 @@ struct delegation delegation_of(const struct threads_view *view)
     const ProfileProcess *process = view->process;
     uint64_t longest_us = 0;
     double workers_busy_us = 0;
-    double workers_wait_us = 0;
+    double busy_share = 0; /* of longest_us */
     double waiting_us;
     double covered_us;
     double worked_us;
@@ -66,8 +66,10 @@ struct delegation delegation_of(const struct threads_view *view)
         if (us == 0)
             continue;
         workers_busy_us += (double)us;
-        workers_wait_us += (double)core_wait_us(process->threads[i]);
-        longest_us = greater(longest_us, us + core_wait_us(process->threads[i]));
+        if (us + core_wait_us(process->threads[i]) > longest_us) {
+            longest_us = us + core_wait_us(process->threads[i]);
+            busy_share = (double)us / (double)longest_us;
+        }
     }
     if (longest_us == 0)
         return (struct delegation){0};
@@ -76,7 +78,7 @@ struct delegation delegation_of(const struct threads_view *view)
     covered_us = fmin(covered_us, waiting_us);
     if (covered_us <= DELEGATED_MIN_SHARE * (double)process->threads[0]->wall_us)
         return (struct delegation){0};
-    worked_us = covered_us * workers_busy_us / (workers_busy_us + workers_wait_us);
+    worked_us = covered_us * busy_share;
     return (struct delegation){
         .replaced_share = (float)(covered_us / waiting_us),
         .worker_weight = (float)(worked_us / workers_busy_us),

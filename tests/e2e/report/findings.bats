@@ -49,7 +49,7 @@ load report
 @test "thread-imbalance among plain threads" {
     profile threaded.gcc uneven-workers 1.2
     assert_finding thread-imbalance "In work the busiest thread"
-    assert_report '.runs[0] | [.verdict, .functions[0].name]' '["compute","pthread_join"]'
+    assert_report '.runs[0] | [.verdict, .functions[0].name]' '["compute","work"]'
 
     profile threaded.gcc even-workers 1.1
     refute_finding thread-imbalance

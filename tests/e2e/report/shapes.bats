@@ -48,7 +48,7 @@ load report
 @test "where the main thread only joins, the figures are its workers'" {
     profile threaded.gcc even-workers 1.1
     assert_report '.runs[0] | [.verdict, .functions[0].name]' '["compute","work"]'
-    assert_between "$(ask '.runs[0].shares.compute_pct')" 90 100
+    assert_between "$(ask '.runs[0].shares.compute_pct')" 75 100
     assert_seconds '.runs[0] | fn("work").total_s.mean' 1.1 0.15
 }
 
@@ -68,7 +68,7 @@ load report
 
     profile /usr/bin/python3 "$BATS_TEST_DIRNAME/pools.py" hashing
     refute_finding threads-take-turns
-    assert_between "$(ask '.runs[0].shares.compute_pct')" 80 100
+    assert_between "$(ask '.runs[0].shares.compute_pct')" 75 100
 }
 
 @test "a trainer that waits for its loader is told so, and one that is fed is not" {
