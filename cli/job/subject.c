@@ -112,6 +112,33 @@ static json_t *fetch_report(const struct subject *subject, struct error *err)
     return report;
 }
 
+/* The run with that number becomes the first, and the others go. */
+static int renumber(json_t *object, const char *key, uint32_t number)
+{
+    if (!value_at(object, key))
+        return 0;
+    return json_object_set_new(object, key,
+                               count_at(object, key) == number ? json_integer(1) : json_null());
+}
+
+static int renumber_references(json_t *report, uint32_t number)
+{
+    json_t *findings = value_at(report, "findings");
+    int result = renumber(value_at(report, "job"), "worst_run", number);
+    json_t *step;
+    size_t i;
+
+    json_array_foreach(value_at(report, "steps"), i, step)
+        result |= renumber(step, "run", number);
+    for (i = json_array_size(findings); i-- > 0;) {
+        if (count_at(json_array_get(findings, i), "run") == number)
+            result |= renumber(json_array_get(findings, i), "run", number);
+        else
+            result |= json_array_remove(findings, i);
+    }
+    return result;
+}
+
 static int keep_only_run(json_t *report, uint32_t number, struct error *err)
 {
     json_t *runs = value_at(report, "runs");
@@ -122,7 +149,8 @@ static int keep_only_run(json_t *report, uint32_t number, struct error *err)
     if (json_object_set_new(report, "runs", json_pack("[O]", json_array_get(runs, number - 1))) < 0
         || json_object_set_new(report, "runs_omitted",
                                json_pack("{s:i, s:f}", "count", 0, "cpu_s", 0.0))
-               < 0)
+               < 0
+        || renumber_references(report, number) < 0)
         return error_set(err, "out of memory for a report");
     return 0;
 }

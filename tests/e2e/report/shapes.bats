@@ -29,6 +29,11 @@ load report
     assert_report '.findings[0] | [.run, .id]' '[2,"rank-imbalance"]'
     assert_report '[.healthy, .runs[].healthy] | any' false
     assert_contains "$(siteprof report profile | head -n 6)" "Run 2, blocking: Rank 0 computes"
+
+    read_report profile --run 2
+    assert_report '[.findings[0].run, .steps[0].run]' '[1,null]'
+    read_report profile --run 1
+    assert_report '[.findings, .steps[0].run]' '[[],1]'
 }
 
 @test "programs in one MPI world are told who waits for whom, and their bytes have a place" {
@@ -68,7 +73,7 @@ load report
 
     profile /usr/bin/python3 "$BATS_TEST_DIRNAME/pools.py" hashing
     refute_finding threads-take-turns
-    assert_between "$(ask '.runs[0].shares.compute_pct')" 75 100
+    assert_seconds '.runs[0].other_threads_cpu_s' 2.2 0.2
 }
 
 @test "a trainer that waits for its loader is told so, and one that is fed is not" {
