@@ -1,6 +1,6 @@
 # The preloaded library and the collector.
 
-UNWIND_SOURCES := $(wildcard sampler/unwind/*.c)
+UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/x86_64_instruction.c
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
 COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/unwind/eh_frame.c

@@ -112,6 +112,7 @@ static inline int machine_forward(const void *function, const uintptr_t *fixed, 
                                                x[3], x[4], x[5], x[6], x[7], stack);
 }
 
+#define INSTRUCTION_BYTES_MAX 15
 #define CALL_BYTES_MAX 7
 
 /* `code` holds the bytes before `return_address`. Returns a direct call's target, or 0. */
@@ -133,6 +134,37 @@ static inline bool machine_follows_call(const uint8_t code[CALL_BYTES_MAX])
             return true;
     }
     return code[CALL_BYTES_MAX - 5] == 0xe8;
+}
+
+/* The relocations that fill a slot of the global offset table with a function's address. */
+#define RELOCATION_IS_SLOT(type) ((type) == R_X86_64_JUMP_SLOT || (type) == R_X86_64_GLOB_DAT)
+
+/* The slot that `call *slot(%rip)` goes through, or 0 after any other instruction. */
+static inline uintptr_t machine_call_slot(const uint8_t code[CALL_BYTES_MAX],
+                                          uintptr_t return_address)
+{
+    int32_t distance;
+
+    memcpy(&distance, code + CALL_BYTES_MAX - 4, sizeof distance);
+    if (memcmp(code + CALL_BYTES_MAX - 6, "\xff\x15", 2) != 0)
+        return 0;
+    return return_address + (uintptr_t)(intptr_t)distance;
+}
+
+#define STUB_BYTES_MAX 17
+
+/* The slot that a stub of the procedure linkage table jumps through, or 0 if `code` is no stub. */
+static inline uintptr_t machine_stub_slot(const uint8_t code[STUB_BYTES_MAX], uintptr_t address)
+{
+    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
+    int32_t distance;
+
+    at += memcmp(code + at, "\x41\xbb", 2) == 0 ? 6 : 0; /* mov $number,%r11d, as mold has it */
+    at += code[at] == 0xf2;                              /* bnd */
+    if (memcmp(code + at, "\xff\x25", 2) != 0)
+        return 0;
+    memcpy(&distance, code + at + 2, sizeof distance);
+    return address + at + 6 + (uintptr_t)(intptr_t)distance;
 }
 
 #define PROLOGUE_BYTES 96

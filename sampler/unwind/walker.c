@@ -1,6 +1,7 @@
 #include "sampler/unwind/walker.h"
 
 #include "sampler/segment.h"
+#include "sampler/unwind/epilogue.h"
 #include "sampler/unwind/resident.h"
 #include "sampler/unwind/rule_cache.h"
 #include "sampler/unwind/step.h"
@@ -136,7 +137,7 @@ static bool enter_object(struct walk *walk, uintptr_t pc)
     return true;
 }
 
-/* Without unwind rules the stack ends here: a guess from the frame pointer could name a wrong
+/* Without unwind rules the walk ends here: a guess from the frame pointer could name a wrong
  * caller. A return address in no file's code is taken for damage, and is not recorded. */
 __attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk, uintptr_t pc)
 {
@@ -164,15 +165,18 @@ __attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk,
     return step_briefly(&walk->cursor, known.rule);
 }
 
-static enum progress walk_from(struct walk *walk, const ucontext_t *context)
+static void start_cursor(struct cursor *cursor, const ucontext_t *context)
+{
+    machine_registers(context, cursor->value);
+    cursor->known = (1U << REGISTER_COUNT) - 1;
+    cursor->interrupted = true;
+}
+
+static enum progress walk_on(struct walk *walk)
 {
     struct cursor *cursor = &walk->cursor;
     enum progress progress = PROGRESS_CALLER;
 
-    machine_registers(context, cursor->value);
-    cursor->known = (1U << REGISTER_COUNT) - 1;
-    cursor->interrupted = true;
-    walk->depth = 0;
     while (progress == PROGRESS_CALLER && walk->depth < LIMIT_STACK_DEPTH) {
         uintptr_t pc = cursor->value[REGISTER_PC] - !cursor->interrupted;
         struct cached_frame known;
@@ -187,6 +191,31 @@ static enum progress walk_from(struct walk *walk, const ucontext_t *context)
         }
     }
     return progress;
+}
+
+/* For interrupted code whose rules are missing or lead nowhere. The caller that its epilogue gives
+ * is believed only if the stack can be followed from there to the thread's start. */
+__attribute__((noinline)) static bool walk_by_epilogue(struct walk *walk, const ucontext_t *context)
+{
+    struct cursor *cursor = &walk->cursor;
+
+    start_cursor(cursor, context);
+    if (enter_object(walk, cursor->value[REGISTER_PC])
+        && epilogue_step(cursor, walk->object.code_start, walk->object.code_end)
+        && walk_on(walk) == PROGRESS_END)
+        return true;
+    walk->depth = 1;
+    return false;
+}
+
+static enum progress walk_from(struct walk *walk, const ucontext_t *context)
+{
+    enum progress progress;
+
+    start_cursor(&walk->cursor, context);
+    walk->depth = 0;
+    progress = walk_on(walk);
+    return walk->depth == 1 && walk_by_epilogue(walk, context) ? PROGRESS_END : progress;
 }
 
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
