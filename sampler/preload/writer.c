@@ -234,6 +234,8 @@ bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint6
     while (kept < comparable && kept + 1 < depth
            && ring->previous[kept] == frames[depth - 1 - kept])
         kept++;
+    /* So is the last one in common, in which the collector reads the call that was made. */
+    kept -= kept > 0;
     if (!ring_make_room(ring, head, SAMPLE_WORDS + depth - kept))
         return false;
     head = ring_put(ring, head, (uint64_t)kept << 32 | (depth - kept));

@@ -17,7 +17,7 @@ uint32_t frame_resolve(struct collector *collector, struct watch *watch, uint32_
                        struct frame frame);
 
 /* Moves `*call` down through the frames, outermost first, as far as they resolve. Returns whether
- * all did. */
+ * all did. Between two of them, it puts back a frame that a tail call took away. */
 bool frames_follow(struct collector *collector, struct watch *watch, const struct frame *frames,
                    size_t count, uint32_t *call);
 

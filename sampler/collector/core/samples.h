@@ -7,6 +7,8 @@
 
 #include "sampler/collector/core/frames.h"
 
+/* If any frames are kept, the first fresh one must be the previous sample's too: its address tells
+ * what it called. */
 struct stack_sample {
     uint32_t slot; /* of a thread that has a row */
     uint64_t cpu_ns;

@@ -76,6 +76,7 @@ static bool add_functions(struct snapshot *snapshot)
         messages[i].offset = row->module ? row->offset : 0;
         messages[i].kind = row->kind;
         messages[i].openmp_region = row->openmp_region;
+        messages[i].restored = row->restored;
         profile->functions[i] = &messages[i];
     }
     return true;

@@ -33,7 +33,7 @@ static uint64_t function_key(const void *row)
 {
     const struct stored_function *function = row;
 
-    return (uint64_t)function->module << 48 ^ function->offset;
+    return (uint64_t)function->restored << 63 ^ (uint64_t)function->module << 48 ^ function->offset;
 }
 
 static uint64_t call_key(const void *row)

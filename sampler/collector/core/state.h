@@ -31,12 +31,14 @@ struct stored_function {
     uint32_t name;
     uint8_t kind;
     bool openmp_region;
+    bool restored; /* stands for a frame that a tail call took off the stack */
 };
 
 struct stored_call {
     uint32_t parent;
     uint32_t function;
-    uint32_t depth;
+    uint16_t depth;    /* in frames that were on the stack */
+    uint16_t restored; /* the frames that were put back among those */
 };
 
 /* What was measured of a thread with one call innermost. */
@@ -184,7 +186,8 @@ static inline struct stored_process *state_process(const struct state *state, si
     return state_row(state, TABLE_PROCESSES, number);
 }
 
-/* Rows have keys: a module its `key`, a function its module and offset, a call its parent and
+/* Rows have keys: a module its `key`, a function its module, offset and
+ * `restored`, a call its parent and
  * function, a time its thread and call, a thread its process and slot, a process its id. `row`
  * needs only those fields for state_find. */
 uint32_t state_find(const struct state *state, enum state_table table, const void *row);

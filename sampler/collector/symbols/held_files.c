@@ -10,6 +10,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/hash.h"
 #include "sampler/collector/symbols/symbols.h"
@@ -61,8 +62,8 @@ struct held_file *held_files_take(struct held_files *held_files, int process_fd,
     while (held && held->key != key)
         held = held->next;
     if (!held && (held = calloc(1, sizeof *held))) {
-        *held =
-            (struct held_file){held_files->first, key, 0, open_unless_it_lingers(process_fd, path)};
+        *held = (struct held_file){held_files->first, key, inode, 0,
+                                   open_unless_it_lingers(process_fd, path)};
         held_files->first = held;
     }
     if (held)
@@ -90,5 +91,30 @@ int held_files_open_by_build_id(const struct held_files *held_files, const uint8
         if (held->fd >= 0 && file_has_build_id(held->fd, build_id, size))
             return fcntl(held->fd, F_DUPFD_CLOEXEC, 0);
     }
+    return -1;
+}
+
+static bool is_unchanged(int fd, const struct stat *before)
+{
+    struct stat now;
+
+    return fd >= 0 && fstat(fd, &now) == 0 && now.st_dev == before->st_dev
+           && now.st_ino == before->st_ino && now.st_size == before->st_size
+           && timespec_ns(now.st_mtim) == timespec_ns(before->st_mtim);
+}
+
+int held_files_reopen(const struct held_files *held_files, int process_fd, const char *path,
+                      const struct stat *before)
+{
+    int fd;
+
+    for (const struct held_file *held = held_files->first; held; held = held->next) {
+        if (held->inode == before->st_ino && is_unchanged(held->fd, before))
+            return fcntl(held->fd, F_DUPFD_CLOEXEC, 0);
+    }
+    fd = process_file_open(process_fd, path);
+    if (is_unchanged(fd, before))
+        return fd;
+    close_if_open(fd);
     return -1;
 }

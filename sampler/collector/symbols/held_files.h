@@ -5,10 +5,12 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 struct held_file {
     struct held_file *next;
     uint64_t key;
+    uint64_t inode;
     unsigned holders;
     int fd;
 };
@@ -26,6 +28,11 @@ void held_files_let_go(struct held_files *held_files, struct held_file *held);
 /* Returns a new descriptor, or -1. */
 int held_files_open_by_build_id(const struct held_files *held_files, const uint8_t *build_id,
                                 size_t size);
+
+/* Opens the file that `before` describes again, by `path` unless it is held. Returns -1 if it is
+ * gone or has changed. */
+int held_files_reopen(const struct held_files *held_files, int process_fd, const char *path,
+                      const struct stat *before);
 
 /* Opens a regular file by the name that a process has for it, even in a container. */
 int process_file_open(int process_fd, const char *path);

@@ -32,8 +32,12 @@ struct symbolizer *symbolizer_create(struct state *state, const char *debug_dirs
 
 void symbolizer_destroy(struct symbolizer *symbolizer)
 {
-    for (size_t i = 0; symbolizer && i <= LIMIT_MODULES; i++)
+    for (size_t i = 0; symbolizer && i <= LIMIT_MODULES; i++) {
         symbols_destroy(symbolizer->symbols[i]);
+        free(symbolizer->files[i]);
+    }
+    if (symbolizer)
+        map_release(&symbolizer->call_sites);
     free(symbolizer);
 }
 
@@ -94,6 +98,19 @@ static int open_unchanged(struct symbolizer *symbolizer, const struct module *mo
     return -1;
 }
 
+/* NULL if it cannot be. */
+static struct module_file *describe_file(int fd, const char *path)
+{
+    struct module_file *file = malloc(sizeof *file + strlen(path) + 1);
+
+    if (!file || fstat(fd, &file->status) < 0) {
+        free(file);
+        return NULL;
+    }
+    memcpy(file->path, path, strlen(path) + 1);
+    return file;
+}
+
 /* One library has one name, whether it was found by the loader's link or by its real path. */
 static void load_symbols(struct symbolizer *symbolizer, uint32_t number, int fd)
 {
@@ -110,6 +127,7 @@ static void load_symbols(struct symbolizer *symbolizer, uint32_t number, int fd)
     row->reads_begun++;
     symbolizer->symbols[number] = symbols_load(fd, path, symbolizer->debug_dirs);
     row->reads_begun = 0;
+    symbolizer->files[number] = describe_file(fd, path);
     soname = symbols_soname(symbolizer->symbols[number]);
     if (soname) {
         snprintf((char *)text_file_name(path), LIMIT_TEXT_BYTES - 1, "%s", soname);
@@ -163,7 +181,7 @@ static uint32_t find_mark(struct symbolizer *symbolizer, FunctionKind kind, cons
     return number ? number : add_function(symbolizer, row, name);
 }
 
-static uint32_t find_function(struct symbolizer *symbolizer, struct place place)
+uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place)
 {
     struct state *state = symbolizer->state;
     const struct symbols *symbols = symbolizer->symbols[place.module];
@@ -186,26 +204,45 @@ static uint32_t find_function(struct symbolizer *symbolizer, struct place place)
     return add_function(symbolizer, row, name.text);
 }
 
-static uint32_t find_call(struct state *state, uint32_t parent, uint32_t function)
+uint32_t symbolizer_restored_function(struct symbolizer *symbolizer, struct place place,
+                                      const char *symbol)
 {
-    struct stored_call row = {parent, function, parent ? state->calls[parent].depth + 1 : 1};
-    uint32_t number = state_find(state, TABLE_CALLS, &row);
+    struct stored_function row = {
+        .offset = place.address, .module = place.module, .restored = true};
+    uint32_t number = state_find(symbolizer->state, TABLE_FUNCTIONS, &row);
+    struct name name;
 
-    if (number || !function || row.depth > LIMIT_STACK_DEPTH + 1
-        || (row.depth > 2 && state_is_tight(state)))
+    if (number)
         return number;
-    return state_find_or_add(state, TABLE_CALLS, &row);
+    name_tidy(&name, symbol, symbols_origin(symbolizer->symbols[place.module]));
+    return add_function(symbolizer, row, name.text);
 }
 
-uint32_t symbolizer_call(struct symbolizer *symbolizer, uint32_t parent, struct place place)
+uint32_t symbolizer_enter(struct symbolizer *symbolizer, uint32_t parent, uint32_t function)
 {
-    return find_call(symbolizer->state, parent, find_function(symbolizer, place));
+    struct state *state = symbolizer->state;
+    struct stored_call row = parent ? state->calls[parent] : (struct stored_call){0};
+    uint32_t number;
+
+    row.parent = parent;
+    row.function = function;
+    number = state_find(state, TABLE_CALLS, &row);
+    if (number || !function)
+        return number;
+    if (state->functions[function].restored)
+        row.restored++;
+    else
+        row.depth++;
+    if (row.depth + row.restored > LIMIT_STACK_DEPTH + 1
+        || (row.depth > 2 && state_is_tight(state)))
+        return 0;
+    return state_find_or_add(state, TABLE_CALLS, &row);
 }
 
 uint32_t symbolizer_mark(struct symbolizer *symbolizer, uint32_t parent, FunctionKind kind,
                          const char *name)
 {
-    return find_call(symbolizer->state, parent, find_mark(symbolizer, kind, name));
+    return symbolizer_enter(symbolizer, parent, find_mark(symbolizer, kind, name));
 }
 
 bool symbolizer_is_stopped(const struct state *state, uint32_t call)

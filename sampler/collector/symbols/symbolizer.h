@@ -7,12 +7,20 @@
 #include "sampler/collector/symbols/symbols.h"
 #include "sampler/segment.h"
 
+/* The file from which a module's symbols were read. */
+struct module_file {
+    struct stat status;
+    char path[];
+};
+
 struct symbolizer {
     struct state *state;
     const char *debug_dirs;
     struct held_files held_files;
     uint64_t loading_cpu_ns; /* spent on reading symbols, once for each file */
     struct symbols *symbols[LIMIT_MODULES + 1];
+    struct module_file *files[LIMIT_MODULES + 1];
+    struct map call_sites; /* tail_calls.c's */
     bool tried[LIMIT_MODULES + 1];
 };
 
@@ -38,8 +46,15 @@ uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *m
 
 uint64_t symbolizer_function_start(const struct symbolizer *symbolizer, struct place place);
 
-/* The call of a place's function from `parent`, or 0 if there is no room. */
-uint32_t symbolizer_call(struct symbolizer *symbolizer, uint32_t parent, struct place place);
+/* The function at a place, or 0 if there is no room. */
+uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place);
+
+/* The function `symbol` that begins at `place`, as one whose frame was put back; or 0. */
+uint32_t symbolizer_restored_function(struct symbolizer *symbolizer, struct place place,
+                                      const char *symbol);
+
+/* The call of a function from `parent`, or 0 if there is no room. */
+uint32_t symbolizer_enter(struct symbolizer *symbolizer, uint32_t parent, uint32_t function);
 
 /* The same for a mark: a function of no module, of which each kind has one. */
 uint32_t symbolizer_mark(struct symbolizer *symbolizer, uint32_t parent, FunctionKind kind,

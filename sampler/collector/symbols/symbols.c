@@ -24,6 +24,7 @@ struct symbols {
     struct buffer names;
     char *soname;
     struct name_origin origin;
+    struct linkage *linkage;
 
     /* Where the functions of a stripped file begin and end. */
     struct extent {
@@ -199,6 +200,7 @@ static void read_module(struct symbols *symbols, Dwfl_Module *module, const char
     read_symbols(symbols, module);
     read_dynamic_section(symbols, elf);
     read_extents(symbols, elf);
+    symbols->linkage = linkage_read(elf);
     file_name = symbols->soname ? symbols->soname : text_file_name(path);
     symbols->origin.fortran |= mentions_any(file_name, fortran_interfaces);
     symbols->origin.mpi = name_is_mpi_library(file_name);
@@ -228,6 +230,7 @@ void symbols_destroy(struct symbols *symbols)
     free(symbols->entries);
     free(symbols->extents);
     free(symbols->soname);
+    linkage_destroy(symbols->linkage);
     buffer_release(&symbols->names);
     free(symbols);
 }
@@ -267,4 +270,9 @@ const char *symbols_soname(const struct symbols *symbols)
 struct name_origin symbols_origin(const struct symbols *symbols)
 {
     return symbols ? symbols->origin : (struct name_origin){false, false};
+}
+
+const struct linkage *symbols_linkage(const struct symbols *symbols)
+{
+    return symbols ? symbols->linkage : NULL;
 }

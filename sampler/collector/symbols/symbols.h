@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sampler/collector/symbols/linkage.h"
 #include "sampler/collector/symbols/names.h"
 
 struct symbols;
@@ -26,6 +27,7 @@ struct symbol symbols_find(const struct symbols *symbols, uint64_t address);
 /* The name that programs link it by, or NULL. */
 const char *symbols_soname(const struct symbols *symbols);
 struct name_origin symbols_origin(const struct symbols *symbols);
+const struct linkage *symbols_linkage(const struct symbols *symbols);
 
 /* Whether the file's build id begins with these bytes. */
 bool file_has_build_id(int fd, const uint8_t *build_id, size_t size);
