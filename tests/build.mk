@@ -51,4 +51,5 @@ test: prepare-tests
 SLOW_FILES = $(shell grep -rl --include='*.bats' --include='*.test.js' SITEPROF_TEST_SLOW tests/e2e tests/browser)
 
 test-slow: lint-deep
+	@$(call install_packages,slow)
 	@SITEPROF_TEST_SLOW=yes $(MAKE) --no-print-directory test ONLY='$(SLOW_FILES)'

@@ -71,16 +71,25 @@ static bool is_matrix_routine(const char *name)
            == 0;
 }
 
+/* By any of glibc's names for it. */
+static bool is_file_call(const char *name)
+{
+    return fnmatch("*(_|GI_|libc_)@(?(p)read|?(p)write|open|close|?(l)lseek|ftruncate|fsync)*",
+                   name, FNM_EXTMATCH)
+           == 0;
+}
+
 static struct known_function classify(struct catalog *catalog, const char *name,
                                       const char *library)
 {
     enum group group = rules_function_group(catalog->rules, name, library);
+    enum group library_group = rules_library_group(catalog->rules, library);
 
     return (struct known_function){
         .name = catalog_text(catalog, name),
         .library = catalog_text(catalog, library),
         .group = group,
-        .library_group = rules_library_group(catalog->rules, library),
+        .library_group = library_group,
         .startup = rules_is_startup(catalog->rules, name),
         .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
         .sleeps = fnmatch("@(*sleep*|pause|wait[34]|wait|waitpid|waitid|system|pclose)", name,
@@ -89,6 +98,8 @@ static struct known_function classify(struct catalog *catalog, const char *name,
         .locks = fnmatch("*pthread_@(cond|mutex)_*", name, FNM_EXTMATCH) == 0,
         .in_executable = *library && !strstr(library, ".so"),
         .matrix_routine = is_matrix_routine(name),
+        .formatting = rules_is_formatting(catalog->rules, name, library),
+        .file_call = group == GROUP_IO && library_group == GROUP_ETC && is_file_call(name),
         .ours = catalog_is_sampler(library),
     };
 }

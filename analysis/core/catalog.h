@@ -18,6 +18,8 @@ struct known_function {
     bool locks;    /* it waits for a mutex or a condition */
     bool in_executable;
     bool matrix_routine; /* of BLAS's level 3, such as dgemm */
+    bool formatting;     /* turns numbers into text, or text into numbers */
+    bool file_call;      /* libc's call to the kernel for a file, such as write */
     bool ours;           /* one of the sampler's wrappers */
 };
 

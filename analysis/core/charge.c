@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "analysis/core/fortran_io.h"
 #include "common/base/text.h"
 
 struct charge_tree {
+    const NodeProfile *profile;
     struct charged_call *calls;
     const struct known_function *functions;
 };
@@ -49,18 +51,29 @@ static bool calls_back(const struct charge_tree *tree, uint32_t library_call,
     return false;
 }
 
-/* Waiting in MPI must count as MPI even under PETSc or ScaLAPACK, or it would hide imbalance. */
+/* Waiting in MPI must count as MPI even under PETSc or ScaLAPACK, or it would hide imbalance.
+ * Likewise compression is never the file system's time, nor the other way round. */
 static bool takes_over(const struct known_function *outer, const struct known_function *inner)
 {
     if (inner->mpi_call)
         return !outer->mpi_call && outer->group != GROUP_IO;
+    if (inner->group == GROUP_COMPRESS)
+        return outer->group != GROUP_COMPRESS && outer->group != GROUP_MPI
+               && inner->library != outer->library;
+    if (inner->file_call)
+        return outer->group == GROUP_COMPRESS || fortran_is_formatted(outer);
     return is_runtime(outer->group) && !is_runtime(inner->library_group)
            && inner->library != outer->library;
 }
 
-static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_t parent,
-                        FunctionKind kind)
+static const ProfileFunction *profiled(const struct charge_tree *tree, uint32_t call)
 {
+    return tree->profile->functions[tree->profile->call_function[call - 1]];
+}
+
+static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_t parent)
+{
+    FunctionKind kind = profiled(tree, number)->kind;
     struct charged_call *call = &tree->calls[number];
     uint32_t outer_call = tree->calls[parent].charged;
     const struct known_function *outer = function_of(tree, outer_call);
@@ -69,11 +82,16 @@ static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_
     call->charged = outer_call;
     if (kind == FUNCTION_KIND__CUT || inner->ours)
         return;
+    /* Nameless code that a call has jumped to is the rest of that call. */
+    if (kind == FUNCTION_KIND__UNNAMED && parent && profiled(tree, parent)->restored)
+        return;
     if (!outer_call || tree->calls[outer_call].preamble) {
         call->charged = number;
-        /* A stripped libc has no names for most of the frames that lead to main(). */
-        call->preamble =
-            inner->startup || (kind != FUNCTION_KIND__NAMED && inner->group == GROUP_ETC);
+        /* A stripped libc has no names for most of the frames that lead to main(), nor a
+         * stripped BLAS for those that lead from its threads' start to a kernel. */
+        call->preamble = inner->startup
+                         || (kind != FUNCTION_KIND__NAMED
+                             && (inner->group == GROUP_ETC || inner->group == GROUP_BLAS));
     } else if (is_program(outer->group) || calls_back(tree, outer_call, inner)) {
         call->charged = number;
         call->caller = outer_call;
@@ -85,9 +103,9 @@ static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_
 }
 
 /* In a stripped program a region is known only by OpenMP's runtime calling it. */
-static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint32_t parent,
-                          const ProfileFunction *function)
+static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint32_t parent)
 {
+    const ProfileFunction *function = profiled(tree, number);
     struct charged_call *call = &tree->calls[number];
     const struct known_function *inner = function_of(tree, number);
     bool is_region =
@@ -98,6 +116,9 @@ static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint3
     call->cut = tree->calls[parent].cut || function->kind == FUNCTION_KIND__CUT;
     call->openmp_region = tree->calls[parent].openmp_region ?: is_region ? call->function : 0;
     call->under_matrix_routine = tree->calls[parent].under_matrix_routine || inner->matrix_routine;
+    call->formatting =
+        inner->formatting
+        || (tree->calls[parent].formatting && !inner->file_call && call->charged != number);
 }
 
 static bool is_nameless_region(const ProfileFunction *function)
@@ -129,27 +150,43 @@ static uint32_t add_function(const NodeProfile *profile, size_t index, struct ca
     return catalog_add_function(catalog, function->name, text_file_name(path));
 }
 
-struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *catalog)
+/* Each call's function, by call number. The caller frees them. NULL for lack of memory. */
+static uint32_t *list_functions(const NodeProfile *profile, struct catalog *catalog)
 {
     uint32_t *numbers = calloc(profile->n_functions + 1, sizeof *numbers);
-    struct charge_tree tree = {.calls = calloc(profile->n_call_parent + 1, sizeof *tree.calls)};
+    uint32_t *by_call = calloc(profile->n_call_parent + 1, sizeof *by_call);
 
-    if (!numbers || !tree.calls) {
+    if (!numbers || !by_call) {
         free(numbers);
-        free(tree.calls);
+        free(by_call);
         return NULL;
     }
     for (size_t i = 0; i < profile->n_functions; i++)
         numbers[i] = add_function(profile, i, catalog);
     name_regions(profile, numbers);
+    for (size_t i = 0; i < profile->n_call_parent; i++)
+        by_call[i + 1] = numbers[profile->call_function[i]];
+    free(numbers);
+    return by_call;
+}
+
+struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *catalog)
+{
+    uint32_t *functions = list_functions(profile, catalog);
+    struct charge_tree tree = {profile,
+                               .calls = calloc(profile->n_call_parent + 1, sizeof *tree.calls)};
+
+    if (!functions || !tree.calls || fortran_name_formatted(profile, catalog, functions) < 0) {
+        free(functions);
+        free(tree.calls);
+        return NULL;
+    }
     tree.functions = catalog_functions(catalog);
     for (size_t i = 0; i < profile->n_call_parent; i++) {
-        uint32_t index = profile->call_function[i];
-
-        tree.calls[i + 1].function = numbers[index];
-        charge_call(&tree, i + 1, profile->call_parent[i], profile->functions[index]->kind);
-        inherit_marks(&tree, i + 1, profile->call_parent[i], profile->functions[index]);
+        tree.calls[i + 1].function = functions[i + 1];
+        charge_call(&tree, i + 1, profile->call_parent[i]);
+        inherit_marks(&tree, i + 1, profile->call_parent[i]);
     }
-    free(numbers);
+    free(functions);
     return tree.calls;
 }

@@ -13,6 +13,7 @@ struct charged_call {
     uint32_t caller;   /* of a call that is charged itself: the next such call outwards */
     bool preamble;     /* the process or thread has yet to reach code worth showing */
     bool under_matrix_routine;
+    bool formatting;        /* it is part of turning numbers into text, or back */
     bool cut;               /* its outer frames are missing */
     uint32_t openmp_region; /* the function of the outermost OpenMP region that it is in, or 0 */
 };

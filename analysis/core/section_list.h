@@ -10,6 +10,8 @@
     ROW(SECTION_TASKS, tasks_section)                                                              \
     ROW(SECTION_COVERAGE, coverage_section)                                                        \
     ROW(SECTION_CALLERS, callers_section)                                                          \
+    ROW(SECTION_INSIDE, inside_section)                                                            \
+    ROW(SECTION_FORMATTING, formatting_section)                                                    \
     ROW(SECTION_LIBRARIES, libraries_section)                                                      \
     ROW(SECTION_REGIONS, regions_section)                                                          \
     ROW(SECTION_THREADS, threads_section)                                                          \

@@ -35,6 +35,9 @@ check_function check_oversubscription, check_idle_cores, check_idle_nodes, check
 /* checks_costs.c */
 check_function check_reference_blas, check_mpi, check_io, check_allocator, check_memory;
 
+/* checks_encoding.c */
+check_function check_compression, check_formatted_io;
+
 /* checks_traffic.c */
 check_function check_tiny_writes, check_small_messages;
 

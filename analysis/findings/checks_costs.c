@@ -5,6 +5,7 @@
 
 #include "analysis/findings/checks.h"
 #include "analysis/sections/callers/callers.h"
+#include "analysis/sections/formatting/formatting.h"
 #include "analysis/sections/io/io.h"
 #include "analysis/sections/nodes/nodes.h"
 #include "analysis/sections/stops/stops.h"
@@ -18,6 +19,7 @@
 #define IO_MIN_SHARE 0.3
 #define SMALL_IO_BYTES 4096
 #define SMALL_IO_MIN_CALLS 1000
+#define USE_LOCAL_DISK "work on the node's own disk ($TMPDIR)."
 #define HEAP_MIN_SHARE 0.2
 #define MEMORY_NEAR_SHARE 0.9
 #define MEMORY_HEADROOM 1.25
@@ -103,27 +105,32 @@ bool check_io(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
     const struct kernel_io *io = kernel_io_of(run);
+    /* No file system makes formatting faster. */
+    double io_s = run->activity_s[ACTIVITY_IO] - formatting_of(run)->io_s;
     /* The kernel's counts go on while sampling is stopped. */
     double call_bytes =
         stops_of(run)->stopped_s.max > 0 ? NAN : (io->read_bytes + io->written_bytes) / io->calls;
 
     /* A program that reads another one's output waits for that, and not for a file system. */
-    if (!(run->activity_s[ACTIVITY_IO] > IO_MIN_SHARE * run->time_s)
+    if (!(io_s > IO_MIN_SHARE * run->time_s)
         || others_core_s(assessment->job, run)
-               > 2 * threads_of(run)->runnable_core_s
-                     + run->activity_s[ACTIVITY_IO] * run->ranks_reported / 2)
+               > 2 * threads_of(run)->runnable_core_s + io_s * run->ranks_reported / 2)
         return false;
-    finding_say(finding, "%.0f%% of the time goes to I/O",
-                100 * run->activity_s[ACTIVITY_IO] / run->time_s);
-    name_heaviest_call(run, GROUP_IO, finding);
-    if (call_bytes < SMALL_IO_BYTES && io->calls >= SMALL_IO_MIN_CALLS)
-        finding_say(finding, ". A call moves only %.0f bytes on average: use larger blocks, or",
-                    call_bytes);
+    finding_say(finding, "%.0f%% of the time goes to I/O", 100 * io_s / run->time_s);
+    if (is_raised(assessment, FINDING_FORMATTED_IO))
+        finding_say(finding, ", apart from formatting");
     else
-        finding_say(finding, ". Read and write less often, or");
-    finding_say(finding, " work on the node's own disk ($TMPDIR).");
-    finding_save_mean(finding, run, "Halving that time would save",
-                      run->activity_s[ACTIVITY_IO] / 2);
+        name_heaviest_call(run, GROUP_IO, finding);
+    if (formatting_of(run)->fortran_s > io_s / 2)
+        finding_say(finding,
+                    ". Most of it is CPU time in Fortran's runtime, not the file system's: "
+                    "transfer whole arrays, with form='unformatted'.");
+    else if (call_bytes < SMALL_IO_BYTES && io->calls >= SMALL_IO_MIN_CALLS)
+        finding_say(finding, ". A call moves only %.0f bytes on average: use larger blocks, or %s",
+                    call_bytes, USE_LOCAL_DISK);
+    else
+        finding_say(finding, ". Read and write less often, or %s", USE_LOCAL_DISK);
+    finding_save_mean(finding, run, "Halving that time would save", io_s / 2);
     return true;
 }
 

@@ -175,7 +175,7 @@ static void print_threaded(struct page *page, const struct threaded *rows, size_
     const struct column columns[] = {
         {"CPU%", .kind = CELL_FIGURE, .width = 7},
         {"Core-s", "other_threads_cpu_s", CELL_SECONDS, .width = 8},
-        {"Group", "group", CELL_TEXT, .width = 6, .indent = 1},
+        {"Group", "group", CELL_TEXT, .width = 8, .indent = 1},
         {title.text, "name", CELL_FUNCTION, .indent = 1},
         {0},
     };

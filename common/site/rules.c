@@ -29,13 +29,14 @@ enum subject {
     SUBJECT_STARTUP,
     SUBJECT_LIBRARY,
     SUBJECT_FUNCTION,
+    SUBJECT_FORMATTING,
     SUBJECT_RENAME,
 };
 
 struct rule {
     enum subject subject;
     enum group group;
-    const char *library; /* a pattern, for SUBJECT_FUNCTION */
+    const char *library; /* a pattern, for SUBJECT_FUNCTION and SUBJECT_FORMATTING */
     const char *shown;   /* for SUBJECT_RENAME */
     const char *pattern;
 };
@@ -48,7 +49,7 @@ struct rules {
 };
 
 static const char *const group_names[GROUP_COUNT] = {
-    "USER", "MPI", "OMP", "BLAS", "FFT", "MATH", "IO", "PETSC", "HEAP", "PYTHON", "ETC",
+    "USER", "MPI", "OMP", "BLAS", "FFT", "MATH", "IO", "COMPRESS", "PETSC", "HEAP", "PYTHON", "ETC",
 };
 
 const char *group_name(enum group group)
@@ -72,6 +73,8 @@ static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_MOSTLY_WAITING] = "mostly-waiting",
     [FINDING_REFERENCE_BLAS] = "reference-blas",
     [FINDING_MPI_BOUND] = "mpi-bound",
+    [FINDING_COMPRESSION] = "compression",
+    [FINDING_FORMATTED_IO] = "formatted-io",
     [FINDING_IO_BOUND] = "io-bound",
     [FINDING_ALLOCATOR_BOUND] = "allocator-bound",
     [FINDING_TINY_WRITES] = "tiny-writes",
@@ -89,10 +92,11 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         const char *word;
         enum subject subject;
     } keywords[] = {
-        {"shell", SUBJECT_PLUMBING},    {"launcher", SUBJECT_PLUMBING},
-        {"wrapper", SUBJECT_PLUMBING},  {"program", SUBJECT_PROGRAM},
-        {"startup", SUBJECT_STARTUP},   {"library", SUBJECT_LIBRARY},
-        {"function", SUBJECT_FUNCTION}, {"rename", SUBJECT_RENAME},
+        {"shell", SUBJECT_PLUMBING},        {"launcher", SUBJECT_PLUMBING},
+        {"wrapper", SUBJECT_PLUMBING},      {"program", SUBJECT_PROGRAM},
+        {"startup", SUBJECT_STARTUP},       {"library", SUBJECT_LIBRARY},
+        {"function", SUBJECT_FUNCTION},     {"rename", SUBJECT_RENAME},
+        {"formatting", SUBJECT_FORMATTING},
     };
 
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
@@ -103,7 +107,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
     }
     return error_set(err,
                      "unknown rule '%.40s'; use library, function, startup, shell, launcher, "
-                     "wrapper, program, rename or advice",
+                     "wrapper, program, rename, formatting or advice",
                      word);
 }
 
@@ -116,8 +120,8 @@ static int parse_group(const char *word, enum group *group, struct error *err)
         }
     }
     return error_set(err,
-                     "unknown group '%.40s'; use USER, MPI, OMP, BLAS, FFT, MATH, IO, PETSC, HEAP, "
-                     "PYTHON or ETC",
+                     "unknown group '%.40s'; use USER, MPI, OMP, BLAS, FFT, MATH, IO, COMPRESS, "
+                     "PETSC, HEAP, PYTHON or ETC",
                      word ? word : "");
 }
 
@@ -140,6 +144,16 @@ static int parse_advice(struct rules *rules, char *rest, struct error *err)
                      finding_names[FINDING_RANK_IMBALANCE]);
 }
 
+/* As in a pattern, a ? stands for a space. `word` may be NULL. */
+static const char *with_spaces(char *word)
+{
+    for (char *at = word; at && *at; at++) {
+        if (*at == '?')
+            *at = ' ';
+    }
+    return word;
+}
+
 static int parse_line(struct rules *rules, char *line, struct error *err)
 {
     struct rule rule = {0};
@@ -158,10 +172,10 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
     if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_FUNCTION)
         && parse_group(strtok_r(NULL, BLANKS, &rest), &rule.group, err) < 0)
         return -1;
-    if (rule.subject == SUBJECT_FUNCTION)
+    if (rule.subject == SUBJECT_FUNCTION || rule.subject == SUBJECT_FORMATTING)
         rule.library = strtok_r(NULL, BLANKS, &rest);
     if (rule.subject == SUBJECT_RENAME)
-        rule.shown = strtok_r(NULL, BLANKS, &rest);
+        rule.shown = with_spaces(strtok_r(NULL, BLANKS, &rest));
     rule.pattern = strtok_r(NULL, BLANKS, &rest);
     if (!rule.pattern)
         return error_set(err, "the %s rule lacks a pattern", keyword);
@@ -257,18 +271,28 @@ static void strip_glibc_alias(char *plain, size_t size, const char *name)
         *suffix = '\0';
 }
 
+static const struct rule *find_function_rule(const struct rules *rules, enum subject subject,
+                                             const char *name, const char *library)
+{
+    const struct rule *rule = find_rule(rules, subject, name, library);
+    char plain[64];
+
+    if (rule || name[0] != '_' || rules_library_group(rules, library) != GROUP_ETC)
+        return rule;
+    strip_glibc_alias(plain, sizeof plain, name);
+    return find_rule(rules, subject, plain, library);
+}
+
 enum group rules_function_group(const struct rules *rules, const char *name, const char *library)
 {
-    enum group library_group = rules_library_group(rules, library);
-    const struct rule *rule = find_rule(rules, SUBJECT_FUNCTION, name, library);
+    const struct rule *rule = find_function_rule(rules, SUBJECT_FUNCTION, name, library);
 
-    if (!rule && library_group == GROUP_ETC && name[0] == '_') {
-        char plain[64];
+    return rule ? rule->group : rules_library_group(rules, library);
+}
 
-        strip_glibc_alias(plain, sizeof plain, name);
-        rule = find_rule(rules, SUBJECT_FUNCTION, plain, library);
-    }
-    return rule ? rule->group : library_group;
+bool rules_is_formatting(const struct rules *rules, const char *name, const char *library)
+{
+    return find_function_rule(rules, SUBJECT_FORMATTING, name, library) != NULL;
 }
 
 bool rules_is_startup(const struct rules *rules, const char *name)

@@ -15,6 +15,7 @@ enum group {
     GROUP_FFT,
     GROUP_MATH,
     GROUP_IO,
+    GROUP_COMPRESS,
     GROUP_PETSC,
     GROUP_HEAP,
     GROUP_PYTHON,
@@ -38,6 +39,8 @@ enum finding_kind {
     FINDING_MOSTLY_WAITING,
     FINDING_REFERENCE_BLAS,
     FINDING_MPI_BOUND,
+    FINDING_COMPRESSION,
+    FINDING_FORMATTED_IO,
     FINDING_IO_BOUND,
     FINDING_ALLOCATOR_BOUND,
     FINDING_TINY_WRITES,
@@ -55,6 +58,9 @@ void rules_destroy(struct rules *rules);
 /* `library` is the name of a library's or program's file, without its folder. */
 enum group rules_library_group(const struct rules *rules, const char *library);
 enum group rules_function_group(const struct rules *rules, const char *name, const char *library);
+
+/* Whether the function turns numbers into text, or text into numbers. */
+bool rules_is_formatting(const struct rules *rules, const char *name, const char *library);
 
 /* Whether the function only starts a process or thread. */
 bool rules_is_startup(const struct rules *rules, const char *name);

@@ -46,10 +46,19 @@ static const struct {
     {THREAD "libgomp.so.1+0x10" GOMP " > region@libapp.so > exp@libm.so.6 > e@libm.so.6", "exp",
      GROUP_MATH},
     {THREAD "libgomp.so.1+0x10" GOMP " > kernel" BLAS " > inner" BLAS, "kernel", GROUP_BLAS},
+    {THREAD "libopenblas.so.0+0x10" BLAS " > kernel" BLAS, "kernel", GROUP_BLAS},
     {START "main > KSPSolve" PETSC " > MatMult" PETSC " > dgemv_" BLAS, "KSPSolve", GROUP_PETSC},
     {START "main > KSPSolve" PETSC " > MPI_Allreduce" MPI " > g" MPI, "MPI_Allreduce", GROUP_MPI},
     {START "run@libapp.so > SNESSolve" PETSC " > residual@libapp.so", "residual", GROUP_USER},
-    {START "main > H5Dwrite@libhdf5_serial.so.103 > deflate@libz.so.1", "H5Dwrite", GROUP_IO},
+    {START "main > H5Dwrite@libhdf5_serial.so.103 > deflate@libz.so.1", "deflate", GROUP_COMPRESS},
+    {START "main > H5Dread@libhdf5.so > f@libh5blosc.so > LZ4_decompress_safe@liblz4.so.1", "f",
+     GROUP_COMPRESS},
+    {START "main > H5Dwrite@libhdf5.so > SZ_BufftoBuffCompress@libsz.so.2 > memset" LIBC,
+     "SZ_BufftoBuffCompress", GROUP_COMPRESS},
+    {START "main > gzwrite@libz.so.1 > write" LIBC, "write", GROUP_IO},
+    {START "main > crc32@libz.so.1 > libz.so.1+0x30@libz.so.1", "crc32", GROUP_ETC},
+    {START "main > MPI_Init" MPI " > inflate@libz.so.1", "MPI_Init", GROUP_MPI},
+    {START "main > deflate", "deflate", GROUP_USER},
     {START "main > qsort" LIBC " > libc.so.6+0x3f000" LIBC " > compare@libapp.so", "compare",
      GROUP_USER},
     {START "main > __memmove_avx_unaligned_erms" LIBC, "memcpy/memmove", GROUP_ETC},
@@ -58,8 +67,9 @@ static const struct {
     {START "main > __fprintf_chk" LIBC " > malloc" LIBC, "__fprintf_chk", GROUP_IO},
     {START "main > read", "read", GROUP_USER},
     {START "main > operator new@libstdc++.so.6 > malloc" LIBC, "operator new", GROUP_HEAP},
-    {START "MAIN__ > _gfortran_st_write@libgfortran.so.5 > write" LIBC, "_gfortran_st_write",
-     GROUP_IO},
+    {START "MAIN__ > _gfortran_st_write@libgfortran.so.5 > write" LIBC, "Fortran WRITE", GROUP_IO},
+    {START "load > _gfortran_transfer_real@libgfortran.so.5 > __strtod_internal" LIBC,
+     "formatted READ", GROUP_IO},
     {START "main > sigaction@libsiteprof.so > sigaction" LIBC, "sigaction", GROUP_ETC},
     {START "main > spawn > wrap@libsiteprof.so", "spawn", GROUP_USER},
     {START "exit" LIBC " > libc.so.6+0x3e000" LIBC, "exit", GROUP_ETC},
@@ -145,7 +155,7 @@ static void other_threads_add_cpu_time_but_no_self_time(void **state)
     assert_near(find_function(run, "sweep")->all_threads_cpu_s, 3.5, 1e-6);
     assert_near(find_function(run, "compress")->self_s.max, 0, 0);
     assert_null(find_function(run, "poll"));
-    assert_text_has(test->text, "  40.0%     1.00  USER    compress\n");
+    assert_text_has(test->text, "  40.0%     1.00  USER      compress\n");
 }
 
 static void time_at_no_known_place_is_shown_and_waiting_for_a_core_is_not_charged(void **state)

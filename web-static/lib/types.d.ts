@@ -8,6 +8,7 @@ export type Run = RunSummary &
   FunctionsSection &
   RanksSection &
   CallersSection &
+  InsideSection &
   LinesSection &
   LibrariesSection &
   ThreadsSection &
@@ -271,6 +272,24 @@ export interface Call {
   caller: string;
   callee: string;
   group: string;
+  mean_s: number;
+}
+export interface InsideSection {
+  inside: InnerFunction[];
+  inside_omitted: number;
+}
+export interface InnerFunction {
+  call: string;
+  name: string;
+  library: string | null;
+  group: string;
+  share_pct: number | null;
+  mean_total_s: number;
+  mean_self_s: number;
+  callers: InnerCaller[];
+}
+export interface InnerCaller {
+  name: string;
   mean_s: number;
 }
 export interface LinesSection {

@@ -1,6 +1,7 @@
 /* Callers and callees as text, and MPI calls by caller. */
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/callers/callers.h"
+#include "analysis/sections/inside/inside.h"
 
 #define FUNCTIONS_WITH_CALLERS 10
 
@@ -53,8 +54,10 @@ static void print_callers(struct page *page, const json_t *run,
             page_line(page, "%20s and %s core-seconds in other threads, not shown by caller", "",
                       phrase_seconds(figure_at(row, "other_threads_cpu_s")).text);
     }
+    if (options->function)
+        shown += print_inner_callers(page, run, options->function);
     if (shown == 0)
-        page_line(page, "  No function's name has '%s' in it.",
+        page_line(page, "  No function in the report has '%s' in its name.",
                   options->function ? options->function : "");
 }
 

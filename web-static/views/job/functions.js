@@ -15,10 +15,17 @@ import { rankLink, viewUrl } from "./links.js";
 const FIRST_ROWS = 12;
 const ONE_RANK_COLUMNS = new Set(["name", "share", "spread", "mean", "total"]);
 
-/** @param {FunctionRow} row */
-function nameCell(row) {
+/**
+ * @param {FunctionRow} row
+ * @param {Set<string>} opened the library calls in which something was seen
+ */
+function nameCell(row, opened) {
   const callers = viewUrl({ view: "flame", find: row.name });
-  return html`<a class="quiet" href=${callers}><${FunctionName} ...${row} /></a>`;
+  const inside = viewUrl({ view: "inside", find: row.name });
+  return html`
+    <a class="quiet" href=${callers}><${FunctionName} ...${row} /></a>
+    ${opened.has(row.name) && html`
+      <a class="note" href=${inside} aria-label="Look inside ${row.name}">Look inside</a>`}`;
 }
 
 /**
@@ -38,9 +45,13 @@ function columnsFor(run) {
   const parallel = run.ranks_reported > 1 && run.kind !== "tasks";
   const summed = run.kind === "tasks" ? run.ranks_reported : 1;
   const scale = Math.max(...run.functions.map((row) => row.self_s.max));
+  const opened = new Set(run.inside?.map((row) => row.call));
   /** @type {Column[]} */
   const columns = [
-    { id: "name", label: "Function", kind: "name", cell: nameCell, sortKey: (row) => row.name },
+    {
+      id: "name", label: "Function", kind: "name",
+      cell: (row) => nameCell(row, opened), sortKey: (row) => row.name,
+    },
     {
       id: "share", label: "Time", kind: "number", meaning: "Its share of a rank's time",
       cell: (row) => finePercent(row.share_pct), sortKey: (row) => row.share_pct,

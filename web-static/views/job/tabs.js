@@ -12,6 +12,10 @@ import { Overview } from "./overview.js";
 /** @type {Tab[]} */
 export const TABS = [
   { id: "", label: "Functions", load: async () => Overview },
+  {
+    id: "inside", label: "Inside libraries", load: async () => (await import("./inside.js")).Inside,
+    suits: (run) => run.inside?.length > 0,
+  },
   { id: "flame", label: "Flame graph", load: async () => (await import("./flame.js")).Flame },
   { id: "ranks", label: "Heat map", load: async () => (await import("./heat-map.js")).HeatMap },
   { id: "timeline", label: "Timeline", load: async () => (await import("./timeline.js")).Timeline },
