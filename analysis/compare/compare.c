@@ -2,11 +2,15 @@
 
 #include <stdlib.h>
 
+#include "analysis/compare/build.h"
+#include "analysis/compare/launch.h"
 #include "analysis/compare/point.h"
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/reading.h"
+#include "analysis/sections/workload/workload.h"
 #include "common/base/order.h"
+#include "common/base/text.h"
 
 #define ROWS_MAX 100
 #define NORMAL_95_PCT 1.96
@@ -53,7 +57,8 @@ static size_t find_likest(const json_t *report, const json_t *other)
     for (size_t number = 1; run_at(report, number); number++) {
         const json_t *run = run_at(report, number);
         int score = text_at_is(run, "program", text_at(other, "program"))
-                    * (1 + text_at_is(run, "workload", text_at(other, "workload")));
+                    * (1 + text_at_is(run, "workload", text_at(other, "workload"))
+                       + 2 * text_at_is(run, "kind", text_at(other, "kind")));
 
         if (score > best_score) {
             best = number;
@@ -110,7 +115,8 @@ static void put_reason(struct fields *list, struct phrase reason)
 static void put_layout_reasons(struct fields *list, const json_t *a, const json_t *b)
 {
     static const char *const counts[] = {"ranks", "threads", "nodes"};
-    static const char *const texts[][2] = {{"program", "programs"}, {"cpu_model", "CPUs"}};
+    static const char *const texts[][2] = {
+        {"program", "programs"}, {"kind", "kinds of run"}, {"cpu_model", "CPUs"}};
 
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         const char *in_a = text_at(a, texts[i][0]);
@@ -127,6 +133,15 @@ static void put_layout_reasons(struct fields *list, const json_t *a, const json_
     }
 }
 
+static struct phrase describe_workloads(const json_t *a, const json_t *b)
+{
+    if (text_starts_with(text_at(a, "workload"), WORKLOAD_BY_FOLDER)
+        && text_starts_with(text_at(b, "workload"), WORKLOAD_BY_FOLDER)
+        && text_at_is(a, "fingerprint", text_at(b, "fingerprint")))
+        return phrase("No argument names an input, and the working folders or the users differ.");
+    return phrase("The workloads differ: the arguments, an input or the tag.");
+}
+
 static json_t *reasons_to_json(const struct side sides[SIDES])
 {
     const char *workload = text_at(sides[A].run, "workload");
@@ -135,7 +150,7 @@ static json_t *reasons_to_json(const struct side sides[SIDES])
     put_layout_reasons(&list, sides[A].run, sides[B].run);
     if (*workload && *text_at(sides[B].run, "workload")
         && !text_at_is(sides[B].run, "workload", workload))
-        put_reason(&list, phrase("The workloads differ: the arguments, an input or the tag."));
+        put_reason(&list, describe_workloads(sides[A].run, sides[B].run));
     for (int i = A; i < SIDES; i++) {
         if (!*text_at(sides[i].run, "workload"))
             put_reason(&list, phrase("The workload of %c is not known.", 'A' + i));
@@ -160,14 +175,14 @@ static const json_t *find_library(const json_t *run, const char *name)
 static struct phrase name_in_both(const struct side sides[SIDES], const json_t *function)
 {
     const char *name = text_at(function, "name");
-    const char *build_id;
+    const char *library = text_at(function, "library");
+    struct phrase build;
 
     if (!function_is_unnamed(name))
         return phrase("%s", name);
-    build_id = text_at(find_library(sides[A].run, text_at(function, "library")), "build_id");
-    if (*build_id
-        && text_at_is(find_library(sides[B].run, text_at(function, "library")), "build_id",
-                      build_id))
+    build = build_of_library(find_library(sides[A].run, library));
+    if (*build.text
+        && strcmp(build.text, build_of_library(find_library(sides[B].run, library)).text) == 0)
         return phrase("%s", name);
     return function_lasting_name(name);
 }
@@ -326,6 +341,21 @@ static json_t *comparison_to_json(const struct side sides[SIDES])
     return fields.json;
 }
 
+/* Loops are compared launch for launch, as series have them. */
+static json_t *compare_launches(struct side sides[SIDES])
+{
+    json_t *a = launch_mean_as_run(sides[A].run);
+    json_t *b = launch_mean_as_run(sides[B].run);
+    json_t *comparison;
+
+    sides[A].run = a;
+    sides[B].run = b;
+    comparison = a && b ? comparison_to_json(sides) : NULL;
+    json_decref(a);
+    json_decref(b);
+    return comparison;
+}
+
 json_t *compare_runs(struct compared a, struct compared b, struct error *err)
 {
     struct side sides[SIDES];
@@ -334,7 +364,7 @@ json_t *compare_runs(struct compared a, struct compared b, struct error *err)
     if (choose_run(&sides[A], a, b.run ? run_at(b.report, b.run) : NULL, 'A', err) < 0
         || choose_run(&sides[B], b, sides[A].run, 'B', err) < 0)
         return NULL;
-    comparison = comparison_to_json(sides);
+    comparison = compare_launches(sides);
     if (!comparison)
         error_set(err, "out of memory for a comparison");
     return comparison;

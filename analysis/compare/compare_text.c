@@ -1,3 +1,4 @@
+#include "analysis/compare/build.h"
 #include "analysis/compare/compare.h"
 #include "analysis/report/page.h"
 #include "analysis/report/table.h"
@@ -82,7 +83,7 @@ static struct phrase value_of(const json_t *difference, const char *side)
 
     if (!*value)
         return phrase("none");
-    return is_build ? phrase("%.*s", BUILD_ID_COLUMNS, value) : phrase("%s", value);
+    return is_build ? build_shortened(value, BUILD_ID_COLUMNS) : phrase("%s", value);
 }
 
 /* As "module gcc: gcc/11 -> gcc/12". */

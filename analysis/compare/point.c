@@ -9,6 +9,8 @@
 /* A program may answer Slurm's SIGTERM with a clean exit, some time before the job is over. */
 #define ENDING_JOB_S 120
 #define FUNCTION_MIN_SHARE 0.005
+#define LARGEST_RUNS 100      /* among which the work that a run waits for is sought */
+#define WORKERS_MIN_SHARE 0.7 /* of their script's elapsed time */
 
 bool run_ended_normally(const json_t *run)
 {
@@ -26,19 +28,62 @@ static bool may_have_been_cut_short(const json_t *job, const json_t *run)
                   > figure_at(job, "end");
 }
 
-bool series_of_run(const json_t *job, const json_t *run, char name[SERIES_NAME_SIZE])
+static bool is_comparable(const json_t *job, const json_t *run)
+{
+    return *text_at(run, "workload") && figure_at(run, "net_elapsed_s") > 0
+           && run_ended_normally(run) && !may_have_been_cut_short(job, run);
+}
+
+static bool lists_workloads(const json_t *loop)
+{
+    return *text_at(json_array_get(value_at(loop, "launches"), 0), "workload");
+}
+
+/* A script that is no mere dispatcher may still last only as long as its workers do. */
+static bool waits_for(const json_t *owner, const json_t *run)
+{
+    double later_s = figure_at(run, "start") - figure_at(owner, "start");
+
+    if (later_s < 0 || later_s >= figure_at(owner, "elapsed_s")
+        || figure_at(run, "cpu_s") <= figure_at(owner, "cpu_s"))
+        return false;
+    return flag_at(owner, "dispatcher")
+           || (text_at_is(run, "kind", "spawned")
+               && text_at_is(run, "workload", text_at(owner, "workload"))
+               && figure_at(run, "elapsed_s") > WORKERS_MIN_SHARE * figure_at(owner, "elapsed_s"));
+}
+
+/* A run that waits for another stands in for it only if that is in no series, as forked workers. */
+static bool repeats_another_run(const json_t *report, const json_t *owner)
+{
+    const json_t *runs = value_at(report, "runs");
+
+    for (size_t i = 0; i < json_array_size(runs) && i < LARGEST_RUNS; i++) {
+        const json_t *run = json_array_get(runs, i);
+
+        if (waits_for(owner, run)
+            && (is_comparable(value_at(report, "job"), run) || lists_workloads(run)))
+            return true;
+    }
+    return false;
+}
+
+bool series_of_run(const json_t *report, const json_t *run, char name[SERIES_NAME_SIZE])
 {
     static const char *const texts[] = {"program", "workload", "cpu_model"};
     static const char *const counts[] = {"ranks", "threads", "nodes"};
+    const json_t *job = value_at(report, "job");
     uint64_t hash = hash_text(0, text_at(job, "cluster"));
 
-    if (!*text_at(run, "workload") || !(figure_at(run, "net_elapsed_s") > 0)
-        || !run_ended_normally(run) || may_have_been_cut_short(job, run))
+    if (!is_comparable(job, run) || repeats_another_run(report, run))
         return false;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
         hash = hash_text(hash, text_at(run, texts[i]));
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         hash = hash_number(hash, (uint64_t)count_at(run, counts[i]));
+    /* Workers have the name and the workload of their script. */
+    if (flag_at(run, "forked"))
+        hash = hash_text(hash, text_at(run, "kind"));
     snprintf(name, SERIES_NAME_SIZE, "%016" PRIx64, hash);
     return true;
 }

@@ -26,8 +26,8 @@ struct point {
 /* Whether all its ranks reported, and exited with 0. */
 bool run_ended_normally(const json_t *run);
 
-/* Names the run's series, or returns false if it is in none. `job` is the report's. */
-bool series_of_run(const json_t *job, const json_t *run, char name[SERIES_NAME_SIZE]);
+/* Names the series of one of a report's runs, or returns false if it is in none. */
+bool series_of_run(const json_t *report, const json_t *run, char name[SERIES_NAME_SIZE]);
 
 struct point point_of_run(const json_t *run);
 

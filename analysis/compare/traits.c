@@ -1,13 +1,16 @@
 #include "analysis/compare/traits.h"
 
+#include "analysis/compare/build.h"
 #include "analysis/report/page.h"
 #include "analysis/report/reading.h"
+#include "analysis/sections/workload/workload.h"
 #include "common/base/text.h"
 
 #define NODES_NAMED_MAX 8
 #define DIFFERENCES_MAX 40
 #define MOST_SHARE 0.7
 #define FEW_SHARE 0.2
+#define UNKNOWN_BUILD "no build id"
 
 static int set_trait(json_t *traits, const char *kind, const char *name, const char *value)
 {
@@ -26,13 +29,13 @@ static int add_builds(json_t *traits, const json_t *run)
 
     json_array_foreach(value_at(run, "libraries"), i, file) {
         const char *name = text_at(file, "name");
-        const char *build_id = text_at(file, "build_id");
+        struct phrase build = build_of_library(file);
 
         /* That is part of the kernel. */
         if (text_starts_with(name, "linux-vdso."))
             continue;
         failed |= set_trait(traits, strstr(name, ".so") ? "library" : "program", name,
-                            *build_id ? build_id : "no build id");
+                            *build.text ? build.text : UNKNOWN_BUILD);
     }
     return failed;
 }
@@ -69,7 +72,7 @@ static struct phrase name_nodes(const json_t *run)
 json_t *traits_of_run(const json_t *job, const json_t *run)
 {
     json_t *traits = json_object();
-    bool tagged = strcmp(text_at(run, "workload"), text_at(run, "fingerprint")) != 0;
+    bool tagged = text_starts_with(text_at(run, "workload"), WORKLOAD_BY_TAG);
 
     if (add_builds(traits, run) < 0 || add_modules(traits, run) < 0
         || set_trait(traits, "kernel", NULL, text_at(run, "kernel")) < 0
@@ -107,6 +110,34 @@ static const char *commonest(const json_t *runs, const char *key)
     return best;
 }
 
+static bool have_build(const json_t *runs, const char *build)
+{
+    const json_t *value;
+    const char *key;
+    json_t *traits;
+    size_t i;
+
+    json_array_foreach(runs, i, traits) {
+        json_object_foreach(traits, key, value) {
+            if (strcmp(json_string_value(value) ?: "", build) == 0)
+                return strcmp(build, UNKNOWN_BUILD) != 0;
+        }
+    }
+    return false;
+}
+
+/* A file that was not hashed may be any that was; and a link or a copy has another name. */
+static bool may_be_one_build(const json_t *before, const json_t *after, const char *old,
+                             const char *new)
+{
+    if (!*old)
+        return have_build(before, new);
+    if (!*new)
+        return have_build(after, old);
+    return (strcmp(old, UNKNOWN_BUILD) == 0 && build_is_by_content(new))
+           || (strcmp(new, UNKNOWN_BUILD) == 0 && build_is_by_content(old));
+}
+
 static int note_if_changed(json_t *changed, const json_t *before, const json_t *after,
                            const char *key)
 {
@@ -118,6 +149,9 @@ static int note_if_changed(json_t *changed, const json_t *before, const json_t *
 
     if (share_with(after, key, new) < (may_be_chance ? 1 : MOST_SHARE)
         || share_with(before, key, new) > (may_be_chance ? 0 : FEW_SHARE))
+        return 0;
+    if ((text_starts_with(key, "library ") || text_starts_with(key, "program "))
+        && may_be_one_build(before, after, old, new))
         return 0;
     return json_object_set_new(changed, key,
                                json_pack("{s:s%, s:s?, s:s?, s:s?}", "kind", key, strcspn(key, " "),

@@ -1,4 +1,5 @@
 /* The subcommands that ask the questions of docs/questions.md. */
+#include "analysis/compare/build.h"
 #include "cli/commands.h"
 #include "cli/questions/question.h"
 #include "cli/questions/regressions.h"
@@ -23,8 +24,8 @@ static struct phrase example_of(const json_t *row)
 
 static struct phrase build_of(const json_t *row)
 {
-    return phrase("%.*s", BUILD_ID_SHOWN,
-                  *answer_text(row, "build_id") ? answer_text(row, "build_id") : "n/a");
+    return build_shortened(*answer_text(row, "build_id") ? answer_text(row, "build_id") : "n/a",
+                           BUILD_ID_SHOWN);
 }
 
 /* clang-format off */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/compare/evidence.h"
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
 #include "common/site/answer.h"
@@ -88,6 +89,29 @@ static int put_changed(PGconn *db, struct fields *row, const struct explanation 
     return 0;
 }
 
+/* Call it once the function and the suspects are in `row`. */
+static int put_evidence(PGconn *db, struct fields *row, const struct explanation *explanation,
+                        struct error *err)
+{
+    struct db_params params = {0};
+    PGresult *run;
+    bool same_work;
+
+    db_add_text(&params, explanation->series);
+    db_add_number(&params, start_of(explanation, explanation->sides.split));
+    if (!(run = db_query(db, sql_read_point_command, &params, err)))
+        return -1;
+    same_work = PQntuples(run) > 0
+                && evidence_of_same_work(db_text(run, 0, "workload"), db_text(run, 0, "command"),
+                                         db_number(run, 0, "job_id"));
+    PQclear(run);
+    put_json(row, "same_work", json_boolean(same_work));
+    put_json(row, "other_software",
+             json_boolean(evidence_of_other_software(answer_value(row->json, "changed"),
+                                                     answer_text(row->json, "library"))));
+    return 0;
+}
+
 static int save(PGconn *db, const json_t *row, struct error *err)
 {
     char *text = json_dumps(row, JSON_COMPACT);
@@ -110,7 +134,8 @@ int explain_and_save(PGconn *db, const struct explanation *explanation, struct e
 
     put_size(&row, explanation, &size);
     if (put_function(db, &row, explanation, &size.blame, err) == 0
-        && put_changed(db, &row, explanation, err) == 0)
+        && put_changed(db, &row, explanation, err) == 0
+        && put_evidence(db, &row, explanation, err) == 0)
         result = save(db, row.json, err);
     json_decref(row.json);
     return result;

@@ -32,6 +32,11 @@ static void put_blame(struct fields *object, const json_t *run, const struct bla
     put_figure(object, "function_s", function ? blame->after_s : NAN);
 }
 
+bool history_is_typical(double seconds, double typical_s, double own_s)
+{
+    return fabs(seconds - typical_s) < fabs(seconds - own_s);
+}
+
 /* The latest runs may be as slow as this one, and would then hide which function moved. */
 static struct blame blame_against_typical(const json_t *run, const struct point *earlier,
                                           size_t count, double typical_s)
@@ -41,7 +46,7 @@ static struct blame blame_against_typical(const json_t *run, const struct point 
     size_t kept = 0;
 
     for (size_t i = 0; i < count; i++) {
-        if (fabs(earlier[i].seconds - typical_s) < fabs(earlier[i].seconds - own.seconds))
+        if (history_is_typical(earlier[i].seconds, typical_s, own.seconds))
             points[kept++] = earlier[i];
     }
     if (kept == 0)

@@ -11,4 +11,7 @@
 json_t *history_of_run(const json_t *run, const char *series, const struct point *earlier,
                        size_t count);
 
+/* Whether an earlier run's time is nearer to the typical one than to that of the run at hand. */
+bool history_is_typical(double seconds, double typical_s, double own_s);
+
 #endif

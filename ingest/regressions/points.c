@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "analysis/compare/evidence.h"
+#include "analysis/compare/launch.h"
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/reading.h"
@@ -46,17 +48,30 @@ static json_t *point_to_json(const json_t *job, const json_t *run, size_t number
     return fields.json;
 }
 
+static void put_point(struct fields *list, const json_t *report, const json_t *run, size_t number)
+{
+    char series[SERIES_NAME_SIZE];
+
+    if (!run)
+        put_item(list, NULL);
+    else if (series_of_run(report, run, series))
+        put_item(list, point_to_json(value_at(report, "job"), run, number, series));
+}
+
 static json_t *list_points(const json_t *report)
 {
-    const json_t *job = value_at(report, "job");
     struct fields list = {json_array()};
-    char series[SERIES_NAME_SIZE];
     const json_t *run;
     size_t i;
 
     json_array_foreach(value_at(report, "runs"), i, run) {
-        if (series_of_run(job, run, series))
-            put_item(&list, point_to_json(job, run, i + 1, series));
+        put_point(&list, report, run, i + 1);
+        for (size_t k = 0; k < json_array_size(value_at(run, "launches")); k++) {
+            json_t *launch = launch_as_run(run, k);
+
+            put_point(&list, report, launch, i + 1);
+            json_decref(launch);
+        }
     }
     return list.json;
 }
@@ -98,13 +113,61 @@ struct point points_read(const PGresult *rows, int row)
     return point;
 }
 
+/* `rows` are the earlier runs. The latest may already have what this one has, so only those count
+ * that took the typical time. */
+static bool has_other_software(const json_t *job, const json_t *run, const json_t *history,
+                               const PGresult *rows)
+{
+    json_t *before = json_array();
+    json_t *after = json_pack("[o]", traits_of_run(job, run));
+    json_t *differences;
+    bool found;
+
+    for (int row = 0; row < PQntuples(rows); row++) {
+        if (history_is_typical(points_read(rows, row).seconds, figure_at(history, "typical_s"),
+                               figure_at(run, "net_elapsed_s")))
+            json_array_append_new(before,
+                                  json_loads(db_text(rows, row, "traits") ?: "{}", 0, NULL));
+    }
+    differences = traits_differences(before, after, NULL);
+    found = json_array_size(before) > 0
+            && evidence_of_other_software(differences, text_at(history, "library"));
+    json_decref(differences);
+    json_decref(before);
+    json_decref(after);
+    return found;
+}
+
+/* An unusual run with no input to go by may just be another case. */
+static bool is_founded(const json_t *job, const json_t *run, const json_t *history,
+                       const PGresult *rows)
+{
+    return text_at_is(history, "verdict", "usual")
+           || evidence_of_same_work(text_at(run, "workload"), text_at(run, "command"),
+                                    count_at(job, "id"))
+           || has_other_software(job, run, history, rows);
+}
+
+static int set_history(const json_t *job, json_t *run, const char *series, const PGresult *rows)
+{
+    struct point earlier[EARLIER_RUNS_MAX];
+    json_t *history;
+
+    for (int row = 0; row < PQntuples(rows); row++)
+        earlier[row] = points_read(rows, row);
+    history = history_of_run(run, series, earlier, (size_t)PQntuples(rows));
+    if (!history || is_founded(job, run, history, rows))
+        return json_object_set_new(run, "history", history);
+    json_decref(history);
+    return 0;
+}
+
 static int add_history(PGconn *db, const json_t *job, json_t *run, const char *series,
                        struct error *err)
 {
-    struct point earlier[EARLIER_RUNS_MAX];
     struct db_params params = {0};
     PGresult *rows;
-    int count;
+    int result = 0;
 
     db_add_text(&params, series);
     db_add_number(&params, count_at(job, "uid"));
@@ -112,14 +175,10 @@ static int add_history(PGconn *db, const json_t *job, json_t *run, const char *s
     db_add_number(&params, EARLIER_RUNS_MAX);
     if (!(rows = db_query(db, sql_read_own_points, &params, err)))
         return -1;
-    for (count = 0; count < PQntuples(rows); count++)
-        earlier[count] = points_read(rows, count);
+    if (PQntuples(rows) >= EARLIER_RUNS_MIN && set_history(job, run, series, rows) < 0)
+        result = error_set(err, "out of memory for a run's history");
     PQclear(rows);
-    if (count >= EARLIER_RUNS_MIN
-        && json_object_set_new(run, "history", history_of_run(run, series, earlier, (size_t)count))
-               < 0)
-        return error_set(err, "out of memory for a run's history");
-    return 0;
+    return result;
 }
 
 int points_add_history(PGconn *db, json_t *report, struct error *err)
@@ -130,7 +189,7 @@ int points_add_history(PGconn *db, json_t *report, struct error *err)
     size_t i;
 
     json_array_foreach(value_at(report, "runs"), i, run) {
-        if (i < RUNS_WITH_HISTORY && series_of_run(job, run, series)
+        if (i < RUNS_WITH_HISTORY && series_of_run(report, run, series)
             && add_history(db, job, run, series, err) < 0)
             return -1;
     }

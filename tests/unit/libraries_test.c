@@ -42,6 +42,35 @@ static void time_goes_to_the_file_that_ran_and_each_build_stands_apart(void **st
     assert_string_equal(libraries_of(run)->rows[4].name, "stub");
 }
 
+static void a_build_is_one_row_by_whichever_path(void **state)
+{
+    struct simulated *sim = analysed_node(*state, 0, "n1");
+    ProfileProcess *process = simulated_process(sim, "stub");
+    const struct libraries *libraries;
+
+    simulated_cpu(sim, process, 0, "main > fft@/usr/lib/libfft.so", 4);
+    simulated_cpu(sim, process, 0, "main > fft@/lib/libfft.so", 3);
+    simulated_cpu(sim, process, 0, "main > mul@/a/libmul.so", 2);
+    simulated_cpu(sim, process, 0, "main > mul@/b/libcopy.so", 2);
+    simulated_cpu(sim, process, 0, "main > add@/a/libunknown.so", 2);
+    simulated_cpu(sim, process, 0, "main > add@/b/libunknown.so", 1);
+    give_build_id(sim, "/usr/lib/libfft.so", "\x01");
+    give_build_id(sim, "/lib/libfft.so", "\x01");
+    for (size_t i = 0; i < sim->profile.n_modules; i++) {
+        ProfileModule *module = sim->profile.modules[i];
+
+        if (strstr(module->path, "libmul") || strstr(module->path, "libcopy"))
+            module->content_id = 0xabc;
+    }
+    libraries = libraries_of(&analyse(*state)->runs[0]);
+    assert_int_equal(libraries->count, 5);
+    assert_string_equal(libraries->rows[0].path, "/lib/libfft.so");
+    assert_near(libraries->rows[0].cpu_s, 7, 1e-6);
+    assert_string_equal(libraries->rows[1].content_id, "0000000000000abc");
+    assert_near(libraries->rows[1].cpu_s, 4, 1e-6);
+    assert_string_equal(libraries->rows[3].path, "/b/libunknown.so");
+}
+
 static void a_long_list_is_cut_and_keeps_the_program(void **state)
 {
     struct analysed *test = *state;
@@ -64,6 +93,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ANALYSED_TEST(time_goes_to_the_file_that_ran_and_each_build_stands_apart),
+        ANALYSED_TEST(a_build_is_one_row_by_whichever_path),
         ANALYSED_TEST(a_long_list_is_cut_and_keeps_the_program),
     };
 

@@ -91,3 +91,12 @@ export function jobLabel(job) {
 export function userLabel(job) {
   return job.user ?? `uid ${job.uid}`;
 }
+
+/**
+ * A build id, or "content:" and a hash, with only so many of its digits.
+ * @param {string | null | undefined} build
+ * @param {number} digits
+ */
+export function shortBuild(build, digits) {
+  return build?.slice(0, build.indexOf(":") + 1 + digits);
+}

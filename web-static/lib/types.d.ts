@@ -150,10 +150,18 @@ export interface RunQuality {
 export interface WorkloadSection {
   workload?: string | null;
   fingerprint?: string | null;
+  launches?: Launch[] | null;
   cpu_model?: string | null;
   kernel?: string | null;
   modules?: string[] | null;
   history?: History | null;
+}
+export interface Launch {
+  start: number;
+  elapsed_s: number;
+  net_elapsed_s: number;
+  workload: string | null;
+  fingerprint: string | null;
 }
 export interface History {
   series: string;
@@ -312,6 +320,7 @@ export interface Library {
   name: string;
   path: string | null;
   build_id: string | null;
+  content_id?: string | null;
   cpu_s: number;
 }
 export interface ThreadsSection {

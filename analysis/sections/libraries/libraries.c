@@ -1,5 +1,6 @@
 #include "analysis/sections/libraries/libraries.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,15 @@ static const char *build_id_text(struct catalog *catalog, const ProtobufCBinaryD
     return catalog_text(catalog, text);
 }
 
+static const char *content_id_text(struct catalog *catalog, const ProfileModule *module)
+{
+    char text[20] = "";
+
+    if (module->content_id && module->build_id.len == 0)
+        snprintf(text, sizeof text, "%016" PRIx64, module->content_id);
+    return catalog_text(catalog, text);
+}
+
 static int add_call(struct library_walk *walk, uint32_t call, uint64_t cpu_us)
 {
     const NodeProfile *profile = walk->profile;
@@ -52,6 +62,7 @@ static int add_call(struct library_walk *walk, uint32_t call, uint64_t cpu_us)
             .name = text_file_name(path),
             .path = path,
             .build_id = build_id_text(walk->catalog, &profile->modules[module - 1]->build_id),
+            .content_id = content_id_text(walk->catalog, profile->modules[module - 1]),
         };
 
         walk->modules[module].mark = walk->mark;
@@ -137,12 +148,20 @@ static int digest_node(struct analysis *analysis, const struct node_digestion *d
     return result;
 }
 
+/* Only a file with neither id goes by its path. */
+static int order_by_build(const struct library_row *a, const struct library_row *b)
+{
+    int order = strcmp(a->build_id, b->build_id) ?: strcmp(a->content_id, b->content_id);
+
+    return order || *a->build_id || *a->content_id ? order : strcmp(a->path, b->path);
+}
+
 static int order_by_file(const void *left, const void *right)
 {
     const struct library_row *a = left;
     const struct library_row *b = right;
 
-    return strcmp(a->path, b->path) ?: strcmp(a->build_id, b->build_id);
+    return order_by_build(a, b) ?: strcmp(a->path, b->path);
 }
 
 static int order_by_time(const void *left, const void *right)
@@ -150,16 +169,17 @@ static int order_by_time(const void *left, const void *right)
     const struct library_row *a = left;
     const struct library_row *b = right;
 
-    return ORDER(b->cpu_s, a->cpu_s) ?: order_by_file(a, b);
+    return ORDER(b->cpu_s, a->cpu_s) ?: strcmp(a->path, b->path) ?: order_by_build(a, b);
 }
 
+/* A build that was loaded by several paths keeps the first in the alphabet. */
 static size_t fold_rows(struct library_row *rows, size_t count)
 {
     size_t kept = 0;
 
     qsort(rows, count, sizeof *rows, order_by_file);
     for (size_t i = 0; i < count; i++) {
-        if (kept > 0 && order_by_file(&rows[kept - 1], &rows[i]) == 0)
+        if (kept > 0 && order_by_build(&rows[kept - 1], &rows[i]) == 0)
             rows[kept - 1].cpu_s += rows[i].cpu_s;
         else
             rows[kept++] = rows[i];
@@ -203,6 +223,7 @@ static void to_json(struct fields *object, const struct run_json *view)
         put_text(&fields, "name", row->name);
         put_text(&fields, "path", row->path);
         put_text(&fields, "build_id", row->build_id);
+        put_text(&fields, "content_id", row->content_id);
         put_figure(&fields, "cpu_s", row->cpu_s);
         put_item(&list, fields.json);
     }

@@ -9,8 +9,9 @@
 struct library_row {
     const char *name; /* of the file */
     const char *path;
-    const char *build_id; /* in hex, or "" */
-    double cpu_s;         /* all threads' time in its own code, whoever called it */
+    const char *build_id;   /* in hex, or "" */
+    const char *content_id; /* likewise; only a file with no build id has one */
+    double cpu_s;           /* all threads' time in its own code, whoever called it */
 };
 
 struct libraries {

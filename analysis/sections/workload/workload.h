@@ -4,13 +4,26 @@
 
 #include "analysis/core/job.h"
 
-struct workload {
-    const char *name;        /* "tag:" and the user's tag, else the fingerprint */
+/* A workload's name is its fingerprint, unless it begins with one of these. */
+#define WORKLOAD_BY_TAG "tag:"
+#define WORKLOAD_BY_FOLDER "folder:" /* no input was named: it is one user's, in one folder */
+
+/* A run, or one launch of a loop. */
+struct work {
+    const char *name;
     const char *fingerprint; /* of its arguments and inputs; "" if not known */
-    const char *modules;     /* that were loaded, with colons between them */
+    uint64_t start_us;
+    uint64_t end_us;
+    double net_elapsed_s; /* less the wait for a core */
+};
+
+struct workload {
+    struct work whole;
+    struct work *launches; /* only of a loop that ran one at a time */
+    size_t launch_count;
+    const char *modules; /* that were loaded, with colons between them */
     const char *cpu_model;
     const char *kernel;
-    double net_elapsed_s; /* less the wait for a core */
 };
 
 static inline const struct workload *workload_of(const struct run *run)

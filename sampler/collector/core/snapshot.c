@@ -54,6 +54,7 @@ static bool add_modules(struct snapshot *snapshot)
         profile_module__init(&messages[i]);
         messages[i].path = text(snapshot, row->path);
         messages[i].build_id = (ProtobufCBinaryData){row->build_id_size, row->build_id};
+        messages[i].content_id = row->content_id;
         profile->modules[i] = &messages[i];
     }
     return true;

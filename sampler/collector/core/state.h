@@ -23,6 +23,7 @@ struct stored_module {
     uint32_t reads_begun; /* of its symbols, and not finished: each one ended a collector */
     uint32_t build_id_size;
     uint8_t build_id[28];
+    uint64_t content_id; /* only without a build id; 0 if not known */
 };
 
 struct stored_function {

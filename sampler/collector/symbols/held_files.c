@@ -1,6 +1,7 @@
 #include "sampler/collector/symbols/held_files.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
@@ -13,9 +14,11 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/hash.h"
+#include "common/base/limits.h"
 #include "sampler/collector/symbols/symbols.h"
 
 #define FUSE_MAGIC 0x65735546
+#define MAPS_BYTES_MAX (16 * MIB)
 
 /* Opening a device can have effects, and opening a pipe can block. */
 static int open_regular(int folder_fd, const char *path)
@@ -37,6 +40,45 @@ int process_file_open(int process_fd, const char *path)
         fd = open_regular(process_fd, path[0] ? inner : "exe");
     }
     return fd >= 0 ? fd : open_regular(AT_FDCWD, path);
+}
+
+static bool has_older_links(const char *path, uint64_t started_ns)
+{
+    char part[PATH_MAX];
+    struct stat status;
+
+    snprintf(part, sizeof part, "%s", path);
+    for (char *slash = strrchr(part, '/'); slash; slash = strrchr(part, '/')) {
+        if (lstat(part, &status) < 0
+            || (S_ISLNK(status.st_mode) && timespec_ns(status.st_ctim) >= started_ns))
+            return false;
+        *slash = '\0';
+    }
+    return path[0] == '/';
+}
+
+/* A process that is gone has no mappings to go by. Devices are not compared, since btrfs and
+ * overlayfs give other numbers there than to stat(2). */
+bool process_file_was_loaded(int process_fd, const char *path, int fd, uint64_t started_ns)
+{
+    int maps_fd = openat(process_fd, "maps", O_RDONLY | O_CLOEXEC);
+    struct buffer maps = {0};
+    struct stat status;
+    char inode[32];
+    bool loaded;
+
+    if (fstat(fd, &status) < 0) {
+        loaded = false;
+    } else if (maps_fd >= 0 && buffer_read_fd(&maps, maps_fd, MAPS_BYTES_MAX) == 0
+               && maps.size > 0) {
+        snprintf(inode, sizeof inode, " %" PRIu64 " ", (uint64_t)status.st_ino);
+        loaded = memmem(maps.data, maps.size, inode, strlen(inode)) != NULL;
+    } else {
+        loaded = has_older_links(path, started_ns);
+    }
+    buffer_release(&maps);
+    close_if_open(maps_fd);
+    return loaded;
 }
 
 /* There, a deleted file that is still open stays behind under a hidden name, and a script's

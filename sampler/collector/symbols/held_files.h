@@ -3,6 +3,7 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_HELD_FILES_H
 #define SITEPROF_SAMPLER_COLLECTOR_SYMBOLS_HELD_FILES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/stat.h>
@@ -36,5 +37,9 @@ int held_files_reopen(const struct held_files *held_files, int process_fd, const
 
 /* Opens a regular file by the name that a process has for it, even in a container. */
 int process_file_open(int process_fd, const char *path);
+
+/* Whether `path`, which was opened as `fd`, led to that same file when the process loaded it. A
+ * link or a folder on the way may have been replaced since `started_ns`, a time of the calendar. */
+bool process_file_was_loaded(int process_fd, const char *path, int fd, uint64_t started_ns);
 
 #endif

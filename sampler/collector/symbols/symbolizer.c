@@ -15,9 +15,12 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "profile.pb-c.h"
+#include "sampler/collector/symbols/content_id.h"
 
 /* A file whose reading ended this many collectors is left unread. */
 #define READS_BEGUN_MAX 2
+
+#define VDSO_NAME "linux-vdso.so.1"
 
 struct symbolizer *symbolizer_create(struct state *state, const char *debug_dirs)
 {
@@ -56,7 +59,7 @@ static int open_by_name(const struct module *module, const struct loader *loader
 {
     int fd;
 
-    if (strcmp(module->path, "linux-vdso.so.1") == 0) {
+    if (strcmp(module->path, VDSO_NAME) == 0) {
         *certain = true;
         return open_vdso();
     }
@@ -137,6 +140,20 @@ static void load_symbols(struct symbolizer *symbolizer, uint32_t number, int fd)
     symbolizer->loading_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 }
 
+/* `fd` is of a file that has not changed since the process began. */
+static void identify_content(struct symbolizer *symbolizer, uint32_t number, int fd,
+                             const char *path, const struct loader *loader)
+{
+    struct stored_module *row = &symbolizer->state->modules[number];
+    uint64_t started_ns = loader->start_ns + symbolizer->state->totals->epoch_offset_ns;
+    uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+
+    if (!row->content_id && row->reads_begun < READS_BEGUN_MAX
+        && process_file_was_loaded(loader->process_fd, path, fd, started_ns))
+        row->content_id = content_id_of(fd);
+    symbolizer->loading_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+}
+
 uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *module,
                            const struct loader *loader)
 {
@@ -156,6 +173,8 @@ uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *m
         fd = open_by_build_id(symbolizer, module, loader);
     if (number && !symbolizer->tried[number] && fd >= 0)
         load_symbols(symbolizer, number, fd);
+    if (number && row.build_id_size == 0 && fd >= 0 && strcmp(path, VDSO_NAME) != 0)
+        identify_content(symbolizer, number, fd, path, loader);
     close_if_open(fd);
     return number;
 }

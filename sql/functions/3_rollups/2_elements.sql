@@ -88,7 +88,8 @@ RETURNS TABLE (call text, caller text, mean_s double precision) LANGUAGE sql STA
     ) AS part (caller, mean_s)
 $$;
 
--- The items of one run, but for its imbalance and its nodes.
+-- The items of one run, but for its imbalance, its libraries and its nodes. Workers have the
+-- workload of their script, and are no other size of it.
 CREATE OR REPLACE FUNCTION store.elements_of(r store.runs, note jsonb)
 RETURNS TABLE (topic store.topic, names text[], amount double precision, extra double precision)
 LANGUAGE sql STABLE AS $$
@@ -99,14 +100,10 @@ LANGUAGE sql STABLE AS $$
            ARRAY[r.program, note ->> 'workload', r.cpu_model, r.threads::text, r.ranks::text],
            store.ms(r.elapsed_s), 1
     WHERE note ->> 'workload' IS NOT NULL AND note -> 'ending' @> '{"kind": "exit", "code": 0}'
-      AND r.ranks = r.ranks_reported
+      AND r.ranks = r.ranks_reported AND NOT r.forked
     UNION ALL
     SELECT 'call', ARRAY[call, caller, r.program], store.ms(mean_s * r.ranks_reported), NULL
     FROM store.calls_of(r, note)
-    UNION ALL
-    SELECT 'library', ARRAY[path, name, build_id], store.ms(cpu_s), NULL
-    FROM jsonb_to_recordset(note -> 'libraries')
-         AS library (path text, name text, build_id text, cpu_s float8)
     UNION ALL
     SELECT 'function', ARRAY[function, library, function_group], store.ms(all_threads_cpu_s), NULL
     FROM store.functions_of(r)
@@ -114,6 +111,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- One row for each program and item. A program has one imbalance, and one comparison of a node.
+-- A job has a build under one path, so that the jobs of a build's paths add up. `build` is as in
+-- analysis/compare/build.h.
 CREATE OR REPLACE FUNCTION store.job_elements(job store.jobs, notes jsonb)
 RETURNS TABLE (program text, topic store.topic, names text[], amount double precision,
                extra double precision)
@@ -123,6 +122,16 @@ LANGUAGE sql STABLE AS $$
     FROM runs
     CROSS JOIN LATERAL store.elements_of(r, note)
     GROUP BY (r).program, topic, names
+    UNION ALL
+    SELECT program, 'library', names, sum(amount), NULL
+    FROM (SELECT (r).program, store.ms(cpu_s) AS amount,
+                 first_value(ARRAY[path, name, build])
+                     OVER (PARTITION BY coalesce(build, path) ORDER BY path COLLATE "C") AS names
+          FROM runs
+          CROSS JOIN jsonb_to_recordset(note -> 'libraries')
+              AS library (path text, name text, build_id text, content_id text, cpu_s float8)
+          CROSS JOIN coalesce(build_id, 'content:' || content_id) AS build) AS loaded
+    GROUP BY program, names
     UNION ALL
     SELECT (r).program, 'imbalance',
            store.most_imbalanced((array_agg(r ORDER BY lost_s DESC, (r).run))[1]),

@@ -26,10 +26,12 @@ RETURNS boolean LANGUAGE sql STABLE AS $$
 $$;
 
 -- Two users' programs may both be called a.out, and their tags both "test". So a new program or
--- input counts only if somebody ran both the old and the new.
+-- input counts only if somebody ran both the old and the new. So does any change with no input to
+-- go by, in the series that release 0.2.0 let users share.
 CREATE OR REPLACE FUNCTION store.is_between_strangers(c store.changes)
 RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT (c.changed @> '[{"kind": "program"}]' OR c.changed @> '[{"kind": "input"}]')
+    SELECT (c.changed @> '[{"kind": "program"}]' OR c.changed @> '[{"kind": "input"}]'
+            OR NOT c.same_work AND c.acknowledged_at IS NULL)
        AND NOT EXISTS (SELECT
                        FROM store.series_points AS later
                        WHERE series = c.series AND start_us >= c.since_us
@@ -43,6 +45,12 @@ $$;
 CREATE OR REPLACE FUNCTION store.may_be_stolen_time(c store.changes)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
     SELECT c.unplaced AND c.changed = '[]'
+$$;
+
+-- With no input to go by, the user may have run another case. What staff have acknowledged stays.
+CREATE OR REPLACE FUNCTION store.may_be_other_work(c store.changes)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+    SELECT NOT c.same_work AND NOT c.other_software AND c.acknowledged_at IS NULL
 $$;
 
 -- Of `changed`, what runs with these traits show. A build id or a kernel says nothing of anybody,
@@ -79,7 +87,8 @@ RETURNS SETOF store.change_hits LANGUAGE sql STABLE AS $$
     CROSS JOIN LATERAL (SELECT j.job_id, p AS point
                         FROM store.series_points AS p
                         JOIN store.jobs AS j USING (stored_id)
-                        WHERE stored_id = hit.earliest[2] AND p.run = hit.earliest[3]) AS first
+                        WHERE stored_id = hit.earliest[2] AND p.run = hit.earliest[3]
+                          AND p.start_us = hit.earliest[1]) AS first
     LEFT JOIN LATERAL (SELECT j.job_id, p AS point
                        FROM store.series_points AS p
                        JOIN store.jobs AS j USING (stored_id)
@@ -108,7 +117,7 @@ BEGIN
     SET listed = NOT listed
     WHERE id = ANY (ids)
       AND listed <> (lasted AND NOT store.is_way_back(c) AND NOT store.is_between_strangers(c)
-                     AND NOT store.may_be_stolen_time(c));
+                     AND NOT store.may_be_stolen_time(c) AND NOT store.may_be_other_work(c));
 
     ids := ARRAY(SELECT id
                  FROM store.changes

@@ -1,6 +1,6 @@
-/* model [FILE]...   Spends 0.1 s in `prepare`, then calls a library. If the first file holds a
- * number, that is the time in `prepare`. A second file is written at the end, differently each
- * time.
+/* model [FILE]...   Spends 0.1 s in `prepare`, then calls a library. If the first file, or with
+ * none case.txt, holds a number, that is the time in `prepare`. A second file is written at the
+ * end, differently each time.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ static APART void prepare(double seconds)
 
 static double read_seconds(const char *path)
 {
-    FILE *input = path ? fopen(path, "r") : NULL;
+    FILE *input = fopen(path ? path : "case.txt", "r");
     char line[64] = "";
 
     if (input) {

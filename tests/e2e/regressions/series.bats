@@ -151,6 +151,63 @@ END
     assert_equal "$(sql 'SELECT count(*) FROM store.changes')" 1
 }
 
+@test "with no input, a slowdown counts in one folder, and only if the software changed with it" {
+    local unseen=(tag= input= build= content=old)
+    runs 1 4 100 "${unseen[@]}" folder=/small
+    runs 5 8 150 "${unseen[@]}" folder=/big content=new
+    runs 9 12 150 "${unseen[@]}" folder=/small node=other
+    runs 13 16 250 "${unseen[@]}" folder=/big content=newer
+    assert_rows 'regressions?state=all' '[.job_before, .job_after, .cause]' \
+        '[[8,13,"library libsolve.so"]]'
+    get /api/v1/jobs/9
+    assert_answer '.runs[0].history' null
+    get /api/v1/jobs/13
+    assert_answer '.runs[0].history.verdict' '"slower"'
+}
+
+@test "migrate takes back what 0.2.0 listed with no input and no suspect, and keeps the rest" {
+    local kept
+    runs 1 4 100 tag= input=
+    runs 5 8 150 tag= input=
+    runs 11 14 100 tag= input= program=known
+    runs 15 18 160 tag= input= program=known
+    runs 21 24 100 tag= input=mesh
+    runs 25 28 170 tag= input=mesh
+    assert_rows regressions .job_after '[25]'
+    kept=$(jq '.rows[0].id' answer)
+
+    # This is the schema before, with all three listed as it did.
+    siteprof sandbox stop "$SANDBOX" siteprofd
+    sql "UPDATE store.changes SET listed = true, acknowledged_at = CASE program WHEN 'known' THEN now() END;
+         DELETE FROM store.change_hits;
+         INSERT INTO store.change_hits SELECT hit.* FROM store.changes AS c, store.hits_of(c) AS hit;
+         ALTER TABLE store.changes DROP same_work, DROP other_software;
+         DELETE FROM store.migrations WHERE version = 7"
+    assert_equal "$(sql 'SELECT count(*) FROM regressions() WHERE job_after = 5')" 1
+    siteprofd migrate
+    assert_equal "$(sql 'SELECT count(*) FROM regressions() WHERE job_after = 5')" 0
+    siteprof sandbox start "$SANDBOX" siteprofd
+    assert_rows 'regressions?state=all' "[.job_after, .state, .id == $kept]" \
+        '[[25,"open",true],[15,"acknowledged",false]]'
+}
+
+@test "a build is one row of libraries by whichever path, and nobody is shown another's path" {
+    require_root
+    local id
+    runs 1 1 3600 function=solve@/lib/libsolve.so build= content=old
+    runs 1 1 3600 function=solve@/usr/lib/libsolve.so build= content=old step_id=1 program=other
+    as_owner nobody runs 2 2 3600 function=solve@/home/libcopy.so build= content=old
+    runs 3 3 3600 function=solve@/lib/libsolve.so build= content=new
+    assert_rows regressions .id '[]'
+    eventually 60 all_is_rolled_up
+    assert_rows 'libraries?limit=2' '[.path, .core_hours, .jobs, .programs, .users]' \
+        '[["/lib/libsolve.so",3,2,2,2],["/lib/libsolve.so",1,1,1,1]]'
+    id=$(jq -r '.rows[1].build_id' answer)
+    assert_contains "$(siteprof libraries)" " ${id:0:16} "
+    assert_rows "usage?library=libsolve.so&build_id=$id" '.examples[].id' '[3]'
+    AS=nobody assert_rows 'libraries?limit=1' '[.path, .core_hours]' '[["/home/libcopy.so",1]]'
+}
+
 @test "waits at no known place are never blamed, and listed only if something changed with them" {
     runs 1 5 100
     runs 6 9 100 stolen=50

@@ -53,12 +53,36 @@ read_regressions() {
         '[["model","transform","libtransform.so","library libtransform.so",["daemon","nobody"]]]'
     assert_seconds '.rows[0] | .function_after_s - .function_before_s' 0.6 0.2
     assert_contains "$(xargs -d '\n' <<<"$JOB_OUTPUT" | tr -s ' ')" 'slower than its'
-    assert_contains "$(siteprof compare "$before" "$JOB_ID")" 'transform differs most'
+    REPORT=$(siteprof compare "$before" "$JOB_ID" --json)
+    assert_report '[.comparable, .rows[0].function]' '[true,"transform"]'
 
     read_regressions as_user daemon
     assert_report '.rows | map([.function, .cause, .users, .job_before, .job_after])' \
         "[[\"transform\",\"library libtransform.so\",[\"daemon\"],$before,$JOB_ID]]"
     refute_contains "$REPORT" nobody
+}
+
+@test "cases that no argument names are no regression, and a slower library under them is" {
+    mkdir small big
+    echo 0.1 >small/case.txt
+    echo 0.4 >big/case.txt
+    cp "$BUILD/tests/regressions/no-id-fast/libtransform.so" .
+    cp "$MODEL" solver
+    run_cases() {
+        write_script "cd $1; for i in 1 2 3 4; do ../solver; done"
+        run_job --profile=lite job.sh
+    }
+    run_cases small
+    run_cases big
+    cp big/case.txt small
+    run_cases small
+    cp --remove-destination "$BUILD/tests/regressions/no-id-slow/libtransform.so" .
+    run_cases big
+    eventually 60 all_is_examined
+    REPORT=$(siteprof regressions --program solver --json)
+    assert_report '.rows | map([.cause, .job_after, .ranks, .runs])' \
+        "[[\"library libtransform.so\",$JOB_ID,1,4]]"
+    assert_equal "$(sql "SELECT count(*) FROM store.changes WHERE program = 'solver'")" 2
 }
 
 @test "the file that a launcher feeds to rank 0 is part of the workload" {

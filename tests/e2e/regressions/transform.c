@@ -5,6 +5,9 @@
 #define SECONDS 0.2
 #endif
 
+/* As conda's packages have it, until they are installed. */
+const char transform_data_folder[] = "/placeholder_/share";
+
 void transform(void);
 
 APART void transform(void)

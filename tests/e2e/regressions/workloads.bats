@@ -62,6 +62,26 @@ fingerprint() {
     assert_equal "$(cat 4/rest 5/rest | xargs)" 'kept kept'
 }
 
+# Runs a line of shell in the folder `case`, and adds the workload of `model` to the file `workloads`.
+note_workload() {
+    mkdir -p case
+    siteprof run -o "$PWD/profile.$((++RUNS))" -- bash -c "cd case; $1; :" 2>report </dev/null
+    read_report "profile.$RUNS"
+    ask '.runs[] | select(.program == "model") | .workload' >>workloads
+}
+
+@test "with no input named, the folder and its usual inputs count, and earlier outputs do not" {
+    note_workload 'echo 1 >INCAR; $MODEL none OUTCAR'
+    note_workload 'echo 1 >INCAR; echo log | tee slurm-7.out >run.log; $MODEL none OUTCAR'
+    note_workload 'echo 2 >INCAR; $MODEL none OUTCAR'
+    note_workload 'mkdir system; echo 1 >system/controlDict; $MODEL none OUTCAR'
+    note_workload 'mkdir other; cd other; echo 1 >INCAR; $MODEL none OUTCAR'
+    note_workload 'echo 0.1 >job.py; $MODEL job.py'
+    assert_equal "$(uniq --count workloads | awk '{ printf $1 }')" 21111
+    assert_equal "$(sort --unique workloads | grep --count ^folder:)" 5
+    assert_contains "$(siteprof compare profile.1 profile.5)" 'No argument names an input'
+}
+
 @test "an input that hangs costs the workload, and nothing else" {
     local collector=libexec/siteprof/siteprof-collector
     mkdir -p bin libexec/siteprof
@@ -102,4 +122,27 @@ fingerprint() {
     run -1 siteprof compare fast slow --run-b 2
     assert_contains "$output" 'B has no run 2'
     run -2 siteprof compare fast
+}
+
+@test "a file with no build id is known by its content, under any name and conda prefix" {
+    local name lib=$BUILD/tests/regressions
+    mkdir fast slow copy
+    cp "$lib/no-id-fast/libtransform.so" fast
+    cp "$lib/no-id-slow/libtransform.so" slow
+    sed 's|/placeholder_/share|/opt/env/share\x0\x0\x0\x0\x0|' fast/libtransform.so >copy/libother.so
+    run -1 cmp fast/libtransform.so copy/libother.so
+    ln -s libother.so copy/libtransform.so
+    for name in fast slow copy; do
+        LD_LIBRARY_PATH=$PWD/$name siteprof run -o "$name.profile" -- "$MODEL" 2>report
+    done
+    read_report fast.profile
+    assert_report '.runs[0].libraries[0] | [.name, .build_id, (.content_id | length)]' \
+        '["libtransform.so",null,16]'
+    assert_contains "$(siteprof compare fast.profile slow.profile)" \
+        "library libtransform.so: content:$(ask '.runs[0].libraries[0].content_id[:12]') -> content:"
+    LD_PRELOAD=$PWD/copy/libother.so siteprof run -o renamed.profile -- "$MODEL" 2>report
+    for name in copy renamed; do
+        REPORT=$(siteprof compare fast.profile "$name.profile" --json)
+        assert_report .differs '[]'
+    done
 }

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/base/argument_hash.h"
 #include "common/base/files.h"
+#include "common/base/hash.h"
 #include "tests/support/simulated.h"
 
 struct settings {
@@ -19,7 +21,10 @@ struct settings {
     double stolen; /* seconds more, blocked at no known place */
     char *tag;
     char *modules;
-    char *build; /* the build id of the file that holds `function` */
+    char *build;   /* the build id of the file that holds `function` */
+    char *content; /* or a word for that file's content */
+    char *input;   /* a word for the content of the file in its one argument */
+    char *folder;  /* its working folder; without it, the upload is as release 0.2.0 made them */
 };
 
 /* "@FILE" stands for the file's content. */
@@ -80,8 +85,27 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
             settings->modules = equals + 1;
         else if (strcmp(name, "build") == 0)
             settings->build = equals + 1;
+        else if (strcmp(name, "content") == 0)
+            settings->content = equals + 1;
+        else if (strcmp(name, "input") == 0)
+            settings->input = equals + 1;
+        else if (strcmp(name, "folder") == 0)
+            settings->folder = equals + 1;
         else
             set_field(upload, name, equals + 1);
+    }
+}
+
+/* An empty `input` stands for no argument. */
+static void give_input(ProfileProcess *process, const struct settings *settings)
+{
+    process->inputs_hash = argument_hash_begin();
+    if (*settings->input)
+        process->inputs_hash = argument_hash_add(process->inputs_hash, "in", ARGUMENT_INPUT,
+                                                 hash_text(0, settings->input), "");
+    if (settings->folder) {
+        process->folder_hash = hash_text(0, settings->folder);
+        process->input_named = *settings->input != '\0';
     }
 }
 
@@ -106,6 +130,11 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
         process->loaded_modules = settings->modules;
         if (i == 0 && settings->build)
             sim->profile.modules[sim->profile.n_modules - 1]->build_id = bytes_of(settings->build);
+        if (i == 0 && settings->content)
+            sim->profile.modules[sim->profile.n_modules - 1]->content_id =
+                hash_text(0, settings->content);
+        if (settings->input)
+            give_input(process, settings);
         if (rank + 1 < ranks)
             simulated_cpu(sim, process, 0, "main > MPI_Barrier@libmpi.so.40",
                           settings->seconds * (ranks - rank - 1));

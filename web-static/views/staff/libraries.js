@@ -1,6 +1,7 @@
 // Each build of a program or library that was sampled, to tune or to retire.
 import { Card, Field } from "../../components/controls.js";
 import { FunctionName } from "../../components/facts.js";
+import { shortBuild } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { barColumn, CORE_HOURS, dayColumn, JOBS, PROGRAMS, Rows, SHARE, USERS } from "./columns.js";
@@ -23,8 +24,8 @@ function LibraryTable({ rows }) {
     { id: "name", label: "File", kind: "name", cell: nameCell, sortKey: (row) => row.library },
     {
       id: "build", label: "Build", kind: "text",
-      meaning: "The start of the linker's build id, which differs between any two builds.",
-      cell: (row) => html`<span class="code">${row.build_id?.slice(0, 8) ?? "n/a"}</span>`,
+      meaning: "The start of the linker's build id, or of a hash of the file if it has none.",
+      cell: (row) => html`<span class="code">${shortBuild(row.build_id, 8) ?? "n/a"}</span>`,
     },
     CORE_HOURS, SHARE,
     barColumn(rows, "core_hours", () => "ETC"),

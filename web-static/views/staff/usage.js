@@ -1,6 +1,6 @@
 // One function or library, and the programs, users and jobs behind it.
 import { Card, Switch } from "../../components/controls.js";
-import { finePercent } from "../../lib/format.js";
+import { finePercent, shortBuild } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, hereWith, useQueryState } from "../../lib/routes.js";
 import {
@@ -31,7 +31,7 @@ const USER_TO_JOBS = {
 const WHICH_FILE = {
   id: "file", label: "In", kind: "name",
   cell: ({ library, path, build_id: build }) => html`
-    <bdi>${path ?? library}</bdi><span class="note code">${build?.slice(0, 12)}</span>`,
+    <bdi>${path ?? library}</bdi><span class="note code">${shortBuild(build, 12)}</span>`,
 };
 
 /** @param {{rows: any[], by: string, group: string}} props */

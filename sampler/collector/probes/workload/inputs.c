@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,8 +12,8 @@
 #include "common/base/content.h"
 #include "common/base/files.h"
 #include "common/base/hash.h"
-#include "common/base/limits.h"
 #include "common/base/text.h"
+#include "sampler/collector/probes/workload/usual_files.h"
 
 #define FILES_READ_MAX 16
 
@@ -94,6 +95,9 @@ static struct argument judge_file(const struct inputs *inputs, const struct curs
     seen.kind = seen.content ? ARGUMENT_INPUT : ARGUMENT_WORD;
     seen.inode = status->st_ino;
     seen.surely_input = named_input || was_read_by_now(inputs, status);
+    /* A script that was started by its #! line is its interpreter's first argument. */
+    seen.script =
+        argument_is_script(cursor->value) || (cursor->index == 0 && (status->st_mode & S_IXUSR));
     return seen;
 }
 
@@ -139,6 +143,19 @@ static void look_at_stdin(struct inputs *inputs)
     close(fd);
 }
 
+/* By its path, so a folder that each job makes anew is still one. */
+static void look_at_folder(struct inputs *inputs)
+{
+    char link[32];
+    char path[PATH_MAX];
+    ssize_t length;
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", inputs->cwd_fd);
+    length = readlink(link, path, sizeof path);
+    inputs->folder_hash = hash_bytes(0, path, length > 0 ? (size_t)length : 0);
+    inputs->usual_files_hash = usual_files_hash(inputs->cwd_fd, inputs->start_ns);
+}
+
 void inputs_look_first(struct inputs *inputs)
 {
     /* A process that is gone has no cwd, so with one it was still there for the look at stdin. */
@@ -147,8 +164,10 @@ void inputs_look_first(struct inputs *inputs)
     inputs->cwd_fd = openat(inputs->process_fd, "cwd", O_PATH | O_CLOEXEC);
     close(inputs->process_fd);
     close_if_open(inputs->parent_fd);
-    if (inputs->cwd_fd >= 0)
-        look_at_arguments(inputs);
+    if (inputs->cwd_fd < 0)
+        return;
+    look_at_arguments(inputs);
+    look_at_folder(inputs);
 }
 
 static bool was_written(const struct inputs *inputs, const char *path, const struct argument *seen)
@@ -168,35 +187,10 @@ static bool was_written(const struct inputs *inputs, const char *path, const str
     return timespec_ns(status.st_mtim) <= inputs->end_ns + STAMP_SLACK_NS;
 }
 
-/* Folders differ between users, and the job's id between jobs. */
-static uint64_t hash_word(uint64_t hash, const char *word, const char *job_id)
-{
-    char normal[LIMIT_TEXT_BYTES];
-    size_t id_length = strlen(job_id);
-    const char *rest = word;
-    size_t length = 0;
-
-    if ((*word == '/' || *word == '.') && !strchr(word, ' ') && *text_file_name(word))
-        rest = text_file_name(word);
-    while (*rest && length < sizeof normal) {
-        size_t digits = strspn(rest, "0123456789");
-
-        /* A number alone may be a parameter that only happens to equal the id. */
-        if (digits > 0 && digits == id_length && strncmp(rest, job_id, digits) == 0
-            && strpbrk(word, "._-/") && strspn(word, "0123456789.eE+-") < strlen(word)) {
-            rest += digits;
-            continue;
-        }
-        for (size_t left = digits ? digits : 1; left > 0 && length < sizeof normal; left--)
-            normal[length++] = *rest++;
-    }
-    return hash_text(hash_bytes(hash, normal, length), rest);
-}
-
-static uint64_t hash_arguments(const struct inputs *inputs)
+static uint64_t hash_arguments(struct inputs *inputs)
 {
     struct cursor cursor = {0};
-    uint64_t hash = hash_number(0, 0);
+    uint64_t hash = argument_hash_begin();
 
     while (next_argument(inputs, &cursor)) {
         bool looked_at = cursor.index < INPUTS_ARGUMENTS_MAX;
@@ -206,12 +200,8 @@ static uint64_t hash_arguments(const struct inputs *inputs)
             return 0;
         if (looked_at && !seen.surely_input && was_written(inputs, cursor.value, &seen))
             seen.kind = ARGUMENT_OUTPUT;
-        hash = hash_bytes(hash, cursor.argument, (size_t)(cursor.value - cursor.argument));
-        hash = hash_number(hash, seen.kind);
-        if (seen.kind == ARGUMENT_INPUT)
-            hash = hash_number(hash, seen.content);
-        else if (seen.kind == ARGUMENT_WORD)
-            hash = hash_word(hash, cursor.value, inputs->job_id);
+        inputs->input_named |= seen.kind == ARGUMENT_INPUT && !seen.script;
+        hash = argument_hash_add(hash, cursor.argument, seen.kind, seen.content, inputs->job_id);
     }
     return hash;
 }

@@ -1,5 +1,5 @@
-/* Fingerprints what a process was given to work on: its arguments, the files that they name, and
- * its stdin. docs/regressions.md has the rules.
+/* Fingerprints what a process was given to work on: its arguments, the files that they name, its
+ * stdin and its working folder. docs/regressions.md has the rules.
  *
  * Only regular files are ever opened, but a file system may hang, so the two looks are for a thread
  * that nobody waits for. They allocate nothing. */
@@ -9,20 +9,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/base/argument_hash.h"
 #include "common/base/buffer.h"
 
 #define INPUTS_ARGUMENTS_MAX 64 /* later ones count as words, whatever they name */
 
-enum argument_kind {
-    ARGUMENT_WORD,
-    ARGUMENT_INPUT,
-    ARGUMENT_OUTPUT,
-    ARGUMENT_STREAM, /* a pipe, whose content cannot be known */
-};
-
 struct argument {
     enum argument_kind kind;
     bool surely_input; /* however the file changes later */
+    bool script;       /* it tells what runs, and not on what */
     uint64_t content;
     uint64_t inode;
 };
@@ -44,6 +39,9 @@ struct inputs {
     uint64_t hash;       /* of the arguments and their files; 0 if not known */
     uint64_t stdin_hash; /* 0 unless it is a file */
     bool stdin_unseen;
+    bool input_named;
+    uint64_t folder_hash;
+    uint64_t usual_files_hash;
 };
 
 /* While the process lives. It closes `process_fd` and `parent_fd`. */

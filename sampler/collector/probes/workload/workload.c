@@ -26,6 +26,9 @@ struct workload_record {
     uint32_t tag;
     uint32_t loaded_modules;
     bool stdin_unseen;
+    bool input_named;
+    uint64_t folder_hash;
+    uint64_t usual_files_hash;
     uint64_t stdin_hash;
     uint64_t inputs_hash;
 };
@@ -175,6 +178,9 @@ static bool advance(const struct active_probe *self, struct fingerprint *fingerp
     fingerprint->record->stdin_hash = inputs->stdin_hash;
     fingerprint->record->stdin_unseen = inputs->stdin_unseen;
     if (fingerprint->last_look) {
+        fingerprint->record->input_named = inputs->input_named;
+        fingerprint->record->folder_hash = inputs->folder_hash;
+        fingerprint->record->usual_files_hash = inputs->usual_files_hash;
         fingerprint->record->inputs_hash = inputs->hash;
         return true;
     }
@@ -228,6 +234,9 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
         ProfileProcess *process = profile->processes[i];
 
         process->inputs_hash = record->inputs_hash;
+        process->input_named = record->input_named;
+        process->folder_hash = record->folder_hash;
+        process->usual_files_hash = record->usual_files_hash;
         process->stdin_hash = record->stdin_hash;
         process->stdin_unseen = record->stdin_unseen;
         process->tag = (char *)state_text(state, record->tag);
