@@ -1,5 +1,8 @@
 /* What lies inside library calls, as text. */
 #include "common/base/text.h"
+#include "common/base/order.h"
+#include <stdlib.h>
+
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/inside/inside.h"
 #include "common/base/bounds.h"
@@ -84,6 +87,15 @@ static bool hides_work(const json_t *call)
            && !text_starts_with(library, "libgfortran");
 }
 
+static int order_by_total(const void *left, const void *right)
+{
+    const struct part *a = left;
+    const struct part *b = right;
+
+    return ORDER(figure_at(b->row, "mean_total_s"), figure_at(a->row, "mean_total_s"))
+               ?: ORDER(b->own_s, a->own_s);
+}
+
 /* Returns whether there was anything to show. */
 static bool print_parts(struct page *page, const json_t *run, const char *call, size_t most)
 {
@@ -101,6 +113,7 @@ static bool print_parts(struct page *page, const json_t *run, const char *call, 
 
     if (count == 0)
         return false;
+    qsort(parts, count, sizeof *parts, order_by_total);
     page_gap(page);
     table_heading(&table);
     for (size_t i = 0; i < count; i++)

@@ -64,14 +64,13 @@ uint32_t tail_call_between(struct symbolizer *symbolizer, int process_fd, struct
                            uint32_t callee)
 {
     const struct stored_function *row = &symbolizer->state->functions[callee];
-    const uint64_t parts[] = {site.module, site.address, callee};
     const char *symbol;
     uint32_t function;
     uint64_t key;
 
     if (row->module == site.module)
         return 0;
-    key = hash_bytes(0, parts, sizeof parts);
+    key = hash_number(hash_number(0, key_pair(site.module, callee)), site.address);
     function = map_get(&symbolizer->call_sites, key);
     if (function)
         return function == NO_FUNCTION ? 0 : function;
