@@ -50,7 +50,8 @@ static bool names_only_code(const char *command)
     char *rest = words;
     bool has_script = false;
 
-    if (fnmatch("*python*([0-9.]) -c *", command, FNM_EXTMATCH) == 0)
+    if (fnmatch("*python*([0-9.])?( -[A-Za-z]) -c *", command, FNM_EXTMATCH) == 0
+        || strstr(command, " -c from multiprocessing."))
         return true;
     snprintf(words, sizeof words, "%s", command);
     strsep(&rest, " ");

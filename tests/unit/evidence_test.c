@@ -44,7 +44,8 @@ static void stored_fingerprints_are_read_right(void **state)
     (void)state;
     assert_true(evidence_of_same_work("397ab7104e83c4d9", "model in", 13));
     assert_false(evidence_of_same_work("88c953a5f8c84511", "serial compute 0.4", 22));
-    assert_false(evidence_of_same_work("01", "python3.12 -c from multiprocessing.spawn import", 1));
+    assert_false(evidence_of_same_work("01", "python3 -B -s -c from multiprocessing.spawn", 1));
+    assert_false(evidence_of_same_work("01", "/usr/bin/python3.12 -u -c import a; a.run()", 1));
     assert_false(evidence_of_same_work("folder:397ab7104e83c4d9", "model in", 13));
     assert_true(evidence_of_same_work("tag:nightly", "icoFoam", 13));
 }
