@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/base/hash.h"
 #include "common/base/text.h"
 #include "common/inject/environment.h"
 
@@ -28,17 +29,63 @@ static size_t append_text(char *to, size_t size, size_t used, const char *text)
     return used;
 }
 
+static uint32_t find_number(char *const envp[], const char *name)
+{
+    uint64_t value = PROCESS_INFO_NO_NUMBER;
+
+    text_to_number(environment_find(envp, name), PROCESS_INFO_NO_NUMBER, &value);
+    return (uint32_t)value;
+}
+
+static uint32_t hash_variable(uint32_t hash, char *const envp[], const char *name)
+{
+    return (uint32_t)hash_text(hash, environment_find(envp, name) ?: "");
+}
+
+/* Anyone may set RANK, but only torchrun names a run. That name is "none" unless the user gives
+ * one, so the port helps to tell launches apart. Workers that are restarted are a new launch. */
+static void read_torchrun(uint32_t variables[], char *const envp[])
+{
+    uint32_t launch;
+
+    if (!environment_find(envp, "TORCHELASTIC_RUN_ID"))
+        return;
+    launch = hash_variable(0, envp, "TORCHELASTIC_RUN_ID");
+    launch = hash_variable(launch, envp, "MASTER_PORT");
+    variables[VARIABLE_TORCH_LAUNCH] = hash_variable(launch, envp, "TORCHELASTIC_RESTART_COUNT");
+    variables[VARIABLE_TORCH_RANK] = find_number(envp, "RANK");
+    variables[VARIABLE_TORCH_SIZE] = find_number(envp, "WORLD_SIZE");
+    variables[VARIABLE_TORCH_LOCAL_SIZE] = find_number(envp, "LOCAL_WORLD_SIZE");
+}
+
+/* A job's id is unique only within its instance of Flux, and instances nest. */
+static void read_flux(uint32_t variables[], char *const envp[])
+{
+    if (!environment_find(envp, "FLUX_JOB_ID"))
+        return;
+    variables[VARIABLE_FLUX_LAUNCH] =
+        hash_variable(hash_variable(0, envp, "FLUX_JOB_ID"), envp, "FLUX_JOB_ID_PATH");
+    variables[VARIABLE_FLUX_RANK] = find_number(envp, "FLUX_TASK_RANK");
+    variables[VARIABLE_FLUX_SIZE] = find_number(envp, "FLUX_JOB_SIZE");
+}
+
+static void read_rank_variables(uint32_t variables[], char *const envp[])
+{
+    for (int i = 0; i < RANK_VARIABLES; i++)
+        variables[i] = PROCESS_INFO_NO_NUMBER;
+    variables[VARIABLE_OPEN_MPI_RANK] = find_number(envp, "OMPI_COMM_WORLD_RANK");
+    variables[VARIABLE_OPEN_MPI_SIZE] = find_number(envp, "OMPI_COMM_WORLD_SIZE");
+    variables[VARIABLE_PMI_RANK] = find_number(envp, "PMI_RANK");
+    variables[VARIABLE_PMI_SIZE] = find_number(envp, "PMI_SIZE");
+    variables[VARIABLE_PMIX_RANK] = find_number(envp, "PMIX_RANK");
+    variables[VARIABLE_SLURM_RANK] = find_number(envp, "SLURM_PROCID");
+    read_torchrun(variables, envp);
+    read_flux(variables, envp);
+}
+
 void process_info_describe(struct process_info *info, const char *executable, char *const argv[],
                            char *const envp[])
 {
-    static const char names[RANK_VARIABLES][24] = {
-        [VARIABLE_OPEN_MPI_RANK] = "OMPI_COMM_WORLD_RANK",
-        [VARIABLE_OPEN_MPI_SIZE] = "OMPI_COMM_WORLD_SIZE",
-        [VARIABLE_PMI_RANK] = "PMI_RANK",
-        [VARIABLE_PMI_SIZE] = "PMI_SIZE",
-        [VARIABLE_PMIX_RANK] = "PMIX_RANK",
-        [VARIABLE_SLURM_RANK] = "SLURM_PROCID",
-    };
     const char *pmix_namespace = environment_find(envp, "PMIX_NAMESPACE");
     size_t used = 0;
 
@@ -50,12 +97,7 @@ void process_info_describe(struct process_info *info, const char *executable, ch
         used = append_text(info->command, sizeof info->command, used, i > 0 ? " " : "");
         used = append_text(info->command, sizeof info->command, used, argv[i]);
     }
-    for (int i = 0; i < RANK_VARIABLES; i++) {
-        uint64_t value = PROCESS_INFO_NO_NUMBER;
-
-        text_to_number(environment_find(envp, names[i]), PROCESS_INFO_NO_NUMBER, &value);
-        info->variables[i] = (uint32_t)value;
-    }
+    read_rank_variables(info->variables, envp);
 }
 
 /* Asking /proc would be a fifth of a brief process's cost. But a process that can see the tracer

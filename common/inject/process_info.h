@@ -13,7 +13,7 @@
 
 /* Process info and segments never outlive a step, so their layout may change: change this with it.
  */
-#define PROCESS_INFO_MAGIC 0x3230666f72707473ULL
+#define PROCESS_INFO_MAGIC 0x3330666f72707473ULL
 
 #define PROCESS_INFO_FOLDER_BYTES 448
 #define PROCESS_INFO_PATH_BYTES (PROCESS_INFO_FOLDER_BYTES + 32)
@@ -39,6 +39,15 @@ enum rank_variable {
     VARIABLE_PMI_SIZE,
     VARIABLE_PMIX_RANK,
     VARIABLE_SLURM_RANK,
+
+    /* These are read only where their launcher has named the launch, of which there is a hash. */
+    VARIABLE_TORCH_LAUNCH,
+    VARIABLE_TORCH_RANK,
+    VARIABLE_TORCH_SIZE,
+    VARIABLE_TORCH_LOCAL_SIZE,
+    VARIABLE_FLUX_LAUNCH,
+    VARIABLE_FLUX_RANK,
+    VARIABLE_FLUX_SIZE,
     RANK_VARIABLES
 };
 

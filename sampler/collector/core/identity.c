@@ -34,7 +34,21 @@ static void set_rank(struct identity *identity, Launcher launcher, uint32_t rank
     identity->ranks = ranks <= LIMIT_RANKS && ranks > rank ? ranks : rank + 1;
 }
 
-/* An MPI launcher's variables come first: under mpirun, Slurm's describe the launcher's daemons. */
+/* A launch on one node may have twins on others with the same name and port, each under a task of
+ * its own. One that spans nodes may also span steps. */
+static void name_torchrun(struct identity *identity, const uint32_t value[],
+                          const struct collector_settings *step)
+{
+    size_t size = sizeof identity->launch;
+
+    if (value[VARIABLE_TORCH_LOCAL_SIZE] == value[VARIABLE_TORCH_SIZE] && step->step_tasks > 0)
+        snprintf(identity->launch, size, "torchrun:%08x:%u.%u", value[VARIABLE_TORCH_LAUNCH],
+                 step->step_id, value[VARIABLE_SLURM_RANK]);
+    else
+        snprintf(identity->launch, size, "torchrun:%08x", value[VARIABLE_TORCH_LAUNCH]);
+}
+
+/* The innermost launcher comes first, since the others' variables describe its daemons. */
 static void find_rank(struct identity *identity, const struct process_info *info,
                       const struct collector_settings *step)
 {
@@ -42,10 +56,17 @@ static void find_rank(struct identity *identity, const struct process_info *info
     bool in_srun = step->step_tasks > 0;
     size_t size = sizeof identity->launch;
 
-    if (value[VARIABLE_OPEN_MPI_RANK] < LIMIT_RANKS) {
+    if (value[VARIABLE_TORCH_RANK] < LIMIT_RANKS) {
+        set_rank(identity, LAUNCHER__TORCHRUN, value[VARIABLE_TORCH_RANK],
+                 value[VARIABLE_TORCH_SIZE]);
+        name_torchrun(identity, value, step);
+    } else if (value[VARIABLE_OPEN_MPI_RANK] < LIMIT_RANKS) {
         set_rank(identity, LAUNCHER__OPEN_MPI, value[VARIABLE_OPEN_MPI_RANK],
                  value[VARIABLE_OPEN_MPI_SIZE]);
         snprintf(identity->launch, size, "openmpi:%s", info->pmix_namespace);
+    } else if (value[VARIABLE_FLUX_RANK] < LIMIT_RANKS && !identity->proxy[0]) {
+        set_rank(identity, LAUNCHER__FLUX, value[VARIABLE_FLUX_RANK], value[VARIABLE_FLUX_SIZE]);
+        snprintf(identity->launch, size, "flux:%08x", identity->flux_job);
     } else if (value[VARIABLE_PMI_RANK] < LIMIT_RANKS && (identity->proxy[0] || !in_srun)) {
         set_rank(identity, LAUNCHER__PMI, value[VARIABLE_PMI_RANK], value[VARIABLE_PMI_SIZE]);
         snprintf(identity->launch, size, "pmi:%s", identity->proxy);
@@ -66,8 +87,14 @@ void identity_find(struct identity *identity, const struct process_info *info,
                    const struct identity *parent, const char *last_proxy,
                    const struct collector_settings *step)
 {
-    *identity = (struct identity){.launcher = LAUNCHER__NONE};
-    find_proxy(identity, info, parent ? parent->proxy : last_proxy);
+    uint32_t flux_job = info->variables[VARIABLE_FLUX_LAUNCH];
+    const char *proxy = parent ? parent->proxy : last_proxy;
+
+    /* A proxy above a job of Flux's started Flux, and not that job. */
+    if (flux_job != (parent ? parent->flux_job : PROCESS_INFO_NO_NUMBER))
+        proxy = "";
+    *identity = (struct identity){.launcher = LAUNCHER__NONE, .flux_job = flux_job};
+    find_proxy(identity, info, proxy);
     find_rank(identity, info, step);
     identity->task = parent && identity->launcher != LAUNCHER__NONE
                      && strcmp(identity->launch, parent->launch) != 0;

@@ -13,6 +13,7 @@ struct identity {
     uint32_t ranks;
     bool task;
     char proxy[64]; /* the address that the nearest Hydra proxy above it reports to */
+    uint32_t flux_job; /* the hash of the Flux job that it is in */
 };
 
 /* `parent` is NULL if the parent is not known; `last_proxy` then stands in for its proxy. */
