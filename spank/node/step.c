@@ -85,6 +85,7 @@ static void fill_link(struct step *step)
     step->link.folder = argument_text(step->node->argv, "folder");
     step->link.account = &step->account;
     *settings = collector_settings_of(step->node->config);
+    settings->in_job = true;
     settings->step_id = step->envelope.step_id;
     settings->step_tasks = is_srun_step(step) ? step->envelope.step_tasks : 0;
     if (number(step, "memory_mib") > 0 && share_mib < settings->memory_mib)

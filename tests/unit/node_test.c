@@ -128,6 +128,20 @@ static void hardware_threads_are_counted(void **state)
     assert_int_equal(node_threads_per_core(root), 2);
 }
 
+static void a_list_of_cpus_is_summed_or_refused_whole(void **state)
+{
+    static const char *const bad[] = {NULL,    "",     "4,",   "4(x2",  "4(x)",
+                                      "4(x2)2", "-4",   "4,,2", "99999999999999999999999",
+                                      "9000000(x9000000)"};
+
+    (void)state;
+    assert_int_equal(node_list_cpus("16"), 16);
+    assert_int_equal(node_list_cpus("4(x2),2"), 10);
+    assert_int_equal(node_list_cpus("1,128(x1000),3(x2)"), 128007);
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
+        assert_int_equal(node_list_cpus(bad[i]), 0);
+}
+
 #define SYSFS_TEST(test) cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
 int main(void)
@@ -137,6 +151,7 @@ int main(void)
         SYSFS_TEST(energy_adds_packages_and_memory_and_survives_a_wrap),
         SYSFS_TEST(a_cray_meter_is_the_whole_node_and_no_meter_gives_nothing),
         SYSFS_TEST(hardware_threads_are_counted),
+        cmocka_unit_test(a_list_of_cpus_is_summed_or_refused_whole),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

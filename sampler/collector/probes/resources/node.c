@@ -143,3 +143,35 @@ uint32_t node_threads_per_core(const char *sysfs)
         threads += (uint32_t)__builtin_popcountl(strtoul((char[]){*digit, '\0'}, NULL, 16));
     return threads;
 }
+
+/* Moves `*text` past the number. Returns 0 if there is none, or one that no job can have. */
+static uint64_t take_count(const char **text)
+{
+    size_t digits = strspn(*text, "0123456789");
+    uint64_t count = digits > 0 ? strtoull(*text, NULL, 10) : 0;
+
+    *text += digits;
+    return count <= LIMIT_RANKS ? count : 0;
+}
+
+uint32_t node_list_cpus(const char *list)
+{
+    uint64_t sum = 0;
+
+    for (; list; list++) {
+        uint64_t cpus = take_count(&list);
+
+        if (text_starts_with(list, "(x")) {
+            list += strlen("(x");
+            cpus *= take_count(&list);
+            if (*list++ != ')')
+                return 0;
+        }
+        sum += cpus;
+        if (cpus == 0 || sum > UINT32_MAX)
+            return 0;
+        if (*list != ',')
+            return *list ? 0 : (uint32_t)sum;
+    }
+    return 0;
+}

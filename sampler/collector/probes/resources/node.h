@@ -41,4 +41,7 @@ struct energy_step node_energy_step(struct energy *energy, const char *sysfs, ui
 /* Hardware threads; 0 if not known. */
 uint32_t node_threads_per_core(const char *sysfs);
 
+/* The sum of Slurm's list of each node's CPUs, such as "4(x2),2". 0 for NULL and any other text. */
+uint32_t node_list_cpus(const char *list);
+
 #endif

@@ -46,6 +46,8 @@ static void note_limits(const struct active_probe *self, struct watch *watch,
 
     if (text_to_number(probe_variable(environment, "SLURM_JOB_NUM_NODES"), LIMIT_RANKS, &nodes))
         record->job_nodes = (uint32_t)nodes;
+    if (self->collector->settings.in_job)
+        record->job_cpus = node_list_cpus(probe_variable(environment, "SLURM_JOB_CPUS_PER_NODE"));
     if (procfs_read(watch->loader.process_fd, "cgroup", text, sizeof text))
         memory->memory_cgroup = node_memory_cgroup(NODE_CGROUPS, text, &record->memory_limit_kib);
     /* Without cgroups, Slurm holds the sum of a step's resident sets against this limit. */
@@ -197,6 +199,7 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
                 ? (uint64_t)((double)record->energy_uj * 1e6 / (double)record->energy_ns)
                 : 0;
         profile->job_nodes = (uint32_t)greater(profile->job_nodes, record->job_nodes);
+        profile->job_cpus = (uint32_t)greater(profile->job_cpus, record->job_cpus);
     }
     profile->threads_per_core = node_threads_per_core(NODE_SYSFS);
     profile->power_of_whole_node = node->energy.whole_node;

@@ -8,6 +8,7 @@
 struct resources_record {
     uint32_t gpu_library;
     uint32_t job_nodes;
+    uint32_t job_cpus;
 
     bool io_known;
     uint64_t read_bytes;
