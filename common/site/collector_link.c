@@ -23,6 +23,7 @@ struct collector_settings collector_settings_of(const struct config *config)
     return (struct collector_settings){
         .debug_dirs = config->debug_dirs,
         .counters = config->counters,
+        .rules_file = config->rules_file,
         .rate_hz = config->rate_hz,
         .budget_ppm = (unsigned)(config->overhead_budget_pct * 1e4),
         .memory_mib = COLLECTOR_MEMORY_MIB_MAX,
@@ -36,6 +37,7 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
         .segments = argument_text(argv, "segments"),
         .debug_dirs = argument_text(argv, "debug_dirs"),
         .counters = argument_text(argv, "counters"),
+        .rules_file = argument_text(argv, "rules_file"),
         .rate_hz = (unsigned)argument_number(argv, "rate_hz"),
         .budget_ppm = (unsigned)argument_number(argv, "budget_ppm"),
         .memory_mib = (unsigned)argument_number(argv, "memory_mib"),
@@ -57,6 +59,7 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "segments=%s/" STEP_SEGMENTS, link->folder);
     arguments_add(arguments, "debug_dirs=%s", settings->debug_dirs);
     arguments_add(arguments, "counters=%s", settings->counters ? settings->counters : "");
+    arguments_add(arguments, "rules_file=%s", settings->rules_file ? settings->rules_file : "");
     arguments_add(arguments, "rate_hz=%u", settings->rate_hz);
     arguments_add(arguments, "budget_ppm=%u", settings->budget_ppm);
     arguments_add(arguments, "memory_mib=%u", settings->memory_mib);

@@ -16,6 +16,7 @@ struct collector_settings {
     const char *segments; /* set by the link */
     const char *debug_dirs;
     const char *counters;
+    const char *rules_file; /* may be NULL */
     unsigned rate_hz;
     unsigned budget_ppm;
     unsigned memory_mib; /* for its state */

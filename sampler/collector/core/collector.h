@@ -8,11 +8,13 @@
 #include "common/base/vector.h"
 #include "common/inject/task_log.h"
 #include "common/site/collector_link.h"
+#include "common/site/rules.h"
 #include "sampler/collector/symbols/symbolizer.h"
 
 struct collector {
     struct collector_settings settings;
     DIR *folder;
+    struct rules *rules;
     struct state *state;
     struct symbolizer *symbolizer;
     uint64_t pid_namespace;

@@ -12,6 +12,7 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "sampler/collector/core/ancestry.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/leader.h"
 #include "sampler/collector/core/probes.h"
@@ -25,6 +26,7 @@
 #define BRIEF_CPU_NS (40 * NS_PER_MS)
 #define ROWS_PER_DOUBLING 1500
 
+#define NEEDED_ANCESTORS_MAX 4
 #define UNREADY_S_MAX 5
 #define POLL_GAP_NS NS_PER_S
 
@@ -168,8 +170,8 @@ static bool lives(struct collector *collector, struct watch *watch)
     return procfs_times(watch->loader.process_fd, &times) && !times.ended;
 }
 
-/* Returns the CPU time that the segment tells of, and moves `alive_ns` up to its latest sign. */
-static uint64_t survey_segment(const struct collector *collector, struct watch *watch)
+/* Takes the CPU time that the segment tells of, and moves `alive_ns` up to its latest sign. */
+static void survey_segment(const struct collector *collector, struct watch *watch)
 {
     const struct segment_header *header = watch->header;
     uint64_t latest_ns = header->exited ? header->exit_ns : 0;
@@ -182,19 +184,18 @@ static uint64_t survey_segment(const struct collector *collector, struct watch *
         latest_ns = greater(latest_ns, slot->seen_ns);
     }
     watch->alive_ns = greater(watch->alive_ns, lesser(latest_ns, collector->now_ns));
-    return cpu_ns;
+    watch->cpu_ns = cpu_ns;
 }
 
-static bool deserves_row(const struct collector *collector, const struct watch *watch,
-                         uint64_t cpu_ns)
+bool watch_deserves_row(const struct collector *collector, const struct watch *watch)
 {
     unsigned doublings = state_count(collector->state, TABLE_PROCESSES) / ROWS_PER_DOUBLING;
 
     if (doublings == 0 && !watch->header)
         return true;
-    return watch->identity.task || (watch->header && watch_slot(watch, 0)->crash_signal)
+    return watch->identity.task || watch->needed || (watch->header && watch_slot(watch, 0)->crash_signal)
            || watch->alive_ns - watch->info.start_ns >= BRIEF_WALL_NS << doublings
-           || cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
+           || watch->cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
 }
 
 static uint32_t add_row(struct state *state, const struct watch *watch)
@@ -214,6 +215,8 @@ static uint32_t add_row(struct state *state, const struct watch *watch)
         .task = watch->identity.task,
         .forked_from = state_find(state, TABLE_PROCESSES,
                                   &(struct stored_process){.id = info->forked_from_id}),
+        .parent = ancestry_listed(watch),
+        .plumbing = watch->plumbing,
         .obstacle = info->obstacle,
         .start_ns = info->start_ns,
         .end_ns = info->start_ns,
@@ -239,13 +242,13 @@ static void resolve_executable(struct watch *watch)
         memcpy(executable, path, strlen(path) + 1);
 }
 
-static void give_row(struct collector *collector, struct watch *watch, uint64_t cpu_ns)
+static void give_row(struct collector *collector, struct watch *watch)
 {
     struct state *state = collector->state;
     uint32_t number =
         state_find(state, TABLE_PROCESSES, &(struct stored_process){.id = watch->info.id});
 
-    if (!number && !deserves_row(collector, watch, cpu_ns))
+    if (!number && !watch_deserves_row(collector, watch))
         return;
     if (watch->header && !watch->ended && watch->loader.process_fd < 0)
         find_process(collector, watch);
@@ -297,37 +300,28 @@ static void read_last_times(struct watch *watch)
         ending_note_cpu(watch->row, times.user_us, times.system_us);
 }
 
-void watch_update(struct collector *collector, struct watch *watch)
+static void survey(struct collector *collector, struct watch *watch)
 {
-    struct totals *totals = collector->state->totals;
-    uint64_t cpu_ns = 0;
-
     collector->now_ns = clock_ns(CLOCK_MONOTONIC);
     watch->ended = !lives(collector, watch);
     if (!watch->ended)
         watch->alive_ns = greater(watch->alive_ns, collector->now_ns);
     if (watch->header) {
-        watch->header->interval_ns = NS_PER_S * collector->slowdown / collector->settings.rate_hz;
         map_new_slots(watch);
-        cpu_ns = survey_segment(collector, watch);
+        survey_segment(collector, watch);
     }
-    if (!watch->row)
-        give_row(collector, watch, cpu_ns);
-    if (!watch->row) {
-        if (watch->ended && deserves_row(collector, watch, cpu_ns)) {
-            totals->processes_lost++;
-        } else if (watch->ended) {
-            totals->brief_processes++;
-            totals->brief_cpu_ns += cpu_ns;
-        }
-        return;
-    }
+}
+
+/* Only a process with a row is slowed: a change of rate would bias a brief one's few samples. */
+static void update_row(struct collector *collector, struct watch *watch)
+{
     watch->row->end_ns = greater(watch->row->end_ns, watch->alive_ns);
     if (!watch->ended && (!watch->header || collector->now_ns - watch->polled_ns >= POLL_GAP_NS))
         poll_process(collector, watch);
     if (watch->ended && !watch->header && !watch->replaced)
         read_last_times(watch);
     if (watch->header) {
+        watch->header->interval_ns = NS_PER_S * collector->slowdown / collector->settings.rate_hz;
         threads_update(collector, watch);
         if (watch->thread_count > 0)
             leader_of(collector->state, watch->number);
@@ -335,4 +329,35 @@ void watch_update(struct collector *collector, struct watch *watch)
     }
     if (watch->ended)
         ending_settle(watch);
+}
+
+static void advance(struct collector *collector, struct watch *watch)
+{
+    if (!watch->row)
+        give_row(collector, watch);
+    if (watch->row)
+        update_row(collector, watch);
+}
+
+/* The programs that started a process get their rows first, however brief they have been so far. */
+static void list_ancestors(struct collector *collector, const struct watch *watch)
+{
+    struct watch *ancestors[NEEDED_ANCESTORS_MAX];
+    struct watch *ancestor = ancestry_unlisted(watch);
+    size_t count = 0;
+
+    for (; ancestor && count < NEEDED_ANCESTORS_MAX; ancestor = ancestry_unlisted(ancestor))
+        ancestors[count++] = ancestor;
+    while (count-- > 0) {
+        ancestors[count]->needed = true;
+        advance(collector, ancestors[count]);
+    }
+}
+
+void watch_update(struct collector *collector, struct watch *watch)
+{
+    survey(collector, watch);
+    if (!watch->row && watch_deserves_row(collector, watch))
+        list_ancestors(collector, watch);
+    advance(collector, watch);
 }

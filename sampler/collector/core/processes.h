@@ -16,6 +16,7 @@ enum watch_outcome {
 enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened);
 void watch_close(const struct collector *collector, struct watch *watch);
 
+bool watch_deserves_row(const struct collector *collector, const struct watch *watch);
 void watch_update(struct collector *collector, struct watch *watch);
 
 #endif

@@ -94,6 +94,18 @@ bool procfs_times(int process_fd, struct process_times *times)
     return true;
 }
 
+uint32_t procfs_parent(uint32_t pid)
+{
+    char path[32];
+    char text[256];
+    const char *at;
+
+    snprintf(path, sizeof path, "/proc/%u/stat", pid);
+    if (!procfs_read(AT_FDCWD, path, text, sizeof text) || !(at = strrchr(text, ')')))
+        return 0;
+    return strlen(at) > strlen(") S") ? (uint32_t)strtoul(at + strlen(") S"), NULL, 10) : 0;
+}
+
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule)
 {
     char text[80];

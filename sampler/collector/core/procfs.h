@@ -39,6 +39,7 @@ void procfs_drop_deleted_mark(char *path);
 
 bool procfs_maps_file(int process_fd, const char *name);
 bool procfs_times(int process_fd, struct process_times *times);
+uint32_t procfs_parent(uint32_t pid); /* 0 if not known */
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule);
 uint64_t procfs_peak_rss_kib(int process_fd);
 uint64_t procfs_pid_namespace(int process_fd);

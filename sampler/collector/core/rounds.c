@@ -9,6 +9,8 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/order.h"
+#include "common/base/text.h"
+#include "sampler/collector/core/ancestry.h"
 #include "sampler/collector/core/containers.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/probes.h"
@@ -19,13 +21,22 @@
 
 _Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
 
+/* Whoever makes the report tells of a fault in the site's rules. */
+static struct rules *load_rules(const char *site_file)
+{
+    struct error ignored;
+
+    return rules_load(site_file, &ignored) ?: rules_load(NULL, &ignored);
+}
+
 static int open_parts(struct collector *collector)
 {
     const struct collector_settings *settings = &collector->settings;
     struct state_layout layout = {0};
 
+    collector->rules = load_rules(settings->rules_file);
     collector->folder = opendir(settings->segments);
-    if (!collector->folder || probes_create(collector, &layout) < 0)
+    if (!collector->rules || !collector->folder || probes_create(collector, &layout) < 0)
         return -1;
     collector->state = state_open(dirfd(collector->folder), settings->memory_mib * MIB, &layout);
     if (!collector->state)
@@ -65,6 +76,7 @@ void collector_destroy(struct collector *collector)
     vector_release(&collector->task_notes);
     symbolizer_destroy(collector->symbolizer);
     state_close(collector->state);
+    rules_destroy(collector->rules);
     if (collector->folder)
         closedir(collector->folder);
     free(collector);
@@ -112,25 +124,31 @@ static bool is_task(const struct collector *collector, const struct process_info
     return false;
 }
 
-static uint64_t pid_key(const struct process_info *info, uint32_t pid)
+/* Its parent may have ended between the two programs' starts. */
+static void succeed(struct watch *watch, struct watch *before_exec)
 {
-    return info->pid_namespace << 32 ^ pid;
+    before_exec->replaced = true;
+    if (!watch->parent) {
+        watch->parent = before_exec->parent;
+        watch->ancestor = before_exec->ancestor;
+    }
 }
 
 /* `by_pid` leads to the older watches, by their place in the list plus one. */
 static void introduce(struct collector *collector, struct watch *watch, const struct map *by_pid)
 {
     const struct process_info *info = &watch->info;
-    uint32_t parent = map_get(by_pid, pid_key(info, info->parent_pid));
-    uint32_t before_exec = map_get(by_pid, pid_key(info, info->pid));
+    uint32_t before_exec = map_get(by_pid, ancestry_key(info, info->pid));
 
-    identity_find(&watch->identity, info, parent ? &collector->watches[parent - 1]->identity : NULL,
+    watch->plumbing = rules_is_plumbing(collector->rules, text_file_name(info->executable));
+    watch->parent = ancestry_find_parent(collector, watch, by_pid);
+    identity_find(&watch->identity, info, watch->parent ? &watch->parent->identity : NULL,
                   collector->last_proxy, &collector->settings);
     watch->identity.task |= is_task(collector, info);
     if (watch->identity.proxy[0])
         memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
     if (before_exec)
-        collector->watches[before_exec - 1]->replaced = true;
+        succeed(watch, collector->watches[before_exec - 1]);
     else
         ending_note_exec(collector->state, info);
 }
@@ -156,7 +174,7 @@ static void introduce_new(struct collector *collector, size_t first_new)
             introduce(collector, watch, &by_pid);
             map_put(&collector->watched, watch->info.id, 1);
         }
-        map_put(&by_pid, pid_key(&watch->info, watch->info.pid), (uint32_t)i + 1);
+        map_put(&by_pid, ancestry_key(&watch->info, watch->info.pid), (uint32_t)i + 1);
     }
     map_release(&by_pid);
     collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
@@ -190,6 +208,24 @@ static void apply_task_notes(struct collector *collector, size_t count)
     }
 }
 
+static void count_unlisted(const struct collector *collector)
+{
+    struct totals *totals = collector->state->totals;
+
+    for (size_t i = 0; i < collector->watch_count; i++) {
+        const struct watch *watch = collector->watches[i];
+
+        if (!watch->ended || watch->row)
+            continue;
+        if (watch_deserves_row(collector, watch)) {
+            totals->processes_lost++;
+        } else {
+            totals->brief_processes++;
+            totals->brief_cpu_ns += watch->cpu_ns;
+        }
+    }
+}
+
 static void drop_ended(struct collector *collector)
 {
     size_t kept = 0;
@@ -197,7 +233,7 @@ static void drop_ended(struct collector *collector)
     for (size_t i = 0; i < collector->watch_count; i++) {
         struct watch *watch = collector->watches[i];
 
-        if (watch->ended) {
+        if (watch_is_done(watch)) {
             unlinkat(dirfd(collector->folder), watch->name, 0);
             watch_close(collector, watch);
         } else {
@@ -237,6 +273,8 @@ void collector_round(struct collector *collector, int task_log_fd)
             ending_read_events(collector->state, collector->watches[i]);
     }
     apply_task_notes(collector, task_notes);
+    count_unlisted(collector);
+    ancestry_let_go(collector);
     drop_ended(collector);
     probes_after_round(collector);
 }

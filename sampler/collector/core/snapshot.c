@@ -113,6 +113,7 @@ static void describe_process(const struct snapshot *snapshot, size_t number,
     process->launch_ranks = row->launch_ranks;
     process->task = row->task;
     process->forked_from = row->forked_from;
+    process->parent = row->parent;
     process->leader = row->leader < number ? row->leader : 0;
     process->start_us = (row->start_ns + snapshot->state->totals->epoch_offset_ns) / NS_PER_US;
     process->end_us = process->start_us + duration_us(row->end_ns - row->start_ns);

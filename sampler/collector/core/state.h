@@ -83,11 +83,13 @@ struct stored_process {
     uint32_t rank;
     uint32_t launch_ranks;
     uint32_t forked_from;
+    uint32_t parent; /* its nearest ancestor that had a row when it got its own */
     uint32_t leader; /* the first process of its run on this node; 0 until it is known */
     uint32_t obstacle;
     uint32_t mpi_library;
     uint32_t threads_not_sampled;
     bool task;
+    bool plumbing;
     bool cpu_known;
     uint32_t ending;
     uint32_t ending_code;

@@ -38,9 +38,15 @@ struct watch {
     uint32_t slots;                /* mapped */
     uint32_t events_seen;          /* at the start of this round */
 
+    bool plumbing;        /* a shell, a launcher or a wrapper, by the site's rules */
+    struct watch *parent; /* these two are ancestry.h's */
+    uint32_t ancestor;
+    bool needed; /* as the parent of a process with a row */
+
     bool ended;
     bool replaced;      /* by an exec that we saw */
     uint64_t alive_ns;  /* when it was last seen */
+    uint64_t cpu_ns;    /* as its segment told in this round */
     uint64_t polled_ns; /* when its figures in /proc were last read */
     uint64_t oom_kills;
     struct stored_process *row;
@@ -65,6 +71,12 @@ struct watch {
 static inline struct slot *watch_slot(const struct watch *watch, uint32_t index)
 {
     return (struct slot *)((char *)watch->header + segment_slot_offset(index));
+}
+
+/* Whether it is dropped at the end of this round. */
+static inline bool watch_is_done(const struct watch *watch)
+{
+    return watch->ended;
 }
 
 /* When to read the stopwatches of a process with a row: they stand still once it has ended. */
