@@ -1,20 +1,31 @@
+#include "common/base/bounds.h"
 #include "sampler/preload/timer.h"
 
 #include <stdatomic.h>
 #include <sys/resource.h>
 
+#include "common/base/bounds.h"
 #include "sampler/preload/spare.h"
 
 /* Each timer takes one of the signals that the user may have pending. Where those are few, they
  * are left to the program. */
 #define PENDING_SIGNALS_LEAST 1024
 
+/* Most forks exec sooner, and a sample would cost them a segment. Only a fork starts with a handle:
+ * its parent's. */
+#define FORK_GRACE_NS 500000
+
+static uint64_t tick_ns; /* the kernel's */
+
 static bool signals_are_scarce; /* its address also marks our timers' signals */
 
 void timer_init(void)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    struct timespec tick = {0, 0};
 
+    RAW_SYSCALL(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    tick_ns = greater((uint64_t)tick.tv_nsec, 1);
     RAW_SYSCALL(SYS_prlimit64, 0, RLIMIT_SIGPENDING, NULL, &limit);
     signals_are_scarce = limit.rlim_cur < PENDING_SIGNALS_LEAST;
 }
@@ -77,16 +88,33 @@ static void destroy(uint64_t handle)
         RAW_SYSCALL(SYS_timer_delete, (uint32_t)handle);
 }
 
-/* The first wait is of random length, so that threads and ranks are not sampled in step. */
+/* The thread is sampled as if its timer had run since long before, with a random phase: every tick
+ * is equally likely to bring a sample, the first included. A timer fires at the tick after it
+ * expires, so the first wait is whole ticks, and the second makes up the rest. */
 bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed)
 {
-    uint64_t random = seed * 0x9e3779b97f4a7c15ULL >> 32;
+    uint64_t step_ns = greater(interval_ns, tick_ns);
+    uint64_t phase_ns = (seed * 0x9e3779b97f4a7c15ULL >> 32) % step_ns;
+    uint64_t rest_ns = phase_ns % tick_ns;
+    uint64_t least_ns = timer->handle ? FORK_GRACE_NS : 1;
 
     timer->paused = false;
+    timer->first_weight_ns = (uint32_t)((step_ns - rest_ns + tick_ns - 1) / tick_ns * tick_ns);
+    timer->second_wait_ns = (uint32_t)(step_ns - tick_ns + rest_ns + 1);
     timer->tid = (pid_t)RAW_SYSCALL(SYS_gettid);
-    timer->handle = create(timer->tid, interval_ns / 2 + random % interval_ns, interval_ns);
+    timer->handle = create(timer->tid, greater(phase_ns - rest_ns, least_ns), interval_ns);
     timer_follow_signal(timer, interval_ns);
     return timer->handle != 0;
+}
+
+uint64_t timer_weigh(struct timer *timer, uint64_t since_ns, uint64_t interval_ns)
+{
+    uint64_t weight_ns = greater(since_ns, timer->first_weight_ns);
+
+    if (timer->first_weight_ns && !timer->paused)
+        arm(timer->handle, timer->second_wait_ns, interval_ns);
+    timer->first_weight_ns = 0;
+    return weight_ns;
 }
 
 bool timer_stop(struct timer *timer)

@@ -12,12 +12,18 @@ struct timer {
     _Atomic uint64_t handle;
     _Atomic pid_t tid;
     bool paused;
+    uint32_t first_weight_ns; /* 0 once the first sample is taken */
+    uint32_t second_wait_ns;
 };
 
 void timer_init(void);
 
 /* For the calling thread. `seed` sets the first wait. */
 bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed);
+
+/* What a sample stands for, given the CPU time since the last one or since the start. */
+uint64_t timer_weigh(struct timer *timer, uint64_t since_ns, uint64_t interval_ns);
+
 void timer_set_interval(struct timer *timer, uint64_t interval_ns);
 
 /* Keeps a timer on the sample signal quiet while that is really blocked. */

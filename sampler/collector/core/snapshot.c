@@ -1,6 +1,7 @@
 #include "sampler/collector/core/snapshot.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,9 @@
 #include "common/base/order.h"
 #include "common/format/profile.h"
 #include "sampler/collector/core/probes.h"
+
+#define LONGEST_TICK_US 10000
+#define UNSAMPLED_START_US 500
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
@@ -272,8 +276,9 @@ static bool add_times(struct snapshot *snapshot)
     return whole;
 }
 
-/* What is charged to calls never exceeds what was measured in all. */
-static void fit(ProfileThread *thread, enum metric metric, uint64_t whole)
+/* What is charged to calls never exceeds what was measured in all. If it falls short by no more than
+ * `error`, it is made up. */
+static void fit(ProfileThread *thread, enum metric metric, uint64_t whole, double error)
 {
     uint64_t *parts = *metric_values(thread, metric);
     size_t count = *metric_length(thread, metric);
@@ -281,13 +286,24 @@ static void fit(ProfileThread *thread, enum metric metric, uint64_t whole)
 
     for (size_t i = 0; i < count; i++)
         sum += (double)parts[i];
-    for (size_t i = 0; sum > (double)whole && i < count; i++)
+    for (size_t i = 0; sum > 0 && sum + error >= (double)whole && i < count; i++)
         parts[i] = (uint64_t)((double)parts[i] * ((double)whole / sum));
+}
+
+/* By how much the weights of a row's samples may miss its CPU time by chance: a thread's start and
+ * end each fall anywhere between two samples. A fork's first moments are never sampled. */
+static double sampling_error_us(const ProfileThread *thread, unsigned rate_hz)
+{
+    double step_us = fmax(1e6 / rate_hz, LONGEST_TICK_US);
+
+    if (thread->samples_dropped > 0)
+        return 0;
+    return 2 * step_us * sqrt(thread->threads) + (double)thread->threads * UNSAMPLED_START_US;
 }
 
 /* A killed process's split into user and system time is up to a second old; its threads' sum is
  * not. */
-static void reconcile(ProfileProcess *process)
+static void reconcile(ProfileProcess *process, unsigned rate_hz)
 {
     uint64_t split_us = process->user_us + process->system_us;
     uint64_t threads_us = 0;
@@ -295,8 +311,8 @@ static void reconcile(ProfileProcess *process)
     for (size_t i = 0; i < process->n_threads; i++) {
         ProfileThread *thread = process->threads[i];
 
-        fit(thread, METRIC_CPU, thread->cpu_us);
-        fit(thread, METRIC_BLOCKED, thread->wall_us - thread->cpu_us - thread->core_wait_us);
+        fit(thread, METRIC_CPU, thread->cpu_us, sampling_error_us(thread, rate_hz));
+        fit(thread, METRIC_BLOCKED, thread->wall_us - thread->cpu_us - thread->core_wait_us, 0);
         threads_us += thread->cpu_us;
     }
     if (threads_us <= split_us)
@@ -344,7 +360,7 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
         && add_processes(&snapshot) && add_threads(&snapshot, collector->signal_cost_ns)
         && add_times(&snapshot)) {
         for (size_t i = 0; i < snapshot.profile.n_processes; i++)
-            reconcile(&snapshot.processes[i]);
+            reconcile(&snapshot.processes[i], collector->settings.rate_hz);
         add_totals(&snapshot, collector);
         whole = probes_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
     }
