@@ -28,13 +28,16 @@
 #define SEGMENT_SLOT_BYTES (32 * KIB)
 #define SEGMENT_AREA_BYTES (32 * KIB)
 
+/* A fork makes its segment at its first sample, or as it exits if it has used this much CPU time. */
+#define SEGMENT_FORK_CPU_NS 2000000
+
 _Static_assert(SEGMENT_MODULES <= 1 << FRAME_INDEX_BITS, "a frame must be able to name any module");
 
 /* A sample in a ring: these words, then `fresh` frames, outermost first. They continue the `kept`
  * outermost frames of the ring's previous sample. */
 enum sample_word {
     SAMPLE_SHAPE,  /* kept << 32 | fresh */
-    SAMPLE_CPU_NS, /* the thread's CPU time that this sample stands for */
+    SAMPLE_CPU_NS, /* the thread's CPU time that this sample stands for; see timer.c */
     SAMPLE_WORDS
 };
 

@@ -94,6 +94,9 @@ static void note_exit(int status, void *unused)
     struct rusage usage = {0};
 
     (void)unused;
+    if (!header && process_is_sampled()
+        && kernel_clock(CLOCK_THREAD_CPUTIME_ID) >= SEGMENT_FORK_CPU_NS)
+        header = process_segment();
     if (!header || !process_is_sampled())
         return;
     thread_note_exit();

@@ -108,7 +108,22 @@ static void apply_event(struct state *state, const struct process_info *parent,
         ending_note_cpu(row, event->user_us, event->system_us);
 }
 
-void ending_read_events(struct state *state, struct watch *watch)
+/* The latest program of that process is the one that was killed. */
+static void tell_unlisted(const struct collector *collector, const struct process_info *parent,
+                          const struct event *event)
+{
+    for (size_t i = collector->watch_count; i-- > 0;) {
+        struct watch *child = collector->watches[i];
+
+        if (child->info.pid == event->pid && child->info.parent_pid == parent->pid
+            && child->info.pid_namespace == parent->pid_namespace) {
+            child->killed_by = WTERMSIG(event->wait_status);
+            return;
+        }
+    }
+}
+
+void ending_read_events(const struct collector *collector, struct watch *watch)
 {
     struct segment_header *header = watch->header;
     uint32_t tail = header->event_tail;
@@ -119,7 +134,9 @@ void ending_read_events(struct state *state, struct watch *watch)
 
         if (event->number != tail + 1)
             break;
-        apply_event(state, &watch->info, event);
+        apply_event(collector->state, &watch->info, event);
+        if (WIFSIGNALED(event->wait_status))
+            tell_unlisted(collector, &watch->info, event);
         header->event_tail = tail + 1;
     }
 }

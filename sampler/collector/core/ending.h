@@ -11,7 +11,7 @@ void ending_settle(struct watch *watch);
 void ending_note_exec(struct state *state, const struct process_info *info);
 
 /* Applies what a process noted of its children, up to the start of this round. */
-void ending_read_events(struct state *state, struct watch *watch);
+void ending_read_events(const struct collector *collector, struct watch *watch);
 
 void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status);
 

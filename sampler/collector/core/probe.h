@@ -7,7 +7,7 @@
  *   record comes with its process's row, so it is always there; a table may have no room.
  *
  * Every hook is optional. Those that take a watch are called only for a sampled process that has a
- * row, except release_process. Probes are called in the order of the table, so one may read what an
+ * row, except release_process and as sums_samples says. Probes are called in the order of the table, so one may read what an
  * earlier one has just measured: see probe_find(). */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_PROBE_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_PROBE_H
@@ -35,6 +35,7 @@ struct probe {
     size_t record_bytes;
     struct table_shape tables[PROBE_TABLES_MAX];
 
+    bool sums_samples; /* on_sample is also for brief tasks, whose watch has their sum's number */
     void (*on_sample)(const struct active_probe *self, struct watch *watch,
                       const struct cpu_sample *sample);
 

@@ -87,7 +87,8 @@ void probes_add_sample(const struct collector *collector, struct watch *watch,
     for (size_t i = 0; i < collector->sample_probes.count; i++) {
         const struct active_probe *self = collector->sample_probes.items[i];
 
-        self->probe->on_sample(self, watch, sample);
+        if (!watch->summed || self->probe->sums_samples)
+            self->probe->on_sample(self, watch, sample);
     }
 }
 

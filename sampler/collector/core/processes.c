@@ -20,7 +20,7 @@
 #include "sampler/collector/core/threads.h"
 #include "sampler/collector/outside/outside.h"
 
-/* Below both, a process is only counted. The bounds double as rows run out, so that a script of
+/* Below both, a process is left to brief.h. The bounds double as rows run out, so that a script of
  * countless commands still leaves room for the program that matters. */
 #define BRIEF_WALL_NS (150 * NS_PER_MS)
 #define BRIEF_CPU_NS (40 * NS_PER_MS)
@@ -189,8 +189,12 @@ static void survey_segment(const struct collector *collector, struct watch *watc
 
 bool watch_deserves_row(const struct collector *collector, const struct watch *watch)
 {
-    unsigned doublings = state_count(collector->state, TABLE_PROCESSES) / ROWS_PER_DOUBLING;
+    const struct state *state = collector->state;
+    unsigned doublings =
+        (state_count(state, TABLE_PROCESSES) - state->totals->sums) / ROWS_PER_DOUBLING;
 
+    if (watch->info.id == state->totals->adding_id)
+        return false;
     if (doublings == 0 && !watch->header)
         return true;
     return watch->identity.task || watch->needed || (watch->header && watch_slot(watch, 0)->crash_signal)
@@ -227,8 +231,7 @@ static uint32_t add_row(struct state *state, const struct watch *watch)
     return state_find_or_add(state, TABLE_PROCESSES, &row);
 }
 
-/* One program has one name, by whichever link it was started. */
-static void resolve_executable(struct watch *watch)
+void watch_resolve_executable(struct watch *watch)
 {
     char *executable = watch->info.executable;
     char path[PATH_MAX] = "";
@@ -253,7 +256,7 @@ static void give_row(struct collector *collector, struct watch *watch)
     if (watch->header && !watch->ended && watch->loader.process_fd < 0)
         find_process(collector, watch);
     if (watch->header)
-        resolve_executable(watch);
+        watch_resolve_executable(watch);
     watch->number = number ? number : add_row(state, watch);
     watch->row = watch->number ? state_process(state, watch->number) : NULL;
     if (watch->row && !watch->ended)

@@ -1,7 +1,7 @@
 /* Follows a process from its file's arrival to its end.
  *
  * A process gets a row in the state only once it has proved not to be brief. Until then its samples
- * wait in its rings, so a script's million small commands cost the state nothing. */
+ * wait in its rings, so a script's million small commands cost the state next to nothing. */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_PROCESSES_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_PROCESSES_H
 
@@ -18,5 +18,8 @@ void watch_close(const struct collector *collector, struct watch *watch);
 
 bool watch_deserves_row(const struct collector *collector, const struct watch *watch);
 void watch_update(struct collector *collector, struct watch *watch);
+
+/* One program has one name, by whichever link it was started. */
+void watch_resolve_executable(struct watch *watch);
 
 #endif

@@ -11,6 +11,7 @@
 #include "common/base/order.h"
 #include "common/base/text.h"
 #include "sampler/collector/core/ancestry.h"
+#include "sampler/collector/core/brief.h"
 #include "sampler/collector/core/containers.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/probes.h"
@@ -208,24 +209,6 @@ static void apply_task_notes(struct collector *collector, size_t count)
     }
 }
 
-static void count_unlisted(const struct collector *collector)
-{
-    struct totals *totals = collector->state->totals;
-
-    for (size_t i = 0; i < collector->watch_count; i++) {
-        const struct watch *watch = collector->watches[i];
-
-        if (!watch->ended || watch->row)
-            continue;
-        if (watch_deserves_row(collector, watch)) {
-            totals->processes_lost++;
-        } else {
-            totals->brief_processes++;
-            totals->brief_cpu_ns += watch->cpu_ns;
-        }
-    }
-}
-
 static void drop_ended(struct collector *collector)
 {
     size_t kept = 0;
@@ -270,10 +253,10 @@ void collector_round(struct collector *collector, int task_log_fd)
         watch_update(collector, collector->watches[i]);
     for (size_t i = 0; i < collector->watch_count; i++) {
         if (collector->watches[i]->header)
-            ending_read_events(collector->state, collector->watches[i]);
+            ending_read_events(collector, collector->watches[i]);
     }
     apply_task_notes(collector, task_notes);
-    count_unlisted(collector);
+    brief_add_ended(collector);
     ancestry_let_go(collector);
     drop_ended(collector);
     probes_after_round(collector);

@@ -132,6 +132,26 @@ static void describe_process(const struct snapshot *snapshot, size_t number,
     process->mpi_library = text(snapshot, row->mpi_library);
 }
 
+static bool describe_sum(struct snapshot *snapshot, const struct brief_figures *figures,
+                         ProfileProcess *process)
+{
+    ProfileBriefTasks *tasks = arena_array(&snapshot->arena, 1, sizeof *tasks);
+
+    if (!tasks)
+        return false;
+    profile_brief_tasks__init(tasks);
+    tasks->count = lesser(figures->count, UINT32_MAX);
+    tasks->failed = lesser(figures->failed, tasks->count);
+    tasks->total_us = duration_us(figures->total_ns);
+    tasks->longest_us = lesser(duration_us(figures->longest_ns), tasks->total_us);
+    tasks->shortest_us = lesser(duration_us(figures->shortest_ns), tasks->longest_us);
+    process->brief_tasks = tasks;
+    process->cpu_known = true;
+    process->user_us = lesser(figures->user_us, LIMIT_DURATION_US);
+    process->system_us = lesser(figures->system_us, LIMIT_DURATION_US);
+    return true;
+}
+
 static bool add_processes(struct snapshot *snapshot)
 {
     NodeProfile *profile = &snapshot->profile;
@@ -141,7 +161,11 @@ static bool add_processes(struct snapshot *snapshot)
         return false;
     profile->n_processes = state_count(snapshot->state, TABLE_PROCESSES);
     for (size_t i = 0; i < profile->n_processes; i++) {
+        const struct brief_figures *brief = &state_process(snapshot->state, i + 1)->brief;
+
         describe_process(snapshot, i + 1, &snapshot->processes[i]);
+        if (brief->count > 0 && !describe_sum(snapshot, brief, &snapshot->processes[i]))
+            return false;
         profile->processes[i] = &snapshot->processes[i];
     }
     return true;
@@ -333,8 +357,8 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
     const char *model;
 
     profile->format_version = FORMAT_VERSION;
-    profile->brief_processes = totals->brief_processes;
-    profile->brief_cpu_us = duration_us(totals->brief_cpu_ns);
+    profile->brief_processes = totals->counted.count;
+    profile->brief_cpu_us = duration_us(totals->counted.cpu_ns);
     profile->processes_lost = totals->processes_lost + collector->files_not_ready;
     profile->rate_hz = collector->settings.rate_hz;
     profile->lowest_rate_hz = (uint32_t)greater(profile->rate_hz / totals->greatest_slowdown, 1);

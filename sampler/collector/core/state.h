@@ -49,6 +49,16 @@ struct stored_time {
     uint64_t values[METRIC_COUNT]; /* times are in nanoseconds */
 };
 
+/* What a thread's row held before the task that is being added to it. All 0 outside a sum. */
+struct earlier_threads {
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+    uint64_t core_wait_ns;
+    uint64_t dropped;
+    uint64_t handler_ns;
+    uint32_t threads;
+};
+
 struct stored_thread {
     uint32_t process;
     uint32_t slot;
@@ -68,6 +78,22 @@ struct stored_thread {
     uint64_t stopped_samples; /* part of samples */
     uint64_t blocked_samples;
     uint64_t handler_ns;
+
+    /* In a sum of brief tasks: the id of the latest, whose ring the cursor is in. */
+    _Atomic uint64_t task;
+    struct earlier_threads earlier;
+};
+
+/* Of processes that were too brief for rows of their own. */
+struct brief_figures {
+    uint64_t count;
+    uint64_t failed;
+    uint64_t total_ns; /* of their lives, as are the next two */
+    uint64_t shortest_ns;
+    uint64_t longest_ns;
+    uint64_t cpu_ns; /* of their threads */
+    uint64_t user_us;
+    uint64_t system_us;
 };
 
 /* The probes' records of the process follow it in its row. */
@@ -102,6 +128,7 @@ struct stored_process {
     uint64_t peak_rss_kib;
     uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
     uint64_t oom_kills; /* that count, while it lived */
+    struct brief_figures brief; /* if the row is a sum */
 };
 
 /* The probes' tables are numbered on from these. */
@@ -145,8 +172,14 @@ struct mapped_table {
 
 struct totals {
     uint64_t epoch_offset_ns; /* from the monotonic clock to the calendar's */
-    uint64_t brief_processes;
-    uint64_t brief_cpu_ns;
+    struct brief_figures counted; /* those that are in no sum */
+    uint32_t sums;
+
+    /* The brief process that is being added, if any; see brief.h. */
+    _Atomic uint64_t adding_id;
+    uint32_t adding_to; /* a sum's row, or 0 for `counted` */
+    struct brief_figures after_adding;
+
     uint64_t processes_lost;
     uint64_t collector_cpu_ns;
     uint64_t task_notes_applied;

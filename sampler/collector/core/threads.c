@@ -264,35 +264,37 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
     const struct slot *slot = watch_slot(watch, index);
     uint32_t turn = slot->turn;
     struct schedule schedule = turn == thread->turn ? thread->schedule : (struct schedule){0};
+    const struct earlier_threads *earlier = &row->earlier;
+    uint64_t end_ns = watch->summed ? watch->alive_ns : watch->row->end_ns;
     uint64_t wall_ns = 0;
     uint64_t cpu_ns = 0;
     uint64_t wait_ns = 0;
 
     if (turn % 2) {
-        wall_ns = excess(watch->row->end_ns, index == 0 ? watch->info.start_ns : slot->start_ns);
+        wall_ns = excess(end_ns, index == 0 ? watch->info.start_ns : slot->start_ns);
         cpu_ns = greater(slot->cpu_ns, excess(schedule.cpu_ns, slot->cpu_ns_before));
         wait_ns = own_core_wait(row, greater(slot->core_wait_ns, schedule.core_wait_ns),
                                 excess(wall_ns, cpu_ns));
     }
     if ((watch->ended || collector->answering) && turn % 2 && turn == thread->turn) {
         blocked_samples_add(&thread->blocked_samples, thread->blocked_call, 0,
-                            excess(watch->row->end_ns, thread->looked_ns));
+                            excess(end_ns, thread->looked_ns));
         blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row,
                                (int64_t)excess(wall_ns, cpu_ns + wait_ns));
     }
-    wall_ns += slot->past_wall_ns;
-    cpu_ns += slot->past_cpu_ns;
+    wall_ns += slot->past_wall_ns + earlier->wall_ns;
+    cpu_ns += slot->past_cpu_ns + earlier->cpu_ns;
     wait_ns += row->suspended_ns;
-    wait_ns += slot->past_core_wait_ns;
+    wait_ns += slot->past_core_wait_ns + earlier->core_wait_ns;
     if (slot->turn != turn)
         return;
     row->wall_ns = greater(row->wall_ns, wall_ns);
     row->cpu_ns = greater(row->cpu_ns, cpu_ns);
     row->core_wait_ns = greater(row->core_wait_ns, wait_ns);
-    row->threads = turn / 2 + turn % 2;
-    row->dropped_by_process = slot->dropped;
-    collector->handler_ns += excess(slot->handler_ns, row->handler_ns);
-    row->handler_ns = slot->handler_ns;
+    row->threads = earlier->threads + turn / 2 + turn % 2;
+    row->dropped_by_process = earlier->dropped + slot->dropped;
+    collector->handler_ns += excess(earlier->handler_ns + slot->handler_ns, row->handler_ns);
+    row->handler_ns = earlier->handler_ns + slot->handler_ns;
 }
 
 void threads_update(struct collector *collector, struct watch *watch)
@@ -306,4 +308,31 @@ void threads_update(struct collector *collector, struct watch *watch)
     }
     watch->row->threads_not_sampled =
         watch->header->threads_not_sampled + watch->slots - watch->thread_count;
+}
+
+static void begin_task(struct stored_thread *row, uint64_t task)
+{
+    if (row->task == task)
+        return;
+    row->earlier = (struct earlier_threads){
+        .wall_ns = row->wall_ns,
+        .cpu_ns = row->cpu_ns,
+        .core_wait_ns = row->core_wait_ns,
+        .dropped = row->dropped_by_process,
+        .handler_ns = row->handler_ns,
+        .threads = row->threads,
+    };
+    row->cursor = 0;
+    row->core_wait_based = false;
+    row->task = task;
+}
+
+void threads_add_to_sum(struct collector *collector, struct watch *watch)
+{
+    add_new_threads(collector->state, watch);
+    for (uint32_t i = 0; i < watch->thread_count; i++) {
+        begin_task(&collector->state->threads[watch->threads[i].row], watch->info.id);
+        ring_drain(collector, watch, i);
+        account(collector, watch, i);
+    }
 }

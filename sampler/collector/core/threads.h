@@ -10,6 +10,10 @@
 /* Drains the rings, looks at the threads that are due, and brings their rows up to date. */
 void threads_update(struct collector *collector, struct watch *watch);
 
+/* For a brief process that has ended: adds its threads and their samples to those of its sum. If
+ * that is done again before another is added, nothing counts twice. */
+void threads_add_to_sum(struct collector *collector, struct watch *watch);
+
 /* Only looks at the main thread, if it is due. */
 void threads_glance(struct collector *collector, struct watch *watch);
 

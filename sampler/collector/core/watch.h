@@ -44,6 +44,9 @@ struct watch {
     bool needed; /* as the parent of a process with a row */
 
     bool ended;
+    bool waiting;       /* ended, but what to add it to is not yet known */
+    bool summed;        /* `number` is that of a sum of brief tasks, and there is no `row` */
+    uint32_t killed_by; /* the signal, if it has no row and its parent told */
     bool replaced;      /* by an exec that we saw */
     uint64_t alive_ns;  /* when it was last seen */
     uint64_t cpu_ns;    /* as its segment told in this round */
@@ -76,7 +79,7 @@ static inline struct slot *watch_slot(const struct watch *watch, uint32_t index)
 /* Whether it is dropped at the end of this round. */
 static inline bool watch_is_done(const struct watch *watch)
 {
-    return watch->ended;
+    return watch->ended && !watch->waiting;
 }
 
 /* When to read the stopwatches of a process with a row: they stand still once it has ended. */

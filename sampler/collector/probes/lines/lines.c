@@ -178,6 +178,7 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
 const struct probe lines_probe = {
     .record_bytes = sizeof(struct lines_record),
     .tables = {{sizeof(struct stored_address), ADDRESSES_MAX, address_key}},
+    .sums_samples = true,
     .on_sample = add_sample,
     .before_snapshot = lines_look_up,
     .to_snapshot = describe,
