@@ -15,6 +15,10 @@
 #define LONG_LIFE_NS (5 * NS_PER_S)
 #define ROWS_MAX 1536
 
+/* Their fractional parts, times 2^64. */
+#define GOLDEN_RATIO 0x9e3779b97f4a7c15ULL
+#define ROOT_OF_TWO 0x6a09e667f3bcc909ULL
+
 #define TIMELINE_MARKS (LIMIT_TICKS / TICKS_PER_MARK)
 
 struct timeline_bank {
@@ -31,11 +35,28 @@ struct stored_timeline {
     struct timeline_bank banks[2];
 };
 
-/* The main thread's samples since the last update. Only one process is read at a time. */
+/* Only for a process whose other threads ran while its main thread was blocked. It has its
+ * timeline's extent. */
+struct stored_worker_ticks {
+    uint32_t process;
+    uint32_t banks[2][LIMIT_TICKS];
+};
+
+enum {
+    TIMELINES,
+    WORKER_TICKS
+};
+
 struct recent_samples {
     size_t count;
     uint32_t calls[SAMPLES_MAX];
     uint64_t cpu_ns_so_far[SAMPLES_MAX];
+};
+
+/* The samples since the last update. Only one process is read at a time. */
+struct timeline_node {
+    struct recent_samples main_thread;
+    struct recent_samples workers;
 };
 
 struct timeline_memory {
@@ -44,7 +65,8 @@ struct timeline_memory {
 
 /* What one round has to add. */
 struct timeline_round {
-    const struct recent_samples *recent;
+    const struct timeline_node *recent;
+    struct stored_worker_ticks *worker_ticks; /* or NULL */
     uint64_t blocked_ns;
     uint32_t blocked_tick; /* for that time */
     uint32_t latest_tick;  /* for a round with no time at all */
@@ -53,9 +75,10 @@ struct timeline_round {
     uint64_t written_kib;
 };
 
+/* Of both tables. */
 static uint64_t timeline_key(const void *row)
 {
-    return ((const struct stored_timeline *)row)->process;
+    return *(const uint32_t *)row;
 }
 
 static uint64_t recent_cpu_ns(const struct recent_samples *recent)
@@ -63,18 +86,30 @@ static uint64_t recent_cpu_ns(const struct recent_samples *recent)
     return recent->count ? recent->cpu_ns_so_far[recent->count - 1] : 0;
 }
 
+/* Every other sample goes, and the next one stands for it. */
+static void thin(struct recent_samples *recent)
+{
+    recent->count /= 2;
+    for (size_t i = 0; i < recent->count; i++) {
+        recent->calls[i] = recent->calls[2 * i + 1];
+        recent->cpu_ns_so_far[i] = recent->cpu_ns_so_far[2 * i + 1];
+    }
+}
+
 static void add_sample(const struct active_probe *self, struct watch *watch,
                        const struct cpu_sample *sample)
 {
-    struct recent_samples *recent = self->node;
-    uint64_t so_far_ns = recent_cpu_ns(recent) + sample->cpu_ns;
+    struct timeline_node *node = self->node;
+    struct recent_samples *recent = sample->slot == 0 ? &node->main_thread : &node->workers;
 
     (void)watch;
-    if (sample->slot != 0)
+    if (sample->slot != 0 && symbolizer_is_stopped(self->collector->state, sample->call))
         return;
-    recent->count += recent->count < SAMPLES_MAX;
-    recent->calls[recent->count - 1] = sample->call;
-    recent->cpu_ns_so_far[recent->count - 1] = so_far_ns;
+    if (recent->count == SAMPLES_MAX)
+        thin(recent);
+    recent->calls[recent->count] = sample->call;
+    recent->cpu_ns_so_far[recent->count] = recent_cpu_ns(recent) + sample->cpu_ns;
+    recent->count++;
 }
 
 static uint32_t halvings_of(const struct stored_timeline *row)
@@ -97,7 +132,7 @@ static struct timeline_bank *bank_of(struct stored_timeline *row)
     return &row->banks[halvings_of(row) % 2];
 }
 
-static void halve(struct stored_timeline *row)
+static void halve(struct stored_timeline *row, struct stored_worker_ticks *workers)
 {
     const struct timeline_bank *full = bank_of(row);
     struct timeline_bank *next = &row->banks[(halvings_of(row) + 1) % 2];
@@ -110,25 +145,52 @@ static void halve(struct stored_timeline *row)
         next->read_kib[i] = full->read_kib[2 * i + 1];
         next->written_kib[i] = full->written_kib[2 * i + 1];
     }
+    for (size_t i = 0; workers && i < LIMIT_TICKS / 2; i++)
+        workers->banks[(halvings_of(row) + 1) % 2][i] = workers->banks[halvings_of(row) % 2][2 * i];
     row->extent = (halvings_of(row) + 1) << EXTENT_SHIFT | LIMIT_TICKS / 2;
 }
 
+/* The call of the sample at that point of their CPU time, or 0 beyond the last. */
+static uint32_t call_at(const struct recent_samples *recent, uint64_t cpu_ns)
+{
+    for (size_t i = 0; i < recent->count; i++) {
+        if (cpu_ns < recent->cpu_ns_so_far[i])
+            return recent->calls[i];
+    }
+    return 0;
+}
+
+/* Multiples of an irrational number spread the draws evenly, even after thinning. */
+static uint64_t draw(uint64_t at_ns, uint64_t irrational, uint64_t span_ns)
+{
+    uint64_t fraction = at_ns / FIRST_TICK_NS * irrational;
+
+    return (uint64_t)((double)fraction / 0x1p64 * (double)span_ns);
+}
+
 /* Samples carry no time of day, so a tick draws from those of its round and from the time blocked
- * in it. Multiples of the golden ratio spread the draws evenly, even after thinning. */
+ * in it. */
 static uint32_t draw_tick(const struct timeline_round *round, uint64_t at_ns)
 {
-    const struct recent_samples *recent = round->recent;
+    const struct recent_samples *recent = &round->recent->main_thread;
     uint64_t round_ns = recent_cpu_ns(recent) + round->blocked_ns;
-    uint64_t fraction = at_ns / FIRST_TICK_NS * 0x9e3779b97f4a7c15ULL;
-    uint64_t drawn_ns = (uint64_t)((double)fraction / 0x1p64 * (double)round_ns);
+    uint32_t call = call_at(recent, draw(at_ns, GOLDEN_RATIO, round_ns));
 
     if (round_ns == 0)
         return round->latest_tick;
-    for (size_t i = 0; i < recent->count; i++) {
-        if (drawn_ns < recent->cpu_ns_so_far[i])
-            return recent->calls[i] << 1;
-    }
-    return round->blocked_tick;
+    return call ? call << 1 : round->blocked_tick;
+}
+
+static void add_tick(struct stored_timeline *row, const struct timeline_round *round, uint64_t at_ns,
+                     bool watched)
+{
+    const struct recent_samples *workers = &round->recent->workers;
+    uint32_t tick = watched ? draw_tick(round, at_ns) : 0;
+
+    bank_of(row)->ticks[ticks_of(row)] = tick;
+    if (round->worker_ticks)
+        round->worker_ticks->banks[halvings_of(row) % 2][ticks_of(row)] =
+            tick % 2 ? call_at(workers, draw(at_ns, ROOT_OF_TWO, recent_cpu_ns(workers))) : 0;
 }
 
 static void mark(struct stored_timeline *row, const struct timeline_round *round, uint32_t tick)
@@ -149,8 +211,8 @@ static void extend(struct stored_timeline *row, const struct timeline_round *rou
 
     while ((at_ns = ticks_of(row) * tick_ns_of(row)) < age_ns) {
         if (ticks_of(row) == LIMIT_TICKS)
-            halve(row);
-        bank_of(row)->ticks[ticks_of(row)] = at_ns >= watched_ns ? draw_tick(round, at_ns) : 0;
+            halve(row, round->worker_ticks);
+        add_tick(row, round, at_ns, at_ns >= watched_ns);
         mark(row, round, ticks_of(row));
         row->extent++;
     }
@@ -180,11 +242,25 @@ static struct timeline_round gather_round(const struct active_probe *self, struc
     };
 }
 
+static struct stored_worker_ticks *find_worker_ticks(const struct active_probe *self,
+                                                     uint32_t process, bool wanted)
+{
+    static struct stored_worker_ticks fresh;
+    struct state *state = self->collector->state;
+    enum state_table table = self->table + WORKER_TICKS;
+    uint32_t number;
+
+    fresh.process = process;
+    number = wanted && !state_is_tight(state) ? state_find_or_add(state, table, &fresh)
+                                              : state_find(state, table, &fresh);
+    return number ? state_row(state, table, number) : NULL;
+}
+
 static void update(const struct active_probe *self, struct watch *watch)
 {
     static struct stored_timeline fresh;
     struct state *state = self->collector->state;
-    struct recent_samples *recent = self->node;
+    struct timeline_node *recent = self->node;
     struct timeline_memory *memory = probe_memory(self, watch);
     struct timeline_round round = gather_round(self, watch);
     uint64_t age_ns = watch->row->end_ns - watch->row->start_ns;
@@ -198,14 +274,17 @@ static void update(const struct active_probe *self, struct watch *watch)
         number = state_find_or_add(state, self->table, &fresh);
         watched_ns = crowded ? age_ns : 0;
     }
-    if (number)
+    if (number) {
+        round.worker_ticks = find_worker_ticks(self, watch->number,
+                                               recent->workers.count > 0 && round.blocked_ns > 0);
         extend(state_row(state, self->table, number), &round, watched_ns, age_ns);
+    }
     memory->blocked_ns += (int64_t)round.blocked_ns;
-    recent->count = 0;
+    recent->main_thread.count = recent->workers.count = 0;
 }
 
-/* The message points into the row. */
-static void describe_timeline(struct stored_timeline *row, ProfileTimeline *timeline)
+/* The message points into the rows. */
+static void describe_timeline(struct stored_timeline *row, struct stored_worker_ticks *workers, ProfileTimeline *timeline)
 {
     struct timeline_bank *bank = bank_of(row);
 
@@ -218,6 +297,10 @@ static void describe_timeline(struct stored_timeline *row, ProfileTimeline *time
     timeline->written_kib = bank->written_kib;
     timeline->n_rss_kib = timeline->n_read_kib = timeline->n_written_kib =
         (timeline->n_ticks + TICKS_PER_MARK - 1) / TICKS_PER_MARK;
+    if (workers) {
+        timeline->worker_ticks = workers->banks[halvings_of(row) % 2];
+        timeline->n_worker_ticks = timeline->n_ticks;
+    }
 }
 
 /* Without memory, the timelines are left out. */
@@ -230,16 +313,17 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
     for (uint32_t i = 0; timelines && i < count; i++) {
         struct stored_timeline *row = state_row(state, self->table, i + 1);
 
-        describe_timeline(row, &timelines[i]);
+        describe_timeline(row, find_worker_ticks(self, row->process, false), &timelines[i]);
         profile->processes[row->process - 1]->timeline = &timelines[i];
     }
     return true;
 }
 
 const struct probe timeline_probe = {
-    .node_bytes = sizeof(struct recent_samples),
+    .node_bytes = sizeof(struct timeline_node),
     .process_bytes = sizeof(struct timeline_memory),
-    .tables = {{sizeof(struct stored_timeline), ROWS_MAX, timeline_key}},
+    .tables = {[TIMELINES] = {sizeof(struct stored_timeline), ROWS_MAX, timeline_key},
+               [WORKER_TICKS] = {sizeof(struct stored_worker_ticks), ROWS_MAX, timeline_key}},
     .on_sample = add_sample,
     .on_update = update,
     .to_snapshot = describe,
