@@ -2,9 +2,11 @@
 
 #include <fnmatch.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"
 #include "common/base/vector.h"
@@ -133,6 +135,19 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
         return number;
     catalog->failed = true;
     return FUNCTION_UNPLACED_CPU;
+}
+
+uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char *channel)
+{
+    struct known_function call = catalog->functions.items[function];
+    char name[LIMIT_TEXT_BYTES + 1];
+    uint32_t number;
+
+    snprintf(name, sizeof name, "%s %s", call.name, channel);
+    text_make_printable(name, LIMIT_TEXT_BYTES);
+    number = catalog_add_function(catalog, name, call.library);
+    catalog->functions.items[number].group = GROUP_ETC;
+    return number;
 }
 
 bool catalog_failed(const struct catalog *catalog)

@@ -47,6 +47,9 @@ const char *catalog_text(struct catalog *catalog, const char *text);
 /* Returns the function's number. A lack of memory shows in catalog_failed(). */
 uint32_t catalog_add_function(struct catalog *catalog, const char *name, const char *library);
 
+/* That function where it is blocked on no file, as "fgets (pipe)", which is no I/O. */
+uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char *channel);
+
 bool catalog_failed(const struct catalog *catalog);
 
 /* By number. Adding a function may move them. */

@@ -102,6 +102,24 @@ static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_
     }
 }
 
+/* A wait on a pipe, a socket or a terminal takes the place of the call that was made, unless that is
+ * a library's for files, which may reach its server so. */
+static void charge_channel(struct charge_tree *tree, struct catalog *catalog, uint32_t number,
+                           uint32_t parent)
+{
+    struct charged_call *call = &tree->calls[number];
+    const struct charged_call *outer = &tree->calls[tree->calls[parent].charged];
+    const struct known_function *made = &tree->functions[outer->function];
+
+    call->charged = outer->charged;
+    if (made->group != GROUP_IO || made->library_group == GROUP_IO || made->mpi_call)
+        return;
+    call->function = catalog_add_wait(catalog, outer->function, function_of(tree, number)->name);
+    call->charged = number;
+    call->caller = outer->caller;
+    tree->functions = catalog_functions(catalog);
+}
+
 /* In a stripped program a region is known only by OpenMP's runtime calling it. */
 static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint32_t parent)
 {
@@ -184,7 +202,10 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
     tree.functions = catalog_functions(catalog);
     for (size_t i = 0; i < profile->n_call_parent; i++) {
         tree.calls[i + 1].function = functions[i + 1];
-        charge_call(&tree, i + 1, profile->call_parent[i]);
+        if (profiled(&tree, i + 1)->kind == FUNCTION_KIND__CHANNEL)
+            charge_channel(&tree, catalog, i + 1, profile->call_parent[i]);
+        else
+            charge_call(&tree, i + 1, profile->call_parent[i]);
         inherit_marks(&tree, i + 1, profile->call_parent[i]);
     }
     free(functions);

@@ -10,6 +10,7 @@
 #include "common/base/files.h"
 #include "sampler/collector/core/frames.h"
 #include "sampler/collector/core/rings.h"
+#include "sampler/collector/outside/channel.h"
 #include "sampler/collector/outside/outside.h"
 
 /* A thread that blocks and wakes is looked at in every round, and a main thread between rounds too.
@@ -69,19 +70,26 @@ static void meet_thread(const struct collector *collector, const struct watch *w
     thread->syscall_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
 }
 
+struct position {
+    char system_call[256]; /* its number and arguments */
+    uintptr_t sp;
+    uintptr_t pc;
+};
+
 /* The file reads "running", or numbers that end with SP and PC. */
-static bool read_position(const struct thread_watch *thread, uintptr_t *sp, uintptr_t *pc)
+static bool read_position(const struct thread_watch *thread, struct position *position)
 {
-    char text[256];
+    char *text = position->system_call;
     char *space;
 
-    if (!procfs_reread(thread->syscall_fd, text, sizeof text) || !(space = strrchr(text, ' ')))
+    if (!procfs_reread(thread->syscall_fd, text, sizeof position->system_call)
+        || !(space = strrchr(text, ' ')))
         return false;
-    *pc = strtoull(space, NULL, 16);
+    position->pc = strtoull(space, NULL, 16);
     *space = '\0';
     space = strrchr(text, ' ');
-    *sp = space ? strtoull(space, NULL, 16) : 0;
-    return *sp && *pc;
+    position->sp = space ? strtoull(space, NULL, 16) : 0;
+    return position->sp && position->pc;
 }
 
 /* By SIGSTOP, a debugger, or a cgroup's freezer. */
@@ -118,15 +126,23 @@ static uint32_t place_stack(struct collector *collector, struct watch *watch,
     return frames_follow(collector, watch, frames, count, &call) ? call : 0;
 }
 
+/* The deepest stacks have no room for the mark. */
+static uint32_t mark_channel(const struct collector *collector, uint32_t call, const char *channel)
+{
+    if (!call || !channel || collector->state->calls[call].depth >= LIMIT_STACK_DEPTH / 2)
+        return call;
+    return symbolizer_mark(collector->symbolizer, call, FUNCTION_KIND__CHANNEL, channel);
+}
+
 static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
                                   struct thread_watch *thread, const struct schedule *schedule)
 {
     static struct stack stack;
     struct schedule after;
-    uintptr_t sp;
-    uintptr_t pc;
+    struct position position;
+    const char *channel;
 
-    if (!read_position(thread, &sp, &pc)) {
+    if (!read_position(thread, &position)) {
         thread->suspended = false;
         return 0;
     }
@@ -138,13 +154,14 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
         return thread->blocked_call;
     if (!watch->outside && !(watch->outside = outside_create(collector->symbolizer, watch->remote)))
         return 0;
-    outside_unwind(watch->outside, sp, pc, &stack);
+    outside_unwind(watch->outside, position.sp, position.pc, &stack);
+    channel = channel_of_thread(watch->loader.process_fd, thread->tid, position.system_call);
     thread->look_again = !stack.whole && remote_is_stale(watch->remote);
     /* If it ran meanwhile, the stack is a mixture. */
     if (stack.depth == 0 || !procfs_schedule(thread->schedstat_fd, &after)
         || after.turns != schedule->turns)
         return 0;
-    return place_stack(collector, watch, &stack);
+    return mark_channel(collector, place_stack(collector, watch, &stack), channel);
 }
 
 /* A thread may stay blocked while another one stops or starts sampling. */

@@ -194,7 +194,7 @@ static uint32_t add_function(struct symbolizer *symbolizer, struct stored_functi
 /* Marks belong to no module, and are told apart by their offset. */
 static uint32_t find_mark(struct symbolizer *symbolizer, FunctionKind kind, const char *name)
 {
-    struct stored_function row = {.offset = kind, .kind = (uint8_t)kind};
+    struct stored_function row = {.offset = (uint32_t)hash_text(kind, name), .kind = (uint8_t)kind};
     uint32_t number = state_find(symbolizer->state, TABLE_FUNCTIONS, &row);
 
     return number ? number : add_function(symbolizer, row, name);
