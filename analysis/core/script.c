@@ -1,56 +1,9 @@
 /* Names a Python run for what it runs: every one of them is otherwise "python3.11". Workers take
  * the name of the script that started them. */
 #include <fnmatch.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "analysis/core/records.h"
-#include "common/base/text.h"
-
-static bool is_python(const char *program)
-{
-    return strcmp(program, "python") == 0 || fnmatch("python[0-9]*", program, 0) == 0
-           || fnmatch("pypy*", program, 0) == 0;
-}
-
-/* These modules only start the script or module that follows them. */
-static bool starts_another(const char *module)
-{
-    return strcmp(module, "mpi4py") == 0 || strcmp(module, "mpi4py.futures") == 0
-           || strcmp(module, "mpi4py.run") == 0;
-}
-
-/* `rest` is what follows the interpreter's name. Returns NULL for -c and for stdin. */
-static const char *find_script(char *rest)
-{
-    const char *word;
-
-    while ((word = strsep(&rest, " "))) {
-        const char *option = word[0] == '-' && word[1] != '-' ? strpbrk(word, "cmWX") : NULL;
-        const char *value;
-
-        if (word[0] != '-')
-            return text_file_name(word);
-        if (!word[1] || (option && *option == 'c'))
-            return NULL;
-        if (!option)
-            continue;
-        value = option[1] ? option + 1 : strsep(&rest, " ");
-        if (*option == 'm' && value && !starts_another(value))
-            return value;
-    }
-    return NULL;
-}
-
-/* `command` is taken apart. NULL if it runs no script or module. */
-static const char *script_of(char *command)
-{
-    const char *script;
-
-    strsep(&command, " ");
-    script = find_script(command);
-    return script && *script ? script : NULL;
-}
+#include "common/base/python_command.h"
 
 enum role {
     ROLE_OWN,
@@ -95,8 +48,7 @@ static void identify_python(struct catalog *catalog, const ProfileProcess *proce
         record->command = record->owner->command;
         return;
     }
-    snprintf(command, sizeof command, "%s", process->command);
-    script = script_of(command);
+    script = python_script(process->command, command);
     if (script)
         record->program = catalog_text(catalog, script);
 }
@@ -105,6 +57,6 @@ void script_identify(struct catalog *catalog, const ProfileProcess *process,
                      struct process_record *record)
 {
     record->program = catalog_text(catalog, process->program);
-    if (is_python(process->program))
+    if (python_is_interpreter(process->program))
         identify_python(catalog, process, record);
 }
