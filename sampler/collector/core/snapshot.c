@@ -15,7 +15,7 @@
 #include "sampler/collector/core/probes.h"
 
 #define LONGEST_TICK_US 10000
-#define UNSAMPLED_START_US 500
+#define OVERDUE_US 4000
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
@@ -315,14 +315,16 @@ static void fit(ProfileThread *thread, enum metric metric, uint64_t whole, doubl
 }
 
 /* By how much the weights of a row's samples may miss its CPU time by chance: a thread's start and
- * end each fall anywhere between two samples. A fork's first moments are never sampled. */
+ * end each fall anywhere between two samples. And on a shared core, a thread may end before any tick
+ * has found its timer expired. */
 static double sampling_error_us(const ProfileThread *thread, unsigned rate_hz)
 {
     double step_us = fmax(1e6 / rate_hz, LONGEST_TICK_US);
+    double overdue_us = fmin((double)thread->threads * OVERDUE_US, (double)thread->cpu_us / 2);
 
     if (thread->samples_dropped > 0)
         return 0;
-    return 2 * step_us * sqrt(thread->threads) + (double)thread->threads * UNSAMPLED_START_US;
+    return 2 * step_us * sqrt(thread->threads) + overdue_us;
 }
 
 /* A killed process's split into user and system time is up to a second old; its threads' sum is
