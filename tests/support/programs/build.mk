@@ -4,7 +4,7 @@ PROGRAMS := $(BUILD)/tests/programs
 PROGRAM_FLAGS = -O2 -g -I. -D_GNU_SOURCE $(WARNINGS)
 PROGRAM_HEADERS := tests/support/programs/spin.h
 
-TEST_PRODUCTS += $(addprefix $(PROGRAMS)/,family endings waits waits-unoptimised waits-static \
+TEST_PRODUCTS += $(addprefix $(PROGRAMS)/,family endings tasks waits waits-unoptimised waits-static \
 	ranks-openmpi ranks-mpich plugin_host plugin-one.so plugin-two.so shapes solver)
 
 $(PROGRAMS)/%: tests/support/programs/%.c $(PROGRAM_HEADERS)
