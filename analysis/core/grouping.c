@@ -10,6 +10,7 @@
 
 #define RUN_MIN_CPU_S 0.1
 #define FARM_MIN_SHARE 0.01 /* of the job's CPU time */
+#define TASK_MIN_CPU_S 0.001 /* on average; one that uses less does little but start and end */
 #define RUN_MIN_LIFE_S 0.5  /* only in a job that would otherwise have no run */
 
 struct sorter {
@@ -222,13 +223,16 @@ static bool did_work(const struct sorter *sorter, const struct candidate *candid
 {
     bool are_workers = candidate->kind == RUN_FORKED || candidate->kind == RUN_SPAWNED;
     double cpu_s = 0;
+    double tasks = 0;
 
     for (size_t i = 0; i < candidate->count; i++) {
         if (!are_workers && did_work_alone(candidate->members[i]))
             return true;
         cpu_s += fmax(0, candidate->members[i]->row.cpu_s);
+        tasks += candidate->members[i]->tasks;
     }
-    if (candidate->kind == RUN_TASKS && cpu_s < FARM_MIN_SHARE * sorter->cpu_s)
+    if (candidate->kind == RUN_TASKS
+        && cpu_s < fmax(FARM_MIN_SHARE * sorter->cpu_s, TASK_MIN_CPU_S * tasks))
         return false;
     return candidate->kind != RUN_RANKS && cpu_s >= RUN_MIN_CPU_S;
 }
