@@ -1,6 +1,7 @@
 #include "sampler/collector/core/threads.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ static void forget_thread(struct thread_watch *thread)
 {
     close_if_open(thread->schedstat_fd);
     close_if_open(thread->syscall_fd);
-    *thread = (struct thread_watch){.row = thread->row, .schedstat_fd = -1, .syscall_fd = -1};
+    *thread = (struct thread_watch){.row = thread->row, .contention = thread->contention, .schedstat_fd = -1, .syscall_fd = -1};
 }
 
 void threads_release(struct watch *watch)
@@ -126,12 +127,12 @@ static uint32_t place_stack(struct collector *collector, struct watch *watch,
     return frames_follow(collector, watch, frames, count, &call) ? call : 0;
 }
 
-/* The deepest stacks have no room for the mark. */
+/* Without room for the mark, the call itself serves. */
 static uint32_t mark_channel(const struct collector *collector, uint32_t call, const char *channel)
 {
-    if (!call || !channel || collector->state->calls[call].depth >= LIMIT_STACK_DEPTH / 2)
+    if (!call || !channel)
         return call;
-    return symbolizer_mark(collector->symbolizer, call, FUNCTION_KIND__CHANNEL, channel);
+    return symbolizer_mark(collector->symbolizer, call, FUNCTION_KIND__CHANNEL, channel) ?: call;
 }
 
 static uint32_t find_blocked_call(struct collector *collector, struct watch *watch,
@@ -197,6 +198,38 @@ static int64_t blocked_time(struct stored_thread *row, const struct slot *slot,
     return (int64_t)excess(off_cpu_ns, own_core_wait(row, schedule->core_wait_ns, off_cpu_ns));
 }
 
+static uint64_t past_blocked_ns(const struct slot *slot)
+{
+    return excess(slot->past_wall_ns, slot->past_cpu_ns + slot->past_core_wait_ns);
+}
+
+static void note_contention(struct thread_watch *thread, const struct slot *slot,
+                            const struct schedule *schedule, uint64_t blocked_ns)
+{
+    struct contention *seen = &thread->contention;
+
+    seen->cpu_ns = slot->past_cpu_ns + excess(schedule->cpu_ns, slot->cpu_ns_before);
+    seen->blocked_ns = past_blocked_ns(slot) + blocked_ns;
+    seen->recent_cpu_ns -= seen->recent_cpu_ns / 8;
+    seen->recent_cpu_ns += excess(schedule->cpu_ns, thread->schedule.cpu_ns);
+    seen->recent_wait_ns -= seen->recent_wait_ns / 8;
+    seen->recent_wait_ns += excess(schedule->core_wait_ns, thread->schedule.core_wait_ns);
+}
+
+/* The kernel's count of waiting goes with a thread. So what ran in a slot since the last look is
+ * taken to have waited as long for each second on a CPU as what ran before. Takes the slot's totals.
+ */
+static void estimate_unseen_wait(struct stored_thread *row, struct contention *seen, uint64_t cpu_ns,
+                                 uint64_t blocked_ns)
+{
+    double ratio = (double)seen->recent_wait_ns / (double)greater(seen->recent_cpu_ns, NS_PER_MS);
+    double wait_ns = fmin((double)excess(cpu_ns, seen->cpu_ns) * ratio, (double)INT64_MAX);
+
+    row->unseen_wait_ns += lesser((uint64_t)wait_ns, excess(blocked_ns, seen->blocked_ns));
+    seen->cpu_ns = greater(seen->cpu_ns, cpu_ns);
+    seen->blocked_ns = greater(seen->blocked_ns, blocked_ns);
+}
+
 static void look(struct collector *collector, struct watch *watch, uint32_t index)
 {
     struct thread_watch *thread = &watch->threads[index];
@@ -239,6 +272,8 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     thread->gap_ns = restless ? 0
                               : lesser(thread->gap_ns + (now_ns - last_ns) / 4,
                                        index == 0 ? GAP_NS_MAIN_MAX : GAP_NS_OTHER_MAX);
+    if (index > 0)
+        note_contention(thread, slot, &schedule, (uint64_t)blocked_ns);
     thread->blocked_ns = blocked_ns;
     thread->schedule = schedule;
     /* A thread cannot safely read this as it ends, and hands on our last reading instead. */
@@ -256,6 +291,8 @@ static void look_if_due(struct collector *collector, struct watch *watch, uint32
     if (turn != thread->turn) {
         blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row,
                                thread->blocked_ns);
+        estimate_unseen_wait(&collector->state->threads[thread->row], &thread->contention,
+                             slot->past_cpu_ns, past_blocked_ns(slot));
         forget_thread(thread);
         thread->turn = turn;
         if (turn % 2)
@@ -301,10 +338,12 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
     }
     wall_ns += slot->past_wall_ns + earlier->wall_ns;
     cpu_ns += slot->past_cpu_ns + earlier->cpu_ns;
-    wait_ns += row->suspended_ns;
     wait_ns += slot->past_core_wait_ns + earlier->core_wait_ns;
     if (slot->turn != turn)
         return;
+    if (watch->ended)
+        estimate_unseen_wait(row, &thread->contention, cpu_ns, excess(wall_ns, cpu_ns + wait_ns));
+    wait_ns += row->suspended_ns + row->unseen_wait_ns;
     row->wall_ns = greater(row->wall_ns, wall_ns);
     row->cpu_ns = greater(row->cpu_ns, cpu_ns);
     row->core_wait_ns = greater(row->core_wait_ns, wait_ns);

@@ -12,9 +12,18 @@
 
 #define WATCH_NAME_LENGTH 16
 
+/* What the looks at a slot's threads have seen, for the time that they have not. */
+struct contention {
+    uint64_t cpu_ns; /* these two are the slot's totals, as far as they are explained */
+    uint64_t blocked_ns;
+    uint64_t recent_cpu_ns; /* these two fade with each look */
+    uint64_t recent_wait_ns;
+};
+
 /* What is known of the thread that now lives in a slot. */
 struct thread_watch {
     uint32_t row;
+    struct contention contention;
     uint32_t turn; /* the slot's, when the rest was set */
     pid_t tid;     /* as we know it; 0 for none */
     int schedstat_fd;

@@ -28,7 +28,7 @@ assert_waits() {
         wait'
     assert_waits cat '^_*read [(]pipe[)]$'
     assert_waits sed 'get(delim|line) [(]pipe[)]$'
-    assert_waits reader 'READ [(]pipe[)]$|^libgfortran'
+    assert_waits reader 'READ [(]pipe[)]$'
     assert_waits tac 'read [(]pipe[)]$'
     assert_waits head 'write.* [(]pipe[)]$'
 }

@@ -112,3 +112,8 @@ SCRIPT
     profile tasks pool 0.8 >measured
     assert_report '.runs[0].timeline.slices | [first.function, .[-2].function]' '["prepare","score"]'
 }
+
+@test "workers that share a core are not called blocked, whenever they end" {
+    profile taskset -c "$(taskset -cp $$ | grep -o '[0-9]*$')" tasks pool 0.5 >measured
+    assert_report '.runs[0].rank_rows[0] | .core_wait_s > 0.4 and .idle_s < 0.06' true
+}
