@@ -28,7 +28,8 @@
 #define SEGMENT_SLOT_BYTES (32 * KIB)
 #define SEGMENT_AREA_BYTES (32 * KIB)
 
-/* A fork makes its segment at its first sample, or as it exits if it has used this much CPU time. */
+/* A fork makes its segment at its first sample, or as it exits if it has used this much CPU time.
+ */
 #define SEGMENT_FORK_CPU_NS 2000000
 
 _Static_assert(SEGMENT_MODULES <= 1 << FRAME_INDEX_BITS, "a frame must be able to name any module");

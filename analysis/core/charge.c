@@ -102,8 +102,8 @@ static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_
     }
 }
 
-/* A wait on a pipe, a socket or a terminal takes the place of the call that was made, unless that is
- * a library's for files, which may reach its server so. */
+/* A wait on a pipe, a socket or a terminal takes the place of the call that was made, unless that
+ * is a library's for files, which may reach its server so. */
 static void charge_channel(struct charge_tree *tree, struct catalog *catalog, uint32_t number,
                            uint32_t parent)
 {

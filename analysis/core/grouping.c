@@ -9,9 +9,9 @@
 #include "common/base/text.h"
 
 #define RUN_MIN_CPU_S 0.1
-#define FARM_MIN_SHARE 0.01 /* of the job's CPU time */
+#define FARM_MIN_SHARE 0.01  /* of the job's CPU time */
 #define TASK_MIN_CPU_S 0.001 /* on average; one that uses less does little but start and end */
-#define RUN_MIN_LIFE_S 0.5  /* only in a job that would otherwise have no run */
+#define RUN_MIN_LIFE_S 0.5   /* only in a job that would otherwise have no run */
 
 struct sorter {
     struct analysis *analysis;

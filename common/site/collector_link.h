@@ -20,7 +20,7 @@ struct collector_settings {
     unsigned rate_hz;
     unsigned budget_ppm;
     unsigned memory_mib; /* for its state */
-    bool in_job; /* the step is Slurm's, and not a `siteprof run` */
+    bool in_job;         /* the step is Slurm's, and not a `siteprof run` */
     uint32_t step_id;
     uint32_t step_tasks; /* 0 unless srun started the step */
 };

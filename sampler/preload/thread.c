@@ -307,8 +307,9 @@ void thread_take_sample(const ucontext_t *context)
     entered_ns = kernel_clock(CLOCK_MONOTONIC);
     depth = find_frames(thread, header, context);
     cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-    if (!ring_write(&thread->ring, thread->frames, depth,
-                    timer_weigh(&thread->timer, cpu_ns - thread->sampled_cpu_ns, thread->interval_ns)))
+    if (!ring_write(
+            &thread->ring, thread->frames, depth,
+            timer_weigh(&thread->timer, cpu_ns - thread->sampled_cpu_ns, thread->interval_ns)))
         slot->dropped++;
     thread->sampled_cpu_ns = cpu_ns;
     follow_interval(thread, header->interval_ns);

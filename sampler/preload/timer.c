@@ -1,4 +1,3 @@
-#include "common/base/bounds.h"
 #include "sampler/preload/timer.h"
 
 #include <stdatomic.h>

@@ -67,7 +67,8 @@ static void test_hydra_launches_differ_by_their_port(void **unused)
 
 static struct identity identify_worker(char *agent, char *rank, char *local_size, char *port)
 {
-    char *envp[] = {"TORCHELASTIC_RUN_ID=none", "WORLD_SIZE=4", agent, rank, local_size, port, NULL};
+    char *envp[] = {
+        "TORCHELASTIC_RUN_ID=none", "WORLD_SIZE=4", agent, rank, local_size, port, NULL};
 
     return identify(envp, NULL, &srun_step);
 }
@@ -110,8 +111,13 @@ static void test_a_bare_rank_is_no_evidence(void **unused)
 
 static void test_flux_comes_before_what_started_it(void **unused)
 {
-    char *envp[] = {"FLUX_JOB_ID=f2", "FLUX_TASK_RANK=5", "FLUX_JOB_SIZE=6", "PMI_RANK=5",
-                    "PMI_SIZE=6",     "SLURM_PROCID=0",   NULL};
+    char *envp[] = {"FLUX_JOB_ID=f2",
+                    "FLUX_TASK_RANK=5",
+                    "FLUX_JOB_SIZE=6",
+                    "PMI_RANK=5",
+                    "PMI_SIZE=6",
+                    "SLURM_PROCID=0",
+                    NULL};
     struct identity shell = identify((char *[]){"SLURM_PROCID=1", NULL}, NULL, &srun_step);
     struct identity rank = identify(envp, &shell, &srun_step);
 

@@ -130,8 +130,15 @@ static void hardware_threads_are_counted(void **state)
 
 static void a_list_of_cpus_is_summed_or_refused_whole(void **state)
 {
-    static const char *const bad[] = {NULL,    "",     "4,",   "4(x2",  "4(x)",
-                                      "4(x2)2", "-4",   "4,,2", "99999999999999999999999",
+    static const char *const bad[] = {NULL,
+                                      "",
+                                      "4,",
+                                      "4(x2",
+                                      "4(x)",
+                                      "4(x2)2",
+                                      "-4",
+                                      "4,,2",
+                                      "99999999999999999999999",
                                       "9000000(x9000000)"};
 
     (void)state;

@@ -12,7 +12,7 @@ struct identity {
     uint32_t rank;
     uint32_t ranks;
     bool task;
-    char proxy[64]; /* the address that the nearest Hydra proxy above it reports to */
+    char proxy[64];    /* the address that the nearest Hydra proxy above it reports to */
     uint32_t flux_job; /* the hash of the Flux job that it is in */
 };
 

@@ -7,8 +7,8 @@
  *   record comes with its process's row, so it is always there; a table may have no room.
  *
  * Every hook is optional. Those that take a watch are called only for a sampled process that has a
- * row, except release_process and as sums_samples says. Probes are called in the order of the table, so one may read what an
- * earlier one has just measured: see probe_find(). */
+ * row, except release_process and as sums_samples says. Probes are called in the order of the
+ * table, so one may read what an earlier one has just measured: see probe_find(). */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_PROBE_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_PROBE_H
 

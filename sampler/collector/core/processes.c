@@ -197,9 +197,11 @@ bool watch_deserves_row(const struct collector *collector, const struct watch *w
         return false;
     if (doublings == 0 && !watch->header)
         return true;
-    return watch->identity.task || watch->needed || (watch->header && watch_slot(watch, 0)->crash_signal)
+    return watch->identity.task || watch->needed
+           || (watch->header && watch_slot(watch, 0)->crash_signal)
            || watch->alive_ns - watch->info.start_ns >= BRIEF_WALL_NS << doublings
-           || watch->cpu_ns >= BRIEF_CPU_NS << doublings || (watch->header && rings_are_filling(watch));
+           || watch->cpu_ns >= BRIEF_CPU_NS << doublings
+           || (watch->header && rings_are_filling(watch));
 }
 
 static uint32_t add_row(struct state *state, const struct watch *watch)

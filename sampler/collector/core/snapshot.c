@@ -300,8 +300,8 @@ static bool add_times(struct snapshot *snapshot)
     return whole;
 }
 
-/* What is charged to calls never exceeds what was measured in all. If it falls short by no more than
- * `error`, it is made up. */
+/* What is charged to calls never exceeds what was measured in all. If it falls short by no more
+ * than `error`, it is made up. */
 static void fit(ProfileThread *thread, enum metric metric, uint64_t whole, double error)
 {
     uint64_t *parts = *metric_values(thread, metric);
@@ -315,8 +315,8 @@ static void fit(ProfileThread *thread, enum metric metric, uint64_t whole, doubl
 }
 
 /* By how much the weights of a row's samples may miss its CPU time by chance: a thread's start and
- * end each fall anywhere between two samples. And on a shared core, a thread may end before any tick
- * has found its timer expired. */
+ * end each fall anywhere between two samples. And on a shared core, a thread may end before any
+ * tick has found its timer expired. */
 static double sampling_error_us(const ProfileThread *thread, unsigned rate_hz)
 {
     double step_us = fmax(1e6 / rate_hz, LONGEST_TICK_US);

@@ -127,8 +127,8 @@ struct stored_process {
     uint64_t user_us_before;
     uint64_t system_us_before;
     uint64_t peak_rss_kib;
-    uint32_t oom_file;  /* where its cgroup counts kills for lack of memory */
-    uint64_t oom_kills; /* that count, while it lived */
+    uint32_t oom_file;          /* where its cgroup counts kills for lack of memory */
+    uint64_t oom_kills;         /* that count, while it lived */
     struct brief_figures brief; /* if the row is a sum */
 };
 
@@ -172,7 +172,7 @@ struct mapped_table {
 };
 
 struct totals {
-    uint64_t epoch_offset_ns; /* from the monotonic clock to the calendar's */
+    uint64_t epoch_offset_ns;     /* from the monotonic clock to the calendar's */
     struct brief_figures counted; /* those that are in no sum */
     uint32_t sums;
 

@@ -26,7 +26,8 @@ static void forget_thread(struct thread_watch *thread)
 {
     close_if_open(thread->schedstat_fd);
     close_if_open(thread->syscall_fd);
-    *thread = (struct thread_watch){.row = thread->row, .contention = thread->contention, .schedstat_fd = -1, .syscall_fd = -1};
+    *thread = (struct thread_watch){
+        .row = thread->row, .contention = thread->contention, .schedstat_fd = -1, .syscall_fd = -1};
 }
 
 void threads_release(struct watch *watch)
@@ -217,10 +218,11 @@ static void note_contention(struct thread_watch *thread, const struct slot *slot
 }
 
 /* The kernel's count of waiting goes with a thread. So what ran in a slot since the last look is
- * taken to have waited as long for each second on a CPU as what ran before. Takes the slot's totals.
+ * taken to have waited as long for each second on a CPU as what ran before. Takes the slot's
+ * totals.
  */
-static void estimate_unseen_wait(struct stored_thread *row, struct contention *seen, uint64_t cpu_ns,
-                                 uint64_t blocked_ns)
+static void estimate_unseen_wait(struct stored_thread *row, struct contention *seen,
+                                 uint64_t cpu_ns, uint64_t blocked_ns)
 {
     double ratio = (double)seen->recent_wait_ns / (double)greater(seen->recent_cpu_ns, NS_PER_MS);
     double wait_ns = fmin((double)excess(cpu_ns, seen->cpu_ns) * ratio, (double)INT64_MAX);

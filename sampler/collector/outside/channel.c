@@ -45,7 +45,8 @@ static const char *by_descriptor(int process_fd, pid_t tid, unsigned fd)
     return readlinkat(process_fd, name, link, sizeof link - 1) > 0 ? match(links, link) : NULL;
 }
 
-/* A named pipe's link is a path like any other, and a call with two descriptors may wait for either.
+/* A named pipe's link is a path like any other, and a call with two descriptors may wait for
+ * either.
  */
 static const char *by_sleep(int process_fd, pid_t tid)
 {

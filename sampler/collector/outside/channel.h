@@ -1,6 +1,6 @@
-/* Tells a thread that is blocked on a pipe, a socket or a terminal, and so waits for another program
- * or a person, from one that waits for a file system. It asks only /proc, and never the file's own
- * file system, which may hang. */
+/* Tells a thread that is blocked on a pipe, a socket or a terminal, and so waits for another
+ * program or a person, from one that waits for a file system. It asks only /proc, and never the
+ * file's own file system, which may hang. */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_CHANNEL_H
 #define SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_CHANNEL_H
 

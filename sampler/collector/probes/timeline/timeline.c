@@ -181,8 +181,8 @@ static uint32_t draw_tick(const struct timeline_round *round, uint64_t at_ns)
     return call ? call << 1 : round->blocked_tick;
 }
 
-static void add_tick(struct stored_timeline *row, const struct timeline_round *round, uint64_t at_ns,
-                     bool watched)
+static void add_tick(struct stored_timeline *row, const struct timeline_round *round,
+                     uint64_t at_ns, bool watched)
 {
     const struct recent_samples *workers = &round->recent->workers;
     uint32_t tick = watched ? draw_tick(round, at_ns) : 0;
@@ -284,7 +284,8 @@ static void update(const struct active_probe *self, struct watch *watch)
 }
 
 /* The message points into the rows. */
-static void describe_timeline(struct stored_timeline *row, struct stored_worker_ticks *workers, ProfileTimeline *timeline)
+static void describe_timeline(struct stored_timeline *row, struct stored_worker_ticks *workers,
+                              ProfileTimeline *timeline)
 {
     struct timeline_bank *bank = bank_of(row);
 
