@@ -85,6 +85,20 @@ read_regressions() {
     assert_equal "$(sql "SELECT count(*) FROM store.changes WHERE program = 'solver'")" 2
 }
 
+@test "each script's spawned workers have a series of their own, and the script that waits has none" {
+    cp "$BATS_TEST_DIRNAME/spawning.py" first.py
+    sed 's/^WORKER_S = .*/WORKER_S = 1.2/' first.py >second.py
+    write_script '/usr/bin/python3 first.py' '/usr/bin/python3 second.py'
+    run_job --profile=lite job.sh
+    eventually 60 all_is_examined
+    read_report "$JOB_ID"
+    assert_report '[.runs[] | select(.program == "first.py")] | [length, .[0].workload == .[1].workload]' \
+        '[2,true]'
+    assert_equal "$(sql "SELECT program, forked, count(*) OVER (PARTITION BY series)
+                         FROM store.series_points JOIN store.runs USING (stored_id, run)
+                         WHERE program LIKE '%.py' ORDER BY 1" | xargs)" 'first.py|t|1 second.py|t|1'
+}
+
 @test "the file that a launcher feeds to rank 0 is part of the workload" {
     local direct
     echo one >first
