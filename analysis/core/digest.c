@@ -214,6 +214,7 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->collector_restarts = profile->collector_restarts;
     node->threads_per_core = profile->threads_per_core;
     node->job_nodes = profile->job_nodes;
+    node->tells_kin = profile->tells_kin;
     node->job_cpus = profile->job_cpus;
     node->processes_lost = profile->processes_lost;
     node->brief_processes = profile->brief_processes;

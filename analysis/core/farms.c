@@ -9,7 +9,10 @@
 
 #define FARM_MIN_ALIKE 4
 #define FARM_MIN_UNLIKE 10
-#define LOOP_MIN_LAUNCHES 10 /* of several ranks each, which say more as runs of their own */
+
+/* A few launches in turn, or of several ranks each, say more as runs of their own: each has
+ * its table of ranks, and is a point of its series. */
+#define LOOP_MIN_LAUNCHES 10
 
 static const struct process_record *first_of(const struct candidate *candidate)
 {
@@ -87,19 +90,40 @@ static bool has_principal(const struct candidate *launches, size_t count)
     return most_s > sum_s / 2;
 }
 
+/* The launches are sorted by age. */
+static bool ran_in_turn(const struct candidate *launches, size_t count)
+{
+    for (size_t i = 1; i < count; i++) {
+        const struct process_record *before = first_of(&launches[i - 1]);
+        const struct process_record *next = first_of(&launches[i]);
+        uint64_t middle_us = before->start_us + (before->end_us - before->start_us) / 2;
+
+        if (next->start_us < middle_us)
+            return false;
+    }
+    return true;
+}
+
+/* The launches are of one shape. Brief tasks are summed whatever their number. */
+static bool form_a_farm(const struct candidate *launches, size_t count)
+{
+    size_t tasks = count_launches(launches, count);
+
+    if (tasks > count || tasks >= LOOP_MIN_LAUNCHES)
+        return true;
+    return tasks >= FARM_MIN_ALIKE && launches->launch_size == 1 && !ran_in_turn(launches, count);
+}
+
 /* The launches are of one program and size, sorted by shape. */
 static int fold_program(struct arena *arena, struct candidate *launches, size_t count,
                         candidate_list *list)
 {
-    size_t least = launches->launch_size > 1 ? LOOP_MIN_LAUNCHES : FARM_MIN_ALIKE;
     size_t left = 0;
 
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && order_by_shape(&launches[first], &launches[end]) == 0)
             end++;
-        /* Brief tasks are summed whatever their number, and can be shown in no other way. */
-        if (count_launches(launches + first, end - first) >= least
-            || count_launches(launches + first, end - first) > end - first) {
+        if (form_a_farm(launches + first, end - first)) {
             if (add_farm(arena, launches + first, end - first, list) < 0)
                 return -1;
             continue;

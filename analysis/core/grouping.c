@@ -16,7 +16,8 @@
 struct sorter {
     struct analysis *analysis;
     candidate_list candidates;
-    double cpu_s; /* of all processes */
+    double cpu_s;   /* of all processes */
+    bool tells_kin; /* any of the profiles does */
 };
 
 static const struct process_record *process_at(const void *element)
@@ -153,7 +154,7 @@ static uint32_t count_missing(struct process_record **processes, size_t count)
     return ranks > seen ? ranks - seen : 0;
 }
 
-static void find_passes(const struct candidate *launch)
+static void find_passes(const struct sorter *sorter, const struct candidate *launch)
 {
     struct process_record **members = launch->members;
 
@@ -161,7 +162,7 @@ static void find_passes(const struct candidate *launch)
     for (size_t first = 0, end = 0; first < launch->count; first = end) {
         while (end < launch->count && members[end]->program == members[first]->program)
             end++;
-        pairing_find_passes(members + first, end - first);
+        pairing_find_passes(members + first, end - first, !sorter->tells_kin);
     }
     qsort(members, launch->count, sizeof(struct process_record *), order_by_program);
 }
@@ -175,7 +176,7 @@ static int add_launch(struct sorter *sorter, struct process_record **processes, 
     ranks.missing = count_missing(processes, count);
     sorter->analysis->job.ranks_missing += ranks.missing;
     if (processes[0]->launch)
-        find_passes(&ranks);
+        find_passes(sorter, &ranks);
     return add_candidates(sorter, &ranks, in_same_run);
 }
 
@@ -294,13 +295,16 @@ int grouping_form_runs(struct analysis *analysis)
 
     for (size_t i = 0; i < analysis->process_count; i++)
         sorter.cpu_s += fmax(0, analysis->processes[i]->row.cpu_s);
-    if (add_launches(&sorter) < 0 || farms_fold(&analysis->arena, &sorter.candidates) < 0
+    for (size_t i = 0; i < analysis->node_count; i++)
+        sorter.tells_kin |= analysis->nodes[i]->tells_kin;
+    if (add_launches(&sorter) < 0
+        || (sorter.tells_kin && farms_fold(&analysis->arena, &sorter.candidates) < 0)
         || add_workers(&sorter) < 0 || merge_candidates(&sorter, did_work) < 0
         || (analysis->job.run_count == 0 && merge_candidates(&sorter, lived_long) < 0))
         result = -1;
     vector_release(&sorter.candidates);
     if (result < 0)
         return -1;
-    kinship_order_runs(&analysis->job);
+    kinship_order_runs(&analysis->job, sorter.tells_kin);
     return coupling_link_runs(&analysis->job);
 }

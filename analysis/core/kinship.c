@@ -41,14 +41,14 @@ static bool dispatches(const struct run *parent, const struct run *child)
            && parent->cpu_s <= FARMER_MAX_CPU_RATIO * child->cpu_s;
 }
 
-void kinship_order_runs(struct job *job)
+void kinship_order_runs(struct job *job, bool find_dispatchers)
 {
     struct run *end = job->runs + job->run_count;
 
     for (struct run *run = job->runs; run < end; run++) {
         struct run *parent = find_parent(run);
 
-        if (parent && dispatches(parent, run))
+        if (find_dispatchers && parent && dispatches(parent, run))
             parent->dispatcher = true;
     }
     qsort(job->runs, job->run_count, sizeof *job->runs, order_runs);

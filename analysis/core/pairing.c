@@ -113,10 +113,12 @@ static void pair_by_time(struct process_record **processes, size_t count)
         processes[i]->pass = processes[i]->pass ? processes[i]->pass : ++pass;
 }
 
-void pairing_find_passes(struct process_record **processes, size_t count)
+void pairing_find_passes(struct process_record **processes, size_t count, bool by_order)
 {
     size_t passes = number_in_order(processes, count);
 
+    if (by_order)
+        return;
     if (passes >= FARM_MIN_PASSES && !any_uses_mpi(processes, count)) {
         for (size_t i = 0; i < count; i++)
             processes[i]->pass = i + 1;

@@ -78,6 +78,7 @@ struct node_record {
     uint32_t threads_per_core;
     uint32_t job_nodes;
     uint32_t job_cpus;
+    bool tells_kin;
     uint64_t processes_lost;
     uint64_t brief_processes;
     double brief_cpu_s;
@@ -151,14 +152,15 @@ void script_identify(struct catalog *catalog, const ProfileProcess *process,
                      struct process_record *record);
 
 /* pairing.c: sets `pass` in the processes of one launch and program, which are sorted by rank and
- * age. */
-void pairing_find_passes(struct process_record **processes, size_t count);
+ * age. `by_order` pairs each rank's nth with the others' nth, whatever they did. */
+void pairing_find_passes(struct process_record **processes, size_t count, bool by_order);
 
 /* concurrency.c: sets the run's width. */
 int concurrency_measure(struct run *run);
 
-/* kinship.c: sets each run's parent and whether it is a dispatcher, and puts the runs in order. */
-void kinship_order_runs(struct job *job);
+/* kinship.c: sets each run's parent and, if asked, whether it is a dispatcher; and puts the runs in
+ * order. */
+void kinship_order_runs(struct job *job, bool find_dispatchers);
 
 /* coupling.c: sets each run's next_coupled, once they are in order. */
 int coupling_link_runs(struct job *job);

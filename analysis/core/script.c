@@ -34,7 +34,8 @@ static enum role role_of(const char *command)
 static void identify_python(struct catalog *catalog, const ProfileProcess *process,
                             struct process_record *record)
 {
-    enum role role = process->forked_from ? ROLE_OWN : role_of(process->command);
+    enum role role =
+        process->forked_from || !record->node->tells_kin ? ROLE_OWN : role_of(process->command);
     char command[LIMIT_TEXT_BYTES + 1];
     const char *script;
 

@@ -11,7 +11,7 @@ import { assertAccessible, launchBrowser, readColumn, withPage } from "./browser
 import { BUILD } from "./sandbox.js";
 
 const SCRIPT = `
-  for seconds in 0.1 0.1 0.1 0.1 0.5; do threaded.gcc alone $seconds; done
+  echo 0.1 0.1 0.1 0.1 0.8 | xargs -n 1 -P 2 threaded.gcc alone
   threaded.clang uneven-workers 1.2
   crashing fault 0.2
   true`;
@@ -63,7 +63,7 @@ test("a farm shows its tasks and its straggler", () =>
   withJob(async (page) => {
     await page.getByRole("link", { name: "threaded.gcc alone 0.1" }).click();
     const stragglers = await readColumn(page, "Stragglers", "command");
-    assert.ok(stragglers.includes("threaded.gcc alone 0.5"), `${stragglers}`);
+    assert.ok(stragglers.includes("threaded.gcc alone 0.8"), `${stragglers}`);
     assert.ok((await readColumn(page, "Runs", "ranks")).includes("5 tasks"));
     await assertAccessible(page);
   }));

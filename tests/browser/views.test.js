@@ -99,7 +99,8 @@ test("a user opens every view of their job, and each is accessible", () =>
     assert.match(tip, /^From rank 0 to rank 1/);
     assert.ok(tip.includes(` in ${messages.toLocaleString("en")} message`), tip);
 
-    await page.getByRole("link", { name: /threaded\.gcc/ }).click();
+    const runs = page.getByRole("table", { name: "Runs" });
+    await runs.getByRole("link", { name: /threaded\.gcc/ }).click();
     await page.getByRole("link", { name: "Threads" }).click();
     assert.deepEqual(await readColumn(page, "Threads", "thread"), ["0", "1"]);
     await assertAccessible(page);

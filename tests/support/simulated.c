@@ -49,6 +49,7 @@ struct simulated *simulated_create(uint32_t job_id, uint32_t step_id, const char
     sim->upload.job_name = "simulated";
     node_profile__init(&sim->profile);
     sim->profile.format_version = FORMAT_VERSION;
+    sim->profile.tells_kin = true;
     sim->profile.rate_hz = SIMULATED_RATE_HZ;
     sim->profile.lowest_rate_hz = SIMULATED_RATE_HZ;
     return sim;

@@ -110,6 +110,25 @@ static void one_tool_used_for_different_ends_is_no_farm(void **state)
     assert_int_equal(analyse(*state)->run_count, 5);
 }
 
+static void a_few_launches_in_turn_stay_runs_of_their_own(void **state)
+{
+    struct simulated *sim = analysed_node(*state, STEP_BATCH, "n1");
+
+    for (int i = 0; i < 6; i++)
+        add_task(sim, "dock 1.pdb", 2 * i, 2);
+    assert_int_equal(analyse(*state)->run_count, 6);
+}
+
+static void an_older_profile_keeps_the_runs_that_its_stored_report_has(void **state)
+{
+    struct simulated *sim = analysed_node(*state, STEP_BATCH, "n1");
+
+    sim->profile.tells_kin = false;
+    for (int i = 0; i < 12; i++)
+        add_task(sim, "dock 1.pdb", i >> 1, 1);
+    assert_int_equal(analyse(*state)->run_count, 12);
+}
+
 static void a_loop_of_launches_is_judged_launch_by_launch(void **state)
 {
     static char launches[12][16];
@@ -174,7 +193,7 @@ static void a_check_pass_on_one_rank_is_a_run_of_its_own(void **state)
     assert_near(job->runs[1].cpu_s, 3, 1e-6);
 }
 
-/* As release 0.2.0's collector did, rank 1 is summed with the setup pass. */
+/* The collector has summed rank 1 with the setup pass. */
 static void sums_that_span_two_runs_are_shown_in_neither(void **state)
 {
     struct simulated *sim = analysed_node(*state, 0, "n1");
@@ -224,6 +243,8 @@ int main(void)
         ANALYSED_TEST(an_even_farm_has_no_finding),
         ANALYSED_TEST(brief_tasks_count_one_by_one),
         ANALYSED_TEST(one_tool_used_for_different_ends_is_no_farm),
+        ANALYSED_TEST(a_few_launches_in_turn_stay_runs_of_their_own),
+        ANALYSED_TEST(an_older_profile_keeps_the_runs_that_its_stored_report_has),
         ANALYSED_TEST(a_loop_of_launches_is_judged_launch_by_launch),
         ANALYSED_TEST(spawned_workers_belong_to_their_script_and_its_end_of_them_is_no_failure),
         ANALYSED_TEST(a_check_pass_on_one_rank_is_a_run_of_its_own),

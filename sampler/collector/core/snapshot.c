@@ -359,6 +359,7 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
     const char *model;
 
     profile->format_version = FORMAT_VERSION;
+    profile->tells_kin = true;
     profile->brief_processes = totals->counted.count;
     profile->brief_cpu_us = duration_us(totals->counted.cpu_ns);
     profile->processes_lost = totals->processes_lost + collector->files_not_ready;
