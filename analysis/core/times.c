@@ -263,7 +263,8 @@ int times_of_process(struct analysis *analysis, const ProfileProcess *process,
     if (!sums.places)
         return -1;
     if (main_thread) {
-        record->delegation = delegation_of(&view);
+        if (record->node->tells_kin)
+            record->delegation = delegation_of(&view);
         add_threads(&sums, &view, record);
         sum_groups(&sums, record);
         sums.failed |= keep_times(&sums, &analysis->arena, record) < 0;

@@ -62,8 +62,7 @@ static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
     return !process->timeline || timeline_is_sound(process->timeline, profile->n_call_parent);
 }
 
-/* A main thread's wait for its workers gives way to what one of them did, as in the rank's time.
- * Where the profile has no ticks of theirs, that is not known. */
+/* A main thread's wait for its workers gives way to what one of them did, as in the rank's time. */
 static uint32_t tick_at(const struct digestion *digestion, const struct known_function *functions,
                         size_t index)
 {
@@ -74,9 +73,9 @@ static uint32_t tick_at(const struct digestion *digestion, const struct known_fu
     if (digestion->record->delegation.seconds == 0 || tick % 2 == 0
         || !delegation_may_replace(&view, tick / 2))
         return tick;
-    if (index >= timeline->n_worker_ticks)
-        return 0;
-    return timeline->worker_ticks[index] ? timeline->worker_ticks[index] * 2 : tick;
+    if (index >= timeline->n_worker_ticks || timeline->worker_ticks[index] == 0)
+        return tick;
+    return timeline->worker_ticks[index] * 2;
 }
 
 static void count_ticks(struct analysis *analysis, const struct digestion *digestion, size_t index,
