@@ -7,12 +7,15 @@ COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/unwind/eh_fram
 COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty $(FORMAT_LIBS) -lm -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
-# loader out of the signal handler, and each segment fewer saves every process a mapping.
-$(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables
+# loader out of the signal handler, and each segment fewer saves every process a mapping. A moved
+# signal frame would not match a shadow stack, so the library must not claim to support one.
+$(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
+	-fcf-protection=none
 PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,norelro,-Bsymbolic-functions \
 	-o $@ $^ -pthread -ldl
 
-SAMPLER_LINK = $(PRELOAD_LINK) -nostartfiles -Wl,-T,sampler/preload/layout.ld
+SAMPLER_LINK = $(PRELOAD_LINK) -nostartfiles -Wl,-T,sampler/preload/layout.ld \
+	-Wl,--version-script=sampler/preload/versions.map,--wrap=syscall
 
 $(LIB)/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(INJECT)
 	@mkdir -p $(@D)

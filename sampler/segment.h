@@ -66,6 +66,8 @@ struct slot {
     uint64_t handler_ns;
     _Atomic uint32_t crash_signal; /* if set, the last sample is where the thread crashed */
     uint64_t scratch;              /* written to make the page real */
+    uint64_t
+        owner; /* the segment's id, by which the process knows that the mapping is still this */
     uint64_t ring[];
 };
 

@@ -19,6 +19,10 @@ enum traffic_mpi {
     TRAFFIC_MPI_UNRECOGNISED,
 };
 
+/* Some MPI calls do not come through the wrappers. */
+#define BYPASS_FOUND 1U
+#define BYPASS_SUSPECTED 2U
+
 /* In the order of ProfileFile's fields. */
 enum file_figure {
     FILE_OPENS,
@@ -69,7 +73,9 @@ struct traffic_counts {
     _Atomic uint32_t mpi;
     uint32_t world_rank;
     uint32_t world_size;
+    _Atomic uint32_t mpi_bypass;
     uint32_t scratch;
+    uint64_t owner;                                        /* as a slot has it */
     _Alignas(512) struct file_counts files[TRAFFIC_FILES]; /* the first stands for all unlisted */
     struct tally_counts tallies[TRAFFIC_TALLIES];
 };

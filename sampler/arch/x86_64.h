@@ -23,17 +23,6 @@
 /* Puts a large zeroed variable behind all small ones, which then share one page. */
 #define LARGE_VARIABLE __attribute__((section(".lbss")))
 
-/* What the kernel pushes for a signal, with AVX-512's registers. */
-#define SIGNAL_FRAME_BYTES 3584
-
-/* As rt_sigaction takes it. */
-struct kernel_action {
-    void (*handler)(int number, siginfo_t *info, void *context);
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
-
 static inline void machine_registers(const ucontext_t *context, uintptr_t values[REGISTER_COUNT])
 {
     static const uint8_t places[REGISTER_COUNT] = {

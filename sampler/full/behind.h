@@ -1,5 +1,4 @@
-/* The I/O functions that the wrappers interpose, as the next library in line defines them.
- */
+/* The functions that the wrappers interpose, as the next library in line defines them. */
 #ifndef SITEPROF_SAMPLER_FULL_BEHIND_H
 #define SITEPROF_SAMPLER_FULL_BEHIND_H
 
@@ -7,19 +6,14 @@
 
 #include "sampler/preload/next.h"
 
-struct behind {
-    void *_Atomic function;
-    const char *name;
-};
+void *behind_find(void *_Atomic *function, const char *name);
 
-void *behind_find(struct behind *behind);
-
-/* The linker gathers them, so that all are looked up as the library starts: a later call may come
- * from a signal handler. */
-#define BEHIND(name)                                                                               \
+/* Each is looked up at its first use, which may be in a signal handler. */
+#define BEHIND(name) ((__typeof__(name) *)BEHIND_NAMED(#name))
+#define BEHIND_NAMED(text)                                                                         \
     ({                                                                                             \
-        static struct behind behind __attribute__((section("siteprof_behind"))) = {NULL, #name};   \
-        (__typeof__(name) *)(behind.function ?: behind_find(&behind));                             \
+        static void *_Atomic behind;                                                               \
+        behind ?: behind_find(&behind, text);                                                      \
     })
 
 /* For the parameters and arguments that the wrappers' macros are given in parentheses. */

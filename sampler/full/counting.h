@@ -14,15 +14,20 @@ void counting_reset_after_fork(void);
 
 /* Says that something could not be counted, so that no figure of this process is shown. */
 void counting_give_up(void);
+extern _Atomic bool counting_given_up;
+
+/* To precede each write to a place in the traffic counts. It gives up if the program has hidden
+ * them. `surely` is for the kernel to be asked (guard.h). */
+bool counting_can_write(const void *place, bool surely);
+
+/* Say that MPI calls pass us by, or may. Then none of the process's are shown. */
+void counting_note_bypass(void);
+void counting_suspect_bypass(bool suspected);
 
 /* False once the process has confined itself, when even reading the clock may kill it. */
 static inline bool counting_is_on(void)
 {
-    if (__builtin_expect(process.confined, 0)) {
-        counting_give_up();
-        return false;
-    }
-    return process.active;
+    return __builtin_expect(!process.confined, 1) && process.active;
 }
 
 /* Zeroed pages, or NULL after giving up. The program's allocator is never called. */

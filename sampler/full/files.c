@@ -5,7 +5,6 @@
 #include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/kernel.h"
-#include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
 
 #define DESCRIPTORS 65536 /* a higher one is looked up at every call */
@@ -152,7 +151,7 @@ static unsigned look_up_new(int fd)
 
 static struct file_counts *find_file(int fd)
 {
-    if (fd < 0 || !counting_is_on())
+    if (fd < 0 || !counting_is_on() || counting_given_up)
         return NULL;
     return file_at(known_place(fd) ?: look_up_new(fd));
 }
@@ -214,17 +213,26 @@ struct io io_begin(int fd, const void *function)
     return io;
 }
 
+struct io io_begin_direct(int fd, const void *function)
+{
+    struct io io = io_begin(fd, function);
+
+    io.direct = true;
+    return io;
+}
+
 struct io io_begin_open(const void *function)
 {
     const void *outer = frames_stand_for(function);
 
-    return (struct io){.start = counting_is_on() ? machine_ticks() : 0, .outer = outer};
+    return (struct io){
+        .start = counting_is_on() ? machine_ticks() : 0, .outer = outer, .direct = true};
 }
 
 /* The number may be another thread's before the call has returned, so it is forgotten twice. */
 struct io io_begin_close(int fd, const void *function)
 {
-    struct io io = io_begin(fd >= 0 && known_place(fd) ? fd : -1, function);
+    struct io io = io_begin_direct(fd >= 0 && known_place(fd) ? fd : -1, function);
 
     io.fd = fd;
     files_forget((unsigned)fd, (unsigned)fd);
@@ -234,6 +242,11 @@ struct io io_begin_close(int fd, const void *function)
 static uint64_t ticks_of(const struct io *io)
 {
     return io->start && !process.confined ? machine_ticks_since(io->start) : 0;
+}
+
+static bool is_counted(const struct io *io)
+{
+    return io->file && counting_can_write(io->file, io->direct);
 }
 
 void files_put_back(int fd)
@@ -257,7 +270,7 @@ static uint64_t bytes_not_read_before(int fd, ssize_t bytes)
 
 void io_end_read(struct io *io, ssize_t bytes)
 {
-    if (io->file) {
+    if (is_counted(io)) {
         add(io, FILE_READ_TICKS, ticks_of(io));
         add(io, FILE_READS, 1);
         add(io, FILE_READ_BYTES, bytes_not_read_before(io->fd, bytes));
@@ -279,7 +292,7 @@ static void add_write_time(const struct io *io, ssize_t flushed)
 
 void io_end_write(struct io *io, ssize_t bytes, ssize_t flushed)
 {
-    if (io->file) {
+    if (is_counted(io)) {
         add_write_time(io, flushed);
         add(io, FILE_WRITES, 1);
         add(io, FILE_WRITTEN_BYTES, bytes > 0 ? (uint64_t)bytes : 0);
@@ -290,22 +303,16 @@ void io_end_write(struct io *io, ssize_t bytes, ssize_t flushed)
 
 void io_end_flush(struct io *io, ssize_t flushed)
 {
-    if (io->file)
+    if (is_counted(io))
         add_write_time(io, flushed);
     frames_stand_for(io->outer);
 }
 
 void io_end_sync(struct io *io)
 {
-    if (io->file)
+    if (is_counted(io))
         add(io, FILE_OTHER_TICKS, ticks_of(io));
     frames_stand_for(io->outer);
-}
-
-void wrappers_reset_after_fork(void)
-{
-    counting_reset_after_fork();
-    files_forget(0, UINT32_MAX);
 }
 
 void io_end_close(struct io *io)
@@ -321,7 +328,7 @@ void io_end_open(struct io *io, int fd, bool is_file)
     files_forget((unsigned)fd, (unsigned)fd);
     io->fd = fd;
     io->file = is_file ? find_file(fd) : NULL;
-    if (io->file) {
+    if (is_counted(io)) {
         add(io, FILE_OPENS, 1);
         add(io, FILE_OTHER_TICKS, ticks);
     }

@@ -13,12 +13,14 @@
 struct io {
     struct file_counts *file; /* NULL if it is not counted */
     int fd;
+    bool direct;    /* it is a system call, beside which one of our own is cheap */
     uint64_t start; /* 0 if it is not timed */
     const void *outer;
 };
 
 /* `function` is the one that is about to be called. One of the io_end functions must follow. */
 struct io io_begin(int fd, const void *function);
+struct io io_begin_direct(int fd, const void *function);
 
 /* For a call so brief that reading the clock would cost several times as much. */
 struct io io_begin_untimed(int fd, const void *function);

@@ -6,11 +6,11 @@
 #include "common/base/text.h"
 #include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
+#include "sampler/full/loaded.h"
 #include "sampler/full/mpi_symbol.h"
 
 #define MPICH_COMM_WORLD 0x44000000
 #define THREAD_MULTIPLE 3 /* in both */
-#define IDENTIFYING_CALL "PMPI_Get_library_version"
 
 struct mpi *_Atomic mpi_counted;
 
@@ -21,21 +21,22 @@ static bool is_mpich(const char *version)
 }
 
 /* Either may be built with MPI 5's standard interface, whose handles are different again. */
-static bool has_standard_abi(const void *caller)
+static bool has_standard_abi(const struct mpi *mpi)
 {
-    int (*get_version)(int *major, int *minor) = mpi_find_symbol("PMPI_Abi_get_version", caller);
+    int (*get_version)(int *major, int *minor) =
+        mpi_find_beside("PMPI_Abi_get_version", mpi->identity);
     int major = -1;
     int minor = -1;
 
     return get_version && get_version(&major, &minor) == 0 && major >= 0;
 }
 
-static bool find_constants(struct mpi *mpi, const void *caller)
+static bool find_constants(struct mpi *mpi)
 {
     int (*get_version)(char *text, int *length) = mpi->identity;
     int length = 0;
 
-    if (get_version(mpi->version, &length) != 0 || has_standard_abi(caller))
+    if (get_version(mpi->version, &length) != 0 || has_standard_abi(mpi))
         return false;
     if (is_mpich(mpi->version)) {
         mpi->world = MPICH_COMM_WORLD;
@@ -47,7 +48,7 @@ static bool find_constants(struct mpi *mpi, const void *caller)
     }
     /* The program itself may hold the copy of this variable that counts. */
     mpi->world = (mpi_word)(dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world")
-                                ?: mpi_find_symbol("ompi_mpi_comm_world", caller));
+                                ?: mpi_find_near("ompi_mpi_comm_world", mpi->identity));
     mpi->open_mpi = true;
     mpi->handle_mask = UINTPTR_MAX;
     mpi->in_place = 1;
@@ -56,12 +57,12 @@ static bool find_constants(struct mpi *mpi, const void *caller)
     return mpi->world && text_starts_with(mpi->version, "Open MPI");
 }
 
-static bool find_questions(struct mpi *mpi, const void *caller)
+static bool find_questions(struct mpi *mpi)
 {
     bool found = true;
 
 #define FIND(name, parameters)                                                                     \
-    mpi->name = mpi_find_symbol("PMPI_" #name, caller);                                            \
+    mpi->name = mpi_find_beside("PMPI_" #name, mpi->identity);                                     \
     found = found && mpi->name;
     MPI_QUESTIONS(FIND)
 #undef FIND
@@ -78,7 +79,7 @@ static void note_unrecognised(void)
 }
 
 /* Threads that get here together each do the work, and the first to finish wins. */
-static void adopt(const void *identity, const void *caller)
+static void adopt(const void *identity)
 {
     struct mpi *mpi = counting_allocate(sizeof *mpi);
     struct mpi *none = NULL;
@@ -86,19 +87,30 @@ static void adopt(const void *identity, const void *caller)
     if (!mpi)
         return;
     mpi->identity = identity;
-    if (!identity || !find_constants(mpi, caller) || !find_questions(mpi, caller))
+    if (!identity || !find_constants(mpi) || !find_questions(mpi)) {
         note_unrecognised();
-    else if (atomic_compare_exchange_strong(&mpi_counted, &none, mpi))
+    } else if (atomic_compare_exchange_strong(&mpi_counted, &none, mpi)) {
+        loaded_hold(loaded_file_of(identity));
         return;
+    }
     counting_free(mpi, sizeof *mpi);
 }
 
-bool mpi_recognise(const void *caller)
+static const void *identify(const void *function, const void *caller)
 {
-    const void *identity = mpi_find_symbol(IDENTIFYING_CALL, caller);
+    if (mpi_provider_of(function) == PROVIDER_TOOL)
+        return mpi_find_symbol(MPI_IDENTIFYING_CALL, caller);
+    return mpi_find_beside(MPI_IDENTIFYING_CALL, function);
+}
+
+bool mpi_recognise(const void *function, const void *caller)
+{
+    const void *identity = identify(function, caller);
 
     if (!mpi_counted && counting_traffic())
-        adopt(identity, caller);
+        adopt(identity);
+    if (mpi_counted && identity && mpi_counted->identity != identity)
+        counting_note_bypass();
     return mpi_counted && mpi_counted->identity == identity;
 }
 

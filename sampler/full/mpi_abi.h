@@ -70,8 +70,9 @@ struct mpi {
 /* The first MPI that was recognised, or NULL. Calls into any other are only passed on. */
 extern struct mpi *_Atomic mpi_counted;
 
-/* Whether the code at `caller` uses that MPI. If there is none yet, the caller's is tried. */
-bool mpi_recognise(const void *caller);
+/* Whether `function` is of that MPI, or of a tool that passes the caller's calls on to it. If there
+ * is none yet, the function's is tried. */
+bool mpi_recognise(const void *function, const void *caller);
 
 /* Learns the process's place in the world. Fails outside MPI_Init and MPI_Finalize. */
 bool mpi_join_world(struct mpi *mpi);

@@ -1,96 +1,170 @@
-/* Under mpi4py, and in any plug-in, MPI is outside the global scope and RTLD_NEXT finds nothing.
- * Two plug-ins may even have different libraries, so such links are kept for each place of call. */
+/* Under mpi4py, and in any plug-in, MPI is outside the global scope, and two plug-ins may have
+ * different libraries. Such links are kept for each place of call. */
 #include "sampler/full/mpi_link.h"
-
-#include <string.h>
 
 #include "sampler/arch/machine.h"
 #include "sampler/full/frames.h"
-#include "sampler/full/mpi_abi.h"
-#include "sampler/full/mpi_symbol.h"
+#include "sampler/full/mpi_references.h"
+#include "sampler/preload/life.h"
 #include "sampler/preload/next.h"
-#include "sampler/preload/process.h"
 
 #define SITES 4096
 #define TRIES_MAX 32
-#define NAME_BYTES 48
+
+/* No MPI that we know has a communicator's handle below this. Stubs count from 0. */
+#define SMALL_HANDLE 4096
 
 _Atomic uint64_t mpi_global_links[CALL_COUNT][SPELLINGS];
+static _Atomic bool has_global_links;
 
+/* A site that two threads wrote at once, or in another era, fails its check. */
 LARGE_VARIABLE static struct site {
-    _Atomic uint64_t key;
+    _Atomic uint64_t check;
     _Atomic uint64_t link;
+    _Atomic uint64_t era;
 } sites[SITES];
 
-static void spell(char name[NAME_BYTES], enum mpi_call call, unsigned spelling)
-{
-    char *end = stpcpy(name, spelling & SPELLED_PMPI ? "PMPI_" : "MPI_");
+static _Atomic uint64_t era = 1;
 
-    stpcpy(stpcpy(end, mpi_calls[call].name), spelling & SPELLED_WIDE ? "_c" : "");
+void mpi_forget_links(bool global_too)
+{
+    era++;
+    if (!global_too || !atomic_exchange(&has_global_links, false))
+        return;
+    for (unsigned wrapper = 0; wrapper < MPI_NO_WRAPPER; wrapper++)
+        mpi_global_links[wrapper / SPELLINGS][wrapper % SPELLINGS] = 0;
 }
 
-static uint64_t find_link(enum mpi_call call, unsigned spelling, const void *caller, bool *global)
+static struct site *site_at(uint64_t key, size_t attempt)
 {
-    uint64_t marks = LINK_KNOWN;
-    char name[NAME_BYTES];
-    void *function;
+    return &sites[((key * 0x9e3779b97f4a7c15ULL >> 40) + attempt) % SITES];
+}
 
-    spell(name, call, spelling);
-    function = mpi_find_symbol(name, caller);
+static uint64_t check_of(uint64_t key, uint64_t link, uint64_t of_era)
+{
+    return key ^ (link + of_era * 0xd6e8feb86659fd93ULL) * 0xff51afd7ed558ccdULL;
+}
+
+static void remember_site(uint64_t key, uint64_t link, uint64_t of_era)
+{
+    for (size_t i = 0; i < TRIES_MAX; i++) {
+        struct site *site = site_at(key, i);
+
+        if (atomic_exchange(&site->era, of_era) != of_era) {
+            site->link = link;
+            site->check = check_of(key, link, of_era);
+            return;
+        }
+    }
+}
+
+struct question {
+    enum mpi_call call;
+    unsigned spelling;
+    const mpi_word *arguments;
+    const void *caller;
+};
+
+/* For a call that came by a jump or through a pointer. If both stubs and an MPI are in question,
+ * which they can be only once for each library that is loaded, its communicator tells. */
+static void *choose_for_stranger(const struct question *question, struct meanings meanings,
+                                 void *near)
+{
+    unsigned place = mpi_calls[question->call].places[COMM];
+
+    if (near) {
+        meanings.stub_is_newer = mpi_provider_of(near) == PROVIDER_STUBS;
+        *(meanings.stub_is_newer ? &meanings.stub : &meanings.mpi) = near;
+    }
+    if (!meanings.mpi || !meanings.stub)
+        return meanings.mpi ?: meanings.stub;
+    if (place > 0)
+        meanings.stub_is_newer = (uint32_t)question->arguments[place - 1] < SMALL_HANDLE;
+    return meanings.stub_is_newer ? meanings.stub : meanings.mpi;
+}
+
+enum reach {
+    REACH_THIS_CALL,
+    REACH_SITE,
+    REACH_ALL,
+};
+
+static void *find_function(const struct question *question, enum reach *reach)
+{
+    unsigned wrapper = mpi_wrapper_number(question->call, question->spelling);
+    char name[MPI_NAME_BYTES];
+    struct meanings meanings;
+    void *global;
+    void *near;
+    void *chosen;
+
+    mpi_wrapper_name(wrapper, name);
+    global = dlsym(RTLD_NEXT, name);
+    meanings = mpi_references_sort_out(wrapper, global, question->caller);
+    *reach = global && !meanings.contested ? REACH_ALL : REACH_SITE;
+    if (*reach == REACH_ALL)
+        return global;
+    if (meanings.of_caller)
+        return meanings.of_caller;
+    near = global ?: mpi_find_near(name, question->caller);
+    chosen = choose_for_stranger(question, meanings, near);
+    if (chosen && chosen != near && chosen != meanings.common)
+        *reach = REACH_THIS_CALL;
+    return chosen ?: mpi_find_symbol(name, question->caller);
+}
+
+static uint64_t find_link(struct question question, enum reach *reach)
+{
+    void *function = find_function(&question, reach);
+    uint64_t marks = LINK_KNOWN;
+
     /* A program that asks whether NAME_c exists has found ours. */
-    if (!function && spelling & SPELLED_WIDE) {
-        spell(name, call, spelling & ~SPELLED_WIDE);
-        function = mpi_find_symbol(name, caller);
+    if (!function && question.spelling & SPELLED_WIDE) {
+        question.spelling &= ~SPELLED_WIDE;
+        function = find_function(&question, reach);
         marks |= LINK_NARROWED;
     }
     if (!function)
         return 0;
-    *global = function == dlsym(RTLD_NEXT, name);
-    return (uintptr_t)function | marks | (mpi_recognise(caller) ? LINK_COUNTED : 0);
+    return (uintptr_t)function | marks
+           | (mpi_recognise(function, question.caller) ? LINK_COUNTED : 0);
 }
 
-/* Returns NULL if the table is too full. With `claim`, a free place is taken. */
-static struct site *find_site(uint64_t key, bool claim)
-{
-    size_t start = key * 0x9e3779b97f4a7c15ULL >> 40;
-
-    for (size_t i = 0; i < TRIES_MAX; i++) {
-        struct site *site = &sites[(start + i) % SITES];
-        uint64_t found = site->key;
-
-        if (!found && (!claim || atomic_compare_exchange_strong(&site->key, &found, key)))
-            return site;
-        if (found == key)
-            return site;
-    }
-    return NULL;
-}
-
-__attribute__((noinline)) static uint64_t learn_link(enum mpi_call call, unsigned spelling,
-                                                     const void *caller, uint64_t key)
+__attribute__((noinline)) static uint64_t learn_link(struct question question, uint64_t key)
 {
     struct aside aside = frames_step_aside();
-    bool global = false;
-    struct site *site;
+    uint64_t era_before = era;
+    enum reach reach;
     uint64_t link;
 
-    process_start();
-    link = find_link(call, spelling, caller, &global);
-    if (global)
-        mpi_global_links[call][spelling] = link;
-    else if (link && (site = find_site(key, true)))
-        site->link = link;
+    life_start();
+    link = find_link(question, &reach);
+    if (link && reach == REACH_ALL) {
+        mpi_global_links[question.call][question.spelling] = link;
+        has_global_links = true;
+    } else if (link && reach == REACH_SITE) {
+        remember_site(key, link, era_before);
+    }
     /* The program must not find our failures there. */
     dlerror();
     frames_step_back(aside);
     return link;
 }
 
-uint64_t mpi_link_for_caller(enum mpi_call call, unsigned spelling, const void *caller)
+uint64_t mpi_link_for_caller(enum mpi_call call, unsigned spelling, const mpi_word *arguments,
+                             const void *caller)
 {
-    uint64_t key = (uint64_t)(call * SPELLINGS + spelling) << 52 ^ (uintptr_t)caller;
-    const struct site *site = find_site(key, false);
-    uint64_t link = site && site->key == key ? site->link : 0;
+    uint64_t key = (uint64_t)mpi_wrapper_number(call, spelling) << 52 ^ (uintptr_t)caller;
+    uint64_t now = era;
 
-    return link ?: learn_link(call, spelling, caller, key);
+    for (size_t i = 0; i < TRIES_MAX; i++) {
+        const struct site *site = site_at(key, i);
+        uint64_t link = site->link;
+
+        if (site->check == check_of(key, link, now))
+            return link;
+        if (site->era != now)
+            break;
+    }
+    return learn_link((struct question){call, spelling, arguments, caller}, key);
 }

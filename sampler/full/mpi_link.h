@@ -5,11 +5,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#include "sampler/full/mpi_table.h"
-
-#define SPELLED_PMPI 1U
-#define SPELLED_WIDE 2U
-#define SPELLINGS 4
+#include "sampler/full/mpi_abi.h"
+#include "sampler/full/mpi_symbol.h"
 
 /* A link is a function's address, or 0 if there is none, with these marks. */
 #define LINK_KNOWN (1ULL << 63)
@@ -20,11 +17,17 @@
 /* The links that hold for every caller, since the function is in the global scope. */
 extern _Atomic uint64_t mpi_global_links[CALL_COUNT][SPELLINGS];
 
-uint64_t mpi_link_for_caller(enum mpi_call call, unsigned spelling, const void *caller);
+uint64_t mpi_link_for_caller(enum mpi_call call, unsigned spelling, const mpi_word *arguments,
+                             const void *caller);
 
-static inline uint64_t mpi_link(enum mpi_call call, unsigned spelling, const void *caller)
+static inline uint64_t mpi_link(enum mpi_call call, unsigned spelling, const mpi_word *arguments,
+                                const void *caller)
 {
-    return mpi_global_links[call][spelling] ?: mpi_link_for_caller(call, spelling, caller);
+    return mpi_global_links[call][spelling]
+               ?: mpi_link_for_caller(call, spelling, arguments, caller);
 }
+
+/* For when files are loaded, or unloaded. */
+void mpi_forget_links(bool global_too);
 
 #endif

@@ -6,6 +6,7 @@
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_count.h"
 #include "sampler/full/mpi_requests.h"
+#include "sampler/preload/guard.h"
 
 /* MPI_ERR_COUNT in every MPI, and MPI_ERR_OTHER or MPI_ERR_INTERN. */
 #define ERROR_COUNT 2
@@ -77,7 +78,9 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
     start = stopwatch_start(&passage->thread->stopwatch, never_waits(passage));
     result = invoke(passage->call, link, passage->arguments);
     passage->timing = stopwatch_stop(&passage->thread->stopwatch, start);
-    if (SELDOM(result != 0))
+    if (SELDOM(guard_load(passage->thread->mark) != passage->thread->owner))
+        counting_give_up();
+    else if (SELDOM(result != 0))
         mpi_count_call(passage);
     else
         mpi_count_success(passage);
@@ -106,7 +109,7 @@ static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *argument
 
 static int pass(enum mpi_call call, unsigned spelling, mpi_word *arguments, const void *caller)
 {
-    uint64_t link = mpi_link(call, spelling, caller);
+    uint64_t link = mpi_link(call, spelling, arguments, caller);
     const void *outer;
     int result;
 

@@ -1,93 +1,139 @@
 #include "sampler/full/mpi_symbol.h"
 
-#include <link.h>
-#include <stdbool.h>
+#include <dlfcn.h>
 #include <string.h>
 
-#include "sampler/preload/next.h"
+#include "common/base/text.h"
+#include "sampler/full/loaded.h"
+#include "sampler/preload/dynamic.h"
+#include "sampler/unwind/object.h"
 
-#define PATH_BYTES 1024
-
-static const struct link_map *object_of(const void *address)
+void mpi_wrapper_name(unsigned wrapper, char name[MPI_NAME_BYTES])
 {
-    struct link_map *map = NULL;
-    Dl_info info;
+    char *end = stpcpy(name, wrapper & SPELLED_PMPI ? "PMPI_" : "MPI_");
 
-    return dladdr1(address, &info, (void **)&map, RTLD_DL_LINKMAP) ? map : NULL;
+    stpcpy(stpcpy(end, mpi_calls[wrapper / SPELLINGS].name), wrapper & SPELLED_WIDE ? "_c" : "");
+}
+
+unsigned mpi_wrapper_named(const char *name)
+{
+    unsigned spelling = name[0] == 'P' ? SPELLED_PMPI : 0;
+
+    name += spelling == SPELLED_PMPI;
+    if (name[0] != 'M' || !text_starts_with(name, "MPI_"))
+        return MPI_NO_WRAPPER;
+    name += strlen("MPI_");
+    for (enum mpi_call call = 0; call < CALL_COUNT; call++) {
+        const char *rest;
+
+        if (name[0] != mpi_calls[call].name[0] || !text_starts_with(name, mpi_calls[call].name))
+            continue;
+        rest = name + strlen(mpi_calls[call].name);
+        if (!*rest || strcmp(rest, "_c") == 0)
+            return mpi_wrapper_number(call, spelling | (*rest ? SPELLED_WIDE : 0));
+    }
+    return MPI_NO_WRAPPER;
 }
 
 /* A wrapper interposed before ours has had the call already. */
-static bool is_behind_us(const struct link_map *object)
+static void *if_behind_us(void *symbol)
 {
-    for (const struct link_map *map = object_of((const void *)is_behind_us); map;
-         map = map->l_prev) {
-        if (map == object)
-            return false;
+    const struct link_map *owner = symbol ? loaded_file_of(symbol) : NULL;
+
+    for (const struct link_map *map = object_own_map(); owner && map; map = map->l_prev) {
+        if (map == owner)
+            return NULL;
     }
-    return true;
+    return symbol;
 }
 
-static void *find_in_scope_of(const char *path, const char *name)
-{
-    void *scope = path[0] ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *symbol = scope ? dlsym(scope, name) : NULL;
-    const struct link_map *owner = symbol ? object_of(symbol) : NULL;
-    /* The owner is held open for good, because its address is remembered. */
-    bool usable = owner && is_behind_us(owner) && dlopen(owner->l_name, RTLD_LAZY | RTLD_NOLOAD);
-
-    if (scope)
-        next()->dlclose(scope);
-    return usable ? symbol : NULL;
-}
-
-struct nth_object {
-    unsigned left;
-    char path[PATH_BYTES];
+struct scope {
+    const void *caller;
+    unsigned number;
+    bool found;
+    char path[LOADED_PATH_BYTES];
 };
 
-static int copy_nth_path(struct dl_phdr_info *info, size_t size, void *context)
+static void copy_path_of_root(const struct link_map *first, void *context)
 {
-    struct nth_object *nth = context;
+    struct scope *scope = context;
+    const struct link_map *map = loaded_file_of(scope->caller);
 
-    (void)size;
-    if (nth->left-- > 0)
-        return 0;
-    if (strlen(info->dlpi_name) < sizeof nth->path)
-        stpcpy(nth->path, info->dlpi_name);
-    return 1;
+    (void)first;
+    if (map)
+        loaded_copy_path(loaded_root_of(map), scope->path);
 }
 
-/* For a caller that jumped here, or that is itself a wrapper and links no MPI. The loader may not
- * be called from within its own iteration. */
+static void copy_path_by_number(const struct link_map *map, void *context)
+{
+    struct scope *scope = context;
+
+    for (unsigned i = 0; map && i < scope->number; i++)
+        map = map->l_next;
+    scope->found = map != NULL;
+    if (map)
+        loaded_copy_path(map, scope->path);
+}
+
+void *mpi_find_near(const char *name, const void *caller)
+{
+    struct scope scope = {.caller = caller};
+
+    loaded_visit(copy_path_of_root, &scope);
+    return if_behind_us(loaded_find_in_scope(scope.path, name));
+}
+
+/* For a caller that is itself a wrapper, and links no MPI. */
 __attribute__((noinline)) static void *find_anywhere(const char *name)
 {
-    for (unsigned number = 0;; number++) {
-        struct nth_object nth = {.left = number};
+    for (struct scope scope = {.found = true}; scope.found; scope.number++) {
         void *symbol;
 
-        if (!dl_iterate_phdr(copy_nth_path, &nth))
-            return NULL;
-        if ((symbol = find_in_scope_of(nth.path, name)))
+        loaded_visit(copy_path_by_number, &scope);
+        symbol = if_behind_us(loaded_find_in_scope(scope.path, name));
+        if (symbol)
             return symbol;
     }
-}
-
-static void *find_near(const char *name, const void *caller)
-{
-    const struct link_map *object = object_of(caller);
-
-    return object ? find_in_scope_of(object->l_name, name) : NULL;
+    return NULL;
 }
 
 /* A caller that has an MPI of its own must not be handed a part of another. */
-static void *find_locally(const char *name, const void *caller)
-{
-    void *symbol = find_near(name, caller);
-
-    return symbol || find_near("MPI_Comm_rank", caller) ? symbol : find_anywhere(name);
-}
-
 void *mpi_find_symbol(const char *name, const void *caller)
 {
-    return dlsym(RTLD_NEXT, name) ?: find_locally(name, caller);
+    void *symbol = dlsym(RTLD_NEXT, name) ?: mpi_find_near(name, caller);
+
+    return symbol || mpi_find_near("MPI_Comm_rank", caller) ? symbol : find_anywhere(name);
+}
+
+void *mpi_find_beside(const char *name, const void *function)
+{
+    const struct link_map *map = loaded_file_of(function);
+    struct dynamic dynamic = map ? dynamic_read(map) : (struct dynamic){0};
+
+    return dynamic_find_function(&dynamic, name);
+}
+
+static bool reaches_for_mpi(const struct dynamic *dynamic, struct relocations relocations)
+{
+    for (size_t i = 0; i < relocations.count; i++) {
+        const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocations.first[i].r_info)];
+        const char *name = dynamic->strings + symbol->st_name;
+
+        if (symbol->st_shndx == SHN_UNDEF
+            && (text_starts_with(name, "PMPI_") || strcmp(name, "dlsym") == 0))
+            return true;
+    }
+    return false;
+}
+
+enum mpi_provider mpi_provider_of(const void *function)
+{
+    const struct link_map *map = loaded_file_of(function);
+    struct dynamic dynamic = map ? dynamic_read(map) : (struct dynamic){0};
+
+    if (dynamic_find_function(&dynamic, MPI_IDENTIFYING_CALL))
+        return PROVIDER_MPI;
+    if (reaches_for_mpi(&dynamic, dynamic.of_calls) || reaches_for_mpi(&dynamic, dynamic.of_data))
+        return PROVIDER_TOOL;
+    return PROVIDER_STUBS;
 }

@@ -39,7 +39,7 @@ static struct tally_index *create_index(size_t entries)
     return index;
 }
 
-static struct mpi_thread *create_thread(const struct mpi *mpi)
+static struct mpi_thread *create_thread(const struct mpi *mpi, const struct traffic_counts *traffic)
 {
     struct mpi_thread *thread = counting_allocate(sizeof *thread);
     size_t routes = ROUTES_LEAST;
@@ -49,6 +49,8 @@ static struct mpi_thread *create_thread(const struct mpi *mpi)
     if (!thread || !(thread->index = create_index(FIRST_INDEX_ENTRIES))
         || !(thread->routes = counting_allocate(routes * sizeof *thread->routes)))
         return NULL;
+    thread->mark = &traffic->owner;
+    thread->owner = process.info.id;
     thread->route_mask = routes - 1;
     thread->last_ticket = scatter((uintptr_t)thread) << 16;
     thread->in_use = true;
@@ -61,14 +63,15 @@ static struct mpi_thread *create_thread(const struct mpi *mpi)
 struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const struct traffic_counts *traffic = counting_traffic();
     struct mpi_thread *thread = newest;
     struct aside aside;
 
-    if (!counting_traffic() || (!mpi->world_size && !mpi_join_world(mpi)))
+    if (!traffic || (!mpi->world_size && !mpi_join_world(mpi)))
         return NULL;
     while (thread && (thread->in_use || atomic_exchange(&thread->in_use, true)))
         thread = thread->older;
-    if (!thread && !(thread = create_thread(mpi)))
+    if (!thread && !(thread = create_thread(mpi, traffic)))
         return NULL;
     aside = frames_step_aside();
     if (!thread->stopwatch.clock.read)
@@ -79,6 +82,14 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
     frames_step_back(aside);
     mpi_thread_self = thread;
     return thread;
+}
+
+void mpi_thread_reset_after_fork(void)
+{
+    if (newest) {
+        newest = NULL;
+        mpi_thread_self = NULL;
+    }
 }
 
 void *mpi_thread_grow_scratch(struct mpi_thread *thread, size_t size)

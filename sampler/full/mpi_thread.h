@@ -38,6 +38,8 @@ struct tally_index {
 
 struct mpi_thread {
     struct stopwatch stopwatch;
+    const uint64_t *mark; /* of the mapping that has its tallies (guard.h) */
+    uint64_t owner;
     struct tally_index *index;
     struct tally_entry *routes; /* a cache of peers' tallies, by serial and rank */
     size_t route_mask;
@@ -62,6 +64,9 @@ extern THREAD_LOCAL struct mpi_thread *mpi_thread_self;
 
 /* Sets mpi_thread_self and returns it. NULL if the thread's calls cannot be counted now. */
 struct mpi_thread *mpi_thread_begin(struct mpi *mpi);
+
+/* The tallies of the parent are not mapped in a child. */
+void mpi_thread_reset_after_fork(void);
 
 /* Room that lasts until the thread's next MPI call, or NULL. */
 void *mpi_thread_grow_scratch(struct mpi_thread *thread, size_t size);

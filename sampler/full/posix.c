@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdlib.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -16,7 +18,7 @@
     EXPORT ssize_t name(int fd, UNWRAP parameters)                                                 \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
-        struct io io = io_begin(fd, function);                                                     \
+        struct io io = io_begin_direct(fd, function);                                              \
         ssize_t bytes = function(fd, UNWRAP arguments);                                            \
                                                                                                    \
         end(&io, bytes);                                                                           \
@@ -35,6 +37,8 @@ static void end_write(struct io *io, ssize_t bytes)
 DEFINE_TRANSFER(read, io_end_read, (INTO), (buffer, size))
 DEFINE_TRANSFER(pread, io_end_read, (INTO, off_t at), (buffer, size, at))
 DEFINE_TRANSFER(pread64, io_end_read, (INTO, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(__read, io_end_read, (INTO), (buffer, size))
+DEFINE_TRANSFER(__pread64, io_end_read, (INTO, off_t at), (buffer, size, at))
 DEFINE_TRANSFER(__read_chk, io_end_read, (INTO, size_t room), (buffer, size, room))
 DEFINE_TRANSFER(__pread_chk, io_end_read, (INTO, off_t at, size_t room), (buffer, size, at, room))
 DEFINE_TRANSFER(__pread64_chk, io_end_read, (INTO, off_t at, size_t room), (buffer, size, at, room))
@@ -47,6 +51,8 @@ DEFINE_TRANSFER(preadv64v2, io_end_read, (PIECES, off_t at, int flags), (pieces,
 DEFINE_TRANSFER(write, end_write, (FROM), (buffer, size))
 DEFINE_TRANSFER(pwrite, end_write, (FROM, off_t at), (buffer, size, at))
 DEFINE_TRANSFER(pwrite64, end_write, (FROM, off_t at), (buffer, size, at))
+DEFINE_TRANSFER(__write, end_write, (FROM), (buffer, size))
+DEFINE_TRANSFER(__pwrite64, end_write, (FROM, off_t at), (buffer, size, at))
 DEFINE_TRANSFER(writev, end_write, (PIECES), (pieces, count))
 DEFINE_TRANSFER(pwritev, end_write, (PIECES, off_t at), (pieces, count, at))
 DEFINE_TRANSFER(pwritev64, end_write, (PIECES, off_t at), (pieces, count, at))
@@ -60,6 +66,7 @@ static bool opens_file(int flags)
 
 /* The mode is taken and passed on whether or not it was given. */
 #define DEFINE_OPEN(name, parameters, arguments)                                                   \
+    EXPORT int name(UNWRAP parameters, int flags, ...);                                            \
     EXPORT int name(UNWRAP parameters, int flags, ...)                                             \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
@@ -76,6 +83,8 @@ static bool opens_file(int flags)
 
 DEFINE_OPEN(open, (const char *path), (path))
 DEFINE_OPEN(open64, (const char *path), (path))
+DEFINE_OPEN(__open, (const char *path), (path))
+DEFINE_OPEN(__open64, (const char *path), (path))
 DEFINE_OPEN(openat, (int folder, const char *path), (folder, path))
 DEFINE_OPEN(openat64, (int folder, const char *path), (folder, path))
 
@@ -100,7 +109,38 @@ DEFINE_FIXED_OPEN(__open64_2, opens_file(flags), (const char *path, int flags), 
 DEFINE_FIXED_OPEN(__openat_2, opens_file(flags), (AT_FOLDER), (folder, path, flags))
 DEFINE_FIXED_OPEN(__openat64_2, opens_file(flags), (AT_FOLDER), (folder, path, flags))
 
+#define DEFINE_TEMPORARY(name, parameters, arguments)                                              \
+    DEFINE_FIXED_OPEN(name, true, parameters, arguments)                                           \
+    DEFINE_FIXED_OPEN(name##64, true, parameters, arguments)
+
+DEFINE_TEMPORARY(mkstemp, (char *path), (path))
+DEFINE_TEMPORARY(mkstemps, (char *path, int suffix), (path, suffix))
+DEFINE_TEMPORARY(mkostemp, (char *path, int flags), (path, flags))
+DEFINE_TEMPORARY(mkostemps, (char *path, int suffix, int flags), (path, suffix, flags))
+
+/* The kernel moves the bytes from one descriptor to the other. The time goes to the writing. */
+#define DEFINE_COPY(name, parameters, arguments)                                                   \
+    EXPORT ssize_t name(UNWRAP parameters)                                                         \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        struct io source = io_begin_untimed(from, function);                                       \
+        struct io target = io_begin_direct(to, function);                                          \
+        ssize_t bytes = function(UNWRAP arguments);                                                \
+                                                                                                   \
+        end_write(&target, bytes);                                                                 \
+        io_end_read(&source, bytes);                                                               \
+        return bytes;                                                                              \
+    }
+
+#define RANGES int from, off_t *from_at, int to, off_t *to_at, size_t size, unsigned flags
+
+DEFINE_COPY(sendfile, (int to, int from, off_t *at, size_t size), (to, from, at, size))
+DEFINE_COPY(sendfile64, (int to, int from, off_t *at, size_t size), (to, from, at, size))
+DEFINE_COPY(splice, (RANGES), (from, from_at, to, to_at, size, flags))
+DEFINE_COPY(copy_file_range, (RANGES), (from, from_at, to, to_at, size, flags))
+
 #define DEFINE_ON_DESCRIPTOR(name, begin, end)                                                     \
+    EXPORT int name(int fd);                                                                       \
     EXPORT int name(int fd)                                                                        \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
@@ -112,8 +152,9 @@ DEFINE_FIXED_OPEN(__openat64_2, opens_file(flags), (AT_FOLDER), (folder, path, f
     }
 
 DEFINE_ON_DESCRIPTOR(close, io_begin_close, io_end_close)
-DEFINE_ON_DESCRIPTOR(fsync, io_begin, io_end_sync)
-DEFINE_ON_DESCRIPTOR(fdatasync, io_begin, io_end_sync)
+DEFINE_ON_DESCRIPTOR(__close, io_begin_close, io_end_close)
+DEFINE_ON_DESCRIPTOR(fsync, io_begin_direct, io_end_sync)
+DEFINE_ON_DESCRIPTOR(fdatasync, io_begin_direct, io_end_sync)
 
 EXPORT int dup2(int fd, int replaced)
 {

@@ -17,10 +17,14 @@
 #include "sampler/full/files.h"
 #include "sampler/full/formats.h"
 #include "sampler/full/frames.h"
+#include "sampler/preload/rivals.h"
+#include "sampler/unwind/memory.h"
 
 #undef fread_unlocked
 #undef fwrite_unlocked
 
+#define MAGIC_MASK 0xffff0000
+#define MAGIC 0xfbad0000
 #define FLAG_UNBUFFERED 0x2
 #define FLAG_LINE_BUFFERED 0x200
 #define FLAG_HAS_DESCRIPTOR 0x2000
@@ -111,8 +115,18 @@ DEFINE_FGETS(__fgets_unlocked_chk, (char *to, size_t room, LINE), (to, room, siz
 
 #define GROWING char **line, size_t *room
 
+/* Older programs have a getline of their own, perhaps in a library, which takes no stream. */
+static struct io begin_line(const FILE *stream, const void *function)
+{
+    bool is_stream =
+        rival_of(RIVAL_getline) == NULL
+        || (page_is_readable((uintptr_t)stream) && (stream->_flags & MAGIC_MASK) == MAGIC);
+
+    return begin(is_stream ? stream : NULL, function);
+}
+
 #define DEFINE_GETLINE(name, parameters, arguments)                                                \
-    DEFINE(ssize_t, name, begin, end_read, stream, result, parameters, arguments)
+    DEFINE(ssize_t, name, begin_line, end_read, stream, result, parameters, arguments)
 DEFINE_GETLINE(getline, (GROWING, FILE *stream), (line, room, stream))
 DEFINE_GETLINE(getdelim, (GROWING, int end, FILE *stream), (line, room, end, stream))
 DEFINE_GETLINE(__getdelim, (GROWING, int end, FILE *stream), (line, room, end, stream))
@@ -122,6 +136,9 @@ DEFINE_GETLINE(__getdelim, (GROWING, int end, FILE *stream), (line, room, end, s
 DEFINE_GETC(fgetc, stream, (FILE * stream), (stream))
 DEFINE_GETC(getc, stream, (FILE * stream), (stream))
 DEFINE_GETC(_IO_getc, stream, (FILE * stream), (stream))
+DEFINE_GETC(fgetc_unlocked, stream, (FILE * stream), (stream))
+DEFINE_GETC(getc_unlocked, stream, (FILE * stream), (stream))
+DEFINE_GETC(getchar_unlocked, stdin, (void), ())
 DEFINE_GETC(getchar, stdin, (void), ())
 
 EXPORT int ungetc(int character, FILE *stream)
@@ -138,6 +155,9 @@ EXPORT int ungetc(int character, FILE *stream)
 DEFINE_PUTC(fputc, stream, (int character, FILE *stream), (character, stream))
 DEFINE_PUTC(putc, stream, (int character, FILE *stream), (character, stream))
 DEFINE_PUTC(_IO_putc, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(fputc_unlocked, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(putc_unlocked, stream, (int character, FILE *stream), (character, stream))
+DEFINE_PUTC(putchar_unlocked, stdout, (int character), (character))
 DEFINE_PUTC(putchar, stdout, (int character), (character))
 
 #define DEFINE_FWRITE(name)                                                                        \
@@ -145,6 +165,13 @@ DEFINE_PUTC(putchar, stdout, (int character), (character))
            (from, size, count, stream))
 DEFINE_FWRITE(fwrite)
 DEFINE_FWRITE(fwrite_unlocked)
+
+/* A word that equals EOF is told from a failure by the stream's flags. */
+DEFINE(int, getw, begin, end_read, stream,
+       (result != EOF || !(stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))) * sizeof result,
+       (FILE * stream), (stream))
+DEFINE(int, putw, begin, end_write, stream, (result != EOF) * sizeof word, (int word, FILE *stream),
+       (word, stream))
 
 #define DEFINE_PUTS(name, on, newlines, parameters, arguments)                                     \
     DEFINE(int, name, begin, end_write, on, result < 0 ? 0 : length_of(text) + (newlines),         \
@@ -163,6 +190,17 @@ DEFINE_VPRINTF(__vprintf_chk, stdout, (int check, FORMATTED), (check, format, va
 DEFINE_VPRINTF(__vfprintf_chk, stream, (FILE * stream, int check, FORMATTED),
                (stream, check, format, values))
 
+static void end_unbuffered(struct io *io, int fd, ssize_t bytes)
+{
+    (void)fd;
+    io_end_write(io, bytes, bytes);
+}
+
+DEFINE(int, vdprintf, io_begin_direct, end_unbuffered, fd, result, (int fd, FORMATTED),
+       (fd, format, values))
+DEFINE(int, __vdprintf_chk, io_begin_direct, end_unbuffered, fd, result,
+       (int fd, int check, FORMATTED), (fd, check, format, values))
+
 /* A variadic call is passed on under its own name if it can be, so that a wrapper behind us sees
  * it as the program made it, and else as its twin that takes a va_list. */
 #define CALL_VARIADIC(function, twin, values, arguments, ...)                                      \
@@ -175,22 +213,30 @@ DEFINE_VPRINTF(__vfprintf_chk, stream, (FILE * stream, int check, FORMATTED),
         forwarded ? machine_forward(function, fixed, count, values, bytes) : (twin);               \
     })
 
-#define DEFINE_PRINTF(name, on, twin, parameters, ...)                                             \
+#define DEFINE_PRINTING(name, start, end, on, twin, parameters, ...)                               \
     EXPORT int name(UNWRAP parameters, ...);                                                       \
     EXPORT int name(UNWRAP parameters, ...)                                                        \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
-        struct io io = begin(on, function);                                                        \
+        struct io io = start(on, function);                                                        \
         va_list values;                                                                            \
         int result;                                                                                \
                                                                                                    \
         va_start(values, format);                                                                  \
         result = CALL_VARIADIC(function, twin, values, format_printed(format), __VA_ARGS__);       \
         va_end(values);                                                                            \
-        end_write(&io, on, result);                                                                \
+        end(&io, on, result);                                                                      \
         return result;                                                                             \
     }
 
+#define DEFINE_PRINTF(name, ...) DEFINE_PRINTING(name, begin, end_write, __VA_ARGS__)
+
+DEFINE_PRINTING(dprintf, io_begin_direct, end_unbuffered, fd, BEHIND(vdprintf)(fd, format, values),
+                (int fd, const char *format), (uintptr_t)fd, (uintptr_t)format)
+DEFINE_PRINTING(__dprintf_chk, io_begin_direct, end_unbuffered, fd,
+                BEHIND(__vdprintf_chk)(fd, check, format, values),
+                (int fd, int check, const char *format), (uintptr_t)fd, (uintptr_t)check,
+                (uintptr_t)format)
 DEFINE_PRINTF(printf, stdout, BEHIND(vprintf)(format, values), (const char *format),
               (uintptr_t)format)
 DEFINE_PRINTF(fprintf, stream, BEHIND(vfprintf)(stream, format, values),
@@ -211,18 +257,35 @@ static off_t position_of(const struct io *io, FILE *stream)
     return position;
 }
 
-#define DEFINE_SCANF(name, on, twin, parameters, ...)                                              \
-    EXPORT int name(UNWRAP parameters, ...);                                                       \
-    EXPORT int name(UNWRAP parameters, ...)                                                        \
+/* stdio.h renames these functions, so each is defined under a name of ours and given its symbol. */
+#define DECLARE_AS(name, ...) EXPORT int wrapper_of_##name(__VA_ARGS__) __asm__(#name)
+#define BEHIND_AS(name) ((__typeof__(wrapper_of_##name) *)BEHIND_NAMED(#name))
+
+#define DEFINE_VSCANF(name, on, parameters, arguments)                                             \
+    DECLARE_AS(name, UNWRAP parameters);                                                           \
+    int wrapper_of_##name(UNWRAP parameters)                                                       \
     {                                                                                              \
-        __typeof__(name) *function = BEHIND(name);                                                 \
+        __typeof__(wrapper_of_##name) *function = BEHIND_AS(name);                                 \
+        struct io io = begin(on, function);                                                        \
+        off_t before = position_of(&io, on);                                                       \
+        int result = function(UNWRAP arguments);                                                   \
+                                                                                                   \
+        io_end_read(&io, position_of(&io, on) - before);                                           \
+        return result;                                                                             \
+    }
+
+#define DEFINE_SCANF(name, on, twin, parameters, ...)                                              \
+    DECLARE_AS(name, UNWRAP parameters, ...);                                                      \
+    int wrapper_of_##name(UNWRAP parameters, ...)                                                  \
+    {                                                                                              \
+        __typeof__(wrapper_of_##name) *function = BEHIND_AS(name);                                 \
         struct io io = begin(on, function);                                                        \
         off_t before = position_of(&io, on);                                                       \
         va_list values;                                                                            \
         int result;                                                                                \
                                                                                                    \
         va_start(values, format);                                                                  \
-        result = CALL_VARIADIC(function, BEHIND(twin)(on, format, values), values,                 \
+        result = CALL_VARIADIC(function, BEHIND_AS(twin)(on, format, values), values,              \
                                format_scanned(format), __VA_ARGS__);                               \
         va_end(values);                                                                            \
         io_end_read(&io, position_of(&io, on) - before);                                           \
@@ -230,12 +293,14 @@ static off_t position_of(const struct io *io, FILE *stream)
     }
 
 #define DEFINE_SCANFS(prefix)                                                                      \
-    int prefix##vfscanf(FILE *stream, FORMATTED);                                                  \
+    DEFINE_VSCANF(prefix##vscanf, stdin, (FORMATTED), (format, values))                            \
+    DEFINE_VSCANF(prefix##vfscanf, stream, (FILE * stream, FORMATTED), (stream, format, values))   \
     DEFINE_SCANF(prefix##scanf, stdin, prefix##vfscanf, (const char *format), (uintptr_t)format)   \
     DEFINE_SCANF(prefix##fscanf, stream, prefix##vfscanf, (FILE * stream, const char *format),     \
                  (uintptr_t)stream, (uintptr_t)format)
 
-/* These are what they are called in a program built as C99 or later. */
+/* They differ in what %a and %i mean, by the standard for which a program was built. */
+DEFINE_SCANFS()
 DEFINE_SCANFS(__isoc99_)
 #if __GLIBC_PREREQ(2, 38)
 DEFINE_SCANFS(__isoc23_)
@@ -274,6 +339,8 @@ DEFINE_FLUSH(fflush_unlocked)
 
 DEFINE_FOPEN(fopen, NULL, (NAMED), (path, mode))
 DEFINE_FOPEN(fopen64, NULL, (NAMED), (path, mode))
+DEFINE_FOPEN(tmpfile, NULL, (void), ())
+DEFINE_FOPEN(tmpfile64, NULL, (void), ())
 DEFINE_FOPEN(freopen, stream, (NAMED, FILE *stream), (path, mode, stream))
 DEFINE_FOPEN(freopen64, stream, (NAMED, FILE *stream), (path, mode, stream))
 

@@ -3,11 +3,10 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#include "sampler/include/siteprof.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
-#include "sampler/preload/thread.h"
+#include "sampler/preload/writer.h"
 
 /* A fork's child inherits this, but not the segment that also tells it. */
 static _Atomic bool stopped_here;
@@ -45,7 +44,7 @@ static uint64_t monotonic_us(void)
     return timespec_ns(now) / NS_PER_US;
 }
 
-static void set_stopped(struct segment_header *header, bool stopped)
+void annotate_set_stopped(struct segment_header *header, bool stopped)
 {
     uint64_t word = header->stopped;
 
@@ -156,8 +155,8 @@ static uint64_t present_step(const struct segment_header *header)
     return stopwatch_step(named_regions_clock_us(header, monotonic_us()));
 }
 
-static void begin_region(struct segment_header *header, struct region_stack *stack,
-                         const char *name, size_t length)
+void annotate_begin(struct segment_header *header, struct region_stack *stack, const char *name,
+                    size_t length)
 {
     struct open_region open = {.key = key_of(name, length)};
     uint64_t step;
@@ -191,8 +190,8 @@ static void end_regions_above(struct segment_header *header, struct region_stack
     add_to_self(stack, step);
 }
 
-static void end_region(struct segment_header *header, struct region_stack *stack, const char *name,
-                       size_t length)
+void annotate_end(struct segment_header *header, struct region_stack *stack, const char *name,
+                  size_t length)
 {
     uint32_t depth = find_open(stack, key_of(name, length));
 
@@ -209,53 +208,15 @@ static void end_region(struct segment_header *header, struct region_stack *stack
 
 void annotate_end_thread(struct region_stack *stack)
 {
-    struct segment_header *header = writer_header();
+    struct segment_header *header;
 
     if (stack->depth == 0)
         return;
+    header = writer_header();
     if (header && stack->segment_id == header->info.id) {
         named_regions_entry(header)->words[REGION_CALLS_UNMATCHED] += stack->depth;
         end_regions_above(header, stack, 0);
     }
     stack->depth = 0;
     stack->too_deep = 0;
-}
-
-/* The regions that were open at a fork are the parent's: the child may end them, to no effect. */
-static struct region_stack *own_stack(struct segment_header *header)
-{
-    struct thread *thread = thread_self();
-    struct region_stack *stack = thread && thread->ring.slot ? &thread->regions : NULL;
-
-    if (stack && stack->segment_id != header->info.id) {
-        for (uint32_t i = 0; i < stack->depth; i++)
-            stack->open[i].region = NULL;
-        stack->segment_id = header->info.id;
-        stack->main_thread = (char *)thread->ring.slot == (char *)header + segment_slot_offset(0);
-    }
-    return stack;
-}
-
-EXPORT void siteprof_annotate(int action, const char *name, size_t length)
-{
-    struct segment_header *header;
-    struct region_stack *stack;
-
-    /* Another library's constructor may call before ours has run. */
-    if (!process.active)
-        process_start();
-    if (!process.active || process.confined || !(header = process_segment()))
-        return;
-    if (action == SITEPROF_ACTION_STOP || action == SITEPROF_ACTION_START) {
-        set_stopped(header, action == SITEPROF_ACTION_STOP);
-        return;
-    }
-    stack = own_stack(header);
-    length = length < LIMIT_REGION_NAME_BYTES ? length : LIMIT_REGION_NAME_BYTES;
-    if (action == SITEPROF_ACTION_BEGIN && !stack)
-        named_regions_entry(header)->words[REGION_CALLS_DROPPED]++;
-    else if (action == SITEPROF_ACTION_BEGIN)
-        begin_region(header, stack, name, length);
-    else if (action == SITEPROF_ACTION_END && stack)
-        end_region(header, stack, name, length);
 }

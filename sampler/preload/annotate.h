@@ -24,8 +24,11 @@ struct region_stack {
     struct open_region open[REGION_DEPTH_MAX];
 };
 
-/* What siteprof.h and siteprof.f90 look for. `name` need not end in a zero. */
-void siteprof_annotate(int action, const char *name, size_t length);
+void annotate_set_stopped(struct segment_header *header, bool stopped);
+void annotate_begin(struct segment_header *header, struct region_stack *stack, const char *name,
+                    size_t length);
+void annotate_end(struct segment_header *header, struct region_stack *stack, const char *name,
+                  size_t length);
 
 /* Ends the regions that an ending thread has left open. */
 void annotate_end_thread(struct region_stack *stack);

@@ -4,7 +4,9 @@
 
 #include "common/base/clock.h"
 #include "sampler/preload/next.h"
+#include "sampler/preload/opening.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/rivals.h"
 #include "sampler/preload/writer.h"
 
 /* A script's thousands of brief commands would crowd out the endings that matter. */
@@ -22,7 +24,7 @@ static void note_child(pid_t pid, int status, const struct rusage *usage)
     if (!WIFSIGNALED(status)
         && (!WIFEXITED(status) || (usage && event.user_us + event.system_us < CPU_WORTH_NOTING_US)))
         return;
-    if (process_is_sampled() && process_segment())
+    if (process_is_sampled() && opening_segment())
         writer_add_event(&event);
 }
 
@@ -40,20 +42,24 @@ EXPORT pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usage)
     return pid;
 }
 
-EXPORT pid_t wait3(int *status, int options, struct rusage *usage)
+static pid_t wait_with_usage(int *status, int options, struct rusage *usage)
 {
     return wait4(-1, status, options, usage);
 }
 
-EXPORT pid_t waitpid(pid_t wanted, int *status, int options)
+static pid_t wait_for_child(pid_t wanted, int *status, int options)
 {
     return wait4(wanted, status, options, NULL);
 }
 
-EXPORT pid_t wait(int *status)
+static pid_t wait_for_any(int *status)
 {
     return wait4(-1, status, 0, NULL);
 }
+
+EXPORT_UNLESS_RIVALLED(wait3, wait_with_usage);
+EXPORT_UNLESS_RIVALLED(waitpid, wait_for_child);
+EXPORT_UNLESS_RIVALLED(wait, wait_for_any);
 
 EXPORT int waitid(idtype_t type, id_t id, siginfo_t *info, int options)
 {

@@ -19,8 +19,12 @@ EXPORT int prctl(int option, ...)
         values[i] = va_arg(arguments, unsigned long);
     va_end(arguments);
     if ((option == PR_SET_SECCOMP || option == PR_SET_NO_NEW_PRIVS) && process_is_sampled()) {
+        struct segment_header *header = writer_header();
+
         process.confined = true;
         thread_stop_all();
+        if (header)
+            process_catch_up(header);
     }
     return next()->prctl(option, values[0], values[1], values[2], values[3]);
 }

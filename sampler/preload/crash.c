@@ -1,9 +1,11 @@
 #include "sampler/preload/crash.h"
 
+#include "sampler/preload/guard.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
-#include "sampler/preload/thread.h"
+#include "sampler/preload/sample.h"
+#include "sampler/preload/signal_stack.h"
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -16,34 +18,28 @@ static struct default_action {
     int flags;
 } defaults[FATAL_SIGNALS];
 
+static _Atomic bool stood_down;
+
 static void record_stack(int number, const ucontext_t *context)
 {
-    struct thread *thread = process_is_sampled() && process_segment() ? thread_self() : NULL;
-    struct slot *slot = thread ? thread->ring.slot : NULL;
-    uint64_t dropped = slot ? slot->dropped : 0;
-
-    if (!slot)
+    if (!process_is_sampled() || !signal_stack_is_ours(&context->uc_stack))
         return;
-    /* The collector takes the last sample that it reads after this mark. */
-    slot->crash_signal = (uint32_t)number;
-    thread_take_sample(context);
-    if (slot->dropped != dropped)
-        slot->crash_signal = 0;
+    kernel_set_mask(GUARD_SAMPLE_MASK);
+    sample_take(context, number);
+    kernel_block_all();
 }
 
 /* The same signal, with the same details, meets the default action as soon as we return: the exit
  * status and the core dump show the program's own registers and nothing of ours. */
 static void handle_fatal_signal(int number, siginfo_t *info, void *context)
 {
-    const uint64_t default_action[4] = {0};
-    long pid = RAW_SYSCALL(SYS_getpid);
-    long tid = RAW_SYSCALL(SYS_gettid);
     ucontext_t *interrupted = context;
 
+    if (MACHINE_ENTERED_BY_KERNEL(context) && guard_catch(number, info, interrupted))
+        return;
     record_stack(number, interrupted);
-    RAW_SYSCALL(SYS_rt_sigaction, number, default_action, NULL, sizeof(uint64_t));
-    if (RAW_SYSCALL(SYS_rt_tgsigqueueinfo, pid, tid, number, info) < 0)
-        RAW_SYSCALL(SYS_tgkill, pid, tid, number);
+    kernel_reset_action(number);
+    kernel_send_to_thread(info);
     /* It may have come in through the passing mask of sigsuspend(). */
     interrupted->uc_sigmask.__val[0] &= ~(1UL << (number - 1));
 }
@@ -55,22 +51,49 @@ static void stand_in(size_t index)
     struct sigaction old;
 
     ours.sa_mask.__val[0] = ~0UL;
+    if (stood_down && fatal_signals[index] != SIGSEGV)
+        return;
     /* The first process of a container is immune to signals that it does not handle. */
     if (process.pid == 1 || next()->__sigaction(fatal_signals[index], NULL, &old) < 0
         || old.sa_handler != SIG_DFL || next()->__sigaction(fatal_signals[index], &ours, &old) < 0)
         return;
     /* Another thread may have set a handler meanwhile. */
-    if (old.sa_handler == SIG_DFL)
-        defaults[index] =
-            (struct default_action){old.sa_mask.__val[0], old.sa_restorer, old.sa_flags};
-    else
+    if (old.sa_handler != SIG_DFL) {
         next()->__sigaction(fatal_signals[index], &old, NULL);
+        return;
+    }
+    defaults[index] = (struct default_action){old.sa_mask.__val[0], old.sa_restorer, old.sa_flags};
+    guard_note_handler(fatal_signals[index], true);
 }
 
 void crash_stand_by(void)
 {
     for (size_t i = 0; i < FATAL_SIGNALS; i++)
         stand_in(i);
+}
+
+static void stand_aside(int number)
+{
+    struct sigaction action;
+
+    if (next()->__sigaction(number, NULL, &action) < 0
+        || action.sa_sigaction != handle_fatal_signal)
+        return;
+    crash_review_action(number, &action, false);
+    if (next()->__sigaction(number, &action, &action) == 0
+        && action.sa_sigaction != handle_fatal_signal)
+        next()->__sigaction(number, &action, NULL);
+}
+
+void crash_stand_down(void)
+{
+    if (stood_down || !process_is_sampled())
+        return;
+    stood_down = true;
+    for (size_t i = 0; i < FATAL_SIGNALS; i++) {
+        if (fatal_signals[i] != SIGSEGV)
+            stand_aside(fatal_signals[i]);
+    }
 }
 
 void crash_review_action(int number, struct sigaction *old, bool is_default)
@@ -86,12 +109,4 @@ void crash_review_action(int number, struct sigaction *old, bool is_default)
         if (is_default && process_is_sampled())
             stand_in(i);
     }
-}
-
-sighandler_t crash_review_handler(int number, sighandler_t old, sighandler_t handler)
-{
-    struct sigaction action = {.sa_handler = old};
-
-    crash_review_action(number, &action, old != SIG_ERR && handler == SIG_DFL);
-    return action.sa_handler;
 }

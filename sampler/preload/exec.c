@@ -13,6 +13,7 @@
 #include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/rivals.h"
 #include "sampler/unwind/object.h"
 
 #define PRELOAD_PREFIX "LD_PRELOAD="
@@ -27,8 +28,12 @@ enum launch_call {
     CALL_SPAWNP,
 };
 
+typedef __typeof__(posix_spawn) spawner;
+
 struct launch {
     enum launch_call call;
+    spawner *spawn;
+    int (*rival)(const char *file, char *const argv[]); /* of execv or execvp */
     const char *file;
     char *const *argv;
     char *const *envp;
@@ -47,6 +52,8 @@ static bool is_spawn(const struct launch *launch)
 
 static int call_next(const struct launch *launch)
 {
+    if (launch->rival && launch->envp == environ)
+        return launch->rival(launch->file, launch->argv);
     switch (launch->call) {
     case CALL_EXECVE:
         return next()->execve(launch->file, launch->argv, launch->envp);
@@ -55,9 +62,8 @@ static int call_next(const struct launch *launch)
     case CALL_FEXECVE:
         return next()->fexecve(launch->fd, launch->argv, launch->envp);
     default:
-        return (launch->call == CALL_SPAWN ? next()->posix_spawn : next()->posix_spawnp)(
-            launch->child, launch->file, launch->actions, launch->attributes, launch->argv,
-            launch->envp);
+        return launch->spawn(launch->child, launch->file, launch->actions, launch->attributes,
+                             launch->argv, launch->envp);
     }
 }
 
@@ -199,6 +205,13 @@ static int start_by_exec(enum launch_call call, const char *file, char *const ar
     return start_program((struct launch){.call = call, .file = file, .argv = argv, .envp = envp});
 }
 
+static int start_in_own_environment(enum launch_call call, enum rivalled name, const char *file,
+                                    char *const argv[])
+{
+    return start_program((struct launch){
+        .call = call, .rival = rival_of(name), .file = file, .argv = argv, .envp = environ});
+}
+
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
     return start_by_exec(CALL_EXECVE, path, argv, envp);
@@ -206,7 +219,7 @@ EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 
 EXPORT int execv(const char *path, char *const argv[])
 {
-    return start_by_exec(CALL_EXECVE, path, argv, environ);
+    return start_in_own_environment(CALL_EXECVE, RIVAL_execv, path, argv);
 }
 
 EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
@@ -216,7 +229,7 @@ EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 
 EXPORT int execvp(const char *file, char *const argv[])
 {
-    return start_by_exec(CALL_EXECVPE, file, argv, environ);
+    return start_in_own_environment(CALL_EXECVPE, RIVAL_execvp, file, argv);
 }
 
 EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
@@ -245,7 +258,7 @@ static int start_from_list(enum launch_call call, const char *file, const char *
 }
 
 #define DEFINE_LIST_EXEC(name, call, has_environment)                                              \
-    EXPORT int name(const char *file, const char *first, ...)                                      \
+    static int own_##name(const char *file, const char *first, ...)                                \
     {                                                                                              \
         va_list arguments;                                                                         \
         int result;                                                                                \
@@ -254,26 +267,51 @@ static int start_from_list(enum launch_call call, const char *file, const char *
         result = start_from_list(call, file, first, arguments, has_environment);                   \
         va_end(arguments);                                                                         \
         return result;                                                                             \
-    }
+    }                                                                                              \
+    EXPORT_UNLESS_RIVALLED(name, own_##name)
 
-DEFINE_LIST_EXEC(execl, CALL_EXECVE, false)
-DEFINE_LIST_EXEC(execle, CALL_EXECVE, true)
-DEFINE_LIST_EXEC(execlp, CALL_EXECVPE, false)
+DEFINE_LIST_EXEC(execl, CALL_EXECVE, false);
+DEFINE_LIST_EXEC(execle, CALL_EXECVE, true);
+DEFINE_LIST_EXEC(execlp, CALL_EXECVPE, false);
 
-#define DEFINE_SPAWN(name, which)                                                                  \
-    EXPORT int name(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,     \
-                    const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])   \
+/* The versions from before glibc 2.15 give a file that is no program to the shell. */
+#define SPAWN_VERSION "GLIBC_2.15"
+#define OLD_SPAWN_VERSION "GLIBC_2.2.5"
+
+/* A definition that has no version, such as another tool's, answers to both. */
+static spawner *old_version_of(spawner *present, const char *name)
+{
+    int saved_errno = errno;
+    spawner *old = NULL;
+
+    if (dlvsym(RTLD_NEXT, name, SPAWN_VERSION) == present)
+        old = dlvsym(RTLD_NEXT, name, OLD_SPAWN_VERSION);
+    errno = saved_errno;
+    return old ?: present;
+}
+
+#define DEFINE_SPAWN(name, symbol, which, function)                                                \
+    EXPORT spawner name;                                                                           \
+    int name(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,            \
+             const posix_spawnattr_t *attributes, char *const argv[], char *const envp[])          \
     {                                                                                              \
         pid_t own_child;                                                                           \
                                                                                                    \
         return start_program((struct launch){.call = (which),                                      \
+                                             .spawn = (function),                                  \
                                              .file = file,                                         \
                                              .argv = argv,                                         \
                                              .envp = envp,                                         \
                                              .child = child ? child : &own_child,                  \
                                              .actions = actions,                                   \
                                              .attributes = attributes});                           \
-    }
+    }                                                                                              \
+    __asm__(".symver " #name ", " symbol)
 
-DEFINE_SPAWN(posix_spawn, CALL_SPAWN)
-DEFINE_SPAWN(posix_spawnp, CALL_SPAWNP)
+#define DEFINE_SPAWNS(name, which)                                                                 \
+    DEFINE_SPAWN(versioned_##name, #name "@@" SPAWN_VERSION, which, next()->name);                 \
+    DEFINE_SPAWN(versioned_old_##name, #name "@" OLD_SPAWN_VERSION, which,                         \
+                 old_version_of(next()->name, #name))
+
+DEFINE_SPAWNS(posix_spawn, CALL_SPAWN);
+DEFINE_SPAWNS(posix_spawnp, CALL_SPAWNP);

@@ -3,7 +3,7 @@
 /* The first thread's signal stack grows towards the code, which serves as its guard. */
 SECTIONS
 {
-    .first_stack : { *(.first_stack) }
+    .first_stack : { HIDDEN(variables_start = .); *(.first_stack) }
 }
 INSERT BEFORE .tdata;
 

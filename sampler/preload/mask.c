@@ -2,18 +2,27 @@
 
 #include <errno.h>
 
+#include "sampler/preload/guard.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/rivals.h"
 #include "sampler/preload/thread.h"
 
 #define MARKER_BIT SIGNAL_BIT(SIGSTKFLT)
 #define MARKED_BITS (SAMPLE_SIGNAL_BIT | MARKER_BIT)
+#define WAIT_FRAME_BYTES_MAX 512
 
 /* Which of the two signals the program blocked when the marker was last set. It outlasts the
  * marker, which a saved mask may bring back. */
 static THREAD_LOCAL uint64_t meaning = MARKER_BIT;
 static THREAD_LOCAL bool held;
+
+/* The thread's last wait under a mask of its own, and where on the stack it was begun. */
+static THREAD_LOCAL struct {
+    uint64_t mask;
+    uintptr_t frame;
+} waiting;
 
 static bool has_signal(const sigset_t *set)
 {
@@ -79,15 +88,24 @@ bool mask_hand_over_for_exec(uint64_t *before)
     return true;
 }
 
-/* Addressed to the caller's own id, the kernel lets the sender's details stand. */
-static void send_again(siginfo_t *info)
+uint64_t mask_interrupted(const ucontext_t *context)
 {
-    long tid = RAW_SYSCALL(SYS_gettid);
+    bool in_wait = machine_result(context) == -EINTR
+                   && waiting.frame - machine_sp(context) < WAIT_FRAME_BYTES_MAX;
 
-    if (info->si_code == SI_TKILL)
-        RAW_SYSCALL(SYS_rt_tgsigqueueinfo, RAW_SYSCALL(SYS_getpid), tid, SAMPLE_SIGNAL, info);
-    else
-        RAW_SYSCALL(SYS_rt_sigqueueinfo, tid, SAMPLE_SIGNAL, info);
+    return in_wait ? waiting.mask : context->uc_sigmask.__val[0];
+}
+
+uint64_t mask_for_handler(int number, const ucontext_t *context, uint64_t added)
+{
+    uint64_t real = mask_interrupted(context);
+    uint64_t wanted = program_view(real, meaning) | added;
+    bool marker_in_use = (real | context->uc_sigmask.__val[0]) & MARKER_BIT;
+
+    if (number == SAMPLE_SIGNAL || !(added & SAMPLE_SIGNAL_BIT) || real & SAMPLE_SIGNAL_BIT
+        || (marker_in_use && (wanted & MARKED_BITS) != meaning))
+        return real | added;
+    return mark(wanted);
 }
 
 bool mask_hold_if_blocked(siginfo_t *info, ucontext_t *context)
@@ -101,7 +119,7 @@ bool mask_hold_if_blocked(siginfo_t *info, ucontext_t *context)
     thread_set_paused(held);
     if (held) {
         context->uc_sigmask.__val[0] |= SAMPLE_SIGNAL_BIT;
-        send_again(info);
+        kernel_send_again(info);
     }
     return held;
 }
@@ -125,7 +143,7 @@ static void discard_pending_sample(void)
 
     if (RAW_SYSCALL(SYS_rt_sigtimedwait, &signals, &info, &no_wait, sizeof signals) > 0
         && !timer_sent(&info))
-        send_again(&info);
+        kernel_send_again(&info);
 }
 
 /* Returns the real mask that does what the program asks for. */
@@ -140,31 +158,45 @@ static uint64_t translate(int how, uint64_t asked)
     return blocked_by_others(real) && (wanted & SAMPLE_SIGNAL_BIT) ? wanted : mark(wanted);
 }
 
-EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+typedef int mask_setter(int how, const sigset_t *set, sigset_t *old);
+
+static int change_mask(mask_setter *change, int how, const sigset_t *set, sigset_t *old)
 {
+    bool concerns_faults = set && set->__val[0] & FAULT_SIGNAL_BITS;
     uint64_t meaning_before = meaning;
     sigset_t actual;
     int result;
 
     if (!process.active || (set && how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK))
-        return next()->pthread_sigmask(how, set, old);
+        return change(how, set, old);
     if (set && (set->__val[0] & MARKED_BITS)) {
         actual = *set;
         actual.__val[0] = translate(how, set->__val[0]);
         how = SIG_SETMASK;
         set = &actual;
     }
-    result = next()->pthread_sigmask(how, set, old);
+    result = change(how, set, old);
+    if (concerns_faults)
+        guard_doubt_mask();
     if (result == 0 && old)
         old->__val[0] = program_view(old->__val[0], meaning_before);
     release_held();
     return result;
 }
 
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+    return change_mask(next()->pthread_sigmask, how, set, old);
+}
+
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-    int error = pthread_sigmask(how, set, old);
+    mask_setter *rival = rival_of(RIVAL_sigprocmask);
+    int error;
 
+    if (rival)
+        return change_mask(rival, how, set, old);
+    error = pthread_sigmask(how, set, old);
     if (error == 0)
         return 0;
     errno = error;
@@ -188,6 +220,11 @@ static uint64_t begin_wait(const sigset_t *mask)
 {
     uint64_t real = process.active && mask && !has_signal(mask) ? real_mask() : 0;
 
+    if (mask) {
+        waiting.mask = mask->__val[0];
+        /* This may be a frame of its own, just below the caller's. */
+        waiting.frame = (uintptr_t)__builtin_frame_address(0) + WAIT_FRAME_BYTES_MAX / 4;
+    }
     if (!(program_view(real, meaning) & SAMPLE_SIGNAL_BIT))
         return 0;
     thread_set_paused(true);
@@ -200,6 +237,7 @@ static uint64_t begin_wait(const sigset_t *mask)
 
 static int end_wait(uint64_t real_before, int result)
 {
+    waiting.frame = 0;
     if (real_before && blocked_by_others(real_before)) {
         thread_set_paused(false);
     } else if (real_before) {
@@ -264,12 +302,12 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
     return number;
 }
 
-EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+static int wait_for_info(const sigset_t *set, siginfo_t *info)
 {
     return sigtimedwait(set, info, NULL);
 }
 
-EXPORT int sigwait(const sigset_t *set, int *number)
+static int wait_for_number(const sigset_t *set, int *number)
 {
     int received;
 
@@ -281,3 +319,6 @@ EXPORT int sigwait(const sigset_t *set, int *number)
     *number = received;
     return 0;
 }
+
+EXPORT_UNLESS_RIVALLED(sigwaitinfo, wait_for_info);
+EXPORT_UNLESS_RIVALLED(sigwait, wait_for_number);

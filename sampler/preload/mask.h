@@ -22,6 +22,14 @@ uint64_t mask_marker_meaning(void);
 void mask_take_over(uint64_t creators_meaning);
 void mask_reset_after_fork(void);
 
+/* The real mask when a signal came. The context has another if it came during a wait under a mask
+ * of its own. */
+uint64_t mask_interrupted(const ucontext_t *context);
+
+/* The real mask for a handler of the program's that blocks `added`. Where the marker can stand in,
+ * samples go on in the handler, and after a jump out of it. */
+uint64_t mask_for_handler(int number, const ucontext_t *context, uint64_t added);
+
 /* In the handler, for a signal that is not ours. */
 bool mask_hold_if_blocked(siginfo_t *info, ucontext_t *context);
 

@@ -1,18 +1,25 @@
 #include "sampler/preload/next.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
+
+#include "sampler/preload/rivals.h"
+
+#define FUNCTIONS (sizeof(struct next_functions) / sizeof(void *))
 
 const struct next_functions *next(void)
 {
-    static struct next_functions functions;
+#define SPELL(name) #name,
+    static const rival_name names[FUNCTIONS] = {NEXT_FUNCTIONS(SPELL)};
+#undef SPELL
+    static union {
+        struct next_functions by_name;
+        void *by_number[FUNCTIONS];
+    } functions;
     static _Atomic bool found;
 
     if (!found) {
-#define FIND(name) functions.name = (__typeof__(functions.name))dlsym(RTLD_NEXT, #name);
-        NEXT_FUNCTIONS(FIND)
-#undef FIND
+        rivals_or_libc(names, functions.by_number, FUNCTIONS);
         found = true;
     }
-    return &functions;
+    return &functions.by_name;
 }

@@ -59,7 +59,7 @@ struct next_functions {
 #undef DECLARE
 };
 
-/* The first call looks them all up, so that later ones are safe in a signal handler. */
+/* The first call looks them all up. */
 const struct next_functions *next(void);
 
 #endif

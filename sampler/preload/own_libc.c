@@ -1,6 +1,5 @@
-/* The library's own copies of the few libc functions that it calls between fork and exec, hidden
- * from the program. A fork's child has none of libc's code mapped, so each of these would cost it a
- * page fault. */
+#include "sampler/preload/own_libc.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -60,7 +59,7 @@ char *strrchr(const char *text, int character)
 }
 
 /* Like libc's, it takes all six arguments however many were given. */
-long syscall(long number, ...)
+long __wrap_syscall(long number, ...)
 {
     long values[ARGUMENTS];
     va_list arguments;

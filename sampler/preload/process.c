@@ -1,244 +1,41 @@
 #include "sampler/preload/process.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <sys/auxv.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
-#include "common/base/clock.h"
-#include "common/base/text.h"
-#include "common/inject/environment.h"
-#include "common/inject/inspect.h"
-#include "sampler/preload/crash.h"
-#include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
-#include "sampler/preload/mask.h"
-#include "sampler/preload/next.h"
-#include "sampler/preload/thread.h"
 #include "sampler/preload/wrappers.h"
 #include "sampler/preload/writer.h"
-#include "sampler/unwind/walker.h"
-
-#define DEFAULT_RATE_HZ 100
-
-/* For a shorter life, reading /proc would cost more than the figures are worth. */
-#define IO_WORTH_NS (20 * NS_PER_MS)
-
-/* Where the kernel left the count of arguments, which they follow. */
-extern void *__libc_stack_end __attribute__((weak));
-
-/* By which pthread_atfork would know us at an unloading, which never comes. */
-void *__dso_handle;
 
 struct process process;
 
-static bool segment_tried;
+static _Atomic uint32_t unsampled_threads; /* that the segment has yet to be told of */
 
 bool process_is_sampled(void)
 {
     return process.active && !process.confined && process.pid == RAW_SYSCALL(SYS_getpid);
 }
 
-static bool open_segment(void)
+void process_catch_up(struct segment_header *header)
 {
-    segment_tried = true;
-    if (!writer_open(&process.info, process.folder, process.interval_ns))
-        return false;
-    /* Under Yama the collector may read blocked stacks only if we say so. */
-    if (process.tracer > 0)
-        RAW_SYSCALL(SYS_prctl, PR_SET_PTRACER, process.tracer);
-    return true;
+    if (unsampled_threads > 0)
+        header->threads_not_sampled += atomic_exchange(&unsampled_threads, 0);
+    if (wrappers_catch_up)
+        wrappers_catch_up(header);
 }
 
-static void open_segment_of_fork(void)
-{
-    process_info_identify(&process.info, process.tracer);
-    process.info.user_us_before = process.info.system_us_before = 0;
-    process.info.peak_rss_kib_before = 0;
-    if (!open_segment())
-        return;
-    thread_attach_main();
-    annotate_continue_after_fork(writer_header());
-}
-
-/* Until it has a segment a process has one thread, so only our own handler can interfere. */
-struct segment_header *process_segment(void)
-{
-    if (!segment_tried) {
-        uint64_t mask = kernel_block_all();
-        int saved_errno = errno;
-
-        if (!segment_tried)
-            open_segment_of_fork();
-        errno = saved_errno;
-        kernel_set_mask(mask);
-    }
-    return writer_header();
-}
-
-/* Programs often write their results last, after the collector's last look. */
-static void note_io(struct segment_header *header)
-{
-    long fd = RAW_SYSCALL(SYS_openat, AT_FDCWD, "/proc/self/io", O_RDONLY | O_CLOEXEC);
-
-    if (fd < 0)
-        return;
-    RAW_SYSCALL(SYS_read, fd, header->io, sizeof header->io);
-    RAW_SYSCALL(SYS_close, fd);
-}
-
-static void note_exit(int status, void *unused)
+void process_count_unsampled_thread(void)
 {
     struct segment_header *header = writer_header();
-    struct rusage usage = {0};
 
-    (void)unused;
-    if (!header && process_is_sampled()
-        && kernel_clock(CLOCK_THREAD_CPUTIME_ID) >= SEGMENT_FORK_CPU_NS)
-        header = process_segment();
-    if (!header || !process_is_sampled())
-        return;
-    thread_note_exit();
-    RAW_SYSCALL(SYS_getrusage, RUSAGE_SELF, &usage);
-    header->exit_status = (uint32_t)status & 0xff;
-    header->exit_ns = kernel_clock(CLOCK_MONOTONIC);
-    header->user_us = timeval_us(usage.ru_utime);
-    header->system_us = timeval_us(usage.ru_stime);
-    header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
-    if (header->exit_ns - process.info.start_ns >= IO_WORTH_NS)
-        note_io(header);
-    header->exited = 1;
+    unsampled_threads++;
+    if (header)
+        process_catch_up(header);
 }
 
-EXPORT void _exit(int status)
+void process_reset_after_fork(void)
 {
-    note_exit(status, NULL);
-    next()->_exit(status);
-    __builtin_unreachable();
-}
-
-EXPORT void _Exit(int status) __attribute__((alias("_exit"), nothrow, leaf));
-
-EXPORT int dlclose(void *handle)
-{
-    int result;
-
-    walker_begin_change();
-    result = next()->dlclose(handle);
-    walker_end_change();
-    return result;
-}
-
-/* Most children exec at once, and every page that is touched here would be copied for nothing. */
-static void restart_in_child(void)
-{
-    if (process.confined)
-        return;
-    if (writer_header())
+    if (writer_header_unchecked())
         process.info.forked_from_id = process.info.id;
-    mask_reset_after_fork();
     process.info.parent_pid = (uint32_t)RAW_SYSCALL(SYS_getppid);
     process.info.start_ns = kernel_clock(CLOCK_MONOTONIC);
     process.pid = (pid_t)RAW_SYSCALL(SYS_getpid);
-    segment_tried = false;
-    walker_reset_after_fork();
-    if (wrappers_reset_after_fork)
-        wrappers_reset_after_fork();
-    writer_close();
-    thread_restart_after_fork();
-}
-
-static bool read_settings(void)
-{
-    const char *folder = environment_find(environ, ENV_SEGMENTS);
-    const char *tracer_text = environment_find(environ, ENV_TRACER);
-    uint64_t rate = DEFAULT_RATE_HZ;
-    uint64_t tracer = 0;
-
-    if (!folder || folder[0] != '/' || strlen(folder) >= sizeof process.folder)
-        return false;
-    memcpy(process.folder, folder, strlen(folder) + 1);
-    text_to_number(environment_find(environ, ENV_RATE), LIMIT_RATE_HZ, &rate);
-    if (!text_to_number(tracer_text, INT32_MAX, &tracer) || strlen(tracer_text) > 10)
-        tracer_text = "";
-    stpcpy(stpcpy(process.tracer_variable, ENV_TRACER "="), tracer_text);
-    process.interval_ns = NS_PER_S / (rate > 0 ? rate : DEFAULT_RATE_HZ);
-    process.tracer = (pid_t)tracer;
-    return true;
-}
-
-static enum obstacle find_own_obstacle(void)
-{
-    const char *list = environment_find(environ, ENV_EXCLUDE);
-    const char *preload = environment_find(environ, "LD_PRELOAD");
-
-    if (environment_list_has(list, text_file_name(process.info.executable))
-        || environment_list_has(list, program_invocation_short_name))
-        return OBSTACLE_EXCLUDED;
-    /* Valgrind would report the walker's reads as errors of the program. */
-    return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
-}
-
-/* /proc/self/exe costs a brief process more than all else here, so the name that exec was given
- * serves where it can; the collector resolves it. For a script that name is the script's, and the
- * kernel has put it after the interpreter and its one option. */
-static void find_executable(char *const argv[], char *path, size_t size)
-{
-    const char *name = (const char *)getauxval(AT_EXECFN);
-
-    for (int i = 1; name && i <= 2 && argv[0] && argv[i]; i++) {
-        if (strcmp(argv[i], name) == 0)
-            name = NULL;
-    }
-    if (name && name[0] == '/' && strlen(name) < size && !text_starts_with(name, "/proc/")
-        && !text_starts_with(name, "/dev/"))
-        stpcpy(path, name);
-    else
-        RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, size - 1);
-}
-
-static void start_sampling(void)
-{
-    char **argv = (char **)__libc_stack_end + 1;
-    char path[sizeof process.info.executable] = "";
-
-    find_executable(argv, path, sizeof path);
-    process_info_describe(&process.info, path[0] ? path : program_invocation_name, argv, environ);
-    process_info_stamp(&process.info, process.tracer);
-    process.pid = (pid_t)process.info.pid;
-    process.info.obstacle = find_own_obstacle();
-    if (process.info.obstacle != OBSTACLE_NONE) {
-        process_info_post(&process.info, process.folder, path);
-        return;
-    }
-    object_init();
-    inspect_prepare();
-    if (!open_segment() || !thread_init() || !disposition_take_over())
-        return;
-    process.active = true;
-    thread_start_main();
-    crash_stand_by();
-    pthread_atfork(NULL, NULL, restart_in_child);
-    on_exit(note_exit, NULL);
-}
-
-__attribute__((constructor)) void process_start(void)
-{
-    static _Atomic bool started;
-    int saved_errno = errno;
-
-    if (atomic_exchange(&started, true))
-        return;
-    next();
-    if (read_settings())
-        start_sampling();
-    errno = saved_errno;
-}
-
-/* The same word as in ASAN_OPTIONS, for programs whose script has overwritten that variable. */
-const char *__asan_default_options(void);
-EXPORT const char *__asan_default_options(void)
-{
-    return ASAN_ALLOW_PRELOAD;
+    unsampled_threads = 0;
 }

@@ -1,7 +1,4 @@
-/* The sampler's life in a process: its start, forks, and an orderly end.
- *
- * The library links libc alone, and holds no descriptor, thread or lock. Whatever fails, the
- * program runs on, unsampled and in silence. */
+/* What the sampler knows of the process that it is in. */
 #ifndef SITEPROF_SAMPLER_PRELOAD_PROCESS_H
 #define SITEPROF_SAMPLER_PRELOAD_PROCESS_H
 
@@ -23,14 +20,14 @@ struct process {
 
 extern struct process process;
 
-/* Runs as a constructor, or earlier if another library's constructor starts a thread. */
-void process_start(void);
-
 /* False in a child of vfork or of a bare clone, which has our memory but no timer. */
 bool process_is_sampled(void);
 
-/* Returns the segment, or NULL. A fork's child gets one only when it first has something to say,
- * since most exec at once. */
-struct segment_header *process_segment(void);
+void process_reset_after_fork(void);
+
+void process_count_unsampled_thread(void);
+
+/* Tells the segment what it could not be told while it was hidden. */
+void process_catch_up(struct segment_header *header);
 
 #endif

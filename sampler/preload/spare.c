@@ -1,6 +1,7 @@
 #include "sampler/preload/spare.h"
-
-#include "sampler/preload/thread.h"
+#include "sampler/preload/guard.h"
+#include "sampler/preload/timer.h"
+#include "sampler/preload/timer_signal.h"
 
 static void (*_Atomic libc_handler)(int number, siginfo_t *info, void *context);
 static _Atomic bool taken;
@@ -8,14 +9,9 @@ static _Atomic bool taken;
 static void handle_spare(int number, siginfo_t *info, void *context)
 {
     if (timer_sent(info))
-        thread_take_sample(context);
+        timer_signal_answer(context);
     else
         libc_handler(number, info, context);
-}
-
-bool spare_is_ours(void)
-{
-    return taken;
 }
 
 /* Threads that do this at once all do the same. */
@@ -32,8 +28,10 @@ bool spare_take_over(void)
         libc_handler = action.handler;
     action.handler = handle_spare;
     action.flags |= SA_ONSTACK;
-    action.mask = ~0ULL;
-    if (RAW_SYSCALL(SYS_rt_sigaction, SPARE_SIGNAL, &action, NULL, sizeof action.mask) == 0)
-        taken = true;
-    return taken;
+    action.mask = GUARD_SAMPLE_MASK;
+    if (RAW_SYSCALL(SYS_rt_sigaction, SPARE_SIGNAL, &action, NULL, sizeof action.mask) < 0)
+        return false;
+    timer_use_signal(SPARE_SIGNAL);
+    taken = true;
+    return true;
 }

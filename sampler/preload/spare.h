@@ -10,10 +10,8 @@
 #include "sampler/preload/kernel.h"
 
 #define SPARE_SIGNAL (__SIGRTMIN + 1)
-#define SPARE_SIGNAL_BIT SIGNAL_BIT(SPARE_SIGNAL)
 
 /* Fails until glibc has set its handler, which it does for the first thread. */
 bool spare_take_over(void);
-bool spare_is_ours(void);
 
 #endif

@@ -3,21 +3,12 @@
 #include <sys/mman.h>
 
 #include "common/base/text.h"
-#include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
-#include "sampler/preload/mask.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
-#include "sampler/preload/spare.h"
-#include "sampler/preload/wrappers.h"
+#include "sampler/preload/signal_stack.h"
 
-/* A thread may have next to no stack left, so the handler brings its own. It needs two pages, but
- * a program's handlers that ask for a signal stack and set none land here too. */
-#define SIGNAL_STACK_BYTES (256 * KIB)
 #define MAPPING_BYTES (SEGMENT_PAGE + SIGNAL_STACK_BYTES + sizeof(struct thread))
-
-/* Longer than this, the handler was put off its core: that is not our cost. */
-#define HANDLER_NS_MAX (500 * NS_PER_US)
 
 /* For a shorter life, reading /proc would cost more than the figure is worth. */
 #define CORE_WAIT_WORTH_NS (5 * NS_PER_MS)
@@ -37,11 +28,9 @@ struct thread *thread_self(void)
     return self;
 }
 
-stack_t thread_signal_stack(struct thread *thread)
+static void *signal_stack_of(struct thread *thread)
 {
-    char *start = thread == &first ? first_stack : (char *)thread - SIGNAL_STACK_BYTES;
-
-    return (stack_t){.ss_sp = start, .ss_size = SIGNAL_STACK_BYTES};
+    return thread == &first ? first_stack : (char *)thread - SIGNAL_STACK_BYTES;
 }
 
 static struct thread *thread_map(void)
@@ -62,7 +51,7 @@ static struct thread *thread_map(void)
     return thread;
 }
 
-static struct thread *thread_claim(void)
+struct thread *thread_claim(void)
 {
     struct thread *thread = newest;
 
@@ -96,18 +85,47 @@ void thread_set_paused(bool paused)
         resume(self);
 }
 
-void thread_stop_all(void)
+bool thread_has_slot_at(const void *address)
 {
+    const struct thread *thread = newest;
+
+    while (thread && thread->ring.slot != address)
+        thread = thread->older;
+    return thread && ring_is_there(&thread->ring);
+}
+
+void thread_find_memory(uintptr_t from, uintptr_t *start, uintptr_t *end)
+{
+    *start = UINTPTR_MAX;
     for (struct thread *thread = newest; thread; thread = thread->older) {
-        if (timer_stop(&thread->timer) && writer_header())
-            writer_header()->threads_not_sampled++;
+        uintptr_t stack = (uintptr_t)signal_stack_of(thread);
+
+        if (thread != &first && (uintptr_t)(thread + 1) > from && stack < *start) {
+            *start = stack;
+            *end = (uintptr_t)(thread + 1);
+        }
     }
 }
 
-void thread_leave_signal_if_contested(void)
+void thread_stop_all(void)
 {
-    if (!disposition_program_handles() || !process_is_sampled() || !spare_take_over())
+    for (struct thread *thread = newest; thread; thread = thread->older) {
+        if (timer_stop(&thread->timer))
+            process_count_unsampled_thread();
+    }
+}
+
+void thread_leave_unsampled(void)
+{
+    if (!self || !process_is_sampled())
         return;
+    self->unsafe = true;
+    if (timer_stop(&self->timer))
+        process_count_unsampled_thread();
+}
+
+void thread_follow_signal_all(void)
+{
     for (struct thread *thread = newest; thread; thread = thread->older)
         timer_follow_signal(&thread->timer, process.interval_ns);
 }
@@ -116,6 +134,7 @@ static void occupy_slot(struct thread *thread)
 {
     struct slot *slot = thread->ring.slot;
 
+    thread->occupies = true;
     slot->tid = (uint32_t)RAW_SYSCALL(SYS_gettid);
     slot->start_ns = slot->seen_ns = thread->start_ns;
     slot->cpu_ns_before = thread->cpu_ns_before;
@@ -128,26 +147,23 @@ static void start_timer(struct thread *thread)
     thread->start_ns = kernel_clock(CLOCK_MONOTONIC);
     thread->sampled_cpu_ns = thread->cpu_ns_before = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
     thread->interval_ns = process.interval_ns;
-    if (thread->ring.slot)
+    thread->missed = 0;
+    thread->occupies = false;
+    if (ring_is_there(&thread->ring))
         occupy_slot(thread);
-    if (!timer_start(&thread->timer, thread->interval_ns, thread->start_ns) && writer_header())
-        writer_header()->threads_not_sampled++;
+    /* With its slot hidden, it would be sampled into the figures of the thread before it. */
+    if (thread->unsafe || (thread->ring.slot && !thread->occupies)
+        || !timer_start(&thread->timer, thread->interval_ns, thread->start_ns))
+        process_count_unsampled_thread();
 }
 
-static void thread_begin(struct thread *thread)
+bool thread_begin(struct thread *thread)
 {
-    stack_t ours = thread_signal_stack(thread);
-    stack_t present = {.ss_flags = SS_DISABLE};
-
-    thread->program_stack = present;
-    RAW_SYSCALL(SYS_sigaltstack, NULL, &present);
-    if (present.ss_flags & SS_DISABLE)
-        RAW_SYSCALL(SYS_sigaltstack, &ours, NULL);
+    thread->unsafe = !signal_stack_take_over(signal_stack_of(thread));
     pthread_setspecific(ending_key, thread);
     self = thread;
-    mask_take_over(thread->marker_meaning);
-    thread_leave_signal_if_contested();
     start_timer(thread);
+    return !thread->unsafe;
 }
 
 /* The second figure of schedstat. */
@@ -173,10 +189,10 @@ static void note_times(struct thread *thread)
 {
     struct slot *slot = thread->ring.slot;
 
-    if (slot) {
-        slot->cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - thread->cpu_ns_before;
-        slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
-    }
+    slot->cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID) - thread->cpu_ns_before;
+    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    slot->dropped += thread->missed;
+    thread->missed = 0;
 }
 
 /* Only as the whole process ends: earlier, our descriptor could take a number that another thread
@@ -185,7 +201,7 @@ void thread_note_exit(void)
 {
     struct slot *slot = self ? self->ring.slot : NULL;
 
-    if (!slot)
+    if (!slot || !self->occupies || !ring_is_there(&self->ring))
         return;
     note_times(self);
     if (slot->seen_ns - self->start_ns - slot->cpu_ns + NS_PER_MS > CORE_WAIT_WORTH_NS)
@@ -204,20 +220,20 @@ static void leave_slot(struct slot *slot)
 static void thread_end(void *value)
 {
     struct thread *thread = value;
-    stack_t present = {.ss_flags = SS_DISABLE};
-    stack_t none = present;
+    bool has_left = !thread->occupies;
 
     if (!process_is_sampled())
         return;
     timer_stop(&thread->timer);
     annotate_end_thread(&thread->regions);
-    note_times(thread);
     self = NULL;
-    if (thread->ring.slot)
+    if (thread->occupies && ring_is_there(&thread->ring)) {
+        note_times(thread);
         leave_slot(thread->ring.slot);
-    RAW_SYSCALL(SYS_sigaltstack, NULL, &present);
-    if (present.ss_sp == thread_signal_stack(thread).ss_sp
-        && RAW_SYSCALL(SYS_sigaltstack, &none, NULL) < 0)
+        has_left = true;
+    }
+    /* A later destructor may ask for the program's signal stack, to free it. */
+    if (!signal_stack_give_back() || !has_left)
         return;
     /* The main thread's slot stays its own. */
     if (RAW_SYSCALL(SYS_gettid) != process.pid)
@@ -232,10 +248,10 @@ bool thread_init(void)
     return pthread_key_create(&ending_key, thread_end) == 0;
 }
 
-void thread_start_main(void)
+struct thread *thread_prepare_main(void)
 {
     ring_open_main(&newest->ring);
-    thread_begin(newest);
+    return newest;
 }
 
 void thread_attach_main(void)
@@ -246,139 +262,23 @@ void thread_attach_main(void)
     }
 }
 
-void thread_restart_after_fork(void)
+struct thread *thread_restart_after_fork(void)
 {
     struct thread *thread = newest;
 
     while (thread) {
         struct thread *older = thread->older;
 
-        ring_close(&thread->ring);
+        ring_forget(&thread->ring);
         if (thread != self && thread != &first)
             RAW_SYSCALL(SYS_munmap, (char *)thread - SIGNAL_STACK_BYTES - SEGMENT_PAGE,
                         MAPPING_BYTES);
         thread = older;
     }
     newest = self;
-    if (self) {
-        self->older = NULL;
-        start_timer(self);
-    } else if ((thread = thread_map())) {
-        thread->marker_meaning = mask_marker_meaning();
-        thread_begin(thread);
-    }
-}
-
-static void follow_interval(struct thread *thread, uint64_t interval_ns)
-{
-    if (interval_ns != thread->interval_ns && interval_ns >= process.interval_ns) {
-        thread->interval_ns = interval_ns;
-        timer_set_interval(&thread->timer, interval_ns);
-    }
-}
-
-/* A crash is recorded even while the program has stopped sampling. */
-static unsigned find_frames(struct thread *thread, const struct segment_header *header,
-                            const ucontext_t *context)
-{
-    unsigned depth;
-
-    if (segment_is_stopped(header) && !thread->ring.slot->crash_signal) {
-        thread->frames[0] = frame_mark(FRAME_STOPPED);
-        return 1;
-    }
-    depth = walker_walk(context, writer_module_index, thread->frames);
-    return wrappers_hide ? wrappers_hide(thread->frames, depth) : depth;
-}
-
-/* Runs in the signal handler, with every signal blocked. */
-void thread_take_sample(const ucontext_t *context)
-{
-    struct thread *thread = self;
-    struct segment_header *header = thread ? process_segment() : NULL;
-    struct slot *slot = header ? thread->ring.slot : NULL;
-    uint64_t entered_ns;
-    uint64_t cpu_ns;
-    uint64_t spent_ns;
-    unsigned depth;
-
-    if (!slot)
-        return;
-    entered_ns = kernel_clock(CLOCK_MONOTONIC);
-    depth = find_frames(thread, header, context);
-    cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-    if (!ring_write(
-            &thread->ring, thread->frames, depth,
-            timer_weigh(&thread->timer, cpu_ns - thread->sampled_cpu_ns, thread->interval_ns)))
-        slot->dropped++;
-    thread->sampled_cpu_ns = cpu_ns;
-    follow_interval(thread, header->interval_ns);
-    slot->cpu_ns = cpu_ns - thread->cpu_ns_before;
-    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
-    spent_ns = slot->seen_ns - entered_ns;
-    slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
-}
-
-/* Returns NULL if the new thread is to run unsampled. */
-static struct thread *prepare_thread(void *routine, void *argument)
-{
-    struct segment_header *header;
-    struct thread *thread;
-
-    process_start();
-    header = process_is_sampled() ? process_segment() : NULL;
-    thread = header ? thread_claim() : NULL;
-    if (thread) {
-        thread->routine = routine;
-        thread->argument = argument;
-        thread->marker_meaning = mask_marker_meaning();
-    } else if (header) {
-        header->threads_not_sampled++;
-    }
-    return thread;
-}
-
-static void *run_posix_thread(void *value)
-{
-    struct thread *thread = value;
-
-    thread_begin(thread);
-    return ((void *(*)(void *))thread->routine)(thread->argument);
-}
-
-static int run_c11_thread(void *value)
-{
-    struct thread *thread = value;
-
-    thread_begin(thread);
-    return ((thrd_start_t)thread->routine)(thread->argument);
-}
-
-EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
-                          void *argument)
-{
-    struct thread *thread = prepare_thread((void *)routine, argument);
-    int result;
-
-    if (!thread)
-        return next()->pthread_create(id, attributes, routine, argument);
-    result = next()->pthread_create(id, attributes, run_posix_thread, thread);
-    if (result != 0)
-        thread->in_use = false;
-    thread_leave_signal_if_contested();
-    return result;
-}
-
-EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
-{
-    struct thread *thread = prepare_thread((void *)routine, argument);
-    int result;
-
-    if (!thread)
-        return next()->thrd_create(id, routine, argument);
-    result = next()->thrd_create(id, run_c11_thread, thread);
-    if (result != thrd_success)
-        thread->in_use = false;
-    thread_leave_signal_if_contested();
-    return result;
+    if (!self)
+        return thread_map();
+    self->older = NULL;
+    start_timer(self);
+    return NULL;
 }

@@ -1,4 +1,4 @@
-/* Each thread's timer, signal stack and slot, and the taking of a sample. */
+/* Each thread's timer, signal stack and slot. */
 #ifndef SITEPROF_SAMPLER_PRELOAD_THREAD_H
 #define SITEPROF_SAMPLER_PRELOAD_THREAD_H
 
@@ -23,7 +23,9 @@ struct thread {
     uint64_t start_ns;
     uint64_t cpu_ns_before;
     uint64_t sampled_cpu_ns; /* the CPU clock at the last sample */
-    stack_t program_stack;   /* what the program takes its signal stack to be while ours is set */
+    uint64_t missed;         /* samples that were dropped while the slot could not be written */
+    bool occupies;           /* its slot */
+    bool unsafe;             /* the kernel has a signal stack of the program's for it */
 
     struct ring ring;
     uint64_t frames[WALK_FRAMES_MAX];
@@ -31,26 +33,38 @@ struct thread {
 };
 
 bool thread_init(void);
-void thread_start_main(void);
+struct thread *thread_prepare_main(void);
 void thread_attach_main(void);
-void thread_restart_after_fork(void);
 void thread_note_exit(void);
+
+/* For a thread that is about to be created. NULL if there is no room. */
+struct thread *thread_claim(void);
+
+/* In the new thread. Fails if its signal stack is one that makes sampling it unsafe. */
+bool thread_begin(struct thread *thread);
+
+/* If the thread that forked was not known, returns a record for it, which has yet to begin. */
+struct thread *thread_restart_after_fork(void);
 
 /* The calling thread's, or NULL. */
 struct thread *thread_self(void);
 
-stack_t thread_signal_stack(struct thread *thread);
+bool thread_has_slot_at(const void *address);
 
-void thread_take_sample(const ucontext_t *context);
+/* The lowest mapping of a signal stack and a record that ends after `from`. If there is none it
+ * begins at UINTPTR_MAX. */
+void thread_find_memory(uintptr_t from, uintptr_t *start, uintptr_t *end);
 
 /* For good, and counts them as not sampled. */
 void thread_stop_all(void);
 
+/* The same for the calling thread, once the kernel has a signal stack for it that is not ours. */
+void thread_leave_unsampled(void);
+
 /* Stops or restarts the calling thread's timer. */
 void thread_set_paused(bool paused);
 
-/* Once the process has both threads and a use of its own for the sample signal, moves every timer
- * to the spare one (spare.h). */
-void thread_leave_signal_if_contested(void);
+/* Moves every timer to the signal that is in use now. */
+void thread_follow_signal_all(void);
 
 #endif

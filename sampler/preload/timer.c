@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "common/base/bounds.h"
-#include "sampler/preload/spare.h"
+#include "sampler/preload/kernel.h"
 
 /* Each timer takes one of the signals that the user may have pending. Where those are few, they
  * are left to the program. */
@@ -16,6 +16,7 @@
 
 static uint64_t tick_ns; /* the kernel's */
 
+static _Atomic int present_signal = SAMPLE_SIGNAL;
 static bool signals_are_scarce; /* its address also marks our timers' signals */
 
 void timer_init(void)
@@ -34,9 +35,9 @@ bool timer_sent(const siginfo_t *info)
     return info->si_code == SI_TIMER && info->si_value.sival_ptr == &signals_are_scarce;
 }
 
-static int present_signal(void)
+void timer_use_signal(int number)
 {
-    return spare_is_ours() ? SPARE_SIGNAL : SAMPLE_SIGNAL;
+    present_signal = number;
 }
 
 static int signal_of(uint64_t handle)
@@ -67,7 +68,7 @@ static uint64_t create(pid_t tid, uint64_t first_ns, uint64_t interval_ns)
 {
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID,
-        .sigev_signo = present_signal(),
+        .sigev_signo = present_signal,
         .sigev_value.sival_ptr = &signals_are_scarce,
         ._sigev_un._tid = tid,
     };
@@ -149,7 +150,7 @@ void timer_follow_signal(struct timer *timer, uint64_t interval_ns)
     uint64_t old = timer->handle;
     uint64_t fresh;
 
-    if (!old || signal_of(old) == present_signal())
+    if (!old || signal_of(old) == present_signal)
         return;
     fresh = create(timer->tid, interval_ns, interval_ns);
     destroy(atomic_compare_exchange_strong(&timer->handle, &old, fresh) ? old : fresh);

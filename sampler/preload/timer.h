@@ -18,6 +18,9 @@ struct timer {
 
 void timer_init(void);
 
+/* For the timers that are started or moved from here on. */
+void timer_use_signal(int number);
+
 /* For the calling thread. `seed` sets the first wait. */
 bool timer_start(struct timer *timer, uint64_t interval_ns, uint64_t seed);
 

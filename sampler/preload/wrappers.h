@@ -4,12 +4,19 @@
 #ifndef SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
 #define SITEPROF_SAMPLER_PRELOAD_WRAPPERS_H
 
-#include <stdint.h>
+#include "sampler/segment.h"
 
 #define OPTIONAL __attribute__((weak, visibility("hidden")))
 
 /* Takes the wrappers out of a sample, and returns its new depth. Runs in the signal handler. */
 OPTIONAL unsigned wrappers_hide(uint64_t *frames, unsigned depth);
+
+/* Follows process_catch_up. */
+OPTIONAL void wrappers_catch_up(struct segment_header *header);
+
+/* These bracket dlclose. */
+OPTIONAL void wrappers_before_unloading(void);
+OPTIONAL void wrappers_after_unloading(void);
 
 OPTIONAL void wrappers_reset_after_fork(void);
 

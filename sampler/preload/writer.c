@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "common/base/hash.h"
+#include "sampler/preload/guard.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/traffic.h"
 
@@ -10,10 +11,16 @@
 #define WHOLE_STACK_EVERY 128
 
 static struct segment_header *header;
+static uint64_t owner; /* the mark of every mapping of the segment (guard.h) */
 static uint64_t file_size;
 LARGE_VARIABLE static _Atomic uint64_t module_fingerprints[SEGMENT_MODULES];
 
 struct segment_header *writer_header(void)
+{
+    return header && guard_check(&header->info.id, owner) ? header : NULL;
+}
+
+struct segment_header *writer_header_unchecked(void)
 {
     return header;
 }
@@ -48,9 +55,16 @@ bool writer_open(const struct process_info *info, const char *folder, uint64_t i
     RAW_SYSCALL(SYS_close, fd);
     if (!header || !writer_reserve(&header->exit_status)) {
         /* The empty file stays, for the collector to count as a process lost. */
-        writer_close();
+        if (header)
+            RAW_SYSCALL(SYS_munmap, header, segment_size(1));
+        writer_forget();
         return false;
     }
+    /* A child must not hold the lock, and could not know whether the place is still ours to unmap.
+     * Copies of the mapping inherit this. */
+    RAW_SYSCALL(SYS_madvise, header, segment_size(1), MADV_DONTFORK);
+    guard_watch(GUARDED_SEGMENT, header, segment_size(1));
+    owner = info->id;
     header->info = *info;
     header->address = (uintptr_t)header;
     header->interval_ns = interval_ns;
@@ -60,10 +74,10 @@ bool writer_open(const struct process_info *info, const char *folder, uint64_t i
     return true;
 }
 
-void writer_close(void)
+void writer_forget(void)
 {
-    if (header)
-        RAW_SYSCALL(SYS_munmap, header, segment_size(1));
+    guard_watch(GUARDED_SEGMENT, NULL, 0);
+    guard_watch(GUARDED_FAR_AREA, NULL, 0);
     header = NULL;
 }
 
@@ -126,14 +140,21 @@ void writer_add_event(const struct event *event)
     place->number = number + 1;
 }
 
+void ring_restart(struct ring *ring)
+{
+    ring->samples = 0;
+    ring->previous_depth = 0;
+}
+
 static void ring_attach(struct ring *ring, struct slot *slot, uint32_t index)
 {
     uintptr_t first_page_end = ((uintptr_t)slot | (SEGMENT_PAGE - 1)) + 1;
 
     ring->words = segment_ring_words(index);
     ring->words_reserved = (uint32_t)((first_page_end - (uintptr_t)slot->ring) / sizeof(uint64_t));
-    ring->samples = 0;
-    ring->previous_depth = 0;
+    ring_restart(ring);
+    guard_watch(GUARDED_SLOT, slot, SEGMENT_SLOT_BYTES);
+    slot->owner = owner;
     ring->slot = slot;
 }
 
@@ -196,11 +217,25 @@ bool ring_open(struct ring *ring)
     return false;
 }
 
-void ring_close(struct ring *ring)
+void ring_forget(struct ring *ring)
 {
-    if (ring->slot && ring->words != segment_ring_words(0))
-        RAW_SYSCALL(SYS_munmap, ring->slot, SEGMENT_SLOT_BYTES);
     ring->slot = NULL;
+}
+
+bool ring_is_there(const struct ring *ring)
+{
+    if (!ring->slot)
+        return false;
+    guard_watch(GUARDED_SLOT, ring->slot, SEGMENT_SLOT_BYTES);
+    return guard_check(&ring->slot->owner, owner);
+}
+
+/* The main slot is on the header's page. */
+bool ring_can_take_sample(const struct ring *ring)
+{
+    return guard_check_surely(&header->info.id, owner)
+           && (ring->words == segment_ring_words(0)
+               || guard_check_surely(&ring->slot->owner, owner));
 }
 
 static bool ring_make_room(struct ring *ring, uint32_t head, uint32_t words)

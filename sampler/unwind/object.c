@@ -13,10 +13,9 @@
 
 #define LINK_MAPS_MAX 8192
 
-struct program_headers {
-    const Elf64_Phdr *first;
-    size_t count;
-};
+/* From the linker. */
+extern const char __ehdr_start[] __attribute__((visibility("hidden")));
+extern const char __etext[] __attribute__((visibility("hidden")));
 
 static struct program_headers main_program;
 
@@ -26,13 +25,25 @@ void object_init(void)
     main_program.count = getauxval(AT_PHNUM);
 }
 
-const char *object_own_path(void)
+const struct link_map *object_own_map(void)
 {
-    const struct link_map *map = _r_debug.r_map;
+    const struct link_map *map = &_r_debug ? _r_debug.r_map : NULL;
 
     /* Preloaded libraries are at the front of the list, which never changes. */
     while (map && map->l_ld != _DYNAMIC)
         map = map->l_next;
+    return map;
+}
+
+bool object_is_own_code(uintptr_t pc)
+{
+    return pc >= (uintptr_t)__ehdr_start && pc < (uintptr_t)__etext;
+}
+
+const char *object_own_path(void)
+{
+    const struct link_map *map = object_own_map();
+
     return map ? map->l_name : "";
 }
 
@@ -107,11 +118,13 @@ static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
     code = segment_around(headers, map->l_addr, pc, PF_X);
     if (code.failed)
         return false;
-    *object = (struct object){.name = map->l_name,
+    *object = (struct object){.map = map,
+                              .name = map->l_name,
                               .bias = map->l_addr,
                               .code_start = (uintptr_t)code.at,
                               .code_end = (uintptr_t)code.end,
-                              .eh_frame.is_resident = resident_check};
+                              .eh_frame.is_resident = resident_check,
+                              .headers = headers};
     find_tables(headers, object);
     return true;
 }

@@ -2,19 +2,32 @@
 #ifndef SITEPROF_SAMPLER_UNWIND_OBJECT_H
 #define SITEPROF_SAMPLER_UNWIND_OBJECT_H
 
+#include <link.h>
+
 #include "sampler/unwind/eh_frame.h"
 
+struct program_headers {
+    const Elf64_Phdr *first;
+    size_t count;
+};
+
 struct object {
+    const struct link_map *map;
     const char *name; /* the loader's; empty for the program itself */
     uintptr_t bias;   /* what the loader added to the file's addresses */
     uintptr_t code_start;
     uintptr_t code_end;
     struct eh_frame eh_frame;
     struct reader build_id;
+    struct program_headers headers;
 };
 
 /* Call once, outside any signal handler. */
 void object_init(void);
+
+/* This library. NULL while the loader has yet to relocate it. */
+const struct link_map *object_own_map(void);
+bool object_is_own_code(uintptr_t pc);
 
 /* The name under which this library was loaded. */
 const char *object_own_path(void);

@@ -26,6 +26,8 @@ static enum not_counted judge_counting(const struct run *run)
             reason = NOT_COUNTED_NO_ROOM;
         else if (counted && counted->mpi == MPI_COUNTING__UNRECOGNISED)
             reason = NOT_COUNTED_UNRECOGNISED;
+        else if (counted && counted->mpi == MPI_COUNTING__BYPASSED)
+            reason = NOT_COUNTED_BYPASSED;
         else if (counted && counted->mpi == MPI_COUNTING__EXACT)
             return NOT_COUNTED_NO;
     }
@@ -180,7 +182,7 @@ int calls_merge(struct analysis *analysis, struct run *run)
     enum not_counted not_counted = judge_counting(run);
     struct mpi_traffic *traffic;
 
-    run->uses_mpi |= not_counted == NOT_COUNTED_NO;
+    run->uses_mpi |= not_counted == NOT_COUNTED_NO || not_counted == NOT_COUNTED_BYPASSED;
     if (!run->uses_mpi && not_counted != NOT_COUNTED_UNRECOGNISED)
         return 0;
     if (!(traffic = arena_array(&analysis->arena, 1, sizeof *traffic)))

@@ -130,6 +130,7 @@ static json_t *mpi_to_json(const struct mpi_traffic *traffic, const struct choic
     static const char *const reasons[] = {
         [NOT_COUNTED_UNSEEN] = "unseen",
         [NOT_COUNTED_UNRECOGNISED] = "unrecognised",
+        [NOT_COUNTED_BYPASSED] = "bypassed",
         [NOT_COUNTED_NO_ROOM] = "no_room",
     };
     struct fields fields = {json_object()};

@@ -54,7 +54,8 @@ static inline bool process_was_counted(const struct process_record *process)
 static inline bool process_counts_mpi(const struct process_record *process)
 {
     return process_was_counted(process)
-           && process_traffic_of(process)->mpi != MPI_COUNTING__UNRECOGNISED;
+           && process_traffic_of(process)->mpi != MPI_COUNTING__UNRECOGNISED
+           && process_traffic_of(process)->mpi != MPI_COUNTING__BYPASSED;
 }
 
 /* calls.c. NULL if the process never made that call. */

@@ -172,6 +172,10 @@ static const char *why_not_counted(const json_t *traffic)
 {
     if (text_at_is(traffic, "not_counted", "unrecognised"))
         return "This MPI is not recognised, so its calls were only sampled, as in mode lite.";
+    if (text_at_is(traffic, "not_counted", "bypassed"))
+        return "Counts are lacking: some MPI calls can pass the wrappers by, as those of a second "
+               "MPI or of a library loaded with RTLD_DEEPBIND or dlmopen do. MPI was only sampled, "
+               "as in mode lite.";
     if (text_at_is(traffic, "not_counted", "unseen"))
         return "No MPI call came through the wrappers, as when MPI is linked statically, so MPI "
                "was only sampled, as in mode lite.";

@@ -13,6 +13,7 @@ import { Matrix } from "./matrix.js";
 
 const NOT_COUNTED = new Map([
   ["unrecognised", "siteprof does not recognise this MPI library."],
+  ["bypassed", "Some MPI calls can pass the wrappers by, as with RTLD_DEEPBIND or a second MPI."],
   ["unseen", "No call came through siteprof's wrappers, as with a statically linked MPI."],
   ["no_room", "There was no room on the node for the counts."],
 ]);

@@ -377,6 +377,9 @@ static void read_world(struct reader *reader)
         reader->failed = true;
     }
     reader->traffic->mpi = (MpiCounting)mpi;
+    if (mpi == TRAFFIC_MPI_EXACT
+        && read_number(reader, offsetof(struct traffic_counts, mpi_bypass)))
+        reader->traffic->mpi = MPI_COUNTING__BYPASSED;
 }
 
 ProfileTraffic *traffic_read(int fd, uint32_t launch_ranks, struct arena *arena)

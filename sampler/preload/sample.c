@@ -1,0 +1,106 @@
+#include "sampler/preload/sample.h"
+
+#include "sampler/preload/guard.h"
+#include "sampler/preload/opening.h"
+#include "sampler/preload/process.h"
+#include "sampler/preload/thread.h"
+#include "sampler/preload/wrappers.h"
+#include "sampler/unwind/resident.h"
+
+/* Longer than this, the handler was put off its core: that is not our cost. */
+#define HANDLER_NS_MAX (500 * NS_PER_US)
+
+struct sampling {
+    struct thread *thread;
+    const ucontext_t *context;
+    int crash_signal;
+    uint64_t entered_ns;
+};
+
+static void follow_interval(struct thread *thread, uint64_t interval_ns)
+{
+    if (interval_ns != thread->interval_ns && interval_ns >= process.interval_ns) {
+        thread->interval_ns = interval_ns;
+        timer_set_interval(&thread->timer, interval_ns);
+    }
+}
+
+/* A crash is recorded even while the program has stopped sampling. */
+static unsigned find_frames(const struct sampling *sampling, const struct segment_header *header)
+{
+    uint64_t *frames = sampling->thread->frames;
+    unsigned depth;
+
+    if (segment_is_stopped(header) && !sampling->crash_signal) {
+        frames[0] = frame_mark(FRAME_STOPPED);
+        return 1;
+    }
+    if (!guard_has_handler())
+        resident_forget();
+    depth = walker_walk(sampling->context, writer_module_index, frames);
+    return wrappers_hide ? wrappers_hide(frames, depth) : depth;
+}
+
+static void write_sample(const struct sampling *sampling, unsigned depth, uint64_t cpu_ns)
+{
+    struct thread *thread = sampling->thread;
+    struct slot *slot = thread->ring.slot;
+    uint64_t weight_ns =
+        timer_weigh(&thread->timer, cpu_ns - thread->sampled_cpu_ns, thread->interval_ns);
+
+    /* The collector takes the last sample that it reads after this mark. */
+    if (sampling->crash_signal)
+        slot->crash_signal = (uint32_t)sampling->crash_signal;
+    if (!ring_write(&thread->ring, thread->frames, depth, weight_ns)) {
+        slot->crash_signal = 0;
+        slot->dropped++;
+    }
+    thread->sampled_cpu_ns = cpu_ns;
+    slot->dropped += thread->missed;
+    thread->missed = 0;
+}
+
+static void record(void *argument)
+{
+    const struct sampling *sampling = argument;
+    struct segment_header *header = writer_header_unchecked();
+    struct thread *thread = sampling->thread;
+    struct slot *slot = thread->ring.slot;
+    unsigned depth = find_frames(sampling, header);
+    uint64_t cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t spent_ns;
+
+    write_sample(sampling, depth, cpu_ns);
+    follow_interval(thread, header->interval_ns);
+    process_catch_up(header);
+    slot->cpu_ns = cpu_ns - thread->cpu_ns_before;
+    slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
+    spent_ns = slot->seen_ns - sampling->entered_ns;
+    slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+}
+
+/* Its time must not be charged to the next sample's stack. */
+static void miss(struct thread *thread)
+{
+    thread->missed++;
+    thread->sampled_cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
+    ring_restart(&thread->ring);
+}
+
+void sample_take(const ucontext_t *context, int crash_signal)
+{
+    struct sampling sampling = {thread_self(), context, crash_signal,
+                                kernel_clock(CLOCK_MONOTONIC)};
+
+    if (!sampling.thread)
+        return;
+    opening_ensure();
+    if (!sampling.thread->ring.slot)
+        return;
+    if (!ring_can_take_sample(&sampling.thread->ring)) {
+        miss(sampling.thread);
+    } else if (!guard_run(record, &sampling)) {
+        resident_forget();
+        miss(sampling.thread);
+    }
+}

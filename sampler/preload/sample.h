@@ -1,0 +1,10 @@
+/* The taking of a sample, in a signal handler whose mask is GUARD_SAMPLE_MASK. */
+#ifndef SITEPROF_SAMPLER_PRELOAD_SAMPLE_H
+#define SITEPROF_SAMPLER_PRELOAD_SAMPLE_H
+
+#include <ucontext.h>
+
+/* `crash_signal` is 0, or the signal of which the thread is about to die. */
+void sample_take(const ucontext_t *context, int crash_signal);
+
+#endif
