@@ -2,9 +2,10 @@
 
 FULL := $(BUILD)/tests/full
 FULL_FLAGS = -O2 -g -I. -D_GNU_SOURCE -Wall -Wextra -Wno-stringop-overflow $(if $(CI)$(WERROR),-Werror)
-FULL_FOR_EACH_MPI := ring ring_cxx ring_mpif ring_mpi ring_f08 ring_plugin calls
+FULL_FOR_EACH_MPI := ring ring_cxx ring_mpif ring_mpi ring_f08 ring_plugin calls parallel
 FULL_PRODUCTS := $(foreach mpi,openmpi mpich,$(FULL_FOR_EACH_MPI:%=$(FULL)/%-$(mpi))) \
-	$(addprefix $(FULL)/,files files-fortified host stranger libmpi_strange.so other_wrapper.so)
+	$(addprefix $(FULL)/,files files-fortified host stranger libmpi_strange.so other_wrapper.so \
+	scopes serial.so bundle.so)
 TEST_PRODUCTS += $(FULL_PRODUCTS)
 
 $(FULL)/ring-%: tests/e2e/full/ring.c
@@ -35,7 +36,20 @@ $(FULL)/calls-%: tests/e2e/full/calls.c tests/support/programs/spin.h
 	@mkdir -p $(@D)
 	mpicc.$* $(FULL_FLAGS) -o $@ $< -pthread
 
-$(FULL)/files $(FULL)/host: $(FULL)/%: tests/e2e/full/%.c tests/support/programs/spin.h
+$(FULL)/parallel-%: tests/e2e/full/parallel.c tests/support/programs/spin.h
+	@mkdir -p $(@D)
+	mpicc.$* $(FULL_FLAGS) -fPIC -shared -o $@ $<
+
+# serial.so names its stubs. libunderlinked.so does not, and finds them through bundle.so.
+FULL_LINKED = $(CC) $(FULL_FLAGS) -fPIC -shared -o $@ -L$(FULL) -Wl,-rpath,'$$ORIGIN',--no-as-needed
+
+$(FULL)/serial.so: tests/e2e/full/serial.c $(FULL)/libstubs.so
+	$(FULL_LINKED) -Wl,-z,relro $< -lstubs
+
+$(FULL)/bundle.so: $(FULL)/libunderlinked.so $(FULL)/libstubs.so
+	$(FULL_LINKED) -lunderlinked -lstubs
+
+$(FULL)/files $(FULL)/host $(FULL)/scopes: $(FULL)/%: tests/e2e/full/%.c tests/support/programs/spin.h
 	@mkdir -p $(@D)
 	$(CC) $(FULL_FLAGS) -U_FORTIFY_SOURCE -fno-builtin -o $@ $< -pthread -ldl
 
@@ -46,7 +60,9 @@ $(FULL)/files-fortified: tests/e2e/full/files.c tests/support/programs/spin.h
 
 $(FULL)/libmpi_strange.so: tests/e2e/full/strange_mpi.c
 $(FULL)/other_wrapper.so: tests/e2e/full/other_wrapper.c
-$(FULL)/libmpi_strange.so $(FULL)/other_wrapper.so:
+$(FULL)/libstubs.so: tests/e2e/full/stubs.c
+$(FULL)/libunderlinked.so: tests/e2e/full/serial.c
+$(addprefix $(FULL)/,libmpi_strange.so other_wrapper.so libstubs.so libunderlinked.so):
 	@mkdir -p $(@D)
 	$(CC) $(FULL_FLAGS) -U_FORTIFY_SOURCE -fPIC -shared -o $@ $< -ldl
 

@@ -13,6 +13,14 @@ load full
     assert_contains "$(siteprof report profile --files)" posix.dat
 }
 
+@test "libc's other names for opening, reading and writing are counted" {
+    for program in files files-fortified; do
+        profile "$FULL/$program" other_names
+        assert_file names.txt '[2,5,10,4,12]'
+        assert_file copy. '[1,0,0,1,2]'
+    done
+}
+
 @test "printf's arguments arrive whole, and nothing beyond them is read" {
     for program in files files-fortified; do
         "$FULL/$program" formats coroutine >plain.txt
@@ -25,7 +33,7 @@ load full
 @test "a descriptor that is used again is not taken for its last file" {
     profile "$FULL/files" reuse
     assert_file first.dat '[1,0,0,1,10]'
-    assert_file temporary. '[0,0,0,1,10]'
+    assert_file temporary. '[1,0,0,1,10]'
     assert_file second.dat '[1,0,0,1,10]'
     assert_file third.dat '[1,0,0,1,10]'
     assert_report '.runs[0].file_io.total | [.read_bytes, .written_bytes]' '[0,40]'

@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -279,6 +281,38 @@ static void tiny(void)
     }
 }
 
+/* What a program built as C89 or C++98 is bound to. */
+int plain_fscanf(FILE *stream, const char *format, ...) __asm__("fscanf");
+int plain_vfscanf(FILE *stream, const char *format, va_list values) __asm__("vfscanf");
+
+static int scan_list(FILE *stream, const char *format, ...)
+{
+    va_list values;
+    int result;
+
+    va_start(values, format);
+    result = plain_vfscanf(stream, format, values);
+    va_end(values);
+    return result;
+}
+
+static void other_names(void)
+{
+    int (*volatile put)(int, FILE *) = fputc_unlocked;
+    int (*volatile get)(FILE *) = fgetc_unlocked;
+    FILE *stream = fopen("names.txt", "w");
+    char copy[] = "copy.XXXXXX";
+    int number = 0;
+
+    CHECK(dprintf(fileno(stream), "%d ", 1) == 2 && put('2', stream) == '2');
+    CHECK(fputs(" ", stream) >= 0 && fwrite("abcdefgh", 1, 8, stream) == 8 && fclose(stream) == 0);
+    stream = fopen("names.txt", "r");
+    CHECK(plain_fscanf(stream, "%d", &number) == 1 && number == 1);
+    CHECK(scan_list(stream, "%d", &number) == 1 && number == 2);
+    CHECK(get(stream) == ' ' && getw(stream) != EOF);
+    CHECK(sendfile(mkstemp(copy), fileno(stream), &(off_t){0}, 2) == 2);
+}
+
 static void killed(void)
 {
     raise(SIGKILL);
@@ -287,9 +321,9 @@ static void killed(void)
 int main(int argc, char **argv)
 {
     static const struct named_case cases[] = {
-        CASE(posix),     CASE(streams), CASE(formats), CASE(reuse), CASE(children),
-        CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),  CASE(killed),
-        CASE(coroutine), CASE(input),   CASE(pipes)};
+        CASE(posix),     CASE(streams), CASE(formats), CASE(reuse),      CASE(children),
+        CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),       CASE(killed),
+        CASE(coroutine), CASE(input),   CASE(pipes),   CASE(other_names)};
 
     (void)argc;
     spin(0.1);

@@ -3,12 +3,25 @@
 HARMLESS := $(BUILD)/tests/harmless
 HARMLESS_SOURCES := tests/e2e/harmless/programs
 HARMLESS_FRAME := $(HARMLESS_SOURCES)/cases.c $(HARMLESS_SOURCES)/cases.h
-HARMLESS_FLAGS = -std=gnu11 -O2 -g -D_GNU_SOURCE $(WARNINGS) -pthread -Wl,-z,now
-HARMLESS_PROGRAMS := $(addprefix $(HARMLESS)/,handlers loader masks processes stacks threads waiting)
+HARMLESS_FLAGS = -std=gnu11 -O2 -g -I. -D_GNU_SOURCE $(WARNINGS) -pthread -Wl,-z,now
+HARMLESS_PROGRAMS := $(addprefix $(HARMLESS)/,bindings collected handlers loader mappings masks \
+	processes signal_stacks stacks threads waiting)
 
 $(HARMLESS_PROGRAMS): $(HARMLESS)/%: $(HARMLESS_SOURCES)/%.c $(HARMLESS_FRAME)
 	@mkdir -p $(@D)
-	$(CC) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^) -ldl
+	$(CC) $(HARMLESS_FLAGS) -o $@ $(filter %.c,$^) -ldl $(libraries_of_$(@F))
+
+libraries_of_collected := -lgc
+libraries_of_bindings = -L$(HARMLESS) -lnamesakes -Wl,-rpath,'$$ORIGIN'
+$(HARMLESS)/bindings: $(HARMLESS)/libnamesakes.so
+
+$(HARMLESS)/libnamesakes.so: $(HARMLESS_SOURCES)/namesakes.c
+	@mkdir -p $(@D)
+	$(CC) $(HARMLESS_FLAGS) -fno-builtin -fPIC -shared -o $@ $<
+
+$(HARMLESS)/go_plugin.so: $(HARMLESS_SOURCES)/go_plugin.go
+	@mkdir -p $(@D)
+	GOCACHE=$(abspath $(OBJ))/go go build -buildmode=c-shared -ldflags='-s -w' -o $@ $<
 
 built_static := gcc -static
 built_32 := gcc -m32
@@ -59,7 +72,7 @@ $(HARMLESS)/relax: tests/e2e/harmless/oracle/relax.f90
 	gfortran -O2 -fopenmp -fstack-arrays -o $@ $<
 
 HARMLESS_PRODUCTS := $(HARMLESS_PROGRAMS) $(HARMLESS_BUILDS) $(addprefix $(HARMLESS)/, \
-	plugin.so cxx_plugin.so old/libsiteprof.so oracle.so old/oracle.so relax)
+	plugin.so cxx_plugin.so go_plugin.so old/libsiteprof.so oracle.so old/oracle.so relax)
 TEST_PRODUCTS += $(HARMLESS_PRODUCTS)
 
 .PHONY: harmless-programs

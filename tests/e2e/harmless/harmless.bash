@@ -67,6 +67,11 @@ unchanged_repeatedly() {
     done
 }
 
+# in_both_modes COMMAND...   The profile that is left is that of mode full.
+in_both_modes() {
+    MODE=lite "$@" && MODE=full "$@"
+}
+
 # untouched REASON COMMAND...   Same output and status, and listed as not sampled with its CPU time.
 untouched() {
     run_plain "${@:2}" && run_profiled "${@:2}" &&

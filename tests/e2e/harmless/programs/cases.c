@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#define PAGE 4096UL
 #define RACE_THREADS_MAX 8
 
 char **case_arguments;
@@ -85,6 +87,23 @@ int reap(pid_t child)
 
     CHECK(child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child);
     return status;
+}
+
+int reap_any(void)
+{
+    int status;
+
+    CHECK(TEMP_FAILURE_RETRY(wait4(-1, &status, 0, NULL)) > 0);
+    return status;
+}
+
+stack_t map_stack(size_t size)
+{
+    char *memory =
+        mmap(NULL, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    CHECK(memory != MAP_FAILED && mprotect(memory, PAGE, PROT_NONE) == 0);
+    return (stack_t){.ss_sp = memory + PAGE, .ss_size = size};
 }
 
 int main(int argc, char **argv)

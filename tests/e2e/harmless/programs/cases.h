@@ -4,6 +4,7 @@
 #define SITEPROF_TESTS_E2E_HARMLESS_PROGRAMS_CASES_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
@@ -39,5 +40,9 @@ void race(void (*foreground)(void), void (*background)(void), int threads);
 
 /* Returns the wait status. */
 int reap(pid_t child);
+int reap_any(void);
+
+/* With a page below it that faults. */
+stack_t map_stack(size_t size);
 
 #endif

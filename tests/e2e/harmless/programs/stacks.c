@@ -12,16 +12,6 @@
 #define PAGE 4096UL
 #define ROOM_LEFT 1024 /* less than the kernel needs to deliver a signal */
 
-/* With a page below it that faults. */
-static stack_t map_stack(size_t size)
-{
-    char *memory =
-        mmap(NULL, PAGE + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    CHECK(memory != MAP_FAILED && mprotect(memory, PAGE, PROT_NONE) == 0);
-    return (stack_t){.ss_sp = memory + PAGE, .ss_size = size};
-}
-
 static void *compute_at_the_bottom(void *bottom)
 {
     char here;
