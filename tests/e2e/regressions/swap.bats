@@ -34,8 +34,10 @@ read_regressions() {
 
 @test "a slower build of a shared library is found, and a larger input is not" {
     local before
-    both_run 6
+    both_run 10 # enough for the report to show them as one run
     before=$JOB_ID
+    read_report "$before"
+    assert_report '.runs | map(.launches | length)' '[10]'
     read_regressions
     assert_report .rows '[]'
 
