@@ -63,6 +63,7 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
     record->mpi_library = catalog_text(catalog, process->mpi_library);
     if (process->launcher != LAUNCHER__NONE) {
         record->launch = catalog_text(catalog, process->launch);
+        record->launcher = process->launcher;
         record->launch_ranks = process->launch_ranks;
     }
     if (process->forked_from) {
@@ -213,6 +214,7 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->lowest_rate_hz = profile->lowest_rate_hz ? profile->lowest_rate_hz : profile->rate_hz;
     node->collector_restarts = profile->collector_restarts;
     node->threads_per_core = profile->threads_per_core;
+    node->online_cpus = profile->online_cpus;
     node->job_nodes = profile->job_nodes;
     node->tells_kin = profile->tells_kin;
     node->job_cpus = profile->job_cpus;

@@ -36,6 +36,7 @@ struct process_record {
     const char *launch; /* NULL without a launcher */
     const char *mpi_library;
     const char *gpu_library;
+    Launcher launcher;
     uint32_t launch_ranks;
     NotSampled not_sampled;
     bool task;
@@ -76,6 +77,7 @@ struct node_record {
     uint32_t lowest_rate_hz;
     uint32_t collector_restarts;
     uint32_t threads_per_core;
+    uint32_t online_cpus;
     uint32_t job_nodes;
     uint32_t job_cpus;
     bool tells_kin;

@@ -1,19 +1,22 @@
 /* The checks that raise findings. Private to analysis/.
  *
  * A check that finds something writes its evidence, a step to take and the saving, and returns
- * true. docs/report.md lists the thresholds. */
+ * true. docs/findings.md lists the thresholds. */
 #ifndef SITEPROF_ANALYSIS_FINDINGS_CHECKS_H
 #define SITEPROF_ANALYSIS_FINDINGS_CHECKS_H
 
 #include "analysis/core/job.h"
+#include "analysis/findings/demand.h"
 #include "analysis/report/page.h"
 
 /* The noise floor is what even work shows on average, so a finding must stand well clear of it. */
 #define NOISE_MARGIN 2
 #define NAME_BYTES 120
+#define RUNS_COMPARED 200 /* each is held against all the others */
 
 struct assessment {
     const struct job *job;
+    const struct demand *demand;
     const struct run *run;
     struct finding findings[FINDING_COUNT]; /* by kind; `id` is NULL until one is raised */
 };
@@ -30,10 +33,19 @@ check_function check_coupled_imbalance;
 check_function check_stragglers, check_waits_for_workers, check_taking_turns;
 
 /* checks_cores.c */
-check_function check_oversubscription, check_idle_cores, check_idle_nodes, check_waiting;
+check_function check_oversubscription, check_waiting;
+
+/* checks_allocation.c */
+check_function check_serial_step, check_idle_cores, check_idle_nodes, check_unused_time;
+
+/* checks_memory.c */
+check_function check_memory, check_unused_memory;
+
+/* checks_kernels.c */
+check_function check_blas_kernel;
 
 /* checks_costs.c */
-check_function check_reference_blas, check_mpi, check_io, check_allocator, check_memory;
+check_function check_reference_blas, check_mpi, check_io, check_allocator;
 
 /* checks_encoding.c */
 check_function check_compression, check_formatted_io;
@@ -45,8 +57,33 @@ check_function check_tiny_writes, check_small_messages;
  * owed to uneven work. */
 double least_mpi_s(const struct run *run);
 
+/* Whether a file with `part` in its name was on the run's stacks. */
+bool ran_in_library(const struct run *run, const char *part);
+
+/* For how long both ran; not above 0 if they never did. */
+double overlap_s(const struct run *a, const struct run *b);
+
 /* What the rest of the job may have used while the run lasted; NAN if that is not known. */
 double others_core_s(const struct job *job, const struct run *run);
+
+/* Whether any of the runs that have been judged has that finding. */
+bool job_raised(const struct job *job, enum finding_kind kind);
+
+/* Whether a larger run has it that ran for most of this one's time. */
+bool raised_meanwhile(const struct assessment *assessment, enum finding_kind kind);
+
+/* Whether the job shows what its script needs of memory or time, and is more than a trial under a
+ * limit that was not `chosen`. */
+bool is_typical_use(const struct assessment *assessment, bool chosen);
+
+/* Says the options of sbatch that serve the whole script, which must be known. */
+void finding_say_request(struct finding *finding, const struct assessment *assessment);
+
+/* The --mem-per-cpu that must go with those options, since they give fewer CPUs; else 0. */
+double memory_per_cpu_to_keep_mib(const struct assessment *assessment);
+
+/* "rank", "worker" or "task". */
+const char *row_noun(const struct run *run);
 
 void finding_say(struct finding *finding, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -5,6 +5,7 @@
 
 #include "analysis/core/catalog.h"
 #include "analysis/findings/checks.h"
+#include "analysis/sections/runtimes/runtimes.h"
 #include "analysis/sections/stops/stops.h"
 #include "analysis/sections/threads/threads.h"
 
@@ -146,6 +147,21 @@ static bool is_uneven(const struct parallel_row *row)
     return row->imbalance.seconds > NOISE_MARGIN * row->imbalance.noise_s;
 }
 
+/* Nobody can change the loops of a BLAS. */
+static void say_how_to_even_threads(const struct run *run, struct finding *finding)
+{
+    enum threading threading = runtimes_of(run)->threading;
+
+    if (threading != THREADING_OWN && threading != THREADING_OPENMP)
+        finding_say(finding, " They are the BLAS's threads: try a lower %s.",
+                    threading_variable(threading));
+    else if (threads_of(run)->openmp_region_count > 0)
+        finding_say(finding, " Give the loop schedule(dynamic), or schedule(runtime) and "
+                             "OMP_SCHEDULE=dynamic.");
+    else
+        finding_say(finding, " Let the threads take small pieces of work from one queue.");
+}
+
 bool check_thread_imbalance(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
@@ -170,11 +186,7 @@ bool check_thread_imbalance(const struct assessment *assessment, struct finding 
                 worst->name, phrase_duration(worst->max_s).text,
                 phrase_duration(worst->mean_s).text);
     finding_save_mean(finding, run, "Even work would save about", saving_s);
-    finding_say(
-        finding,
-        threads->openmp_region_count > 0
-            ? " Give the loop schedule(dynamic), or schedule(runtime) and OMP_SCHEDULE=guided."
-            : " Let the threads take small pieces of work from one queue.");
+    say_how_to_even_threads(run, finding);
     return true;
 }
 
@@ -202,7 +214,7 @@ static bool check_serial_rank(const struct assessment *assessment, struct findin
                 phrase_duration(serial_s).text, NAME_BYTES, largest->name);
     finding_save(finding, run, "That part of the imbalance costs",
                  fmin(serial_s - serial_s / run->ranks_reported, run->imbalance.seconds));
-    finding_say(finding, " Share that work out, or do it in a job of its own with --ntasks=1.");
+    finding_say(finding, " Share that work out, or do it in a serial job of its own.");
     return true;
 }
 
@@ -221,7 +233,10 @@ bool check_serial_phase(const struct assessment *assessment, struct finding *fin
                 threads->serial_function);
     finding_save_mean(finding, run, "Running that in parallel would save up to",
                       threads->serial_s - threads->serial_s / threads->team_size);
-    finding_say(finding, " Until then, use more ranks and a lower --cpus-per-task.");
+    if (run->uses_mpi || run->width > 1)
+        finding_say(finding, " Until then, use more %ss with fewer threads each.", row_noun(run));
+    else
+        finding_say(finding, " Until then, fewer threads waste less.");
     return true;
 }
 
@@ -229,6 +244,7 @@ bool check_spinning(const struct assessment *assessment, struct finding *finding
 {
     const struct run *run = assessment->run;
     const struct threads *threads = threads_of(run);
+    enum threading threading = runtimes_of(run)->threading;
     double cause_core_s = fmax(assessment->findings[FINDING_THREAD_IMBALANCE].saving_core_s,
                                assessment->findings[FINDING_SERIAL_PHASE].saving_core_s);
 
@@ -237,9 +253,10 @@ bool check_spinning(const struct assessment *assessment, struct finding *finding
     finding_say(finding,
                 "Threads spin or synchronise in OpenMP's runtime for %s core-seconds, %.0f%% of "
                 "the CPU time. Set OMP_WAIT_POLICY=passive so that waiting threads leave their "
-                "cores, and try a lower OMP_NUM_THREADS.",
+                "cores, and try a lower %s.",
                 phrase_amount(threads->spin_core_s).text,
-                100 * threads->spin_core_s / run_sampled_cpu_s(run));
+                100 * threads->spin_core_s / run_sampled_cpu_s(run),
+                threading_variable(threading == THREADING_MKL ? threading : THREADING_OPENMP));
     finding->saving_s = NAN;
     finding->saving_core_s = threads->spin_core_s;
     /* A symptom must not rank above its cause. */

@@ -1,4 +1,4 @@
-/* Findings about time in libraries, and about memory. Where no measurement can tell what a remedy
+/* Findings about time in libraries. Where no measurement can tell what a remedy
  * saves, the text says what is assumed. */
 #include <math.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "analysis/sections/callers/callers.h"
 #include "analysis/sections/formatting/formatting.h"
 #include "analysis/sections/io/io.h"
-#include "analysis/sections/nodes/nodes.h"
+#include "analysis/sections/libraries/libraries.h"
 #include "analysis/sections/stops/stops.h"
 #include "analysis/sections/threads/threads.h"
 #include "common/base/text.h"
@@ -21,8 +21,6 @@
 #define SMALL_IO_MIN_CALLS 1000
 #define USE_LOCAL_DISK "work on the node's own disk ($TMPDIR)."
 #define HEAP_MIN_SHARE 0.2
-#define MEMORY_NEAR_SHARE 0.9
-#define MEMORY_HEADROOM 1.25
 
 /* A tuned library's dgemm only hands over to its kernels; the reference one has the loops in it. */
 bool check_reference_blas(const struct assessment *assessment, struct finding *finding)
@@ -81,6 +79,19 @@ double least_mpi_s(const struct run *run)
     return mpi_s - coupled_wait_s(run);
 }
 
+/* The option is the launcher's: the job's other steps may need all of its tasks. */
+static void say_fewer_ranks(const struct run *run, struct finding *finding)
+{
+    Launcher launcher = run->processes[0]->launcher;
+
+    finding_say(finding, ". Try fewer ranks");
+    if (launcher == LAUNCHER__SLURM && !run->next_coupled)
+        finding_say(finding, " for this step (srun -n %u)", run->launch_size / 2);
+    else if ((launcher == LAUNCHER__OPEN_MPI || launcher == LAUNCHER__PMI) && !run->next_coupled)
+        finding_say(finding, " (mpirun -n %u)", run->launch_size / 2);
+    finding_say(finding, ", or fewer and larger messages.");
+}
+
 bool check_mpi(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
@@ -95,8 +106,7 @@ bool check_mpi(const struct assessment *assessment, struct finding *finding)
         finding_say(finding, ". Even out the work between barriers, since ranks may take turns to "
                              "be late, or use fewer barriers.");
     else
-        finding_say(finding, ". Try fewer ranks (--ntasks=%u), or fewer and larger messages.",
-                    run->launch_size / 2);
+        say_fewer_ranks(run, finding);
     finding_save_mean(finding, run, "Halving that time would save", mpi_s / 2);
     return true;
 }
@@ -134,6 +144,15 @@ bool check_io(const struct assessment *assessment, struct finding *finding)
     return true;
 }
 
+bool ran_in_library(const struct run *run, const char *part)
+{
+    for (size_t i = 0; i < libraries_of(run)->count; i++) {
+        if (strstr(libraries_of(run)->rows[i].name, part))
+            return true;
+    }
+    return false;
+}
+
 bool check_allocator(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
@@ -148,39 +167,11 @@ bool check_allocator(const struct assessment *assessment, struct finding *findin
     finding_say(finding, "%.0f%% of the CPU time goes to allocating and freeing memory",
                 100 * heap_core_s / run_sampled_cpu_s(run));
     name_heaviest_call(run, GROUP_HEAP, finding);
-    finding_say(finding,
-                ". Reuse buffers, or try another allocator (LD_PRELOAD=libjemalloc.so.2).");
+    finding_say(finding, ". Reuse buffers%s.",
+                ran_in_library(run, "malloc")
+                    ? ""
+                    : ", or try another allocator (LD_PRELOAD=libjemalloc.so.2)");
     finding_save(finding, run, "Halving that time would save",
                  heap_core_s / run->working_threads / 2);
-    return true;
-}
-
-bool check_memory(const struct assessment *assessment, struct finding *finding)
-{
-    const struct run *run = assessment->run;
-    const struct node_row *node = nodes_fullest(nodes_of(run));
-    bool killed = run->ending.kind == ENDING__OUT_OF_MEMORY;
-
-    /* The limit may be one that others share, and have filled. */
-    if (!killed
-        && !(node && node->limited_peak_kib >= MEMORY_NEAR_SHARE * node->memory_limit_kib
-             && node->peak_rss_kib >= node->limited_peak_kib / 2))
-        return false;
-    finding->saving_s = killed ? run->elapsed_s : NAN;
-    finding->saving_core_s = killed ? run->elapsed_s * run->working_threads : 0;
-    if (killed)
-        finding_say(finding, "Rank %u was killed for lack of memory.", run->ending_rank);
-    else
-        finding_say(
-            finding,
-            "Memory on %.64s reached %s of the %s allowed: a little more would get the job killed.",
-            node->name, phrase_memory(node->limited_peak_kib).text,
-            phrase_memory(node->memory_limit_kib).text);
-    if (node)
-        finding_say(finding, " Ask for --mem=%.0fM or more,",
-                    ceil(MEMORY_HEADROOM * node->memory_limit_kib / 1024));
-    else
-        finding_say(finding, " Raise --mem,");
-    finding_say(finding, " or put fewer ranks on a node.");
     return true;
 }

@@ -81,8 +81,8 @@ bool check_waits_for_workers(const struct assessment *assessment, struct finding
                 workers->width == 1 ? "that is" : "they are");
     finding_save_mean(finding, run, "Twice as many, each with a core, would save about",
                       fmin(blocked_s, workers->elapsed_s / 2));
-    finding_say(finding,
-                " Start more workers (a DataLoader's num_workers), or make their part cheaper.");
+    finding_say(finding, " Start more workers%s, or make their part cheaper.",
+                ran_in_library(run, "libtorch") ? " (a DataLoader's num_workers)" : "");
     return true;
 }
 

@@ -28,10 +28,14 @@ static check_function *const checks[FINDING_COUNT] = {
     [FINDING_THREAD_IMBALANCE] = check_thread_imbalance,
     [FINDING_SERIAL_PHASE] = check_serial_phase,
     [FINDING_SPINNING_THREADS] = check_spinning,
+    [FINDING_SERIAL_STEP] = check_serial_step,
     [FINDING_IDLE_CORES] = check_idle_cores,
     [FINDING_IDLE_NODES] = check_idle_nodes,
+    [FINDING_UNUSED_MEMORY] = check_unused_memory,
+    [FINDING_UNUSED_TIME] = check_unused_time,
     [FINDING_MOSTLY_WAITING] = check_waiting,
     [FINDING_REFERENCE_BLAS] = check_reference_blas,
+    [FINDING_BLAS_KERNEL] = check_blas_kernel,
     [FINDING_MPI_BOUND] = check_mpi,
     [FINDING_COMPRESSION] = check_compression,
     [FINDING_FORMATTED_IO] = check_formatted_io,
@@ -40,6 +44,49 @@ static check_function *const checks[FINDING_COUNT] = {
     [FINDING_TINY_WRITES] = check_tiny_writes,
     [FINDING_SMALL_MESSAGES] = check_small_messages,
 };
+
+/* These are the job's. They go with its largest run, and come after all runs' own. */
+static bool is_about_job(enum finding_kind kind)
+{
+    return kind == FINDING_IDLE_CORES || kind == FINDING_IDLE_NODES || kind == FINDING_UNUSED_MEMORY
+           || kind == FINDING_UNUSED_TIME;
+}
+
+static bool run_raised(const struct run *run, enum finding_kind kind)
+{
+    for (size_t i = 0; i < run->finding_count; i++) {
+        if (run->findings[i].kind == kind)
+            return true;
+    }
+    return false;
+}
+
+bool job_raised(const struct job *job, enum finding_kind kind)
+{
+    for (size_t i = 0; i < job->run_count; i++) {
+        if (run_raised(&job->runs[i], kind))
+            return true;
+    }
+    return false;
+}
+
+bool raised_meanwhile(const struct assessment *assessment, enum finding_kind kind)
+{
+    const struct run *run = assessment->run;
+
+    for (const struct run *other = assessment->job->runs; other < run; other++) {
+        if (run_raised(other, kind) && overlap_s(run, other) > run->elapsed_s / 2)
+            return true;
+    }
+    return false;
+}
+
+const char *row_noun(const struct run *run)
+{
+    if (run_has_ranks(run))
+        return "rank";
+    return run->kind == RUN_TASKS ? "task" : "worker";
+}
 
 void finding_say(struct finding *finding, const char *format, ...)
 {
@@ -98,33 +145,53 @@ static void run_check(struct assessment *assessment, const struct rules *rules,
     text_make_printable(finding->text, sizeof finding->text);
 }
 
-static int judge_run(struct analysis *analysis, struct run *run)
+/* Runs the job's checks or the run's own, and gives the run all that the assessment has by then. */
+static int assess(struct analysis *analysis, struct assessment *assessment, struct run *run,
+                  bool about_job)
 {
-    struct assessment assessment = {.job = &analysis->job, .run = run};
     size_t count = 0;
 
-    run->verdict = verdict_of(run);
-    for (int kind = 0; kind < FINDING_COUNT; kind++) {
-        run_check(&assessment, analysis->rules, (enum finding_kind)kind);
-        count += is_raised(&assessment, (enum finding_kind)kind);
+    for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
+        if (is_about_job(kind) == about_job)
+            run_check(assessment, analysis->rules, kind);
+        count += is_raised(assessment, kind);
     }
+    run->finding_count = 0;
     run->findings = arena_array(&analysis->arena, count, sizeof *run->findings);
     if (!run->findings)
         return -1;
-    for (int kind = 0; kind < FINDING_COUNT; kind++) {
-        if (is_raised(&assessment, (enum finding_kind)kind))
-            run->findings[run->finding_count++] = assessment.findings[kind];
+    for (enum finding_kind kind = 0; kind < FINDING_COUNT; kind++) {
+        if (is_raised(assessment, kind))
+            run->findings[run->finding_count++] = assessment->findings[kind];
     }
     qsort(run->findings, count, sizeof *run->findings, order_findings);
     return 0;
 }
 
-int findings_raise(struct analysis *analysis)
+static int judge_runs(struct analysis *analysis, const struct demand *demand)
 {
-    for (size_t i = 0; i < analysis->job.run_count; i++) {
-        if (judge_run(analysis, &analysis->job.runs[i]) < 0)
+    struct job *job = &analysis->job;
+    struct assessment largest = {.job = job, .demand = demand, .run = job->runs};
+
+    for (struct run *run = job->runs; run < job->runs + job->run_count; run++) {
+        struct assessment other = {.job = job, .demand = demand, .run = run};
+
+        run->verdict = verdict_of(run);
+        if (assess(analysis, run == job->runs ? &largest : &other, run, false) < 0)
             return -1;
     }
-    health_judge(&analysis->job);
-    return 0;
+    return job->run_count > 0 ? assess(analysis, &largest, job->runs, true) : 0;
+}
+
+int findings_raise(struct analysis *analysis)
+{
+    struct demand demand;
+    int result = demand_measure(analysis, &demand);
+
+    if (result == 0)
+        result = judge_runs(analysis, &demand);
+    if (result == 0)
+        health_judge(&analysis->job);
+    demand_release(&demand);
+    return result;
 }

@@ -12,6 +12,9 @@
 #include "common/format/upload.h"
 
 #define ANSWER_MS_MAX 500
+#define MINUTE_S 60
+#define YEAR_MINUTES (365 * 24 * 60) /* the backfill scheduler's limit for a job with none */
+#define FAR_FROM_LIMIT_S 3600
 
 static const char *name_of_ending(uint32_t state)
 {
@@ -66,6 +69,40 @@ static void find_dying_step(uint32_t job, struct job_standing *standing)
     }
 }
 
+/* Slurm does not tell whether a job set its limit. One that set none gets one of these two. */
+static bool differs_from_partition(const slurm_job_info_t *info)
+{
+    partition_info_msg_t *partitions = NULL;
+
+    if (!info->partition || slurm_load_partitions(0, &partitions, SHOW_ALL) != SLURM_SUCCESS)
+        return false;
+    for (uint32_t i = 0; i < partitions->record_count; i++) {
+        const partition_info_t *partition = &partitions->partition_array[i];
+
+        if (strcmp(partition->name, info->partition) == 0)
+            return info->time_limit != partition->default_time
+                   && info->time_limit != partition->max_time;
+    }
+    return false;
+}
+
+static void note_request(const slurm_job_info_t *info, struct job_standing *standing)
+{
+    struct job_request *request = &standing->request;
+
+    if (info->pn_min_memory < NO_VAL64) {
+        request->memory_mib = info->pn_min_memory & ~MEM_PER_CPU;
+        request->memory_per_cpu = (info->pn_min_memory & MEM_PER_CPU) != 0;
+        request->memory_chosen = (info->bitflags & JOB_MEM_SET) != 0;
+    }
+    if (info->time_limit >= YEAR_MINUTES)
+        return;
+    request->time_limit_s = info->time_limit * MINUTE_S;
+    /* A second question may make the whole answer late, which matters only near the limit. */
+    request->time_chosen =
+        standing->limit_at > time(NULL) + FAR_FROM_LIMIT_S && differs_from_partition(info);
+}
+
 static void answer(uint32_t job, int fd)
 {
     struct job_standing standing = {.state = ""};
@@ -82,6 +119,7 @@ static void answer(uint32_t job, int fd)
         snprintf(standing.state, sizeof standing.state, "%s", name_of_ending(info->job_state));
         if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
             standing.limit_at = info->end_time;
+        note_request(info, &standing);
     }
     if (standing.state[0])
         find_dying_step(job, &standing);

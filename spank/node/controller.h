@@ -6,6 +6,15 @@
 #include <stdint.h>
 #include <time.h>
 
+/* What a job asked for. All of it is 0 if not known. */
+struct job_request {
+    uint32_t time_limit_s;
+    uint64_t memory_mib;
+    bool memory_per_cpu; /* else for each node */
+    bool time_chosen;    /* these two: known not to be the partition's default */
+    bool memory_chosen;
+};
+
 struct job_standing {
     char state[24];  /* TIMEOUT, CANCELLED and so on if Slurm has ended the job; else empty */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
@@ -13,6 +22,8 @@ struct job_standing {
     /* When Slurm ends a job, its script may be gone before its steps are. This is the last one. */
     bool has_dying_step;
     uint32_t dying_step;
+
+    struct job_request request;
 };
 
 /* Takes half a second at most. With no answer, nothing is known. */

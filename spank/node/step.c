@@ -111,6 +111,15 @@ void step_close(struct step *step)
     free(step->account.groups);
 }
 
+static void fill_request(Upload *envelope, const struct job_request *request)
+{
+    envelope->time_limit_s = request->time_limit_s;
+    envelope->memory_mib = request->memory_mib;
+    envelope->memory_per_cpu = request->memory_per_cpu;
+    envelope->time_chosen = request->time_chosen;
+    envelope->memory_chosen = request->memory_chosen;
+}
+
 void step_note_end(struct step *step, int wait_status)
 {
     step->envelope.final = true;
@@ -119,6 +128,8 @@ void step_note_end(struct step *step, int wait_status)
     if (step_is_batch(step) || (WIFSIGNALED(wait_status) && number(step, "node_index") == 0))
         step->standing = controller_ask(step->envelope.job_id);
     step->envelope.job_state = step->standing.state;
+    if (step_is_batch(step))
+        fill_request(&step->envelope, &step->standing.request);
 }
 
 static int send_unspooled(struct step *step, const struct buffer *encoded, struct error *err)

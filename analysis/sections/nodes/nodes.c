@@ -20,6 +20,11 @@ static struct node_reading *data_of(const struct process_record *process)
     return process_data(process, SECTION_NODES);
 }
 
+double nodes_limited_peak_kib(const struct process_record *process)
+{
+    return data_of(process)->limited_peak_kib > 0 ? data_of(process)->limited_peak_kib : NAN;
+}
+
 static float measured(uint64_t value)
 {
     return value ? (float)value : NAN;

@@ -30,6 +30,11 @@ static inline const struct nodes *nodes_of(const struct run *run)
 /* The node that came nearest to its memory limit, or NULL if none has one. */
 const struct node_row *nodes_fullest(const struct nodes *nodes);
 
+struct process_record;
+
+/* The most that counted against its memory limit while a process lived; NAN if not measured. */
+double nodes_limited_peak_kib(const struct process_record *process);
+
 extern const struct section_text nodes_text;
 
 #endif

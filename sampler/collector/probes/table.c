@@ -5,6 +5,7 @@
 #define PROBES(X)                                                                                  \
     X(resources)                                                                                   \
     X(binding)                                                                                     \
+    X(runtimes)                                                                                    \
     X(counters)                                                                                    \
     X(workload)                                                                                    \
     X(lines)                                                                                       \

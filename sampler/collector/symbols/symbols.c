@@ -262,6 +262,15 @@ struct symbol symbols_find(const struct symbols *symbols, uint64_t address)
     return (struct symbol){extent->start, NULL};
 }
 
+bool symbols_include(const struct symbols *symbols, const char *name)
+{
+    for (size_t i = 0; symbols && i < symbols->count; i++) {
+        if (strcmp(symbols->names.data + symbols->entries[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *symbols_soname(const struct symbols *symbols)
 {
     return symbols ? symbols->soname : NULL;

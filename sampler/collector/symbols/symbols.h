@@ -24,6 +24,9 @@ void symbols_destroy(struct symbols *symbols);
  * address, or failing that the address. `symbols` may be NULL. */
 struct symbol symbols_find(const struct symbols *symbols, uint64_t address);
 
+/* Whether a function has that name. It reads them all. `symbols` may be NULL. */
+bool symbols_include(const struct symbols *symbols, const char *name);
+
 /* The name that programs link it by, or NULL. */
 const char *symbols_soname(const struct symbols *symbols);
 struct name_origin symbols_origin(const struct symbols *symbols);

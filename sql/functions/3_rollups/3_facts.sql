@@ -25,7 +25,8 @@ BEGIN
     CROSS JOIN LATERAL (
         SELECT greatest((r).cpu_s / nullif((r).time_s, 0), (r).ranks_reported) AS weight,
                max(saving_core_s) AS gain_s,
-               sum(saving_core_s) FILTER (WHERE id IN ('idle-cores', 'idle-nodes')) AS unused_s
+               sum(saving_core_s)
+                   FILTER (WHERE id IN ('idle-cores', 'idle-nodes', 'serial-step')) AS unused_s
         FROM jsonb_to_recordset(note -> 'findings') AS finding (id text, saving_core_s float8)
     ) AS savings
     CROSS JOIN LATERAL (

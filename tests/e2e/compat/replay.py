@@ -101,7 +101,9 @@ def find_faults(request, frozen, corrections):
 
 
 def check(path, corrections_path=CORRECTIONS):
-    corrections = load_corrections(corrections_path)
+    name = pathlib.Path(path).name.split(".")[0]
+    corrections = [each for each in load_corrections(corrections_path)
+                   if each.get("answers", name) == name]
     answers = json.loads(subprocess.check_output(["zstd", "--decompress", "--stdout", path]))
     failed = 0
     for request, frozen in answers.items():

@@ -28,7 +28,7 @@ load report
 @test "mpi-bound" {
     require_two_cpus
     profile mpirun.openmpi -n 2 ranks.openmpi even 0.2 chatter 1.2
-    assert_finding mpi-bound "MPI_Allreduce (from chatter)" --ntasks=1
+    assert_finding mpi-bound "MPI_Allreduce (from chatter)" "mpirun -n 1"
     assert_report '.runs[0].verdict' mpi
 
     profile mpirun.openmpi -n 2 ranks.openmpi even 1.4 chatter 0.02

@@ -45,6 +45,19 @@ NAMED static void churn(double seconds)
     }
 }
 
+/* glibc gives such blocks back to the kernel each time. */
+NAMED static void regrow(double rounds)
+{
+    static void *volatile blocks[200];
+
+    for (long round = 0; round < (long)rounds; round++) {
+        for (size_t i = 0; i < 200; i++)
+            blocks[i] = malloc(12000);
+        for (size_t i = 0; i < 200; i++)
+            free(blocks[i]);
+    }
+}
+
 static void write_blocks(long count, size_t size)
 {
     static char block[MIB];
@@ -113,9 +126,9 @@ static void multiply(double seconds)
 int main(int argc, char **argv)
 {
     static const struct behaviour behaviours[] = {
-        {"compute", compute}, {"doze", doze},         {"churn", churn},
-        {"dribble", dribble}, {"save", save},         {"hold", hold},
-        {"load", load},       {"multiply", multiply}, {NULL, NULL},
+        {"compute", compute}, {"doze", doze}, {"churn", churn}, {"dribble", dribble},
+        {"save", save},       {"hold", hold}, {"load", load},   {"multiply", multiply},
+        {"regrow", regrow},   {NULL, NULL},
     };
 
     return behave(behaviours, argc, argv);

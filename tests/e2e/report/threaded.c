@@ -1,4 +1,4 @@
-/* A program of two threads with one habit for each pair of arguments. */
+/* A program of threads with one habit for each pair of arguments. */
 #include <omp.h>
 #include <pthread.h>
 
@@ -14,6 +14,20 @@ NAMED static void uneven(double seconds)
 {
 #pragma omp parallel num_threads(2)
     burn(omp_get_thread_num() == 0 ? seconds / 4 : seconds);
+}
+
+/* These two leave the number of threads and the schedule to the environment. */
+NAMED static void shared(double seconds)
+{
+#pragma omp parallel
+    burn(seconds / omp_get_num_threads());
+}
+
+NAMED static void scheduled(double seconds)
+{
+#pragma omp parallel for schedule(runtime) num_threads(2)
+    for (int i = 0; i < 200; i++)
+        burn(i < 100 ? seconds / 100 : 0);
 }
 
 NAMED static void alone(double seconds)
@@ -53,6 +67,8 @@ int main(int argc, char **argv)
     static const struct behaviour behaviours[] = {
         {"even", even},
         {"uneven", uneven},
+        {"shared", shared},
+        {"scheduled", scheduled},
         {"alone", alone},
         {"even-workers", even_workers},
         {"uneven-workers", uneven_workers},
