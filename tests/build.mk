@@ -3,7 +3,7 @@
 # tests/unit/NAME_test.c is one program. It links the analysis, common/ and tests/support/, and
 # whatever a build.mk or a tests/unit/*.mk names for it:
 #
-#   NAME_test_SOURCES := ingest/route.c
+#   NAME_test_SOURCES := ingest/auth/token.c
 #   NAME_test_LIBS := -lpq
 
 include $(wildcard tests/unit/*.mk $(addprefix tests/,browser/build.mk fuzz/build.mk lint/build.mk) \

@@ -13,6 +13,9 @@ struct section_text;
 struct section {
     const char *name;
 
+    /* Its message, if that extends ProfileProcess. A test holds all their field numbers apart. */
+    const ProtobufCMessageDescriptor *extension;
+
     /* The sizes of its own structs, which it finds zeroed in process_data() and in run->sections.
      * A run may have 100,000 processes, so the first is kept small. */
     size_t process_size;

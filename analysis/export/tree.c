@@ -8,6 +8,7 @@
 #include "analysis/sections/timeline/timeline.h"
 #include "common/base/arena.h"
 #include "common/base/order.h"
+#include "common/base/vector.h"
 
 #define MOST_NODES 200000 /* in memory; further ones count as smaller calls */
 #define MOST_SLICES (LIMIT_TICKS / TICKS_PER_MARK)
@@ -30,9 +31,7 @@ struct node {
 struct tree {
     const struct tree_options *options;
     const struct run *run;
-    struct buffer list; /* of struct node */
-    struct node *nodes;
-    uint32_t count;
+    VECTOR(struct node) nodes;
     json_t *children;  /* their numbers, by parent and function */
     uint32_t *of_call; /* the node of each call of the profile at hand */
     const struct known_function *functions;
@@ -43,12 +42,11 @@ struct tree {
 
 static uint32_t add_node(struct tree *tree, struct node node)
 {
-    if (buffer_append(&tree->list, &node, sizeof node) < 0) {
+    if (vector_push(&tree->nodes, node) < 0) {
         tree->failed = true;
         return ROOT;
     }
-    tree->nodes = (struct node *)tree->list.data;
-    return tree->count++;
+    return tree->nodes.count - 1;
 }
 
 static uint32_t find_child(const struct tree *tree, uint32_t parent, uint32_t function,
@@ -63,9 +61,9 @@ static uint32_t child_of(struct tree *tree, uint32_t parent, uint32_t function)
     char key[24];
     uint32_t child = find_child(tree, parent, function, key);
 
-    if (tree->nodes[parent].function == SMALLER_CALLS)
+    if (tree->nodes.items[parent].function == SMALLER_CALLS)
         return parent;
-    if (!child && tree->count >= MOST_NODES) {
+    if (!child && tree->nodes.count >= MOST_NODES) {
         function = SMALLER_CALLS;
         child = find_child(tree, parent, function, key);
     }
@@ -73,7 +71,7 @@ static uint32_t child_of(struct tree *tree, uint32_t parent, uint32_t function)
         return child;
     child = add_node(tree, (struct node){.function = function,
                                          .parent = parent,
-                                         .depth = tree->nodes[parent].depth + 1});
+                                         .depth = tree->nodes.items[parent].depth + 1});
     tree->failed |= json_object_set_new_nocheck(tree->children, key, json_integer(child)) < 0;
     return child;
 }
@@ -118,7 +116,7 @@ static struct node *node_for(struct tree *tree, const struct exported_thread *th
     uint32_t number =
         tree->of_call[call] ?: child_of(tree, ROOT, blocked ? off_cpu : FUNCTION_UNPLACED_CPU);
 
-    return &tree->nodes[number];
+    return &tree->nodes.items[number];
 }
 
 static void add_to_slice(struct tree *tree, struct node *node, size_t slice, double seconds)
@@ -178,52 +176,53 @@ static int order_falling(const void *left, const void *right)
 /* Returns the weight that a node must exceed to be shown. */
 static double weigh(struct tree *tree)
 {
-    double *weights = arena_array(&tree->arena, tree->count, sizeof *weights);
+    double *weights = arena_array(&tree->arena, tree->nodes.count, sizeof *weights);
 
     tree->failed |= !weights;
     if (!weights)
         return 0;
-    for (uint32_t i = tree->count - 1; i > ROOT; i--) {
-        weights[i] = tree->nodes[i].weight += tree->nodes[i].self_s;
-        tree->nodes[tree->nodes[i].parent].weight += weights[i];
+    for (uint32_t i = tree->nodes.count - 1; i > ROOT; i--) {
+        weights[i] = tree->nodes.items[i].weight += tree->nodes.items[i].self_s;
+        tree->nodes.items[tree->nodes.items[i].parent].weight += weights[i];
     }
-    qsort(weights, tree->count, sizeof *weights, order_falling);
-    return tree->count > TREE_MOST_CALLS ? weights[TREE_MOST_CALLS] : 0;
+    qsort(weights, tree->nodes.count, sizeof *weights, order_falling);
+    return tree->nodes.count > TREE_MOST_CALLS ? weights[TREE_MOST_CALLS] : 0;
 }
 
 static void show(struct tree *tree, uint32_t number)
 {
-    struct node *node = &tree->nodes[number];
+    struct node *node = &tree->nodes.items[number];
 
     if (node->shown_as == number)
         return;
     node->shown_as = number;
-    node->next_sibling = tree->nodes[node->parent].first_child;
-    tree->nodes[node->parent].first_child = number;
+    node->next_sibling = tree->nodes.items[node->parent].first_child;
+    tree->nodes.items[node->parent].first_child = number;
 }
 
 static void fold_into_smaller_calls(struct tree *tree, uint32_t number)
 {
-    uint32_t home = child_of(tree, tree->nodes[tree->nodes[number].parent].shown_as, SMALLER_CALLS);
-    struct node *node = &tree->nodes[number];
+    uint32_t home =
+        child_of(tree, tree->nodes.items[tree->nodes.items[number].parent].shown_as, SMALLER_CALLS);
+    struct node *node = &tree->nodes.items[number];
 
     show(tree, home);
     node->shown_as = home;
     if (home == number)
         return;
-    tree->nodes[home].self_s += node->self_s;
+    tree->nodes.items[home].self_s += node->self_s;
     for (size_t slice = 0; node->slices_s && slice < MOST_SLICES; slice++)
-        add_to_slice(tree, &tree->nodes[home], slice, node->slices_s[slice]);
+        add_to_slice(tree, &tree->nodes.items[home], slice, node->slices_s[slice]);
 }
 
 static void choose_nodes(struct tree *tree)
 {
     double least = weigh(tree);
 
-    for (uint32_t i = ROOT + 1; i < tree->count; i++) {
-        if (tree->nodes[i].weight > least)
+    for (uint32_t i = ROOT + 1; i < tree->nodes.count; i++) {
+        if (tree->nodes.items[i].weight > least)
             show(tree, i);
-        else if (tree->nodes[i].weight > 0)
+        else if (tree->nodes.items[i].weight > 0)
             fold_into_smaller_calls(tree, i);
     }
 }
@@ -231,11 +230,11 @@ static void choose_nodes(struct tree *tree)
 /* Depth first. After the last one comes the root. */
 static uint32_t next_shown(const struct tree *tree, uint32_t number)
 {
-    if (tree->nodes[number].first_child)
-        return tree->nodes[number].first_child;
-    while (number != ROOT && !tree->nodes[number].next_sibling)
-        number = tree->nodes[number].parent;
-    return tree->nodes[number].next_sibling;
+    if (tree->nodes.items[number].first_child)
+        return tree->nodes.items[number].first_child;
+    while (number != ROOT && !tree->nodes.items[number].next_sibling)
+        number = tree->nodes.items[number].parent;
+    return tree->nodes.items[number].next_sibling;
 }
 
 /* Returns the function's place in `list`. `places` has those that are there already. */
@@ -278,7 +277,7 @@ static json_t *describe(const struct tree *tree)
     json_t *places = json_object();
 
     for (uint32_t i = next_shown(tree, ROOT); i != ROOT; i = next_shown(tree, i)) {
-        const struct node *node = &tree->nodes[i];
+        const struct node *node = &tree->nodes.items[i];
         struct fields call = {json_object()};
 
         put_count(&call, "depth", node->depth - 1);
@@ -325,6 +324,6 @@ json_t *tree_to_json(struct exporter *exporter, const struct tree_options *optio
     json_decref(tree.children);
     free(tree.of_call);
     arena_release(&tree.arena);
-    buffer_release(&tree.list);
+    vector_release(&tree.nodes);
     return answer;
 }

@@ -147,8 +147,10 @@ static int redo_if_stale(PGconn *db, const struct rules *rules, int64_t stored_i
     int result = 0;
 
     db_add_number(&params, stored_id);
-    if (db_run(db, sql_lock_merge, &params, err) < 0
-        || !(state = db_query(db, sql_read_merge_state, &params, err)))
+    if (db_run(db, sql_lock_merge, &params, err) < 0)
+        return -1;
+    state = db_query(db, sql_read_merge_state, &params, err);
+    if (!state)
         return -1;
     if (PQntuples(state) > 0 && db_bool(state, 0, "stale"))
         result = redo(db, rules, state, err);

@@ -70,7 +70,7 @@ static void scribble(struct traffic_counts *traffic, uint64_t *seed)
         ((uint8_t *)traffic->files)[i] = (uint8_t)draw(seed, 256);
 }
 
-static void a_scribbled_ledger_still_gives_a_profile_that_can_be_reported(void **state)
+static void a_scribbled_count_still_gives_a_profile_that_can_be_reported(void **state)
 {
     struct analysed *test = *state;
     struct simulated *node = analysed_node(test, 0, "n1");
@@ -97,7 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rank_with_too_many_peers_keeps_the_heaviest),
-        ANALYSED_TEST(a_scribbled_ledger_still_gives_a_profile_that_can_be_reported),
+        ANALYSED_TEST(a_scribbled_count_still_gives_a_profile_that_can_be_reported),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

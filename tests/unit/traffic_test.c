@@ -14,7 +14,7 @@
 #define MS 1000000ULL
 
 static struct arena arena;
-static ProfileTraffic *ledgers[RANKS_MAX];
+static ProfileTraffic *counted[RANKS_MAX];
 
 static void *room(size_t count, size_t size)
 {
@@ -47,17 +47,17 @@ static void make_ranks(struct analysed *test, uint32_t ranks)
     }
     for (uint32_t rank = 0; rank < ranks; rank++) {
         ProfileProcess *process = simulated_rank(nodes[rank % NODES], "solver", "a", rank, ranks);
-        ProfileTraffic *ledger = room(1, sizeof *ledger);
+        ProfileTraffic *counts = room(1, sizeof *counts);
 
         simulated_cpu(nodes[rank % NODES], process, 0, "main > solve", 10);
-        profile_traffic__init(ledger);
-        ledger->mpi = MPI_COUNTING__EXACT;
-        ledger->world_rank = rank;
-        ledger->world_size = ranks;
-        ledger->sent = make_peers();
-        ledger->fetched = make_peers();
-        ledger->calls = room(1, sizeof(ProfileMpiCall *));
-        process->traffic = ledgers[rank] = ledger;
+        profile_traffic__init(counts);
+        counts->mpi = MPI_COUNTING__EXACT;
+        counts->world_rank = rank;
+        counts->world_size = ranks;
+        counts->sent = make_peers();
+        counts->fetched = make_peers();
+        counts->calls = room(1, sizeof(ProfileMpiCall *));
+        process->traffic = counted[rank] = counts;
     }
 }
 
@@ -97,7 +97,7 @@ static ProfileMpiCall *add_call(uint32_t rank, const char *name)
     call->bin_calls = room(4, sizeof *call->bin_calls);
     call->bin_time_ns = room(4, sizeof *call->bin_time_ns);
     call->bin_rough = room(4, sizeof *call->bin_rough);
-    ledgers[rank]->calls[ledgers[rank]->n_calls++] = call;
+    counted[rank]->calls[counted[rank]->n_calls++] = call;
     return call;
 }
 
@@ -149,7 +149,7 @@ static void random_traffic_adds_up_in_pairs_nodes_and_bins(void **state)
             uint64_t size = 1 + draw(&seed, 100000);
             bool fetches = draw(&seed, 3) == 0;
 
-            add_peer(fetches ? ledgers[rank]->fetched : ledgers[rank]->sent, peer, size);
+            add_peer(fetches ? counted[rank]->fetched : counted[rank]->sent, peer, size);
             bytes[fetches ? peer : rank][fetches ? rank : peer] += size;
             within += rank % NODES == peer % NODES ? (double)size : 0;
             all += (double)size;
@@ -194,7 +194,7 @@ static void a_rank_that_could_not_count_is_no_zero(void **state)
     make_ranks(test, 4);
     add_call(0, "MPI_Send")->calls = 6;
     add_call(1, "MPI_Send")->calls = 3;
-    ledgers[3]->incomplete = true;
+    counted[3]->incomplete = true;
     run = analyse(test)->runs;
     assert_near(find_function(run, "MPI_Send")->calls->mean, 3, 0);
     assert_true(isnan(traffic_of(run)->mpi->calls->by_rank[3].calls));
@@ -208,9 +208,9 @@ static void worlds_of_one_rank_each_make_no_matrix(void **state)
 
     make_ranks(*state, 4);
     for (int rank = 0; rank < 4; rank++) {
-        ledgers[rank]->world_rank = 0;
-        ledgers[rank]->world_size = 1;
-        add_peer(ledgers[rank]->sent, 0, 100);
+        counted[rank]->world_rank = 0;
+        counted[rank]->world_size = 1;
+        add_peer(counted[rank]->sent, 0, 100);
     }
     matrix = &traffic_of(analyse(*state)->runs)->mpi->matrix;
     assert_int_equal(matrix->pair_count, 0);
@@ -224,7 +224,7 @@ static void a_peer_outside_the_world_is_refused(void **state)
     struct error err;
 
     make_ranks(test, 4);
-    add_peer(ledgers[0]->sent, 4, 100);
+    add_peer(counted[0]->sent, 4, 100);
     upload = simulated_upload(test->nodes[0]);
     assert_null(profile_decode(upload->profile.data, upload->profile.len, &err));
     assert_text_has(err.text, "section 'traffic' of the profile's process 0 is damaged");

@@ -13,6 +13,7 @@ export type Run = RunSummary &
   LibrariesSection &
   ThreadsSection &
   NamedRegionsSection &
+  StopsSection &
   ResourcesSection &
   StacksSection &
   TimelineSection &
@@ -352,8 +353,6 @@ export interface NamedRegionsSection {
   named_regions_omitted?: number;
   region_calls_dropped?: number;
   region_calls_unmatched?: number;
-  stopped_s?: Spread | null;
-  stopped_cpu_s?: number | null;
 }
 export interface NamedRegion {
   name: string;
@@ -365,6 +364,10 @@ export interface NamedRegion {
   imbalance_pct: number | null;
   other_threads_calls: number;
   other_threads_s: number;
+}
+export interface StopsSection {
+  stopped_s?: Spread | null;
+  stopped_cpu_s?: number | null;
 }
 export interface ResourcesSection {
   peak_rss_kib: Spread | null;

@@ -244,6 +244,7 @@ static void to_json(struct fields *object, const struct run_json *view)
 
 const struct section regions_section = {
     .name = "regions",
+    .extension = &profile_named_regions__descriptor,
     .process_size = sizeof(struct process_regions),
     .run_size = sizeof(struct named_regions),
     .is_sound = is_sound,
