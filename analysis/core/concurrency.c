@@ -8,7 +8,7 @@
  * of the processes' lives was spent at it or above. */
 #define WIDTH_MIN_SHARE 0.1
 
-/* Brief tasks are known only by their mean width, which the gaps between them lower. */
+/* Brief tasks count only in the mean width, which an overlap of their clocks may raise a little. */
 #define WIDTH_SLACK 0.05
 
 struct change {
@@ -42,15 +42,17 @@ static double find_width(const struct run *run, struct change *changes, struct s
     double processes = 0;
     double lives_s = 0;
     double wider_s = 0;
+    double mean_width;
 
     for (size_t i = 0; i < run->ranks_reported; i++) {
         const struct process_record *process = run->processes[i];
-        double width = process->row.elapsed_s > 0 ? process->lives_s / process->row.elapsed_s : 0;
+        double width = process->tasks == 1;
 
         changes[2 * i] = (struct change){process->start_us, width};
         changes[2 * i + 1] = (struct change){process->end_us, -width};
         lives_s += process->lives_s;
     }
+    mean_width = run->elapsed_s > 0 ? lives_s / run->elapsed_s : 1;
     qsort(changes, count, sizeof *changes, order_changes);
     for (size_t i = 0; i + 1 < count; i++) {
         processes += changes[i].processes;
@@ -61,9 +63,9 @@ static double find_width(const struct run *run, struct change *changes, struct s
     for (size_t i = 0; i < count; i++) {
         wider_s += stretches[i].lives_s;
         if (wider_s >= WIDTH_MIN_SHARE * lives_s)
-            return stretches[i].processes;
+            return fmax(stretches[i].processes, mean_width);
     }
-    return 1;
+    return mean_width;
 }
 
 int concurrency_measure(struct run *run)

@@ -50,40 +50,75 @@ static uint64_t replaceable_us(const struct threads_view *view)
     return us;
 }
 
-struct delegation delegation_of(const struct threads_view *view)
+/* Of the timeline's ticks in the main thread's wait, the share at which a worker was sampled. */
+static double share_seen_covered(const struct threads_view *view)
 {
-    const ProfileProcess *process = view->process;
-    uint64_t longest_us = 0;
-    double workers_busy_us = 0;
-    double busy_share = 0; /* of longest_us */
-    double waiting_us;
-    double covered_us;
-    double worked_us;
+    const ProfileTimeline *timeline = view->process->timeline;
+    double waiting = 0;
+    double covered = 0;
 
-    for (size_t i = 1; i < process->n_threads; i++) {
-        uint64_t us = is_worker(process, i) ? busy_us(view, i) : 0;
+    for (size_t i = 0; timeline && i < lesser(timeline->n_ticks, timeline->n_worker_ticks); i++) {
+        uint32_t tick = timeline->ticks[i];
 
-        if (us == 0)
-            continue;
-        workers_busy_us += (double)us;
-        if (us + core_wait_us(process->threads[i]) > longest_us) {
-            longest_us = us + core_wait_us(process->threads[i]);
-            busy_share = (double)us / (double)longest_us;
+        if (tick % 2 && delegation_may_replace(view, tick / 2)) {
+            waiting++;
+            covered += timeline->worker_ticks[i] != 0;
         }
     }
-    if (longest_us == 0)
+    return waiting > 0 ? covered / waiting : 0;
+}
+
+struct worker_times {
+    uint64_t busiest_us;
+    uint64_t longest_us; /* busy or waiting for a core */
+    double busy_us;      /* these two are sums */
+    double core_wait_us;
+};
+
+static struct worker_times survey_workers(const struct threads_view *view)
+{
+    struct worker_times workers = {0};
+
+    for (size_t i = 1; i < view->process->n_threads; i++) {
+        uint64_t us = is_worker(view->process, i) ? busy_us(view, i) : 0;
+        uint64_t wait_us = us > 0 ? core_wait_us(view->process->threads[i]) : 0;
+
+        workers.busiest_us = greater(workers.busiest_us, us);
+        workers.longest_us = greater(workers.longest_us, us + wait_us);
+        workers.busy_us += (double)us;
+        workers.core_wait_us += (double)wait_us;
+    }
+    return workers;
+}
+
+struct delegation delegation_of(const struct threads_view *view)
+{
+    const ProfileThread *main_thread = view->process->threads[0];
+    struct worker_times workers = survey_workers(view);
+    double runnable_us = workers.busy_us + workers.core_wait_us;
+    double waiting_us;
+    double covered_us;
+    double seen_us;
+    double worked_us;
+
+    if (workers.busiest_us == 0)
         return (struct delegation){0};
     waiting_us = (double)replaceable_us(view);
-    covered_us = (double)excess(longest_us, busy_us(view, 0) + core_wait_us(process->threads[0]));
+    covered_us = (double)excess(workers.longest_us, busy_us(view, 0) + core_wait_us(main_thread));
     covered_us = fmin(covered_us, waiting_us);
-    if (covered_us <= DELEGATED_MIN_SHARE * (double)process->threads[0]->wall_us)
+    worked_us = covered_us * (double)workers.busiest_us / (double)workers.longest_us;
+    seen_us = fmin(share_seen_covered(view) * waiting_us, runnable_us);
+    if (seen_us > covered_us) {
+        worked_us += (seen_us - covered_us) * workers.busy_us / runnable_us;
+        covered_us = seen_us;
+    }
+    if (covered_us <= DELEGATED_MIN_SHARE * (double)main_thread->wall_us)
         return (struct delegation){0};
-    worked_us = covered_us * busy_share;
     return (struct delegation){
         .replaced_share = (float)(covered_us / waiting_us),
-        .worker_weight = (float)(worked_us / workers_busy_us),
+        .worker_weight = (float)(worked_us / workers.busy_us),
         .seconds = (float)seconds_of((uint64_t)worked_us),
-        .core_wait_s = (float)seconds_of((uint64_t)(covered_us - worked_us)),
+        .core_wait_s = (float)seconds_of((uint64_t)fmax(0, covered_us - worked_us)),
     };
 }
 

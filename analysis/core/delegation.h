@@ -1,9 +1,9 @@
 /* Whose time a rank's is. As a rule it is the main thread's. But where that thread only waits for
  * others, as in a thread pool or in any Java program, its wait is replaced by what they did.
  *
- * The profile does not say when each thread was busy. So only as much of the wait is replaced as
- * the busiest worker must have covered, even if it worked whenever the main thread did too. The
- * rank's time still adds up to the main thread's life. */
+ * As much of the wait is replaced as the timeline saw workers run, and at least as much as the
+ * busiest one must have covered, even if it worked whenever the main thread did too. The rank's time
+ * still adds up to the main thread's life. */
 #ifndef SITEPROF_ANALYSIS_CORE_DELEGATION_H
 #define SITEPROF_ANALYSIS_CORE_DELEGATION_H
 

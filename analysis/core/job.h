@@ -112,6 +112,7 @@ enum unjudged {
     UNJUDGED_RANKS,    /* that are missing */
     UNJUDGED_PROGRAMS, /* of its job, that were not sampled */
     UNJUDGED_NODES,    /* of its job, whose profiles are missing */
+    UNJUDGED_SCRIPT,   /* most of its job is in no run */
     UNJUDGED_COUNT
 };
 
@@ -214,6 +215,7 @@ struct step_row {
     uint64_t end_us;
     double cpus;               /* allocated, on the nodes that reported; NAN if not known */
     double cpu_s;              /* of all its processes */
+    struct ending ending;      /* the first failure among its nodes' tasks */
     const struct run *largest; /* the run that used the most of that, or NULL */
 };
 
@@ -261,8 +263,11 @@ struct job {
     double overhead_cpu_s;
     double overhead_pct; /* of cpu_s */
 
-    double allocated_core_s; /* for as long as it lasted; NAN if not known */
-    const struct run *worst; /* the failed run with the most telling ending, or NULL */
+    double allocated_core_s;           /* for as long as it lasted; NAN if not known */
+    const struct run *worst;           /* the failed run with the most telling ending, or NULL */
+    const struct step_row *worst_step; /* likewise, but for the script's own */
+    const char *failed_program;        /* likewise, among those that are in no run */
+    struct ending failed_ending;
     bool healthy;
 
     struct run *runs; /* by cpu_s, largest first, and dispatchers last */

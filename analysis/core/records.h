@@ -194,6 +194,9 @@ static inline bool is_script_step(uint32_t step_id)
 /* steps.c: the job's steps, and its allocation. */
 int steps_list(struct analysis *analysis);
 
+/* failures.c: once the steps and the CPU time are known. */
+void failures_find(struct analysis *analysis);
+
 /* summary.c: all of the job but its runs. */
 int summary_of_job(struct analysis *analysis);
 

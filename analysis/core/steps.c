@@ -1,6 +1,7 @@
 /* Where a job's allocated core-time went: what it was given, and what each step used. */
 #include <math.h>
 
+#include "analysis/core/ending.h"
 #include "analysis/core/records.h"
 #include "common/base/bounds.h"
 
@@ -15,6 +16,11 @@ static void add_to_step(const struct node_record *node, struct step_row *step)
     step->cpu_s += node->brief_cpu_s;
     for (size_t i = 0; i < node->process_count; i++)
         step->cpu_s += fmax(0, node->processes[i].row.cpu_s);
+    if (!upload->final)
+        step->ending = (struct ending){ENDING__RUNNING, 0};
+    else if (step->nodes_reported == 0
+             || (step->ending.kind == ENDING__EXIT && step->ending.code == 0))
+        step->ending = ending_of_wait_status(upload->wait_status);
     step->id = upload->step_id;
     step->nodes_reported++;
     step->nodes_final += upload->final;

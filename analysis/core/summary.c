@@ -1,6 +1,5 @@
 /* The job around the runs: how it ended, and the CPU time that is in no run. */
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -217,29 +216,6 @@ static int list_unsampled(struct analysis *analysis)
     return 0;
 }
 
-/* A pool ends its workers with a signal, a script its monitor, and a pipe's reader its writer. */
-static bool was_dismissed(const struct job *job, const struct run *run)
-{
-    bool is_worker = run->kind == RUN_FORKED || run->kind == RUN_SPAWNED;
-    uint32_t signal = run->ending.code;
-
-    if (run->ending.kind != ENDING__SIGNAL || ending_is_failure(job->ending))
-        return false;
-    return signal == SIGPIPE || (signal == SIGKILL && is_worker)
-           || ((signal == SIGTERM || signal == SIGINT || signal == SIGHUP)
-               && !run->processes[0]->task);
-}
-
-static void judge_endings(struct job *job)
-{
-    for (struct run *run = job->runs; run < job->runs + job->run_count; run++) {
-        run->failed = ending_is_failure(run->ending) && !was_dismissed(job, run);
-        if (run->failed
-            && (!job->worst || ending_weight(run->ending) > ending_weight(job->worst->ending)))
-            job->worst = run;
-    }
-}
-
 int summary_of_job(struct analysis *analysis)
 {
     struct job *job = &analysis->job;
@@ -248,7 +224,6 @@ int summary_of_job(struct analysis *analysis)
     describe_job(leader, job);
     job->ending = ending_of_job(analysis, leader);
     job->state = state_of_job(analysis, job->ending);
-    judge_endings(job);
     for (size_t i = 0; i < analysis->node_count; i++)
         add_node(analysis->nodes[i], job);
     /* A collector always costs something, so 0 means that nobody measured it. */
@@ -257,5 +232,6 @@ int summary_of_job(struct analysis *analysis)
     job->overhead_pct = job->cpu_s > 0 ? 100 * job->overhead_cpu_s / job->cpu_s : NAN;
     if (steps_list(analysis) < 0 || count_job_nodes(analysis) < 0)
         return -1;
+    failures_find(analysis);
     return list_unsampled(analysis);
 }

@@ -162,6 +162,27 @@ static void say_how_to_even_threads(const struct run *run, struct finding *findi
         finding_say(finding, " Let the threads take small pieces of work from one queue.");
 }
 
+/* Threads that take their work from one queue all stay runnable. One of them then does less only
+ * because it got less of a core. */
+static bool workers_stayed_runnable(const struct threads *threads)
+{
+    double least_s = INFINITY;
+    size_t peers = 0;
+    double most_s = 0;
+
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct thread_row *row = &threads->rows[i];
+
+        if (threads->workers.name && strcmp(row->function, threads->workers.name) == 0) {
+            peers++;
+            least_s = fmin(least_s, row->work_s.mean + fmax(0, row->core_wait_s));
+            most_s = fmax(most_s, row->work_s.mean + fmax(0, row->core_wait_s));
+        }
+    }
+    return threads->openmp_region_count == 0 && peers > 1
+           && most_s - least_s < threads->workers.imbalance.seconds / 2;
+}
+
 bool check_thread_imbalance(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
@@ -179,7 +200,8 @@ bool check_thread_imbalance(const struct assessment *assessment, struct finding 
         if (!worst || rows[i].imbalance.seconds > worst->imbalance.seconds)
             worst = &rows[i];
     }
-    if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * unhindered_s(run) || *run->gpu_library)
+    if (!worst || saving_s < THREAD_IMBALANCE_MIN_SHARE * unhindered_s(run) || *run->gpu_library
+        || workers_stayed_runnable(threads))
         return false;
     finding_say(finding, "In %s%.*s the busiest thread works for %s, the average one for %s.",
                 threads->openmp_region_count > 0 ? "the OpenMP region of " : "", NAME_BYTES,

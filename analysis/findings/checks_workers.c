@@ -7,6 +7,7 @@
 #include "analysis/sections/timeline/timeline.h"
 
 #define TAIL_MIN_SHARE 0.2 /* of the cores' time */
+#define POOL_MIN_EXCESS_SHARE 0.3
 #define STARVED_MIN_SHARE 0.4
 #define WORKERS_BUSY_SHARE 0.8
 #define STEADY_MIN_COMPUTE_PCT 5
@@ -15,12 +16,37 @@
 #define TURNS_MIN_BLOCKED_RATIO 0.5 /* to a thread's work */
 #define TURNS_MIN_LOCK_SHARE 0.3    /* of its blocked time */
 
+/* A pool's workers live until its end, and are blocked once their share is done. */
+static bool check_uneven_workers(const struct run *run, struct finding *finding)
+{
+    double mean_s = run->time_s - run->activity_s[ACTIVITY_BLOCKED];
+    double most_s = 0;
+
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        const double *seconds = run->rank_rows[i].activity_s;
+
+        most_s = fmax(most_s, activities_sum(seconds) - seconds[ACTIVITY_BLOCKED]);
+    }
+    if (run->width != run->ranks_reported || run->ending.kind == ENDING__RUNNING
+        || most_s < run->time_s / 2 || most_s - mean_s < POOL_MIN_EXCESS_SHARE * most_s
+        || run->activity_s[ACTIVITY_BLOCKED] < (most_s - mean_s) / 2)
+        return false;
+    finding_say(finding, "The busiest of %s works for %s, the average one for %s.",
+                phrase_count(run->ranks_reported, "worker").text, phrase_duration(most_s).text,
+                phrase_duration(mean_s).text);
+    finding_save(finding, run, "Even work would save about", most_s - mean_s);
+    finding_say(finding, " Hand out more and smaller tasks, the longest first.");
+    return true;
+}
+
 bool check_stragglers(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
     const struct tasks *tasks = tasks_of(run);
-    double idle_s = tasks->tail_idle_core_s / run->working_threads;
+    double idle_s = tasks->tail_idle_core_s / tasks->cores;
 
+    if (run->kind == RUN_FORKED || run->kind == RUN_SPAWNED)
+        return check_uneven_workers(run, finding);
     if (run->kind != RUN_TASKS || tasks->at_once < 2 || idle_s < TAIL_MIN_SHARE * run->elapsed_s
         || run->ending.kind == ENDING__RUNNING)
         return false;
@@ -32,6 +58,7 @@ bool check_stragglers(const struct assessment *assessment, struct finding *findi
                     phrase_duration(tasks->stragglers[0].elapsed_s).text,
                     phrase_duration(tasks->median_s).text);
     finding_save(finding, run, "An even end would save about", idle_s);
+    finding->saving_core_s = tasks->tail_idle_core_s;
     finding_say(finding, " Start the longest tasks first, or split them.");
     return true;
 }
@@ -104,8 +131,9 @@ bool check_taking_turns(const struct assessment *assessment, struct finding *fin
     double life_s = 0; /* of the longest, without its core wait */
     double work_s = 0;
 
-    for (const struct thread_row *row = threads->rows; row < threads->rows + threads->count;
-         row++) {
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct thread_row *row = &threads->rows[i];
+
         if (row->blocked_s >= TURNS_MIN_BLOCKED_RATIO * row->work_s.mean
             && row->lock_wait_s >= TURNS_MIN_LOCK_SHARE * row->blocked_s
             && row->work_s.mean

@@ -191,7 +191,7 @@ int findings_raise(struct analysis *analysis)
     if (result == 0)
         result = judge_runs(analysis, &demand);
     if (result == 0)
-        health_judge(&analysis->job);
+        health_judge(&analysis->job, demand.lacks_steps);
     demand_release(&demand);
     return result;
 }

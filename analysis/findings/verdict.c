@@ -3,8 +3,10 @@
 #include <math.h>
 
 #include "analysis/core/ending.h"
+#include "analysis/core/stats.h"
 #include "analysis/sections/coverage/coverage.h"
 #include "analysis/sections/stops/stops.h"
+#include "analysis/sections/tasks/tasks.h"
 #include "analysis/sections/threads/threads.h"
 
 #define JUDGED_MIN_S 1
@@ -13,6 +15,7 @@
 #define HEALTHY_MAX_SHARE (1.0 / 3) /* in MPI and I/O together */
 #define UNKNOWN_MAX_SHARE 0.25      /* of a run's time: with no name, or with no place */
 #define UNSAMPLED_MAX_SHARE 0.1     /* of a run's or a job's CPU time */
+#define BETWEEN_MIN_S 3
 #define UNSAMPLED_MIN_S 0.5
 
 /* Of a mean rank's other threads: their time on a CPU or waiting for one. */
@@ -104,14 +107,33 @@ static unsigned unjudged_in_run(const struct run *run)
     return unjudged;
 }
 
-static unsigned unjudged_in_job(const struct job *job)
+/* In shells and small commands, or in sleeps between the runs. */
+static bool is_mostly_script(const struct job *job)
+{
+    double elapsed_s = seconds_of(job->end_us - job->start_us);
+    double between_s = elapsed_s;
+
+    for (const struct run *run = job->runs; run < job->runs + job->run_count; run++) {
+        if (run->kind == RUN_TASKS)
+            between_s -= tasks_of(run)->mean_s * tasks_of(run)->count / tasks_of(run)->at_once;
+        else if (!run->dispatcher)
+            between_s -= run->elapsed_s;
+    }
+    return (job->other_cpu_s >= UNSAMPLED_MIN_S
+            && job->other_cpu_s > UNKNOWN_MAX_SHARE * job->cpu_s)
+           || (between_s >= BETWEEN_MIN_S && between_s > elapsed_s / 2);
+}
+
+static unsigned unjudged_in_job(const struct job *job, bool lacks_steps)
 {
     double unsampled_s = 0;
     unsigned unjudged = 0;
 
     for (size_t i = 0; i < job->unsampled_count; i++)
         unsampled_s += fmax(0, job->unsampled[i].cpu_s);
-    if (is_much_unsampled(unsampled_s, job->cpu_s))
+    if (is_mostly_script(job))
+        unjudged |= 1U << UNJUDGED_SCRIPT;
+    if (lacks_steps || is_much_unsampled(unsampled_s, job->cpu_s))
         unjudged |= 1U << UNJUDGED_PROGRAMS;
     if (job->profiles_unreadable > 0 || job->profiles_failed > 0)
         unjudged |= 1U << UNJUDGED_NODES;
@@ -126,10 +148,11 @@ static bool looks_well(const struct run *run)
 }
 
 /* Its user reads "healthy" as a word on the job, so a fault anywhere in it forbids that word. */
-void health_judge(struct job *job)
+void health_judge(struct job *job, bool lacks_steps)
 {
-    unsigned unjudged = unjudged_in_job(job);
-    bool faultless = !job->worst && !ending_is_failure(job->ending);
+    unsigned unjudged = unjudged_in_job(job, lacks_steps);
+    bool faultless =
+        !job->worst && !job->worst_step && !job->failed_program && !ending_is_failure(job->ending);
     double healthy_cpu_s = 0;
 
     for (size_t i = 0; i < job->run_count; i++)

@@ -6,7 +6,8 @@
 
 enum verdict verdict_of(const struct run *run);
 
-/* Once every run has its findings: sets `healthy` and `unjudged`, in the runs and in the job. */
-void health_judge(struct job *job);
+/* Once every run has its findings: sets `healthy` and `unjudged`, in the runs and in the job.
+ * `lacks_steps` says that the script started some of which there is no profile. */
+void health_judge(struct job *job, bool lacks_steps);
 
 #endif

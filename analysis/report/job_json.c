@@ -29,6 +29,22 @@ static void put_run_number(struct fields *object, const char *key, const struct 
     put_count_if(object, key, run && run - job->runs < MAX_RUNS, run ? run - job->runs + 1 : 0);
 }
 
+/* The failure that tells most, where no run has one. */
+static json_t *failure_to_json(const struct job *job)
+{
+    struct fields fields;
+    char name[STEP_NAME_SIZE];
+
+    if (job->worst || (!job->worst_step && !job->failed_program))
+        return json_null();
+    fields.json = json_object();
+    put_text(&fields, "program", job->failed_program);
+    put_text(&fields, "step_name",
+             job->failed_program ? NULL : step_format(job->worst_step->id, name));
+    put_ending(&fields, job->failed_program ? job->failed_ending : job->worst_step->ending);
+    return fields.json;
+}
+
 static json_t *job_to_json(const struct job *job)
 {
     struct fields fields = {json_object()};
@@ -52,6 +68,7 @@ static json_t *job_to_json(const struct job *job)
     put_figure(&fields, "cpu_s", job->cpu_s);
     put_figure(&fields, "allocated_core_s", job->allocated_core_s);
     put_run_number(&fields, "worst_run", job, job->worst);
+    put_json(&fields, "failure", failure_to_json(job));
     return fields.json;
 }
 
@@ -134,6 +151,7 @@ static json_t *steps_to_json(const struct job *job)
         put_figure(&fields, "share_pct",
                    share_of(step->cpu_s, fmax(job->allocated_core_s, job->cpu_s)));
         put_run_number(&fields, "run", job, step->largest);
+        put_ending(&fields, step->ending);
         put_item(&list, fields.json);
     }
     return list.json;

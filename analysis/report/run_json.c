@@ -94,6 +94,7 @@ static json_t *unjudged_to_json(const struct run *run)
         [UNJUDGED_THREADS] = {"threads", "much of its CPU time was not sampled"},
         [UNJUDGED_RANKS] = {"ranks", "some of its ranks are missing"},
         [UNJUDGED_PROGRAMS] = {"programs", "other programs of the job were not sampled"},
+        [UNJUDGED_SCRIPT] = {"script", "much of the job is in its script, between the programs"},
         [UNJUDGED_NODES] = {"nodes", "the profiles of some nodes are missing"},
     };
     struct fields list = {json_array()};

@@ -142,7 +142,7 @@ static void print_only_run(struct page *page, const json_t *report,
     const json_t *run = json_array_get(value_at(report, "runs"), 0);
     struct phrase ending = run_ending(run);
 
-    if (has_more_than_run(job, run)) {
+    if (has_more_than_run(job, run) || json_is_object(value_at(job, "failure"))) {
         print_job(page, report);
         print_steps(page, report, allowance);
         page_gap(page);

@@ -24,6 +24,20 @@ static const json_t *run_at(const json_t *report, const json_t *object, const ch
     return json_array_get(value_at(report, "runs"), (size_t)count_at(object, key) - 1);
 }
 
+static void print_failure(struct page *page, const json_t *failure)
+{
+    const char *ending = text_at(value_at(failure, "ending"), "text");
+
+    if (*text_at(failure, "program"))
+        page_paragraph(page, "Failed", PAGE_LABEL_COLUMNS,
+                       phrase("%s, too soon to have a profile: %s.",
+                              phrase_cut(text_at(failure, "program"), 30).text, ending)
+                           .text);
+    else if (json_is_object(failure))
+        page_paragraph(page, "Failed", PAGE_LABEL_COLUMNS,
+                       phrase("step %.16s: %s.", text_at(failure, "step_name"), ending).text);
+}
+
 void print_job(struct page *page, const json_t *report)
 {
     const json_t *job = value_at(report, "job");
@@ -37,6 +51,7 @@ void print_job(struct page *page, const json_t *report)
                job_ending(job, text_at(value_at(job, "ending"), "text")).text);
     if (!isnan(figure_at(job, "allocated_core_s")))
         page_paragraph(page, "Cores", PAGE_LABEL_COLUMNS, describe_core_time(job).text);
+    print_failure(page, value_at(job, "failure"));
     if (worst && count_runs(report) > 1)
         page_paragraph(page, "Failed", PAGE_LABEL_COLUMNS,
                        phrase("run %lld, %s: %s.", count_at(job, "worst_run"),
@@ -63,13 +78,24 @@ static int order_by_start(const void *left, const void *right)
                ?: ORDER(count_at(a, "id"), count_at(b, "id"));
 }
 
+static struct phrase ending_cell(const json_t *row)
+{
+    const json_t *ending = value_at(row, "ending");
+
+    if (was_dismissed(row))
+        return phrase("told to end");
+    return phrase("%s",
+                  text_at_is(ending, "kind", "unknown") ? "not seen" : text_at(ending, "text"));
+}
+
 static const struct column step_columns[] = {
     {"Step", "name", CELL_TEXT, .width = 11, .indent = 1},
     {"Elapsed", "elapsed_s", CELL_SECONDS, .width = 7},
     {"Cores", "cores", CELL_COUNT, .width = 6},
     {"Core-s", "cpu_s", CELL_SECONDS, .width = 8},
     {"Of job", "share_pct", CELL_PERCENT, .width = 7},
-    {"Mostly", .kind = CELL_TEXT, .indent = 1},
+    {"Mostly", .kind = CELL_TEXT, .width = 16, .indent = 1},
+    {"Ending", .kind = CELL_TEXT, .indent = 1, .format = ending_cell},
     {0},
 };
 
@@ -162,16 +188,6 @@ static struct phrase balance_cell(const json_t *run)
     if (!has_parallel_ranks(run))
         return phrase("%s", "");
     return phrase_figure(figure_at(value_at(run, "efficiency"), "load_balance_pct"), 0, "%");
-}
-
-static struct phrase ending_cell(const json_t *run)
-{
-    const json_t *ending = value_at(run, "ending");
-
-    if (was_dismissed(run))
-        return phrase("told to end");
-    return phrase("%s",
-                  text_at_is(ending, "kind", "unknown") ? "not seen" : text_at(ending, "text"));
 }
 
 static const struct column run_columns[] = {

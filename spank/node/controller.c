@@ -52,7 +52,7 @@ static const char *name_of_ending(uint32_t state)
 #define LOAD_JOB(jobs, job) slurm_load_job(jobs, job, SHOW_ALL)
 #endif
 
-static void find_dying_step(uint32_t job, struct job_standing *standing)
+static void find_dying_step(uint32_t job, struct job_status *job_status)
 {
     job_step_info_response_msg_t *steps = NULL;
 
@@ -62,9 +62,9 @@ static void find_dying_step(uint32_t job, struct job_standing *standing)
         slurm_step_id_t id = steps->job_steps[i].step_id;
 
         if (id.job_id == job && id.step_id < STEP_INTERACTIVE
-            && id.step_id >= standing->dying_step) {
-            standing->has_dying_step = true;
-            standing->dying_step = id.step_id;
+            && id.step_id >= job_status->dying_step) {
+            job_status->has_dying_step = true;
+            job_status->dying_step = id.step_id;
         }
     }
 }
@@ -86,9 +86,9 @@ static bool differs_from_partition(const slurm_job_info_t *info)
     return false;
 }
 
-static void note_request(const slurm_job_info_t *info, struct job_standing *standing)
+static void note_request(const slurm_job_info_t *info, struct job_status *job_status)
 {
-    struct job_request *request = &standing->request;
+    struct job_request *request = &job_status->request;
 
     if (info->pn_min_memory < NO_VAL64) {
         request->memory_mib = info->pn_min_memory & ~MEM_PER_CPU;
@@ -100,12 +100,12 @@ static void note_request(const slurm_job_info_t *info, struct job_standing *stan
     request->time_limit_s = info->time_limit * MINUTE_S;
     /* A second question may make the whole answer late, which matters only near the limit. */
     request->time_chosen =
-        standing->limit_at > time(NULL) + FAR_FROM_LIMIT_S && differs_from_partition(info);
+        job_status->limit_at > time(NULL) + FAR_FROM_LIMIT_S && differs_from_partition(info);
 }
 
 static void answer(uint32_t job, int fd)
 {
-    struct job_standing standing = {.state = ""};
+    struct job_status job_status = {.state = ""};
     job_info_msg_t *jobs = NULL;
 
     slurm_init(NULL);
@@ -116,26 +116,26 @@ static void answer(uint32_t job, int fd)
 
         if (info->job_id != job)
             continue;
-        snprintf(standing.state, sizeof standing.state, "%s", name_of_ending(info->job_state));
+        snprintf(job_status.state, sizeof job_status.state, "%s", name_of_ending(info->job_state));
         if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
-            standing.limit_at = info->end_time;
-        note_request(info, &standing);
+            job_status.limit_at = info->end_time;
+        note_request(info, &job_status);
     }
-    if (standing.state[0])
-        find_dying_step(job, &standing);
-    frame_write(fd, &(struct buffer){.data = (char *)&standing, .size = sizeof standing});
+    if (job_status.state[0])
+        find_dying_step(job, &job_status);
+    frame_write(fd, &(struct buffer){.data = (char *)&job_status, .size = sizeof job_status});
 }
 
 /* libslurm retries for as long as it likes, prints, and exits on errors: it gets a process. */
-struct job_standing controller_ask(uint32_t job)
+struct job_status controller_ask(uint32_t job)
 {
-    struct job_standing standing = {.state = ""};
+    struct job_status job_status = {.state = ""};
     struct buffer frame = {0};
     int ends[2];
     pid_t pid;
 
     if (pipe2(ends, O_CLOEXEC) < 0)
-        return standing;
+        return job_status;
     pid = fork();
     if (pid == 0) {
         if (freopen("/dev/null", "w", stderr))
@@ -143,13 +143,13 @@ struct job_standing controller_ask(uint32_t job)
         _exit(0);
     }
     close(ends[1]);
-    if (frame_read(ends[0], &frame, sizeof standing, deadline_in(ANSWER_MS_MAX)) == 0
-        && frame.size == sizeof standing)
-        memcpy(&standing, frame.data, sizeof standing);
+    if (frame_read(ends[0], &frame, sizeof job_status, deadline_in(ANSWER_MS_MAX)) == 0
+        && frame.size == sizeof job_status)
+        memcpy(&job_status, frame.data, sizeof job_status);
     close(ends[0]);
     child_finish(pid, 0);
     buffer_release(&frame);
-    return standing;
+    return job_status;
 }
 
 const char *controller_release(void)

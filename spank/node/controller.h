@@ -15,7 +15,7 @@ struct job_request {
     bool memory_chosen;
 };
 
-struct job_standing {
+struct job_status {
     char state[24];  /* TIMEOUT, CANCELLED and so on if Slurm has ended the job; else empty */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
 
@@ -27,7 +27,7 @@ struct job_standing {
 };
 
 /* Takes half a second at most. With no answer, nothing is known. */
-struct job_standing controller_ask(uint32_t job);
+struct job_status controller_ask(uint32_t job);
 
 /* The major release that this program, and with it the plugin, was built for, as in "22.05". */
 const char *controller_release(void);

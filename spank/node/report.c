@@ -160,10 +160,10 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 
 int report_batch_job(struct step *step, struct error *err)
 {
-    struct job_standing standing = controller_ask(step->envelope.job_id);
+    struct job_status job_status = controller_ask(step->envelope.job_id);
     struct report_plan plan = {.account = &step->account,
                                .uploads_fd = -1,
-                               .deadline = find_deadline(step, standing.limit_at)};
+                               .deadline = find_deadline(step, job_status.limit_at)};
     struct error report_err = {""};
     bool delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
                      || send_job(step, plan.deadline, err);
@@ -172,8 +172,8 @@ int report_batch_job(struct step *step, struct error *err)
         return -1;
     begin_report(&plan, step->node);
     arguments_add(&plan.call, "--restart=%u", step->envelope.restart_count);
-    if (standing.has_dying_step)
-        arguments_add(&plan.call, "--expect=%u", standing.dying_step);
+    if (job_status.has_dying_step)
+        arguments_add(&plan.call, "--expect=%u", job_status.dying_step);
     else
         arguments_add(&plan.call, "--expect=batch");
     if (!delivered) {

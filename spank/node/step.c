@@ -126,10 +126,10 @@ void step_note_end(struct step *step, int wait_status)
     step->envelope.wait_status = (uint32_t)wait_status;
     step->envelope.end_us = clock_epoch_us();
     if (step_is_batch(step) || (WIFSIGNALED(wait_status) && number(step, "node_index") == 0))
-        step->standing = controller_ask(step->envelope.job_id);
-    step->envelope.job_state = step->standing.state;
+        step->job_status = controller_ask(step->envelope.job_id);
+    step->envelope.job_state = step->job_status.state;
     if (step_is_batch(step))
-        fill_request(&step->envelope, &step->standing.request);
+        fill_request(&step->envelope, &step->job_status.request);
 }
 
 static int send_unspooled(struct step *step, const struct buffer *encoded, struct error *err)

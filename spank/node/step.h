@@ -16,7 +16,7 @@ struct step {
     struct account account;
     struct collector_link link;
     struct spool spool;
-    struct job_standing standing;
+    struct job_status job_status;
     struct error notice; /* a mishap that did not stop the work */
 };
 

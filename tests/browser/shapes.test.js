@@ -1,5 +1,5 @@
 // The page of a real job that is a farm, a thread pool and a crash, as a saved file.
-// tests/run: computes, 10 s
+// tests/run: timed, 10 s
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";

@@ -138,6 +138,42 @@ static void a_run_beside_a_failed_one_is_not_healthy(void **state)
     assert_text_has(test->text, "Failed    run 2, check: signal SIGSEGV.");
 }
 
+static void a_run_beside_a_failed_step_is_not_healthy(void **state)
+{
+    struct analysed *test = *state;
+
+    add_serial(test, "main", 10);
+    analysed_node(test, 1, "n1")->upload.wait_status = 7 << 8;
+    analysed_node(test, STEP_BATCH, "n1");
+    assert_false(analyse(test)->runs[0].healthy);
+    assert_text_has(test->text, "Failed    step 1: exit 7.");
+}
+
+static void a_run_in_a_job_that_mostly_sleeps_is_not_healthy(void **state)
+{
+    struct analysed *test = *state;
+
+    add_serial(test, "main", 10);
+    test->nodes[0]->upload.end_us = SIMULATED_START_US + 30000000;
+    assert_not_judged(test, UNJUDGED_SCRIPT);
+}
+
+/* On a loaded node, as with pigz. */
+static void a_worker_that_only_got_less_of_a_core_is_no_imbalance(void **state)
+{
+    struct analysed *test = *state;
+    ProfileProcess *process = add_serial(test, "main", 0);
+
+    simulated_blocked(test->nodes[0], process, 0, JOIN, 20);
+    for (size_t thread = 1; thread <= 2; thread++) {
+        simulated_cpu(test->nodes[0], process, thread, "worker > pack", thread == 1 ? 12 : 6);
+        process->threads[thread]->core_wait_us = 20000000 - process->threads[thread]->cpu_us;
+        process->threads[thread]->wall_us = 20000000;
+    }
+    assert_int_equal(analyse(test)->runs[0].finding_count, 0);
+    assert_near(test->job->runs[0].time_s, 12, 1e-4);
+}
+
 static void add_random_threads(struct simulated *sim, ProfileProcess *process, uint64_t *seed)
 {
     static const char *const stacks[] = {
@@ -262,6 +298,9 @@ int main(void)
         ANALYSED_TEST(threads_that_were_not_sampled_are_not_healthy),
         ANALYSED_TEST(a_run_beside_an_unsampled_program_is_not_healthy),
         ANALYSED_TEST(a_run_beside_a_failed_one_is_not_healthy),
+        ANALYSED_TEST(a_run_beside_a_failed_step_is_not_healthy),
+        ANALYSED_TEST(a_run_in_a_job_that_mostly_sleeps_is_not_healthy),
+        ANALYSED_TEST(a_worker_that_only_got_less_of_a_core_is_no_imbalance),
         cmocka_unit_test(in_any_job_times_add_up_no_share_passes_100_and_the_text_fits),
     };
 

@@ -58,11 +58,17 @@ export interface Job {
   cpu_s: number;
   allocated_core_s?: number | null;
   worst_run?: number | null;
+  failure?: Failure | null;
 }
 export interface Ending {
   kind: string;
   code: number | null;
   text: string;
+}
+export interface Failure {
+  program: string | null;
+  step_name: string | null;
+  ending: Ending;
 }
 export interface JobFinding {
   run: number;
@@ -526,6 +532,7 @@ export interface Step {
   cpu_s?: number;
   share_pct?: number | null;
   run?: number | null;
+  ending?: Ending;
 }
 export interface OtherProcesses {
   processes: number;

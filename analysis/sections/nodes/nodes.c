@@ -144,7 +144,7 @@ static void count_cores(struct run *run)
         nodes->allocated_core_s +=
             nodes->rows[i].cpus * share_of_node(run, &nodes->rows[i]) * run->elapsed_s;
     /* Tasks that are steps of their own each bring their cores along. */
-    if (run->kind == RUN_TASKS)
+    if (run->kind == RUN_TASKS && cores_of_steps(run) > 0)
         nodes->allocated_core_s = fmax(nodes->allocated_core_s, cores_of_steps(run));
 }
 

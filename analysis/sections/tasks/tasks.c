@@ -17,6 +17,7 @@ struct process_tasks {
     float shortest_s;
     float longest_s;
     uint32_t failed;
+    uint32_t cpus; /* that it may run on */
 };
 
 static struct process_tasks *data_of(const struct process_record *process)
@@ -45,6 +46,7 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
         .shortest_s = (float)(brief ? seconds_of(brief->shortest_us) : row->elapsed_s),
         .longest_s = (float)(brief ? seconds_of(brief->longest_us) : row->elapsed_s),
         .failed = brief ? (uint32_t)brief->failed : ending_is_failure(row->ending),
+        .cpus = digestion->process->cpu_count,
     };
     return 0;
 }
@@ -97,6 +99,21 @@ static void find_stragglers(struct task *list, size_t count, struct tasks *tasks
     }
 }
 
+/* Within one step on one node, more tasks at once than CPUs use no more cores. */
+static double count_cores(const struct run *run)
+{
+    const struct node_record *node = run->processes[0]->node;
+    uint32_t cpus = node->upload.node_cpus;
+
+    for (size_t i = 0; i < run->ranks_reported; i++) {
+        if (run->processes[i]->node != node)
+            return run->working_threads;
+        if (node->upload.node_cpus == 0)
+            cpus = greater(cpus, data_of(run->processes[i])->cpus);
+    }
+    return cpus > 0 ? fmin(cpus, run->working_threads) : run->working_threads;
+}
+
 /* Once the last task has started, nothing is left for a core that becomes free. */
 static void measure_tail(const struct run *run, struct tasks *tasks)
 {
@@ -111,8 +128,9 @@ static void measure_tail(const struct run *run, struct tasks *tasks)
     for (size_t i = 0; i < run->ranks_reported; i++)
         busy_s += seconds_of(excess(run->processes[i]->end_us, tail_us));
     tasks->tail_s = seconds_of(run->end_us - tail_us);
+    tasks->cores = count_cores(run);
     tasks->tail_idle_core_s =
-        fmax(0, run->width * tasks->tail_s - busy_s) * run->working_threads / run->width;
+        fmax(0, tasks->cores * tasks->tail_s - busy_s * run->working_threads / run->width);
 }
 
 static int merge(struct analysis *analysis, struct run *run)

@@ -18,6 +18,7 @@ struct tasks {
     double count; /* 0 for the ranks of one launch */
     double failed;
     uint32_t at_once;
+    double cores; /* that those kept busy */
     double shortest_s;
     double median_s;
     double mean_s;

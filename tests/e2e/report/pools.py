@@ -34,7 +34,13 @@ def train(load_s, step_s):
             interpret(step_s)
 
 
+def skew():
+    with multiprocessing.Pool(2) as pool:
+        pool.map(interpret, [0.05, 0.05, 0.05, 1.1], chunksize=1)
+
+
 {
+    "skewed": skew,
     "interpreting": lambda: in_two_threads(interpret),
     "hashing": lambda: in_two_threads(digest),
     "starved": lambda: train(0.05, 0.012),

@@ -70,10 +70,29 @@ load report
     require_two_cpus
     profile /usr/bin/python3 "$BATS_TEST_DIRNAME/pools.py" interpreting
     assert_finding threads-take-turns "2 threads run Python code"
+    assert_report '.runs[0].verdict' compute
 
     profile /usr/bin/python3 "$BATS_TEST_DIRNAME/pools.py" hashing
     refute_finding threads-take-turns
     assert_seconds '.runs[0].other_threads_cpu_s' 2.2 0.2
+}
+
+@test "a pool's straggler is uneven work, and no wait for another job" {
+    profile /usr/bin/python3 "$BATS_TEST_DIRNAME/pools.py" skewed
+    assert_finding stragglers "The busiest of 2 workers"
+    refute_finding mostly-waiting
+}
+
+@test "a program that fails at once or runs out of time is named, and grep's answer is not" {
+    profile sh -c 'threaded.gcc alone 1.1; threaded.gcc nonsense 1; true'
+    assert_report '[.healthy, .runs[0].healthy, .job.failure.program]' '[false,false,"threaded.gcc"]'
+    assert_contains "$(siteprof report profile)" "Failed    threaded.gcc, too soon to have a profile"
+
+    profile sh -c 'timeout 0.5 threaded.gcc alone 9; grep nothing /dev/null; true'
+    assert_report '[.runs[0].failed, .job.worst_run]' '[true,1]'
+
+    profile sh -c 'threaded.gcc alone 0.2; grep nothing /dev/null; true'
+    assert_report '[.job.worst_run, .job.failure]' '[null,null]'
 }
 
 @test "a trainer that waits for its loader is told so, and one that is fed is not" {

@@ -51,5 +51,7 @@ SCRIPT
     profile dd if=/dev/zero of=synced bs=4k count=1000 oflag=dsync status=none
     ask '.runs[0].rank_rows[0].blocked_s > 0.1' | grep -q true || skip "this folder's disk never waits"
     assert_report '.runs[0] | [.functions[].name | select(test("pipe|socket"))]' '[]'
-    assert_report '.runs[0].rank_rows[0] | .io_s > 2 * .idle_s' true
+    assert_report '.runs[0] | fn("write").group' IO
+    # On a busy machine much of so short a wait is at no known place.
+    assert_seconds '.runs[0] | .rank_rows[0].idle_s - (fn("[blocked, place unknown]").self_s.mean // 0)' 0
 }

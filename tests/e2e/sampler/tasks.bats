@@ -104,7 +104,7 @@ SCRIPT
 
 @test "a rank's earlier pass with the same command keeps its lines to itself" {
     profile sh -c 'export PMI_SIZE=2; PMI_RANK=0 tasks one 200
-        PMI_RANK=1 tasks one 200 & sleep 0.15; PMI_RANK=0 tasks one 200; wait' >measured
+        PMI_RANK=1 tasks one 400 & PMI_RANK=0 tasks one 400; wait' >measured
     assert_report '[.runs[] | .lines | map(.share_pct) | add | . > 80 and . <= 100.01] | unique' '[true]'
 }
 

@@ -35,6 +35,7 @@ function Steps({ report }) {
       meaning: "Its CPU time as a share of the job's allocation",
     },
     { id: "run", label: "Mostly", kind: "name", cell: (row) => runLink(report, row.run) },
+    { id: "ending", label: "Ending", kind: "text", cell: (row) => row.ending?.text },
   ];
   const rest = largest.length - rows.length;
   return rows.length > 1 && html`
@@ -45,7 +46,7 @@ function Steps({ report }) {
 /** @param {{report: Report}} props */
 export function WholeJob({ report }) {
   const { job, runs, findings } = report;
-  if (!findings || runs.length < 2) {
+  if (!findings || (runs.length < 2 && !job.failure)) {
     return null;
   }
   const allocated = job.allocated_core_s ? ` of ${coreTime(job.allocated_core_s)} allocated` : "";
@@ -56,7 +57,12 @@ export function WholeJob({ report }) {
       <h2>The whole job</h2>
       <p>It used ${coreTime(job.cpu_s)}${allocated}.</p>
       ${worst && html`<p>${runLink(report, job.worst_run)} failed: ${worst.ending?.text}.</p>`}
-      ${findings.length > 0 && html`
+      ${job.failure && html`
+        <p>
+          <bdi>${job.failure.program ?? `Step ${job.failure.step_name}`}</bdi>
+          ${" "}failed: ${job.failure.ending.text}.
+        </p>`}
+      ${findings.length > 0 && runs.length > 1 && html`
         <section class="findings">
           <h3>What to do first, in all runs</h3>
           <ol>
