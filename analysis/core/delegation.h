@@ -2,8 +2,8 @@
  * others, as in a thread pool or in any Java program, its wait is replaced by what they did.
  *
  * As much of the wait is replaced as the timeline saw workers run, and at least as much as the
- * busiest one must have covered, even if it worked whenever the main thread did too. The rank's time
- * still adds up to the main thread's life. */
+ * busiest one must have covered, even if it worked whenever the main thread did too. The rank's
+ * time still adds up to the main thread's life. */
 #ifndef SITEPROF_ANALYSIS_CORE_DELEGATION_H
 #define SITEPROF_ANALYSIS_CORE_DELEGATION_H
 
