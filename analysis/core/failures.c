@@ -9,10 +9,22 @@
 
 #define HELPER_MAX_SHARE 0.1 /* of the job's CPU time */
 
-/* Scripts ask these questions, and go on whatever the answer. */
-#define QUESTIONS                                                                                  \
-    "@(?(e|f|z|p)grep|rg|test|\\[|false|diff|cmp|which|expr|ls|stat|readlink|id|getent|tty|stty|"  \
-    "tput|ps|kill|pkill|killall|rm|rmdir|mkdir|sleep|lua*|tclsh*|modulecmd)"
+/* Scripts ask these a question, and go on whatever the answer. */
+static bool is_question(const char *program)
+{
+    static const char *const patterns[] = {
+        "*grep", "rg",    "test",  "[[]",   "false",    "diff",   "cmp",
+        "which", "expr",  "ls",    "stat",  "readlink", "id",     "getent",
+        "tty",   "stty",  "tput",  "ps",    "kill",     "pkill",  "killall",
+        "rm",    "rmdir", "mkdir", "sleep", "lua*",     "tclsh*", "modulecmd",
+    };
+
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++) {
+        if (fnmatch(patterns[i], program, 0) == 0)
+            return true;
+    }
+    return false;
+}
 
 static bool is_request_to_end(struct ending ending)
 {
@@ -83,7 +95,7 @@ static bool failed_early(const struct process_record *process)
 
     return !process->run && !process->plumbing && ending_is_failure(ending)
            && !is_request_to_end(ending) && !is_broken_pipe(ending) && is_the_scripts_own(process)
-           && fnmatch(QUESTIONS, process->program, FNM_EXTMATCH) != 0;
+           && !is_question(process->program);
 }
 
 void failures_find(struct analysis *analysis)
