@@ -133,18 +133,17 @@ static uint64_t scaled(uint64_t us, double factor)
     return (uint64_t)llround((double)us * factor);
 }
 
-struct sample delegation_weigh(const struct delegation *delegation, const struct threads_view *view,
-                               size_t thread, struct sample sample)
+void delegation_scale(const struct delegation *delegation, const struct threads_view *view,
+                      size_t thread, struct sample *sample)
 {
-    uint64_t *blocked_us = &sample.values[METRIC_BLOCKED];
+    uint64_t *blocked_us = &sample->values[METRIC_BLOCKED];
 
     if (thread > 0) {
-        bool busy = !delegation_may_replace(view, sample.call);
+        bool busy = !delegation_may_replace(view, sample->call);
 
-        sample.values[METRIC_CPU] = scaled(sample.values[METRIC_CPU], delegation->worker_weight);
+        sample->values[METRIC_CPU] = scaled(sample->values[METRIC_CPU], delegation->worker_weight);
         *blocked_us = busy ? scaled(*blocked_us, delegation->worker_weight) : 0;
-    } else if (delegation->replaced_share > 0 && delegation_may_replace(view, sample.call)) {
+    } else if (delegation_may_replace(view, sample->call)) {
         *blocked_us = scaled(*blocked_us, 1 - (double)delegation->replaced_share);
     }
-    return sample;
 }

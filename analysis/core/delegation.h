@@ -31,9 +31,18 @@ struct delegation delegation_of(const struct threads_view *view);
 bool delegation_counts_thread(const struct delegation *delegation, const ProfileProcess *process,
                               size_t thread);
 
+void delegation_scale(const struct delegation *delegation, const struct threads_view *view,
+                      size_t thread, struct sample *sample);
+
 /* What counts of a sample of such a thread. Call 0 is time at no known place. */
-struct sample delegation_weigh(const struct delegation *delegation, const struct threads_view *view,
-                               size_t thread, struct sample sample);
+static inline struct sample delegation_weigh(const struct delegation *delegation,
+                                             const struct threads_view *view, size_t thread,
+                                             struct sample sample)
+{
+    if (thread > 0 || delegation->replaced_share > 0)
+        delegation_scale(delegation, view, thread, &sample);
+    return sample;
+}
 
 /* Whether a thread that is blocked in that call may be waiting for other threads. */
 bool delegation_may_replace(const struct threads_view *view, uint32_t call);

@@ -59,7 +59,8 @@ static void tally_rank(struct merger *merger, size_t rank, const struct known_fu
         tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
         tally_add(&merged->total, time->total_s, merger->run->rank_rows[rank].rank);
         merged->blocked_s += time->blocked_s;
-        merged->main_cpu_s += time->main_cpu_s;
+        merged->main_cpu_s +=
+            process->main_cpu_s ? process->main_cpu_s[i] : (double)time->self_s - time->blocked_s;
         merged->other_threads_cpu_s += time->other_threads_cpu_s;
     }
 }

@@ -17,8 +17,7 @@ struct function_time {
     float self_s; /* these three are the rank's; see delegation.h */
     float total_s;
     float blocked_s;
-    float main_cpu_s; /* these two are as measured */
-    float other_threads_cpu_s;
+    float other_threads_cpu_s; /* as measured */
 };
 
 struct process_record {
@@ -48,6 +47,7 @@ struct process_record {
     struct rank_row row;
     double group_s[GROUP_COUNT];
     struct function_time *times;
+    float *main_cpu_s; /* one for each of those; NULL if the rank's time is the main thread's */
     size_t time_count;
     struct quality quality; /* the counts alone */
     uint64_t rank_samples;  /* that its time rests on */

@@ -185,11 +185,15 @@ static int keep_times(const struct sums *sums, struct arena *arena, struct proce
             .self_s = (float)seconds_of(entries[i].cpu_us + entries[i].blocked_us),
             .total_s = (float)seconds_of(entries[i].total_us),
             .blocked_s = (float)seconds_of(entries[i].blocked_us),
-            .main_cpu_s = (float)seconds_of(entries[i].thread_cpu_us[0]),
             .other_threads_cpu_s = (float)seconds_of(entries[i].thread_cpu_us[1]),
         };
     }
-    return 0;
+    if (record->delegation.worker_weight == 0)
+        return 0;
+    record->main_cpu_s = arena_array(arena, record->time_count, sizeof *record->main_cpu_s);
+    for (size_t i = 0; record->main_cpu_s && i < record->time_count; i++)
+        record->main_cpu_s[i] = (float)seconds_of(entries[i].thread_cpu_us[0]);
+    return record->main_cpu_s ? 0 : -1;
 }
 
 static void sums_clear(struct sums *sums)
@@ -245,7 +249,8 @@ static void add_threads(struct sums *sums, const struct threads_view *view,
             add_rank_time(sums, view, &record->delegation, i);
             record->rank_samples += thread->samples + (i == 0 ? thread->blocked_samples : 0);
         }
-        add_cpu_time(sums, thread, i == 0);
+        if (i > 0 || record->delegation.worker_weight > 0)
+            add_cpu_time(sums, thread, i == 0);
     }
 }
 
