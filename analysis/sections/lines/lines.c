@@ -145,10 +145,22 @@ void put_place(struct fields *object, const struct line_row *row)
     put_amount(object, "call_line", row->call_line ? (double)row->call_line : NAN);
 }
 
+/* The samples and the run's CPU time come from different readings, so either can be the larger. */
+static double whole_cpu_s(const struct run *run)
+{
+    const struct lines *lines = lines_of(run);
+    double cpu_s = 0;
+
+    for (size_t i = 0; i < lines->count; i++)
+        cpu_s += lines->rows[i].cpu_s;
+    return fmax(cpu_s, run_sampled_cpu_s(run));
+}
+
 static void to_json(struct fields *object, const struct run_json *view)
 {
     const struct lines *lines = lines_of(view->run);
     struct fields list = {json_array()};
+    double whole_s = whole_cpu_s(view->run);
 
     for (size_t i = 0; i < lesser(lines->count, view->bounds->functions); i++) {
         struct fields fields = {json_object()};
@@ -156,8 +168,7 @@ static void to_json(struct fields *object, const struct run_json *view)
         put_text(&fields, "function", lines->rows[i].function);
         put_place(&fields, &lines->rows[i]);
         put_figure(&fields, "cpu_s", lines->rows[i].cpu_s);
-        put_figure(&fields, "share_pct",
-                   share_of(lines->rows[i].cpu_s, run_sampled_cpu_s(view->run)));
+        put_figure(&fields, "share_pct", share_of(lines->rows[i].cpu_s, whole_s));
         put_item(&list, fields.json);
     }
     put_json(object, "lines", list.json);
