@@ -146,8 +146,7 @@ static uint32_t count_missing(struct process_record **processes, size_t count)
             ranks = processes[i]->launch_ranks;
         seen += i == 0 || processes[i]->row.rank != processes[i - 1]->row.rank;
     }
-    /* A heterogeneous step numbers its ranks across its components, and each is a job of its own.
-     */
+    /* A heterogeneous job numbers its ranks across its components, and each is a job of its own. */
     if (ranks > 0 && text_starts_with(processes[0]->launch, "step:") && seen <= step_tasks
         && ranks > step_tasks)
         ranks = step_tasks;

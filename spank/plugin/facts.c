@@ -5,24 +5,47 @@
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/base/limits.h"
 #include "common/base/text.h"
 
 #define GROUPS_MAX 8192 /* which fit in one argument */
+
+/* Leaves `value` as it is unless the job's variable holds a larger number, up to `most`. */
+static void raise_to_variable(spank_t spank, const char *name, uint32_t most, uint32_t *value)
+{
+    uint64_t number = 0;
+    char text[16];
+
+    if (spank_getenv(spank, name, text, sizeof text) == ESPANK_SUCCESS
+        && text_to_number(text, most, &number) && number > *value)
+        *value = (uint32_t)number;
+}
 
 /* Slurm 22.05's item is always 0. The variable is the user's, but all it can do is file their own
  * job's steps under another attempt of it. */
 uint32_t facts_find_restart_count(spank_t spank)
 {
     uint32_t count = 0;
-    uint64_t number = 0;
-    char text[16];
 
     spank_get_item(spank, S_SLURM_RESTART_COUNT, &count);
-    if (count == 0
-        && spank_getenv(spank, "SLURM_RESTART_COUNT", text, sizeof text) == ESPANK_SUCCESS
-        && text_to_number(text, UINT16_MAX, &number))
-        return (uint32_t)number;
+    if (count == 0)
+        raise_to_variable(spank, "SLURM_RESTART_COUNT", UINT16_MAX, &count);
     return count;
+}
+
+/* The components of `srun a : b` share a job and a step, but the items count one component. Only
+ * srun's variables count them all. In a heterogeneous job each component is a job, and the items
+ * are right. */
+static void find_step_size(struct facts *facts, spank_t spank)
+{
+    char components[16];
+
+    spank_get_item(spank, S_JOB_NNODES, &facts->step_nodes);
+    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &facts->step_tasks);
+    if (spank_getenv(spank, "SLURM_HET_SIZE", components, sizeof components) == ESPANK_SUCCESS)
+        return;
+    raise_to_variable(spank, "SLURM_STEP_NUM_NODES", LIMIT_RANKS, &facts->step_nodes);
+    raise_to_variable(spank, "SLURM_STEP_NUM_TASKS", LIMIT_RANKS, &facts->step_tasks);
 }
 
 bool facts_gather(struct facts *facts, spank_t spank)
@@ -32,8 +55,7 @@ bool facts_gather(struct facts *facts, spank_t spank)
     spank_get_item(spank, S_JOB_ARRAY_ID, &facts->array_job);
     spank_get_item(spank, S_JOB_ARRAY_TASK_ID, &facts->array_task);
     spank_get_item(spank, S_JOB_SUPPLEMENTARY_GIDS, &facts->groups, &facts->group_count);
-    spank_get_item(spank, S_JOB_NNODES, &facts->step_nodes);
-    spank_get_item(spank, S_JOB_TOTAL_TASK_COUNT, &facts->step_tasks);
+    find_step_size(facts, spank);
     spank_get_item(spank, S_JOB_NODEID, &facts->node_index);
     spank_get_item(spank, S_JOB_NCPUS, &facts->node_cpus);
     spank_get_item(spank, S_STEP_ALLOC_MEM, &facts->memory_mib);

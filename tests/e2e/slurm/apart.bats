@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Jobs that share an id or a submission stay apart.
+# Jobs that share an id or a submission stay apart, and the components of a step stay together.
 # tests/run: waits, 10 s
 
 load slurm
@@ -20,6 +20,30 @@ setup() { enter_work_dir; }
     read_report $((JOB_ID + 1))
     assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' '[true,"air",1,1]'
     refute_contains "$(<out)" partial
+}
+
+@test "a heterogeneous step of an ordinary job is one step of one job" {
+    cp "$PROGRAMS/endings" ocean
+    cp "$PROGRAMS/endings" air
+    run_job --profile=lite --nodes=2 --ntasks=4 \
+        --wrap 'srun -N1 -n2 ./ocean exit 0.2 : -N1 -n1 ./air exit 0.2'
+    assert_equal "$(sql "SELECT count(*) FROM jobs WHERE job_id = $JOB_ID")" 1
+    read_report "$JOB_ID"
+    assert_report '[.complete, (.runs[] | .program, .ranks, .ranks_reported)]' \
+        '[true,"ocean",2,2,"air",1,1]'
+    assert_report '.steps[0] | [.name, .nodes, .nodes_reported]' '["0",2,2]'
+}
+
+@test "a heterogeneous step is partial while a component's profile is missing" {
+    cp "$PROGRAMS/endings" ocean
+    cp "$PROGRAMS/endings" air
+    JOB_ID=$(submit_job --profile=lite --nodes=2 --ntasks=2 --output=out \
+        --wrap 'srun -N1 -n1 ./ocean exit 0.2 : -N1 -n1 ./air on-cue 0.2')
+    eventually 30 prints 1 sql "SELECT count(*) FROM runs WHERE job_id = $JOB_ID"
+    read_report "$JOB_ID"
+    assert_report '[.complete, .steps[0].nodes, .steps[0].nodes_reported]' '[false,2,1]'
+    scancel "$JOB_ID"
+    wait_for_job "$JOB_ID"
 }
 
 @test "each attempt of a requeued job has its own profile" {
