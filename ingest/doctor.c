@@ -36,15 +36,24 @@ static PGconn *connect_as_daemon(struct diagnosis *diagnosis)
     return db_connect(diagnosis->config->database, true, &diagnosis->found);
 }
 
+static enum verdict check_release(struct diagnosis *diagnosis, PGconn *db)
+{
+    if (schema_check_server(db, &diagnosis->found) == 0)
+        return diagnose(diagnosis, VERDICT_OK, "%s, on PostgreSQL %d", PQdb(db),
+                        PQserverVersion(db) / 10000);
+    error_set(&diagnosis->cure, "install a later one; on RHEL, `dnf module enable postgresql:15`");
+    return VERDICT_FAILED;
+}
+
 static enum verdict check_database(struct diagnosis *diagnosis)
 {
     PGconn *db = connect_as_daemon(diagnosis);
 
     if (db) {
-        diagnose(diagnosis, VERDICT_OK, "%s, on PostgreSQL %d", PQdb(db),
-                 PQserverVersion(db) / 10000);
+        enum verdict verdict = check_release(diagnosis, db);
+
         PQfinish(db);
-        return VERDICT_OK;
+        return verdict;
     }
     if (!is_server_user(diagnosis))
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs user");
@@ -173,7 +182,7 @@ static enum verdict check_each_slurm(struct diagnosis *diagnosis)
 static const struct check checks[] = {
     {"user", "this is server_user", check_user},
     {"munge", "each cluster's munged gives credentials", check_each_munge},
-    {"database", "PostgreSQL lets this user in", check_database},
+    {"database", "PostgreSQL is recent enough, and lets this user in", check_database},
     {"schema", "the schema is this release's", check_schema},
     {"clock", "this machine's time is the database's", check_clock},
     {"settings", "the clusters, the rules and the links' key are sound", check_settings},

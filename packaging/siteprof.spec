@@ -45,8 +45,8 @@ Requires:       munge
 Requires(post): systemd
 
 %description server
-siteprofd stores the nodes' profiles in PostgreSQL, and serves the API and
-the pages.
+siteprofd stores the nodes' profiles in PostgreSQL 14 or later, and serves
+the API and the pages.
 
 %package sandbox
 Summary:        Profiler for a whole HPC center: private cluster to try it in

@@ -6,6 +6,8 @@
 #include "ingest/log.h"
 #include "sql.h"
 
+#define OLDEST_POSTGRESQL 14 /* which brought the SQL-standard bodies that the migrations have */
+
 static int has_migrations(PGconn *db, struct error *err)
 {
     PGresult *result = db_query(db, sql_find_migrations, NULL, err);
@@ -52,9 +54,19 @@ static int read_version(PGconn *db, struct error *err)
     return result;
 }
 
+int schema_check_server(PGconn *db, struct error *err)
+{
+    int release = PQserverVersion(db) / 10000;
+
+    if (release >= OLDEST_POSTGRESQL)
+        return 0;
+    return error_set(err, "the database runs on PostgreSQL %d, and siteprofd needs %d or later",
+                     release, OLDEST_POSTGRESQL);
+}
+
 int schema_check(PGconn *db, struct error *err)
 {
-    int version = read_version(db, err);
+    int version = schema_check_server(db, err) < 0 ? -1 : read_version(db, err);
 
     if (version < 0)
         return version;
@@ -128,7 +140,7 @@ int schema_migrate(PGconn *db, struct error *err)
     int found = 0;
     int loaded;
 
-    if (check_encoding(db, err) < 0 || db_begin(db, err) < 0)
+    if (schema_check_server(db, err) < 0 || check_encoding(db, err) < 0 || db_begin(db, err) < 0)
         return -1;
     loaded = db_end(db, bring_up_to_date(db, &found, err), err);
     if (loaded < 0)

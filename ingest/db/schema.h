@@ -9,6 +9,9 @@
  */
 #define SCHEMA_FOREIGN (-2)
 
+/* Fails if PostgreSQL is too old for the schema. The two functions below begin with this. */
+int schema_check_server(PGconn *db, struct error *err);
+
 /* Fails, naming the cure, unless the schema is the one that this daemon was built for. Returns 0,
  * SCHEMA_FOREIGN, or -1 for any other failure. */
 int schema_check(PGconn *db, struct error *err);
