@@ -18,7 +18,7 @@ ExclusiveArch:  x86_64
 
 BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  binutils-devel elfutils-devel inih-devel jansson-devel libcurl-devel
-BuildRequires:  libmicrohttpd-devel libpq-devel libunwind-devel libzstd-devel munge-devel
+BuildRequires:  libmicrohttpd-devel libpq-devel libzstd-devel munge-devel
 BuildRequires:  openssl-devel papi-devel protobuf-c-compiler protobuf-c-devel zlib-devel
 BuildRequires:  metis-devel slurm-devel
 Recommends:     munge papi-libs

@@ -3,8 +3,9 @@
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/x86_64_instruction.c
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
-COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/unwind/eh_frame.c
-COLLECTOR_LIBS := -ldw -lelf -lunwind-generic -lunwind -liberty $(FORMAT_LIBS) -lm -pthread
+COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/x86_64_instruction.c \
+	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step)
+COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
 # loader out of the signal handler, and each segment fewer saves every process a mapping. A moved

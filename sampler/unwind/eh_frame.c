@@ -180,9 +180,9 @@ static bool read_cie(struct reader cie, struct fde *fde)
     return true;
 }
 
-bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fde)
+bool eh_frame_read_entry(const struct eh_frame *eh_frame, uintptr_t address, struct fde *fde)
 {
-    struct reader entry = open_entry(eh_frame, search_index(eh_frame, pc));
+    struct reader entry = open_entry(eh_frame, address);
     uintptr_t place = (uintptr_t)entry.at;
     uint64_t cie_distance = read_unsigned(&entry, 4);
 
@@ -193,5 +193,11 @@ bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fd
     if (fde->has_augmentation)
         reader_skip(&entry, read_uleb(&entry));
     fde->program = entry;
-    return !entry.failed && pc >= fde->start && pc < fde->end;
+    return !entry.failed;
+}
+
+bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fde)
+{
+    return eh_frame_read_entry(eh_frame, search_index(eh_frame, pc), fde) && pc >= fde->start
+           && pc < fde->end;
 }

@@ -137,6 +137,10 @@ static void carry_out(struct dry_run *run, const struct instruction *next)
 __attribute__((no_sanitize("address"))) static bool
 read_code(struct dry_run *run, uintptr_t address, uint8_t *code, size_t size)
 {
+    struct memory *memory = &run->cursor->memory;
+
+    if (memory->read_foreign)
+        return memory->read_foreign(memory, address, code, size);
     if (!memory_is_readable(&run->code, address, size))
         return false;
     for (size_t i = 0; i < size; i++)

@@ -1,4 +1,4 @@
-/* Reads the process's own memory at addresses that may be wrong, without ever faulting. */
+/* Reads a process's memory at addresses that may be wrong, without ever faulting. */
 #ifndef SITEPROF_SAMPLER_UNWIND_MEMORY_H
 #define SITEPROF_SAMPLER_UNWIND_MEMORY_H
 
@@ -11,6 +11,9 @@
 /* What one walk has found readable. It is not kept: stacks of coroutines come and go. */
 struct memory {
     uintptr_t page;
+
+    /* If set, the memory is another process's, and all is read through this. */
+    bool (*read_foreign)(struct memory *memory, uintptr_t address, void *to, size_t size);
 };
 
 #define MEMORY_UNKNOWN ((struct memory){.page = 1})
@@ -37,8 +40,11 @@ static inline bool memory_is_readable(struct memory *memory, uintptr_t address, 
 __attribute__((no_sanitize("address"))) static inline bool
 memory_read_word(struct memory *memory, uintptr_t address, uintptr_t *word)
 {
-    if (address == 0 || address % sizeof *word != 0
-        || !memory_is_readable(memory, address, sizeof *word))
+    if (address == 0 || address % sizeof *word != 0)
+        return false;
+    if (memory->read_foreign)
+        return memory->read_foreign(memory, address, word, sizeof *word);
+    if (!memory_is_readable(memory, address, sizeof *word))
         return false;
     *word = *(const uintptr_t *)address;
     return true;

@@ -17,6 +17,7 @@ struct collector {
     struct rules *rules;
     struct state *state;
     struct symbolizer *symbolizer;
+    struct outside *outside;
     uint64_t pid_namespace;
     uint64_t now_ns; /* when the present process's turn began */
 

@@ -18,7 +18,7 @@
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/core/threads.h"
-#include "sampler/collector/outside/outside.h"
+#include "sampler/collector/outside/remote.h"
 
 /* Below both, a process is left to brief.h. The bounds double as rows run out, so that a script of
  * countless commands still leaves room for the program that matters. */
@@ -104,7 +104,6 @@ void watch_close(const struct collector *collector, struct watch *watch)
 {
     threads_release(watch);
     probes_release_process(collector, watch);
-    outside_destroy(watch->outside);
     remote_destroy(watch->remote);
     if (watch->header)
         munmap(watch->header, segment_size(watch->slots));

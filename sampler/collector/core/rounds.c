@@ -17,6 +17,7 @@
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/processes.h"
 #include "sampler/collector/core/threads.h"
+#include "sampler/collector/outside/outside.h"
 
 #define TASK_NOTES_AT_ONCE 256
 
@@ -43,7 +44,8 @@ static int open_parts(struct collector *collector)
     if (!collector->state)
         return -1;
     collector->symbolizer = symbolizer_create(collector->state, settings->debug_dirs);
-    return collector->symbolizer ? 0 : -1;
+    collector->outside = outside_create(collector->symbolizer);
+    return collector->symbolizer && collector->outside ? 0 : -1;
 }
 
 struct collector *collector_create(const struct collector_settings *settings, struct error *err)
@@ -75,6 +77,7 @@ void collector_destroy(struct collector *collector)
     probes_release(collector);
     map_release(&collector->watched);
     vector_release(&collector->task_notes);
+    outside_destroy(collector->outside);
     symbolizer_destroy(collector->symbolizer);
     state_close(collector->state);
     rules_destroy(collector->rules);

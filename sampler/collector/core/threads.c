@@ -154,9 +154,7 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
         return 0;
     if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
         return thread->blocked_call;
-    if (!watch->outside && !(watch->outside = outside_create(collector->symbolizer, watch->remote)))
-        return 0;
-    outside_unwind(watch->outside, position.sp, position.pc, &stack);
+    outside_unwind(collector->outside, watch->remote, position.sp, position.pc, &stack);
     channel = channel_of_thread(watch->loader.process_fd, thread->tid, position.system_call);
     thread->look_again = !stack.whole && remote_is_stale(watch->remote);
     /* If it ran meanwhile, the stack is a mixture. */

@@ -67,7 +67,6 @@ struct watch {
     /* For a living process with a row. */
     struct loader loader;
     struct remote *remote;
-    struct outside *outside;
     uint32_t modules_when_listed;
     bool met;             /* the probes have been told of its start */
     uint64_t probed_ns;   /* when they last polled it */

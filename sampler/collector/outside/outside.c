@@ -1,213 +1,283 @@
 #include "sampler/collector/outside/outside.h"
 
-#include <dwarf.h>
-#include <libunwind.h>
 #include <stdlib.h>
 
-#include "sampler/arch/machine.h"
+#include "sampler/collector/outside/unwind_tables.h"
+#include "sampler/unwind/epilogue.h"
+#include "sampler/unwind/step.h"
 
 #define FRAME_SEARCH_BYTES (16 * KIB)
 
-/* Exported by libunwind for callers that know where the table is, but not declared. */
-#define search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
-int search_unwind_table(unw_addr_space_t space, unw_word_t pc, unw_dyn_info_t *table,
-                        unw_proc_info_t *info, int need_unwind_info, void *context);
+enum language {
+    LANGUAGE_UNKNOWN,
+    LANGUAGE_GO,
+    LANGUAGE_OTHER,
+};
+
+enum progress {
+    PROGRESS_CALLER,
+    PROGRESS_END,
+    PROGRESS_CUT,
+};
 
 struct outside {
     struct symbolizer *symbolizer;
+    struct unwind_tables *tables;
+    uint8_t languages[LIMIT_MODULES + 1];
+};
+
+struct remote_walk {
+    struct cursor cursor;
+    struct outside *outside;
     struct remote *remote;
-    unw_addr_space_t space;
-    uint64_t generation;
-
-    /* The frame that libunwind starts from. */
-    uintptr_t sp;
-    uintptr_t pc;
-    uintptr_t fp; /* 0 if not known */
-    bool wanted_fp;
+    const struct stack_copy *copy; /* NULL for a blocked thread */
+    const struct image *image;     /* of the present frame */
+    struct stack *stack;
 };
 
-struct index_header {
-    uint8_t version;
-    uint8_t start_encoding;
-    uint8_t count_encoding;
-    uint8_t table_encoding;
-    int32_t start;
-    uint32_t rows;
-};
-
-/* On "no information" libunwind would guess from the frame pointer; any other error stops it. */
-static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t *info,
-                          int need_unwind_info, void *context)
+struct outside *outside_create(struct symbolizer *symbolizer)
 {
-    struct outside *outside = context;
-    const struct image *image = remote_find(outside->remote, pc);
-    unw_dyn_info_t table = {.format = UNW_INFO_FORMAT_REMOTE_TABLE};
-    struct index_header header;
-
-    if (!image || !remote_read(outside->remote, image->eh_frame_index, &header, sizeof header)
-        || header.version != 1 || header.count_encoding != DW_EH_PE_udata4
-        || header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
-        return -UNW_EINVAL;
-    table.start_ip = image->start;
-    table.end_ip = image->end;
-    table.u.rti.segbase = image->eh_frame_index;
-    table.u.rti.table_data = image->eh_frame_index + sizeof header;
-    table.u.rti.table_len = header.rows;
-    return search_unwind_table(space, pc, &table, info, need_unwind_info, context) < 0 ? -UNW_EINVAL
-                                                                                       : 0;
-}
-
-static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void *context)
-{
-    (void)space;
-    (void)info;
-    (void)context;
-}
-
-// NOLINTNEXTLINE(readability-non-const-parameter): libunwind gives the signature.
-static int get_dyn_info_list_addr(unw_addr_space_t space, unw_word_t *address, void *context)
-{
-    (void)space;
-    (void)address;
-    (void)context;
-    return -UNW_ENOINFO;
-}
-
-static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
-                      void *context)
-{
-    struct outside *outside = context;
-
-    (void)space;
-    return !write && remote_read(outside->remote, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
-}
-
-static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
-                      void *context)
-{
-    struct outside *outside = context;
-
-    (void)space;
-    if (write)
-        return -UNW_EREADONLYREG;
-    *value = number == REGISTER_PC   ? outside->pc
-             : number == REGISTER_SP ? outside->sp
-             : number == REGISTER_FP ? outside->fp
-                                     : 0;
-    outside->wanted_fp |= number == REGISTER_FP && !outside->fp;
-    return *value ? 0 : -UNW_EBADREG;
-}
-
-struct outside *outside_create(struct symbolizer *symbolizer, struct remote *remote)
-{
-    static unw_accessors_t accessors = {
-        .find_proc_info = find_proc_info,
-        .put_unwind_info = put_unwind_info,
-        .get_dyn_info_list_addr = get_dyn_info_list_addr,
-        .access_mem = access_mem,
-        .access_reg = access_reg,
-    };
     struct outside *outside = calloc(1, sizeof *outside);
 
-    if (!outside || !(outside->space = unw_create_addr_space(&accessors, 0))) {
+    if (!outside || !(outside->tables = unwind_tables_create())) {
         free(outside);
         return NULL;
     }
     outside->symbolizer = symbolizer;
-    outside->remote = remote;
-    unw_set_caching_policy(outside->space, UNW_CACHE_GLOBAL);
     return outside;
 }
 
 void outside_destroy(struct outside *outside)
 {
     if (outside)
-        unw_destroy_addr_space(outside->space);
+        unwind_tables_destroy(outside->tables);
     free(outside);
 }
 
-/* Linux does not tell the frame pointer, and code built without optimisation needs it. It lies just
- * below the return address. That is accepted where the prologue puts it if it follows any call, and
- * further up only if it follows a call of this very function. */
-static uintptr_t recover_frame_pointer(struct outside *outside, uintptr_t sp, uintptr_t function)
+/* A running thread's stack has moved on, so beyond the copy only code may be read. */
+static bool read_memory(struct memory *memory, uintptr_t address, void *to, size_t size)
 {
+    const struct remote_walk *walk =
+        (struct remote_walk *)((char *)memory - offsetof(struct remote_walk, cursor.memory));
+    const struct stack_copy *copy = walk->copy;
+    const struct image *image;
+    uintptr_t offset;
+
+    if (!copy)
+        return remote_read(walk->remote, address, to, size);
+    offset = address - copy->registers[REGISTER_SP];
+    if (offset < copy->size && size <= copy->size - offset) {
+        memcpy(to, copy->bytes + offset, size);
+        return true;
+    }
+    image = remote_known_image(walk->remote, address);
+    return image && remote_read_image(walk->remote, image, address, to, size);
+}
+
+static bool read_word(struct remote_walk *walk, uintptr_t address, uintptr_t *word)
+{
+    return memory_read_word(&walk->cursor.memory, address, word);
+}
+
+static bool read_call(struct remote_walk *walk, uintptr_t return_address,
+                      uint8_t code[CALL_BYTES_MAX])
+{
+    return read_memory(&walk->cursor.memory, return_address - CALL_BYTES_MAX, code, CALL_BYTES_MAX);
+}
+
+static uintptr_t present_function(const struct remote_walk *walk)
+{
+    struct place place = walk->stack->places[walk->stack->depth - 1];
+
+    return walk->image->bias + symbolizer_function_start(walk->outside->symbolizer, place);
+}
+
+/* Linux does not tell a blocked thread's frame pointer, and code built without optimisation needs
+ * it. It lies just below the return address. That is accepted where the prologue puts it if it
+ * follows any call, and further up only if it follows a call of this very function. */
+static bool recover_frame_pointer(struct remote_walk *walk)
+{
+    struct cursor *cursor = &walk->cursor;
+    uintptr_t function = present_function(walk);
     uint8_t prologue[PROLOGUE_BYTES];
     uintptr_t expected;
 
-    if (!remote_read(outside->remote, function, prologue, sizeof prologue))
-        return 0;
-    expected = sp + machine_frame_size(prologue);
+    if (!read_memory(&cursor->memory, function, prologue, sizeof prologue))
+        return false;
+    expected = cursor->value[REGISTER_SP] + machine_frame_size(prologue);
     for (uintptr_t fp = expected; fp < expected + FRAME_SEARCH_BYTES; fp += sizeof fp) {
         uint8_t code[CALL_BYTES_MAX];
         uintptr_t address;
 
-        if (!remote_read(outside->remote, fp + sizeof fp, &address, sizeof address))
+        if (!read_word(walk, fp + sizeof fp, &address))
             break;
-        if (remote_read(outside->remote, address - sizeof code, code, sizeof code)
+        if (read_call(walk, address, code)
             && (machine_direct_call(code, address) == function
-                || (fp == expected && machine_follows_call(code))))
-            return fp;
+                || (fp == expected && machine_follows_call(code)))) {
+            cursor->value[REGISTER_FP] = fp;
+            cursor->known |= 1U << REGISTER_FP;
+            return true;
+        }
     }
-    return 0;
+    return false;
 }
 
-/* Returns as unw_step does. */
-static int step(struct outside *outside, unw_cursor_t *cursor, const struct image *image,
-                uintptr_t pc)
+static bool knows_frame_pointer(const struct cursor *cursor)
 {
-    struct place place = {image->module, pc - image->bias};
-    unw_word_t sp;
-    int result;
-
-    if (unw_get_reg(cursor, UNW_REG_SP, &sp) < 0)
-        return -1;
-    outside->wanted_fp = false;
-    result = unw_step(cursor);
-    if (result >= 0 || !outside->wanted_fp)
-        return result;
-    outside->sp = sp;
-    outside->pc = pc;
-    outside->fp = recover_frame_pointer(
-        outside, sp, image->bias + symbolizer_function_start(outside->symbolizer, place));
-    if (!outside->fp || unw_init_remote(cursor, outside->space, outside) < 0)
-        return -1;
-    return unw_step(cursor);
+    return cursor->known >> REGISTER_FP & 1;
 }
 
-static void unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack)
+static enum progress step_by_table(struct remote_walk *walk, const struct fde *fde,
+                                   const struct rules *rules)
 {
-    unw_cursor_t cursor;
-    int result = 1;
+    struct cursor *cursor = &walk->cursor;
 
-    stack->depth = 0;
-    stack->whole = false;
-    remote_begin_visit(outside->remote);
-    if (outside->generation != remote_generation(outside->remote))
-        unw_flush_cache(outside->space, 0, 0);
-    outside->generation = remote_generation(outside->remote);
-    outside->sp = sp;
-    outside->pc = pc;
-    outside->fp = 0;
-    if (unw_init_remote(&cursor, outside->space, outside) < 0)
-        return;
-    while (result > 0 && stack->depth < LIMIT_STACK_DEPTH) {
-        const struct image *image;
-        unw_word_t address;
+    if (rules->kind[REGISTER_PC] == RULE_UNDEFINED)
+        return PROGRESS_END;
+    cursor->wanted_unknown = false;
+    if (step_by_rules(cursor, fde, rules))
+        return PROGRESS_CALLER;
+    if (!cursor->wanted_unknown || knows_frame_pointer(cursor) || !recover_frame_pointer(walk))
+        return PROGRESS_CUT;
+    return step_by_rules(cursor, fde, rules) ? PROGRESS_CALLER : PROGRESS_CUT;
+}
 
-        if (unw_get_reg(&cursor, UNW_REG_IP, &address) < 0)
-            return;
-        address -= stack->depth > 0;
-        if (!(image = remote_find(outside->remote, address)))
-            return;
-        stack->places[stack->depth++] = (struct place){image->module, address - image->bias};
-        result = step(outside, &cursor, image, address);
+static bool step_by_epilogue(struct remote_walk *walk)
+{
+    struct cursor before = walk->cursor;
+
+    if (before.interrupted && epilogue_step(&walk->cursor, walk->image->start, walk->image->end))
+        return true;
+    walk->cursor = before;
+    return false;
+}
+
+static bool is_go(struct remote_walk *walk)
+{
+    struct outside *outside = walk->outside;
+    uint32_t module = walk->image->module;
+
+    if (outside->languages[module] == LANGUAGE_UNKNOWN) {
+        bool has_runtime = symbols_include(outside->symbolizer->symbols[module], "runtime.main");
+
+        outside->languages[module] = has_runtime ? LANGUAGE_GO : LANGUAGE_OTHER;
     }
-    stack->whole = result == 0;
+    return outside->languages[module] == LANGUAGE_GO;
 }
 
-void outside_unwind(struct outside *outside, uintptr_t sp, uintptr_t pc, struct stack *stack)
+/* Go has no .eh_frame, but each of its functions that calls another keeps a frame pointer. In a
+ * prologue that is still the caller's, so the innermost frame is left only by way of its own call.
+ */
+static enum progress step_in_go(struct remote_walk *walk)
 {
-    unwind(outside, sp, pc, stack);
-    if (!stack->whole && remote_catch_up(outside->remote))
-        unwind(outside, sp, pc, stack);
+    struct cursor *cursor = &walk->cursor;
+    uintptr_t *value = cursor->value;
+    uint8_t code[CALL_BYTES_MAX];
+    uintptr_t callee;
+    uintptr_t fp;
+
+    if (!knows_frame_pointer(cursor) && !recover_frame_pointer(walk))
+        return PROGRESS_CUT;
+    fp = value[REGISTER_FP];
+    if (fp == 0 && !cursor->interrupted)
+        return PROGRESS_END;
+    if (fp < value[REGISTER_SP] || !read_word(walk, fp + sizeof fp, &value[REGISTER_PC])
+        || !read_word(walk, fp, &value[REGISTER_FP]))
+        return PROGRESS_CUT;
+    if (cursor->interrupted && read_call(walk, value[REGISTER_PC], code)) {
+        callee = machine_direct_call(code, value[REGISTER_PC]);
+        if (callee && callee != present_function(walk))
+            return PROGRESS_CUT;
+    }
+    value[REGISTER_SP] = fp + 2 * sizeof fp;
+    cursor->known = 1U << REGISTER_FP | 1U << REGISTER_SP | 1U << REGISTER_PC;
+    cursor->interrupted = false;
+    return PROGRESS_CALLER;
+}
+
+static bool was_remapped(const struct stack_copy *copy, uintptr_t address)
+{
+    for (size_t i = 0; copy && i < copy->remapped_count; i++) {
+        if (address >= copy->remapped[i].start && address < copy->remapped[i].end)
+            return true;
+    }
+    return false;
+}
+
+static bool add_frame(struct remote_walk *walk, uintptr_t pc)
+{
+    struct stack *stack = walk->stack;
+
+    if (stack->depth == LIMIT_STACK_DEPTH || was_remapped(walk->copy, pc))
+        return false;
+    walk->image = remote_find(walk->remote, pc);
+    if (!walk->image)
+        return false;
+    stack->sps[stack->depth] = walk->cursor.value[REGISTER_SP];
+    stack->places[stack->depth++] = (struct place){walk->image->module, pc - walk->image->bias};
+    return true;
+}
+
+/* As in the sampler's own walk, a caller that only an epilogue gave is believed if the stack can be
+ * followed from there to the thread's start. */
+static void walk_from(struct remote_walk *walk, struct cursor start)
+{
+    struct cursor *cursor = &walk->cursor;
+    enum progress progress = PROGRESS_CALLER;
+    unsigned certain_depth = LIMIT_STACK_DEPTH;
+
+    *cursor = start;
+    cursor->interrupted = true;
+    cursor->memory.read_foreign = read_memory;
+    walk->stack->depth = 0;
+    while (progress == PROGRESS_CALLER) {
+        uintptr_t pc = cursor->value[REGISTER_PC] - !cursor->interrupted;
+        struct fde fde;
+        struct row row;
+
+        if (cursor->value[REGISTER_PC] == 0 && !cursor->interrupted)
+            progress = PROGRESS_END;
+        else if (!add_frame(walk, pc))
+            progress = PROGRESS_CUT;
+        else if (unwind_tables_find(walk->outside->tables, walk->remote, walk->image, pc, &fde,
+                                    &row))
+            progress = step_by_table(walk, &fde, &row.rules);
+        else if (step_by_epilogue(walk))
+            certain_depth = is_go(walk) ? certain_depth : walk->stack->depth;
+        else
+            progress = is_go(walk) ? step_in_go(walk) : PROGRESS_CUT;
+    }
+    walk->stack->whole = progress == PROGRESS_END;
+    if (!walk->stack->whole && walk->stack->depth > certain_depth)
+        walk->stack->depth = certain_depth;
+}
+
+static void walk_with_fresh_images(struct remote_walk *walk, struct cursor start)
+{
+    walk_from(walk, start);
+    if (!walk->stack->whole && remote_catch_up(walk->remote)) {
+        remote_begin_visit(walk->remote);
+        walk_from(walk, start);
+    }
+}
+
+void outside_unwind(struct outside *outside, struct remote *remote, uintptr_t sp, uintptr_t pc,
+                    struct stack *stack)
+{
+    struct remote_walk walk = {.outside = outside, .remote = remote, .stack = stack};
+    struct cursor start = {.value = {[REGISTER_SP] = sp, [REGISTER_PC] = pc},
+                           .known = 1U << REGISTER_SP | 1U << REGISTER_PC};
+
+    remote_begin_visit(remote);
+    walk_with_fresh_images(&walk, start);
+}
+
+void outside_unwind_copy(struct outside *outside, struct remote *remote,
+                         const struct stack_copy *copy, struct stack *stack)
+{
+    struct remote_walk walk = {.outside = outside, .remote = remote, .copy = copy, .stack = stack};
+    struct cursor start = {.known = (1U << REGISTER_COUNT) - 1};
+
+    memcpy(start.value, copy->registers, sizeof start.value);
+    walk_with_fresh_images(&walk, start);
 }

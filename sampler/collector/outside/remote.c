@@ -17,6 +17,7 @@
 
 #define PAGE_BYTES 4096UL
 #define CACHED_PAGES 16
+#define PROGRAM_HEADERS_MAX 64
 #define REFRESH_GAP_NS_LEAST (10 * NS_PER_MS)
 #define REFRESH_GAP_NS_MAX (2 * NS_PER_S)
 
@@ -25,8 +26,9 @@ typedef VECTOR(struct image) image_list;
 struct remote {
     struct symbolizer *symbolizer;
     const struct loader *loader;
-    pid_t pid;
+    pid_t pid; /* 0 once we have left it */
     image_list images;
+    VECTOR(struct address_range) generated;
     uint64_t generation;
     uint64_t refreshed_ns;
     uint64_t refresh_gap_ns;
@@ -46,7 +48,7 @@ static bool read_directly(const struct remote *remote, uintptr_t address, void *
     struct iovec here = {to, size};
     struct iovec there = {(void *)address, size};
 
-    return process_vm_readv(remote->pid, &here, 1, &there, 1, 0) == (ssize_t)size;
+    return remote->pid && process_vm_readv(remote->pid, &here, 1, &there, 1, 0) == (ssize_t)size;
 }
 
 bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size)
@@ -67,6 +69,58 @@ bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size
         size -= part;
     }
     return true;
+}
+
+int remote_open_image(const struct remote *remote, const struct image *image)
+{
+    int fd = image->held && image->held->fd >= 0
+                 ? fcntl(image->held->fd, F_DUPFD_CLOEXEC, 0)
+                 : process_file_open(remote->loader->process_fd, image->path);
+    struct stat status;
+
+    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == image->inode)
+        return fd;
+    close_if_open(fd);
+    return -1;
+}
+
+/* `distance` is from the file's first page, as it is loaded. */
+static bool read_loaded_bytes(int fd, uint64_t distance, void *to, size_t size)
+{
+    Elf64_Phdr headers[PROGRAM_HEADERS_MAX];
+    uint64_t address = distance;
+    bool is_first = true;
+    Elf64_Ehdr elf;
+
+    if (pread(fd, &elf, sizeof elf, 0) != sizeof elf || elf.e_phnum > PROGRAM_HEADERS_MAX
+        || pread(fd, headers, sizeof headers, (off_t)elf.e_phoff)
+               < (ssize_t)(elf.e_phnum * sizeof *headers))
+        return false;
+    for (const Elf64_Phdr *load = headers; load < headers + elf.e_phnum; load++) {
+        if (load->p_type != PT_LOAD)
+            continue;
+        address += is_first ? load->p_vaddr & -PAGE_BYTES : 0;
+        is_first = false;
+        if (address - load->p_vaddr < load->p_filesz)
+            return pread(fd, to, size, (off_t)(load->p_offset + address - load->p_vaddr))
+                   == (ssize_t)size;
+    }
+    return false;
+}
+
+bool remote_read_image(struct remote *remote, const struct image *image, uintptr_t address,
+                       void *to, size_t size)
+{
+    bool was_read;
+    int fd;
+
+    if (size < PAGE_BYTES ? remote_read(remote, address, to, size)
+                          : read_directly(remote, address, to, size))
+        return true;
+    fd = remote_open_image(remote, image);
+    was_read = fd >= 0 && read_loaded_bytes(fd, address - image->header, to, size);
+    close_if_open(fd);
+    return was_read;
 }
 
 static void release_images(struct remote *remote)
@@ -101,13 +155,19 @@ static bool parse_mapping(char *line, struct mapping *mapping)
     mapping->inode = strtoull(line, &line, 10);
     mapping->path = line + strspn(line, " ");
     procfs_drop_deleted_mark(mapping->path);
+    return true;
+}
+
+static bool is_of_file(const struct mapping *mapping)
+{
     return mapping->path[0] == '/' || strcmp(mapping->path, "[vdso]") == 0;
 }
 
 static void add_image(struct remote *remote, image_list *images, const struct mapping *code,
                       uintptr_t header)
 {
-    struct image image = {.start = code->start, .end = code->end, .header = header};
+    struct image image = {
+        .start = code->start, .end = code->end, .header = header, .inode = code->inode};
 
     image.path = strdup(code->path[0] == '/' ? code->path : "linux-vdso.so.1");
     if (!image.path || vector_reserve(images, 1) < 0) {
@@ -126,9 +186,15 @@ static void list_images(struct remote *remote, char *maps, image_list *images)
     struct mapping mapping;
     char *line;
 
+    remote->generated.count = 0;
     while ((line = strsep(&maps, "\n"))) {
         if (!parse_mapping(line, &mapping))
             continue;
+        if (!is_of_file(&mapping)) {
+            if (mapping.executable)
+                vector_push(&remote->generated, (struct address_range){mapping.start, mapping.end});
+            continue;
+        }
         if (mapping.offset == 0 && (mapping.inode != first.inode || mapping.start != first.end))
             first = mapping;
         if (mapping.executable && mapping.inode == first.inode)
@@ -138,7 +204,7 @@ static void list_images(struct remote *remote, char *maps, image_list *images)
 
 void remote_refresh(struct remote *remote)
 {
-    int fd = openat(remote->loader->process_fd, "maps", O_RDONLY | O_CLOEXEC);
+    int fd = remote->pid ? openat(remote->loader->process_fd, "maps", O_RDONLY | O_CLOEXEC) : -1;
     struct buffer maps = {0};
     image_list images = {0};
 
@@ -166,9 +232,16 @@ struct remote *remote_create(struct symbolizer *symbolizer, pid_t pid, const str
 
 void remote_destroy(struct remote *remote)
 {
-    if (remote)
-        release_images(remote);
+    if (!remote)
+        return;
+    release_images(remote);
+    vector_release(&remote->generated);
     free(remote);
+}
+
+void remote_leave(struct remote *remote)
+{
+    remote->pid = 0;
 }
 
 uint64_t remote_generation(const struct remote *remote)
@@ -233,7 +306,7 @@ static void read_build_id(struct remote *remote, struct image *image, const Elf6
     struct reader id;
 
     if (module->build_id_size > 0
-        || !remote_read(remote, image->bias + header->p_vaddr, notes, size))
+        || !remote_read_image(remote, image, image->bias + header->p_vaddr, notes, size))
         return;
     id = notes_find_build_id((struct reader){notes, notes + size, false});
     if (id.at)
@@ -245,15 +318,16 @@ static void read_build_id(struct remote *remote, struct image *image, const Elf6
 static void examine(struct remote *remote, struct image *image)
 {
     struct module module = {0};
-    Elf64_Phdr headers[64] = {0};
+    Elf64_Phdr headers[PROGRAM_HEADERS_MAX] = {0};
     Elf64_Ehdr elf;
     size_t first_load = 0;
 
     image->examined = true;
-    if (!remote_read(remote, image->header, &elf, sizeof elf)
-        || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum == 0 || elf.e_phnum > 64
-        || !remote_read(remote, image->header + elf.e_phoff, headers,
-                        elf.e_phnum * sizeof *headers))
+    if (!remote_read_image(remote, image, image->header, &elf, sizeof elf)
+        || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum == 0
+        || elf.e_phnum > PROGRAM_HEADERS_MAX
+        || !remote_read_image(remote, image, image->header + elf.e_phoff, headers,
+                              elf.e_phnum * sizeof *headers))
         return;
     while (first_load + 1 < elf.e_phnum && headers[first_load].p_type != PT_LOAD)
         first_load++;
@@ -264,21 +338,29 @@ static void examine(struct remote *remote, struct image *image)
         if (headers[i].p_type == PT_GNU_EH_FRAME)
             image->eh_frame_index = image->bias + headers[i].p_vaddr;
     }
+    for (size_t i = 0; i < elf.e_phnum; i++) {
+        uintptr_t start = image->bias + headers[i].p_vaddr;
+
+        if (headers[i].p_type == PT_LOAD && image->eh_frame_index - start < headers[i].p_filesz)
+            image->eh_frame_end = start + headers[i].p_filesz;
+    }
     if (!image->mark_at)
         image->mark_at = image->eh_frame_index ? image->eh_frame_index : image->start;
     if (strcmp(image->path, remote->loader->executable) != 0)
         snprintf(module.path, sizeof module.path, "%s", image->path);
-    if (remote_read(remote, image->mark_at, image->mark, sizeof image->mark))
+    if (remote_read_image(remote, image, image->mark_at, image->mark, sizeof image->mark))
         image->module = symbolizer_module(remote->symbolizer, &module, remote->loader);
     image->checked_in_visit = visit;
 }
 
+/* Where nothing can be read, nothing else has taken the file's place. */
 static bool is_unchanged(struct remote *remote, struct image *image)
 {
     uint8_t mark[sizeof image->mark];
 
-    if (image->checked_in_visit != visit && read_directly(remote, image->mark_at, mark, sizeof mark)
-        && memcmp(mark, image->mark, sizeof mark) == 0)
+    if (image->checked_in_visit != visit
+        && (!read_directly(remote, image->mark_at, mark, sizeof mark)
+            || memcmp(mark, image->mark, sizeof mark) == 0))
         image->checked_in_visit = visit;
     return image->checked_in_visit == visit;
 }
@@ -292,13 +374,27 @@ static int compare_with_image(const void *address, const void *member)
     return *(const uintptr_t *)address >= image->end;
 }
 
+const struct image *remote_known_image(const struct remote *remote, uintptr_t address)
+{
+    if (remote->images.count == 0)
+        return NULL;
+    return bsearch(&address, remote->images.items, remote->images.count, sizeof(struct image),
+                   compare_with_image);
+}
+
+bool remote_has_generated_code(const struct remote *remote, uintptr_t address)
+{
+    for (size_t i = 0; i < remote->generated.count; i++) {
+        if (address >= remote->generated.items[i].start && address < remote->generated.items[i].end)
+            return true;
+    }
+    return false;
+}
+
 const struct image *remote_find(struct remote *remote, uintptr_t address)
 {
-    struct image *image = NULL;
+    struct image *image = (struct image *)remote_known_image(remote, address);
 
-    if (remote->images.count > 0)
-        image = bsearch(&address, remote->images.items, remote->images.count, sizeof *image,
-                        compare_with_image);
     if (image && !image->examined)
         examine(remote, image);
     if (image && image->module && is_unchanged(remote, image))
