@@ -6,6 +6,7 @@ info:
 security:
   - munge: []
   - link: []
+  - tokens: []
   - proxy: []
 
 paths:
@@ -211,6 +212,7 @@ paths:
                   user: {type: [string, "null"]}
                   uid: {type: integer}
                   role: {type: string, enum: [staff, manager, user, job]}
+                  proof: {type: string, enum: [munge, link, proxy]}
                   accounts:
                     type: array
                     items:
@@ -349,11 +351,16 @@ components:
       type: http
       scheme: bearer
       description: What follows "#login=" in a login link, or "#token=" in a report's.
+    tokens:
+      type: apiKey
+      in: header
+      name: X-Siteprof-Tokens
+      description: One such token, or a login's and a report's with a comma between them.
     proxy:
       type: apiKey
       in: header
       name: X-Remote-User
-      description: A user's name, from the site's proxy. It counts only on proxy_socket.
+      description: A user's name from the site's proxy, after its secret and a colon. It counts only on proxy_socket.
   responses:
     Refusal:
       description: A refusal or a failure. After 503, try again as Retry-After says.

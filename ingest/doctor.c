@@ -7,6 +7,7 @@
 #include "common/site/reach.h"
 #include "ingest/auth/users.h"
 #include "ingest/db/schema.h"
+#include "ingest/doctor_proxy.h"
 #include "ingest/log.h"
 #include "ingest/server.h"
 #include "ingest/slurm/command.h"
@@ -187,6 +188,7 @@ static const struct check checks[] = {
     {"clock", "this machine's time is the database's", check_clock},
     {"settings", "the clusters, the rules and the links' key are sound", check_settings},
     {"daemon", "siteprofd answers at url", check_daemon},
+    {"proxy", "no forged header or wrong password gets past the proxy", check_proxy},
     {"slurm", "each cluster's squeue answers", check_each_slurm},
     {0},
 };

@@ -31,6 +31,13 @@ static int read_link_key(struct server *server, struct error *err)
     return token_read_key(&server->link_key, config->link_secret_file, err);
 }
 
+static int read_proxy_secret(struct server *server, struct error *err)
+{
+    const char *path = server->config->proxy_secret_file;
+
+    return *path ? token_read_text_key(&server->proxy_secret, path, err) : 0;
+}
+
 static int create_pools(struct server *server, struct error *err)
 {
     const struct config *config = server->config;
@@ -75,7 +82,8 @@ struct server *server_create(const struct config *config, struct error *err)
     users_log_unknown("upload_users", config->upload_users);
     users_log_unknown("proxy_users", config->proxy_users);
     if (check_user(config, err) == 0 && clusters_init(&server->clusters, config, err) == 0
-        && read_link_key(server, err) == 0 && (server->rules = rules_load(config->rules_file, err))
+        && read_link_key(server, err) == 0 && read_proxy_secret(server, err) == 0
+        && (server->rules = rules_load(config->rules_file, err))
         && (server->managers = managers_create(&server->clusters, err))
         && create_pools(server, err) == 0 && check_database(server, err) == 0)
         return server;
@@ -91,6 +99,7 @@ void server_destroy(struct server *server)
         pool_destroy(server->pools[kind]);
     managers_destroy(server->managers);
     buffer_release(&server->link_key);
+    buffer_release(&server->proxy_secret);
     rules_destroy(server->rules);
     clusters_release(&server->clusters);
     free(server);

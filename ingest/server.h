@@ -23,7 +23,8 @@ struct server {
     const struct config *config;
     struct clusters clusters;
     struct rules *rules;
-    struct buffer link_key; /* empty if the site has none */
+    struct buffer link_key;     /* empty if the site has none */
+    struct buffer proxy_secret; /* likewise */
     struct managers *managers;
     struct pool *pools[POOL_KINDS];
 };

@@ -2,9 +2,10 @@
 import { render } from "./vendor/preact.js";
 import { Lazy } from "./components/lazy.js";
 import { Notice } from "./components/notice.js";
+import { SignedIn } from "./components/reader.js";
 import { html } from "./lib/html.js";
 import { currentPath, followLinks, siteUrl, useAddress } from "./lib/routes.js";
-import { adoptLinkToken } from "./lib/session.js";
+import { adoptLinkToken, followOtherTabs } from "./lib/session.js";
 import { PAGES } from "./pages.js";
 
 /** @param {{current?: import("./pages.js").Page}} props */
@@ -20,6 +21,7 @@ function Masthead({ current }) {
             ${page.link.label}
           </a>`)}
       </nav>
+      <${SignedIn} />
     </header>`;
 }
 
@@ -51,5 +53,6 @@ addEventListener("hashchange", () => {
 });
 
 adoptLinkToken();
+followOtherTabs();
 followLinks();
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));

@@ -126,15 +126,10 @@ void client_destroy(struct client *client)
     free(client);
 }
 
-static struct curl_slist *headers_create(const char *credential, bool has_body)
+static struct curl_slist *headers_create(const char *proof, bool has_body)
 {
-    struct curl_slist *headers;
-    char *authorization;
+    struct curl_slist *headers = curl_slist_append(NULL, proof);
 
-    if (asprintf(&authorization, "Authorization: " CREDENTIAL_SCHEME "%s", credential) < 0)
-        return NULL;
-    headers = curl_slist_append(NULL, authorization);
-    free(authorization);
     if (headers && has_body
         && !curl_slist_append(headers, "Content-Type: application/x-protobuf")) {
         curl_slist_free_all(headers);
@@ -154,9 +149,9 @@ static void set_body(CURL *curl, const struct buffer *body)
 }
 
 static CURLcode transfer(struct client *client, const struct credential_request *request,
-                         const char *credential, int64_t deadline, struct reply *reply)
+                         const char *proof, int64_t deadline, struct reply *reply)
 {
-    struct curl_slist *headers = headers_create(credential, request->body != NULL);
+    struct curl_slist *headers = headers_create(proof, request->body != NULL);
     long left_ms = deadline_left_ms(deadline);
     CURLcode code = CURLE_OUT_OF_MEMORY;
     char *url;
@@ -210,19 +205,13 @@ static int explain_refusal(const struct client *client, const struct reply *repl
     return error_set(err, "%s", refusal.text);
 }
 
-int client_request(struct client *client, const char *path, const struct buffer *body,
-                   int64_t deadline, struct reply *reply, struct error *err)
+/* `proof` is a header's whole line. */
+static int exchange(struct client *client, const struct credential_request *request,
+                    const char *proof, int64_t deadline, struct reply *reply, struct error *err)
 {
-    struct credential_request request = {body ? "POST" : "GET", path, body};
-    char *credential = credential_create(client->config, &request, deadline, err);
+    CURLcode code = transfer(client, request, proof, deadline, reply);
     curl_off_t retry_s = 0;
-    CURLcode code;
 
-    *reply = (struct reply){0};
-    if (!credential)
-        return -1;
-    code = transfer(client, &request, credential, deadline, reply);
-    free(credential);
     if (code != CURLE_OK)
         return error_set(err, "cannot reach %s (%s)", client->config->url,
                          describe_failure(client, code));
@@ -231,4 +220,32 @@ int client_request(struct client *client, const char *path, const struct buffer 
     if (retry_s > 0)
         reply->retry_after_s = retry_s > RETRY_AFTER_MAX_S ? RETRY_AFTER_MAX_S : (unsigned)retry_s;
     return reply->status / 100 == 2 ? 0 : explain_refusal(client, reply, err);
+}
+
+int client_request(struct client *client, const char *path, const struct buffer *body,
+                   int64_t deadline, struct reply *reply, struct error *err)
+{
+    struct credential_request request = {body ? "POST" : "GET", path, body};
+    char *credential = credential_create(client->config, &request, deadline, err);
+    char *proof;
+    int result;
+
+    *reply = (struct reply){0};
+    if (!credential)
+        return -1;
+    result = asprintf(&proof, "Authorization: " CREDENTIAL_SCHEME "%s", credential);
+    free(credential);
+    if (result < 0)
+        return error_set(err, "out of memory for a request");
+    result = exchange(client, &request, proof, deadline, reply, err);
+    free(proof);
+    return result;
+}
+
+int client_get_with_header(struct client *client, const char *path, const char *header,
+                           int64_t deadline, struct reply *reply, struct error *err)
+{
+    *reply = (struct reply){0};
+    return exchange(client, &(struct credential_request){"GET", path, NULL}, header, deadline,
+                    reply, err);
 }

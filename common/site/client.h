@@ -27,4 +27,8 @@ void client_destroy(struct client *client);
 int client_request(struct client *client, const char *path, const struct buffer *body,
                    int64_t deadline, struct reply *reply, struct error *err);
 
+/* GETs `path` with `header`, such as "Name: value", in place of a credential. */
+int client_get_with_header(struct client *client, const char *path, const char *header,
+                           int64_t deadline, struct reply *reply, struct error *err);
+
 #endif

@@ -70,6 +70,7 @@ static const struct config_key keys[] = {
     KEY("server", proxy_socket, CONFIG_FILE, ""),
     KEY("server", proxy_users, CONFIG_LIST, ""),
     KEY("server", proxy_user_header, CONFIG_NAME, "X-Remote-User"),
+    KEY("server", proxy_secret_file, CONFIG_FILE, ""),
     KEY("server", login_lifetime_s, CONFIG_NUMBER, "3600", 1, DAY_S),
     KEY("server", staff, CONFIG_LIST, "root"),
     KEY("server", upload_users, CONFIG_LIST, "root"),

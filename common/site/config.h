@@ -64,6 +64,7 @@ struct config {
     char *proxy_socket;
     char *proxy_users;
     char *proxy_user_header;
+    char *proxy_secret_file;
     unsigned login_lifetime_s;
     char *staff;        /* users and @groups, comma-separated */
     char *upload_users; /* likewise */

@@ -184,6 +184,10 @@ static PGresult *find_one_job(struct request *request, const struct job_search *
 {
     PGresult *found = find_jobs(request, search);
 
+    if (found && PQntuples(found) == 0 && access_use_other_proof(request)) {
+        PQclear(found);
+        found = find_jobs(request, search);
+    }
     if (!found || PQntuples(found) > 0)
         return found;
     PQclear(found);

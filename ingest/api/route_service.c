@@ -102,6 +102,8 @@ static json_t *accounts_to_json(const char *list)
 int route_get_me(struct request *request)
 {
     static const char *const parameters[] = {NULL};
+    static const char *const proofs[] = {
+        [PROOF_MUNGE] = "munge", [PROOF_LINK] = "link", [PROOF_PROXY] = "proxy"};
     const struct asker *asker = &request->asker;
     char name[USERS_NAME_SIZE] = "";
 
@@ -110,7 +112,8 @@ int route_get_me(struct request *request)
     if (asker->cluster == &request->server->clusters.list[0])
         users_find_name(asker->uid, name);
     return request_answer_json(
-        request, json_pack("{s:s?, s:I, s:s, s:o}", "user", *name ? name : NULL, "uid",
-                           (json_int_t)asker->uid, "role", access_role(request), "accounts",
+        request, json_pack("{s:s?, s:I, s:s, s:s, s:o}", "user", *name ? name : NULL, "uid",
+                           (json_int_t)asker->uid, "role", access_role(request), "proof",
+                           proofs[asker->proof], "accounts",
                            accounts_to_json(asker->only_job ? NULL : asker->accounts.data)));
 }

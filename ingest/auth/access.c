@@ -3,14 +3,19 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/socket.h>
 #include <time.h>
 
 #include "common/base/text.h"
+#include "ingest/auth/proxy.h"
 #include "ingest/auth/users.h"
 #include "ingest/log.h"
 
 #define BEARER_SCHEME "Bearer "
+
+/* The pages' tokens: a login's and a report's, with a comma between them. In Authorization they
+ * would take the place of the password that a proxy asks for. */
+#define TOKENS_HEADER "X-Siteprof-Tokens"
+#define MOST_TOKENS 2
 
 static const char *after_scheme(const char *header, const char *scheme)
 {
@@ -62,78 +67,59 @@ static bool link_is_allowed(const struct token *link, enum link_access access)
            || (access == LINK_ACCESS_JOB && link->only_job != 0);
 }
 
-static int identify_by_link(struct request *request, const char *text)
+static int read_link(const struct server *server, const char *text, struct asker *asker,
+                     struct error *err)
 {
-    const struct server *server = request->server;
-    struct asker *asker = &request->asker;
     const struct cluster *cluster;
     struct token link;
-    struct error err;
 
     if (server->link_key.size == 0)
-        return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
-                              "this site does not open reports by link: use 'siteprof report'");
-    if (token_read(&link, &server->link_key, text, time(NULL), &err) < 0)
-        return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", err.text);
+        return error_set(err, "this site does not open reports by link: use 'siteprof report'");
+    if (token_read(&link, &server->link_key, text, time(NULL), err) < 0)
+        return -1;
     cluster = clusters_find(&server->clusters, link.cluster);
     if (!cluster || !link_is_allowed(&link, server->config->link_access))
-        return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
-                              "this link was withdrawn: get a new one from 'siteprof login'");
-    asker->proof = PROOF_LINK;
-    asker->cluster = cluster->key_holder;
-    asker->uid = link.uid;
-    asker->only_job = link.only_job == TOKEN_LOGIN ? 0 : link.only_job;
-    asker->expires_s = link.expires_s;
+        return error_set(err, "this link was withdrawn: get a new one from 'siteprof login'");
+    *asker = (struct asker){
+        .proof = PROOF_LINK,
+        .cluster = cluster->key_holder,
+        .uid = link.uid,
+        .only_job = link.only_job == TOKEN_LOGIN ? 0 : link.only_job,
+        .expires_s = link.expires_s,
+    };
     return 0;
 }
 
-/* The kernel tells who is at the socket's other end, so its file's mode need not. */
-static bool peer_is_the_proxy(const struct request *request)
+/* The first valid proof tells who is asking. The last may still open a job that is closed to them.
+ */
+static void accept_proof(struct request *request, const struct asker *proven)
 {
-    int fd =
-        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0
-           && users_include(request->server->config->proxy_users, peer.uid);
+    if (request->asker.proof == PROOF_NONE)
+        request->asker = *proven;
+    else
+        request->other_asker = *proven;
 }
 
-struct header_count {
-    const char *name;
-    int count;
-};
-
-static enum MHD_Result count_header(void *data, enum MHD_ValueKind kind, const char *name,
-                                    const char *value)
+static void try_links(struct request *request, const char *tokens, struct error *refusal)
 {
-    struct header_count *header = data;
+    for (int i = 0; i < MOST_TOKENS && tokens; i++) {
+        const char *comma = strchr(tokens, ',');
+        char text[TOKEN_MAX_BYTES];
+        struct asker proven;
 
-    (void)kind;
-    (void)value;
-    header->count += strcasecmp(name, header->name) == 0;
-    return MHD_YES;
+        snprintf(text, sizeof text, "%.*s", (int)strcspn(tokens, ","), tokens);
+        if (read_link(request->server, text, &proven, refusal) == 0)
+            accept_proof(request, &proven);
+        tokens = comma ? comma + 1 : NULL;
+    }
 }
 
-static int identify_by_proxy(struct request *request, const char *name)
+static void try_proxy(struct request *request, struct error *refusal)
 {
-    struct asker *asker = &request->asker;
-    struct header_count header = {request->server->config->proxy_user_header, 0};
+    struct asker proven = {.proof = PROOF_PROXY, .cluster = &request->server->clusters.list[0]};
 
-    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_header, &header);
-    if (header.count > 1)
-        return request_refuse(request, MHD_HTTP_FORBIDDEN,
-                              "%s came twice: the proxy must replace the client's", header.name);
-    if (!peer_is_the_proxy(request))
-        return request_refuse(request, MHD_HTTP_FORBIDDEN,
-                              "only the server's proxy_users may name a user");
-    if (!users_find_uid(name, &asker->uid))
-        return request_refuse(request, MHD_HTTP_FORBIDDEN,
-                              "you have logged in as '%.64s', who is no user of this cluster",
-                              name);
-    asker->proof = PROOF_PROXY;
-    asker->cluster = &request->server->clusters.list[0];
-    return 0;
+    if (proxy_find_user(request, &proven.uid, refusal) == 0)
+        accept_proof(request, &proven);
 }
 
 static const char *what_is_needed(enum audience audience)
@@ -144,20 +130,43 @@ static const char *what_is_needed(enum audience audience)
                                       : "this needs a MUNGE credential";
 }
 
+/* A browser may bring several proofs, and one that fails does not spoil the others. Behind a
+ * proxy's login the refusal is never a 401, at which a browser would forget the password. */
+static int identify_browser(struct request *request)
+{
+    const char *bearer = after_scheme(request_header(request, "Authorization"), BEARER_SCHEME);
+    bool proxied = proxy_names_somebody(request);
+    struct error of_proxy;
+    struct error of_links;
+
+    error_set(&of_links, "%s", what_is_needed(AUDIENCE_USERS));
+    if (proxied)
+        try_proxy(request, &of_proxy);
+    try_links(request, bearer ? bearer : request_header(request, TOKENS_HEADER), &of_links);
+    if (request->asker.proof != PROOF_NONE)
+        return 0;
+    if (proxied)
+        return request_refuse(request, MHD_HTTP_FORBIDDEN, "%s", of_proxy.text);
+    return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", of_links.text);
+}
+
 static int identify(struct request *request, enum audience audience)
 {
     const char *header = request_header(request, "Authorization");
     const char *credential = after_scheme(header, CREDENTIAL_SCHEME);
-    const char *token = after_scheme(header, BEARER_SCHEME);
-    const char *name = request_header(request, request->server->config->proxy_user_header);
 
     if (credential)
         return identify_by_munge(request, credential);
-    if (audience == AUDIENCE_USERS && request->from_proxy && name && *name)
-        return identify_by_proxy(request, name);
-    if (audience == AUDIENCE_USERS && token)
-        return identify_by_link(request, token);
+    if (audience == AUDIENCE_USERS)
+        return identify_browser(request);
     return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", what_is_needed(audience));
+}
+
+static int find_accounts(const struct server *server, struct asker *asker)
+{
+    if (asker->proof == PROOF_NONE)
+        return 0;
+    return managers_list_accounts(server->managers, asker->cluster, asker->uid, &asker->accounts);
 }
 
 int access_admit(struct request *request, enum audience audience)
@@ -174,10 +183,20 @@ int access_admit(struct request *request, enum audience audience)
                               "uid %u may not upload: it is not in the server's upload_users",
                               asker->uid);
     if (audience == AUDIENCE_USERS
-        && managers_list_accounts(server->managers, asker->cluster, asker->uid, &asker->accounts)
-               < 0)
+        && (find_accounts(server, asker) < 0 || find_accounts(server, &request->other_asker) < 0))
         return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory");
     return 0;
+}
+
+bool access_use_other_proof(struct request *request)
+{
+    struct asker first = request->asker;
+
+    if (request->other_asker.proof == PROOF_NONE)
+        return false;
+    request->asker = request->other_asker;
+    request->other_asker = first;
+    return true;
 }
 
 int access_confirm(struct request *request)

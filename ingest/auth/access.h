@@ -16,6 +16,10 @@ int access_admit(struct request *request, enum audience audience);
 /* After it: refuses the request if its credential was made for another. */
 int access_confirm(struct request *request);
 
+/* For a job that the asker may not read: the link that came with their login takes its place, and
+ * the next call changes them back. Returns false if they brought only one proof. */
+bool access_use_other_proof(struct request *request);
+
 /* Returns the cluster that an upload is for, or refuses it. The asker's key decides; `named`, from
  * the envelope, only chooses among clusters that share the key. */
 const char *access_upload_cluster(struct request *request, const char *named);

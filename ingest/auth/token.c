@@ -2,6 +2,7 @@
  * HMAC-SHA-256 over all that follows it. */
 #include "ingest/auth/token.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
@@ -17,7 +18,7 @@
 #define KEY_MAX_BYTES 4096
 #define SIGNATURE_DIGITS 32
 
-int token_read_key(struct buffer *key, const char *path, struct error *err)
+static int read_private_file(struct buffer *key, const char *path, struct error *err)
 {
     struct stat status;
 
@@ -26,10 +27,34 @@ int token_read_key(struct buffer *key, const char *path, struct error *err)
     if (stat(path, &status) < 0 || (status.st_mode & S_IRWXO))
         return error_set(err, "every user has access to the secret in %s: run 'chmod 600' on it",
                          path);
+    return 0;
+}
+
+int token_read_key(struct buffer *key, const char *path, struct error *err)
+{
+    if (read_private_file(key, path, err) < 0)
+        return -1;
     if (key->size < KEY_MIN_BYTES)
         return error_set(err,
                          "the secret in %s is too short: fill it with 'head -c %d /dev/urandom'",
                          path, KEY_MIN_BYTES);
+    return 0;
+}
+
+int token_read_text_key(struct buffer *key, const char *path, struct error *err)
+{
+    size_t length = 0;
+
+    if (read_private_file(key, path, err) < 0)
+        return -1;
+    while (length < key->size && isalnum((unsigned char)key->data[length]))
+        length++;
+    if (length < KEY_MIN_BYTES || (length < key->size && strcmp(key->data + length, "\n") != 0))
+        return error_set(err,
+                         "the secret in %s must be one line of %d or more letters and digits: "
+                         "fill it with 'openssl rand -hex %d'",
+                         path, KEY_MIN_BYTES, KEY_MIN_BYTES);
+    key->size = length;
     return 0;
 }
 

@@ -22,6 +22,8 @@ struct token {
 
 /* Refuses a short key, and one that others can read. */
 int token_read_key(struct buffer *key, const char *path, struct error *err);
+/* Likewise, for a secret that a header carries: letters and digits, without the line's end. */
+int token_read_text_key(struct buffer *key, const char *path, struct error *err);
 
 /* The text needs no escaping in a URL. */
 int token_write(const struct token *token, const struct buffer *key, char text[TOKEN_MAX_BYTES]);

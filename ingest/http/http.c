@@ -80,6 +80,7 @@ static void request_destroy(void *unused, struct MHD_Connection *connection, voi
         MHD_destroy_response(request->response);
     credential_release(&request->asker.credential);
     buffer_release(&request->asker.accounts);
+    buffer_release(&request->other_asker.accounts);
     release_body(request);
     free(request->target);
     free(request);

@@ -37,6 +37,7 @@ struct request {
     const struct route *route;
     const char *rest; /* of the path, after the route's prefix */
     struct asker asker;
+    struct asker other_asker; /* by a browser's second proof, if it has one */
     struct buffer body;
     size_t received_bytes;
     PGconn *db; /* while a handler runs, if its route needs one */

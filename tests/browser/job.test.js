@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { launchBrowser, readColumn, readTable, withPage } from "./browser.js";
+import { startProxy } from "./proxy.js";
 import { AS_USER, BUILD, Sandbox } from "./sandbox.js";
 
 const JOB_NAME = "<i>heat</i> & 'co'";
@@ -154,6 +155,29 @@ test("a user's link shows only their jobs", NEEDS_ROOT, () => {
 
     await page.goto(`${sandbox.url}/jobs/${job.id}`);
     await page.getByText(`There is no job ${job.id} that you may see`).waitFor();
+  });
+});
+
+test("a login outlasts a link that is not valid, and signing out ends it in every tab", () =>
+  withLink(sandbox.run("siteprof", "login").trim(), async (page) => {
+    await page.getByText(/^Signed in as \S+ \(staff\)/).waitFor();
+    const tab = await page.context().newPage();
+    await tab.goto(job.link.slice(0, -4));
+    await tab.getByRole("table", { name: "Functions" }).waitFor();
+
+    await tab.getByRole("button", { name: "Sign out" }).click();
+    await tab.getByText("This page needs you to log in").waitFor();
+    await page.getByText("This page needs you to log in").waitFor();
+  }));
+
+test("a link leaves the Authorization header to a proxy's password", async (t) => {
+  const password = `Basic ${btoa("ada:secret")}`;
+  const root = await startProxy(t, sandbox.url, ({ headers }) =>
+    headers.authorization === password);
+  await withPage(browser, async (page) => {
+    await page.context().setHTTPCredentials({ username: "ada", password: "secret" });
+    await page.goto(sandbox.run("siteprof", "login").trim().replace(sandbox.url, root));
+    assert.ok((await readColumn(page, "Jobs", "job")).includes(job.id));
   });
 });
 

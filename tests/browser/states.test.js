@@ -22,6 +22,7 @@ after(async () => {
 function withAnswer(path, answer, body) {
   return withPage(browser, async (page) => {
     await page.route("**/api/v1/**", answer);
+    await page.route("**/api/v1/me", (route) => route.continue());
     await page.goto(sandbox.url + path);
     await body(page);
   });

@@ -3,7 +3,6 @@
 // tests/run: computes, 45 s
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
-import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -11,6 +10,7 @@ import {
   assertAccessible, assertFitsPhone, launchBrowser, parkPointer, readColumn, readTable, settled,
   withPage,
 } from "./browser.js";
+import { startProxy } from "./proxy.js";
 import { AS_USER, BUILD, Sandbox } from "./sandbox.js";
 
 const JOB_NAME = "</script><script>document.title='x'</script><!--";
@@ -217,14 +217,7 @@ test("a term explains itself to the keyboard", () =>
   }));
 
 test("every address works under a proxy's sub-path", async (t) => {
-  const proxy = createServer((asked, answer) => {
-    const [, path] = asked.url.split(/^\/tools\/prof/);
-    const pass = (reply) => reply.pipe(answer.writeHead(reply.statusCode, reply.headers));
-    request(sandbox.url + (path ?? "/elsewhere"), { headers: asked.headers }, pass).end();
-  });
-  await new Promise((resolve) => proxy.listen(0, "127.0.0.1", resolve));
-  t.after(() => proxy.close());
-  const root = `http://127.0.0.1:${proxy.address().port}/tools/prof`;
+  const root = await startProxy(t, sandbox.url);
   await withAddress(staffLink.replace(sandbox.url, root), async (page) => {
     await page.getByRole("link", { name: job.id, exact: true }).click();
     await page.getByRole("link", { name: "Flame graph" }).click();

@@ -1,6 +1,6 @@
 // What a view shows instead of its data, or above it: what happened, and what to do.
 import { html } from "../lib/html.js";
-import { currentToken } from "../lib/session.js";
+import { currentTokens } from "../lib/session.js";
 
 /** @param {{tone?: "plain" | "warning" | "error", title: string, children?: unknown}} props */
 export function Notice({ tone = "plain", title, children }) {
@@ -18,7 +18,7 @@ export function sentence(message) {
 
 /** @param {{failure: import("../lib/api.js").Failure}} props */
 function Refusal({ failure }) {
-  if (failure.status === 401 && currentToken() === null) {
+  if (failure.status === 401 && currentTokens().length === 0) {
     return html`
       <${Notice} tone="warning" title="This page needs you to log in">
         <p>Run <code>siteprof login</code> on the cluster, and open the link that it prints.</p>

@@ -2,7 +2,7 @@
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { siteUrl } from "./routes.js";
 import { SAVED, savedAnswer } from "./saved.js";
-import { currentToken } from "./session.js";
+import { currentTokens } from "./session.js";
 
 /**
  * @typedef {object} Failure
@@ -38,8 +38,8 @@ import { currentToken } from "./session.js";
  * @returns {Promise<Answer<any>>}
  */
 async function request(url, read, method = "GET") {
-  const token = currentToken();
-  const headers = token ? { Authorization: `Bearer ${encodeURI(token)}` } : undefined;
+  const tokens = currentTokens().map(encodeURIComponent).join(",");
+  const headers = tokens ? { "X-Siteprof-Tokens": tokens } : undefined;
   const response = await fetch(url, { method, headers }).catch(() => null);
   if (!response) {
     return { failure: { status: null, message: "no answer came" } };

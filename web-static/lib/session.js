@@ -19,7 +19,6 @@ export function adoptLinkToken() {
     return false;
   }
   try {
-    sessionStorage.removeItem(STORAGE_KEY);
     (login ? localStorage : sessionStorage).setItem(STORAGE_KEY, token);
     history.replaceState(null, "", location.pathname + location.search);
   } catch {
@@ -28,16 +27,29 @@ export function adoptLinkToken() {
   return true;
 }
 
-/** @returns {string | null} */
-export function currentToken() {
+/** @returns {string[]} the login's, and then that of this tab's link */
+export function currentTokens() {
+  const tokens = [inAddress("login"), inAddress("token")];
   try {
-    return (
-      inAddress("login") ??
-      inAddress("token") ??
-      sessionStorage.getItem(STORAGE_KEY) ??
-      localStorage.getItem(STORAGE_KEY)
-    );
+    tokens[0] ??= localStorage.getItem(STORAGE_KEY);
+    tokens[1] ??= sessionStorage.getItem(STORAGE_KEY);
   } catch {
-    return null;
+    // As above.
   }
+  return tokens.flatMap((token) => (token ? [token] : []));
+}
+
+export function signOut() {
+  history.replaceState(null, "", location.pathname + location.search);
+  try {
+    localStorage.removeItem(STORAGE_KEY);
+    sessionStorage.removeItem(STORAGE_KEY);
+  } finally {
+    location.reload();
+  }
+}
+
+/** A tab must not go on showing one user's jobs when another tab has signed out, or in. */
+export function followOtherTabs() {
+  addEventListener("storage", ({ key }) => key === STORAGE_KEY && location.reload());
 }

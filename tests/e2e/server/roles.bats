@@ -159,40 +159,37 @@ login_is_refused() {
     assert_refused 501 link_secret_file
 }
 
-# It runs as www-data, asks for a password, and speaks HTTPS on loopback at NGINX_URL.
-start_nginx() {
-    local address=127.0.0.3:${SITEPROF_URL##*:}
-    NGINX_URL=https://$address
-    openssl req -x509 -newkey ed25519 -nodes -days 1 -subj /CN=test \
-        -addext subjectAltName=IP:127.0.0.3 -keyout key.pem -out cert.pem 2>/dev/null
-    printf '%s:{PLAIN}secret\n' daemon stranger >passwords
-    sed "s|@HERE@|$PWD|g" "$BATS_TEST_DIRNAME/nginx.conf" >nginx.conf
-    sed "s|listen 443|listen $address|; s|/run/siteprofd|$PWD|; s|/etc/nginx/siteprof.crt|$PWD/cert.pem|
-        s|/etc/nginx/siteprof.key|$PWD/key.pem|; s|/etc/nginx/siteprof\.|$PWD/|" \
-        "$BUILD/share/siteprof/nginx.conf" >site.conf
-    start_in_background nginx.log /usr/sbin/nginx -e stderr -c "$PWD/nginx.conf"
-    eventually 20 curl --disable --noproxy '*' --silent --output /dev/null --cacert cert.pem "$NGINX_URL"
+tokens_get() {
+    request "$2" --header "X-Siteprof-Tokens: ${1//link:/}" "${@:3}"
 }
 
-@test "behind nginx a browser is who logged in, and nodes and the CLI pass through" {
-    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = www-data'
-    start_nginx
-    export SITEPROF_URL=$NGINX_URL
-    request /api/v1/jobs --cacert cert.pem --header 'X-Remote-User: sys'
-    assert_status 401
-    request /api/v1/jobs --cacert cert.pem --user daemon:secret --header 'X-Remote-User: sys'
-    assert_answer '[.rows[].id]' '[3]'
-    request /api/v1/jobs --cacert cert.pem --user stranger:secret
-    assert_refused 403 'no user of this cluster'
-    request /api/v1/jobs --cacert cert.pem --header 'Authorization: Munge x' --header 'X-Remote-User: sys'
-    assert_refused 401 'MUNGE credential is damaged'
+@test "of a browser's proofs the first valid one counts, and a link still opens its job" {
+    local link login proxy=(--unix-socket proxy.socket --header 'X-Remote-User: daemon')
+    start_site "proxy_socket = $PWD/proxy.socket" 'proxy_users = root' 'link_access = job'
+    AS=nobody get /api/v1/jobs/1
+    link=$(link_token)
+    login=$(login_as daemon)
+    tokens_get "$login,$link" /api/v1/me
+    assert_answer '[.user, .role, .proof]' '["daemon","user","link"]'
+    tokens_get "$login,${link}x" /api/v1/jobs/3
+    assert_status 200
+    tokens_get "${login}x,$link" /api/v1/jobs
+    assert_answer '[.rows[].id]' '[1]'
+    tokens_get "${login}x,${link}x" /api/v1/jobs
+    assert_refused 401 'not valid'
 
-    simulate job_id=4 uid="$(id -u daemon)" >body
-    post body --cacert cert.pem
-    assert_answer .stored true
-    write_config "url = $NGINX_URL" '[site]' "ca_file = $PWD/cert.pem"
-    SITEPROF_CONF=second.conf run -0 as_user daemon siteprof jobs --json
-    assert_equal "$(jq -c '[.rows[].id] | sort' <<<"$output")" '[3,4]'
+    tokens_get "$login,$link" '/api/v1/compare?a=1&b=3'
+    assert_status 200
+    tokens_get "$login,$link" /api/v1/jobs/2
+    assert_status 404
+    # The link in the report opens no more than the link that opened it.
+    tokens_get "$login,$link" /api/v1/jobs/1
+    assert_equal "$(listed_for "link:$(link_token)")" '[1]'
+
+    tokens_get "${login}x,$link" /api/v1/me "${proxy[@]}"
+    assert_answer '[.user, .proof]' '["daemon","proxy"]'
+    tokens_get "$link" /api/v1/jobs/1 "${proxy[@]}"
+    assert_status 200
 }
 
 @test "the proxy's header counts on no other socket, from no other user, and not twice" {

@@ -9,7 +9,7 @@ import { html } from "../../lib/html.js";
 import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../../lib/routes.js";
 import { FILTERS, staffUrl, useQuestion } from "./question.js";
 
-/** @typedef {{user: string | null, uid: number, role: string}} Reader */
+/** @typedef {import("../../components/reader.js").Reader} Reader */
 
 /** `make demo` files its history under this cluster. */
 const SIMULATED_CLUSTER = "simulated";
