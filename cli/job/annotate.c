@@ -1,24 +1,20 @@
 /* `siteprof annotate`: a run's hot lines, beside their source. */
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "analysis/report/reading.h"
 #include "analysis/report/table.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/job/local.h"
 #include "cli/job/show.h"
+#include "cli/job/sources.h"
 #include "cli/job/subject.h"
-#include "common/base/clock.h"
-#include "common/base/files.h"
-#include "common/base/limits.h"
 #include "common/base/order.h"
 
 #define CONTEXT_LINES 2
 #define HOT_MIN_PCT 0.5
-#define SOURCE_BYTES_MAX (64 * MIB)
 
 struct annotate_request {
     struct subject subject;
@@ -85,37 +81,6 @@ static size_t list_marks(const json_t *lines, struct mark *marks)
     return kept;
 }
 
-/* The path comes from somebody's program, and may name a pipe or a device. */
-static bool read_source(const char *path, struct buffer *source, double *changed_at)
-{
-    struct stat status;
-    int fd = stat(path, &status) == 0 && S_ISREG(status.st_mode)
-                 ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                 : -1;
-    bool whole;
-
-    source->size = 0;
-    whole = fd >= 0 && buffer_read_fd(source, fd, SOURCE_BYTES_MAX) == 0 && source->size > 0;
-    if (whole)
-        *changed_at = (double)timespec_ns(status.st_mtim) / NS_PER_S;
-    close_if_open(fd);
-    return whole;
-}
-
-/* Under `folder` it tries ever shorter ends of the path. */
-static bool find_source(const char *file, const char *folder, struct buffer *source,
-                        double *changed_at)
-{
-    for (const char *end = file; folder && end; end = strchr(end + 1, '/')) {
-        char path[PATH_MAX];
-
-        snprintf(path, sizeof path, "%s/%s", folder, end);
-        if (!*end || read_source(path, source, changed_at))
-            return *end;
-    }
-    return read_source(file, source, changed_at);
-}
-
 static struct phrase share_cell(double pct)
 {
     return pct > 0 ? phrase("%.1f%%", pct) : phrase("%s", "");
@@ -176,28 +141,29 @@ static void print_excerpts(const struct table *table, const struct mark *marks, 
     }
 }
 
-static void print_file(const struct mark *marks, size_t count, const char *folder, double run_start)
+static void print_file(const struct mark *marks, size_t count, const struct sources *sources, double run_start)
 {
     struct page page = {.out = stdout};
     const struct table table = {&page, columns, .is_wide = true};
-    struct buffer source = {0};
-    double changed_at = 0;
-    bool found = find_source(marks->file, folder, &source, &changed_at);
+    struct source source = {0};
+    bool found = sources_read(sources, marks->file, &source);
 
     printf("\n%s\n", phrase("%s", marks->file).text);
-    if (!found)
+    if (!found && sources_are_own(sources))
         puts("  (cannot be read; --source DIR says where it is)");
-    else if (changed_at > run_start)
+    else if (!found)
+        puts("  (cannot be read, or is not the profiled user's file; --source DIR says where it is)");
+    else if (source.changed_at > run_start)
         puts("  (written after the run began, so the lines may have moved)");
     table_heading(&table);
     for (size_t i = 0; !found && i < count; i++)
         print_row(&table, &marks[i], marks[i].line, "");
     if (found)
-        print_excerpts(&table, marks, count, source.data);
-    buffer_release(&source);
+        print_excerpts(&table, marks, count, source.text.data);
+    buffer_release(&source.text);
 }
 
-static int print_run(const json_t *run, const char *folder)
+static int print_run(const json_t *run, const struct sources *sources)
 {
     const json_t *lines = value_at(run, "lines");
     struct mark *marks;
@@ -217,10 +183,24 @@ static int print_run(const json_t *run, const char *folder)
         while (end < count && strcmp(marks[end].file, marks[first].file) == 0)
             end++;
         if (first == 0 || marks[first].file_pct >= HOT_MIN_PCT)
-            print_file(marks + first, end - first, folder, figure_at(run, "start"));
+            print_file(marks + first, end - first, sources, figure_at(run, "start"));
     }
     free(marks);
     return cli_finish_output();
+}
+
+/* The server vouches for a job's user. In a folder that is only a claim, which its owner bears out. */
+static uid_t author_of(const struct subject *subject, const json_t *report)
+{
+    uid_t user = (uid_t)count_at(value_at(report, "job"), "uid");
+    char path[PATH_MAX];
+    struct stat status;
+
+    if (subject_kind(subject) == SUBJECT_JOB)
+        return user;
+    if (lstat(local_folder_file(path, subject->name), &status) == 0 && status.st_uid == user)
+        return user;
+    return SOURCES_NO_AUTHOR;
 }
 
 static int run_annotate(struct command_line *line)
@@ -228,6 +208,7 @@ static int run_annotate(struct command_line *line)
     static const char *const keys[] = {"program", "cpu_s", "lines", NULL};
     struct annotate_request request = {0};
     int status = subject_parse(line, &request, &request.subject);
+    struct sources sources;
     const json_t *runs;
     json_t *report;
 
@@ -237,8 +218,8 @@ static int run_annotate(struct command_line *line)
     if (!report)
         return EXIT_FAILURE;
     runs = value_at(report, "runs");
-    status =
-        request.json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), request.source);
+    sources = (struct sources){request.source, author_of(&request.subject, report)};
+    status = request.json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), &sources);
     json_decref(report);
     return status;
 }

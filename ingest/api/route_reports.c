@@ -101,9 +101,11 @@ static json_t *load_report(struct request *request, const PGresult *found, int64
     struct job_key key = job_key_read(found);
     json_t *report = step_id == ANY ? load_job_report(request, &key, db_bool(found, 0, "stale"))
                                     : load_step_report(request, &key, (uint32_t)step_id);
+    struct db_params scope = {0};
     struct error err;
 
-    if (report && points_add_history(request->db, report, &err) < 0)
+    access_add_scope(&scope, request);
+    if (report && points_add_history(request->db, &scope, report, &err) < 0)
         log_line("cannot compare job %s with earlier runs: %s", request->rest, err.text);
     if (!report || complete_report(report, request, found) == 0)
         return report;

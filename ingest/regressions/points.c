@@ -162,10 +162,10 @@ static int set_history(const json_t *job, json_t *run, const char *series, const
     return 0;
 }
 
-static int add_history(PGconn *db, const json_t *job, json_t *run, const char *series,
-                       struct error *err)
+static int add_history(PGconn *db, const struct db_params *scope, const json_t *job, json_t *run,
+                       const char *series, struct error *err)
 {
-    struct db_params params = {0};
+    struct db_params params = *scope;
     PGresult *rows;
     int result = 0;
 
@@ -181,7 +181,7 @@ static int add_history(PGconn *db, const json_t *job, json_t *run, const char *s
     return result;
 }
 
-int points_add_history(PGconn *db, json_t *report, struct error *err)
+int points_add_history(PGconn *db, const struct db_params *scope, json_t *report, struct error *err)
 {
     const json_t *job = value_at(report, "job");
     char series[SERIES_NAME_SIZE];
@@ -190,7 +190,7 @@ int points_add_history(PGconn *db, json_t *report, struct error *err)
 
     json_array_foreach(value_at(report, "runs"), i, run) {
         if (i < RUNS_WITH_HISTORY && series_of_run(report, run, series)
-            && add_history(db, job, run, series, err) < 0)
+            && add_history(db, scope, job, run, series, err) < 0)
             return -1;
     }
     return 0;

@@ -13,7 +13,9 @@ int points_write(PGconn *db, int64_t stored_id, const json_t *report, bool merge
 struct point points_read(const PGresult *rows, int row);
 
 /* Gives the largest runs their `history`. It rests on the runs of the job's owner alone, so it
- * tells nothing of others to whoever reads the job's output. */
-int points_add_history(PGconn *db, json_t *report, struct error *err);
+ * tells nothing of others to whoever reads the job's output; and of those only on the ones that
+ * the asker may read. `scope` holds what access_add_scope() adds. */
+int points_add_history(PGconn *db, const struct db_params *scope, json_t *report,
+                       struct error *err);
 
 #endif

@@ -38,6 +38,31 @@ line_of() {
     assert_contains "$output" "compile the program with -g"
 }
 
+@test "annotate on another user's profile opens none of the reader's own files" {
+    require_root
+    cd "$(make_shared_dir)"
+    mkdir -m 700 private
+    seq -f 'secret %g' 20 >private/notes
+    printf '%s\n' '#include <time.h>' "#line 5 \"$PWD/named.c\"" \
+        'int main(void) { while (clock() < 300000) for (volatile int i = 0; i < 99999; i++); }' >spin.c
+    cc -g -o spin spin.c
+    as_user nobody siteprof run -o profile -- ./spin
+
+    as_user nobody ln -s private/notes named.c
+    run -0 siteprof annotate profile
+    refute_contains "$output" secret
+    assert_contains "$output" "is not the profiled user's file"
+    mkdir elsewhere
+    ln -s ../private/notes elsewhere/named.c
+    refute_contains "$(siteprof annotate profile --source elsewhere)" secret
+
+    rm named.c elsewhere/named.c
+    as_user nobody sh -c 'seq -f "theirs %g" 20 >named.c'
+    assert_contains "$(siteprof annotate profile)" 'theirs 5'
+    seq -f 'copied %g' 20 >elsewhere/named.c
+    assert_contains "$(siteprof annotate profile --source elsewhere)" 'copied 5'
+}
+
 @test "C++" {
     profile solver
     assert_seconds '.runs[0] | fn("physics::Grid::relax").total_s.mean' 1.2

@@ -116,6 +116,25 @@ login_as() {
     assert_equal "$(listed_for "link:$(link_token)")" '[1]'
 }
 
+@test "a job's history rests only on runs that the asker may read" {
+    local id
+    for id in {11..18}; do
+        upload job_id="$id" uid="$(id -u nobody)" start_us="$((START_S + id * 3600))000000" \
+            tag=nightly seconds=$((id < 15 ? 300 : 100))
+    done
+    sql "UPDATE store.jobs SET account = CASE WHEN job_id < 15 THEN 'ice' ELSE 'ocean' END"
+    eventually 30 all_is_rolled_up
+    start_site 'link_access = job'
+    AS=bin get /api/v1/jobs/18
+    assert_answer '.runs[0].history | [.runs, .typical_s]' '[3,100]'
+    AS=bin get /api/v1/jobs/17
+    assert_answer '.runs[0].history' null
+    AS=nobody get /api/v1/jobs/18
+    assert_answer '.runs[0].history.runs' 7
+    get_by_link "$(link_token)" /api/v1/jobs/18
+    assert_answer '.runs[0].history' null
+}
+
 @test "managers may be groups, and manage one cluster's account alone" {
     start_site "managers = ice:@$(id -gn bin), ocean:$(id -u daemon)" '[cluster twin]'
     upload job_id=4 cluster=twin
