@@ -8,6 +8,7 @@
 
 #include "common/base/clock.h"
 #include "ingest/db/upkeep.h"
+#include "ingest/json_memory.h"
 #include "ingest/log.h"
 #include "ingest/merge/merge.h"
 #include "ingest/merge/rollups.h"
@@ -120,6 +121,7 @@ static int take_turn(struct worker *worker, struct error *err)
     PGconn *db;
     int result;
 
+    json_memory_reset();
     worker->pause_ms = FAILURE_PAUSE_MS;
     if (worker->needs_no_database)
         return worker->work(worker, NULL, err);

@@ -1,11 +1,13 @@
 #include "ingest/doctor.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
 #include "common/site/reach.h"
 #include "ingest/auth/users.h"
+#include "ingest/db/health.h"
 #include "ingest/db/schema.h"
 #include "ingest/doctor_proxy.h"
 #include "ingest/log.h"
@@ -46,6 +48,23 @@ static enum verdict check_release(struct diagnosis *diagnosis, PGconn *db)
     return VERDICT_FAILED;
 }
 
+static bool has_own_cure(struct diagnosis *diagnosis)
+{
+    bool full = strstr(diagnosis->found.text, DB_DISK_FULL);
+    bool read_only = strstr(diagnosis->found.text, DB_READ_ONLY);
+
+    if (full)
+        error_set(&diagnosis->cure,
+                  "make room on PostgreSQL's disk, and set keep_uploads_days in %s",
+                  diagnosis->config->path);
+    if (read_only)
+        error_set(&diagnosis->cure,
+                  "name the primary in database in %s, promote this standby, or turn "
+                  "default_transaction_read_only off",
+                  diagnosis->config->path);
+    return full || read_only;
+}
+
 static enum verdict check_database(struct diagnosis *diagnosis)
 {
     PGconn *db = connect_as_daemon(diagnosis);
@@ -53,11 +72,17 @@ static enum verdict check_database(struct diagnosis *diagnosis)
     if (db) {
         enum verdict verdict = check_release(diagnosis, db);
 
+        if (verdict == VERDICT_OK && health_check(db, &diagnosis->found) < 0) {
+            has_own_cure(diagnosis);
+            verdict = VERDICT_FAILED;
+        }
         PQfinish(db);
         return verdict;
     }
     if (!is_server_user(diagnosis))
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs user");
+    if (has_own_cure(diagnosis))
+        return VERDICT_FAILED;
     if (db_is_away(diagnosis->config->database))
         error_set(&diagnosis->cure, "start PostgreSQL, or correct database in %s",
                   diagnosis->config->path);
@@ -183,7 +208,7 @@ static enum verdict check_each_slurm(struct diagnosis *diagnosis)
 static const struct check checks[] = {
     {"user", "this is server_user", check_user},
     {"munge", "each cluster's munged gives credentials", check_each_munge},
-    {"database", "PostgreSQL is recent enough, and lets this user in", check_database},
+    {"database", "PostgreSQL is new enough, lets this user write, and has room", check_database},
     {"schema", "the schema is this release's", check_schema},
     {"clock", "this machine's time is the database's", check_clock},
     {"settings", "the clusters, the rules and the links' key are sound", check_settings},

@@ -16,6 +16,7 @@
 #include "ingest/db/upkeep.h"
 #include "ingest/doctor.h"
 #include "ingest/http/http.h"
+#include "ingest/json_memory.h"
 #include "ingest/log.h"
 
 #define STOP_WAIT_S 30
@@ -138,6 +139,7 @@ static int run_with_config(struct command_line *line, int least, int most, comma
     if (status != KEEP_GOING)
         return status;
     config = config_load(request.config_path, &err);
+    json_memory_watch();
     json_object_seed(0);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
     result = config ? work(config, request.arguments, &err) : -1;

@@ -1,5 +1,6 @@
 #include "analysis/core/analysis.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,8 @@ int analysis_add_upload(struct analysis *analysis, const Upload *upload, struct 
     if (!is_wanted(analysis, upload))
         return 0;
     profile = profile_decode(upload->profile.data, upload->profile.len, NULL);
+    if (!profile && errno != EBADMSG)
+        return error_set(err, OUT_OF_MEMORY);
     result = analysis_add(analysis, upload, profile, err);
     profile_destroy(profile);
     return result;

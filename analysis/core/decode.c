@@ -1,11 +1,18 @@
 #include "analysis/core/decode.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "analysis/core/section.h"
 #include "common/format/message.h"
 #include "common/format/metrics.h"
+
+#define DAMAGED "the profile is damaged, or too large to unpack"
+
+/* A check returns 0, or -1 for damage, or this when it could not tell. */
+#define NO_MEMORY (-2)
 
 static int check_count(size_t count, size_t limit, const char *things, struct error *err)
 {
@@ -38,7 +45,7 @@ static int check_calls(const NodeProfile *profile, struct error *err)
         return error_set(err, "the lists of the profile's call tree differ in length");
     depth = calloc(profile->n_call_parent + 1, sizeof *depth);
     if (!depth)
-        return error_set(err, "out of memory for a profile");
+        return NO_MEMORY;
     for (size_t i = 0; i < profile->n_call_parent && result == 0; i++) {
         if (profile->call_parent[i] > i || profile->call_function[i] >= profile->n_functions) {
             result = error_set(err, "call %zu of the profile refers to nothing", i + 1);
@@ -83,10 +90,25 @@ static bool thread_is_sound(const ProfileThread *thread, size_t calls)
            && thread->stopped_cpu_us <= LIMIT_DURATION_US;
 }
 
+static int check_sections(const NodeProfile *profile, size_t index, struct error *err)
+{
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        errno = 0;
+        if (!sections[id]->is_sound || sections[id]->is_sound(profile->processes[index], profile))
+            continue;
+        if (errno == ENOMEM)
+            return NO_MEMORY;
+        return error_set(err, "section '%s' of the profile's process %zu is damaged",
+                         sections[id]->name, index);
+    }
+    return 0;
+}
+
 static int check_process(const NodeProfile *profile, size_t index, struct error *err)
 {
     const ProfileProcess *process = profile->processes[index];
     const uint64_t most_cpu_us = LIMIT_DURATION_US * LIMIT_THREADS;
+    int result;
 
     if (process->parent > index)
         return error_set(err, "process %zu of the profile is a child of a later one", index);
@@ -103,11 +125,9 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
     if (process->leader > index
         || (process->leader && profile->processes[process->leader - 1]->leader))
         return error_set(err, "process %zu of the profile has an impossible leader", index);
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
-        if (sections[id]->is_sound && !sections[id]->is_sound(process, profile))
-            return error_set(err, "section '%s' of the profile's process %zu is damaged",
-                             sections[id]->name, index);
-    }
+    result = check_sections(profile, index, err);
+    if (result < 0)
+        return result;
     for (size_t i = 0; i < process->n_threads; i++) {
         if (!thread_is_sound(process->threads[i], profile->n_call_parent))
             return error_set(err, "thread %zu of the profile's process %zu is damaged", i, index);
@@ -117,6 +137,8 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
 
 static int profile_validate(const NodeProfile *profile, struct error *err)
 {
+    int result;
+
     if (profile->format_version == 0 || profile->format_version > FORMAT_VERSION)
         return error_set(err, "the profile has format %u, and this siteprof reads 1 to %d",
                          profile->format_version, FORMAT_VERSION);
@@ -124,43 +146,65 @@ static int profile_validate(const NodeProfile *profile, struct error *err)
         || check_count(profile->n_functions, LIMIT_FUNCTIONS, "functions", err) < 0
         || check_count(profile->n_call_parent, LIMIT_CALLS, "calls", err) < 0
         || check_count(profile->n_processes, LIMIT_PROCESSES, "processes", err) < 0
-        || check_names(profile, err) < 0 || check_calls(profile, err) < 0)
+        || check_names(profile, err) < 0)
         return -1;
-    for (size_t i = 0; i < profile->n_processes; i++) {
-        if (check_process(profile, i, err) < 0)
-            return -1;
-    }
-    return 0;
+    result = check_calls(profile, err);
+    for (size_t i = 0; result == 0 && i < profile->n_processes; i++)
+        result = check_process(profile, i, err);
+    return result;
 }
 
-static NodeProfile *inflate_and_unpack(const void *data, size_t size, struct error *err)
+static int inflate(const void *data, size_t size, char *inflated, size_t inflated_size)
+{
+    size_t outcome = ZSTD_decompress(inflated, inflated_size, data, size);
+
+    if (outcome == inflated_size)
+        return 0;
+    return ZSTD_getErrorCode(outcome) == ZSTD_error_memory_allocation ? NO_MEMORY : -1;
+}
+
+static int unpack(const char *inflated, size_t size, NodeProfile **profile)
+{
+    *profile = (NodeProfile *)message_unpack(&node_profile__descriptor, inflated, size);
+    if (*profile)
+        return 0;
+    return errno == EBADMSG ? -1 : NO_MEMORY;
+}
+
+static int inflate_and_unpack(const void *data, size_t size, NodeProfile **profile,
+                              struct error *err)
 {
     unsigned long long inflated_size = ZSTD_getFrameContentSize(data, size);
-    NodeProfile *profile = NULL;
-    char *inflated = NULL;
+    char *inflated;
+    int result;
 
-    if (inflated_size > LIMIT_INFLATED_BYTES && inflated_size < ZSTD_CONTENTSIZE_ERROR) {
-        error_set(err, "the profile inflates to more than %lu MiB", LIMIT_INFLATED_BYTES / MIB);
-        return NULL;
-    }
-    if (inflated_size <= LIMIT_INFLATED_BYTES && (inflated = malloc(inflated_size + 1))
-        && ZSTD_decompress(inflated, inflated_size, data, size) == inflated_size)
-        profile = (NodeProfile *)message_unpack(&node_profile__descriptor, inflated, inflated_size);
+    if (inflated_size >= ZSTD_CONTENTSIZE_ERROR)
+        return error_set(err, DAMAGED);
+    if (inflated_size > LIMIT_INFLATED_BYTES)
+        return error_set(err, "the profile inflates to more than %lu MiB",
+                         LIMIT_INFLATED_BYTES / MIB);
+    inflated = malloc(inflated_size + 1);
+    result = inflated ? inflate(data, size, inflated, inflated_size) : NO_MEMORY;
+    if (result == 0)
+        result = unpack(inflated, inflated_size, profile);
     free(inflated);
-    if (!profile)
-        error_set(err, "the profile is damaged, or too large to unpack");
-    return profile;
+    return result == -1 ? error_set(err, DAMAGED) : result;
 }
 
 NodeProfile *profile_decode(const void *data, size_t size, struct error *err)
 {
-    NodeProfile *profile = inflate_and_unpack(data, size, err);
+    NodeProfile *profile = NULL;
+    int result = inflate_and_unpack(data, size, &profile, err);
 
-    if (profile && profile_validate(profile, err) < 0) {
-        profile_destroy(profile);
-        return NULL;
-    }
-    return profile;
+    if (profile)
+        result = profile_validate(profile, err);
+    if (result == 0)
+        return profile;
+    profile_destroy(profile);
+    if (result == NO_MEMORY)
+        error_set(err, "out of memory for a profile");
+    errno = result == NO_MEMORY ? ENOMEM : EBADMSG;
+    return NULL;
 }
 
 void profile_destroy(NodeProfile *profile)

@@ -5,7 +5,8 @@
 #include "common/format/profile.h"
 
 /* In the result every index is in range, every count and time is within limits.h, and every text
- * is printable. Enums may hold values that a later release added. */
+ * is printable. Enums may hold values that a later release added. On failure errno is
+ * EBADMSG if the bytes are at fault, and only then. */
 NodeProfile *profile_decode(const void *data, size_t size, struct error *err);
 void profile_destroy(NodeProfile *profile);
 

@@ -21,7 +21,8 @@ struct section {
     size_t process_size;
     size_t run_size;
 
-    /* Whether its part of a profile, which the job's user wrote, is safe for the other hooks. */
+    /* Whether its part of a profile, which the job's user wrote, is safe for the other hooks.
+     * If it lacks the memory to tell, it says no and leaves errno at ENOMEM, as malloc() does. */
     bool (*is_sound)(const ProfileProcess *process, const NodeProfile *profile);
 
     /* These copy what the merge needs, since the profile is then freed. The second comes after the

@@ -85,9 +85,9 @@ static enum verdict check_upload(struct diagnosis *diagnosis)
 
     if (geteuid() != doctor_slurmd_uid())
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs slurmd's user");
-    if (daemon == VERDICT_SKIPPED || daemon == VERDICT_FAILED)
+    status = daemon == VERDICT_SKIPPED ? 0 : offer_empty_upload(diagnosis);
+    if (daemon == VERDICT_SKIPPED || (daemon == VERDICT_FAILED && status != HTTP_UNAVAILABLE))
         return diagnose(diagnosis, VERDICT_SKIPPED, "needs daemon");
-    status = offer_empty_upload(diagnosis);
     if (status == HTTP_UNPROCESSABLE)
         return diagnose(diagnosis, VERDICT_OK, "the server takes this node's profiles for %s",
                         diagnosis->config->cluster);

@@ -140,7 +140,9 @@ static enum verdict diagnose_tally(struct diagnosis *diagnosis, const char *path
         return diagnose(diagnosis, VERDICT_WARNING, "%s was full, and dropped profiles", path);
     }
     if (tally.rejected > 0) {
-        error_set(&diagnosis->cure, "the system log says why; then delete *" SPOOL_REJECTED);
+        error_set(&diagnosis->cure,
+                  "the system log says why; then run `siteprof flush --rejected`, "
+                  "or delete *" SPOOL_REJECTED);
         return diagnose(diagnosis, VERDICT_WARNING, "%zu in %s that the server refused for good",
                         tally.rejected, path);
     }

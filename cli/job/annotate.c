@@ -141,7 +141,8 @@ static void print_excerpts(const struct table *table, const struct mark *marks, 
     }
 }
 
-static void print_file(const struct mark *marks, size_t count, const struct sources *sources, double run_start)
+static void print_file(const struct mark *marks, size_t count, const struct sources *sources,
+                       double run_start)
 {
     struct page page = {.out = stdout};
     const struct table table = {&page, columns, .is_wide = true};
@@ -152,7 +153,8 @@ static void print_file(const struct mark *marks, size_t count, const struct sour
     if (!found && sources_are_own(sources))
         puts("  (cannot be read; --source DIR says where it is)");
     else if (!found)
-        puts("  (cannot be read, or is not the profiled user's file; --source DIR says where it is)");
+        puts("  (cannot be read, or is not the profiled user's file; --source DIR says where it "
+             "is)");
     else if (source.changed_at > run_start)
         puts("  (written after the run began, so the lines may have moved)");
     table_heading(&table);
@@ -189,7 +191,8 @@ static int print_run(const json_t *run, const struct sources *sources)
     return cli_finish_output();
 }
 
-/* The server vouches for a job's user. In a folder that is only a claim, which its owner bears out. */
+/* The server vouches for a job's user. In a folder that is only a claim, which its owner bears out.
+ */
 static uid_t author_of(const struct subject *subject, const json_t *report)
 {
     uid_t user = (uid_t)count_at(value_at(report, "job"), "uid");

@@ -174,7 +174,8 @@ int report_at_end(const struct report_request *request)
         if (status == EXIT_SUCCESS && !request->offline)
             cli_fail("%s", err.text);
     } else {
-        status = cli_fail("no report for job %s: %s", request->subject.name, err.text);
+        status = cli_fail("no report for job %s: %s; try `siteprof report %s` later",
+                          request->subject.name, err.text, request->subject.name);
     }
     json_decref(local);
     json_decref(served);

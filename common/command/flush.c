@@ -13,13 +13,15 @@ static int hand_over(struct command_line *line)
 static const struct command_option options[] = {
     {"node", "NAME", "Slurm's name of the node, for %n in spool_dir (default: the host's name)",
      OPTION_INTO(struct flush_request, node)},
+    {"rejected", NULL, "also send again what the server refused for good",
+     OPTION_INTO(struct flush_request, rejected)},
     {0},
 };
 
 const struct command flush_command = {
     .name = "flush",
     .summary = "send the profiles that wait in this node's spool",
-    .usage = "[--node NAME]",
+    .usage = "[--node NAME] [--rejected]",
     .about = "Sends the profiles that wait in this node's spool. Run it as slurmd's user, from a "
              "timer.\n"
              "It fails if any is left waiting.",

@@ -6,6 +6,7 @@
 
 struct flush_request {
     const char *node;
+    bool rejected;
 };
 
 /* Its `run` hands the command line to siteprof-node. */

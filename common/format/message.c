@@ -1,5 +1,7 @@
 #include "common/format/message.h"
 
+#include <errno.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "common/base/limits.h"
@@ -17,16 +19,24 @@ int message_pack(const ProtobufCMessage *message, struct buffer *out)
     return result;
 }
 
+struct budget {
+    size_t bytes;
+    bool memory_ran_out; /* which is not the input's fault */
+};
+
 /* Two bytes on the wire can ask for a whole struct, so the input's size alone bounds too little. */
 static void *allocate_from_budget(void *context, size_t size)
 {
-    size_t *budget = context;
+    struct budget *budget = context;
     size_t cost = size + 16;
+    void *memory;
 
-    if (cost > *budget)
+    if (cost > budget->bytes)
         return NULL;
-    *budget -= cost;
-    return malloc(size);
+    budget->bytes -= cost;
+    memory = malloc(size);
+    budget->memory_ran_out |= !memory;
+    return memory;
 }
 
 static void release(void *context, void *memory)
@@ -61,11 +71,13 @@ static void clean_texts(ProtobufCMessage *message) // NOLINT(misc-no-recursion)
 ProtobufCMessage *message_unpack(const ProtobufCMessageDescriptor *type, const void *data,
                                  size_t size)
 {
-    size_t budget = LIMIT_DECODED_BYTES;
+    struct budget budget = {LIMIT_DECODED_BYTES, false};
     ProtobufCAllocator allocator = {allocate_from_budget, release, &budget};
     ProtobufCMessage *message = protobuf_c_message_unpack(type, &allocator, size, data);
 
     if (message)
         clean_texts(message);
+    else
+        errno = budget.memory_ran_out ? ENOMEM : EBADMSG;
     return message;
 }

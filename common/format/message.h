@@ -8,8 +8,9 @@
 
 int message_pack(const ProtobufCMessage *message, struct buffer *out);
 
-/* Makes every text in the message printable and at most LIMIT_TEXT_BYTES long. Returns NULL for
- * damaged data, and for data that would take more than LIMIT_DECODED_BYTES. */
+/* Makes every text in the message printable and at most LIMIT_TEXT_BYTES long. Returns NULL
+ * with errno EBADMSG for damaged data, and for data that would take more than LIMIT_DECODED_BYTES;
+ * and with ENOMEM for lack of memory. */
 ProtobufCMessage *message_unpack(const ProtobufCMessageDescriptor *type, const void *data,
                                  size_t size);
 

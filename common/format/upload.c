@@ -1,5 +1,7 @@
 #include "common/format/upload.h"
 
+#include <errno.h>
+
 #include "common/base/limits.h"
 #include "common/format/message.h"
 
@@ -34,15 +36,18 @@ Upload *upload_decode(const void *data, size_t size, struct error *err)
 
     if (size > LIMIT_UPLOAD_BYTES) {
         error_set(err, "the profile is larger than %lu MiB", LIMIT_UPLOAD_BYTES / MIB);
+        errno = EBADMSG;
         return NULL;
     }
     upload = (Upload *)message_unpack(&upload__descriptor, data, size);
     if (!upload) {
-        error_set(err, "this is not a siteprof profile, or it is damaged");
+        error_set(err, errno == EBADMSG ? "this is not a siteprof profile, or it is damaged"
+                                        : "out of memory for an upload");
         return NULL;
     }
     if (upload_validate(upload, err) < 0) {
         upload_destroy(upload);
+        errno = EBADMSG;
         return NULL;
     }
     return upload;

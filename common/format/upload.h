@@ -19,7 +19,8 @@
 /* Appends the encoded upload to `out`. */
 int upload_encode(const Upload *upload, struct buffer *out, struct error *err);
 
-/* Checks the version and the limits, and makes every text printable. */
+/* Checks the version and the limits, and makes every text printable. On failure errno is EBADMSG
+ * if the bytes are at fault, and only then. */
 Upload *upload_decode(const void *data, size_t size, struct error *err);
 void upload_destroy(Upload *upload);
 

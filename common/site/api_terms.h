@@ -5,5 +5,6 @@
 #define API_MAX_ROWS 1000
 
 #define HTTP_UNPROCESSABLE 422
+#define HTTP_UNAVAILABLE 503
 
 #endif

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "common/base/clock.h"
+#include "common/site/api_terms.h"
 #include "common/site/credential.h"
 
 #define HEALTH_PATH "/api/v1/health"
-#define HTTP_UNAVAILABLE 503
 
 /* MUNGE refuses a credential at about ten times this. */
 #define CLOCK_GAP_S_MAX 30

@@ -33,8 +33,13 @@ static json_t *load_job_report(struct request *request, const struct job_key *ke
     struct error err;
 
     if ((stale && merge_job(request->db, request->server->rules, key->stored_id, &err) < 0)
-        || !(report = merge_read_report(request->db, key, &err)))
+        || merge_read_report(request->db, key, &report, &err) < 0)
         request_fail(request, &err);
+    else if (!report)
+        request_refuse(
+            request, MHD_HTTP_INTERNAL_SERVER_ERROR,
+            "the stored report of job %s is damaged: staff can run `siteprof remerge %s`",
+            request->rest, request->rest);
     return report;
 }
 

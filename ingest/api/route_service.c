@@ -4,17 +4,31 @@
 
 #include "ingest/api/routes.h"
 #include "ingest/auth/users.h"
+#include "ingest/db/health.h"
 #include "ingest/metrics.h"
 #include "sql.h"
 
-/* Anyone may cause this, so it has a connection of its own and logs nothing; the background work
- * logs the same failure. */
-static PGresult *probe(const struct request *request, const char *sql)
+/* Anyone may cause these two, so they have a connection of their own and log nothing; uploads and
+ * the background work log the same failure. */
+static int check_health(const struct request *request, struct error *err)
+{
+    struct pool *pool = request->server->pools[POOL_PROBES];
+    PGconn *db = pool_take(pool, err);
+    int result;
+
+    if (!db)
+        return -1;
+    result = health_check(db, err);
+    pool_give_back(pool, db);
+    return result;
+}
+
+static PGresult *read_backlog(const struct request *request)
 {
     struct pool *pool = request->server->pools[POOL_PROBES];
     struct error err;
     PGconn *db = pool_take(pool, &err);
-    PGresult *result = db ? db_query(db, sql, NULL, &err) : NULL;
+    PGresult *result = db ? db_query(db, sql_read_backlog, NULL, &err) : NULL;
 
     if (db)
         pool_give_back(pool, db);
@@ -23,12 +37,11 @@ static PGresult *probe(const struct request *request, const char *sql)
 
 int route_get_health(struct request *request)
 {
-    PGresult *result = probe(request, sql_check_health);
+    struct error err;
 
-    if (!result)
-        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                              "siteprofd cannot use its database now: its log says why");
-    PQclear(result);
+    if (check_health(request, &err) < 0)
+        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "%s: its log says more",
+                              request_describe_failure(&err));
     return request_answer_json(
         request, json_pack("{s:s, s:s}", "status", "ok", "version", SITEPROF_VERSION));
 }
@@ -48,7 +61,7 @@ static void print_backlog(const PGresult *backlog, FILE *out)
 
 int route_get_metrics(struct request *request)
 {
-    PGresult *backlog = probe(request, sql_read_backlog);
+    PGresult *backlog = read_backlog(request);
     struct MHD_Response *response = NULL;
     char *text = NULL;
     size_t size = 0;

@@ -50,9 +50,11 @@ int copy_begin(struct copy *copy, PGconn *db, const char *sql, struct error *err
     bool started = PQresultStatus(result) == PGRES_COPY_IN;
 
     *copy = (struct copy){.db = db, .columns = PQnfields(result)};
+    if (!started)
+        db_fail(db, result, err);
     PQclear(result);
     if (!started)
-        return db_fail(db, err);
+        return -1;
     put(copy, signature, sizeof signature);
     put_32(copy, 0); /* flags */
     put_32(copy, 0); /* the length of extensions */
@@ -67,9 +69,10 @@ int copy_end(struct copy *copy, struct error *err)
     put_16(copy, UINT16_MAX);
     send_pending(copy);
     buffer_release(&copy->pending);
-    PQputCopyEnd(copy->db, copy->failed ? "siteprofd could not send all rows" : NULL);
+    PQputCopyEnd(copy->db,
+                 copy->failed ? "siteprofd is out of memory, or could not send all rows" : NULL);
     result = PQgetResult(copy->db);
-    outcome = PQresultStatus(result) == PGRES_COMMAND_OK ? 0 : db_fail(copy->db, err);
+    outcome = PQresultStatus(result) == PGRES_COMMAND_OK ? 0 : db_fail(copy->db, result, err);
     PQclear(result);
     PQclear(PQgetResult(copy->db)); /* libpq is idle only once it has returned NULL */
     return outcome;

@@ -7,9 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ingest/json_memory.h"
+
 #define PREPARED_MAX 64
 #define STATEMENT_NAME_SIZE 16
 #define SQLSTATE_CANCELED "57014"
+#define SQLSTATE_DISK_FULL "53100"
+#define SQLSTATE_READ_ONLY "25006"
 
 enum {
     FORMAT_TEXT,
@@ -55,9 +59,27 @@ static int explain(const char *what, const char *message, struct error *err)
     return error_set(err, "%s (%.*s)", what, (int)strcspn(message, "\n"), message);
 }
 
-int db_fail(PGconn *db, struct error *err)
+int db_fail(PGconn *db, const PGresult *result, struct error *err)
 {
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE) ?: "";
+
+    if (strcmp(state, SQLSTATE_CANCELED) == 0)
+        return error_set(err, DB_TOO_SLOW);
+    if (strcmp(state, SQLSTATE_DISK_FULL) == 0)
+        return explain(DB_DISK_FULL, PQerrorMessage(db), err);
+    if (strcmp(state, SQLSTATE_READ_ONLY) == 0)
+        return explain(DB_READ_ONLY, PQerrorMessage(db), err);
     return explain("the database failed", PQerrorMessage(db), err);
+}
+
+/* libpq gives no code for a host that it passed over. These are its words since 14, and before. */
+static void explain_no_connection(const PGconn *db, struct error *err)
+{
+    const char *message = db ? PQerrorMessage(db) : "out of memory";
+    bool read_only = strstr(message, "session is read-only")
+                     || strstr(message, "could not make a writable connection");
+
+    explain(read_only ? DB_READ_ONLY : "cannot connect to the database", message, err);
 }
 
 static void ignore_notice(void *context, const char *message)
@@ -98,7 +120,7 @@ PGconn *db_connect(const char *conninfo, bool to_write, struct error *err)
 
     if (PQstatus(db) != CONNECTION_OK
         || !PQregisterEventProc(db, keep_prepared, "prepared", NULL)) {
-        explain("cannot connect to the database", PQerrorMessage(db), err);
+        explain_no_connection(db, err);
         PQfinish(db);
         return NULL;
     }
@@ -115,22 +137,13 @@ bool db_is_away(const char *conninfo)
     return answer == PQPING_NO_RESPONSE || answer == PQPING_REJECT;
 }
 
-static int explain_result(PGconn *db, const PGresult *result, struct error *err)
-{
-    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-
-    if (state && strcmp(state, SQLSTATE_CANCELED) == 0)
-        return error_set(err, DB_TOO_SLOW);
-    return db_fail(db, err);
-}
-
 static PGresult *check(PGconn *db, PGresult *result, struct error *err)
 {
     ExecStatusType status = PQresultStatus(result);
 
     if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK)
         return result;
-    explain_result(db, result, err);
+    db_fail(db, result, err);
     PQclear(result);
     return NULL;
 }
@@ -196,7 +209,7 @@ int db_visit(PGconn *db, const char *sql, const struct db_params *params, db_vis
         return -1;
     if (!PQsendQueryPrepared(db, name, params->count, params->values, params->lengths,
                              params->formats, FORMAT_BINARY))
-        return db_fail(db, err);
+        return db_fail(db, NULL, err);
     PQsetSingleRowMode(db);
     /* The connection is of no use until all rows are read, even after a failure. */
     while ((row = PQgetResult(db))) {
@@ -204,7 +217,7 @@ int db_visit(PGconn *db, const char *sql, const struct db_params *params, db_vis
             failed = visit(context, PQgetvalue(row, 0, 0), (size_t)PQgetlength(row, 0, 0), err) < 0;
             count++;
         } else if (!failed && PQresultStatus(row) != PGRES_TUPLES_OK) {
-            failed = explain_result(db, row, err) < 0;
+            failed = db_fail(db, row, err) < 0;
         }
         PQclear(row);
     }
@@ -229,6 +242,8 @@ int db_begin(PGconn *db, struct error *err)
 
 int db_end(PGconn *db, int outcome, struct error *err)
 {
+    if (outcome >= 0 && json_memory_ran_out())
+        outcome = error_set(err, "out of memory for JSON");
     if (outcome >= 0)
         return db_run_script(db, "COMMIT", err) < 0 ? -1 : outcome;
     db_run_script(db, "ROLLBACK", NULL);

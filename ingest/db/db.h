@@ -11,8 +11,11 @@
 
 #define DB_PARAMS_MAX 24
 
-/* The failure of a statement that ran out of time. */
+/* Failures with a cure of their own. The text of such a failure holds these words. */
 #define DB_TOO_SLOW "the database took too long"
+#define DB_DISK_FULL "the database's disk is full"
+#define DB_READ_ONLY "the database is read-only"
+#define DB_BUSY "no database connection came free"
 
 /* Start from {0} and add $1, $2, ... in order. Texts and bytes are not copied. */
 struct db_params {
@@ -50,12 +53,12 @@ typedef int db_visitor(void *context, const void *bytes, size_t size, struct err
 int db_visit(PGconn *db, const char *sql, const struct db_params *params, db_visitor *visit,
              void *context, struct error *err);
 
-/* Sets `err` from the connection's latest failure, and returns -1. */
-int db_fail(PGconn *db, struct error *err);
+/* Sets `err` from the connection's latest failure, and returns -1. `result` may be NULL. */
+int db_fail(PGconn *db, const PGresult *result, struct error *err);
 
 int db_begin(PGconn *db, struct error *err);
-/* Commits if `outcome` is not negative, else rolls back. Returns `outcome`, or -1 if not committed.
- */
+/* Commits if `outcome` is not negative and no memory was lacking (json_memory.h), else rolls back.
+ * Returns `outcome`, or -1 if not committed. */
 int db_end(PGconn *db, int outcome, struct error *err);
 
 const char *db_text(const PGresult *result, int row, const char *column); /* NULL for null */

@@ -1,10 +1,14 @@
 #include "ingest/db/packed_json.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "analysis/report/report.h"
+#include "ingest/json_memory.h"
 
 #define COMPRESSION_LEVEL 6
 
@@ -29,11 +33,14 @@ int packed_json_write(const json_t *json, struct buffer *out)
 json_t *packed_json_read(const void *data, size_t size)
 {
     unsigned long long length = ZSTD_getFrameContentSize(data, size);
-    char *text = length < ZSTD_CONTENTSIZE_ERROR ? malloc(length + 1) : NULL;
-    json_t *json = NULL;
+    bool is_frame = length <= INT_MAX;
+    char *text = is_frame ? malloc(length + 1) : NULL;
+    size_t outcome = text ? ZSTD_decompress(text, length, data, size) : 0;
+    json_t *json = text && outcome == length ? json_loadb(text, length, 0, NULL) : NULL;
+    bool lacked_memory = (is_frame && !text) || json_memory_ran_out()
+                         || ZSTD_getErrorCode(outcome) == ZSTD_error_memory_allocation;
 
-    if (text && ZSTD_decompress(text, length, data, size) == length)
-        json = json_loadb(text, length, 0, NULL);
     free(text);
+    errno = lacked_memory ? ENOMEM : EBADMSG;
     return json;
 }

@@ -7,6 +7,8 @@
 #include "common/base/buffer.h"
 
 int packed_json_write(const json_t *json, struct buffer *out);
+
+/* On failure errno is EBADMSG if the bytes are at fault, and only then. */
 json_t *packed_json_read(const void *data, size_t size);
 
 #endif

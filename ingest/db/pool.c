@@ -96,7 +96,7 @@ PGconn *pool_take(struct pool *pool, struct error *err)
     clock_gettime(CLOCK_MONOTONIC, &until);
     until.tv_sec += WAIT_S;
     if (sem_clockwait(&pool->turns, CLOCK_MONOTONIC, &until) < 0) {
-        error_set(err, "no database connection came free in %d s", WAIT_S);
+        error_set(err, DB_BUSY " in %d s", WAIT_S);
         return NULL;
     }
     db = take_idle(pool);

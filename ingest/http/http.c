@@ -12,6 +12,7 @@
 #include "ingest/http/connections.h"
 #include "ingest/http/intake.h"
 #include "ingest/http/listener.h"
+#include "ingest/json_memory.h"
 #include "ingest/log.h"
 #include "ingest/metrics.h"
 
@@ -133,9 +134,10 @@ static enum MHD_Result take_body(struct request *request, const char *data, size
     request->received_bytes += size;
     if (request->status || check_size(request, request->received_bytes) < 0)
         return request->received_bytes > DISCARD_MAX_BYTES ? MHD_NO : MHD_YES;
-    if (buffer_append(&request->body, data, size) < 0)
-        return MHD_NO;
-    if (!intake_add(size)) {
+    if (buffer_append(&request->body, data, size) < 0) {
+        request_fail(request, &(struct error){"out of memory for an upload"});
+        release_body(request);
+    } else if (!intake_add(size)) {
         request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, BUSY);
         release_body(request);
     }
@@ -156,6 +158,7 @@ static enum MHD_Result advance(void *unused, struct MHD_Connection *connection, 
     if (!request)
         return MHD_NO;
     if (!request->method) {
+        json_memory_reset();
         request->method = method;
         return take_headers(request, path);
     }

@@ -9,6 +9,7 @@
 #include "analysis/report/report.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
+#include "ingest/json_memory.h"
 #include "ingest/log.h"
 
 #define RETRY_AFTER_S "5"
@@ -36,22 +37,27 @@ int request_answer(struct request *request, unsigned status, struct MHD_Response
     return 0;
 }
 
-static int answer_with_json(struct request *request, unsigned status, json_t *json)
+/* Takes the reference. NULL for lack of memory. */
+static struct MHD_Response *response_of(json_t *json)
 {
     char *text = json_dumps(json, REPORT_JSON_FLAGS | JSON_COMPACT);
     struct MHD_Response *response = NULL;
 
     json_decref(json);
-    if (text)
+    if (text && !json_memory_ran_out())
         response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, free);
     if (!response)
         free(text);
-    return request_answer(request, status, response, "application/json");
+    return response;
 }
 
 int request_answer_json(struct request *request, json_t *json)
 {
-    return answer_with_json(request, MHD_HTTP_OK, json);
+    struct MHD_Response *response = response_of(json);
+
+    if (!response)
+        return request_fail(request, &(struct error){"out of memory for an answer"});
+    return request_answer(request, MHD_HTTP_OK, response, "application/json");
 }
 
 int request_refuse(struct request *request, unsigned status, const char *format, ...)
@@ -68,8 +74,23 @@ int request_refuse(struct request *request, unsigned status, const char *format,
         && status != MHD_HTTP_SERVICE_UNAVAILABLE)
         log_line("refused an upload from uid %u of %s: %s", request->asker.uid,
                  request->asker.cluster->name, refusal.text);
-    answer_with_json(request, status, json_pack("{s:s}", "error", refusal.text));
+    json_memory_reset();
+    request_answer(request, status, response_of(json_pack("{s:s}", "error", refusal.text)),
+                   "application/json");
     return -1;
+}
+
+const char *request_describe_failure(const struct error *cause)
+{
+    if (strstr(cause->text, DB_DISK_FULL))
+        return "siteprofd cannot store anything, as " DB_DISK_FULL;
+    if (strstr(cause->text, DB_READ_ONLY))
+        return "siteprofd cannot work, as " DB_READ_ONLY;
+    if (strstr(cause->text, DB_BUSY))
+        return "siteprofd is busy";
+    if (strstr(cause->text, "out of memory") || json_memory_ran_out())
+        return "the server is out of memory";
+    return "siteprofd cannot use its database now";
 }
 
 int request_fail(struct request *request, const struct error *cause)
@@ -80,8 +101,8 @@ int request_fail(struct request *request, const struct error *cause)
                               DB_TOO_SLOW " (the limit on a question is %u s): ask for less, or "
                                           "try again later",
                               request->server->config->query_timeout_s);
-    return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE,
-                          "siteprofd cannot use its database now: try again later");
+    return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "%s: try again later",
+                          request_describe_failure(cause));
 }
 
 const char *request_header(const struct request *request, const char *name)

@@ -55,6 +55,9 @@ int request_refuse(struct request *request, unsigned status, const char *format,
 /* For a failure of ours: the cause goes to the log, and the client is told to try again. */
 int request_fail(struct request *request, const struct error *cause);
 
+/* The kind of such a failure, in words that anyone may read. */
+const char *request_describe_failure(const struct error *cause);
+
 const char *request_header(const struct request *request, const char *name);
 
 /* Refuses a query that holds other parameters than `names`, which ends with NULL. */

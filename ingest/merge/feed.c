@@ -1,15 +1,19 @@
 #include "ingest/merge/feed.h"
 
+#include <errno.h>
 #include <pthread.h>
 
 #include "analysis/core/decode.h"
+#include "ingest/log.h"
 #include "sql.h"
 
 #define UPLOADS_WITHOUT_THREAD 8
 
 struct unpacked {
     Upload *upload;
-    NodeProfile *profile; /* NULL if it is damaged */
+    NodeProfile *profile; /* NULL if it could not be read, for this cause */
+    struct error cause;
+    bool damaged;
 };
 
 /* While the second thread runs, `next` and `spent` are its own. */
@@ -34,15 +38,23 @@ static void *unpack_next(void *data)
     const ProtobufCBinaryData *bytes = &feed->next.upload->profile;
 
     unpacked_release(&feed->spent);
-    feed->next.profile = profile_decode(bytes->data, bytes->len, NULL);
+    feed->next.profile = profile_decode(bytes->data, bytes->len, &feed->next.cause);
+    feed->next.damaged = !feed->next.profile && errno == EBADMSG;
     return NULL;
 }
 
 static int add_ready(struct feed *feed, struct error *err)
 {
-    if (!feed->ready.upload)
+    const struct unpacked *ready = &feed->ready;
+
+    if (!ready->upload)
         return 0;
-    return analysis_add(feed->analysis, feed->ready.upload, feed->ready.profile, err);
+    if (!ready->profile && !ready->damaged)
+        return error_set(err, "%s", ready->cause.text);
+    if (ready->damaged && ready->upload->profile.len > 0)
+        log_line("job %u, step %u on %s: %s", ready->upload->job_id, ready->upload->step_id,
+                 ready->upload->node, ready->cause.text);
+    return analysis_add(feed->analysis, ready->upload, ready->profile, err);
 }
 
 static int take_upload(void *data, const void *body, size_t size, struct error *err)

@@ -6,7 +6,8 @@
 #include "analysis/core/analysis.h"
 #include "ingest/db/db.h"
 
-/* `params` are those of read_uploads.sql. Returns the number of uploads. */
+/* `params` are those of read_uploads.sql. Returns the number of uploads. A damaged profile is
+ * logged and counted in the report; one that could not be read for another cause fails it. */
 int feed_uploads(struct analysis *analysis, PGconn *db, const struct db_params *params,
                  struct error *err);
 

@@ -1,5 +1,6 @@
 #include "ingest/merge/merge.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -181,18 +182,20 @@ static int parse_report(void *context, const void *text, size_t size, struct err
     json_t **report = context;
 
     *report = packed_json_read(text, size);
-    return *report ? 0 : error_set(err, "a stored report is damaged, or memory ran out");
+    return *report || errno == EBADMSG ? 0 : error_set(err, "out of memory for a report");
 }
 
-json_t *merge_read_report(PGconn *db, const struct job_key *key, struct error *err)
+int merge_read_report(PGconn *db, const struct job_key *key, json_t **report, struct error *err)
 {
     struct db_params params = {0};
-    json_t *report = NULL;
 
+    *report = NULL;
     job_key_add(&params, key);
-    if (db_visit(db, sql_read_report, &params, parse_report, &report, err) == 0)
-        error_set(err, "stored job %" PRId64 " has no report", key->stored_id);
-    return report;
+    if (db_visit(db, sql_read_report, &params, parse_report, report, err) >= 0)
+        return 0;
+    json_decref(*report);
+    *report = NULL;
+    return -1;
 }
 
 int merge_step(PGconn *db, const struct rules *rules, const struct job_key *key, uint32_t step_id,

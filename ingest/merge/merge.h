@@ -17,7 +17,8 @@ int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, struct e
 /* Merges the job that has waited longest. Returns 1, or 0 if none is due. */
 int merge_next_due(PGconn *db, const struct rules *rules, struct error *err);
 
-json_t *merge_read_report(PGconn *db, const struct job_key *key, struct error *err);
+/* `*report` is NULL if the stored one is missing or damaged. */
+int merge_read_report(PGconn *db, const struct job_key *key, json_t **report, struct error *err);
 
 /* Makes a report of one step and stores nothing. `*report` is NULL if the step has no upload. */
 int merge_step(PGconn *db, const struct rules *rules, const struct job_key *key, uint32_t step_id,

@@ -15,11 +15,8 @@ static int add_facts(PGconn *db, const PGresult *jobs, int row, struct error *er
     char *notes;
     int result;
 
-    report = merge_read_report(db, &key, err);
-    if (PQtransactionStatus(db) != PQTRANS_INTRANS) {
-        json_decref(report);
+    if (merge_read_report(db, &key, &report, err) < 0)
         return -1;
-    }
     notes = report_notes(report);
     json_decref(report);
     db_add_number(&params, key.stored_id);

@@ -33,10 +33,11 @@ int command_epilog(struct node *node, struct error *err)
     return pace_allows(node, URGENCY_ROUTINE) ? send_all(&sender, false, err) : 0;
 }
 
-static int flush(const char *name)
+static int flush(const char *name, bool resend_rejected)
 {
     struct node node = {0};
-    struct sender sender = {.node = &node, .deadline = deadline_in(FLUSH_MS)};
+    struct sender sender = {
+        .node = &node, .deadline = deadline_in(FLUSH_MS), .resends_rejected = resend_rejected};
     struct error err;
     int result = node_open(&node, NULL, name, &err);
 
@@ -63,5 +64,5 @@ int command_flush(int argc, char **argv)
 
     if (status != KEEP_GOING)
         return status;
-    return flush(request.node ? request.node : "");
+    return flush(request.node ? request.node : "", request.rejected);
 }

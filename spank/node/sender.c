@@ -72,7 +72,7 @@ static int send_entry(struct sender *sender, const struct spool *spool,
         outcome = post(sender, &encoded, err);
         if (outcome == OUTCOME_STORED)
             spool_remove(spool, entry);
-        if (outcome == OUTCOME_REJECTED) {
+        if (outcome == OUTCOME_REJECTED && !entry->rejected) {
             syslog(LOG_WARNING, "set aside %s/%s: %s", spool->path, entry->name, err->text);
             spool_set_aside(spool, entry);
         }
@@ -89,7 +89,7 @@ int sender_send_spool(struct sender *sender, struct spool *spool, const char *pr
 
     for (size_t i = 0; result == 0 && i < spool->entries.count; i++) {
         progress_show("sending %zu of %zu", i + 1, spool->entries.count);
-        if (!spool->entries.items[i].rejected
+        if ((sender->resends_rejected || !spool->entries.items[i].rejected)
             && text_starts_with(spool->entries.items[i].name, prefix))
             result = send_entry(sender, spool, &spool->entries.items[i], err);
     }

@@ -5,10 +5,11 @@
 #include "common/site/client.h"
 #include "spank/node/spool.h"
 
-/* Start with `node` and `deadline` alone. */
+/* Start with the first three alone. */
 struct sender {
     const struct node *node;
     int64_t deadline;
+    bool resends_rejected;
     struct client *client;
     size_t sent;
     size_t rejected;

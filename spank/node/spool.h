@@ -14,7 +14,7 @@ struct spool_entry {
     char name[NAME_MAX + 1];
     uint64_t size;
     int64_t written_ns;
-    bool rejected; /* set aside: the server will never take it */
+    bool rejected; /* set aside: the server refused it for good */
 };
 
 struct spool {

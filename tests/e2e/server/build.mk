@@ -14,6 +14,16 @@ $(BUILD)/tests/server/unruly-sender: \
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYSIS_LIBS) -pthread
 
+TEST_PRODUCTS += $(BUILD)/tests/server/starve $(BUILD)/tests/server/failing_malloc.so
+
+$(BUILD)/tests/server/starve: $(call objects,tests/e2e/server/starve.c) $(SITE)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lpq $(SITE_LIBS)
+
+$(BUILD)/tests/server/failing_malloc.so: tests/e2e/server/failing_malloc.c tests/e2e/server/shortage.h
+	@mkdir -p $(@D)
+	$(CC) -O2 -g -I. -D_GNU_SOURCE -shared -fPIC -o $@ $< -ldl
+
 token_test_SOURCES := ingest/auth/token.c
 slurm_record_test_SOURCES := ingest/slurm/slurm_record.c
 command_test_SOURCES := ingest/slurm/command.c

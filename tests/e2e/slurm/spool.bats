@@ -42,6 +42,18 @@ spool_junk() {
     assert_equal "$output" '0 sent'
 }
 
+@test "flush --rejected sends again what was set aside" {
+    spool_junk 1.rejected 1 '1 hour'
+    spool_simulated 7009
+    mv "$SPOOL/7009.upload" "$SPOOL/7009.rejected"
+    run -0 siteprof flush --node n1
+    assert_equal "$output" '0 sent'
+    run -0 siteprof flush --node n1 --rejected
+    assert_contains "$output" '1 refused for good'
+    assert_equal "$(ls "$SPOOL")" 1.rejected
+    assert_equal "$(sql 'SELECT count(*) FROM jobs WHERE job_id = 7009')" 1
+}
+
 @test "an upload stays until it is committed, and the node waits as it is asked to" {
     spool_simulated 7002
     sandbox stop "$SANDBOX" postgres
