@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "common/base/limits.h"
+
 #define PAGE_COLUMNS 80
 #define PAGE_LABEL_COLUMNS 10
 
@@ -15,7 +17,7 @@ struct page {
 
 /* A short text by value, so that it can be made inside an argument list. */
 struct phrase {
-    char text[1024];
+    char text[LIMIT_TEXT_BYTES + 1];
 };
 
 struct phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -72,24 +72,6 @@ uintptr_t eh_frame_start(struct reader index)
     return read_index_header(&index, &rows);
 }
 
-size_t eh_frame_count(const struct eh_frame *eh_frame)
-{
-    struct reader index = eh_frame->index;
-    uint64_t rows;
-
-    return read_index_header(&index, &rows) ? rows : 0;
-}
-
-uintptr_t eh_frame_function_start(const struct eh_frame *eh_frame, size_t number)
-{
-    struct reader index = eh_frame->index;
-    uint64_t rows;
-
-    read_index_header(&index, &rows);
-    reader_skip(&index, number * sizeof(struct index_row));
-    return (uintptr_t)eh_frame->index.at + read_signed(&index, 4);
-}
-
 /* Of the first `size` bytes that are left in the reader. */
 static bool may_read(const struct eh_frame *eh_frame, struct reader part, size_t size)
 {

@@ -35,10 +35,6 @@ bool eh_frame_find(const struct eh_frame *eh_frame, uintptr_t pc, struct fde *fd
 /* The entry that begins at `address`, unless it is a common one. It needs no index. */
 bool eh_frame_read_entry(const struct eh_frame *eh_frame, uintptr_t address, struct fde *fde);
 
-/* The functions that the index lists, in the order of their addresses. */
-size_t eh_frame_count(const struct eh_frame *eh_frame);
-uintptr_t eh_frame_function_start(const struct eh_frame *eh_frame, size_t number);
-
 uintptr_t eh_frame_read_pointer(struct reader *reader, uint8_t encoding);
 
 #endif

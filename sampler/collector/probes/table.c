@@ -3,6 +3,7 @@
 
 /* The timeline reads resources and stacks. Stops takes time out of all that came before it. */
 #define PROBES(X)                                                                                  \
+    X(files)                                                                                       \
     X(resources)                                                                                   \
     X(binding)                                                                                     \
     X(runtimes)                                                                                    \

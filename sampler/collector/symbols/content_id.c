@@ -20,6 +20,7 @@ struct hashing {
     int fd;
     uint64_t hash;
     unsigned blocks;
+    uint64_t bytes;
 };
 
 static bool is_of_path(char letter)
@@ -70,6 +71,7 @@ static bool add_section(struct hashing *hashing, const GElf_Shdr *section)
             break;
         if (pread(hashing->fd, block, length, (off_t)(section->sh_offset + at)) != (ssize_t)length)
             return false;
+        hashing->bytes += length;
         if (section->sh_flags & SHF_EXECINSTR)
             hashing->hash = hash_bytes(hashing->hash, block, length);
         else
@@ -78,7 +80,7 @@ static bool add_section(struct hashing *hashing, const GElf_Shdr *section)
     return true;
 }
 
-uint64_t content_id_of(int fd)
+uint64_t content_id_of(int fd, uint64_t *bytes_read)
 {
     struct hashing hashing = {.fd = fd};
     bool readable = true;
@@ -94,5 +96,6 @@ uint64_t content_id_of(int fd)
             readable = add_section(&hashing, &section);
     }
     elf_end(elf);
+    *bytes_read += hashing.bytes;
     return readable ? hashing.hash : 0;
 }

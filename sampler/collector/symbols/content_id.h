@@ -7,7 +7,8 @@
 
 #include <stdint.h>
 
-/* Reads at most 1 MiB of each section. Returns 0 if the file has none, or cannot be read. */
-uint64_t content_id_of(int fd);
+/* Reads at most 1 MiB of each section. Returns 0 if the file has none, or cannot be read. Adds
+ * to `bytes_read`. */
+uint64_t content_id_of(int fd, uint64_t *bytes_read);
 
 #endif

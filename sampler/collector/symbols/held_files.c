@@ -15,7 +15,7 @@
 #include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/limits.h"
-#include "sampler/collector/symbols/symbols.h"
+#include "sampler/collector/symbols/build_id.h"
 
 #define FUSE_MAGIC 0x65735546
 #define MAPS_BYTES_MAX (16 * MIB)
@@ -81,15 +81,19 @@ bool process_file_was_loaded(int process_fd, const char *path, int fd, uint64_t 
     return loaded;
 }
 
-/* There, a deleted file that is still open stays behind under a hidden name, and a script's
- * `rm -r` right after its program would fail. */
+bool file_would_linger(int fd)
+{
+    struct statfs system;
+
+    return fstatfs(fd, &system) == 0
+           && (system.f_type == NFS_SUPER_MAGIC || system.f_type == FUSE_MAGIC);
+}
+
 static int open_unless_it_lingers(int process_fd, const char *path)
 {
     int fd = process_file_open(process_fd, path);
-    struct statfs system;
 
-    if (fd < 0 || fstatfs(fd, &system) < 0
-        || (system.f_type != NFS_SUPER_MAGIC && system.f_type != FUSE_MAGIC))
+    if (fd < 0 || !file_would_linger(fd))
         return fd;
     close(fd);
     return -1;

@@ -35,6 +35,10 @@ int held_files_open_by_build_id(const struct held_files *held_files, const uint8
 int held_files_reopen(const struct held_files *held_files, int process_fd, const char *path,
                       const struct stat *before);
 
+/* On NFS and FUSE, a deleted file that is still open stays behind under a hidden name, and a
+ * script's `rm -r` right after its program would fail. */
+bool file_would_linger(int fd);
+
 /* Opens a regular file by the name that a process has for it, even in a container. */
 int process_file_open(int process_fd, const char *path);
 

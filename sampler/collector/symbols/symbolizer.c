@@ -15,7 +15,6 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "profile.pb-c.h"
-#include "sampler/collector/symbols/content_id.h"
 
 /* A file whose reading ended this many collectors is left unread. */
 #define READS_BEGUN_MAX 2
@@ -39,8 +38,10 @@ void symbolizer_destroy(struct symbolizer *symbolizer)
         symbols_destroy(symbolizer->symbols[i]);
         free(symbolizer->files[i]);
     }
-    if (symbolizer)
+    if (symbolizer) {
         map_release(&symbolizer->call_sites);
+        kept_files_release(&symbolizer->kept_files);
+    }
     free(symbolizer);
 }
 
@@ -129,7 +130,10 @@ static void load_symbols(struct symbolizer *symbolizer, uint32_t number, int fd)
         return;
     row->reads_begun++;
     symbolizer->symbols[number] = symbols_load(fd, path, symbolizer->debug_dirs);
+    if (symbolizer->symbols[number])
+        kept_files_add(&symbolizer->kept_files, number, symbols_file(symbolizer->symbols[number]));
     row->reads_begun = 0;
+    memset(symbolizer->recent, 0, sizeof symbolizer->recent);
     symbolizer->files[number] = describe_file(fd, path);
     soname = symbols_soname(symbolizer->symbols[number]);
     if (soname) {
@@ -150,7 +154,8 @@ static void identify_content(struct symbolizer *symbolizer, uint32_t number, int
 
     if (!row->content_id && row->reads_begun < READS_BEGUN_MAX
         && process_file_was_loaded(loader->process_fd, path, fd, started_ns))
-        row->content_id = content_id_of(fd);
+        kept_files_hash(&symbolizer->kept_files, symbolizer->state, number, fd,
+                        path == loader->executable);
     symbolizer->loading_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 }
 
@@ -200,10 +205,10 @@ static uint32_t find_mark(struct symbolizer *symbolizer, FunctionKind kind, cons
     return number ? number : add_function(symbolizer, row, name);
 }
 
-uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place)
+static uint32_t find_function(struct symbolizer *symbolizer, struct place place)
 {
     struct state *state = symbolizer->state;
-    const struct symbols *symbols = symbolizer->symbols[place.module];
+    struct symbols *symbols = symbolizer->symbols[place.module];
     struct symbol symbol = symbols_find(symbols, place.address);
     struct stored_function row = {.offset = symbol.start, .module = place.module};
     uint32_t number;
@@ -212,7 +217,7 @@ uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place)
     if ((number = state_find(state, TABLE_FUNCTIONS, &row)))
         return number;
     if (symbol.name) {
-        name_tidy(&name, symbol.name, symbols_origin(symbols));
+        symbols_tidy(symbols, symbol.name, &name);
         row.openmp_region = name.openmp_region;
     } else {
         snprintf(name.text, sizeof name.text, "%s+0x%" PRIx64,
@@ -221,6 +226,17 @@ uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place)
         row.kind = FUNCTION_KIND__UNNAMED;
     }
     return add_function(symbolizer, row, name.text);
+}
+
+uint32_t symbolizer_function(struct symbolizer *symbolizer, struct place place)
+{
+    uint64_t mixed = (place.address ^ (uint64_t)place.module << 48) * 0x9e3779b97f4a7c15ULL;
+    struct recent_place *recent = &symbolizer->recent[mixed >> (64 - RECENT_PLACE_BITS)];
+
+    if (!recent->function || recent->address != place.address || recent->module != place.module)
+        *recent =
+            (struct recent_place){place.address, place.module, find_function(symbolizer, place)};
+    return recent->function;
 }
 
 uint32_t symbolizer_restored_function(struct symbolizer *symbolizer, struct place place,
@@ -233,7 +249,7 @@ uint32_t symbolizer_restored_function(struct symbolizer *symbolizer, struct plac
 
     if (number)
         return number;
-    name_tidy(&name, symbol, symbols_origin(symbolizer->symbols[place.module]));
+    symbols_tidy(symbolizer->symbols[place.module], symbol, &name);
     return add_function(symbolizer, row, name.text);
 }
 

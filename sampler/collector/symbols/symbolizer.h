@@ -4,6 +4,7 @@
 
 #include "sampler/collector/core/state.h"
 #include "sampler/collector/symbols/held_files.h"
+#include "sampler/collector/symbols/kept_files.h"
 #include "sampler/collector/symbols/symbols.h"
 #include "sampler/segment.h"
 
@@ -13,15 +14,26 @@ struct module_file {
     char path[];
 };
 
+#define RECENT_PLACE_BITS 11
+
+/* The same few return addresses are in most stacks. */
+struct recent_place {
+    uint64_t address;
+    uint32_t module;
+    uint32_t function;
+};
+
 struct symbolizer {
     struct state *state;
     const char *debug_dirs;
     struct held_files held_files;
+    struct kept_files kept_files;
     uint64_t loading_cpu_ns; /* spent on reading symbols, once for each file */
     struct symbols *symbols[LIMIT_MODULES + 1];
     struct module_file *files[LIMIT_MODULES + 1];
     struct map call_sites; /* tail_calls.c's */
     bool tried[LIMIT_MODULES + 1];
+    struct recent_place recent[1 << RECENT_PLACE_BITS];
 };
 
 /* The process that loaded a file. */

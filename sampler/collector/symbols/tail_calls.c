@@ -34,7 +34,7 @@ static bool is_that_function(const struct symbolizer *symbolizer,
 {
     struct name name;
 
-    name_tidy(&name, called.name, symbols_origin(symbolizer->symbols[callee->module]));
+    symbols_tidy(symbolizer->symbols[callee->module], called.name, &name);
     return callee->offset == called.start
            || strcmp(name.text, state_text(symbolizer->state, callee->name)) == 0;
 }
@@ -44,16 +44,18 @@ static uint32_t find_missing(struct symbolizer *symbolizer, const char *symbol,
                              const struct stored_function *callee)
 {
     const struct symbols *symbols = symbolizer->symbols[callee->module];
-    const struct exported *exported = linkage_export(symbols_linkage(symbols), symbol);
+    struct exported exported;
     struct symbol called;
 
+    if (!linkage_export(symbols_linkage(symbols), symbol, &exported))
+        return 0;
     /* The variant that was picked for the CPU is the function itself, and only may lack a name. */
-    if (!exported || (exported->is_chosen && callee->kind == FUNCTION_KIND__NAMED))
+    if (exported.is_chosen && callee->kind == FUNCTION_KIND__NAMED)
         return 0;
     /* Of several names for it, take the one that its own frames get. */
-    called = symbols_find(symbols, exported->address);
-    if (exported->is_chosen || !called.name || called.start != exported->address)
-        called = (struct symbol){exported->address, symbol};
+    called = symbols_find(symbols, exported.address);
+    if (exported.is_chosen || !called.name || called.start != exported.address)
+        called = (struct symbol){exported.address, symbol};
     if (is_that_function(symbolizer, callee, called))
         return 0;
     return symbolizer_restored_function(symbolizer, (struct place){callee->module, called.start},
