@@ -5,15 +5,16 @@ PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
 COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/x86_64_instruction.c \
 	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step)
-COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread
+COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread -ldl
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
 # loader out of the signal handler, and each segment fewer saves every process a mapping. A moved
 # signal frame would not match a shadow stack, so the library must not claim to support one.
+# It links neither libpthread nor libdl, which an older glibc would load into every process.
 $(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
 	-fcf-protection=none
 PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,norelro,-Bsymbolic-functions \
-	-o $@ $^ -pthread -ldl
+	-o $@ $^
 
 SAMPLER_LINK = $(PRELOAD_LINK) -nostartfiles -Wl,-T,sampler/preload/layout.ld \
 	-Wl,--version-script=sampler/preload/versions.map,--wrap=syscall

@@ -14,14 +14,9 @@
 #define OUR_LOADER "ld-linux-x86-64.so"
 #define LOADER_VERSIONS_WITHIN 16384
 
-/* The latest version that both the sampler and a loader of its own age name. */
-#if __GLIBC_PREREQ(2, 35)
-#define NEEDED_GLIBC "GLIBC_2.35"
-#elif __GLIBC_PREREQ(2, 34)
-#define NEEDED_GLIBC "GLIBC_2.34"
-#else
+/* The latest version that the sampler asks of glibc, wherever it is built. Its loader names it too.
+ */
 #define NEEDED_GLIBC "GLIBC_2.4"
-#endif
 
 /* Linkers put the program headers and the loader's name at the front. */
 union file_start {
@@ -86,7 +81,7 @@ static bool is_our_loader(const char *path)
            && (size_t)status.st_size == our_loader_size;
 }
 
-/* musl, or a glibc older than ours as in a container, would refuse to start the program. */
+/* musl, or a glibc from before 2.4, would refuse to start the program. */
 static enum obstacle inspect_loader(int fd, const union file_start *start, const Elf64_Phdr *header)
 {
     char loader[512] = "";

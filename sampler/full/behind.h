@@ -8,7 +8,8 @@
 
 void *behind_find(void *_Atomic *function, const char *name);
 
-/* Each is looked up at its first use, which may be in a signal handler. */
+/* Each is looked up at its first use, which may be in a signal handler. One that the process's
+ * glibc lacks returns -1 with ENOSYS. */
 #define BEHIND(name) ((__typeof__(name) *)BEHIND_NAMED(#name))
 #define BEHIND_NAMED(text)                                                                         \
     ({                                                                                             \

@@ -1,7 +1,6 @@
 #include "sampler/full/coarse_clock.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "sampler/preload/kernel.h"
@@ -11,6 +10,16 @@
 #define MAPPING_NAME " [vvar]"
 
 static const uint64_t never_shown[2];
+
+/* Recent headers would have strtoul ask for a version that older glibcs lack. */
+static uintptr_t read_address(const char *line)
+{
+    uintptr_t address = 0;
+
+    for (; *line && *line != '-'; line++)
+        address = address * 16 + (uintptr_t)(*line >= 'a' ? *line - 'a' + 10 : *line - '0');
+    return address;
+}
 
 /* Returns NULL if there is none. Its line in the list is short, so longer ones may be cut. */
 static const volatile uint64_t *find_kernel_page(void)
@@ -32,7 +41,7 @@ static const volatile uint64_t *find_kernel_page(void)
             line[length] = '\0';
             length = 0;
             if (strstr(line, MAPPING_NAME) && strstr(line, " r--p ") && !strchr(line, '/'))
-                page = strtoul(line, NULL, 16);
+                page = read_address(line);
         }
     }
     if (fd >= 0)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "sampler/full/behind.h"
+#include "sampler/full/loader_calls.h"
 #include "sampler/preload/dynamic.h"
 #include "sampler/unwind/object.h"
 
@@ -70,16 +70,16 @@ const struct link_map *loaded_file_of(const void *code)
 
 void *loaded_find_in_scope(const char *path, const char *name)
 {
-    void *scope = path[0] ? BEHIND(dlopen)(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *scope = path[0] ? LOADER_CALL(dlopen)(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     void *symbol = scope ? dlsym(scope, name) : NULL;
 
     if (scope)
-        next()->dlclose(scope);
+        LOADER_CALL(dlclose)(scope);
     return symbol;
 }
 
 void loaded_hold(const struct link_map *map)
 {
     if (map->l_name[0])
-        BEHIND(dlopen)(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
+        LOADER_CALL(dlopen)(map->l_name, RTLD_LAZY | RTLD_NOLOAD);
 }

@@ -1,13 +1,14 @@
 /* Hears of forks, and of every change to the loaded files. dlopen goes on by a jump, because the
  * loader searches by the paths of whoever it returns to. */
-#include "sampler/full/behind.h"
 #include "sampler/full/counting.h"
 #include "sampler/full/files.h"
 #include "sampler/full/frames.h"
+#include "sampler/full/loader_calls.h"
 #include "sampler/full/mpi_link.h"
 #include "sampler/full/mpi_references.h"
 #include "sampler/full/mpi_thread.h"
 #include "sampler/preload/life.h"
+#include "sampler/preload/next.h"
 #include "sampler/preload/wrappers.h"
 
 /* A library that is loaded with RTLD_DEEPBIND may call MPI past us. Until it has been looked into,
@@ -32,7 +33,7 @@ __attribute__((used)) static const void *choose_dlopen(const uintptr_t *argument
 {
     if (arguments[0])
         prepare_for_loading((int)arguments[1]);
-    return BEHIND(dlopen);
+    return LOADER_CALL(dlopen);
 }
 
 /* Another namespace has a libc and perhaps an MPI of its own, and we cannot see into it. */
@@ -44,7 +45,7 @@ __attribute__((used)) static const void *choose_dlmopen(const uintptr_t *argumen
         life_start();
         counting_note_bypass();
     }
-    return BEHIND(dlmopen);
+    return LOADER_CALL(dlmopen);
 }
 
 MACHINE_DEFINE_DISPATCHER(dlopen, choose_dlopen);

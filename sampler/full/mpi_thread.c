@@ -1,5 +1,6 @@
 #include "sampler/full/mpi_thread.h"
 
+#include "sampler/full/behind.h"
 #include "sampler/full/counting.h"
 #include "sampler/full/frames.h"
 #include "sampler/preload/writer.h"
@@ -27,7 +28,7 @@ static void end_thread(void *value)
 
 static void make_ending_key(void)
 {
-    has_ending_key = pthread_key_create(&ending_key, end_thread) == 0;
+    has_ending_key = BEHIND(pthread_key_create)(&ending_key, end_thread) == 0;
 }
 
 static struct tally_index *create_index(size_t entries)
@@ -76,9 +77,9 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
     aside = frames_step_aside();
     if (!thread->stopwatch.clock.read)
         coarse_clock_init(&thread->stopwatch.clock);
-    pthread_once(&once, make_ending_key);
+    BEHIND(pthread_once)(&once, make_ending_key);
     if (has_ending_key)
-        pthread_setspecific(ending_key, thread);
+        BEHIND(pthread_setspecific)(ending_key, thread);
     frames_step_back(aside);
     mpi_thread_self = thread;
     return thread;

@@ -223,7 +223,9 @@ DEFINE_NEW_PAIR(pipe, (int ends[2]), (ends))
 DEFINE_NEW_PAIR(pipe2, (int ends[2], int flags), (ends, flags))
 DEFINE_NEW_PAIR(socketpair, (SOCKET_KIND, int ends[2]), (domain, type, protocol, ends))
 
-#if __GLIBC_PREREQ(2, 34)
+#if !__GLIBC_PREREQ(2, 34)
+EXPORT int close_range(unsigned first, unsigned last, int flags);
+#endif
 
 EXPORT int close_range(unsigned first, unsigned last, int flags)
 {
@@ -233,10 +235,11 @@ EXPORT int close_range(unsigned first, unsigned last, int flags)
     return result;
 }
 
-EXPORT void closefrom(int first)
+/* It has no way to fail, so only a program that was linked with glibc's own may find it. */
+__asm__(".symver versioned_closefrom, closefrom@GLIBC_2.34");
+EXPORT void versioned_closefrom(int first);
+void versioned_closefrom(int first)
 {
-    BEHIND(closefrom)(first);
+    ((void (*)(int))BEHIND_NAMED("closefrom"))(first);
     files_forget(first > 0 ? (unsigned)first : 0, UINT_MAX);
 }
-
-#endif

@@ -302,9 +302,7 @@ static off_t position_of(const struct io *io, FILE *stream)
 /* They differ in what %a and %i mean, by the standard for which a program was built. */
 DEFINE_SCANFS()
 DEFINE_SCANFS(__isoc99_)
-#if __GLIBC_PREREQ(2, 38)
 DEFINE_SCANFS(__isoc23_)
-#endif
 
 #define DEFINE_FLUSH(name)                                                                         \
     EXPORT int name(FILE *stream)                                                                  \

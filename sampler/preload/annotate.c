@@ -1,11 +1,11 @@
 #include "sampler/preload/annotate.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
+#include "sampler/preload/rivals.h"
 #include "sampler/preload/writer.h"
 
 /* A fork's child inherits this, but not the segment that also tells it. */
@@ -23,7 +23,7 @@ static int ask_kernel(clockid_t clock, struct timespec *now)
 static clock_reader *choose_clock(void)
 {
     int saved_errno = errno;
-    clock_reader *reader = (clock_reader *)dlsym(RTLD_NEXT, "clock_gettime");
+    clock_reader *reader = (clock_reader *)rival_or_libc("clock_gettime");
     uint64_t before_ns = kernel_clock(CLOCK_MONOTONIC);
     struct timespec now = {0, 0};
     bool agrees = reader && reader(CLOCK_MONOTONIC, &now) == 0 && before_ns <= timespec_ns(now)

@@ -1,6 +1,5 @@
 #include "sampler/preload/dynamic.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 #define VERSION_HIDDEN 0x8000
@@ -50,9 +49,10 @@ struct dynamic dynamic_read(const struct link_map *map)
 static bool defines(const struct dynamic *dynamic, uint32_t index, const char *name)
 {
     const Elf64_Sym *symbol = &dynamic->symbols[index];
+    bool is_superseded = dynamic->versions && dynamic->versions[index] & VERSION_HIDDEN;
 
     return symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL
-           && !(dynamic->versions && dynamic->versions[index] & VERSION_HIDDEN)
+           && is_superseded == dynamic->wants_superseded
            && strcmp(dynamic->strings + symbol->st_name, name) == 0;
 }
 

@@ -3,6 +3,7 @@
 #define SITEPROF_SAMPLER_PRELOAD_DYNAMIC_H
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct relocations {
@@ -19,6 +20,7 @@ struct dynamic {
     const uint32_t *old_hash;
     struct relocations of_data; /* without the relative ones, which name no symbol */
     struct relocations of_calls;
+    bool wants_superseded; /* a search gives a version that is not the default one */
 };
 
 struct dynamic dynamic_read(const struct link_map *map);

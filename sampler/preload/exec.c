@@ -281,13 +281,7 @@ DEFINE_LIST_EXEC(execlp, CALL_EXECVPE, false);
 /* A definition that has no version, such as another tool's, answers to both. */
 static spawner *old_version_of(spawner *present, const char *name)
 {
-    int saved_errno = errno;
-    spawner *old = NULL;
-
-    if (dlvsym(RTLD_NEXT, name, SPAWN_VERSION) == present)
-        old = dlvsym(RTLD_NEXT, name, OLD_SPAWN_VERSION);
-    errno = saved_errno;
-    return old ?: present;
+    return (spawner *)rival_or_libc_superseded(name, (const void *)present) ?: present;
 }
 
 #define DEFINE_SPAWN(name, symbol, which, function)                                                \

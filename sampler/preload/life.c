@@ -79,12 +79,15 @@ EXPORT_UNLESS_RIVALLED(_Exit, _exit);
 
 EXPORT int dlclose(void *handle)
 {
+    __typeof__(dlclose) *unload = NEXT_EVEN_IF_LATE(dlclose);
     int result;
 
+    if (!unload)
+        return -1;
     if (wrappers_before_unloading)
         wrappers_before_unloading();
     walker_begin_change();
-    result = next()->dlclose(handle);
+    result = unload(handle);
     walker_end_change();
     if (wrappers_after_unloading)
         wrappers_after_unloading();
@@ -146,6 +149,9 @@ static enum obstacle find_own_obstacle(void)
     if (environment_list_has(list, text_file_name(process.info.executable))
         || environment_list_has(list, program_invocation_short_name))
         return OBSTACLE_EXCLUDED;
+    /* A glibc before 2.16 loads the sampler, but does not tell where the program is. */
+    if (!next()->getauxval)
+        return OBSTACLE_FOREIGN;
     /* Valgrind would report the walker's reads as errors of the program. */
     return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
@@ -182,7 +188,7 @@ static void start_sampling(void)
         process_info_post(&process.info, process.folder, path);
         return;
     }
-    object_init();
+    object_init(next()->_dl_find_object);
     inspect_prepare();
     if (!opening_open() || !thread_init() || !disposition_take_over())
         return;

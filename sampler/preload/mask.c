@@ -184,9 +184,23 @@ static int change_mask(mask_setter *change, int how, const sigset_t *set, sigset
     return result;
 }
 
+/* Before glibc 2.32 a process without libpthread has only sigprocmask, which does the same. */
+static int set_mask_without_libpthread(int how, const sigset_t *set, sigset_t *old)
+{
+    static mask_setter *_Atomic change;
+    int saved_errno = errno;
+    int error;
+
+    if (!change)
+        change = rival_or_libc("sigprocmask");
+    error = change(how, set, old) < 0 ? errno : 0;
+    errno = saved_errno;
+    return error;
+}
+
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-    return change_mask(next()->pthread_sigmask, how, set, old);
+    return change_mask(next()->pthread_sigmask ?: set_mask_without_libpthread, how, set, old);
 }
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)

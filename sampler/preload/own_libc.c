@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "sampler/arch/machine.h"
+#include "sampler/preload/next.h"
 
 #define ARGUMENTS 6
 
@@ -56,6 +57,12 @@ char *strrchr(const char *text, int character)
             last = text;
     } while (*text++);
     return (char *)last;
+}
+
+/* glibc has it from 2.16 on. To link it would keep an older one from starting the program. */
+unsigned long getauxval(unsigned long type)
+{
+    return next()->getauxval ? next()->getauxval(type) : 0;
 }
 
 /* Like libc's, it takes all six arguments however many were given. */

@@ -85,6 +85,19 @@ void *rival_or_libc(const char *name)
     return NULL;
 }
 
+void *rival_or_libc_superseded(const char *name, const void *present)
+{
+    for (const struct link_map *map = first_behind_us(); map; map = map->l_next) {
+        struct dynamic dynamic = dynamic_read(map);
+
+        if (dynamic_find_function(&dynamic, name) == present) {
+            dynamic.wants_superseded = true;
+            return dynamic_find_function(&dynamic, name);
+        }
+    }
+    return NULL;
+}
+
 void rivals_or_libc(const rival_name *names, void **functions, size_t count)
 {
     const struct link_map *map = first_behind_us();

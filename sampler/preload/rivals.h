@@ -45,8 +45,11 @@ void *rival_of(enum rivalled name);
  * asked for in a signal handler, or by an allocator that is starting. */
 void *rival_or_libc(const char *name);
 
-/* The same for several at once. */
-typedef char rival_name[16];
+/* The older version of `name` in the file that defines `present`, or NULL if it has none. */
+void *rival_or_libc_superseded(const char *name, const void *present);
+
+/* Like rival_or_libc, for several at once. It fills the places that are empty. */
+typedef char rival_name[20];
 void rivals_or_libc(const rival_name *names, void **functions, size_t count);
 
 /* Exports `name` as its rival if it has one, and else as `own`. */

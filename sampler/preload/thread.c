@@ -22,6 +22,7 @@ __attribute__((section(".first_thread"))) static struct thread first;
 static THREAD_LOCAL struct thread *self;
 static struct thread *_Atomic newest;
 static pthread_key_t ending_key;
+static bool has_ending_key;
 
 struct thread *thread_self(void)
 {
@@ -160,7 +161,8 @@ static void start_timer(struct thread *thread)
 bool thread_begin(struct thread *thread)
 {
     thread->unsafe = !signal_stack_take_over(signal_stack_of(thread));
-    pthread_setspecific(ending_key, thread);
+    if (has_ending_key)
+        next()->pthread_setspecific(ending_key, thread);
     self = thread;
     start_timer(thread);
     return !thread->unsafe;
@@ -240,12 +242,22 @@ static void thread_end(void *value)
         thread->in_use = false;
 }
 
+bool thread_watch_endings(void)
+{
+    if (has_ending_key || !next()->pthread_key_create)
+        return has_ending_key;
+    has_ending_key = next()->pthread_key_create(&ending_key, thread_end) == 0;
+    if (has_ending_key && self)
+        next()->pthread_setspecific(ending_key, self);
+    return has_ending_key;
+}
+
 bool thread_init(void)
 {
     timer_init();
     first.in_use = true;
     newest = &first;
-    return pthread_key_create(&ending_key, thread_end) == 0;
+    return thread_watch_endings() || !next()->pthread_key_create;
 }
 
 struct thread *thread_prepare_main(void)

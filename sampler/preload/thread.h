@@ -37,6 +37,10 @@ struct thread *thread_prepare_main(void);
 void thread_attach_main(void);
 void thread_note_exit(void);
 
+/* Returns whether we will hear of a thread's end. Before glibc 2.34 that takes libpthread, which a
+ * process may load as late as for its second thread. */
+bool thread_watch_endings(void);
+
 /* For a thread that is about to be created. NULL if there is no room. */
 struct thread *thread_claim(void);
 

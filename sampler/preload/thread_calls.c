@@ -1,4 +1,6 @@
 /* Has each new thread begin to be sampled before it runs the program's routine. */
+#include <errno.h>
+
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/life.h"
 #include "sampler/preload/mask.h"
@@ -14,7 +16,7 @@ static struct thread *prepare_thread(void *routine, void *argument)
     life_start();
     if (!process_is_sampled())
         return NULL;
-    thread = opening_segment() ? thread_claim() : NULL;
+    thread = thread_watch_endings() && opening_segment() ? thread_claim() : NULL;
     if (thread) {
         thread->routine = routine;
         thread->argument = argument;
@@ -44,9 +46,12 @@ static int run_c11_thread(void *value)
 EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
                           void *argument)
 {
-    struct thread *thread = prepare_thread((void *)routine, argument);
+    struct thread *thread;
     int result;
 
+    if (!NEXT_EVEN_IF_LATE(pthread_create))
+        return EAGAIN;
+    thread = prepare_thread((void *)routine, argument);
     if (!thread)
         return next()->pthread_create(id, attributes, routine, argument);
     result = next()->pthread_create(id, attributes, run_posix_thread, thread);
@@ -58,9 +63,12 @@ EXPORT int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void 
 
 EXPORT int thrd_create(thrd_t *id, thrd_start_t routine, void *argument)
 {
-    struct thread *thread = prepare_thread((void *)routine, argument);
+    struct thread *thread;
     int result;
 
+    if (!NEXT_EVEN_IF_LATE(thrd_create))
+        return thrd_error;
+    thread = prepare_thread((void *)routine, argument);
     if (!thread)
         return next()->thrd_create(id, routine, argument);
     result = next()->thrd_create(id, run_c11_thread, thread);

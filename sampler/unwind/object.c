@@ -1,6 +1,5 @@
 #include "sampler/unwind/object.h"
 
-#include <dlfcn.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -17,10 +16,21 @@
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
 extern const char __etext[] __attribute__((visibility("hidden")));
 
-static struct program_headers main_program;
+/* glibc's struct dl_find_object, which older headers lack. */
+struct found_object {
+    uint64_t flags;
+    uintptr_t map_start;
+    uintptr_t map_end;
+    const struct link_map *map;
+    uint64_t unused[8];
+};
 
-void object_init(void)
+static struct program_headers main_program;
+static object_finder *loaders_finder;
+
+void object_init(object_finder *finder)
 {
+    loaders_finder = finder;
     main_program.first = (const Elf64_Phdr *)getauxval(AT_PHDR);
     main_program.count = getauxval(AT_PHNUM);
 }
@@ -129,21 +139,9 @@ static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
     return true;
 }
 
-#if defined(DLFO_STRUCT_HAS_EH_DBASE) && !defined(SITEPROF_WITHOUT_DL_FIND_OBJECT)
-
-bool object_find(uintptr_t pc, struct object *object)
-{
-    struct dl_find_object found;
-
-    return _dl_find_object((void *)pc, &found) == 0
-           && describe(found.dlfo_link_map, (uintptr_t)found.dlfo_map_start, pc, object);
-}
-
-#else
-
 /* Before glibc 2.35: follow the list that the loader keeps for debuggers. Another thread may be
  * changing it, so each link is checked before it is read. */
-bool object_find(uintptr_t pc, struct object *object)
+static bool find_in_list(uintptr_t pc, struct object *object)
 {
     const struct link_map *map = _r_debug.r_map;
     const struct link_map *nearest = NULL;
@@ -163,4 +161,12 @@ bool object_find(uintptr_t pc, struct object *object)
     return nearest && describe(nearest, nearest->l_addr, pc, object);
 }
 
-#endif
+bool object_find(uintptr_t pc, struct object *object)
+{
+    struct found_object found;
+
+    if (!loaders_finder)
+        return find_in_list(pc, object);
+    return loaders_finder((void *)pc, (struct dl_find_object *)&found) == 0
+           && describe(found.map, found.map_start, pc, object);
+}

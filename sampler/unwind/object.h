@@ -22,8 +22,12 @@ struct object {
     struct program_headers headers;
 };
 
-/* Call once, outside any signal handler. */
-void object_init(void);
+/* glibc's _dl_find_object, which it has from 2.35 on. */
+struct dl_find_object;
+typedef int object_finder(void *address, struct dl_find_object *found);
+
+/* Call once, outside any signal handler. `finder` may be NULL. */
+void object_init(object_finder *finder);
 
 /* This library. NULL while the loader has yet to relocate it. */
 const struct link_map *object_own_map(void);

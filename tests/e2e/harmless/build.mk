@@ -47,23 +47,15 @@ $(HARMLESS)/cxx_plugin.so: $(HARMLESS_SOURCES)/cxx_plugin.cc
 	@mkdir -p $(@D)
 	$(CXX) -O2 -fPIC -shared -o $@ $<
 
-# The sampler as it is built before glibc 2.35.
-OLD_OBJECT_FINDER := $(OBJ)/tests/e2e/harmless/old_object.o
+# The sampler as it works before glibc 2.35.
+$(HARMLESS)/old/%.so: private LINK += -Wl,--wrap=object_init
+$(HARMLESS)/old/libsiteprof.so $(HARMLESS)/old/oracle.so: $(call objects,tests/e2e/harmless/without_finder.c)
 
-$(OLD_OBJECT_FINDER): sampler/unwind/object.c $(call objects,sampler/unwind/object.c)
-	@mkdir -p $(@D)
-	$(COMPILE) -DSITEPROF_WITHOUT_DL_FIND_OBJECT -c -o $@ $<
-
-$(HARMLESS)/old/libsiteprof.so: $(OLD_OBJECT_FINDER) \
-		$(call objects,$(filter-out %/object.c,$(PRELOAD_SOURCES))) $(INJECT)
+$(HARMLESS)/old/libsiteprof.so: $(call objects,$(PRELOAD_SOURCES)) $(INJECT)
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
-ORACLE_OBJECTS := $(call objects,tests/e2e/harmless/oracle/oracle.c $(filter-out %/object.c,$(UNWIND_SOURCES)))
-
-$(HARMLESS)/oracle.so: $(call objects,sampler/unwind/object.c)
-$(HARMLESS)/old/oracle.so: $(OLD_OBJECT_FINDER)
-$(HARMLESS)/oracle.so $(HARMLESS)/old/oracle.so: $(ORACLE_OBJECTS)
+$(HARMLESS)/oracle.so $(HARMLESS)/old/oracle.so: $(call objects,tests/e2e/harmless/oracle/oracle.c $(UNWIND_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) -shared -o $@ $^ -lunwind
 

@@ -53,11 +53,11 @@ load harmless
     untouched foreign sh -c 'built_32 work; true'
 }
 
-@test "a program with an older glibc of its own" {
+@test "a program with a glibc of its own that is too old to load the sampler" {
     mkdir libc
     # This machine's glibc, made to lack the latest version that the sampler needs.
-    sed s/GLIBC_2.35/GLIBC_2.3X/g /lib64/ld-linux-x86-64.so.2 >libc/ld.so
-    sed s/GLIBC_2.35/GLIBC_2.3X/g "$(gcc -print-file-name=libc.so.6)" >libc/libc.so.6
+    sed 's/GLIBC_2\.4/GLIBC_2.X/g' /lib64/ld-linux-x86-64.so.2 >libc/ld.so
+    sed 's/GLIBC_2\.4/GLIBC_2.X/g' "$(gcc -print-file-name=libc.so.6)" >libc/libc.so.6
     echo "a different size, as another release has" >>libc/ld.so
     chmod +x libc/ld.so
     run ! env LD_PRELOAD="$BUILD/lib/siteprof/libsiteprof.so" built_own_libc work

@@ -78,7 +78,7 @@ untouched() {
         assert_report "any(.not_sampled[]; .reason == \"$1\" and .cpu_s > 0.05)"
 }
 
-# Puts first on the PATH a siteprof whose sampler is built without _dl_find_object.
+# Puts first on the PATH a siteprof whose sampler does without _dl_find_object.
 use_old_sampler() {
     [[ $MODE == lite ]] || skip "the old sampler is built for mode lite only"
     mkdir -p old/lib/siteprof old/libexec/siteprof
@@ -87,7 +87,7 @@ use_old_sampler() {
     cp "$PROGRAMS/old/libsiteprof.so" old/lib/siteprof/
     PATH=$PWD/old/bin:$PATH
     assert_contains "$(siteprof run -o profile -- printenv LD_PRELOAD 2>/dev/null)" /old/lib/
-    refute_contains "$(nm -D old/lib/siteprof/libsiteprof.so)" _dl_find_object
+    assert_contains "$(nm old/lib/siteprof/libsiteprof.so)" __wrap_object_init
 }
 
 require_namespaces() {

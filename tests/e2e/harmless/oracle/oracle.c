@@ -77,7 +77,7 @@ __attribute__((constructor)) static void start(void)
 {
     struct sigaction action = {.sa_sigaction = compare_walks, .sa_flags = SA_SIGINFO | SA_RESTART};
 
-    object_init();
+    object_init(_dl_find_object);
     sigaction(SIGPROF, &action, NULL);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
 }
