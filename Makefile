@@ -9,6 +9,9 @@ LIB := $(BUILD)/lib/siteprof
 LIBEXEC := $(BUILD)/libexec/siteprof
 SHARE := $(BUILD)/share/siteprof
 
+# SERVER=no builds what compute and login nodes need, and no more.
+WITHOUT_SERVER := $(filter no,$(SERVER))
+
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI)$(WERROR),-Werror)
 INCLUDES := -I. -isystem $(OBJ)/generated -isystem /usr/include/postgresql
@@ -36,6 +39,11 @@ include common/build.mk analysis/build.mk
 include $(filter-out common/build.mk analysis/build.mk tests/build.mk,$(wildcard */build.mk))
 include packaging/sandbox/build.mk
 include tests/build.mk
+
+ifneq ($(WITHOUT_SERVER),)
+SERVER_PATHS := $(shell for package in server sandbox; do packaging/contents list siteprof-$$package; done)
+PRODUCTS := $(filter-out $(foreach path,$(SERVER_PATHS),$(BUILD)/$(path) $(BUILD)/$(path)/%),$(PRODUCTS))
+endif
 
 all: $(PRODUCTS)
 

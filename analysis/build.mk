@@ -5,7 +5,3 @@ ANALYSIS := $(OBJ)/libanalysis.a $(SITE)
 ANALYSIS_LIBS := $(SITE_LIBS) -lz
 
 $(OBJ)/libanalysis.a: $(call objects,$(call sources_in,analysis)) $(OBJ)/generated/pprof.pb-c.o
-
-$(OBJ)/generated/pprof.pb-c.c $(OBJ)/generated/pprof.pb-c.h &: analysis/export/pprof.proto
-	@mkdir -p $(@D)
-	protoc-c --proto_path=$(<D) --c_out=$(@D) $<

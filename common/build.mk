@@ -9,7 +9,7 @@ INJECT := $(OBJ)/libinject.a $(BASE)
 FORMAT := $(OBJ)/libformat.a $(BASE)
 SITE := $(OBJ)/libsite.a $(OBJ)/libcommand.a $(OBJ)/libformat.a $(INJECT)
 FORMAT_LIBS := -lprotobuf-c -lzstd
-SITE_LIBS := $(FORMAT_LIBS) -ljansson -linih -lcurl -lmunge -lcrypto -lm
+SITE_LIBS := $(FORMAT_LIBS) -ljansson -linih -lcurl -lmunge -lcrypto -lm -pthread
 
 $(OBJ)/libbase.a: $(call objects,$(call sources_in,common/base))
 $(OBJ)/libinject.a: $(call objects,$(call sources_in,common/inject))
@@ -17,7 +17,10 @@ $(OBJ)/libformat.a: $(call objects,$(call sources_in,common/format)) $(OBJ)/gene
 $(OBJ)/libcommand.a: $(call objects,$(call sources_in,common/command))
 $(OBJ)/libsite.a: $(call objects,$(call sources_in,common/site))
 
-$(OBJ)/generated/profile.pb-c.c $(OBJ)/generated/profile.pb-c.h &: common/format/profile.proto
+# One call makes both files, which before make 4.3 only a pattern rule can say.
+vpath %.proto common/format analysis/export
+.PRECIOUS: $(OBJ)/generated/%.pb-c.c
+$(OBJ)/generated/%.pb-c.c $(OBJ)/generated/%.pb-c.h: %.proto
 	@mkdir -p $(@D)
 	protoc-c --proto_path=$(<D) --c_out=$(@D) $<
 

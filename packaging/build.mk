@@ -10,7 +10,7 @@ install_packages = $(if $(filter yes,$(INSTALL_PACKAGES)),packaging/packages ins
 # Every object waits for the generated headers, so this runs before the compiler can complain.
 $(GENERATED): | $(OBJ)/packages.checked
 $(OBJ)/packages.checked: packaging/packages.txt
-	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS) $(SLURM_CFLAGS)' packaging/packages check build
+	@CC='$(CC)' CPPFLAGS='$(CPPFLAGS) $(SLURM_CFLAGS)' packaging/packages check $(if $(WITHOUT_SERVER),build-nodes,build)
 	@mkdir -p $(@D)
 	@touch $@
 

@@ -29,7 +29,7 @@ $(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=shar
 
 # The last page stands for all.
 PRODUCTS += $(BUILD)/share/man/man5/siteprof.conf.5
-$(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(BIN)/siteprofd \
+$(BUILD)/share/man/man5/siteprof.conf.5: $(BIN)/siteprof $(if $(WITHOUT_SERVER),,$(BIN)/siteprofd) \
 		$(wildcard packaging/manual/*) packaging/siteprof.conf
 	packaging/manual/make-pages $(BUILD) $(VERSION)
 

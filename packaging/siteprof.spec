@@ -62,10 +62,7 @@ siteprofd on loopback. No site needs it.
 %setup -q -n siteprof
 
 %build
-# binutils-devel has demangle.h, where Debian has libiberty/demangle.h.
-mkdir headers
-ln -s %{_includedir} headers/libiberty
-make %{?_smp_mflags} CPPFLAGS=-Iheaders
+make %{?_smp_mflags}
 
 %install
 packaging/contents check build

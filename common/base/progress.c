@@ -11,6 +11,7 @@
 
 #include "common/base/clock.h"
 #include "common/base/text.h"
+#include "common/base/wait.h"
 
 #define USUAL_COLUMNS 80
 #define SECONDS_COLUMNS 16
@@ -50,13 +51,7 @@ static void *paint(void *unused)
     uint64_t start_ns = clock_ns(CLOCK_MONOTONIC);
     bool drawn = false;
 
-    for (;;) {
-        struct timespec tick;
-
-        clock_gettime(CLOCK_MONOTONIC, &tick);
-        tick.tv_sec++;
-        if (sem_clockwait(&progress.hidden, CLOCK_MONOTONIC, &tick) == 0)
-            break;
+    while (!wait_for_semaphore(&progress.hidden, deadline_in(1000))) {
         if (is_watched()) {
             draw((unsigned)((clock_ns(CLOCK_MONOTONIC) - start_ns) / NS_PER_S));
             drawn = true;

@@ -16,6 +16,7 @@
 #define REPLY_MAX_BYTES (256 * MIB)
 #define RETRY_AFTER_MAX_S 3600
 #define DATE_HEADER "Date:"
+#define RETRY_AFTER_HEADER "Retry-After:"
 #define CURL_QUICK_EXIT_VERSION 0x075700
 
 struct client {
@@ -67,6 +68,19 @@ static size_t receive(char *data, size_t size, size_t count, void *context)
     return bytes;
 }
 
+/* The header holds seconds or a date. */
+static unsigned read_retry_after(const char *value)
+{
+    char *end;
+    long long seconds = strtoll(value, &end, 10);
+
+    if (end == value)
+        seconds = curl_getdate(value, NULL) - time(NULL);
+    if (seconds < 0)
+        return 0;
+    return seconds > RETRY_AFTER_MAX_S ? RETRY_AFTER_MAX_S : (unsigned)seconds;
+}
+
 static size_t receive_header(char *data, size_t size, size_t count, void *context)
 {
     struct reply *reply = context;
@@ -78,6 +92,8 @@ static size_t receive_header(char *data, size_t size, size_t count, void *contex
 
         reply->date_s = date > 0 ? date : 0;
     }
+    if (strncasecmp(line, RETRY_AFTER_HEADER, strlen(RETRY_AFTER_HEADER)) == 0)
+        reply->retry_after_s = read_retry_after(line + strlen(RETRY_AFTER_HEADER));
     return size * count;
 }
 
@@ -210,15 +226,11 @@ static int exchange(struct client *client, const struct credential_request *requ
                     const char *proof, int64_t deadline, struct reply *reply, struct error *err)
 {
     CURLcode code = transfer(client, request, proof, deadline, reply);
-    curl_off_t retry_s = 0;
 
     if (code != CURLE_OK)
         return error_set(err, "cannot reach %s (%s)", client->config->url,
                          describe_failure(client, code));
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &reply->status);
-    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &retry_s);
-    if (retry_s > 0)
-        reply->retry_after_s = retry_s > RETRY_AFTER_MAX_S ? RETRY_AFTER_MAX_S : (unsigned)retry_s;
     return reply->status / 100 == 2 ? 0 : explain_refusal(client, reply, err);
 }
 

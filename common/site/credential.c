@@ -15,6 +15,7 @@
 #include "common/base/clock.h"
 #include "common/base/hex.h"
 #include "common/base/text.h"
+#include "common/base/wait.h"
 
 #define PAYLOAD_PRODUCT "siteprof/1"
 
@@ -148,16 +149,6 @@ static int signing_start(struct signing *signing)
     return 0;
 }
 
-static int signing_wait(struct signing *signing, int64_t deadline)
-{
-    struct timespec until = {deadline / 1000, deadline % 1000 * (long)NS_PER_MS};
-
-    while (sem_clockwait(&signing->done, CLOCK_MONOTONIC, &until) < 0)
-        if (errno != EINTR)
-            return -1;
-    return 0;
-}
-
 char *credential_create(const struct config *config, const struct credential_request *request,
                         int64_t deadline, struct error *err)
 {
@@ -176,7 +167,7 @@ char *credential_create(const struct config *config, const struct credential_req
     if (!signing->payload || !signing->socket || !signing->server_user
         || signing_start(signing) < 0)
         error_set(err, "out of memory or threads for a credential");
-    else if (signing_wait(signing, deadline) < 0)
+    else if (!wait_for_semaphore(&signing->done, deadline))
         error_set(err, "cannot get a MUNGE credential (munged did not answer in time)");
     else if (!signing->credential)
         error_set(err, "%s", signing->err.text);

@@ -38,8 +38,8 @@ struct header_count {
     int count;
 };
 
-static enum MHD_Result count_header(void *data, enum MHD_ValueKind kind, const char *name,
-                                    const char *value)
+static mhd_result count_header(void *data, enum MHD_ValueKind kind, const char *name,
+                               const char *value)
 {
     struct header_count *header = data;
 

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/base/clock.h"
+#include "common/base/wait.h"
 #include "ingest/db/schema.h"
 #include "sql.h"
 
@@ -90,12 +92,9 @@ static PGconn *open_session(const struct pool_settings *settings, struct error *
 
 PGconn *pool_take(struct pool *pool, struct error *err)
 {
-    struct timespec until;
     PGconn *db;
 
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += WAIT_S;
-    if (sem_clockwait(&pool->turns, CLOCK_MONOTONIC, &until) < 0) {
+    if (!wait_for_semaphore(&pool->turns, deadline_in(WAIT_S * 1000L))) {
         error_set(err, DB_BUSY " in %d s", WAIT_S);
         return NULL;
     }

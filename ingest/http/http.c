@@ -98,7 +98,7 @@ static int check_size(struct request *request, uint64_t size)
     return 0;
 }
 
-static enum MHD_Result send_answer(struct request *request)
+static mhd_result send_answer(struct request *request)
 {
     connections_mark(request->connection, CONNECTION_WAITING);
     release_body(request);
@@ -116,7 +116,7 @@ static int expect_body(struct request *request)
     return intake_await_room() ? 0 : request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, BUSY);
 }
 
-static enum MHD_Result take_headers(struct request *request, const char *path)
+static mhd_result take_headers(struct request *request, const char *path)
 {
     uint64_t announced = 0;
 
@@ -129,7 +129,7 @@ static enum MHD_Result take_headers(struct request *request, const char *path)
     return MHD_YES;
 }
 
-static enum MHD_Result take_body(struct request *request, const char *data, size_t size)
+static mhd_result take_body(struct request *request, const char *data, size_t size)
 {
     request->received_bytes += size;
     if (request->status || check_size(request, request->received_bytes) < 0)
@@ -145,9 +145,9 @@ static enum MHD_Result take_body(struct request *request, const char *data, size
 }
 
 /* Called once for the headers, once for each piece of the body, and once at the end. */
-static enum MHD_Result advance(void *unused, struct MHD_Connection *connection, const char *path,
-                               const char *method, const char *version, const char *data,
-                               size_t *unread, void **context)
+static mhd_result advance(void *unused, struct MHD_Connection *connection, const char *path,
+                          const char *method, const char *version, const char *data, size_t *unread,
+                          void **context)
 {
     struct request *request = *context;
     size_t size = *unread;

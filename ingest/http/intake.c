@@ -19,11 +19,11 @@ bool intake_await_room(void)
     struct timespec until;
     int failure = 0;
 
-    clock_gettime(CLOCK_MONOTONIC, &until);
+    clock_gettime(CLOCK_REALTIME, &until);
     until.tv_sec += WAIT_S;
     pthread_mutex_lock(&lock);
     while (held_bytes > WAIT_ABOVE_BYTES && !failure)
-        failure = pthread_cond_clockwait(&has_room, &lock, CLOCK_MONOTONIC, &until);
+        failure = pthread_cond_timedwait(&has_room, &lock, &until);
     pthread_mutex_unlock(&lock);
     return !failure;
 }

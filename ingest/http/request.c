@@ -45,7 +45,7 @@ static struct MHD_Response *response_of(json_t *json)
 
     json_decref(json);
     if (text && !json_memory_ran_out())
-        response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, free);
+        response = MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE);
     if (!response)
         free(text);
     return response;
@@ -115,17 +115,17 @@ struct parameter_check {
     const char *const *names;
 };
 
-static bool is_printable(const char *text, size_t size)
+static bool is_printable(const char *text)
 {
     char copy[LIMIT_TEXT_BYTES + 1];
 
     snprintf(copy, sizeof copy, "%s", text);
     text_make_printable(copy, sizeof copy);
-    return strlen(copy) == size && memcmp(copy, text, size) == 0;
+    return strcmp(copy, text) == 0;
 }
 
-static enum MHD_Result check_parameter(void *data, enum MHD_ValueKind kind, const char *name,
-                                       size_t name_size, const char *value, size_t value_size)
+static mhd_result check_parameter(void *data, enum MHD_ValueKind kind, const char *name,
+                                  const char *value)
 {
     struct parameter_check *check = data;
     const char *const *known = check->names;
@@ -133,9 +133,9 @@ static enum MHD_Result check_parameter(void *data, enum MHD_ValueKind kind, cons
     (void)kind;
     while (*known && strcmp(*known, name) != 0)
         known++;
-    if (!*known && name_size > 0)
+    if (!*known && *name)
         request_refuse(check->request, MHD_HTTP_BAD_REQUEST, "unknown parameter '%.64s'", name);
-    else if (value && !is_printable(value, value_size))
+    else if (value && !is_printable(value))
         request_refuse(check->request, MHD_HTTP_BAD_REQUEST, "%s must be short, plain text", name);
     return check->request->status ? MHD_NO : MHD_YES;
 }
@@ -143,9 +143,13 @@ static enum MHD_Result check_parameter(void *data, enum MHD_ValueKind kind, cons
 int request_allow_parameters(struct request *request, const char *const names[])
 {
     struct parameter_check check = {request, names};
+    const char *query = strchr(request->target, '?');
 
-    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, check_parameter,
-                                &check);
+    /* It would end a name or a value early, and unseen. */
+    if (query && strstr(query, "%00"))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "parameters must be short, plain text");
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, check_parameter, &check);
     return request->status ? -1 : 0;
 }
 

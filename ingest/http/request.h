@@ -3,10 +3,10 @@
 #define SITEPROF_INGEST_HTTP_REQUEST_H
 
 #include <jansson.h>
-#include <microhttpd.h>
 
 #include "common/site/credential.h"
 #include "ingest/auth/token.h"
+#include "ingest/http/microhttpd.h"
 #include "ingest/server.h"
 
 enum proof {

@@ -1,11 +1,16 @@
 #include "sampler/collector/symbols/demangle.h"
 
 #include <ctype.h>
-#include <libiberty/demangle.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
+
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as RHEL installs it */
+#endif
 
 #include "common/base/buffer.h"
 #include "common/base/limits.h"
