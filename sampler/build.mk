@@ -1,10 +1,11 @@
 # The preloaded library and the collector.
 
 UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/x86_64_instruction.c
-PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES)
+INTERPRETER_SOURCES := $(wildcard sampler/interpreters/*.c)
+PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES) $(INTERPRETER_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
 COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/x86_64_instruction.c \
-	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step)
+	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step) $(INTERPRETER_SOURCES)
 COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread -ldl
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the

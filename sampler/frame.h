@@ -6,6 +6,7 @@
 #ifndef SITEPROF_SAMPLER_FRAME_H
 #define SITEPROF_SAMPLER_FRAME_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum frame_kind {
@@ -13,8 +14,25 @@ enum frame_kind {
     FRAME_NO_FILE, /* code that is in no file */
     FRAME_CUT,     /* outermost, in place of the frames that are missing */
     FRAME_STOPPED, /* the only frame while the program has stopped sampling */
+    FRAME_SOURCE,  /* a function that is known by its source, as an interpreter's; see sources.h */
     FRAME_KINDS
 };
+
+/* Where a native frame is in its process. */
+struct frame_position {
+    uintptr_t pc;
+    uintptr_t sp;
+};
+
+struct address_range {
+    uintptr_t start;
+    uintptr_t end;
+};
+
+static inline bool address_range_holds(struct address_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
 
 #define FRAME_ADDRESS_BITS 48
 #define FRAME_INDEX_BITS 12

@@ -51,6 +51,7 @@ struct slot {
      * before them when it goes. */
     _Atomic uint32_t turn;
     uint32_t tid;
+    uint64_t pthread; /* by which an interpreter knows it */
     uint64_t start_ns;
     uint64_t cpu_ns_before; /* the thread's CPU clock at start_ns */
     uint64_t cpu_ns;        /* since then, as of seen_ns */
@@ -96,6 +97,7 @@ enum area {
     AREA_NAMED_REGIONS,
     AREA_FIRST_FAR,
     AREA_TRAFFIC = AREA_FIRST_FAR,
+    AREA_SOURCES,
     AREAS
 };
 
@@ -135,7 +137,7 @@ struct segment_header {
 };
 
 /* The main slot begins on the header's page, so a brief process touches one page in all. */
-#define SEGMENT_MAIN_SLOT_AT 2048UL
+#define SEGMENT_MAIN_SLOT_AT 2176UL
 #define SEGMENT_EVENTS_AT (256 * KIB)
 #define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
 #define SEGMENT_AREAS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))

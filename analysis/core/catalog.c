@@ -137,6 +137,31 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
     return FUNCTION_UNPLACED_CPU;
 }
 
+uint32_t catalog_add_source(struct catalog *catalog, const char *name, const char *library,
+                            enum group usual)
+{
+    json_t *numbers = numbers_in_library(catalog, library);
+    const json_t *known = json_object_get(numbers, name);
+    uint32_t number = catalog_function_count(catalog);
+    struct known_function function;
+
+    if (known)
+        return json_integer_value(known);
+    function = (struct known_function){
+        .name = catalog_text(catalog, name),
+        .library = catalog_text(catalog, library),
+        .group = rules_package_group(catalog->rules, library, usual),
+        .locks = strcmp(name, NAME_GIL) == 0,
+    };
+    function.library_group = function.group;
+    function.origin = function.group == GROUP_USER ? ORIGIN_SCRIPT : ORIGIN_INSTALLED;
+    if (vector_push(&catalog->functions, function) == 0
+        && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
+        return number;
+    catalog->failed = true;
+    return FUNCTION_UNPLACED_CPU;
+}
+
 uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char *channel)
 {
     struct known_function call = catalog->functions.items[function];

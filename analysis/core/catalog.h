@@ -7,11 +7,18 @@
 
 #include "common/site/rules.h"
 
+enum origin {
+    ORIGIN_NATIVE,    /* a file of code names it */
+    ORIGIN_SCRIPT,    /* the user's, and known by its source */
+    ORIGIN_INSTALLED, /* a package's or the language's, likewise */
+};
+
 struct known_function {
     const char *name;
     const char *library; /* equal libraries have equal pointers */
     enum group group;
     enum group library_group;
+    enum origin origin;
     bool startup;
     bool mpi_call; /* one of the standard's, such as MPI_Send or MPI_File_write */
     bool sleeps;   /* it waits for a time or for a child, and so not for another rank */
@@ -22,6 +29,12 @@ struct known_function {
     bool file_call;      /* libc's call to the kernel for a file, such as write */
     bool ours;           /* one of the sampler's wrappers */
 };
+
+/* Whether it is one of the interpreter's own, which says nothing of the script. */
+static inline bool is_interpreter(enum group group, enum origin origin)
+{
+    return group == GROUP_PYTHON && origin == ORIGIN_NATIVE;
+}
 
 /* The first numbers stand for time that was measured at no known place. */
 enum {
@@ -34,6 +47,9 @@ enum {
 #define NAME_UNPLACED_CPU "[on a CPU, place unknown]"
 #define NAME_UNPLACED_BLOCKED "[blocked, place unknown]"
 #define NAME_UNPLACED_OFF_CPU "[off the CPU, cause unknown]"
+#define NAME_IMPORTS "(imports)"
+#define NAME_IMPORTS_IO "(imports' file access)"
+#define NAME_GIL "(waiting for the GIL)"
 
 struct catalog;
 
@@ -46,6 +62,11 @@ const char *catalog_text(struct catalog *catalog, const char *text);
 
 /* Returns the function's number. A lack of memory shows in catalog_failed(). */
 uint32_t catalog_add_function(struct catalog *catalog, const char *name, const char *library);
+
+/* The same for a function that is known by its source. Of the rules only `package` applies: without
+ * one it has the group `usual`. */
+uint32_t catalog_add_source(struct catalog *catalog, const char *name, const char *library,
+                            enum group usual);
 
 /* That function where it is blocked on no file, as "fgets (pipe)", which is no I/O. */
 uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char *channel);

@@ -2,19 +2,9 @@
 
 #include <stdlib.h>
 
+#include "analysis/core/charge_sources.h"
 #include "analysis/core/fortran_io.h"
 #include "common/base/text.h"
-
-struct charge_tree {
-    const NodeProfile *profile;
-    struct charged_call *calls;
-    const struct known_function *functions;
-};
-
-static const struct known_function *function_of(const struct charge_tree *tree, uint32_t call)
-{
-    return &tree->functions[tree->calls[call].function];
-}
 
 /* An interpreter stands for the script that it runs, so the calls it makes are the program's. */
 static bool is_program(enum group group)
@@ -33,7 +23,7 @@ static bool is_runtime(enum group group)
 static bool calls_back(const struct charge_tree *tree, uint32_t library_call,
                        const struct known_function *inner)
 {
-    const struct known_function *outer = function_of(tree, library_call);
+    const struct known_function *outer = tree_function(tree, library_call);
 
     if (!is_program(inner->group))
         return false;
@@ -45,7 +35,7 @@ static bool calls_back(const struct charge_tree *tree, uint32_t library_call,
     if (inner->in_executable)
         return true;
     for (uint32_t call = tree->calls[library_call].caller; call; call = tree->calls[call].caller) {
-        if (function_of(tree, call)->library == inner->library)
+        if (tree_function(tree, call)->library == inner->library)
             return true;
     }
     return false;
@@ -66,24 +56,19 @@ static bool takes_over(const struct known_function *outer, const struct known_fu
            && inner->library != outer->library;
 }
 
-static const ProfileFunction *profiled(const struct charge_tree *tree, uint32_t call)
-{
-    return tree->profile->functions[tree->profile->call_function[call - 1]];
-}
-
 static void charge_call(const struct charge_tree *tree, uint32_t number, uint32_t parent)
 {
-    FunctionKind kind = profiled(tree, number)->kind;
+    FunctionKind kind = tree_profiled(tree, number)->kind;
     struct charged_call *call = &tree->calls[number];
     uint32_t outer_call = tree->calls[parent].charged;
-    const struct known_function *outer = function_of(tree, outer_call);
-    const struct known_function *inner = function_of(tree, number);
+    const struct known_function *outer = tree_function(tree, outer_call);
+    const struct known_function *inner = tree_function(tree, number);
 
     call->charged = outer_call;
     if (kind == FUNCTION_KIND__CUT || inner->ours)
         return;
     /* Nameless code that a call has jumped to is the rest of that call. */
-    if (kind == FUNCTION_KIND__UNNAMED && parent && profiled(tree, parent)->restored)
+    if (kind == FUNCTION_KIND__UNNAMED && parent && tree_profiled(tree, parent)->restored)
         return;
     if (!outer_call || tree->calls[outer_call].preamble) {
         call->charged = number;
@@ -114,7 +99,7 @@ static void charge_channel(struct charge_tree *tree, struct catalog *catalog, ui
     call->charged = outer->charged;
     if (made->group != GROUP_IO || made->library_group == GROUP_IO || made->mpi_call)
         return;
-    call->function = catalog_add_wait(catalog, outer->function, function_of(tree, number)->name);
+    call->function = catalog_add_wait(catalog, outer->function, tree_function(tree, number)->name);
     call->charged = number;
     call->caller = outer->caller;
     tree->functions = catalog_functions(catalog);
@@ -123,12 +108,12 @@ static void charge_channel(struct charge_tree *tree, struct catalog *catalog, ui
 /* In a stripped program a region is known only by OpenMP's runtime calling it. */
 static void inherit_marks(const struct charge_tree *tree, uint32_t number, uint32_t parent)
 {
-    const ProfileFunction *function = profiled(tree, number);
+    const ProfileFunction *function = tree_profiled(tree, number);
     struct charged_call *call = &tree->calls[number];
-    const struct known_function *inner = function_of(tree, number);
+    const struct known_function *inner = tree_function(tree, number);
     bool is_region =
         function->openmp_region
-        || (function_of(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
+        || (tree_function(tree, parent)->group == GROUP_OMP && !is_runtime(inner->library_group)
             && inner->group != GROUP_OMP && !inner->ours);
 
     call->cut = tree->calls[parent].cut || function->kind == FUNCTION_KIND__CUT;
@@ -165,6 +150,8 @@ static uint32_t add_function(const NodeProfile *profile, size_t index, struct ca
     const ProfileFunction *function = profile->functions[index];
     const char *path = function->module ? profile->modules[function->module - 1]->path : "";
 
+    if (function->source)
+        return sources_add_function(catalog, function);
     return catalog_add_function(catalog, function->name, text_file_name(path));
 }
 
@@ -202,9 +189,11 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
     tree.functions = catalog_functions(catalog);
     for (size_t i = 0; i < profile->n_call_parent; i++) {
         tree.calls[i + 1].function = functions[i + 1];
-        if (profiled(&tree, i + 1)->kind == FUNCTION_KIND__CHANNEL)
+        tree.calls[i + 1].script = tree.calls[profile->call_parent[i]].script;
+        tree.calls[i + 1].own = tree.calls[profile->call_parent[i]].own;
+        if (tree_profiled(&tree, i + 1)->kind == FUNCTION_KIND__CHANNEL)
             charge_channel(&tree, catalog, i + 1, profile->call_parent[i]);
-        else
+        else if (!sources_charge_call(&tree, catalog, i + 1, profile->call_parent[i]))
             charge_call(&tree, i + 1, profile->call_parent[i]);
         inherit_marks(&tree, i + 1, profile->call_parent[i]);
     }

@@ -83,6 +83,7 @@ static struct function_row row_of(const struct merged *merged, const struct samp
         .name = merged->function->name,
         .library = merged->function->library,
         .group = merged->function->group,
+        .origin = merged->function->origin,
         .self_s = tally_spread(&merged->self, sampling->ranks),
         .total_s = tally_spread(&merged->total, sampling->ranks),
         .blocked_s = merged->blocked_s / (double)sampling->ranks,

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "analysis/core/activity.h"
+#include "analysis/core/catalog.h"
 #include "analysis/core/section_list.h"
 #include "common/base/limits.h"
 #include "common/site/rules.h"
@@ -64,6 +65,7 @@ struct function_row {
     const char *name;
     const char *library; /* a file's name; "" for code in no file and for time at no known place */
     enum group group;
+    enum origin origin;
     struct spread self_s;
     struct spread total_s;
     struct imbalance imbalance; /* of self_s */

@@ -28,6 +28,7 @@ enum subject {
     SUBJECT_PROGRAM,
     SUBJECT_STARTUP,
     SUBJECT_LIBRARY,
+    SUBJECT_PACKAGE,
     SUBJECT_FUNCTION,
     SUBJECT_FORMATTING,
     SUBJECT_RENAME,
@@ -100,7 +101,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         {"wrapper", SUBJECT_PLUMBING},      {"program", SUBJECT_PROGRAM},
         {"startup", SUBJECT_STARTUP},       {"library", SUBJECT_LIBRARY},
         {"function", SUBJECT_FUNCTION},     {"rename", SUBJECT_RENAME},
-        {"formatting", SUBJECT_FORMATTING},
+        {"formatting", SUBJECT_FORMATTING}, {"package", SUBJECT_PACKAGE},
     };
 
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
@@ -110,7 +111,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         }
     }
     return error_set(err,
-                     "unknown rule '%.40s'; use library, function, startup, shell, launcher, "
+                     "unknown rule '%.40s'; use library, package, function, startup, shell, launcher, "
                      "wrapper, program, rename, formatting or advice",
                      word);
 }
@@ -173,7 +174,7 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
         return 0;
     if (parse_subject(keyword, &rule.subject, err) < 0)
         return -1;
-    if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_FUNCTION)
+    if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PACKAGE || rule.subject == SUBJECT_FUNCTION)
         && parse_group(strtok_r(NULL, BLANKS, &rest), &rule.group, err) < 0)
         return -1;
     if (rule.subject == SUBJECT_FUNCTION || rule.subject == SUBJECT_FORMATTING)
@@ -254,6 +255,13 @@ enum group rules_library_group(const struct rules *rules, const char *library)
     const struct rule *rule = find_rule(rules, SUBJECT_LIBRARY, library, NULL);
 
     return rule ? rule->group : GROUP_USER;
+}
+
+enum group rules_package_group(const struct rules *rules, const char *package, enum group usual)
+{
+    const struct rule *rule = find_rule(rules, SUBJECT_PACKAGE, package, NULL);
+
+    return rule ? rule->group : usual;
 }
 
 /* glibc has many names for one function: write, __write, __libc_write, __GI___libc_write, and

@@ -63,6 +63,9 @@ void rules_destroy(struct rules *rules);
 enum group rules_library_group(const struct rules *rules, const char *library);
 enum group rules_function_group(const struct rules *rules, const char *name, const char *library);
 
+/* The group of an interpreted function's package or file. Without a rule it is `usual`. */
+enum group rules_package_group(const struct rules *rules, const char *package, enum group usual);
+
 /* Whether the function turns numbers into text, or text into numbers. */
 bool rules_is_formatting(const struct rules *rules, const char *name, const char *library);
 

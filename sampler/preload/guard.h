@@ -33,6 +33,7 @@ bool guard_check_surely(const uint64_t *mark, uint64_t value);
 enum guarded {
     GUARDED_SEGMENT,
     GUARDED_FAR_AREA,
+    GUARDED_SOURCES,
     GUARDED_SLOT, /* the one that the calling thread is about to use */
 };
 

@@ -28,6 +28,7 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
 /* A crash is recorded even while the program has stopped sampling. */
 static unsigned find_frames(const struct sampling *sampling, const struct segment_header *header)
 {
+    struct interpreted_room *room = &sampling->thread->interpreted;
     uint64_t *frames = sampling->thread->frames;
     unsigned depth;
 
@@ -37,7 +38,8 @@ static unsigned find_frames(const struct sampling *sampling, const struct segmen
     }
     if (!guard_has_handler())
         resident_forget();
-    depth = walker_walk(sampling->context, writer_module_index, frames);
+    depth = walker_walk(sampling->context, interpreted_module_index, frames, room->positions);
+    depth = interpreted_add_frames(room, frames, depth);
     return wrappers_hide ? wrappers_hide(frames, depth) : depth;
 }
 

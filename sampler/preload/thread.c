@@ -137,6 +137,7 @@ static void occupy_slot(struct thread *thread)
 
     thread->occupies = true;
     slot->tid = (uint32_t)RAW_SYSCALL(SYS_gettid);
+    slot->pthread = (uintptr_t)pthread_self();
     slot->start_ns = slot->seen_ns = thread->start_ns;
     slot->cpu_ns_before = thread->cpu_ns_before;
     slot->cpu_ns = 0;

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "sampler/preload/annotate.h"
+#include "sampler/preload/interpreted.h"
 #include "sampler/preload/timer.h"
 #include "sampler/preload/writer.h"
 
@@ -30,6 +31,7 @@ struct thread {
     struct ring ring;
     uint64_t frames[WALK_FRAMES_MAX];
     struct region_stack regions;
+    struct interpreted_room interpreted;
 };
 
 bool thread_init(void);

@@ -24,6 +24,7 @@ struct walk {
     bool cached;   /* the cache may be used */
     bool thorough; /* keep track of every register, not just SP and FP */
     uint64_t *frames;
+    struct frame_position *positions;
     unsigned depth;
     struct object object; /* the last one looked up */
     uint32_t module;
@@ -183,6 +184,7 @@ static enum progress walk_on(struct walk *walk)
 
         if (cursor->value[REGISTER_PC] == 0 && !cursor->interrupted)
             return PROGRESS_END;
+        walk->positions[walk->depth] = (struct frame_position){pc, cursor->value[REGISTER_SP]};
         if (recall(walk, pc, &known)) {
             walk->frames[walk->depth++] = known.frame;
             progress = step_briefly(cursor, known.rule);
@@ -219,7 +221,7 @@ static enum progress walk_from(struct walk *walk, const ucontext_t *context)
 }
 
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
-                     uint64_t frames[WALK_FRAMES_MAX])
+                     uint64_t frames[WALK_FRAMES_MAX], struct frame_position positions[WALK_FRAMES_MAX])
 {
     struct walk walk;
     enum progress progress;
@@ -231,6 +233,7 @@ unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
     walk.era = era;
     walk.thorough = false;
     walk.frames = frames;
+    walk.positions = positions;
     walk.object.code_start = walk.object.code_end = 0;
     progress = walk_from(&walk, context);
     if (progress == PROGRESS_CUT && walk.cursor.wanted_unknown) {

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 #include "common/base/limits.h"
+#include "sampler/frame.h"
 #include "sampler/unwind/object.h"
 
 #define WALK_FRAMES_MAX (LIMIT_STACK_DEPTH + 1)
@@ -14,9 +15,10 @@
 typedef uint32_t (*module_index_f)(const struct object *object);
 
 /* Stores frames (segment.h), innermost first, and returns how many. A caller's address is one less
- * than its return address. A stack that could not be followed to its end closes with FRAME_CUT. */
+ * than its return address. A stack that could not be followed to its end closes with FRAME_CUT.
+ * Each frame before that has its position. */
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
-                     uint64_t frames[WALK_FRAMES_MAX]);
+                     uint64_t frames[WALK_FRAMES_MAX], struct frame_position positions[WALK_FRAMES_MAX]);
 
 /* Brackets anything that makes remembered addresses or module indexes wrong. */
 void walker_begin_change(void);

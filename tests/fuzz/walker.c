@@ -109,6 +109,7 @@ static uintptr_t choose_word(struct reader *input)
 static void walk(struct reader *input)
 {
     static uint64_t frames[2][WALK_FRAMES_MAX];
+    static struct frame_position positions[WALK_FRAMES_MAX];
     ucontext_t context = {0};
     greg_t *registers = context.uc_mcontext.gregs;
     unsigned depth;
@@ -123,7 +124,7 @@ static void walk(struct reader *input)
     walker_end_change();
     /* The second walk goes by the cache. */
     for (int i = 0; i < 2; i++) {
-        depth = walker_walk(&context, index_module, frames[i]);
+        depth = walker_walk(&context, index_module, frames[i], positions);
         require(depth > 0 && depth <= WALK_FRAMES_MAX, "a stack has an impossible depth");
     }
     require(frames[0][0] == frames[1][0], "the cache changed the innermost frame");

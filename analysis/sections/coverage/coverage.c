@@ -13,9 +13,9 @@ struct unnamed_library {
     double seconds;
 };
 
-static bool function_is_unnamed(const char *name, enum group group)
+static bool function_is_unnamed(const struct function_row *row)
 {
-    return group == GROUP_PYTHON || strstr(name, "+0x") || strcmp(name, NAME_NO_FILE) == 0;
+    return is_interpreter(row->group, row->origin) || strstr(row->name, "+0x") || strcmp(row->name, NAME_NO_FILE) == 0;
 }
 
 static bool is_unplaced(const char *name)
@@ -55,7 +55,7 @@ static int merge(struct analysis *analysis, struct run *run)
          row < run->functions + run->function_count; row++) {
         if (is_unplaced(row->name)) {
             coverage->unplaced_s += row->self_s.mean;
-        } else if (function_is_unnamed(row->name, row->group)) {
+        } else if (function_is_unnamed(row)) {
             coverage->unnamed_s += row->self_s.mean;
             add_unnamed(libraries, row);
         }

@@ -38,10 +38,10 @@ static uint32_t outer_call_of(const struct inner_walk *walk, uint32_t call)
 /* What OpenMP's runtime holds is the program's own regions. */
 static bool is_library_call(const struct inner_walk *walk, uint32_t call)
 {
-    enum group group = walk->functions[walk->calls[call].function].group;
+    const struct known_function *function = &walk->functions[walk->calls[call].function];
 
-    return call && !walk->calls[call].preamble && group != GROUP_USER && group != GROUP_PYTHON
-           && group != GROUP_OMP;
+    return call && !walk->calls[call].preamble && function->group != GROUP_USER
+           && function->group != GROUP_OMP && !is_interpreter(function->group, function->origin);
 }
 
 /* An inner call has a name, and was made inside a library call. */
@@ -53,6 +53,7 @@ static bool is_inner(const struct inner_walk *walk, uint32_t call)
 
     return profile->functions[profile->call_function[call - 1]]->kind == FUNCTION_KIND__NAMED
            && is_library_call(walk, outer) && !walk->functions[function].ours
+           && !(walk->calls[call].script && is_interpreter(walk->functions[function].group, walk->functions[function].origin))
            && strcmp(walk->functions[function].name,
                      walk->functions[walk->calls[outer].function].name)
                   != 0;

@@ -126,7 +126,7 @@ static void compare_workers(struct team *team, const struct known_function *func
     }
     /* Under one placeholder, such as a compiler's code in no file, they may do different things. */
     if (peers < 2 || !*functions[busiest->function].library
-        || functions[busiest->function].group == GROUP_PYTHON)
+        || is_interpreter(functions[busiest->function].group, functions[busiest->function].origin))
         return;
     team->size = peers;
     team->workers =

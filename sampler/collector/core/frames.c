@@ -51,11 +51,17 @@ static uint32_t resolve_stopped(const struct resolving *at)
     return symbolizer_mark(at->symbolizer, 0, FUNCTION_KIND__STOPPED, "[sampling stopped]");
 }
 
+static uint32_t resolve_source(const struct resolving *at)
+{
+    return symbolizer_enter(at->symbolizer, at->parent, at->frame.index);
+}
+
 static uint32_t (*const resolvers[])(const struct resolving *at) = {
     [FRAME_NATIVE] = resolve_native,
     [FRAME_NO_FILE] = resolve_no_file,
     [FRAME_CUT] = resolve_cut,
     [FRAME_STOPPED] = resolve_stopped,
+    [FRAME_SOURCE] = resolve_source,
 };
 
 _Static_assert(sizeof resolvers / sizeof *resolvers == FRAME_KINDS, "each kind needs a resolver");

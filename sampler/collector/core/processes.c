@@ -18,6 +18,7 @@
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/core/threads.h"
+#include "sampler/collector/sources/interpreted.h"
 #include "sampler/collector/outside/remote.h"
 
 /* Below both, a process is left to brief.h. The bounds double as rows run out, so that a script of
@@ -109,6 +110,7 @@ void watch_close(const struct collector *collector, struct watch *watch)
         munmap(watch->header, segment_size(watch->slots));
     close_if_open(watch->loader.process_fd);
     close_if_open(watch->fd);
+    interpreted_release(watch);
     free(watch->modules);
     free(watch);
 }

@@ -4,6 +4,7 @@
 
 #include "common/base/clock.h"
 #include "sampler/collector/core/samples.h"
+#include "sampler/collector/sources/interpreted.h"
 
 #define MODULE_UNSEEN 0
 #define MODULE_UNUSABLE UINT16_MAX
@@ -58,6 +59,8 @@ static struct frame read_frame(struct collector *collector, struct watch *watch,
 
     if (frame.kind == FRAME_NATIVE)
         frame.index = find_module(collector, watch, frame.index);
+    if (frame.kind == FRAME_SOURCE)
+        frame = interpreted_read_frame(collector, watch, word);
     return frame;
 }
 

@@ -13,6 +13,7 @@
 #include "common/base/order.h"
 #include "common/format/profile.h"
 #include "sampler/collector/core/probes.h"
+#include "sampler/collector/sources/source.h"
 
 #define LONGEST_TICK_US 10000
 #define OVERDUE_US 4000
@@ -82,6 +83,9 @@ static bool add_functions(struct snapshot *snapshot)
         messages[i].kind = row->kind;
         messages[i].openmp_region = row->openmp_region;
         messages[i].restored = row->restored;
+        if (row->source.language
+            && !(messages[i].source = source_message(snapshot->state, row, &snapshot->arena)))
+            return false;
         profile->functions[i] = &messages[i];
     }
     return true;

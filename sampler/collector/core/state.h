@@ -26,6 +26,16 @@ struct stored_module {
     uint64_t content_id; /* only without a build id; 0 if not known */
 };
 
+/* As ProfileSource has it. */
+struct stored_source {
+    uint32_t language; /* 0 for a function that has no source */
+    uint32_t library;
+    uint32_t file;
+    uint32_t line;
+    uint8_t role;
+    bool internal;
+};
+
 struct stored_function {
     uint64_t offset;
     uint32_t module;
@@ -33,6 +43,7 @@ struct stored_function {
     uint8_t kind;
     bool openmp_region;
     bool restored; /* stands for a frame that a tail call took off the stack */
+    struct stored_source source;
 };
 
 struct stored_call {

@@ -13,6 +13,7 @@
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/outside/channel.h"
 #include "sampler/collector/outside/outside.h"
+#include "sampler/collector/sources/interpreted.h"
 
 /* A thread that blocks and wakes is looked at in every round, and a main thread between rounds too.
  * One that only computes, or only sleeps, is looked at less and less. */
@@ -66,6 +67,7 @@ static void meet_thread(const struct collector *collector, const struct watch *w
         tid = procfs_translate(watch->loader.process_fd, "task", watch->info.pid_namespace,
                                slot->tid);
     thread->tid = tid;
+    thread->pthread = slot->pthread;
     snprintf(name, sizeof name, "task/%d/schedstat", tid);
     thread->schedstat_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
     snprintf(name, sizeof name, "task/%d/syscall", tid);
@@ -113,21 +115,6 @@ static bool is_suspended(const struct watch *watch, const struct thread_watch *t
     return strstr(text, "refrigerator") != NULL;
 }
 
-static uint32_t place_stack(struct collector *collector, struct watch *watch,
-                            const struct stack *stack)
-{
-    struct frame frames[LIMIT_STACK_DEPTH + 1];
-    size_t count = 0;
-    uint32_t call = 0;
-
-    if (!stack->whole)
-        frames[count++] = (struct frame){.kind = FRAME_CUT};
-    for (unsigned i = stack->depth; i-- > 0;)
-        frames[count++] =
-            (struct frame){FRAME_NATIVE, stack->places[i].module, stack->places[i].address};
-    return frames_follow(collector, watch, frames, count, &call) ? call : 0;
-}
-
 /* Without room for the mark, the call itself serves. */
 static uint32_t mark_channel(const struct collector *collector, uint32_t call, const char *channel)
 {
@@ -140,6 +127,9 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
                                   struct thread_watch *thread, const struct schedule *schedule)
 {
     static struct stack stack;
+    static struct frame frames[LIMIT_STACK_DEPTH + 1];
+    uint32_t call = 0;
+    size_t count;
     struct schedule after;
     struct position position;
     const char *channel;
@@ -155,13 +145,14 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
     if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)
         return thread->blocked_call;
     outside_unwind(collector->outside, watch->remote, position.sp, position.pc, &stack);
+    count = interpreted_blocked_frames(collector, watch, thread, &stack, frames);
     channel = channel_of_thread(watch->loader.process_fd, thread->tid, position.system_call);
     thread->look_again = !stack.whole && remote_is_stale(watch->remote);
     /* If it ran meanwhile, the stack is a mixture. */
     if (stack.depth == 0 || !procfs_schedule(thread->schedstat_fd, &after)
-        || after.turns != schedule->turns)
+        || after.turns != schedule->turns || !frames_follow(collector, watch, frames, count, &call))
         return 0;
-    return mark_channel(collector, place_stack(collector, watch, &stack), channel);
+    return mark_channel(collector, call, channel);
 }
 
 /* A thread may stay blocked while another one stops or starts sampling. */

@@ -26,6 +26,8 @@ struct thread_watch {
     struct contention contention;
     uint32_t turn; /* the slot's, when the rest was set */
     pid_t tid;     /* as we know it; 0 for none */
+    uintptr_t pthread; /* 0 if not known */
+    uintptr_t interpreter_hint;
     int schedstat_fd;
     int syscall_fd;
     struct schedule schedule;
@@ -75,6 +77,7 @@ struct watch {
     struct thread_watch *threads;
     uint32_t thread_count;
     uint16_t *modules; /* from the segment's indexes to the state's */
+    struct interpreters *interpreters; /* sources/interpreted.c's */
 
     _Alignas(max_align_t) char probe_memory[];
 };

@@ -213,6 +213,7 @@ static bool add_frame(struct remote_walk *walk, uintptr_t pc)
     walk->image = remote_find(walk->remote, pc);
     if (!walk->image)
         return false;
+    stack->pcs[stack->depth] = pc;
     stack->sps[stack->depth] = walk->cursor.value[REGISTER_SP];
     stack->places[stack->depth++] = (struct place){walk->image->module, pc - walk->image->bias};
     return true;

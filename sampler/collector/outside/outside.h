@@ -10,6 +10,7 @@
 struct stack {
     struct place places[LIMIT_STACK_DEPTH]; /* innermost first */
     uintptr_t sps[LIMIT_STACK_DEPTH];       /* each frame's stack pointer */
+    uintptr_t pcs[LIMIT_STACK_DEPTH];
     unsigned depth;
     bool whole;
 };

@@ -335,6 +335,8 @@ static void examine(struct remote *remote, struct image *image)
     for (size_t i = 0; i < elf.e_phnum; i++) {
         if (headers[i].p_type == PT_NOTE)
             read_build_id(remote, image, &headers[i], &module);
+        if (headers[i].p_type == PT_DYNAMIC)
+            image->dynamic = image->bias + headers[i].p_vaddr;
         if (headers[i].p_type == PT_GNU_EH_FRAME)
             image->eh_frame_index = image->bias + headers[i].p_vaddr;
     }

@@ -7,11 +7,6 @@
 
 #include "sampler/collector/symbols/symbolizer.h"
 
-struct address_range {
-    uintptr_t start;
-    uintptr_t end;
-};
-
 /* A run of code from one file. */
 struct image {
     uintptr_t start;
@@ -25,6 +20,7 @@ struct image {
     bool examined;
     uint32_t module;
     uintptr_t bias;
+    uintptr_t dynamic;
     uintptr_t eh_frame_index;
     uintptr_t eh_frame_end; /* of the segment that holds it */
     uintptr_t mark_at;      /* bytes that tell whether it is still the same file */

@@ -1,0 +1,156 @@
+#include "sampler/collector/sources/python_names.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/files.h"
+#include "common/base/python_path.h"
+#include "common/base/text.h"
+#include "sampler/collector/sources/source.h"
+
+#define TOP_LEVEL "<module>"
+
+struct naming {
+    struct source source;
+    char module[SOURCE_TEXT_BYTES]; /* with dots */
+    char library[SOURCE_TEXT_BYTES];
+    char name[2 * SOURCE_TEXT_BYTES];
+};
+
+static bool matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
+}
+
+/* "numpy/linalg/_linalg.py", or a frozen "importlib._bootstrap>", becomes a name with dots. */
+static void name_module(struct naming *naming, const char *within)
+{
+    char *module = naming->module;
+    char *suffix;
+
+    snprintf(module, sizeof naming->module, "%.*s", (int)strcspn(within, ">"), within);
+    suffix = strrchr(module, '.');
+    if (suffix && matches(".py?(c|w)", suffix))
+        *suffix = '\0';
+    for (char *at = strchr(module, '/'); at; at = strchr(at, '/'))
+        *at = '.';
+}
+
+/* A package offers the functions of its private modules as its own, and those of a module that is
+ * named as the package is. */
+static int public_length(const char *module)
+{
+    const char *previous = module;
+    const char *end = strchrnul(module, '.');
+
+    while (*end && end[1] != '_') {
+        const char *next = strchrnul(end + 1, '.');
+
+        if (next - end - 1 == end - previous && strncmp(previous, end + 1, end - previous) == 0)
+            break;
+        previous = end + 1;
+        end = next;
+    }
+    return (int)(end - module);
+}
+
+static bool is_internal(const char *name)
+{
+    const char *last = strrchr(name, '.');
+
+    last = last ? last + 1 : name;
+    return strchr(name, '<') || (last[0] == '_' && !matches("__*__", last));
+}
+
+static ProfileSource__Role role_in_standard_library(const char *module, const char *name)
+{
+    if (matches("importlib._bootstrap?(_external)", module) || strcmp(module, "zipimport") == 0)
+        return PROFILE_SOURCE__ROLE__IMPORTER;
+    if (matches("@(threading|multiprocessing.process)", module) && matches("?(*.)_bootstrap", name))
+        return PROFILE_SOURCE__ROLE__STARTUP;
+    return PROFILE_SOURCE__ROLE__STANDARD;
+}
+
+/* A method is known by its class, and any other function by its module. */
+static void name_installed(struct naming *naming, const char *within, enum python_place place)
+{
+    const char *name = naming->source.name;
+    const char *dot = strchr(name, '.');
+
+    name_module(naming, within);
+    snprintf(naming->library, sizeof naming->library, "%.*s", (int)strcspn(naming->module, "."),
+             naming->module);
+    naming->source.internal = is_internal(name);
+    naming->source.role = place == PYTHON_STANDARD ? role_in_standard_library(naming->module, name)
+                                                   : PROFILE_SOURCE__ROLE__PACKAGE;
+    if (dot && dot[1] != '<')
+        return;
+    snprintf(naming->name, sizeof naming->name, "%.*s.%s", public_length(naming->module),
+             naming->module, name);
+    naming->source.name = naming->name;
+}
+
+/* The file's name; for a package's "__init__.py" with its folder. */
+static const char *own_library(const char *path)
+{
+    const char *start = text_file_name(path);
+
+    if (start == path || !matches("__*__.py", start))
+        return start;
+    for (start--; start > path && start[-1] != '/'; start--)
+        continue;
+    return start;
+}
+
+/* An installer puts a package's commands beside the interpreter. */
+static bool is_installed_command(const struct loader *loader, const char *path)
+{
+    char interpreter[SOURCE_TEXT_BYTES + sizeof "python3"];
+    int fd;
+
+    if (!matches("*/bin/+([!/.])", path))
+        return false;
+    snprintf(interpreter, sizeof interpreter, "%.*spython3", (int)(text_file_name(path) - path),
+             path);
+    fd = process_file_open(loader->process_fd, interpreter);
+    close_if_open(fd);
+    return fd >= 0;
+}
+
+static void name_own(struct naming *naming, const struct loader *loader, enum python_place place)
+{
+    struct source *source = &naming->source;
+
+    snprintf(naming->library, sizeof naming->library, "%s",
+             place == PYTHON_OWN ? own_library(source->file) : source->file);
+    source->role = PROFILE_SOURCE__ROLE__GENERATED;
+    if (place != PYTHON_OWN)
+        return;
+    source->role = is_installed_command(loader, source->file) ? PROFILE_SOURCE__ROLE__STANDARD
+                                                              : PROFILE_SOURCE__ROLE__OWN;
+    if (strcmp(source->name, TOP_LEVEL) != 0)
+        return;
+    snprintf(naming->name, sizeof naming->name, "%s:" TOP_LEVEL, naming->library);
+    source->name = naming->name;
+}
+
+uint32_t python_function(struct state *state, const struct loader *loader,
+                         const struct source_function *function, uint32_t line)
+{
+    struct naming naming = {
+        .source = {"Python", function->name, naming.library, function->file, .line = line}};
+    const char *within;
+    enum python_place place = python_place_of(function->file, &within);
+
+    /* NumPy 1 wraps each of its functions in one that it generates. */
+    if (strcmp(function->file, "<__array_function__ internals>") == 0) {
+        name_installed(&naming, "numpy", PYTHON_PACKAGE);
+        naming.source.internal = true;
+    } else if (place == PYTHON_PACKAGE || place == PYTHON_STANDARD) {
+        name_installed(&naming, within, place);
+    } else {
+        name_own(&naming, loader, place);
+    }
+    return source_function(state, &naming.source);
+}
