@@ -33,7 +33,8 @@ struct source_record {
 struct sources_area {
     uint64_t owner; /* as a slot has it */
     _Atomic uint32_t used;
-    _Atomic uint32_t index[SOURCES_INDEX_PLACES]; /* records' offsets by key; only for the process */
+    _Atomic uint32_t
+        index[SOURCES_INDEX_PLACES]; /* records' offsets by key; only for the process */
 };
 
 /* The first word of the area's entry in the header tells which interpreter the process has. */
@@ -43,7 +44,7 @@ union interpreter_word {
         uint8_t language;
         uint8_t major; /* 0 if it has none */
         uint8_t minor;
-        uint8_t patch; /* VERSION_UNTOLD if not known, as may be the one before */
+        uint8_t patch;    /* VERSION_UNTOLD if not known, as may be the one before */
         uint8_t readable; /* its frames */
         uint8_t free_threaded;
     } version;

@@ -30,7 +30,8 @@ uint32_t sources_add_function(struct catalog *catalog, const ProfileFunction *fu
     const ProfileSource *source = function->source;
     enum group group = is_python(source) ? GROUP_PYTHON : GROUP_ETC;
 
-    if (source->role == PROFILE_SOURCE__ROLE__OWN || source->role == PROFILE_SOURCE__ROLE__GENERATED)
+    if (source->role == PROFILE_SOURCE__ROLE__OWN
+        || source->role == PROFILE_SOURCE__ROLE__GENERATED)
         group = GROUP_USER;
     return catalog_add_source(catalog, function->name, source->library, group);
 }
@@ -175,7 +176,8 @@ static bool keeps_its_row(const struct known_function *function)
 
     if (group == GROUP_ETC)
         return function->sleeps;
-    return group != GROUP_USER && group != GROUP_PYTHON && group != GROUP_HEAP && group != GROUP_MATH;
+    return group != GROUP_USER && group != GROUP_PYTHON && group != GROUP_HEAP
+           && group != GROUP_MATH;
 }
 
 /* CPython's other locks are semaphores. */
@@ -239,7 +241,8 @@ static bool charge_native(const struct charging *at)
 bool sources_charge_call(struct charge_tree *tree, struct catalog *catalog, uint32_t number,
                          uint32_t parent)
 {
-    struct charging at = {tree, catalog, number, parent, tree->calls[parent].charged, &tree->calls[number]};
+    struct charging at = {
+        tree, catalog, number, parent, tree->calls[parent].charged, &tree->calls[number]};
     const ProfileSource *source = tree_profiled(tree, number)->source;
 
     at.call->charged = at.outer;

@@ -25,7 +25,8 @@ struct charge_tree {
     const struct known_function *functions;
 };
 
-static inline const struct known_function *tree_function(const struct charge_tree *tree, uint32_t call)
+static inline const struct known_function *tree_function(const struct charge_tree *tree,
+                                                         uint32_t call)
 {
     return &tree->functions[tree->calls[call].function];
 }

@@ -235,7 +235,9 @@ static void find_mpi_call(struct sums *sums, const struct threads_view *view,
     tally_callers(sums, view, &record->delegation, entry->function);
     entry = heaviest_entry(sums, GROUP_COUNT);
     /* The interpreter's frames say nothing about where a script made the call. */
-    if (entry && !is_interpreter(sums->functions[entry->function].group, sums->functions[entry->function].origin))
+    if (entry
+        && !is_interpreter(sums->functions[entry->function].group,
+                           sums->functions[entry->function].origin))
         record->row.mpi_caller = sums->functions[entry->function].name;
 }
 

@@ -118,7 +118,10 @@ static bool is_mostly_python(const struct run *run)
     double cpu_s = 0;
 
     for (size_t i = 0; i < run->function_count; i++)
-        cpu_s += run->functions[i].group == GROUP_PYTHON || run->functions[i].origin == ORIGIN_SCRIPT ? run->functions[i].all_threads_cpu_s : 0;
+        cpu_s +=
+            run->functions[i].group == GROUP_PYTHON || run->functions[i].origin == ORIGIN_SCRIPT
+                ? run->functions[i].all_threads_cpu_s
+                : 0;
     return cpu_s > run->cpu_s / 2;
 }
 

@@ -110,10 +110,11 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
             return 0;
         }
     }
-    return error_set(err,
-                     "unknown rule '%.40s'; use library, package, function, startup, shell, launcher, "
-                     "wrapper, program, rename, formatting or advice",
-                     word);
+    return error_set(
+        err,
+        "unknown rule '%.40s'; use library, package, function, startup, shell, launcher, "
+        "wrapper, program, rename, formatting or advice",
+        word);
 }
 
 static int parse_group(const char *word, enum group *group, struct error *err)
@@ -174,7 +175,8 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
         return 0;
     if (parse_subject(keyword, &rule.subject, err) < 0)
         return -1;
-    if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PACKAGE || rule.subject == SUBJECT_FUNCTION)
+    if ((rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PACKAGE
+         || rule.subject == SUBJECT_FUNCTION)
         && parse_group(strtok_r(NULL, BLANKS, &rest), &rule.group, err) < 0)
         return -1;
     if (rule.subject == SUBJECT_FUNCTION || rule.subject == SUBJECT_FORMATTING)

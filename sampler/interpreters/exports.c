@@ -1,11 +1,9 @@
 #include "sampler/interpreters/exports.h"
 
 #include <elf.h>
-#include <string.h>
 
 #define DYNAMIC_ENTRIES_MAX 512
 #define CHAIN_LENGTH_MAX 256
-#define NAME_BYTES_MAX 64
 
 /* A filter follows it, then the buckets, then a hash for each symbol. */
 struct hash_table_header {
@@ -57,14 +55,9 @@ static uint32_t hash_name(const char *name)
 static bool read_if_defined(struct target *target, const struct exports *exports, uint32_t index,
                             const char *name, Elf64_Sym *symbol)
 {
-    size_t size = strlen(name) + 1;
-    char found[NAME_BYTES_MAX];
-
-    return size <= sizeof found
-           && target->read(target, exports->symbols + index * sizeof *symbol, symbol, sizeof *symbol)
+    return target->read(target, exports->symbols + index * sizeof *symbol, symbol, sizeof *symbol)
            && symbol->st_shndx != SHN_UNDEF
-           && target->read(target, exports->strings + symbol->st_name, found, size)
-           && strncmp(found, name, size) == 0;
+           && target_has_text(target, exports->strings + symbol->st_name, name);
 }
 
 struct address_range exports_find(struct target *target, const struct exports *exports,

@@ -1,6 +1,7 @@
-/* What each interpreter's reader gives: a way to know its file, and a way to list a thread's frames.
- * The same code runs in the signal handler and in the collector, so it allocates nothing, takes no
- * lock and never calls the interpreter. A new one is a row in merge.c and in `enum source_language`. */
+/* What each interpreter's reader gives: a way to know its file, and a way to list a thread's
+ * frames. The same code runs in the signal handler and in the collector, so it allocates nothing,
+ * takes no lock and never calls the interpreter. A new one is a row in merge.c and in `enum
+ * source_language`. */
 #ifndef SITEPROF_SAMPLER_INTERPRETERS_INTERPRETER_H
 #define SITEPROF_SAMPLER_INTERPRETERS_INTERPRETER_H
 
@@ -12,8 +13,8 @@
 /* An interpreter that was found in a process. */
 struct runtime {
     struct interpreter_version version;
-    struct address_range code; /* of its file */
-    bool alone;                /* that file holds nothing of the program's */
+    struct address_range code;               /* of its file */
+    bool alone;                              /* that file holds nothing of the program's */
     uintptr_t details[RUNTIME_DETAIL_WORDS]; /* its reader's own */
 };
 

@@ -14,7 +14,8 @@ bool runtime_recognise(struct target *target, const struct loaded_file *file,
 
     for (enum source_language language = 0; language < LANGUAGES; language++) {
         *runtime = (struct runtime){.version.language = (uint8_t)language, .code = file->code};
-        if (interpreters[language]->recognise(target, &exports, text_file_name(file->path), runtime))
+        if (interpreters[language]->recognise(target, &exports, text_file_name(file->path),
+                                              runtime))
             return true;
     }
     return false;

@@ -118,8 +118,8 @@ static bool try_state(const struct search *search, uintptr_t state)
     struct target *target = search->walk.target;
 
     return target_word(target, state + search->threads->thread_id) == search->walk.native->thread
-           && python_follow_frames(&search->walk, target_word(target, state + search->threads->frame),
-                                   search->stack);
+           && python_follow_frames(
+               &search->walk, target_word(target, state + search->threads->frame), search->stack);
 }
 
 /* Other threads change these lists meanwhile. A state that is missed costs one sample its frames,

@@ -67,13 +67,11 @@ static bool has_type(const struct python_reader *reader, const struct copied *ob
 {
     struct target *target = reader->target;
     uintptr_t type = word_at(object, reader->layout->object_bytes - WORD);
-    char found[WORD];
 
     if (type == *verified)
         return type != 0;
-    if (!target->read(target, target_word(target, type + reader->layout->object_bytes + TYPE_NAME),
-                      found, strlen(name) + 1)
-        || strncmp(found, name, strlen(name) + 1) != 0)
+    if (!target_has_text(
+            target, target_word(target, type + reader->layout->object_bytes + TYPE_NAME), name))
         return false;
     *verified = type;
     return true;

@@ -16,7 +16,9 @@ struct chain {
 static void begin_chain(struct chain *chain, const struct python_walk *walk,
                         struct interpreted_stack *stack)
 {
-    *chain = (struct chain){.native = walk->native, .reader = {.target = walk->target, .layout = walk->layout}, .stack = stack};
+    *chain = (struct chain){.native = walk->native,
+                            .reader = {.target = walk->target, .layout = walk->layout},
+                            .stack = stack};
     stack->depth = 0;
     stack->whole = true;
 }

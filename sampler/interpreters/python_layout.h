@@ -46,7 +46,7 @@ struct python_layout {
     } code;
 
     uint8_t object_bytes; /* of the header that ends with the type */
-    uint8_t kind_shift;   /* in a string's state; the bits for compact and ASCII follow the kind's */
+    uint8_t kind_shift; /* in a string's state; the bits for compact and ASCII follow the kind's */
     uint8_t ascii_text;
     uint8_t wide_text;
 };

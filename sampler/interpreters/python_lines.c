@@ -29,7 +29,8 @@ static bool next_byte(struct table_reader *table, uint8_t *byte)
     if (table->at == table->count) {
         size_t count = lesser(table->left.end - table->left.start, sizeof table->bytes);
 
-        if (count == 0 || !table->target->read(table->target, table->left.start, table->bytes, count))
+        if (count == 0
+            || !table->target->read(table->target, table->left.start, table->bytes, count))
             return false;
         table->left.start += count;
         table->count = count;

@@ -36,4 +36,14 @@ static inline uintptr_t target_word(struct target *target, uintptr_t address)
     return target->read(target, address, &word, sizeof word) ? word : 0;
 }
 
+/* `text` has under 64 bytes. */
+static inline bool target_has_text(struct target *target, uintptr_t address, const char *text)
+{
+    char found[64] = "";
+    size_t size = strlen(text) + 1;
+
+    return size < sizeof found && target->read(target, address, found, size)
+           && strcmp(found, text) == 0;
+}
+
 #endif

@@ -139,7 +139,8 @@ unsigned interpreted_add_frames(struct interpreted_room *room, uint64_t frames[W
                                 unsigned depth)
 {
     bool whole = depth > 0 && frame_kind_of(frames[depth - 1]) != FRAME_CUT;
-    struct native_stack native = {room->positions, depth - !whole, whole, (uintptr_t)pthread_self()};
+    struct native_stack native = {room->positions, depth - !whole, whole,
+                                  (uintptr_t)pthread_self()};
 
     for (enum source_language language = 0; depth > 0 && language < LANGUAGES; language++) {
         if (runtime_states[language] == RUNTIME_FOUND && merge(room, language, &native))

@@ -74,7 +74,8 @@ static uint32_t add_record(const struct source_function *function, uint64_t key)
             return 0;
     } while (!atomic_compare_exchange_weak(&area->used, &offset, offset + (uint32_t)size));
     record = record_at(offset);
-    if (!writer_reserve(&record->scratch) || !writer_reserve((char *)record + size - sizeof(uint32_t)))
+    if (!writer_reserve(&record->scratch)
+        || !writer_reserve((char *)record + size - sizeof(uint32_t)))
         return 0;
     record->key = key;
     record->first_line = function->first_line;

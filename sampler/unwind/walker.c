@@ -221,7 +221,8 @@ static enum progress walk_from(struct walk *walk, const ucontext_t *context)
 }
 
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
-                     uint64_t frames[WALK_FRAMES_MAX], struct frame_position positions[WALK_FRAMES_MAX])
+                     uint64_t frames[WALK_FRAMES_MAX],
+                     struct frame_position positions[WALK_FRAMES_MAX])
 {
     struct walk walk;
     enum progress progress;

@@ -203,7 +203,8 @@ static int list_calls(struct analysis *analysis, struct edge *edges, size_t coun
             .caller = functions[edges[i].caller].name,
             .callee = functions[edges[i].callee].name,
             .group = functions[edges[i].callee].group,
-            .from_interpreter = is_interpreter(functions[edges[i].caller].group, functions[edges[i].caller].origin),
+            .from_interpreter =
+                is_interpreter(functions[edges[i].caller].group, functions[edges[i].caller].origin),
             .mean_s = seconds_of(edges[i].us) / run->ranks_reported,
         };
     qsort(callers->calls, callers->count, sizeof *callers->calls, order_calls);

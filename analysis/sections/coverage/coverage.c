@@ -15,7 +15,8 @@ struct unnamed_library {
 
 static bool function_is_unnamed(const struct function_row *row)
 {
-    return is_interpreter(row->group, row->origin) || strstr(row->name, "+0x") || strcmp(row->name, NAME_NO_FILE) == 0;
+    return is_interpreter(row->group, row->origin) || strstr(row->name, "+0x")
+           || strcmp(row->name, NAME_NO_FILE) == 0;
 }
 
 static bool is_unplaced(const char *name)

@@ -57,11 +57,8 @@ static uint32_t resolve_source(const struct resolving *at)
 }
 
 static uint32_t (*const resolvers[])(const struct resolving *at) = {
-    [FRAME_NATIVE] = resolve_native,
-    [FRAME_NO_FILE] = resolve_no_file,
-    [FRAME_CUT] = resolve_cut,
-    [FRAME_STOPPED] = resolve_stopped,
-    [FRAME_SOURCE] = resolve_source,
+    [FRAME_NATIVE] = resolve_native,   [FRAME_NO_FILE] = resolve_no_file, [FRAME_CUT] = resolve_cut,
+    [FRAME_STOPPED] = resolve_stopped, [FRAME_SOURCE] = resolve_source,
 };
 
 _Static_assert(sizeof resolvers / sizeof *resolvers == FRAME_KINDS, "each kind needs a resolver");

@@ -7,7 +7,8 @@
 
 struct frame {
     enum frame_kind kind;
-    uint32_t index; /* for a native frame, the number of a module in the state; for a source's, of a function */
+    uint32_t index; /* for a native frame, the number of a module in the state; for a source's, of a
+                       function */
     uint64_t address;
 };
 

@@ -18,8 +18,8 @@
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/core/threads.h"
-#include "sampler/collector/sources/interpreted.h"
 #include "sampler/collector/outside/remote.h"
+#include "sampler/collector/sources/interpreted.h"
 
 /* Below both, a process is left to brief.h. The bounds double as rows run out, so that a script of
  * countless commands still leaves room for the program that matters. */

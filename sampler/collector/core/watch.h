@@ -24,8 +24,8 @@ struct contention {
 struct thread_watch {
     uint32_t row;
     struct contention contention;
-    uint32_t turn; /* the slot's, when the rest was set */
-    pid_t tid;     /* as we know it; 0 for none */
+    uint32_t turn;     /* the slot's, when the rest was set */
+    pid_t tid;         /* as we know it; 0 for none */
     uintptr_t pthread; /* 0 if not known */
     uintptr_t interpreter_hint;
     int schedstat_fd;
@@ -76,7 +76,7 @@ struct watch {
 
     struct thread_watch *threads;
     uint32_t thread_count;
-    uint16_t *modules; /* from the segment's indexes to the state's */
+    uint16_t *modules;                 /* from the segment's indexes to the state's */
     struct interpreters *interpreters; /* sources/interpreted.c's */
 
     _Alignas(max_align_t) char probe_memory[];

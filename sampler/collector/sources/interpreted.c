@@ -65,8 +65,8 @@ static void remember(struct watch *watch, uint64_t key, uint32_t function)
 
 static uint32_t nameless_function(struct state *state, enum source_language language)
 {
-    struct source source = {languages[language].name, "[function with no room for its name]", "",
-                            "", .role = PROFILE_SOURCE__ROLE__GENERATED};
+    struct source_info source = {languages[language].name, "[function with no room for its name]",
+                                 "", "", .role = PROFILE_SOURCE__ROLE__GENERATED};
 
     return source_function(state, &source);
 }
@@ -140,7 +140,8 @@ static void examine(struct remote_target *target, uintptr_t pc)
 
     if (!image || !image->dynamic)
         return;
-    file = (struct loaded_file){image->path, image->bias, image->dynamic, {image->start, image->end}};
+    file =
+        (struct loaded_file){image->path, image->bias, image->dynamic, {image->start, image->end}};
     if (runtime_recognise(&target->target, &file, &runtime)
         && !runtimes[runtime.version.language].version.major)
         runtimes[runtime.version.language] = runtime;

@@ -12,7 +12,7 @@
 #define TOP_LEVEL "<module>"
 
 struct naming {
-    struct source source;
+    struct source_info source;
     char module[SOURCE_TEXT_BYTES]; /* with dots */
     char library[SOURCE_TEXT_BYTES];
     char name[2 * SOURCE_TEXT_BYTES];
@@ -120,7 +120,7 @@ static bool is_installed_command(const struct loader *loader, const char *path)
 
 static void name_own(struct naming *naming, const struct loader *loader, enum python_place place)
 {
-    struct source *source = &naming->source;
+    struct source_info *source = &naming->source;
 
     snprintf(naming->library, sizeof naming->library, "%s",
              place == PYTHON_OWN ? own_library(source->file) : source->file);

@@ -3,14 +3,14 @@
 #include "common/base/hash.h"
 
 /* Like a mark it belongs to no module, and is told apart by its offset. */
-static uint64_t offset_of(const struct source *source)
+static uint64_t offset_of(const struct source_info *source)
 {
     uint64_t hash = hash_text(hash_text(source->line, source->language), source->name);
 
     return hash_text(hash_text(hash, source->library), source->file);
 }
 
-uint32_t source_function(struct state *state, const struct source *source)
+uint32_t source_function(struct state *state, const struct source_info *source)
 {
     struct stored_function row = {.offset = offset_of(source)};
     uint32_t number = state_find(state, TABLE_FUNCTIONS, &row);

@@ -8,7 +8,7 @@
 #include "sampler/collector/core/state.h"
 
 /* The fields are those of ProfileSource. */
-struct source {
+struct source_info {
     const char *language;
     const char *name;
     const char *library;
@@ -20,7 +20,7 @@ struct source {
 
 /* Its number among the state's functions, or 0 if there is no room. A frame of the kind
  * FRAME_SOURCE has that as its index. */
-uint32_t source_function(struct state *state, const struct source *source);
+uint32_t source_function(struct state *state, const struct source_info *source);
 
 /* NULL for lack of memory. */
 ProfileSource *source_message(const struct state *state, const struct stored_function *function,
