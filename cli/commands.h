@@ -11,6 +11,7 @@ extern const struct command export_command;
 extern const struct command rank_order_command;
 extern const struct command jobs_command;
 extern const struct command acknowledge_command;
+extern const struct command remerge_command;
 extern const struct command compare_command;
 extern const struct command run_command;
 extern const struct command login_command;

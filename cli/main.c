@@ -19,7 +19,7 @@ static const struct command *const before_questions[] = {
 };
 
 static const struct command *const after_questions[] = {
-    &acknowledge_command, &compare_command, &run_command,   &login_command,
+    &acknowledge_command, &remerge_command, &compare_command, &run_command,   &login_command,
     &sandbox_command,     &doctor_command,  &flush_command, NULL,
 };
 

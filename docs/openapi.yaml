@@ -267,6 +267,21 @@ paths:
                   id: {type: integer}
                   state: {type: string, enum: [open, acknowledged, gone]}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/merges/{job}:
+    post:
+      summary: Merges a job again from its uploads, or answers 410 once those are deleted. Only staff may.
+      parameters: [*job, *cluster, *restart, *stored_id]
+      responses:
+        "200":
+          description: It is merged.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  stored_id: {type: integer}
+                  profiles_unreadable: {type: integer}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:
     get:
       summary: Gives a short-lived link that opens the pages as the asker.

@@ -34,6 +34,7 @@ struct worker {
     /* Does a turn's work, and may change how long to pause after it. */
     int (*work)(struct worker *worker, PGconn *db, struct error *err);
     bool needs_no_database;
+    bool only_endings; /* of merges */
     int pause_ms;
     pthread_t thread;
     bool running;
@@ -47,7 +48,7 @@ struct background {
 
 static int merge_one(struct worker *worker, PGconn *db, struct error *err)
 {
-    int merged = merge_next_due(db, worker->background->server->rules, err);
+    int merged = merge_next_due(db, worker->background->server->rules, worker->only_endings, err);
 
     if (merged >= 0)
         worker->pause_ms = merged ? 0 : MERGE_IDLE_MS;
@@ -168,8 +169,8 @@ struct background *background_start(const struct server *server, struct error *e
         *background = (struct background){
             .server = server,
             .stop_fd = eventfd(0, EFD_CLOEXEC),
-            /* Two merge, so that small jobs need not wait for a large one. */
-            .workers = {{.work = merge_one},
+            /* Two merge, so that jobs that end wait neither for a large one nor for running ones. */
+            .workers = {{.work = merge_one, .only_endings = true},
                         {.work = merge_one},
                         {.work = roll_up},
                         {.work = examine_series},

@@ -8,6 +8,7 @@
 #include "sql.h"
 
 #define PROBE_TIMEOUT_S 5
+#define LANE_WAIT_S 40 /* the command waits for 60 */
 #define WORK_TIMEOUT_S 120
 
 static int check_user(const struct config *config, struct error *err)
@@ -47,6 +48,9 @@ static int create_pools(struct server *server, struct error *err)
         [POOL_READERS] = {config->database, .size = 6, .timeout_s = config->query_timeout_s},
         [POOL_REPLICA] = {config->replica_database, .size = *config->replica_database ? 6 : 0,
                           .replica = true, .timeout_s = config->query_timeout_s},
+        [POOL_HEAVY] = {config->database, .size = 2, .timeout_s = WORK_TIMEOUT_S, .wait_s = LANE_WAIT_S},
+        [POOL_HUGE] = {config->database, .size = 1, .timeout_s = WORK_TIMEOUT_S, .wait_s = LANE_WAIT_S},
+        [POOL_ENDING] = {config->database, .size = 2, .timeout_s = WORK_TIMEOUT_S, .wait_s = LANE_WAIT_S},
         [POOL_PROBES] = {config->database, .size = 1, .timeout_s = PROBE_TIMEOUT_S},
         [POOL_BACKGROUND] = {config->database, .size = 6, .timeout_s = WORK_TIMEOUT_S,
                              .set_up = sql_set_up_background},

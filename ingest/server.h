@@ -14,6 +14,9 @@ enum pool_kind {
     POOL_UPLOADS,
     POOL_READERS,
     POOL_REPLICA, /* for answers that may lag; NULL unless the site has one */
+    POOL_HEAVY,   /* these three are for readers who need many uploads read; see api/lanes.h */
+    POOL_HUGE,
+    POOL_ENDING,
     POOL_PROBES,
     POOL_BACKGROUND,
     POOL_KINDS,

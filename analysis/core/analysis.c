@@ -148,7 +148,7 @@ static void finish_sections(struct job *job)
 
 static int run_stages(struct analysis *analysis)
 {
-    if (list_processes(analysis) < 0 || prepare_sections(analysis) < 0
+    if (clocks_align(analysis) < 0 || list_processes(analysis) < 0 || prepare_sections(analysis) < 0
         || grouping_form_runs(analysis) < 0 || summary_of_job(analysis) < 0)
         return -1;
     finish_sections(&analysis->job);

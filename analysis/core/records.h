@@ -149,6 +149,9 @@ static inline bool leads_within_run(const struct process_record *process)
     return process->led_in_run == process->led;
 }
 
+/* clocks.c: moves the times of nodes whose clocks are far off, before anything compares them. */
+int clocks_align(struct analysis *analysis);
+
 /* script.c: sets `program`, and tells a script's workers and helpers. */
 void script_identify(struct catalog *catalog, const ProfileProcess *process,
                      struct process_record *record);

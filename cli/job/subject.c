@@ -51,6 +51,11 @@ const struct command_option subject_options[] = {
     {0},
 };
 
+bool subject_is_job(const struct subject *subject)
+{
+    return is_job_id(subject->name);
+}
+
 int subject_require_job(const struct command_line *line, const struct subject *subject)
 {
     if (is_job_id(subject->name))

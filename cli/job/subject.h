@@ -31,7 +31,10 @@ int subject_take_step(const struct given_option *given);
  */
 int subject_parse(struct command_line *line, void *request, struct subject *subject);
 
-/* Returns KEEP_GOING if its name is a job id, "123" or "123_4", and otherwise refuses the line. */
+/* Whether its name is a job id, "123" or "123_4". */
+bool subject_is_job(const struct subject *subject);
+
+/* Returns KEEP_GOING if it is, and otherwise refuses the line. */
 int subject_require_job(const struct command_line *line, const struct subject *subject);
 
 /* The one step that was asked for, or NULL for all. */

@@ -1,24 +1,28 @@
-/* One job's report and its uploads: GET /api/v1/jobs/JOBID and /api/v1/profiles/JOBID. */
-#include <endian.h>
+/* One job's report: GET /api/v1/jobs/JOBID. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "analysis/report/reading.h"
+#include "ingest/api/lanes.h"
 #include "ingest/api/route_jobs.h"
 #include "ingest/api/routes.h"
 #include "ingest/log.h"
 #include "ingest/merge/merge.h"
 #include "ingest/regressions/points.h"
-#include "sql.h"
 
 static const char *const job_parameters[] = {"step", JOB_PARAMETERS, NULL};
 
+/* srun asks for its step's report as that ends. */
 static json_t *load_step_report(struct request *request, const struct job_key *key,
                                 uint32_t step_id)
 {
     json_t *report = NULL;
+    struct weight weight;
     struct error err;
 
+    if (lanes_weigh(request, &(struct portion){*key, .step_id = step_id}, &weight) < 0
+        || lanes_enter(request, &weight, weight.just_ended) < 0)
+        return NULL;
     if (merge_step(request->db, request->server->rules, key, step_id, &report, &err) < 0)
         request_fail(request, &err);
     else if (!report)
@@ -27,13 +31,15 @@ static json_t *load_step_report(struct request *request, const struct job_key *k
     return report;
 }
 
-static json_t *load_job_report(struct request *request, const struct job_key *key, bool stale)
+static json_t *load_job_report(struct request *request, const PGresult *found)
 {
+    struct job_key key = job_key_read(found);
     json_t *report = NULL;
     struct error err;
 
-    if ((stale && merge_job(request->db, request->server->rules, key->stored_id, &err) < 0)
-        || merge_read_report(request->db, key, &report, &err) < 0)
+    if (lanes_merge_if_stale(request, found) < 0)
+        return NULL;
+    if (merge_read_report(request->db, &key, &report, &err) < 0)
         request_fail(request, &err);
     else if (!report)
         request_refuse(
@@ -104,7 +110,7 @@ static int complete_report(json_t *report, const struct request *request, const 
 static json_t *load_report(struct request *request, const PGresult *found, int64_t step_id)
 {
     struct job_key key = job_key_read(found);
-    json_t *report = step_id == ANY ? load_job_report(request, &key, db_bool(found, 0, "stale"))
+    json_t *report = step_id == ANY ? load_job_report(request, found)
                                     : load_step_report(request, &key, (uint32_t)step_id);
     struct db_params scope = {0};
     struct error err;
@@ -138,50 +144,4 @@ json_t *route_load_report(struct request *request, const char *job_id, int64_t s
 
     PQclear(found);
     return report;
-}
-
-int route_append_upload(void *context, const void *body, size_t size, struct error *err)
-{
-    struct buffer *uploads = context;
-    uint32_t length = htole32((uint32_t)size);
-
-    if (uploads->size > PROFILES_MAX_BYTES)
-        return 0;
-    if (buffer_append(uploads, &length, sizeof length) < 0
-        || buffer_append(uploads, body, size) < 0)
-        return error_set(err, "out of memory for a job's profiles");
-    return 0;
-}
-
-static int answer_with_uploads(struct request *request, const PGresult *found, int64_t step_id)
-{
-    struct job_key key = job_key_read(found);
-    struct db_params params = {0};
-    struct buffer uploads = {0};
-    struct MHD_Response *response;
-    struct error err;
-    int count;
-
-    job_key_add(&params, &key);
-    db_add_number_if(&params, step_id != ANY, step_id);
-    db_add_text(&params, NULL); /* all nodes */
-    count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &uploads, &err);
-    if (count > 0 && uploads.size <= PROFILES_MAX_BYTES
-        && (response =
-                MHD_create_response_from_buffer(uploads.size, uploads.data, MHD_RESPMEM_MUST_FREE)))
-        return request_answer(request, MHD_HTTP_OK, response, "application/octet-stream");
-    buffer_release(&uploads);
-    if (count < 0)
-        return request_fail(request, &err);
-    if (count == 0)
-        return request_refuse(request, MHD_HTTP_NOT_FOUND, "no such node profile of job %s is kept",
-                              request->rest);
-    return request_refuse(request, MHD_HTTP_BAD_REQUEST,
-                          "the profiles of job %s are too large to send; ask for one step",
-                          request->rest);
-}
-
-int route_get_profiles(struct request *request)
-{
-    return route_serve_job(request, job_parameters, answer_with_uploads);
 }

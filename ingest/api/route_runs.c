@@ -12,12 +12,14 @@
 #include "analysis/report/fields.h"
 #include "analysis/report/report.h"
 #include "common/base/files.h"
+#include "ingest/api/lanes.h"
 #include "ingest/api/route_jobs.h"
 #include "ingest/api/routes.h"
-#include "ingest/merge/merge.h"
+#include "ingest/http/download.h"
 #include "sql.h"
 
 #define TREE_MOST_NODES 64
+#define LAUNCH_S 60 /* within which all of a run's nodes start */
 #define MAP_MOST_COLUMNS 400
 #define MAP_MOST_FUNCTIONS 20
 #define EXPORT_MAX_BYTES (16 * MIB)       /* of uploads */
@@ -66,17 +68,17 @@ static int read_choice(struct request *request, const char *name, const char *fi
     return 0;
 }
 
-/* Asks about a run's stored rows, once those hold every upload. No row means no such ranks. */
+/* Asks about a run's stored rows, once those are merged. No row means no such ranks. */
 static PGresult *ask_about_run(struct request *request, const PGresult *found, const char *sql,
                                const struct db_params *params)
 {
-    int64_t stored_id = db_number(found, 0, "stored_id");
     PGresult *rows;
     struct error err;
 
-    if ((db_bool(found, 0, "stale")
-         && merge_job(request->db, request->server->rules, stored_id, &err) < 0)
-        || !(rows = db_query_unprepared(request->db, sql, params, &err))) {
+    if (lanes_merge_if_stale(request, found) < 0)
+        return NULL;
+    rows = db_query_unprepared(request->db, sql, params, &err);
+    if (!rows) {
         request_fail(request, &err);
         return NULL;
     }
@@ -111,13 +113,20 @@ static int refuse_as_too_large(struct request *request)
 static int read_stacks(struct request *request, struct loaded_stacks *stacks, size_t max_bytes)
 {
     uint32_t step_id = (uint32_t)stacks->step_id;
+    struct portion portion = {stacks->key, stacks->step_id,
+                              stacks->picked ? db_text(stacks->picked, 0, "nodes") : NULL};
     struct db_params params = {0};
+    struct weight weight;
     struct error err;
     int count;
 
-    job_key_add(&params, &stacks->key);
-    db_add_number_if(&params, stacks->step_id != ANY, stacks->step_id);
-    db_add_text(&params, stacks->picked ? db_text(stacks->picked, 0, "nodes") : NULL);
+    if (lanes_weigh(request, &portion, &weight) < 0)
+        return -1;
+    if (weight.bytes > (int64_t)max_bytes)
+        return refuse_as_too_large(request);
+    if (lanes_enter(request, &weight, false) < 0)
+        return -1;
+    portion_add(&params, &portion);
     count = db_visit(request->db, sql_read_uploads, &params, route_append_upload, &stacks->uploads,
                      &err);
     if (count < 0)
@@ -129,8 +138,6 @@ static int read_stacks(struct request *request, struct loaded_stacks *stacks, si
                               "the stacks of job %s are no longer kept: the site deletes them some "
                               "time after a job, and keeps its report",
                               request->rest);
-    if (stacks->uploads.size > max_bytes)
-        return refuse_as_too_large(request);
     stacks->exporter = exporter_create(&stacks->uploads, request->server->rules,
                                        stacks->step_id != ANY ? &step_id : NULL, &err);
     return stacks->exporter ? 0 : request_fail(request, &err);
@@ -143,35 +150,63 @@ static bool is_stored_figure(double figure, const PGresult *picked, const char *
     return stored ? report_round(figure) == strtod(stored, NULL) : isnan(figure);
 }
 
-static bool has_picked_rank(const struct run *run, const PGresult *picked)
+/* The run's row of the rank that was picked, or NULL. */
+static const struct rank_row *find_picked_rank(const struct run *run, const PGresult *picked)
 {
     int64_t rank = db_number(picked, 0, "rank");
 
+    if (strcmp(run->program, db_text(picked, 0, "program")) != 0)
+        return NULL;
     for (size_t i = 0; i < run->ranks_reported; i++) {
         const struct rank_row *row = &run->rank_rows[i];
 
         if (row->rank == rank)
-            return strcmp(run->program, db_text(picked, 0, "program")) == 0
-                   && strcmp(row->node, db_text(picked, 0, "node")) == 0
-                   && is_stored_figure(row->elapsed_s, picked, "elapsed_s")
-                   && is_stored_figure(row->cpu_s, picked, "cpu_s");
+            return strcmp(row->node, db_text(picked, 0, "node")) == 0 ? row : NULL;
     }
-    return false;
+    return NULL;
+}
+
+static bool is_picked_run(const struct run *run, const PGresult *picked)
+{
+    const struct rank_row *row = find_picked_rank(run, picked);
+
+    return row && is_stored_figure(row->elapsed_s, picked, "elapsed_s")
+           && is_stored_figure(row->cpu_s, picked, "cpu_s");
+}
+
+/* A large job's rows may be a snapshot behind its uploads. */
+static bool has_run_on(const struct run *run, const PGresult *picked)
+{
+    const struct rank_row *row = find_picked_rank(run, picked);
+    double start_s = strtod(db_text(picked, 0, "start"), NULL);
+
+    return row && row->ending.kind == ENDING__RUNNING
+           && fabs((double)run->start_us / 1e6 - start_s) < LAUNCH_S
+           && row->elapsed_s >= strtod(db_text(picked, 0, "elapsed_s") ?: "0", NULL);
 }
 
 /* Runs are numbered by size, which differs on a part of the nodes. So the run is known by a rank
- * whose figures are the stored ones. */
+ * whose figures are the stored ones; or else as the only one that has run on from them. */
 static int find_picked_run(struct request *request, struct loaded_stacks *stacks)
 {
     const struct job *job = exporter_job(stacks->exporter);
+    size_t running_count = 0;
+    int64_t running = 0;
 
     if ((size_t)stacks->run <= job->run_count
-        && has_picked_rank(&job->runs[stacks->run - 1], stacks->picked))
+        && is_picked_run(&job->runs[stacks->run - 1], stacks->picked))
         return 0;
     for (stacks->run = 1; (size_t)stacks->run <= job->run_count; stacks->run++) {
-        if (has_picked_rank(&job->runs[stacks->run - 1], stacks->picked))
+        if (is_picked_run(&job->runs[stacks->run - 1], stacks->picked))
             return 0;
+        if (has_run_on(&job->runs[stacks->run - 1], stacks->picked)) {
+            running = stacks->run;
+            running_count++;
+        }
     }
+    stacks->run = running;
+    if (running_count == 1)
+        return 0;
     return request_refuse(request, MHD_HTTP_CONFLICT,
                           "the stacks of job %s do not match its report; if it is still running, "
                           "ask again",
@@ -297,18 +332,6 @@ static int check_export_size(struct request *request, const struct loaded_stacks
                                          : request_fail(request, &err);
 }
 
-/* Takes a descriptor of its own. */
-static int send_file(struct request *request, int fd)
-{
-    int copy = dup(fd);
-    struct MHD_Response *response =
-        copy < 0 ? NULL : MHD_create_response_from_fd64((uint64_t)lseek(fd, 0, SEEK_END), copy);
-
-    if (!response)
-        close_if_open(copy);
-    return request_answer(request, MHD_HTTP_OK, response, "application/octet-stream");
-}
-
 static int send_export(struct request *request, const struct loaded_stacks *stacks,
                        const struct export_format *format)
 {
@@ -319,7 +342,7 @@ static int send_export(struct request *request, const struct loaded_stacks *stac
 
     if (result == 0 && (!out || fflush(out) != 0 || ferror(out)))
         result = error_set(&err, "cannot hold an export (%s)", strerror(errno));
-    result = result == 0 ? send_file(request, fd) : request_fail(request, &err);
+    result = result == 0 ? download_answer(request, fd) : request_fail(request, &err);
     if (out)
         fclose(out);
     else

@@ -17,6 +17,7 @@ static const struct route routes[] = {
     {"GET", "/api/v1/me", AUDIENCE_USERS, POOL_NONE, route_get_me},
     {"GET", "/api/v1/compare", AUDIENCE_USERS, POOL_READERS, route_get_comparison},
     {"POST", "/api/v1/acknowledgements", AUDIENCE_USERS, POOL_READERS, route_post_acknowledgement},
+    {"POST", "/api/v1/merges/*", AUDIENCE_USERS, POOL_READERS, route_post_merge},
     {"GET", "/api/v1/login", AUDIENCE_USERS_BY_MUNGE, POOL_NONE, route_get_login},
     {"GET", "/api/v1/health", AUDIENCE_ANYONE, POOL_NONE, route_get_health},
     {"GET", "/metrics", AUDIENCE_ANYONE, POOL_NONE, route_get_metrics},
@@ -77,15 +78,14 @@ static struct pool *take_connection(struct request *request, struct error *err)
 /* Holding a connection also bounds how many requests decode or merge profiles at once. */
 void route_run(struct request *request)
 {
-    struct pool *pool = NULL;
     struct error err;
 
-    if (request->route->pool != POOL_NONE && !(pool = take_connection(request, &err))) {
+    if (request->route->pool != POOL_NONE && !(request->pool = take_connection(request, &err))) {
         request_fail(request, &err);
         return;
     }
     request->route->handle(request);
-    if (pool)
-        pool_give_back(pool, request->db);
+    if (request->db)
+        pool_give_back(request->pool, request->db);
     request->db = NULL;
 }

@@ -30,6 +30,7 @@ struct pool *pool_create(struct pool_settings settings, struct error *err)
         return NULL;
     }
     pool->settings = settings;
+    pool->settings.wait_s = settings.wait_s ?: WAIT_S;
     sem_init(&pool->turns, 0, settings.size);
     pthread_mutex_init(&pool->lock, NULL);
     return pool;
@@ -94,8 +95,8 @@ PGconn *pool_take(struct pool *pool, struct error *err)
 {
     PGconn *db;
 
-    if (!wait_for_semaphore(&pool->turns, deadline_in(WAIT_S * 1000L))) {
-        error_set(err, DB_BUSY " in %d s", WAIT_S);
+    if (!wait_for_semaphore(&pool->turns, deadline_in(pool->settings.wait_s * 1000L))) {
+        error_set(err, DB_BUSY " in %u s", pool->settings.wait_s);
         return NULL;
     }
     db = take_idle(pool);

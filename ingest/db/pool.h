@@ -12,6 +12,7 @@ struct pool_settings {
     unsigned size;
     bool replica;       /* a standby will do */
     unsigned timeout_s; /* of a statement */
+    unsigned wait_s;    /* for a free connection, if not 10 */
     const char *set_up; /* SQL for each new connection, or NULL */
 };
 

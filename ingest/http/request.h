@@ -40,7 +40,8 @@ struct request {
     struct asker other_asker; /* by a browser's second proof, if it has one */
     struct buffer body;
     size_t received_bytes;
-    PGconn *db; /* while a handler runs, if its route needs one */
+    PGconn *db;        /* while a handler runs, if its route needs one */
+    struct pool *pool; /* that `db` is from */
 
     unsigned status; /* 0 until there is an answer */
     struct MHD_Response *response;

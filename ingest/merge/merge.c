@@ -94,6 +94,8 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     db_add_bool(&params, has_script(merge->job));
     db_add_text(&params, verdict_of_largest_run(merge->report));
     db_add_text(&params, largest && largest->finding_count ? largest->findings[0].id : NULL);
+    db_add_number(&params, (int64_t)merge->job->start_us);
+    db_add_number(&params, (int64_t)merge->job->end_us);
     if (packed && header)
         result = db_run(db, sql_finish_merge, &params, err);
     else
@@ -115,7 +117,7 @@ static int write_merge(const struct merge *merge, PGconn *db, const PGresult *st
                        struct error *err)
 {
     struct job_key key = job_key_read(state);
-    bool merged_before = db_bool(state, 0, "merged_before");
+    bool merged_before = db_number(state, 0, "merged_changes") > 0;
 
     if (!merge->report)
         return error_set(err, "its uploads are gone");
@@ -140,8 +142,8 @@ static int redo(PGconn *db, const struct rules *rules, const PGresult *state, st
     return result;
 }
 
-static int redo_if_stale(PGconn *db, const struct rules *rules, int64_t stored_id,
-                         struct error *err)
+static int redo_if_behind(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+                          struct error *err)
 {
     struct db_params params = {0};
     PGresult *state;
@@ -153,25 +155,34 @@ static int redo_if_stale(PGconn *db, const struct rules *rules, int64_t stored_i
     state = db_query(db, sql_read_merge_state, &params, err);
     if (!state)
         return -1;
-    if (PQntuples(state) > 0 && db_bool(state, 0, "stale"))
+    if (PQntuples(state) > 0 && db_number(state, 0, "merged_changes") < changes)
         result = redo(db, rules, state, err);
     PQclear(state);
     return result;
 }
 
-int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, struct error *err)
+int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+              struct error *err)
 {
-    if (db_begin(db, err) < 0 || db_end(db, redo_if_stale(db, rules, stored_id, err), err) < 0)
+    if (db_begin(db, err) < 0
+        || db_end(db, redo_if_behind(db, rules, stored_id, changes, err), err) < 0)
         return error_set(err, "cannot merge stored job %" PRId64 ": %s", stored_id, err->text);
     return 0;
 }
 
-int merge_next_due(PGconn *db, const struct rules *rules, struct error *err)
+int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err)
 {
-    PGresult *claimed = db_query(db, sql_claim_merge, NULL, err);
-    int count = claimed ? PQntuples(claimed) : -1;
+    struct db_params params = {0};
+    PGresult *claimed;
+    int count;
 
-    if (count > 0 && merge_job(db, rules, db_number(claimed, 0, "stored_id"), err) < 0)
+    db_add_bool(&params, only_endings);
+    claimed = db_query(db, sql_claim_merge, &params, err);
+    count = claimed ? PQntuples(claimed) : -1;
+    if (count > 0
+        && merge_job(db, rules, db_number(claimed, 0, "stored_id"),
+                     db_number(claimed, 0, "changes"), err)
+               < 0)
         count = -1;
     PQclear(claimed);
     return count;

@@ -11,11 +11,13 @@
 #include "common/site/rules.h"
 #include "ingest/db/store.h"
 
-/* Does nothing if the job is not stale. */
-int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, struct error *err);
+/* Does nothing if an earlier merge has taken in so many of the job's `changes`. */
+int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+              struct error *err);
 
-/* Merges the job that has waited longest. Returns 1, or 0 if none is due. */
-int merge_next_due(PGconn *db, const struct rules *rules, struct error *err);
+/* Merges the job that has waited longest, or with `only_endings` the one of those in which a step
+ * has ended. Returns 1, or 0 if none is due. */
+int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err);
 
 /* `*report` is NULL if the stored one is missing or damaged. */
 int merge_read_report(PGconn *db, const struct job_key *key, json_t **report, struct error *err);

@@ -1,6 +1,7 @@
 -- $3 the count of changes that was read before the uploads, $4 the report, $5 its "job" object,
 -- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks,
--- $10 whether the batch script is among its steps, $11 and $12 that run's verdict and first finding
+-- $10 whether the batch script is among its steps, $11 and $12 that run's verdict and first finding,
+-- $13 and $14 the job's start and end, which a node's wrong clock has no part in
 WITH report AS (
     INSERT INTO store.reports (stored_id, filed_on, report)
     VALUES ($1, $2, $4)
@@ -8,8 +9,16 @@ WITH report AS (
 )
 UPDATE store.jobs AS j
 SET merged_changes = $3,
-    merge_due = CASE WHEN j.changes > $3 THEN clock_timestamp() + interval '1 second' END,
-    stale_since = clock_timestamp(),
+    -- What came during the merge waits as uploads/store_upload.sql says.
+    merge_due = CASE WHEN j.changes = $3 THEN NULL
+                     WHEN j.final_changes > $3 OR j.final_state IS NOT NULL
+                     THEN greatest(j.merge_due, clock_timestamp() + interval '1 second')
+                     ELSE now() + least(greatest(j.ended_at - j.started_at, '30 seconds'), '1 hour')
+                END,
+    stale_since = now(),
+    started_at = timestamptz 'epoch' + $13::bigint * interval '1 microsecond',
+    ended_at = CASE WHEN j.changes > $3 THEN j.ended_at
+                    ELSE timestamptz 'epoch' + $14::bigint * interval '1 microsecond' END,
     merge_attempts = 0,
     rollup_due = true,
     has_script = $10,

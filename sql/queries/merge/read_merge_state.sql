@@ -1,4 +1,5 @@
-SELECT stored_id, filed_on, changes, merged_changes < changes AS stale,
-       merged_changes > 0 AS merged_before
+SELECT stored_id, filed_on, changes, merged_changes,
+       final_changes > merged_changes OR final_state IS NOT NULL AS has_ending,
+       extract(epoch FROM clock_timestamp() - stale_since)::bigint AS stale_s
 FROM store.jobs
 WHERE stored_id = $1

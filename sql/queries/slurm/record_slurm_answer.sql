@@ -8,6 +8,11 @@ SET account = coalesce($3, account),
     rollup_due = rollup_due OR (merged_changes > 0
                                 AND (coalesce($3, account), coalesce($4, partition))
                                     IS DISTINCT FROM (account, partition)),
+    -- A job that has ended is merged soon.
+    merge_due = CASE WHEN $5::text IS NOT NULL AND merge_attempts = 0
+                          AND merge_due > now() + interval '1 second'
+                     THEN now() + interval '1 second'
+                     ELSE merge_due END,
     slurm_due = CASE WHEN $5::text IS NOT NULL THEN NULL
                      WHEN NOT $2 AND changed_at < now() - interval '1 day' THEN NULL
                      ELSE slurm_due END

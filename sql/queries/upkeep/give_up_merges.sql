@@ -8,7 +8,8 @@ WITH failing AS (
 ),
 kept AS (
     UPDATE store.jobs
-    SET changes = merged_changes, merge_due = NULL, merge_attempts = 0, rollup_due = true
+    SET changes = merged_changes, final_changes = merged_changes, merge_due = NULL,
+        merge_attempts = 0, rollup_due = true
     WHERE stored_id IN (SELECT stored_id FROM failing WHERE has_report)
 )
 SELECT store.delete_jobs(array_agg(stored_id)) FROM failing WHERE NOT has_report

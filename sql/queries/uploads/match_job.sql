@@ -10,7 +10,8 @@ WITH upload AS (
 ),
 rule AS (
     SELECT 4294967291 AS batch,
-           interval '5 minutes' AS skew, -- between nodes' clocks: MUNGE allows no more
+           interval '5 minutes' AS skew, -- between clocks that are right: MUNGE allows no more
+           interval '26 hours' AS wrong_clock, -- as far as time zones lie apart
            interval '7 days' AS longest_pause
 )
 SELECT j.stored_id, j.filed_on
@@ -40,27 +41,48 @@ WHERE (j.array_job_id, j.array_task_id) IS NOT DISTINCT FROM (new.array_job_id, 
                 = (j.stored_id, j.filed_on, new.step_id, new.node))
 
       -- It runs on all of them at one time. A few can tell, and asking all would be quadratic.
+      -- A node that the step still lacks may have a wrong clock, and have sent once that was mended.
       AND NOT EXISTS (
           SELECT FROM (SELECT step_nodes, final, started_at, ended_at
                        FROM store.uploads
                        WHERE (stored_id, filed_on, step_id) = (j.stored_id, j.filed_on, new.step_id)
                        ORDER BY node
                        LIMIT 8) AS old
+          CROSS JOIN LATERAL (
+              SELECT greatest(CASE WHEN old.final THEN new.started_at - old.ended_at END,
+                              CASE WHEN new.final THEN old.started_at - new.ended_at END) AS gap
+          ) AS times
           WHERE old.step_nodes <> new.step_nodes
              OR old.step_nodes = 1
-             OR (old.final AND new.started_at > old.ended_at + rule.skew)
-             OR (new.final AND old.started_at > new.ended_at + rule.skew))
+             OR times.gap > rule.wrong_clock
+             OR (times.gap > rule.skew
+                 AND new.step_nodes <= (SELECT count(*)
+                                        FROM store.uploads
+                                        WHERE (stored_id, filed_on, step_id)
+                                              = (j.stored_id, j.filed_on, new.step_id))))
 
-      -- No step starts after the batch script has ended, or ends before it starts.
+      -- No step starts after the batch script has ended, or ends before it starts. Between two
+      -- nodes that takes more proof: this one began after the other had ended and reached us, is
+      -- not dated in the future, and has no upload of its step or, as a script, of its node here.
       AND NOT EXISTS (
           SELECT FROM store.uploads AS old
           CROSS JOIN LATERAL (
-              SELECT CASE WHEN old.node = new.node THEN '1 second' ELSE rule.skew END AS slack
-          ) AS clocks
+              SELECT greatest(CASE WHEN old.final THEN new.started_at - old.ended_at END,
+                              CASE WHEN new.final THEN old.started_at - new.ended_at END) AS gap
+          ) AS times
           WHERE (old.stored_id, old.filed_on) = (j.stored_id, j.filed_on)
             AND old.step_id >= CASE WHEN new.step_id = rule.batch THEN 0 ELSE rule.batch END
             AND (old.step_id = rule.batch OR new.step_id = rule.batch)
-            AND ((old.final AND new.started_at > old.ended_at + clocks.slack)
-                 OR (new.final AND old.started_at > new.ended_at + clocks.slack)))))
+            AND CASE WHEN old.node = new.node THEN times.gap > interval '1 second'
+                     WHEN times.gap > rule.wrong_clock THEN true
+                     WHEN times.gap > rule.skew AND old.final
+                          AND new.started_at > old.received_at + rule.skew
+                          AND new.ended_at < now() + rule.skew
+                     THEN NOT EXISTS (
+                         SELECT FROM store.uploads AS kin
+                         WHERE (kin.stored_id, kin.filed_on) = (j.stored_id, j.filed_on)
+                           AND (kin.step_id = new.step_id
+                                OR (new.step_id = rule.batch AND kin.node = new.node)))
+                END)))
 ORDER BY fit.known DESC, fit.pause, j.stored_id DESC
 LIMIT 1

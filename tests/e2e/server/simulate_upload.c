@@ -19,6 +19,7 @@ struct settings {
     uint32_t first_rank;
     double seconds;
     double stolen; /* seconds more, blocked at no known place */
+    bool running;  /* the ranks have not ended */
     char *tag;
     char *modules;
     char *build;   /* the build id of the file that holds `function` */
@@ -79,6 +80,8 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
             settings->stolen = strtod(equals + 1, NULL);
         else if (strcmp(name, "seconds") == 0)
             settings->seconds = strtod(equals + 1, NULL);
+        else if (strcmp(name, "running") == 0)
+            settings->running = true;
         else if (strcmp(name, "tag") == 0)
             settings->tag = equals + 1;
         else if (strcmp(name, "modules") == 0)
@@ -126,6 +129,8 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
         simulated_cpu(sim, process, 0, stack, settings->seconds * (rank + 1));
         if (settings->stolen > 0)
             simulated_blocked(sim, process, 0, "", settings->stolen);
+        if (settings->running)
+            process->ending = ENDING__RUNNING;
         process->tag = settings->tag;
         process->loaded_modules = settings->modules;
         if (i == 0 && settings->build)

@@ -209,6 +209,53 @@ assert_same_rows() {
     assert_equal "$(count_jobs)" 1
 }
 
+# upload_rank RANK CLOCK_AHEAD_S   One of three nodes of a step that takes 30 s.
+upload_rank() {
+    upload_during $((10 + $2)) $((40 + $2)) node="n$1" step_nodes=3 step_tasks=3 first_rank="$1" \
+        seconds=10
+}
+
+@test "a node whose clock is an hour off neither splits its job nor lengthens it" {
+    local wrong ahead order part
+    for wrong in 0 2; do # the script runs on node 0
+        for ahead in 3600 -3600; do
+            for order in '0 1 2 script' '2 script 1 0' 'script 1 0 2'; do
+                JOB=$((JOB + 100))
+                for part in $order; do
+                    if [[ $part == script ]]; then
+                        upload_during $((wrong ? 0 : ahead)) $((50 + (wrong ? 0 : ahead))) node=n0 \
+                            step_id="$BATCH_STEP" program=bash
+                    else
+                        upload_rank "$part" $((part == wrong ? ahead : 0))
+                    fi
+                done
+                get "/api/v1/jobs/$JOB"
+                assert_answer '[.complete, (.job | .start, .elapsed_s), (.runs[] | .ranks_reported, .elapsed_s)]' \
+                    "[true,$START_S,50,3,30]"
+            done
+        done
+    done
+    assert_equal "$(sql 'SELECT count(*), max(ended_at - started_at) FROM jobs')" '12|00:00:50'
+}
+
+@test "a step alone on a node with a wrong clock stays within its script" {
+    upload_during 0 50 step_id="$BATCH_STEP" program=bash
+    upload_during 3610 3640 node=n2 seconds=30
+    get "/api/v1/jobs/$JOB"
+    assert_answer '[.job.elapsed_s, .runs[].elapsed_s]' '[50,30]'
+}
+
+@test "a later job with the same id is no wrong clock" {
+    upload_during 0 50 step_id="$BATCH_STEP"
+    sql "UPDATE store.uploads SET received_at = ended_at"
+    upload_during 3610 3640 node=n2
+    assert_equal "$(count_jobs)" 2
+    JOB=$((JOB + 100))
+    upload_rank 0 0 && upload_rank 1 0 && upload_rank 2 0
+    upload_during 3610 3640 node=n7 step_nodes=3 step_tasks=3
+    assert_equal "$(count_jobs)" 4
+}
+
 @test "the list is newest first, filtered and paged" {
     local last
     upload_during 0 1 job_id=1 user=ada

@@ -95,6 +95,21 @@ make_real_profile() {
     grep -q "job $JOB, step 0 on n1: the profile is damaged" second.log
 }
 
+@test "staff can have a job merged again, while its uploads are kept" {
+    start_own "staff = $(id -un)"
+    upload
+    eventually 30 all_is_rolled_up
+    sql "UPDATE store.reports SET report = 'junk'"
+    run -1 siteprof report "$JOB"
+    assert_contains "$output" "siteprof remerge $JOB"
+    run -0 siteprof remerge "$JOB"
+    assert_contains "$(siteprof report "$JOB")" solve
+    assert_rollups_equal_a_recount
+    sql 'DELETE FROM store.uploads'
+    run -1 siteprof remerge "$JOB"
+    assert_contains "$output" 'its report stays as it is'
+}
+
 # assert_all_name CAUSE CURE   What an upload, the health check and both doctors say.
 assert_all_name() {
     request /api/v1/health

@@ -1,0 +1,7 @@
+-- A job's snapshots wait for their merge much longer than the end of a step does.
+
+-- What `changes` was after the latest final upload. A step's end awaits its merge while
+-- merged_changes is behind this.
+ALTER TABLE store.jobs ADD COLUMN final_changes bigint NOT NULL DEFAULT 0;
+
+UPDATE store.jobs SET final_changes = changes WHERE merge_due IS NOT NULL;
