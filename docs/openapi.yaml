@@ -267,6 +267,19 @@ paths:
                   id: {type: integer}
                   state: {type: string, enum: [open, acknowledged, gone]}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/arrays/{job}:
+    get:
+      summary: Gives one report over the tasks of a job array that the asker may read, or 404.
+      parameters:
+        - {name: job, in: path, required: true, schema: {type: integer}}
+        - *cluster
+      responses:
+        "200":
+          description: The report, whose fields api.md describes.
+          content:
+            application/json:
+              schema: {type: object, additionalProperties: true}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/v1/merges/{job}:
     post:
       summary: Merges a job again from its uploads, or answers 410 once those are deleted. Only staff may.

@@ -15,6 +15,7 @@
 #include "common/site/api_terms.h"
 #include "common/site/node_name.h"
 #include "common/site/reach.h"
+#include "common/site/rules.h"
 
 #define ANSWER_BYTES_MAX (4 * MIB)
 #define HTTP_UNAUTHORIZED 401
@@ -102,6 +103,20 @@ static enum verdict check_upload(struct diagnosis *diagnosis)
     return VERDICT_FAILED;
 }
 
+/* A collector must not fail a job for them, so it goes on with the built-in rules alone. */
+static enum verdict check_rules(struct diagnosis *diagnosis)
+{
+    const char *path = diagnosis->config->rules_file;
+    struct rules *rules = rules_load(path, &diagnosis->found);
+
+    if (!rules) {
+        error_set(&diagnosis->cure, "mend that file, or rules_file in %s", diagnosis->config->path);
+        return VERDICT_FAILED;
+    }
+    rules_destroy(rules);
+    return diagnose(diagnosis, VERDICT_OK, "%s", *path ? path : "only the built-in ones");
+}
+
 static const struct check checks[] = {
     {"slurm", "the plugin was built for this release of Slurm", check_slurm},
     {"plugin", "Slurm loads it", check_plugin},
@@ -113,6 +128,7 @@ static const struct check checks[] = {
     {"runtime", "the folder for samples is safe, open to jobs, on tmpfs, and has room",
      check_runtime},
     {"spool", "the spool is safe and has room, and nothing is stuck in it", check_spool},
+    {"rules", "the site's rules can be read", check_rules},
     {"sampler", "an ordinary user's program gets a profile", check_sampler},
     {"counters", "it gets hardware counters too", check_counters},
     {0},

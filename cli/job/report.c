@@ -5,6 +5,7 @@
 
 #include "cli/cli.h"
 #include "cli/commands.h"
+#include "cli/job/array.h"
 #include "cli/job/report_at_end.h"
 #include "cli/job/report_html.h"
 #include "cli/job/show.h"
@@ -97,6 +98,9 @@ static int run_report(struct command_line *line)
         return status;
     if (request.at_end)
         return report_at_end(&request);
+    if (array_may_be_meant(&request.subject) && !request.html && !request.text.tables
+        && !request.text.all)
+        return array_report_or_job(&request.subject, request.json, &request.text);
     report = subject_report(&request.subject);
     if (!report)
         return EXIT_FAILURE;
@@ -112,8 +116,9 @@ const struct command report_command = {
     .name = "report",
     .summary = "print the report of a job, or of a folder that `run` wrote",
     .usage = "JOBID|DIR [--json|--html] [--all] [TABLE...] [--run N]",
-    .about = "Prints the report of a job (12345, or 12345_6 in a job array), or of a folder\n"
-             "that `siteprof run -o DIR` wrote.",
+    .about = "Prints the report of a job, or of a folder that `siteprof run -o DIR` wrote.\n"
+             "Ids are as Slurm prints them: 12345, 12345.0, 12345_6.batch or 12345+1. An\n"
+             "array's own id gives one report over its tasks.",
     .examples = "siteprof report 12345\n"
                 "siteprof report 12345 --callers=MPI_Wait\n"
                 "siteprof report 12345 --html >job.html\n"

@@ -11,16 +11,6 @@
 #include "common/base/text.h"
 #include "common/format/upload.h"
 
-static bool is_job_id(const char *text)
-{
-    const char *digits = "0123456789";
-    const char *rest = text + strspn(text, digits);
-
-    if (rest > text && rest[0] == '_' && rest[1])
-        rest += 1 + strspn(rest + 1, digits);
-    return rest > text && !*rest && rest - text < 2 * STEP_NAME_SIZE;
-}
-
 int subject_take_step(const struct given_option *given)
 {
     struct step_choice *step = given->into;
@@ -53,14 +43,29 @@ const struct command_option subject_options[] = {
 
 bool subject_is_job(const struct subject *subject)
 {
-    return is_job_id(subject->name);
+    struct job_id id;
+
+    return job_id_parse(subject->name, &id);
 }
 
 int subject_require_job(const struct command_line *line, const struct subject *subject)
 {
-    if (is_job_id(subject->name))
+    if (subject_is_job(subject))
         return KEEP_GOING;
     return command_refuse(line, "--at-end and --restart need a job id, not '%s'", subject->name);
+}
+
+/* A folder may have a name such as 2.5, which then names no step. */
+static int take_step_of_name(const struct command_line *line, struct subject *subject)
+{
+    struct job_id id;
+
+    if (!job_id_parse(subject->name, &id) || !id.step.given || local_is_run_folder(subject->name))
+        return KEEP_GOING;
+    if (subject->step.given && subject->step.id != id.step.id)
+        return command_refuse(line, "%s and --step name different steps", subject->name);
+    subject->step = id.step;
+    return KEEP_GOING;
 }
 
 int subject_parse(struct command_line *line, void *request, struct subject *subject)
@@ -72,6 +77,9 @@ int subject_parse(struct command_line *line, void *request, struct subject *subj
     if (line->operand_count != 1)
         return command_refuse(line, "name one job id or one folder");
     subject->name = line->operands[0];
+    status = take_step_of_name(line, subject);
+    if (status != KEEP_GOING)
+        return status;
     return subject->restart ? subject_require_job(line, subject) : KEEP_GOING;
 }
 
@@ -85,20 +93,24 @@ int subject_open_route(const struct subject *subject, const char *route, struct 
 {
     char path[64];
     char step[STEP_NAME_SIZE];
+    struct job_id id;
 
-    snprintf(path, sizeof path, "/api/v1/%s/%s", route, subject->name);
+    job_id_parse(subject->name, &id);
+    if (subject->step.given)
+        id.step = subject->step;
+    snprintf(path, sizeof path, "/api/v1/%s/%s", route, id.text);
     if (api_open(api, path, err) < 0
         || api_add_parameter(api, "restart", subject->restart, err) < 0)
         return -1;
     return api_add_parameter(api, "step",
-                             subject->step.given ? step_format(subject->step.id, step) : NULL, err);
+                             id.step.given ? step_format(id.step.id, step) : NULL, err);
 }
 
 int subject_kind(const struct subject *subject)
 {
     if (!subject->restart && local_is_run_folder(subject->name))
         return SUBJECT_FOLDER;
-    if (is_job_id(subject->name))
+    if (subject_is_job(subject))
         return SUBJECT_JOB;
     cli_fail(
         "'%s' is neither a job id (12345, 12345_6) nor a folder with a readable " RUN_FOLDER_UPLOAD,
@@ -106,13 +118,14 @@ int subject_kind(const struct subject *subject)
     return -1;
 }
 
-static json_t *fetch_report(const struct subject *subject, struct error *err)
+json_t *subject_fetch_report(const struct subject *subject, long *status, struct error *err)
 {
     struct api api;
     json_t *report = NULL;
 
     if (subject_open_route(subject, "jobs", &api, err) == 0)
         report = api_get(&api, "runs", deadline_in(API_PATIENCE_MS), err);
+    *status = api.status;
     api_close(&api);
     return report;
 }
@@ -165,13 +178,14 @@ json_t *subject_report(const struct subject *subject)
     int kind = subject_kind(subject);
     struct error err;
     json_t *report;
+    long status;
 
     if (kind < 0)
         return NULL;
     if (kind == SUBJECT_FOLDER)
         report = local_report_of_folder(subject->name, subject_step(subject), &err);
     else
-        report = fetch_report(subject, &err);
+        report = subject_fetch_report(subject, &status, &err);
     if (report && (!subject->run || keep_only_run(report, subject->run, &err) == 0))
         return report;
     json_decref(report);

@@ -3,17 +3,13 @@
 #define SITEPROF_CLI_JOB_SUBJECT_H
 
 #include "cli/api.h"
+#include "cli/job/job_id.h"
 #include "common/command/parse.h"
-
-struct step_choice {
-    bool given;
-    uint32_t id;
-};
 
 struct subject {
     const char *name;    /* a job id or a folder */
     const char *restart; /* a count, or NULL for the latest */
-    struct step_choice step;
+    struct step_choice step; /* of --step, or of the name once that is parsed */
     uint32_t run; /* 0 for all */
 };
 
@@ -31,7 +27,7 @@ int subject_take_step(const struct given_option *given);
  */
 int subject_parse(struct command_line *line, void *request, struct subject *subject);
 
-/* Whether its name is a job id, "123" or "123_4". */
+/* Whether its name is a job id; see job_id.h. */
 bool subject_is_job(const struct subject *subject);
 
 /* Returns KEEP_GOING if it is, and otherwise refuses the line. */
@@ -49,6 +45,9 @@ int subject_kind(const struct subject *subject);
 
 /* Its report, with only the run that was asked for. On failure it says why and returns NULL. */
 json_t *subject_report(const struct subject *subject);
+
+/* A job's whole report. `*status` is that of the server's answer. */
+json_t *subject_fetch_report(const struct subject *subject, long *status, struct error *err);
 
 /* Prepares a request for /api/v1/ROUTE/JOBID. Call api_close() even if it fails. */
 int subject_open_route(const struct subject *subject, const char *route, struct api *api,

@@ -1,6 +1,7 @@
 #include "cli/questions/question.h"
 
 #include <assert.h>
+#include <pwd.h>
 #include <stdlib.h>
 
 #include "cli/api.h"
@@ -207,12 +208,29 @@ static int print_answer(const struct question_command *question,
     return status == EXIT_SUCCESS && request->check && has_rows ? EXIT_ROWS_FOUND : status;
 }
 
+/* The user of --user, if there is no such account here and the server has no job of theirs. */
+static const char *find_unknown_user(const struct question_request *request, const json_t *answer)
+{
+    const struct sent_parameter *sent = request->parameters;
+    uint64_t uid;
+
+    while (sent->value && strcmp(sent->name, "user") != 0)
+        sent++;
+    if (!sent->value || answer_count(answer, "jobs") > 0
+        || json_array_size(answer_value(answer, "rows")) > 0)
+        return NULL;
+    if (text_to_number(sent->value, UINT32_MAX, &uid) && getpwuid((uid_t)uid))
+        return NULL;
+    return getpwnam(sent->value) ? NULL : sent->value;
+}
+
 static int ask(struct command_line *line)
 {
     const struct question_command *question =
         ((const struct question_row *)line->command)->question;
     struct question_request request = {0};
     int status = parse_arguments(line, &request);
+    const char *unknown_user;
     struct error err;
     json_t *answer;
 
@@ -221,7 +239,11 @@ static int ask(struct command_line *line)
     answer = fetch_answer(question->name, &request, &err);
     if (!answer)
         return cli_fail("%s", err.text);
-    status = print_answer(question, &request, answer);
+    unknown_user = request.check ? find_unknown_user(&request, answer) : NULL;
+    if (unknown_user)
+        status = cli_fail("there is no user '%s', so nothing was checked", unknown_user);
+    else
+        status = print_answer(question, &request, answer);
     json_decref(answer);
     return status;
 }

@@ -10,7 +10,7 @@
 #include "common/base/text.h"
 #include "common/base/vector.h"
 
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 #define ADVICE_BYTES_MAX 300
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -137,7 +137,6 @@ static int parse_advice(struct rules *rules, char *rest, struct error *err)
     const char *name = strtok_r(rest, BLANKS, &rest) ?: "";
     char *text = rest + strspn(rest, BLANKS);
 
-    text[strcspn(text, "\r")] = '\0';
     for (int kind = 0; kind < FINDING_COUNT; kind++) {
         if (strcmp(name, finding_names[kind]) != 0)
             continue;
@@ -160,6 +159,63 @@ static const char *with_spaces(char *word)
     return word;
 }
 
+/* What would be taken for a part of a pattern, and so would match nothing. */
+static int check_pattern(const char *pattern, bool of_file, struct error *err)
+{
+    if (strchr("\"'", pattern[0]))
+        return error_set(err, "a pattern takes no quotes: write ? for a space");
+    if (of_file && strchr(pattern, '/'))
+        return error_set(err, "'%.40s' has a folder, and patterns match names without theirs",
+                         pattern);
+    if (of_file ? strpbrk(pattern, ",;") : strchr(",;", pattern[strlen(pattern) - 1]))
+        return error_set(err, "patterns are parted by spaces alone, unlike '%.40s'", pattern);
+    return 0;
+}
+
+static int add_patterns(struct rules *rules, struct rule rule, char *rest, struct error *err)
+{
+    bool of_file = rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PLUMBING
+                   || rule.subject == SUBJECT_PROGRAM;
+
+    if (rule.library && check_pattern(rule.library, true, err) < 0)
+        return -1;
+    for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
+        if (check_pattern(rule.pattern, of_file, err) < 0)
+            return -1;
+        if (vector_push(&rules->list, rule) < 0)
+            return error_set(err, "out of memory");
+    }
+    return 0;
+}
+
+/* Makes its tabs spaces. A comment is not held to this. */
+static int check_characters(char *text, struct error *err)
+{
+    char *printable;
+    bool plain;
+
+    for (char *tab = strchr(text, '\t'); tab; tab = strchr(tab, '\t'))
+        *tab = ' ';
+    printable = strdup(text);
+    if (!printable)
+        return error_set(err, "out of memory");
+    text_make_printable(printable, strlen(text));
+    plain = strcmp(printable, text) == 0;
+    free(printable);
+    return plain ? 0 : error_set(err, "it has a control character, or is not in UTF-8");
+}
+
+static int check_rule_characters(char *text, struct error *err)
+{
+    static const char *const lookalikes[] = {"\u00a0", "\u201c", "\u2018", BYTE_ORDER_MARK};
+
+    for (size_t i = 0; i < sizeof lookalikes / sizeof *lookalikes; i++) {
+        if (strstr(text, lookalikes[i]))
+            return error_set(err, "it has a no-break space or a typographic quote: type it anew");
+    }
+    return check_characters(text, err);
+}
+
 static int parse_line(struct rules *rules, char *line, struct error *err)
 {
     struct rule rule = {0};
@@ -168,8 +224,10 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
 
     line += strspn(line, BLANKS);
     if (text_starts_with(line, "advice") && strchr(BLANKS, line[strlen("advice")]))
-        return parse_advice(rules, line + strlen("advice"), err);
+        return check_characters(line, err) ?: parse_advice(rules, line + strlen("advice"), err);
     line[strcspn(line, "#")] = '\0';
+    if (check_rule_characters(line, err) < 0)
+        return -1;
     keyword = strtok_r(line, BLANKS, &rest);
     if (!keyword)
         return 0;
@@ -186,22 +244,30 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
     rule.pattern = strtok_r(NULL, BLANKS, &rest);
     if (!rule.pattern)
         return error_set(err, "the %s rule lacks a pattern", keyword);
-    for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
-        if (vector_push(&rules->list, rule) < 0)
-            return error_set(err, "out of memory");
-    }
-    return 0;
+    return add_patterns(rules, rule, rest, err);
 }
 
-static int parse_text(struct rules *rules, char *text, const char *source, struct error *err)
+/* A line ends with LF, CR LF or CR. */
+static int parse_text(struct rules *rules, struct buffer *text, const char *source,
+                      struct error *err)
 {
+    char *line = text->data;
+    const char *end = text->data + text->size;
     struct error cause;
 
-    if (text_starts_with(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
-    for (int number = 1; text; number++) {
-        if (parse_line(rules, strsep(&text, "\n"), &cause) < 0)
+    if (text->size > 0 && text_starts_with(line, BYTE_ORDER_MARK))
+        line += strlen(BYTE_ORDER_MARK);
+    for (int number = 1; line < end; number++) {
+        char *stop = line + strcspn(line, "\r\n");
+        char *next = stop + (text_starts_with(stop, "\r\n") ? 2 : 1);
+
+        if (stop < end && !*stop)
+            return error_set(err, "%s, line %d: it has a NUL byte; save the file as UTF-8", source,
+                             number);
+        *stop = '\0';
+        if (parse_line(rules, line, &cause) < 0)
             return error_set(err, "%s, line %d: %s", source, number, cause.text);
+        line = next;
     }
     return 0;
 }
@@ -212,7 +278,7 @@ static int add_site_rules(struct rules *rules, const char *path, struct error *e
         return 0;
     if (buffer_read_file(&rules->site_text, path, MIB, err) < 0)
         return -1;
-    return parse_text(rules, rules->site_text.data, path, err);
+    return parse_text(rules, &rules->site_text, path, err);
 }
 
 struct rules *rules_load(const char *site_file, struct error *err)
@@ -223,7 +289,7 @@ struct rules *rules_load(const char *site_file, struct error *err)
     if (!rules || buffer_append(&rules->default_text, defaults, strlen(defaults)) < 0)
         error_set(err, "out of memory for the rules");
     else if (add_site_rules(rules, site_file, err) == 0
-             && parse_text(rules, rules->default_text.data, "default.rules", err) == 0)
+             && parse_text(rules, &rules->default_text, "default.rules", err) == 0)
         return rules;
     rules_destroy(rules);
     return NULL;

@@ -17,6 +17,7 @@ static const struct route routes[] = {
     {"GET", "/api/v1/me", AUDIENCE_USERS, POOL_NONE, route_get_me},
     {"GET", "/api/v1/compare", AUDIENCE_USERS, POOL_READERS, route_get_comparison},
     {"POST", "/api/v1/acknowledgements", AUDIENCE_USERS, POOL_READERS, route_post_acknowledgement},
+    {"GET", "/api/v1/arrays/*", AUDIENCE_USERS, POOL_READERS, route_get_array},
     {"POST", "/api/v1/merges/*", AUDIENCE_USERS, POOL_READERS, route_post_merge},
     {"GET", "/api/v1/login", AUDIENCE_USERS_BY_MUNGE, POOL_NONE, route_get_login},
     {"GET", "/api/v1/health", AUDIENCE_ANYONE, POOL_NONE, route_get_health},

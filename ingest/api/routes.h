@@ -29,6 +29,7 @@ int route_get_question(struct request *request);
 int route_get_me(struct request *request);
 int route_get_comparison(struct request *request);
 int route_post_acknowledgement(struct request *request);
+int route_get_array(struct request *request);
 int route_post_merge(struct request *request);
 int route_get_login(struct request *request);
 int route_get_health(struct request *request);

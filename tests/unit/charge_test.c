@@ -221,6 +221,14 @@ static void a_bad_rule_is_refused_by_its_line(void **state)
         {"\nlibary MPI x", "line 2: unknown rule 'libary'"},
         {"library GPU libcuda*", "line 1: unknown group 'GPU'"},
         {"function IO libapp.so", "line 1: the function rule lacks a pattern"},
+        {"# ours\rlibary MPI x\r", "line 2: unknown rule 'libary'"},
+        {"# ours\r\n\r\nwrapper /usr/bin/site-run", "line 3: '/usr/bin/site-run' has a folder"},
+        {"function IO lib/app.so dump", "line 1: 'lib/app.so' has a folder"},
+        {"library FFT liba*,libb*", "line 1: patterns are parted by spaces alone"},
+        {"startup enter, leave", "line 1: patterns are parted by spaces alone"},
+        {"library FFT \"libsitefft*\"", "line 1: a pattern takes no quotes"},
+        {"library FFT liba*\u00a0libb*", "line 1: it has a no-break space"},
+        {"# caf\xe9\nadvice io-bound caf\xe9", "line 2: it has a control character, or is not"},
     };
     struct error err;
 
@@ -229,6 +237,8 @@ static void a_bad_rule_is_refused_by_its_line(void **state)
         assert_null(load_site_rules(refusals[i][0], &err));
         assert_text_has(err.text, refusals[i][1]);
     }
+    assert_null(rules_load("/proc/self/cmdline", &err)); /* as in UTF-16 */
+    assert_text_has(err.text, "line 1: it has a NUL byte");
     assert_null(rules_load("/nonexistent/rules", &err));
     assert_text_has(err.text, "cannot read /nonexistent/rules");
 }

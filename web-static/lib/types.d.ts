@@ -34,6 +34,7 @@ export interface Report {
   not_sampled: NotSampled[];
   not_sampled_omitted: number;
   quality: JobQuality;
+  array?: {};
 }
 export interface Job {
   id: number | null;

@@ -12,7 +12,8 @@ page AS (
     SELECT *
     FROM visible
     WHERE ($5::text IS NULL OR cluster = $5)
-      AND ($6::text IS NULL OR user_name = $6)
+      AND ($6::text IS NULL OR user_name = $6
+           OR uid = CASE WHEN $6 ~ '^[0-9]{1,10}$' THEN $6::bigint END)
       AND ($7::bigint IS NULL OR job_id = $7)
       AND ($8::bigint IS NULL OR array_job_id = $8)
       AND ($9::bigint IS NULL OR array_task_id = $9)

@@ -168,5 +168,5 @@ resident_mib() {
     SITEPROF_URL=$SECOND_URL get "$target"
     assert_equal "$(wc -c <answer)" "$bytes"
     (($(resident_mib "$SECOND_PID") < 160)) # the six have asked for 240
-    assert_contains "$(siteprof export "$JOB")" 'solve 210000'
+    assert_contains "$(siteprof export "$JOB" --format folded)" 'solve 210000000'
 }

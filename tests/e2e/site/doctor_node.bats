@@ -42,7 +42,7 @@ serve() {
     run -0 "${DOCTOR[@]}"
     assert_equal "$(awk '{ print $2 }' <<<"$output" | xargs)" \
         "$(siteprof doctor --help | awk '/^Checks:/, /^$/ { if (/^  /) print $1 }' | xargs)"
-    assert_equal "$(count_verdicts ok "$output")" 11
+    assert_equal "$(count_verdicts ok "$output")" 12
     assert_contains "$output" "skip  counters  turned off"
     assert_equal "$(sql 'SELECT count(*) FROM jobs')" 0
 }
@@ -166,6 +166,12 @@ serve() {
     mkdir -m 700 private
     set_key node runtime_dir "$PWD/private/run"
     assert_diagnosis FAIL runtime "jobs cannot reach" "chmod o+x $PWD/private"
+}
+
+@test "rules: a line that cannot work" {
+    printf '# ours\nwrapper /usr/bin/site-run\n' >site.rules
+    set_key site rules_file "$PWD/site.rules"
+    assert_diagnosis FAIL rules "site.rules, line 2" rules_file
 }
 
 @test "spool: rejected, dropped and stuck profiles" {
