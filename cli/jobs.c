@@ -23,7 +23,8 @@ struct jobs_request {
 static const struct command_option options[] = {
     {"json", NULL, "print every field as JSON", OPTION_INTO(struct jobs_request, json)},
     {"csv", NULL, "print every field as CSV", OPTION_INTO(struct jobs_request, csv)},
-    {"user", "NAME", "only this user's jobs, by name or uid", OPTION_INTO(struct jobs_request, user)},
+    {"user", "NAME", "only this user's jobs, by name or uid",
+     OPTION_INTO(struct jobs_request, user)},
     {"limit", "N", "at most so many: 50 unless given, up to 1000",
      OPTION_INTO(struct jobs_request, limit)},
     {0},

@@ -169,7 +169,8 @@ struct background *background_start(const struct server *server, struct error *e
         *background = (struct background){
             .server = server,
             .stop_fd = eventfd(0, EFD_CLOEXEC),
-            /* Two merge, so that jobs that end wait neither for a large one nor for running ones. */
+            /* Two merge, so that jobs that end wait neither for a large one nor for running ones.
+             */
             .workers = {{.work = merge_one, .only_endings = true},
                         {.work = merge_one},
                         {.work = roll_up},

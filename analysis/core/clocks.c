@@ -72,7 +72,8 @@ static int order_by_start(const void *left, const void *right)
     return ORDER(a->start_us, b->start_us) ?: ORDER(a->end_us, b->end_us);
 }
 
-/* The one in the middle by its start; of two there, the one on the script's node, or the earlier. */
+/* The one in the middle by its start; of two there, the one on the script's node, or the earlier.
+ */
 static const Upload *find_reference(struct node_record **step, size_t count, const Upload *script)
 {
     const Upload **sorted = calloc(count, sizeof(const Upload *));

@@ -23,7 +23,8 @@ static bool has_arrays_id(const json_t *report)
 {
     const json_t *job = value_at(report, "job");
 
-    return count_at(job, "array_job_id") != 0 && count_at(job, "array_job_id") == count_at(job, "id");
+    return count_at(job, "array_job_id") != 0
+           && count_at(job, "array_job_id") == count_at(job, "id");
 }
 
 /* Leaves `*array` NULL if the server knows none. */

@@ -60,8 +60,8 @@ static void print_spreads(struct page *page, const json_t *array)
     if (answer_flag(basis, "completed"))
         page_line(page, "Across the %s:", phrase_count(tasks, "completed task").text);
     else
-        page_line(page, "No task has completed. Across the %s so far:",
-                  phrase_count(tasks, "task").text);
+        page_line(page,
+                  "No task has completed. Across the %s so far:", phrase_count(tasks, "task").text);
     table_heading(&table);
     print_spread(&table, "Elapsed", answer_value(spread, "elapsed_s"), phrase_duration);
     print_spread(&table, "CPU time", answer_value(spread, "cpu_s"), phrase_duration);
@@ -84,7 +84,7 @@ static void print_rows(struct page *page, const char *title, const struct column
 static void print_functions(struct page *page, const json_t *array)
 {
     static const struct column columns[] = {
-        {"Share%", "share_pct", CELL_PERCENT, .width = 6},
+        {"Share", "share_pct", CELL_PERCENT, .width = 6},
         {"Least s", "self_s.min", CELL_SECONDS, .width = 8},
         {"Median s", "self_s.median", CELL_SECONDS, .width = 8},
         {"Most s", "self_s.max", CELL_SECONDS, .width = 8},

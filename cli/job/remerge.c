@@ -21,7 +21,8 @@ static json_t *post(const struct subject *subject, struct error *err)
     struct api api;
 
     if (subject_open_route(subject, "merges", &api, err) == 0
-        && api_request(&api, &(struct buffer){.data = ""}, deadline_in(API_PATIENCE_MS), &reply, err)
+        && api_request(&api, &(struct buffer){.data = ""}, deadline_in(API_PATIENCE_MS), &reply,
+                       err)
                == 0) {
         outcome = json_loadb(reply.body.data, reply.body.size, 0, NULL);
         error_set(err, "%s does not answer as siteprofd does", api.config->url);

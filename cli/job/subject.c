@@ -102,8 +102,8 @@ int subject_open_route(const struct subject *subject, const char *route, struct 
     if (api_open(api, path, err) < 0
         || api_add_parameter(api, "restart", subject->restart, err) < 0)
         return -1;
-    return api_add_parameter(api, "step",
-                             id.step.given ? step_format(id.step.id, step) : NULL, err);
+    return api_add_parameter(api, "step", id.step.given ? step_format(id.step.id, step) : NULL,
+                             err);
 }
 
 int subject_kind(const struct subject *subject)

@@ -7,10 +7,10 @@
 #include "common/command/parse.h"
 
 struct subject {
-    const char *name;    /* a job id or a folder */
-    const char *restart; /* a count, or NULL for the latest */
+    const char *name;        /* a job id or a folder */
+    const char *restart;     /* a count, or NULL for the latest */
     struct step_choice step; /* of --step, or of the name once that is parsed */
-    uint32_t run; /* 0 for all */
+    uint32_t run;            /* 0 for all */
 };
 
 /* The group of --run, --step and --restart, for a request that has a member `subject`. */

@@ -25,7 +25,8 @@ json_t *route_job_summary(const PGresult *jobs, int row);
 /* A db_visitor that adds a length and an upload to a buffer. */
 int route_append_upload(void *context, const void *body, size_t size, struct error *err);
 
-/* route_reports.c has the rest. The report of the job that route_find_job() finds. It fails in the same way. */
+/* route_reports.c has the rest. The report of the job that route_find_job() finds. It fails in the
+ * same way. */
 json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id);
 
 #endif

@@ -14,9 +14,9 @@ static int answer_with_outcome(struct request *request, const struct job_key *ke
 
     if (merge_read_report(request->db, key, &report, &err) < 0)
         return request_fail(request, &err);
-    outcome = json_pack("{s:I, s:I}", "stored_id", (json_int_t)key->stored_id,
-                        "profiles_unreadable",
-                        (json_int_t)count_at(value_at(report, "quality"), "profiles_unreadable"));
+    outcome =
+        json_pack("{s:I, s:I}", "stored_id", (json_int_t)key->stored_id, "profiles_unreadable",
+                  (json_int_t)count_at(value_at(report, "quality"), "profiles_unreadable"));
     json_decref(report);
     return request_answer_json(request, outcome);
 }

@@ -72,7 +72,7 @@ static void make_profile(struct sender *sender, uint32_t node, struct buffer *ou
     NodeProfile *profile;
     struct error err;
 
-    generate_profile(&sender->shape, node, 1, &lite);
+    generate_profile(&sender->shape, node, 0, 1, &lite);
     profile = profile_decode(lite.data, lite.size, &err);
     if (!rows || !profile)
         errx(1, "cannot make a profile");
@@ -95,7 +95,7 @@ static void send_node(struct sender *sender, uint32_t node)
     struct error err;
 
     make_profile(sender, node, &profile);
-    generate_upload(&sender->shape, node, sender->job_id, USER_ID, &profile, &body);
+    generate_upload(&sender->shape, node, sender->job_id, 0, USER_ID, &profile, &body);
     if (client_request(sender->client, "/api/v1/uploads", &body, deadline_in(PATIENCE_MS), &reply,
                        &err)
         < 0)
@@ -125,7 +125,8 @@ int main(int argc, char **argv)
         ranks *= stencil.extents[axis] = number_of(argv[3 + axis]);
     stencil.shuffle_seed = strcmp(argv[2], "hidden") == 0;
     sender.job_id = number_of(argv[1]);
-    sender.shape = (struct shape){ranks / number_of(argv[6]), number_of(argv[6]), FUNCTIONS};
+    sender.shape =
+        (struct shape){ranks / number_of(argv[6]), number_of(argv[6]), .functions = FUNCTIONS};
     sender.matrix = strcmp(argv[2], "random") == 0 ? simulated_random_matrix(ranks, PEERS, 1)
                                                    : simulated_stencil(&stencil);
     if (!(config = config_load(NULL, &err)) || !(sender.client = client_create(config, &err)))

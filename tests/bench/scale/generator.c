@@ -18,15 +18,16 @@
 #define SPINE_FUNCTIONS 5 /* the report leaves out the first */
 #define FAMILY 5          /* functions: a caller, three that compute and an MPI call */
 #define MPI_PLACES 3
+#define SNAPSHOT_INTERVAL_S 300
 #define TICK_US 160000 /* what the collector has reached after a minute */
 
-/* The jobs began on the hour, so that they are filed in the present month's partitions. */
+/* The jobs began today, so that they are filed in the present month's partitions. */
 static uint64_t start_us(void)
 {
     static time_t start_s;
 
     if (!start_s)
-        start_s = time(NULL) / 3600 * 3600;
+        start_s = time(NULL) / 86400 * 86400;
     return (uint64_t)start_s * 1000000;
 }
 
@@ -136,21 +137,26 @@ static void add_timeline(ProfileProcess *process, struct timeline *timeline, uns
     process->timeline = message;
 }
 
-void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, struct buffer *out)
+void generate_profile(const struct shape *shape, uint32_t node, uint32_t step_id, unsigned seed,
+                      struct buffer *out)
 {
     struct simulated *sim = simulated_create(1, 0, "");
     struct timeline *timelines = calloc(shape->ranks_a_node, sizeof *timelines);
     struct error err;
+    char launch[16];
 
+    snprintf(launch, sizeof launch, "%u", step_id);
     if (!timelines)
         errx(1, "out of memory");
     seed = seed * 1000003 + node;
     sim->upload.start_us = start_us();
     for (uint32_t i = 0; i < shape->ranks_a_node; i++) {
-        ProfileProcess *process = simulated_rank(sim, "lmp", "0", node * shape->ranks_a_node + i,
+        ProfileProcess *process = simulated_rank(sim, "lmp", launch, node * shape->ranks_a_node + i,
                                                  shape->nodes * shape->ranks_a_node);
 
         process->leader = i > 0;
+        if (shape->snapshot)
+            process->ending = ENDING__RUNNING;
         process->inputs_hash = process->rank == 0 ? seed + 1ULL : 0;
         process->command = "lmp -in in.lj -log none";
         process->mpi_library = "/usr/lib/libmpi.so.40";
@@ -168,12 +174,12 @@ void generate_profile(const struct shape *shape, uint32_t node, unsigned seed, s
     simulated_destroy(sim);
 }
 
-void generate_upload(const struct shape *shape, uint32_t node, uint32_t job_id, uint32_t uid,
-                     const struct buffer *profile, struct buffer *out)
+void generate_upload(const struct shape *shape, uint32_t node, uint32_t job_id, uint32_t step_id,
+                     uint32_t uid, const struct buffer *profile, struct buffer *out)
 {
     char node_name[16] = "";
     char user[16];
-    struct simulated *sim = simulated_create(job_id, 0, node_name);
+    struct simulated *sim = simulated_create(job_id, step_id, node_name);
     Upload *upload = &sim->upload;
     struct error err;
 
@@ -184,6 +190,11 @@ void generate_upload(const struct shape *shape, uint32_t node, uint32_t job_id, 
     upload->user = user;
     upload->start_us = start_us();
     upload->end_us = upload->start_us + GENERATED_RUN_S * 1000000ULL;
+    if (shape->snapshot) {
+        upload->final = false;
+        upload->sequence = shape->snapshot;
+        upload->end_us = upload->start_us + shape->snapshot * (SNAPSHOT_INTERVAL_S * 1000000ULL);
+    }
     upload->step_nodes = shape->nodes;
     upload->step_tasks = shape->nodes * shape->ranks_a_node;
     upload->node_tasks = upload->node_cpus = shape->ranks_a_node;

@@ -73,7 +73,7 @@ at_end() {
 
 @test "the server's refusal is passed on, and an answer that is no report is refused" {
     echo '<html>' >page
-    serve 404:absent 200:page
+    serve 404:absent 404:absent 200:page
     run -1 siteprof report 7
     assert_equal "$output" "siteprof: no job 7 is stored"
     run -1 siteprof report 7

@@ -66,9 +66,8 @@ task() {
         '[5,"COMPLETED","n5","retry",8,"RUNNING","n8","solve"]'
     assert_answer '[.failed[] | .task, .state]' '[6,"FAILED"]'
     run -0 siteprof report 500
-    echo "$output"
     assert_contains "$output" '9 profiled: 6 COMPLETED, 2 RUNNING, 1 FAILED'
-    [[ $output =~ 5\ +5\ min\ 00\ s\ +\+19[56][.0-9]*\ +COMPLETED\ +n5\ +retry ]]
+    [[ $output =~ 5\ +300\ s\ +\+195.6\ +COMPLETED\ +n5\ +retry ]]
     assert_equal "$(siteprof report '500_[9-20%2]')" "$output"
 }
 
