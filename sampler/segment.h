@@ -87,7 +87,9 @@ struct event {
 struct module {
     uint32_t build_id_size;
     uint8_t build_id[28];
-    char path[480]; /* as the loader has it; empty for the program itself */
+    uint64_t head_at;   /* where its first page is in the process; 0 if not known */
+    uint64_t head_hash; /* of that, by unwind/stamp.h */
+    char path[464]; /* as the loader has it; empty for the program itself */
 };
 
 /* A measurement's own part of the segment, laid out by a header of its own. The first ones have

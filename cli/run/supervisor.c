@@ -86,6 +86,7 @@ int supervisor_start(struct supervisor *supervisor, struct supervisor_plan *plan
 
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return error_set(err, "cannot start the collector (%s)", strerror(errno));
+    collector_link_open_state(&plan->link);
     supervisor->pid = fork();
     if (supervisor->pid == 0) {
         close(ends[0]);

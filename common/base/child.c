@@ -17,25 +17,27 @@
 /* A process stuck on a dead file system does not die at once; it is then left behind. */
 #define DYING_MS_MAX 1000
 
-static bool arrange_descriptors(const int wanted[CHILD_FDS], long open_max)
+static bool arrange_descriptors(const struct child_plan *plan, long open_max)
 {
-    int moved[CHILD_FDS];
+    int count = CHILD_FDS + (plan->further_fd > 0);
+    int moved[CHILD_FDS + 1];
 
-    for (int i = 0; i < CHILD_FDS; i++) {
-        int fd = wanted[i] >= 0 ? wanted[i] : open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int i = 0; i < count; i++) {
+        int fd = i < CHILD_FDS ? plan->fds[i] : plan->further_fd;
 
-        if ((moved[i] = fcntl(fd, F_DUPFD, CHILD_FDS)) < 0)
+        moved[i] = fcntl(fd >= 0 ? fd : open("/dev/null", O_RDWR | O_CLOEXEC), F_DUPFD, count);
+        if (moved[i] < 0)
             return false;
     }
-    for (int i = 0; i < CHILD_FDS; i++) {
+    for (int i = 0; i < count; i++) {
         if (dup2(moved[i], i) < 0)
             return false;
     }
 #ifdef SYS_close_range
-    if (syscall(SYS_close_range, CHILD_FDS, ~0U, 0) == 0)
+    if (syscall(SYS_close_range, count, ~0U, 0) == 0)
         return true;
 #endif
-    for (int fd = CHILD_FDS; fd < open_max; fd++)
+    for (int fd = count; fd < open_max; fd++)
         close(fd);
     return true;
 }
@@ -66,7 +68,7 @@ static void run_plan(const struct child_plan *plan, pid_t parent, long open_max)
 
     if (plan->expendable)
         make_expendable();
-    if (!arrange_descriptors(plan->fds, open_max) || (plan->account && !become(plan->account)))
+    if (!arrange_descriptors(plan, open_max) || (plan->account && !become(plan->account)))
         return;
     if (plan->own_group)
         setsid();

@@ -27,6 +27,7 @@ struct child_plan {
     const struct account *account; /* NULL to stay who we are */
     bool own_group;                /* else it dies with the calling thread */
     bool expendable;               /* the first to go when memory runs out */
+    int further_fd;                /* its descriptor 4; 0 for none */
 };
 
 pid_t child_start(const struct child_plan *plan);

@@ -92,6 +92,14 @@ static enum obstacle inspect_loader(int fd, const union file_start *start, const
     return !is_our_loader(loader) && loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
+static bool is_called_a_loader(const char *path)
+{
+    const char *name = text_file_name(path);
+
+    return text_starts_with(name, OUR_LOADER) || text_starts_with(name, "ld.so")
+           || text_starts_with(name, "ld-2.");
+}
+
 static enum obstacle inspect_elf(int fd, const union file_start *start, const char *path)
 {
     if (start->elf.e_ident[EI_CLASS] != ELFCLASS64 || start->elf.e_machine != EM_X86_64)
@@ -104,7 +112,7 @@ static enum obstacle inspect_elf(int fd, const union file_start *start, const ch
         if (header.p_type == PT_INTERP)
             return inspect_loader(fd, start, &header);
     }
-    return text_starts_with(text_file_name(path), OUR_LOADER) ? OBSTACLE_NONE : OBSTACLE_STATIC;
+    return is_called_a_loader(path) ? OBSTACLE_NONE : OBSTACLE_STATIC;
 }
 
 static bool changes_identity(const struct stat *status)

@@ -11,6 +11,9 @@
 /* In a batch step's folder: the job's restart count as a uint32_t, once the script has started. */
 #define STEP_RESTART_COUNT "restart"
 
+/* The collector's state, which it is handed open, since the job's user may not open it. */
+#define STEP_STATE "state"
+
 /* `path` ends in XXXXXX, which is replaced. */
 int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err);
 

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/inject/arguments.h"
+#include "common/inject/step_folder.h"
 #include "common/inject/task_log.h"
 
 #define FETCH_TRIES 4
@@ -35,6 +37,7 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
 {
     *settings = (struct collector_settings){
         .segments = argument_text(argv, "segments"),
+        .state_fd = (int)argument_number(argv, "state_fd"),
         .debug_dirs = argument_text(argv, "debug_dirs"),
         .counters = argument_text(argv, "counters"),
         .rules_file = argument_text(argv, "rules_file"),
@@ -57,6 +60,7 @@ static void describe_collector(const struct collector_link *link, struct argumen
 
     arguments_add(arguments, "%s", prefix_path(path, PREFIX_COLLECTOR));
     arguments_add(arguments, "segments=%s/" STEP_SEGMENTS, link->folder);
+    arguments_add(arguments, "state_fd=%d", link->state_fd > 0 ? COLLECTOR_STATE_FD : 0);
     arguments_add(arguments, "debug_dirs=%s", settings->debug_dirs);
     arguments_add(arguments, "counters=%s", settings->counters ? settings->counters : "");
     arguments_add(arguments, "rules_file=%s", settings->rules_file ? settings->rules_file : "");
@@ -66,6 +70,21 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "in_job=%d", settings->in_job);
     arguments_add(arguments, "step_id=%u", settings->step_id);
     arguments_add(arguments, "step_tasks=%u", settings->step_tasks);
+}
+
+/* The state must be out of the job's reach. A step's folder is not the user's, and outlasts us.
+ * That of a `siteprof run` is the user's, so there the file has no name. */
+void collector_link_open_state(struct collector_link *link)
+{
+    char path[PATH_MAX];
+
+    if (link->state_fd > 0)
+        return;
+    snprintf(path, sizeof path, "%s/" STEP_STATE, link->folder);
+    if (link->settings.in_job)
+        link->state_fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    else
+        link->state_fd = memfd_create("siteprof-state", MFD_CLOEXEC);
 }
 
 static bool ensure_started(struct collector_link *link)
@@ -79,12 +98,14 @@ static bool ensure_started(struct collector_link *link)
         return true;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return false;
+    collector_link_open_state(link);
     describe_collector(link, &arguments);
     snprintf(path, sizeof path, "%s/" STEP_TASK_LOG, link->folder);
-    log_fd = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    log_fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (!arguments.failed)
         link->pid = child_start(&(struct child_plan){.argv = arguments.argv,
                                                      .fds = {ends[1], ends[1], -1, log_fd},
+                                                     .further_fd = link->state_fd,
                                                      .account = link->account,
                                                      .expendable = true});
     arguments_release(&arguments);

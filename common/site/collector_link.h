@@ -10,10 +10,12 @@
 #include "common/site/config.h"
 
 #define COLLECTOR_TASK_LOG_FD 3
+#define COLLECTOR_STATE_FD 4
 #define COLLECTOR_MEMORY_MIB_MAX 96
 
 struct collector_settings {
-    const char *segments; /* set by the link */
+    const char *segments; /* these two are set by the link */
+    int state_fd; /* 0 if there is no file for the state */
     const char *debug_dirs;
     const char *counters;
     const char *rules_file; /* may be NULL */
@@ -39,7 +41,11 @@ struct collector_link {
     /* Start these as 0. */
     pid_t pid;
     int socket;
+    int state_fd; /* it stays open for the next collector */
 };
+
+/* Only for a process whose children are to take turns with the link. */
+void collector_link_open_state(struct collector_link *link);
 
 /* Starts the collector, and again whenever it dies. Returns true at `until` (clock.h), and false as
  * soon as `stop_fd` can be read or is closed. */

@@ -156,6 +156,26 @@ static enum obstacle find_own_obstacle(void)
     return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
+/* After `ld.so PROGRAM` the kernel knows only of the loader, which tells the program's name. */
+static bool find_loaded_program(char *path, size_t size)
+{
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    long folder_size = 0;
+
+    if (!name || getauxval(AT_BASE) != 0)
+        return false;
+    if (name[0] != '/')
+        folder_size = RAW_SYSCALL(SYS_getcwd, path, size);
+    if (folder_size < 0 || (size_t)folder_size + strlen(name) >= size)
+        folder_size = 0;
+    if (folder_size > 0)
+        path[folder_size - 1] = '/';
+    path[folder_size] = '\0';
+    if (strlen(name) < size)
+        stpcpy(path + folder_size, name);
+    return true;
+}
+
 /* /proc/self/exe costs a brief process more than all else here, so the name that exec was given
  * serves where it can; the collector resolves it. For a script that name is the script's, and the
  * kernel has put it after the interpreter and its one option. */
@@ -179,7 +199,8 @@ static void start_sampling(void)
     char **argv = (char **)__libc_stack_end + 1;
     char path[sizeof process.info.executable] = "";
 
-    find_executable(argv, path, sizeof path);
+    if (!find_loaded_program(path, sizeof path))
+        find_executable(argv, path, sizeof path);
     process_info_describe(&process.info, path[0] ? path : program_invocation_name, argv, environ);
     process_info_stamp(&process.info, process.tracer);
     process.pid = (pid_t)process.info.pid;

@@ -84,9 +84,7 @@ void writer_forget(void)
 
 static uint64_t fingerprint_of(const struct object *object)
 {
-    const struct reader *id = &object->build_id;
-
-    return hash_bytes(hash_text(0, object->name), id->at, (size_t)(id->end - id->at)) | 1;
+    return hash_text(stamp_hash(object->stamp), object->name) | 1;
 }
 
 static void fill_module(struct module *module, const struct object *object)
@@ -97,6 +95,8 @@ static void fill_module(struct module *module, const struct object *object)
          at < object->build_id.end && size < sizeof module->build_id; at++)
         module->build_id[size++] = *at;
     module->build_id_size = (uint32_t)size;
+    module->head_at = (uintptr_t)object->head;
+    module->head_hash = object->head ? stamp_hash_of_head(object->head) : 0;
     for (size = 0; object->name[size] && size + 1 < sizeof module->path; size++)
         module->path[size] = object->name[size];
 }

@@ -117,10 +117,26 @@ static void find_tables(struct program_headers headers, struct object *object)
             segment_around(headers, object->bias, eh_frame_start(eh_frame->index), PF_R);
 }
 
+/* The program's headers are on its first page, unless a tool has moved them. */
+static const void *head_of_program(void)
+{
+    uintptr_t page = (uintptr_t)main_program.first & -MEMORY_PAGE;
+
+    return headers_of_image(page).first == main_program.first ? (const void *)page : NULL;
+}
+
+static struct stamp stamp_of_library(const struct object *object)
+{
+    if (object->build_id.end - object->build_id.at >= (ptrdiff_t)sizeof(uint64_t))
+        return (struct stamp){object->build_id.at, sizeof(uint64_t)};
+    return (struct stamp){object->head, STAMP_HEAD_BYTES};
+}
+
 static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
                      struct object *object)
 {
-    struct program_headers headers = map == _r_debug.r_map ? main_program : headers_of_image(image);
+    bool is_program = map == _r_debug.r_map;
+    struct program_headers headers = is_program ? main_program : headers_of_image(image);
     struct reader code;
 
     if (!resident_check(headers.first, headers.count * sizeof *headers.first))
@@ -134,8 +150,11 @@ static bool describe(const struct link_map *map, uintptr_t image, uintptr_t pc,
                               .code_start = (uintptr_t)code.at,
                               .code_end = (uintptr_t)code.end,
                               .eh_frame.is_resident = resident_check,
+                              .head = is_program ? head_of_program() : (const void *)image,
                               .headers = headers};
     find_tables(headers, object);
+    if (!is_program)
+        object->stamp = stamp_of_library(object);
     return true;
 }
 

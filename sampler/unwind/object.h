@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include "sampler/unwind/eh_frame.h"
+#include "sampler/unwind/stamp.h"
 
 struct program_headers {
     const Elf64_Phdr *first;
@@ -19,6 +20,8 @@ struct object {
     uintptr_t code_end;
     struct eh_frame eh_frame;
     struct reader build_id;
+    const void *head; /* its first page, or NULL */
+    struct stamp stamp;
     struct program_headers headers;
 };
 

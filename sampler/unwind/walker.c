@@ -11,6 +11,8 @@
 #define BLOCK_BYTES 128UL
 #define BLOCK_KEY (1ULL << 63)
 
+#define CHECKED_MODULES 16
+
 enum progress {
     PROGRESS_CALLER,
     PROGRESS_END,
@@ -28,9 +30,20 @@ struct walk {
     unsigned depth;
     struct object object; /* the last one looked up */
     uint32_t module;
+    uint16_t checked[CHECKED_MODULES]; /* modules found still loaded in this walk, plus one */
+};
+
+/* Where a module was when it was last looked up. A library may be unloaded without a call of our
+ * dlclose, and another take its place. If threads mix their writes, it only fails to match. */
+struct residence {
+    _Atomic uintptr_t bias;
+    const void *_Atomic stamp_at;
+    _Atomic size_t stamp_size;
+    _Atomic uint64_t stamp_hash;
 };
 
 LARGE_VARIABLE static struct rule_cache cache;
+LARGE_VARIABLE static struct residence residences[SEGMENT_MODULES];
 static _Atomic uint64_t era;
 static _Atomic uint32_t changes_under_way;
 
@@ -102,16 +115,49 @@ static enum progress step_briefly(struct cursor *cursor, struct brief_rule rule)
     return PROGRESS_CALLER;
 }
 
-static bool recall(const struct walk *walk, uintptr_t pc, struct cached_frame *known)
+static void note_residence(struct walk *walk)
+{
+    struct residence *residence = &residences[walk->module];
+    uint64_t hash = stamp_hash(walk->object.stamp);
+
+    walk->checked[walk->module % CHECKED_MODULES] = (uint16_t)(walk->module + 1);
+    if (residence->stamp_hash == hash && residence->bias == walk->object.bias
+        && residence->stamp_at == walk->object.stamp.at)
+        return;
+    residence->bias = walk->object.bias;
+    residence->stamp_at = walk->object.stamp.at;
+    residence->stamp_size = walk->object.stamp.size;
+    residence->stamp_hash = hash;
+}
+
+static bool is_still_loaded(struct walk *walk, uintptr_t pc, uint64_t frame)
+{
+    uint32_t module = frame_module(frame);
+    const struct residence *residence = &residences[module % SEGMENT_MODULES];
+    uint16_t *checked = &walk->checked[module % CHECKED_MODULES];
+    struct stamp stamp;
+
+    if (frame_address(pc - residence->bias) != frame_address(frame))
+        return false;
+    if (*checked == module + 1)
+        return true;
+    stamp = (struct stamp){residence->stamp_at, residence->stamp_size};
+    if (!resident_check(stamp.at, stamp.size) || stamp_hash(stamp) != residence->stamp_hash)
+        return false;
+    *checked = (uint16_t)(module + 1);
+    return true;
+}
+
+static bool recall(struct walk *walk, uintptr_t pc, struct cached_frame *known)
 {
     if (!walk->cached)
         return false;
     if (walk->cursor.interrupted
-        && rule_cache_get(&cache, (pc & -BLOCK_BYTES) | BLOCK_KEY, walk->era, known)) {
+        && rule_cache_get(&cache, (pc & -BLOCK_BYTES) | BLOCK_KEY, walk->era, known))
         known->frame += pc % BLOCK_BYTES;
-        return true;
-    }
-    return rule_cache_get(&cache, pc, walk->era, known);
+    else if (!rule_cache_get(&cache, pc, walk->era, known))
+        return false;
+    return is_still_loaded(walk, pc, known->frame);
 }
 
 static void remember(const struct walk *walk, uintptr_t pc, const struct row *row,
@@ -135,6 +181,8 @@ static bool enter_object(struct walk *walk, uintptr_t pc)
     if (!object_find(pc, &walk->object))
         return false;
     walk->module = walk->module_index(&walk->object);
+    if (walk->module < SEGMENT_MODULES)
+        note_residence(walk);
     return true;
 }
 
@@ -233,6 +281,8 @@ unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
     walk.cached = changes_under_way == 0;
     walk.era = era;
     walk.thorough = false;
+    for (size_t i = 0; i < CHECKED_MODULES; i++)
+        walk.checked[i] = 0;
     walk.frames = frames;
     walk.positions = positions;
     walk.object.code_start = walk.object.code_end = 0;

@@ -1,5 +1,5 @@
 /* Whatever a program scribbles into its segment, the collector lives and writes a profile that
- * readers accept. The input is a script of writes, samples and rounds of the collector.
+ * readers accept. It also lives with a damaged state. The input is a script of writes, samples and rounds of the collector.
  *
  * It never sets pids or paths, so that the collector looks at no process but this one. */
 #include "sampler/segment.h"
@@ -29,6 +29,7 @@ struct scene {
     struct segment_header *header;
     struct process_info info;
     int rounds;
+    bool damaged; /* the state, so that its profile need not make sense */
 };
 
 static struct slot *slot_at(const struct scene *scene, uint32_t index)
@@ -89,7 +90,7 @@ static void collect(struct scene *scene)
     collector_round(scene->collector, -1);
     require(snapshot_write(scene->collector, &encoded, &err) == 0, err.text);
     profile = profile_decode(encoded.data, encoded.size, &err);
-    require(profile, err.text);
+    require(profile || scene->damaged, err.text);
     profile_destroy(profile);
     buffer_release(&encoded);
 }
@@ -134,11 +135,50 @@ static void add_sample(struct scene *scene, struct reader *input)
     slot->head = head % words;
 }
 
+/* Gives any value to a number by which one row refers to another, for the next collector. */
+static void damage_state(struct scene *scene, struct reader *input)
+{
+#define PLACE(table, type, field) {table, offsetof(struct type, field)}
+    static const struct {
+        enum state_table table;
+        size_t offset;
+    } places[] = {
+        PLACE(TABLE_MODULES, stored_module, path),
+        PLACE(TABLE_MODULES, stored_module, build_id_size),
+        PLACE(TABLE_FUNCTIONS, stored_function, module),
+        PLACE(TABLE_FUNCTIONS, stored_function, name),
+        PLACE(TABLE_CALLS, stored_call, parent),
+        PLACE(TABLE_CALLS, stored_call, function),
+        PLACE(TABLE_TIMES, stored_time, thread),
+        PLACE(TABLE_TIMES, stored_time, call),
+        PLACE(TABLE_THREADS, stored_thread, process),
+        PLACE(TABLE_THREADS, stored_thread, slot),
+        PLACE(TABLE_THREADS, stored_thread, cursor),
+        PLACE(TABLE_PROCESSES, stored_process, program),
+        PLACE(TABLE_PROCESSES, stored_process, parent),
+        PLACE(TABLE_PROCESSES, stored_process, leader),
+        PLACE(TABLE_PROCESSES, stored_process, forked_from),
+    };
+#undef PLACE
+    const struct state *state = scene->collector->state;
+    size_t place = choose(input, sizeof places / sizeof *places);
+    uint32_t rows = state_count(state, places[place].table);
+    uint32_t value = (uint32_t)choose_number(input);
+
+    if (rows == 0 || ++scene->rounds >= ROUNDS_MAX)
+        return;
+    memcpy((char *)state_row(state, places[place].table, 1 + choose(input, rows))
+               + places[place].offset,
+           &value, sizeof value);
+    scene->damaged = true;
+    restart_collector(scene);
+}
+
 static void act(struct scene *scene, struct reader *input)
 {
     struct segment_header *header = scene->header;
 
-    switch (choose(input, 10)) {
+    switch (choose(input, 11)) {
     case 0:
         scribble(input, &header->info, offsetof(struct process_info, executable));
         break;
@@ -167,6 +207,9 @@ static void act(struct scene *scene, struct reader *input)
         named_regions_entry(header)->state = AREA_OPEN;
         scribble(input, named_region_at(header, 0), 2 * sizeof(struct named_region));
         break;
+    case 8:
+        damage_state(scene, input);
+        break;
     default:
         add_sample(scene, input);
     }
@@ -182,7 +225,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(step_folder_create(scene.folder, geteuid(), getegid(), &err) == 0, err.text);
     snprintf(scene.segments, sizeof scene.segments, "%s/segments", scene.folder);
     scene.settings = (struct collector_settings){.segments = scene.segments,
-                                                 .debug_dirs = "",
+                                                 .state_fd = memfd_create("state", 0),
+.debug_dirs = "",
                                                  .rate_hz = 100,
                                                  .memory_mib = 16,
                                                  .step_tasks = choose(&input, 3)};
@@ -192,6 +236,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         act(&scene, &input);
     collect(&scene);
     collector_destroy(scene.collector);
+    close(scene.settings.state_fd);
     munmap(scene.header, segment_size(SLOTS));
     step_folder_remove(scene.folder);
     return 0;

@@ -5,35 +5,31 @@
 #include <stdint.h>
 
 #include <cmocka.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
 #include "common/base/limits.h"
-#include "common/inject/step_folder.h"
 #include "sampler/collector/outside/blocked_samples.h"
 
-static char folder[64];
-static int folder_fd;
+static int state_fd;
 static const struct state_layout no_probes;
 
-static int make_folder(void **unused)
+static int make_file(void **unused)
 {
     (void)unused;
-    snprintf(folder, sizeof folder, "/tmp/siteprof-state.XXXXXX");
-    folder_fd = mkdtemp(folder) ? open(folder, O_RDONLY | O_DIRECTORY) : -1;
-    return folder_fd < 0;
+    state_fd = memfd_create("state", 0);
+    return state_fd < 0;
 }
 
-static int remove_folder(void **unused)
+static int remove_file(void **unused)
 {
     (void)unused;
-    step_folder_remove(folder);
-    return close(folder_fd);
+    return close(state_fd);
 }
 
 static struct stored_call call_number(uint32_t number)
@@ -43,7 +39,7 @@ static struct stored_call call_number(uint32_t number)
 
 static void add_calls_until_killed(void)
 {
-    struct state *state = state_open(folder_fd, 64 * MIB, &no_probes);
+    struct state *state = state_open(state_fd, 64 * MIB, &no_probes);
 
     for (;;) {
         struct stored_call row = call_number(state_count(state, TABLE_CALLS) + 1);
@@ -64,7 +60,7 @@ static void test_rows_survive_sigkill(void **unused)
             add_calls_until_killed();
         wait(NULL);
     }
-    state = state_open(folder_fd, 64 * MIB, &no_probes);
+    state = state_open(state_fd, 64 * MIB, &no_probes);
     assert_int_equal(state->totals->restarts, 3);
     assert_int_equal(state_count(state, TABLE_CALLS), 60000);
     for (uint32_t number = 1; number <= 60000; number++) {
@@ -78,7 +74,7 @@ static void test_rows_survive_sigkill(void **unused)
 
 static void test_the_budget_bounds_it(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB, &no_probes);
+    struct state *state = state_open(state_fd, MIB, &no_probes);
     struct stored_call row = call_number(1);
 
     (void)unused;
@@ -111,7 +107,7 @@ static uint64_t *record_of(struct state *state, uint64_t id)
 
 static void test_a_probes_records_and_rows_are_taken_up(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB, &one_probe);
+    struct state *state = state_open(state_fd, MIB, &one_probe);
 
     (void)unused;
     for (uint64_t id = 1; id <= 100; id++) {
@@ -119,7 +115,7 @@ static void test_a_probes_records_and_rows_are_taken_up(void **unused)
         state_find_or_add(state, CORE_TABLES, &(uint64_t){7 * id});
     }
     state_close(state);
-    state = state_open(folder_fd, MIB, &one_probe);
+    state = state_open(state_fd, MIB, &one_probe);
     for (uint64_t id = 1; id <= 100; id++) {
         assert_int_equal(*record_of(state, id), ~id);
         assert_int_equal(state_find(state, CORE_TABLES, &(uint64_t){7 * id}), id);
@@ -130,13 +126,13 @@ static void test_a_probes_records_and_rows_are_taken_up(void **unused)
 
 static void test_a_state_of_other_probes_is_begun_afresh(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB, &no_probes);
+    struct state *state = state_open(state_fd, MIB, &no_probes);
 
     (void)unused;
     for (uint64_t id = 1; id <= 3; id++)
         state_find_or_add(state, TABLE_PROCESSES, &(struct stored_process){.id = id, .pid = 9});
     state_close(state);
-    state = state_open(folder_fd, MIB, &one_probe);
+    state = state_open(state_fd, MIB, &one_probe);
     assert_int_equal(state_count(state, TABLE_PROCESSES), 0);
     assert_int_equal(state->totals->processes_lost, 3);
     for (uint64_t id = 1; id <= 3; id++)
@@ -156,7 +152,7 @@ static uint64_t blocked_ms(const struct state *state, uint32_t call)
 static void test_alternating_waits_get_their_shares(void **unused)
 {
     static const uint32_t call_at_ms[] = {1, 1, 1, 0, 2};
-    struct state *state = state_open(folder_fd, MIB, &no_probes);
+    struct state *state = state_open(state_fd, MIB, &no_probes);
     struct blocked_samples samples = {0};
     unsigned seed = 1;
     uint32_t before = 0;
@@ -179,7 +175,7 @@ static void test_alternating_waits_get_their_shares(void **unused)
 
 static void test_unseen_time_does_not_land_on_a_later_wait(void **unused)
 {
-    struct state *state = state_open(folder_fd, MIB, &no_probes);
+    struct state *state = state_open(state_fd, MIB, &no_probes);
     struct blocked_samples samples = {0};
 
     (void)unused;
@@ -190,7 +186,7 @@ static void test_unseen_time_does_not_land_on_a_later_wait(void **unused)
     state_close(state);
 }
 
-#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
+#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_file, remove_file)
 
 int main(void)
 {

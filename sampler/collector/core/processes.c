@@ -12,6 +12,7 @@
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
+#include "common/inject/inspect.h"
 #include "sampler/collector/core/ancestry.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/leader.h"
@@ -234,13 +235,22 @@ static uint32_t add_row(struct state *state, const struct watch *watch)
     return state_find_or_add(state, TABLE_PROCESSES, &row);
 }
 
+/* What has taken the preload and looks static is a loader: ld.so itself, or proot's. */
+static bool runs_through_loader(const struct watch *watch)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "/proc/self/fd/%d/exe", watch->loader.process_fd);
+    return inspect_program(path) == OBSTACLE_STATIC;
+}
+
 void watch_resolve_executable(struct watch *watch)
 {
     char *executable = watch->info.executable;
     char path[PATH_MAX] = "";
 
     if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
-        && holds_its_segment(watch))
+        && !runs_through_loader(watch) && holds_its_segment(watch))
         procfs_drop_deleted_mark(path);
     else if (!realpath(executable, path))
         return;

@@ -63,6 +63,23 @@ void procfs_drop_deleted_mark(char *path)
         path[length - strlen(mark)] = '\0';
 }
 
+/* "7f00-7f80 r-xp 00026000 fd:01 1234   /usr/lib/libc.so.6" */
+bool procfs_parse_mapping(char *line, struct mapping *mapping)
+{
+    mapping->start = strtoull(line, &line, 16);
+    mapping->end = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
+    if (strlen(line) < 6)
+        return false;
+    mapping->executable = line[3] == 'x';
+    mapping->offset = strtoull(line + 5, &line, 16);
+    if (!*line || !(line = strchr(line + 1, ' ')))
+        return false;
+    mapping->inode = strtoull(line, &line, 10);
+    mapping->path = line + strspn(line, " ");
+    procfs_drop_deleted_mark(mapping->path);
+    return true;
+}
+
 bool procfs_maps_file(int process_fd, const char *name)
 {
     int fd = openat(process_fd, "maps", O_RDONLY | O_CLOEXEC);

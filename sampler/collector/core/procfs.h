@@ -37,6 +37,18 @@ uint64_t procfs_number(const char *text, const char *label);
 /* From the path of a file that a process has open or mapped. */
 void procfs_drop_deleted_mark(char *path);
 
+struct mapping {
+    uintptr_t start;
+    uintptr_t end;
+    bool executable;
+    uint64_t offset;
+    uint64_t inode;
+    char *path;
+};
+
+/* Of a line of /proc/PID/maps, into which the path then points. */
+bool procfs_parse_mapping(char *line, struct mapping *mapping);
+
 bool procfs_maps_file(int process_fd, const char *name);
 bool procfs_times(int process_fd, struct process_times *times);
 uint32_t procfs_parent(uint32_t pid); /* 0 if not known */

@@ -16,10 +16,12 @@
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/processes.h"
+#include "sampler/collector/core/soundness.h"
 #include "sampler/collector/core/threads.h"
 #include "sampler/collector/outside/outside.h"
 
 #define TASK_NOTES_AT_ONCE 256
+#define TASK_NOTES_MAX (4UL * LIMIT_PROCESSES)
 
 _Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
 
@@ -40,9 +42,11 @@ static int open_parts(struct collector *collector)
     collector->folder = opendir(settings->segments);
     if (!collector->rules || !collector->folder || probes_create(collector, &layout) < 0)
         return -1;
-    collector->state = state_open(dirfd(collector->folder), settings->memory_mib * MIB, &layout);
+    collector->state = state_open(settings->state_fd ?: -1, settings->memory_mib * MIB, &layout);
     if (!collector->state)
         return -1;
+    if (!state_is_sound(collector->state))
+        state_begin_afresh(collector->state);
     collector->symbolizer = symbolizer_create(collector->state, settings->debug_dirs);
     collector->outside = outside_create(collector->symbolizer);
     return collector->symbolizer && collector->outside ? 0 : -1;
@@ -189,7 +193,7 @@ static void read_task_notes(struct collector *collector, int fd)
 {
     const size_t note_bytes = sizeof(struct task_note);
 
-    while (vector_reserve(&collector->task_notes, TASK_NOTES_AT_ONCE) == 0) {
+    while (collector->task_notes.count < TASK_NOTES_MAX && vector_reserve(&collector->task_notes, TASK_NOTES_AT_ONCE) == 0) {
         size_t count = collector->task_notes.count;
         ssize_t size = pread(fd, collector->task_notes.items + count,
                              TASK_NOTES_AT_ONCE * note_bytes, (off_t)(count * note_bytes));

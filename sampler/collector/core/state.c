@@ -202,6 +202,15 @@ static uint64_t layout_magic(const struct state *state)
     return magic | 1;
 }
 
+static bool counts_fit(const struct state *state)
+{
+    for (enum state_table table = 0; table < state->table_count; table++) {
+        if (state_count(state, table) > state->tables[table].shape.rows_max)
+            return false;
+    }
+    return true;
+}
+
 static void take_up(struct state *state)
 {
     for (enum state_table table = 0; table < state->table_count; table++) {
@@ -215,23 +224,25 @@ static void take_up(struct state *state)
     state->totals->restarts++;
 }
 
-static void begin_afresh(struct state *state)
+void state_begin_afresh(struct state *state)
 {
     /* What an earlier collector knew is gone; say at least how much. */
     uint64_t lost = state_count(state, TABLE_PROCESSES);
 
+    for (size_t i = 0; i < state->table_count; i++)
+        map_release(&state->tables[i].index);
     memset(state->header, 0, sizeof *state->header);
-    state->totals->processes_lost = lost;
+    state->totals->processes_lost = lost <= LIMIT_PROCESSES ? lost : 1;
     state->totals->greatest_slowdown = 1;
     state->totals->epoch_offset_ns = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
     state->header->magic = layout_magic(state);
 }
 
-static void *map_state_file(struct state *state, int folder_fd)
+static void *map_state_file(struct state *state, int fd)
 {
     size_t size = state->file_bytes;
 
-    state->fd = openat(folder_fd, STATE_FILE_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    state->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     if (state->fd >= 0 && size <= process_file_size_limit()
         && ftruncate(state->fd, (off_t)size) == 0
         && posix_fallocate(state->fd, 0, PIECE_BYTES) == 0)
@@ -273,7 +284,7 @@ static void place_tables(struct state *state)
     state->threads = state_row(state, TABLE_THREADS, 0);
 }
 
-struct state *state_open(int folder_fd, size_t budget, const struct state_layout *layout)
+struct state *state_open(int fd, size_t budget, const struct state_layout *layout)
 {
     struct state *state = calloc(1, sizeof *state);
 
@@ -281,16 +292,16 @@ struct state *state_open(int folder_fd, size_t budget, const struct state_layout
         return NULL;
     state->budget = budget;
     shape_tables(state, layout);
-    state->header = map_state_file(state, folder_fd);
+    state->header = map_state_file(state, fd);
     if (state->header == MAP_FAILED) {
         state_close(state);
         return NULL;
     }
     place_tables(state);
-    if (state->header->magic == layout_magic(state))
+    if (state->header->magic == layout_magic(state) && counts_fit(state))
         take_up(state);
     else
-        begin_afresh(state);
+        state_begin_afresh(state);
     return state;
 }
 

@@ -1,5 +1,5 @@
-/* All that the collector has learnt, in a mapped file beside the segments, so that a collector that
- * was killed is simply started again.
+/* All that the collector has learnt, in a mapped file, so that a collector that was killed is
+ * simply started again. The job cannot open that file: see common/site/collector_link.c.
  *
  * Tables only grow. A row is written whole before its table's count is raised, and refers only to
  * rows that are counted, so the file is sound at every instruction. Rows never move. They are
@@ -14,8 +14,6 @@
 #include "common/base/limits.h"
 #include "common/format/metrics.h"
 #include "sampler/collector/core/map.h"
-
-#define STATE_FILE_NAME "state"
 
 struct stored_module {
     uint64_t key;
@@ -217,9 +215,13 @@ struct state {
     struct mapped_table tables[TABLES_MAX];
 };
 
-/* Takes up the file in the folder, or begins one. Rows and their indexes get `budget` bytes. */
-struct state *state_open(int folder_fd, size_t budget, const struct state_layout *layout);
+/* Takes up what the file holds, or begins afresh. With -1 for `fd` it is in plain memory.
+ * Rows and their indexes get `budget` bytes. */
+struct state *state_open(int fd, size_t budget, const struct state_layout *layout);
 void state_close(struct state *state);
+
+/* Forgets all rows, and counts their processes as lost. */
+void state_begin_afresh(struct state *state);
 
 /* The number of the table's last row. */
 uint32_t state_count(const struct state *state, enum state_table table);

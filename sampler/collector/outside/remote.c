@@ -14,6 +14,7 @@
 #include "common/base/vector.h"
 #include "sampler/collector/core/procfs.h"
 #include "sampler/unwind/notes.h"
+#include "sampler/unwind/stamp.h"
 
 #define PAGE_BYTES 4096UL
 #define CACHED_PAGES 16
@@ -132,32 +133,6 @@ static void release_images(struct remote *remote)
     vector_release(&remote->images);
 }
 
-struct mapping {
-    uintptr_t start;
-    uintptr_t end;
-    bool executable;
-    uint64_t offset;
-    uint64_t inode;
-    char *path;
-};
-
-/* "7f00-7f80 r-xp 00026000 fd:01 1234   /usr/lib/libc.so.6" */
-static bool parse_mapping(char *line, struct mapping *mapping)
-{
-    mapping->start = strtoull(line, &line, 16);
-    mapping->end = *line == '-' ? strtoull(line + 1, &line, 16) : 0;
-    if (strlen(line) < 6)
-        return false;
-    mapping->executable = line[3] == 'x';
-    mapping->offset = strtoull(line + 5, &line, 16);
-    if (!*line || !(line = strchr(line + 1, ' ')))
-        return false;
-    mapping->inode = strtoull(line, &line, 10);
-    mapping->path = line + strspn(line, " ");
-    procfs_drop_deleted_mark(mapping->path);
-    return true;
-}
-
 static bool is_of_file(const struct mapping *mapping)
 {
     return mapping->path[0] == '/' || strcmp(mapping->path, "[vdso]") == 0;
@@ -188,7 +163,7 @@ static void list_images(struct remote *remote, char *maps, image_list *images)
 
     remote->generated.count = 0;
     while ((line = strsep(&maps, "\n"))) {
-        if (!parse_mapping(line, &mapping))
+        if (!procfs_parse_mapping(line, &mapping))
             continue;
         if (!is_of_file(&mapping)) {
             if (mapping.executable)
@@ -318,6 +293,7 @@ static void read_build_id(struct remote *remote, struct image *image, const Elf6
 static void examine(struct remote *remote, struct image *image)
 {
     struct module module = {0};
+    uint8_t head[STAMP_HEAD_BYTES];
     Elf64_Phdr headers[PROGRAM_HEADERS_MAX] = {0};
     Elf64_Ehdr elf;
     size_t first_load = 0;
@@ -345,6 +321,10 @@ static void examine(struct remote *remote, struct image *image)
 
         if (headers[i].p_type == PT_LOAD && image->eh_frame_index - start < headers[i].p_filesz)
             image->eh_frame_end = start + headers[i].p_filesz;
+    }
+    if (remote_read_image(remote, image, image->header, head, sizeof head)) {
+        module.head_at = image->header;
+        module.head_hash = stamp_hash_of_head(head);
     }
     if (!image->mark_at)
         image->mark_at = image->eh_frame_index ? image->eh_frame_index : image->start;

@@ -20,8 +20,7 @@
 #define FUSE_MAGIC 0x65735546
 #define MAPS_BYTES_MAX (16 * MIB)
 
-/* Opening a device can have effects, and opening a pipe can block. */
-static int open_regular(int folder_fd, const char *path)
+int regular_file_open(int folder_fd, const char *path)
 {
     struct stat status;
 
@@ -37,9 +36,9 @@ int process_file_open(int process_fd, const char *path)
 
     if (process_fd >= 0) {
         snprintf(inner, sizeof inner, "%s/%s", path[0] == '/' ? "root" : "cwd", path);
-        fd = open_regular(process_fd, path[0] ? inner : "exe");
+        fd = regular_file_open(process_fd, path[0] ? inner : "exe");
     }
-    return fd >= 0 ? fd : open_regular(AT_FDCWD, path);
+    return fd >= 0 ? fd : regular_file_open(AT_FDCWD, path);
 }
 
 static bool has_older_links(const char *path, uint64_t started_ns)
@@ -138,6 +137,28 @@ int held_files_open_by_build_id(const struct held_files *held_files, const uint8
             return fcntl(held->fd, F_DUPFD_CLOEXEC, 0);
     }
     return -1;
+}
+
+int held_files_open_by_inode(const struct held_files *held_files, uint64_t inode)
+{
+    for (const struct held_file *held = held_files->first; held; held = held->next) {
+        if (held->fd >= 0 && held->inode == inode)
+            return fcntl(held->fd, F_DUPFD_CLOEXEC, 0);
+    }
+    return -1;
+}
+
+bool held_files_include(const struct held_files *held_files, int fd)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) < 0)
+        return false;
+    for (const struct held_file *held = held_files->first; held; held = held->next) {
+        if (held->inode == status.st_ino)
+            return true;
+    }
+    return false;
 }
 
 static bool is_unchanged(int fd, const struct stat *before)

@@ -26,7 +26,11 @@ struct held_file *held_files_take(struct held_files *held_files, int process_fd,
                                   uint64_t inode);
 void held_files_let_go(struct held_files *held_files, struct held_file *held);
 
-/* Returns a new descriptor, or -1. */
+/* Whether some process has the file mapped, as far as is known. */
+bool held_files_include(const struct held_files *held_files, int fd);
+
+/* These return a new descriptor, or -1. */
+int held_files_open_by_inode(const struct held_files *held_files, uint64_t inode);
 int held_files_open_by_build_id(const struct held_files *held_files, const uint8_t *build_id,
                                 size_t size);
 
@@ -38,6 +42,9 @@ int held_files_reopen(const struct held_files *held_files, int process_fd, const
 /* On NFS and FUSE, a deleted file that is still open stays behind under a hidden name, and a
  * script's `rm -r` right after its program would fail. */
 bool file_would_linger(int fd);
+
+/* Opening a device can have effects, and opening a pipe can block. */
+int regular_file_open(int folder_fd, const char *path);
 
 /* Opens a regular file by the name that a process has for it, even in a container. */
 int process_file_open(int process_fd, const char *path);

@@ -15,6 +15,7 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "profile.pb-c.h"
+#include "sampler/collector/symbols/mapped_file.h"
 
 /* A file whose reading ended this many collectors is left unread. */
 #define READS_BEGUN_MAX 2
@@ -56,36 +57,61 @@ static int open_vdso(void)
     return fd;
 }
 
+/* Such a name means something else to us, and to the process a moment later. */
+static bool names_descriptor(const char *path)
+{
+    return text_starts_with(path, "/proc/") || text_starts_with(path, "/dev/fd/");
+}
+
 static int open_by_name(const struct module *module, const struct loader *loader, bool *certain)
 {
     int fd;
 
-    if (strcmp(module->path, VDSO_NAME) == 0) {
-        *certain = true;
+    *certain = strcmp(module->path, VDSO_NAME) == 0;
+    if (*certain)
         return open_vdso();
-    }
+    if (names_descriptor(module->path))
+        return -1;
     fd = process_file_open(loader->process_fd, module->path);
-    *certain = fd >= 0 && !module->path[0];
-    return fd < 0 && !module->path[0] ? process_file_open(-1, loader->executable) : fd;
+    *certain = fd >= 0 && !module->path[0] && file_has_head_of(fd, module);
+    if (*certain || module->path[0])
+        return fd;
+    close_if_open(fd);
+    return process_file_open(loader->process_fd, loader->executable);
+}
+
+static int open_by_mapping(const struct symbolizer *symbolizer, const struct module *module,
+                           const struct loader *loader)
+{
+    struct mapped_file mapped;
+
+    mapped_file_find(&mapped, loader->process_fd, module);
+    return mapped_file_open(&mapped, loader->process_fd, module, &symbolizer->held_files);
+}
+
+static int only_with_build_id(int fd, const struct module *module)
+{
+    if (fd >= 0 && file_has_build_id(fd, module->build_id, module->build_id_size))
+        return fd;
+    close_if_open(fd);
+    return -1;
 }
 
 static int open_by_build_id(struct symbolizer *symbolizer, const struct module *module,
                             const struct loader *loader)
 {
     bool certain;
-    int fd = open_by_name(module, loader, &certain);
+    int fd = only_with_build_id(open_by_name(module, loader, &certain), module);
 
-    if (fd >= 0 && file_has_build_id(fd, module->build_id, module->build_id_size))
-        return fd;
-    close_if_open(fd);
-    return held_files_open_by_build_id(&symbolizer->held_files, module->build_id,
-                                       module->build_id_size);
+    if (fd < 0)
+        fd = held_files_open_by_build_id(&symbolizer->held_files, module->build_id,
+                                         module->build_id_size);
+    return fd >= 0 ? fd : only_with_build_id(open_by_mapping(symbolizer, module, loader), module);
 }
 
-/* With no build id, a file is the one that was loaded if it is older than the process. Its identity
- * goes into `key`, so that two builds under one name stay apart. */
+/* With no build id, a file is the one that was loaded if it is older than the process. */
 static int open_unchanged(struct symbolizer *symbolizer, const struct module *module,
-                          const struct loader *loader, uint64_t *key)
+                          const struct loader *loader)
 {
     uint64_t started_ns = loader->start_ns + symbolizer->state->totals->epoch_offset_ns;
     bool certain;
@@ -93,13 +119,21 @@ static int open_unchanged(struct symbolizer *symbolizer, const struct module *mo
     struct stat status;
 
     if (fd >= 0 && fstat(fd, &status) == 0
-        && (certain || timespec_ns(status.st_ctim) < started_ns)) {
-        *key = hash_bytes(*key ^ status.st_ino, &status.st_mtim, sizeof status.st_mtim);
+        && (certain || (timespec_ns(status.st_ctim) < started_ns && file_has_head_of(fd, module))))
         return fd;
-    }
     close_if_open(fd);
-    *key ^= loader->start_ns;
     return -1;
+}
+
+/* Two builds under one name must stay apart. */
+static uint64_t key_without_build_id(uint64_t key, int fd, const struct module *module,
+                                     const struct loader *loader)
+{
+    struct stat status;
+
+    if (fd >= 0 && fstat(fd, &status) == 0)
+        return hash_bytes(key ^ status.st_ino, &status.st_mtim, sizeof status.st_mtim);
+    return hash_number(key ^ loader->start_ns, module->head_hash);
 }
 
 /* NULL if it cannot be. */
@@ -153,24 +187,48 @@ static void identify_content(struct symbolizer *symbolizer, uint32_t number, int
     uint64_t before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
     if (!row->content_id && row->reads_begun < READS_BEGUN_MAX
-        && process_file_was_loaded(loader->process_fd, path, fd, started_ns))
+        && (held_files_include(&symbolizer->held_files, fd)
+            || process_file_was_loaded(loader->process_fd, path, fd, started_ns)))
         kept_files_hash(&symbolizer->kept_files, symbolizer->state, number, fd,
                         path == loader->executable);
     symbolizer->loading_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
 }
 
+/* A memfd gets the name that the program gave it, marked as a library's. */
+static const char *path_of(const struct module *module, const struct loader *loader,
+                           struct mapped_file *mapped)
+{
+    size_t length;
+
+    if (!module->path[0])
+        return loader->executable;
+    if (!names_descriptor(module->path) && !text_starts_with(module->path, "/memfd:"))
+        return module->path;
+    mapped_file_find(mapped, loader->process_fd, module);
+    if (!mapped->start)
+        return "/memfd.so";
+    length = strlen(mapped->path);
+    if (!strstr(text_file_name(mapped->path), ".so"))
+        snprintf(mapped->path + length, sizeof mapped->path - length, ".so");
+    return mapped->path;
+}
+
 uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *module,
                            const struct loader *loader)
 {
-    const char *path = module->path[0] ? module->path : loader->executable;
+    struct mapped_file mapped;
+    const char *path = path_of(module, loader, &mapped);
     struct stored_module row = {.build_id_size = module->build_id_size};
+    int fd = row.build_id_size == 0 ? open_unchanged(symbolizer, module, loader) : -1;
+    bool is_unchanged = fd >= 0;
     uint32_t number;
-    int fd = -1;
 
     memcpy(row.build_id, module->build_id, row.build_id_size);
     row.key = hash_bytes(hash_bytes(0, row.build_id, row.build_id_size), path, strlen(path));
+    if (row.build_id_size == 0 && !is_unchanged)
+        fd = open_by_mapping(symbolizer, module, loader);
     if (row.build_id_size == 0)
-        fd = open_unchanged(symbolizer, module, loader, &row.key);
+        row.key = key_without_build_id(row.key, fd, module, loader);
     number = state_find(symbolizer->state, TABLE_MODULES, &row);
     if (!number && (row.path = state_add_text(symbolizer->state, path)))
         number = state_find_or_add(symbolizer->state, TABLE_MODULES, &row);
@@ -178,7 +236,7 @@ uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *m
         fd = open_by_build_id(symbolizer, module, loader);
     if (number && !symbolizer->tried[number] && fd >= 0)
         load_symbols(symbolizer, number, fd);
-    if (number && row.build_id_size == 0 && fd >= 0 && strcmp(path, VDSO_NAME) != 0)
+    if (number && is_unchanged && strcmp(path, VDSO_NAME) != 0)
         identify_content(symbolizer, number, fd, path, loader);
     close_if_open(fd);
     return number;

@@ -42,7 +42,7 @@ teardown() {
 }
 
 count_segments() {
-    find "$SEGMENTS" -type f ! -name state | wc -l
+    find "$SEGMENTS" -type f | wc -l
 }
 
 # on_small_tmpfs SIZE FILLER COMMAND...   With a /dev/shm of its own, FILLER bytes of it taken.
@@ -68,6 +68,22 @@ on_small_tmpfs() {
     finish
     assert_sampled
     assert_report '.runs[0].cpu_s > 0.7 and .quality.processes_lost == 0'
+}
+
+@test "a job that tampers with the files of its step cannot reach the collector's state" {
+    start_job stacks restless
+    go
+    await_work
+    mkfifo "$SEGMENTS/0123456789abcdef"
+    ln -s "$PWD/victim" "$SEGMENTS/fedcba9876543210"
+    echo intact >victim
+    head -c 1000000 /dev/zero | tr '\0' '\377' >"$SEGMENTS/state"
+    find "${SEGMENTS%/*}" -type f -exec truncate --size=100G {} +
+    kill -KILL "$COLLECTOR"
+    finish
+    assert_sampled
+    assert_report '.runs[0].cpu_s > 0.7'
+    assert_equal "$(<victim)" intact
 }
 
 @test "a stopped collector holds nothing up, and what is dropped is counted" {
@@ -108,7 +124,7 @@ on_small_tmpfs() {
     assert_equal "$(stat -c %a "${SEGMENTS%/*}" "$SEGMENTS" | sort -u)" 700
     assert_equal "$(stat -c %a "$SEGMENTS"/* | sort -u)" 600
     (($(count_segments) >= 2))
-    assert_equal "$(find "$SEGMENTS" -type f ! -name state -printf '%k\n' | awk '$1 > 300')" ""
+    assert_equal "$(find "$SEGMENTS" -type f -printf '%k\n' | awk '$1 > 300')" ""
     finish
 }
 

@@ -3,7 +3,8 @@
 NAMES_TESTS := $(BUILD)/tests/names
 NAMES_FLAGS := -O2 -g -I. -D_GNU_SOURCE -Wall -Wextra
 NAMES_CALLERS := $(addprefix $(NAMES_TESTS)/jumping.,plt got ibt)
-NAMES_PROGRAMS := $(NAMES_CALLERS) $(addprefix $(NAMES_TESTS)/,libjumps.so numerics storing streams records)
+NAMES_PROGRAMS := $(NAMES_CALLERS) $(addprefix $(NAMES_TESTS)/,libjumps.so numerics storing streams records \
+	loading exporting-one.so exporting-two.so templates nested)
 TEST_PRODUCTS += $(NAMES_PROGRAMS)
 
 $(NAMES_PROGRAMS): tests/e2e/report/work.h | $(NAMES_TESTS)
@@ -33,3 +34,15 @@ $(NAMES_TESTS)/streams: tests/e2e/names/streams.cc
 
 $(NAMES_TESTS)/records: tests/e2e/names/records.f90
 	gfortran -O2 -g -o $@ $<
+
+$(NAMES_TESTS)/loading: tests/e2e/names/loading.c
+	gcc $(NAMES_FLAGS) -o $@ $< -ldl
+
+$(NAMES_TESTS)/exporting-%.so: tests/e2e/names/exporting.c
+	gcc $(NAMES_FLAGS) -DWORK=work_of_$* -shared -fPIC -o $@ $<
+
+$(NAMES_TESTS)/templates: tests/e2e/names/templates.cc
+	g++ $(NAMES_FLAGS) -o $@ $<
+
+$(NAMES_TESTS)/nested: tests/e2e/names/nested.f90
+	gfortran -O0 -J$(@D) -o $@ $<

@@ -1,15 +1,7 @@
 #!/usr/bin/env bats
 # A function gets its own name or an offset, and never another's name.
 
-load ../../support/common
-load ../../support/profile
-
-setup() { cd "$BATS_TEST_TMPDIR" || return; }
-
-# The functions that hold a tenth of a second or more, with their files.
-busy_functions() {
-    ask '[.runs[].functions[] | select(.all_threads_cpu_s > 0.1) | "\(.name) in \(.library)"] | sort'
-}
+load ../names/names
 
 address_of() {
     printf '0x%x' "0x$(nm "$1" | awk -v name="$2" '$3 == name {print $1}')"
@@ -88,13 +80,13 @@ profile_around_cue() {
     assert_equal "$(busy_functions)" '["work_of_one in plugin.so"]'
 }
 
-@test "with no build id, a rebuilt library lends no name" {
+@test "with no build id, a rebuilt library keeps its own names" {
     objcopy --remove-section=.note.gnu.build-id "$PROGRAMS/plugin-one.so" plugin.so
     objcopy --remove-section=.note.gnu.build-id "$PROGRAMS/plugin-two.so" other.so
     profile "$PROGRAMS/plugin_host" 0.3 ./plugin.so
     assert_equal "$(busy_functions)" '["work_of_one in plugin.so"]'
     profile_around_cue loaded "mv other.so plugin.so" "$PROGRAMS/plugin_host" 0.3 ./plugin.so
-    refute_contains "$REPORT" work_of_two
+    assert_equal "$(busy_functions)" '["work_of_one in plugin.so"]'
     assert_seconds '[.runs[0].functions[] | select(.library == "plugin.so") | .self_s.mean] | add' 0.3
 }
 

@@ -217,6 +217,17 @@ static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
     return false;
 }
 
+/* With -gsplit-dwarf the program has only the lines, and the scopes are in a .dwo file. */
+static void enter_split_unit(Dwarf_Die *unit)
+{
+    uint8_t type = 0;
+    Dwarf_Die split;
+
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0
+        && type == DW_UT_skeleton && split.addr)
+        *unit = split;
+}
+
 static void describe_address(Dwarf *dwarf, Dwarf_Addr address, struct answer *answer)
 {
     Dwarf_Die unit;
@@ -227,6 +238,7 @@ static void describe_address(Dwarf *dwarf, Dwarf_Addr address, struct answer *an
         return;
     answer->line = (uint32_t)number;
     write_path(answer->file, sizeof answer->file, &unit, dwarf_linesrc(line, NULL, NULL));
+    enter_split_unit(&unit);
     describe_inlining(&unit, address, answer);
 }
 
