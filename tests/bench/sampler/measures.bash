@@ -21,9 +21,9 @@ time_handlers() {
 measure_sample() {
     local ours theirs
     rounds 15 "$BENCH/interruptions"
-    keep_quietest
-    added_row "Signal and handler, spinning thread (us a sample)" %.1f 100
-    WHOLE_US=$(added siteprof %.1f 100)
+    ours=$(rise siteprof)
+    row "Signal and handler, spinning thread (us a sample)" "$ours" "$(rise gperftools)" "$(rise perf)"
+    [[ $ours == unresolved ]] || WHOLE_US=$ours
 
     for _ in 1 2 3; do
         LAUNCHER="mpirun.openmpi -n 2" time_handlers "${LAMMPS[@]}" -var steps 300
@@ -38,13 +38,13 @@ measure_start() {
     local core
     core=$(taskset -cp $$ | grep -o '[0-9]*$')
     rounds 9 "$BENCH/starts" 200
-    added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.2
+    added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.1
     rm -f ./*.values
     for _ in 1 2 3 4 5 6 7 8 9; do
         taskset -c "$core" "$BENCH/starts" 500 >>plain.values
         under siteprof taskset -c "$core" "$BENCH/starts" 500 >>siteprof.values
     done
-    added_row "  the same, bound to one core (ms)" %.3f 1 0.2
+    added_row "  the same, bound to one core (ms)" %.3f 1 0.1
     under siteprof "$BENCH/starts" 5000 >/dev/null
     row "  beside that, in the collector (ms of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_cpu_s) / 5")" - -
 }
@@ -130,13 +130,30 @@ measure_minute() {
     # The report's own figure for a signal is that of a warm one; this adds the cold one on top.
     cost_pct=$(calculate %.3f "$(ask .quality.overhead_pct) + ${WHOLE_US:-0} * $rate / 1e4")
     [[ ! ${WHOLE_US-} ]] ||
-        row "  signal, handler and collector, at most (%)" "$cost_pct" - - "<= 0.5" "$cost_pct <= 0.5"
+        row "  signal, handler and collector, at most (%)" "$cost_pct" - - "<= 0.25" "$cost_pct <= 0.25"
     row "  collector's peak (MiB)" "$long_mib" - -
     row "  the same for a run a tenth as long (MiB)" "$short_mib" - - flat "$long_mib <= 1.25 * $short_mib"
     row "  upload (bytes a rank)" $(($(upload_bytes) / 2)) - - "<= 10000" "$(upload_bytes) <= 20000"
     row "  upload, against a run a tenth as long (times)" "$(calculate %.2f "$(upload_bytes) / $short")" - -
     short=$("$BENCH/widen" profile 128)
     row "  upload, simulated for 128 ranks (bytes a rank)" "$short" - - "<= 2000" "$short <= 2000"
+}
+
+measure_symbols() {
+    local python=${TORCH_PYTHON:-python3} overhead rate
+    if ! "$python" -c 'import torch' 2>/dev/null; then
+        echo "$python has no PyTorch, so the cost of its symbols is not measured. Set TORCH_PYTHON."
+        return
+    fi
+    rm -f ./*.values
+    for _ in 1 2 3; do
+        under siteprof "$python" "$ROOT/tests/bench/sampler/training.py"
+        ask .quality.overhead_pct >>overhead.values
+        ask .runs[0].quality.lowest_rate_hz >>rate.values
+    done
+    overhead=$(median <overhead.values) rate=$(sort -g rate.values | head -n 1)
+    row "PyTorch for 10 s: overhead as reported (%)" "$(calculate %.2f "$overhead")" - - "<= 0.7" "$overhead <= 0.7"
+    row "  lowest rate (Hz)" "$rate" - - 100 "$rate == 100"
 }
 
 measure_wide() {

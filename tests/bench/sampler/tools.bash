@@ -26,13 +26,28 @@ rounds() {
     done
 }
 
-# Where noise only ever adds, and is far larger than what is sought.
-keep_quietest() {
-    local file
-    for file in ./*.values; do
-        sort -g "$file" | sed -n 1,3p >quietest
-        mv quietest "$file"
-    done
+# resolved_rise   Reads pairs of figures, with and without a profiler, of which some may be "-". Prints
+# the median rise, or "unresolved" unless its 95% interval is within half of it on either side.
+resolved_rise() {
+    awk '$1 != "-" && $2 != "-" {print $1 - $2}' | sort -g | awk '
+        {rise[NR] = $1}
+        END {
+            outer = int((NR + 1) / 2 - 0.98 * sqrt(NR))
+            middle = (rise[int((NR + 1) / 2)] + rise[int(NR / 2) + 1]) / 2
+            if (outer < 1 || middle <= 0 || rise[outer] < middle / 2 || rise[NR + 1 - outer] > middle * 1.5)
+                print "unresolved"
+            else
+                printf "%.1f\n", middle
+        }'
+}
+
+# rise TOOL
+rise() {
+    if [[ -s $1.values ]]; then
+        paste "$1.values" plain.values | resolved_rise
+    else
+        echo -
+    fi
 }
 
 median() {
@@ -57,7 +72,7 @@ added() {
 row() {
     local verdict=''
     [[ ! ${6-} ]] || verdict=$(calculate %s "$6 ? \": met\" : \": MISSED\"")
-    printf '%-52s %9s %10s %9s  %s\n' "$1" "$2" "$3" "$4" "${5-}$verdict"
+    printf '%-52s %10s %10s %10s  %s\n' "$1" "$2" "$3" "$4" "${5-}$verdict"
 }
 
 # added_row MEASURE FORMAT DIVISOR [GOAL]
