@@ -1,4 +1,4 @@
-/* The collector's timeline over a simulated week. */
+/* The collector's timeline of simulated processes. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -89,10 +89,74 @@ static void a_week_takes_the_room_of_a_minute_and_keeps_its_phases(void **unused
     state_close(collector.state);
 }
 
+#define ROUND_MS 100
+#define COMPUTING_CALL 1
+#define WAITING_CALL 2
+
+/* A round with that much time in no sample, in which a look may have found the wait. */
+static void live_a_round(const struct active_probe *probe, struct watch *watch, int blocked_ms,
+                         bool seen)
+{
+    struct thread_watch *thread = watch->threads;
+    struct cpu_sample sample = {.call = COMPUTING_CALL,
+                                .cpu_ns = (uint64_t)(ROUND_MS - blocked_ms) * NS_PER_MS};
+
+    watch->row->end_ns += ROUND_MS * NS_PER_MS;
+    thread->blocked_ns += blocked_ms * (int64_t)NS_PER_MS;
+    thread->blocked_call = blocked_ms == ROUND_MS ? WAITING_CALL : 0;
+    if (seen) {
+        thread->last_wait = WAITING_CALL;
+        thread->last_wait_ns = watch->row->end_ns - 1;
+    }
+    if (sample.cpu_ns > 0)
+        timeline_probe.on_sample(probe, watch, &sample);
+    timeline_probe.on_update(probe, watch);
+}
+
+static size_t count_ticks(const ProfileTimeline *timeline, size_t from_ms, size_t to_ms,
+                          uint32_t tick)
+{
+    size_t count = 0;
+
+    for (size_t i = from_ms * 1000 / timeline->tick_us; i < to_ms * 1000 / timeline->tick_us; i++)
+        count += timeline->ticks[i] == tick;
+    return count;
+}
+
+/* A wait of 1.03 s; then 2 s with time that the host steals; then 2 s of short waits, of which
+ * looks find one in every fifth round. */
+static void a_wait_is_not_shown_after_it_has_ended(void **unused)
+{
+    const uint32_t waiting = WAITING_CALL << 1 | 1;
+    struct collector collector = {0};
+    struct thread_watch thread = {0};
+    struct watch *watch = set_up(&collector, &thread);
+    const struct active_probe *probe = probe_find(&collector, &timeline_probe);
+    ProfileProcess process = PROFILE_PROCESS__INIT;
+    NodeProfile profile = {.n_processes = 1, .processes = (ProfileProcess *[]){&process}};
+    struct arena arena = {0};
+
+    (void)unused;
+    for (int round = 0; round < 10; round++)
+        live_a_round(probe, watch, ROUND_MS, true);
+    for (int round = 0; round < 40; round++)
+        live_a_round(probe, watch, 30, round >= 20 && round % 5 == 4);
+    assert_true(timeline_probe.to_snapshot(probe, &profile, &arena));
+    assert_int_equal(count_ticks(process.timeline, 0, 1030, waiting), 103);
+    assert_int_equal(count_ticks(process.timeline, 1040, 3000, waiting), 0);
+    assert_in_range(count_ticks(process.timeline, 1100, 3000, 1), 50, 65);
+    assert_in_range(count_ticks(process.timeline, 3500, 5000, waiting), 40, 50);
+    arena_release(&arena);
+    free(watch);
+    probes_release(&collector);
+    state_close(collector.state);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_week_takes_the_room_of_a_minute_and_keeps_its_phases),
+        cmocka_unit_test(a_wait_is_not_shown_after_it_has_ended),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -260,6 +260,10 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     if (blocked_samples_are_due(&thread->blocked_samples))
         blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row, blocked_ns);
     thread->blocked_call = call;
+    if (call) {
+        thread->last_wait = call;
+        thread->last_wait_ns = now_ns;
+    }
     thread->gap_ns = restless ? 0
                               : lesser(thread->gap_ns + (now_ns - last_ns) / 4,
                                        index == 0 ? GAP_NS_MAIN_MAX : GAP_NS_OTHER_MAX);

@@ -36,6 +36,8 @@ struct thread_watch {
     int64_t blocked_ns;
     struct blocked_samples blocked_samples;
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
+    uint32_t last_wait;    /* the latest such call that was not 0 */
+    uint64_t last_wait_ns;
     bool suspended;
     bool look_again; /* that stack may pass through a file that was just loaded */
 };

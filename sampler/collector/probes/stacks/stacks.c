@@ -36,9 +36,6 @@ static void note_latest_stack(const struct active_probe *self, struct watch *wat
     record->latest_blocked = memory->seen_blocked_ns > memory->sampled_ns;
     record->latest_call =
         record->latest_blocked ? memory->blocked_call : (uint32_t)(thread_row->cursor >> 32);
-    /* The timeline must not put a stopped program back where it last blocked. */
-    if (symbolizer_is_stopped(state, record->latest_call))
-        memory->blocked_call = record->latest_call;
 }
 
 static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)

@@ -10,6 +10,12 @@
 #define EXTENT_SHIFT 16
 #define SAMPLES_MAX 1024
 
+/* Looks miss most short waits. Blocked time between two that found the same wait is taken for that
+ * wait's, if they are no further apart than this. */
+#define SAME_WAIT_NS NS_PER_S
+
+#define TICK_BLOCKED_SOMEWHERE 1
+
 /* A script of countless commands must leave rows for the program that matters. */
 #define ROWS_FOR_ANYONE 512
 #define LONG_LIFE_NS (5 * NS_PER_S)
@@ -61,13 +67,29 @@ struct timeline_node {
 
 struct timeline_memory {
     int64_t blocked_ns; /* of the main thread, as far as the timeline has it */
+
+    /* As of the last round. */
+    uint64_t age_ns;
+    bool was_waiting;
+    uint32_t last_wait;
+    uint64_t last_wait_ns;
+};
+
+/* Where in a round its blocked time lies. */
+enum blocked_when {
+    BLOCKED_ANY_TIME,
+    BLOCKED_FIRST,
+    BLOCKED_LAST,
 };
 
 /* What one round has to add. */
 struct timeline_round {
     const struct timeline_node *recent;
     struct stored_worker_ticks *worker_ticks; /* or NULL */
+    uint64_t start_ns;                        /* these two are ages of the process */
+    uint64_t end_ns;
     uint64_t blocked_ns;
+    enum blocked_when blocked_when;
     uint32_t blocked_tick; /* for that time */
     uint32_t latest_tick;  /* for a round with no time at all */
     uint64_t rss_kib;
@@ -169,15 +191,24 @@ static uint64_t draw(uint64_t at_ns, uint64_t irrational, uint64_t span_ns)
 }
 
 /* Samples carry no time of day, so a tick draws from those of its round and from the time blocked
- * in it. */
+ * in it. A wait that ended or began in the round has its own end of that. */
 static uint32_t draw_tick(const struct timeline_round *round, uint64_t at_ns)
 {
     const struct recent_samples *recent = &round->recent->main_thread;
-    uint64_t round_ns = recent_cpu_ns(recent) + round->blocked_ns;
-    uint32_t call = call_at(recent, draw(at_ns, GOLDEN_RATIO, round_ns));
+    uint64_t drawn_ns = recent_cpu_ns(recent) + round->blocked_ns;
+    double progress = (double)excess(at_ns, round->start_ns)
+                      / (double)greater(excess(round->end_ns, round->start_ns), 1);
+    double from_wait = round->blocked_when == BLOCKED_FIRST ? progress : 1 - progress;
+    uint32_t call;
 
-    if (round_ns == 0)
+    if (drawn_ns == 0)
         return round->latest_tick;
+    if (round->blocked_when != BLOCKED_ANY_TIME) {
+        if (from_wait * (double)drawn_ns < (double)round->blocked_ns)
+            return round->blocked_tick;
+        drawn_ns = recent_cpu_ns(recent);
+    }
+    call = call_at(recent, draw(at_ns, GOLDEN_RATIO, drawn_ns));
     return call ? call << 1 : round->blocked_tick;
 }
 
@@ -203,6 +234,17 @@ static void mark(struct stored_timeline *row, const struct timeline_round *round
     bank->written_kib[index] = round->written_kib;
 }
 
+/* Gives the wait its ticks since an age at which it was seen before. */
+static void fill_in_wait(struct stored_timeline *row, uint64_t since_ns, uint32_t wait)
+{
+    uint32_t *ticks = bank_of(row)->ticks;
+
+    for (uint64_t i = since_ns / tick_ns_of(row) + 1; i < ticks_of(row); i++) {
+        if (ticks[i] == TICK_BLOCKED_SOMEWHERE)
+            ticks[i] = wait << 1 | 1;
+    }
+}
+
 /* Ticks before `watched_ns` are from a time that nobody kept samples of. */
 static void extend(struct stored_timeline *row, const struct timeline_round *round,
                    uint64_t watched_ns, uint64_t age_ns)
@@ -220,6 +262,27 @@ static void extend(struct stored_timeline *row, const struct timeline_round *rou
         mark(row, round, ticks_of(row) - 1);
 }
 
+static bool was_seen_waiting(const struct timeline_memory *memory,
+                             const struct thread_watch *thread)
+{
+    return thread->last_wait_ns > memory->last_wait_ns;
+}
+
+/* A wait that no look found in this round, nor at its start, may have ended long ago. */
+static void place_blocked_time(struct timeline_round *round, const struct timeline_memory *memory,
+                               const struct thread_watch *thread)
+{
+    bool is_waiting = thread->blocked_call != 0;
+
+    round->blocked_tick = TICK_BLOCKED_SOMEWHERE;
+    if (was_seen_waiting(memory, thread) || memory->was_waiting)
+        round->blocked_tick |= thread->last_wait << 1;
+    if (memory->was_waiting != is_waiting)
+        round->blocked_when = is_waiting ? BLOCKED_LAST : BLOCKED_FIRST;
+    if (round->latest_tick % 2 && thread->looked_ns && !is_waiting)
+        round->latest_tick = 0;
+}
+
 static struct timeline_round gather_round(const struct active_probe *self, struct watch *watch)
 {
     const struct active_probe *resources = probe_find(self->collector, &resources_probe);
@@ -227,18 +290,41 @@ static struct timeline_round gather_round(const struct active_probe *self, struc
     const struct resources_record *io = probe_record(resources, watch->number);
     const struct resources_memory *resident = probe_memory(resources, watch);
     const struct stacks_record *latest = probe_record(stacks, watch->number);
-    const struct stacks_memory *seen = probe_memory(stacks, watch);
     const struct timeline_memory *memory = probe_memory(self, watch);
     int64_t blocked_ns = watch->threads[0].blocked_ns - memory->blocked_ns;
-
-    return (struct timeline_round){
+    struct timeline_round round = {
         .recent = self->node,
+        .start_ns = memory->age_ns,
+        .end_ns = watch->row->end_ns - watch->row->start_ns,
         .blocked_ns = blocked_ns > 0 ? (uint64_t)blocked_ns : 0,
-        .blocked_tick = seen->blocked_call << 1 | 1,
         .latest_tick = latest->latest_call << 1 | latest->latest_blocked,
         .rss_kib = resident->rss_kib,
         .read_kib = io->read_bytes / KIB,
         .written_kib = io->written_bytes / KIB,
+    };
+
+    place_blocked_time(&round, memory, &watch->threads[0]);
+    if (symbolizer_is_stopped(self->collector->state, latest->latest_call))
+        round.blocked_tick = latest->latest_call << 1 | 1;
+    return round;
+}
+
+static bool is_the_same_wait(const struct timeline_memory *memory,
+                             const struct thread_watch *thread)
+{
+    return was_seen_waiting(memory, thread) && thread->last_wait == memory->last_wait
+           && thread->last_wait_ns - memory->last_wait_ns <= SAME_WAIT_NS;
+}
+
+static void remember_round(struct timeline_memory *memory, const struct timeline_round *round,
+                           const struct thread_watch *thread)
+{
+    *memory = (struct timeline_memory){
+        .blocked_ns = memory->blocked_ns + (int64_t)round->blocked_ns,
+        .age_ns = round->end_ns,
+        .was_waiting = thread->blocked_call != 0,
+        .last_wait = thread->last_wait,
+        .last_wait_ns = thread->last_wait_ns,
     };
 }
 
@@ -279,7 +365,10 @@ static void update(const struct active_probe *self, struct watch *watch)
                                                recent->workers.count > 0 && round.blocked_ns > 0);
         extend(state_row(state, self->table, number), &round, watched_ns, age_ns);
     }
-    memory->blocked_ns += (int64_t)round.blocked_ns;
+    if (number && is_the_same_wait(memory, &watch->threads[0]))
+        fill_in_wait(state_row(state, self->table, number),
+                     excess(memory->last_wait_ns, watch->row->start_ns), memory->last_wait);
+    remember_round(memory, &round, &watch->threads[0]);
     recent->main_thread.count = recent->workers.count = 0;
 }
 
