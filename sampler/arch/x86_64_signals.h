@@ -97,6 +97,18 @@ static inline void machine_return_into_handler(ucontext_t *context, ucontext_t *
     context->uc_mcontext.fpregs = NULL;
 }
 
+/* If the kernel has delivered one signal on top of another, before the first one's handler could
+ * run, that handler's context; else NULL. Both handlers must return through one trampoline. */
+static inline const ucontext_t *machine_context_beneath(const ucontext_t *context)
+{
+    const ucontext_t *beneath = (const ucontext_t *)context->uc_mcontext.gregs[REG_RDX];
+    const uintptr_t *return_address = (const uintptr_t *)beneath - 1;
+
+    if ((uintptr_t)return_address != machine_sp(context))
+        return NULL;
+    return *return_address == ((const uintptr_t *)context)[-1] ? beneath : NULL;
+}
+
 /* Makes the return from `context` a call of a function that never returns. */
 static inline void machine_return_into(ucontext_t *context, void (*function)(void))
 {

@@ -3,11 +3,19 @@
 #include "sampler/preload/go_runtime.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"
+#include "sampler/preload/next.h"
 #include "sampler/preload/signal_stack.h"
+#include "sampler/unwind/object.h"
 
 /* A handler's context tells of the program's signal stack, and .NET reads it there. The handler's
  * return would set that stack, but for a flag that makes the kernel pass over it. */
 #define UNKNOWN_STACK_FLAG (1 << 30)
+
+#define DELIVERY_FRAMES_BYTES_MAX 1024
+#define NESTING_MAX 8
+
+/* The context of a handler whose mask is being set. A jump out of another may leave it stale. */
+static THREAD_LOCAL const ucontext_t *volatile unmasking;
 
 static bool is_in_place(const struct handler *handler, const ucontext_t *context)
 {
@@ -59,7 +67,11 @@ bool delivery_move(const struct handler *handler, int number, siginfo_t *info, u
     uintptr_t start;
 
     if (is_in_place(handler, context)) {
+        const ucontext_t *outer = unmasking;
+
+        unmasking = context;
         kernel_set_mask(mask_interrupted(context) | added);
+        unmasking = outer;
         return false;
     }
     start = place_frame(handler, context);
@@ -76,4 +88,24 @@ bool delivery_move(const struct handler *handler, int number, siginfo_t *info, u
     context->uc_sigmask.__val[0] = mask_for_handler(number, context, added);
     machine_return_into_handler(context, copy, handler->function, number, info);
     return true;
+}
+
+static const ucontext_t *context_beneath(const ucontext_t *context)
+{
+    if (unmasking && object_is_own_code(machine_pc(context))
+        && (uintptr_t)unmasking - machine_sp(context) < DELIVERY_FRAMES_BYTES_MAX)
+        return unmasking;
+    return machine_context_beneath(context);
+}
+
+const ucontext_t *delivery_context_at_work(const ucontext_t *context)
+{
+    for (int i = 0; i < NESTING_MAX; i++) {
+        const ucontext_t *beneath = context_beneath(context);
+
+        if (!beneath)
+            break;
+        context = beneath;
+    }
+    return context;
 }

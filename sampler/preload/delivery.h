@@ -24,4 +24,9 @@ struct handler {
  * to call the function. */
 bool delivery_move(const struct handler *handler, int number, siginfo_t *info, ucontext_t *context);
 
+/* A timer may fire just as another signal is delivered, as Go's signal of preemption often is. Its
+ * sample is then taken at the start of that signal's handler, or when we set the handler's mask.
+ * Returns the context of the code that used the time. It may fault. */
+const ucontext_t *delivery_context_at_work(const ucontext_t *context);
+
 #endif

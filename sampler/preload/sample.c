@@ -1,5 +1,6 @@
 #include "sampler/preload/sample.h"
 
+#include "sampler/preload/delivery.h"
 #include "sampler/preload/guard.h"
 #include "sampler/preload/opening.h"
 #include "sampler/preload/process.h"
@@ -29,6 +30,7 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
 static unsigned find_frames(const struct sampling *sampling, const struct segment_header *header)
 {
     struct interpreted_room *room = &sampling->thread->interpreted;
+    const ucontext_t *context = sampling->context;
     uint64_t *frames = sampling->thread->frames;
     unsigned depth;
 
@@ -38,7 +40,9 @@ static unsigned find_frames(const struct sampling *sampling, const struct segmen
     }
     if (!guard_has_handler())
         resident_forget();
-    depth = walker_walk(sampling->context, interpreted_module_index, frames, room->positions);
+    if (!sampling->crash_signal)
+        context = delivery_context_at_work(context);
+    depth = walker_walk(context, interpreted_module_index, frames, room->positions);
     depth = interpreted_add_frames(room, frames, depth);
     return wrappers_hide ? wrappers_hide(frames, depth) : depth;
 }

@@ -4,7 +4,7 @@ NAMES_TESTS := $(BUILD)/tests/names
 NAMES_FLAGS := -O2 -g -I. -D_GNU_SOURCE -Wall -Wextra
 NAMES_CALLERS := $(addprefix $(NAMES_TESTS)/jumping.,plt got ibt)
 NAMES_PROGRAMS := $(NAMES_CALLERS) $(addprefix $(NAMES_TESTS)/,libjumps.so numerics storing streams records \
-	loading exporting-one.so exporting-two.so templates nested)
+	loading exporting-one.so exporting-two.so templates nested ticking preempted)
 TEST_PRODUCTS += $(NAMES_PROGRAMS)
 
 $(NAMES_PROGRAMS): tests/e2e/report/work.h | $(NAMES_TESTS)
@@ -46,3 +46,9 @@ $(NAMES_TESTS)/templates: tests/e2e/names/templates.cc
 
 $(NAMES_TESTS)/nested: tests/e2e/names/nested.f90
 	gfortran -O0 -J$(@D) -o $@ $<
+
+$(NAMES_TESTS)/ticking: tests/e2e/names/ticking.c
+	gcc $(NAMES_FLAGS) -o $@ $< -lrt
+
+$(NAMES_TESTS)/preempted: tests/e2e/names/preempted.go
+	GOCACHE=$(abspath $(OBJ))/go go build -o $@ $<

@@ -46,3 +46,17 @@ load names
         assert_report '.runs[0].lines[0] | [.function, .inlined]' '["main","spin"]'
     done
 }
+
+@test "Go's preemption is no hot spot" {
+    profile taskset --cpu-list "$(taskset -cp $$ | grep -o '[0-9]*$')" "$NAMES/preempted"
+    assert_report '.runs[0].functions | max_by(.all_threads_cpu_s).name' main.relax
+    assert_report '[.runs[0].functions[] | select(.name | test("asyncPreempt|sigtramp|^libc.so|restore_rt"))
+        | .all_threads_cpu_s] | add < 0.05' true
+}
+
+@test "nor is a handler whose signal comes with each sample" {
+    profile "$NAMES/ticking"
+    assert_seconds '.runs[0] | fn("relax").self_s.mean' 0.3 0.05
+    profile "$NAMES/ticking" on-signal-stack
+    assert_seconds '.runs[0] | fn("relax").self_s.mean' 0.3 0.05
+}
