@@ -28,6 +28,7 @@ struct lazy_file {
     struct stat status;
     struct build_id build_id;
     struct lazy_part *parts;
+    uint64_t *cpu_ns; /* or NULL */
 };
 
 struct lazy_file *lazy_file_open(int fd)
@@ -73,6 +74,11 @@ int lazy_file_fd(const struct lazy_file *file)
     return file_has_build_id(file->fd, file->build_id.bytes, file->build_id.size) ? file->fd : -1;
 }
 
+void lazy_file_charge_to(struct lazy_file *file, uint64_t *cpu_ns)
+{
+    file->cpu_ns = cpu_ns;
+}
+
 bool lazy_file_is_deleted(const struct lazy_file *file)
 {
     struct stat now;
@@ -82,6 +88,7 @@ bool lazy_file_is_deleted(const struct lazy_file *file)
 
 void lazy_file_let_go(struct lazy_file *file)
 {
+    file->cpu_ns = NULL;
     for (struct lazy_part *part = file->parts; part; part = part->next)
         lazy_part_bytes(part, 0, part->size);
     close_if_open(file->fd);
@@ -120,8 +127,14 @@ static bool holds(const struct lazy_part *part, uint64_t offset, uint64_t size)
 /* The check comes last, so that it covers the reading. */
 static bool read_file(const struct lazy_part *part, uint64_t offset, void *to, size_t size)
 {
-    return pread(part->file->fd, to, size, (off_t)(part->offset + offset)) == (ssize_t)size
-           && lazy_file_fd(part->file) >= 0;
+    const struct lazy_file *file = part->file;
+    uint64_t before_ns = file->cpu_ns ? clock_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+    bool was_read = pread(file->fd, to, size, (off_t)(part->offset + offset)) == (ssize_t)size
+                    && lazy_file_fd(file) >= 0;
+
+    if (file->cpu_ns)
+        *file->cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
+    return was_read;
 }
 
 static bool read_pages(struct lazy_part *part, size_t first, size_t end)

@@ -20,6 +20,9 @@ void lazy_file_destroy(struct lazy_file *file);
 /* -1 if the file has changed or was let go. */
 int lazy_file_fd(const struct lazy_file *file);
 
+/* From now on, the CPU time of reading pages is added there. */
+void lazy_file_charge_to(struct lazy_file *file, uint64_t *cpu_ns);
+
 bool lazy_file_is_deleted(const struct lazy_file *file);
 
 /* Reads the rest of every part, and closes the file. */

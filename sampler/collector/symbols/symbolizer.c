@@ -164,8 +164,12 @@ static void load_symbols(struct symbolizer *symbolizer, uint32_t number, int fd)
         return;
     row->reads_begun++;
     symbolizer->symbols[number] = symbols_load(fd, path, symbolizer->debug_dirs);
-    if (symbolizer->symbols[number])
-        kept_files_add(&symbolizer->kept_files, number, symbols_file(symbolizer->symbols[number]));
+    if (symbolizer->symbols[number]) {
+        struct lazy_file *file = symbols_file(symbolizer->symbols[number]);
+
+        lazy_file_charge_to(file, &symbolizer->loading_cpu_ns);
+        kept_files_add(&symbolizer->kept_files, number, file);
+    }
     row->reads_begun = 0;
     memset(symbolizer->recent, 0, sizeof symbolizer->recent);
     symbolizer->files[number] = describe_file(fd, path);
