@@ -89,7 +89,7 @@ struct module {
     uint8_t build_id[28];
     uint64_t head_at;   /* where its first page is in the process; 0 if not known */
     uint64_t head_hash; /* of that, by unwind/stamp.h */
-    char path[464]; /* as the loader has it; empty for the program itself */
+    char path[464];     /* as the loader has it; empty for the program itself */
 };
 
 /* A measurement's own part of the segment, laid out by a header of its own. The first ones have

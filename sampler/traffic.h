@@ -23,6 +23,16 @@ enum traffic_mpi {
 #define BYPASS_FOUND 1U
 #define BYPASS_SUSPECTED 2U
 
+/* Ways in which a process's file I/O passes the wrappers by. The same numbers as FileBypass in
+ * profile.proto. */
+enum file_bypass {
+    FILE_BYPASS_LIBRARY = 1,
+    FILE_BYPASS_SYSTEM_CALL = 2,
+    FILE_BYPASS_ASYNCHRONOUS = 4,
+    FILE_BYPASS_INLINED = 8,
+    FILE_BYPASS_WIDE = 16,
+};
+
 /* In the order of ProfileFile's fields. */
 enum file_figure {
     FILE_OPENS,
@@ -74,6 +84,7 @@ struct traffic_counts {
     uint32_t world_rank;
     uint32_t world_size;
     _Atomic uint32_t mpi_bypass;
+    _Atomic uint32_t file_bypass;
     uint32_t scratch;
     uint64_t owner;                                        /* as a slot has it */
     _Alignas(512) struct file_counts files[TRAFFIC_FILES]; /* the first stands for all unlisted */

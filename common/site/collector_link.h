@@ -15,7 +15,7 @@
 
 struct collector_settings {
     const char *segments; /* these two are set by the link */
-    int state_fd; /* 0 if there is no file for the state */
+    int state_fd;         /* 0 if there is no file for the state */
     const char *debug_dirs;
     const char *counters;
     const char *rules_file; /* may be NULL */

@@ -11,6 +11,7 @@
 #define PRIVATE_MEMORY (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 static struct traffic_counts *_Atomic own_traffic;
+static _Atomic uint32_t ways_noted; /* which spares a frequent call the checks */
 
 _Atomic bool counting_given_up;
 
@@ -113,6 +114,16 @@ void counting_suspect_bypass(bool suspected)
         traffic->mpi_bypass &= ~BYPASS_SUSPECTED;
 }
 
+void counting_note_file_bypass(enum file_bypass way)
+{
+    struct traffic_counts *traffic = ways_noted & way ? NULL : counting_traffic();
+
+    if (traffic) {
+        traffic->file_bypass |= way;
+        ways_noted |= way;
+    }
+}
+
 bool counting_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
 {
     *index = *count;
@@ -124,5 +135,6 @@ bool counting_claim(_Atomic uint32_t *count, uint32_t limit, uint32_t *index)
 void counting_reset_after_fork(void)
 {
     own_traffic = NULL;
+    ways_noted = 0;
     counting_given_up = false;
 }

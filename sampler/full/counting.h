@@ -24,6 +24,9 @@ bool counting_can_write(const void *place, bool surely);
 void counting_note_bypass(void);
 void counting_suspect_bypass(bool suspected);
 
+/* Says that the counts of files lack something. */
+void counting_note_file_bypass(enum file_bypass way);
+
 /* False once the process has confined itself, when even reading the clock may kill it. */
 static inline bool counting_is_on(void)
 {

@@ -156,6 +156,12 @@ static struct file_counts *find_file(int fd)
     return file_at(known_place(fd) ?: look_up_new(fd));
 }
 
+void files_note_bypass(int fd, enum file_bypass way)
+{
+    if (find_file(fd))
+        counting_note_file_bypass(way);
+}
+
 void files_forget(unsigned first_fd, unsigned last_fd)
 {
     for (unsigned fd = first_fd; fd <= last_fd && fd < descriptors_used; fd++) {

@@ -42,6 +42,9 @@ void io_end_open(struct io *io, int fd, bool is_file);
 /* A byte that was read will be read again, and must count once. C++'s cin does so with most. */
 void files_put_back(int fd);
 
+/* Says that I/O on the descriptor passed the wrappers by, if it is a file's. */
+void files_note_bypass(int fd, enum file_bypass way);
+
 /* For descriptors that are closed or replaced. */
 void files_forget(unsigned first_fd, unsigned last_fd);
 

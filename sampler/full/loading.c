@@ -44,6 +44,7 @@ __attribute__((used)) static const void *choose_dlmopen(const uintptr_t *argumen
     } else {
         life_start();
         counting_note_bypass();
+        counting_note_file_bypass(FILE_BYPASS_LIBRARY);
     }
     return LOADER_CALL(dlmopen);
 }

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <sys/mman.h>
 
+#include "sampler/full/bypass.h"
 #include "sampler/full/counting.h"
 #include "sampler/full/loaded.h"
 #include "sampler/full/mpi_symbol.h"
@@ -45,6 +46,8 @@ static void add_references(const struct link_map *file, const struct dynamic *dy
         const Elf64_Sym *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
         unsigned wrapper = mpi_wrapper_named(dynamic->strings + symbol->st_name);
 
+        if (loading_deep && symbol->st_shndx == SHN_UNDEF)
+            bypass_note_deep_reference(dynamic->strings + symbol->st_name);
         if (wrapper == MPI_NO_WRAPPER)
             continue;
         if (!*root)

@@ -100,6 +100,7 @@ static struct io begin_put(const FILE *stream, const void *function)
 #define DEFINE_FREAD(name, parameters, arguments)                                                  \
     DEFINE(size_t, name, begin, end_read, stream, (result * size), parameters, arguments)
 DEFINE_FREAD(fread, (void *to, ITEMS), (to, size, count, stream))
+DEFINE_FREAD(_IO_fread, (void *to, ITEMS), (to, size, count, stream))
 DEFINE_FREAD(fread_unlocked, (void *to, ITEMS), (to, size, count, stream))
 DEFINE_FREAD(__fread_chk, (void *to, size_t room, ITEMS), (to, room, size, count, stream))
 DEFINE_FREAD(__fread_unlocked_chk, (void *to, size_t room, ITEMS), (to, room, size, count, stream))
@@ -109,6 +110,7 @@ DEFINE_FREAD(__fread_unlocked_chk, (void *to, size_t room, ITEMS), (to, room, si
 #define DEFINE_FGETS(name, parameters, arguments)                                                  \
     DEFINE(char *, name, begin, end_read, stream, length_of(result), parameters, arguments)
 DEFINE_FGETS(fgets, (char *to, LINE), (to, size, stream))
+DEFINE_FGETS(_IO_fgets, (char *to, LINE), (to, size, stream))
 DEFINE_FGETS(fgets_unlocked, (char *to, LINE), (to, size, stream))
 DEFINE_FGETS(__fgets_chk, (char *to, size_t room, LINE), (to, room, size, stream))
 DEFINE_FGETS(__fgets_unlocked_chk, (char *to, size_t room, LINE), (to, room, size, stream))
@@ -141,14 +143,44 @@ DEFINE_GETC(getc_unlocked, stream, (FILE * stream), (stream))
 DEFINE_GETC(getchar_unlocked, stdin, (void), ())
 DEFINE_GETC(getchar, stdin, (void), ())
 
-EXPORT int ungetc(int character, FILE *stream)
-{
-    int result = BEHIND(ungetc)(character, stream);
+#define DEFINE_UNGETC(name)                                                                        \
+    EXPORT int name(int character, FILE *stream);                                                  \
+    EXPORT int name(int character, FILE *stream)                                                   \
+    {                                                                                              \
+        int result = BEHIND(name)(character, stream);                                              \
+                                                                                                   \
+        if (result != EOF)                                                                         \
+            files_put_back(fd_of(stream));                                                         \
+        return result;                                                                             \
+    }
 
-    if (result != EOF)
-        files_put_back(fd_of(stream));
-    return result;
-}
+DEFINE_UNGETC(ungetc)
+DEFINE_UNGETC(_IO_ungetc)
+
+/* It drops the line's end, unless the file ended first. */
+#define DEFINE_GETS(name, parameters, arguments)                                                   \
+    DEFINE(char *, name, begin, end_read, stdin,                                                   \
+           length_of(result) + (result && !(stdin->_flags & _IO_EOF_SEEN)), parameters, arguments)
+DEFINE_GETS(gets, (char *to), (to))
+DEFINE_GETS(_IO_gets, (char *to), (to))
+DEFINE_GETS(__gets_chk, (char *to, size_t room), (to, room))
+
+/* Where getc_unlocked and putc_unlocked are inlined, only a buffer's end brings a call. */
+#define DEFINE_AT_BUFFER_END(name, parameters, arguments)                                          \
+    EXPORT int name(UNWRAP parameters)                                                             \
+    {                                                                                              \
+        __typeof__(name) *function = BEHIND(name);                                                 \
+        const void *outer = frames_stand_for(function);                                            \
+        int result;                                                                                \
+                                                                                                   \
+        files_note_bypass(fd_of(stream), FILE_BYPASS_INLINED);                                     \
+        result = function(UNWRAP arguments);                                                       \
+        frames_stand_for(outer);                                                                   \
+        return result;                                                                             \
+    }
+
+DEFINE_AT_BUFFER_END(__uflow, (FILE * stream), (stream))
+DEFINE_AT_BUFFER_END(__overflow, (FILE * stream, int character), (stream, character))
 
 #define DEFINE_PUTC(name, on, parameters, arguments)                                               \
     DEFINE(int, name, begin_put, end_write, on, result != EOF, parameters, arguments)
@@ -164,6 +196,7 @@ DEFINE_PUTC(putchar, stdout, (int character), (character))
     DEFINE(size_t, name, begin, end_write, stream, (result * size), (const void *from, ITEMS),     \
            (from, size, count, stream))
 DEFINE_FWRITE(fwrite)
+DEFINE_FWRITE(_IO_fwrite)
 DEFINE_FWRITE(fwrite_unlocked)
 
 /* A word that equals EOF is told from a failure by the stream's flags. */
@@ -177,8 +210,10 @@ DEFINE(int, putw, begin, end_write, stream, (result != EOF) * sizeof word, (int 
     DEFINE(int, name, begin, end_write, on, result < 0 ? 0 : length_of(text) + (newlines),         \
            parameters, arguments)
 DEFINE_PUTS(fputs, stream, 0, (const char *text, FILE *stream), (text, stream))
+DEFINE_PUTS(_IO_fputs, stream, 0, (const char *text, FILE *stream), (text, stream))
 DEFINE_PUTS(fputs_unlocked, stream, 0, (const char *text, FILE *stream), (text, stream))
 DEFINE_PUTS(puts, stdout, 1, (const char *text), (text))
+DEFINE_PUTS(_IO_puts, stdout, 1, (const char *text), (text))
 
 #define FORMATTED const char *format, va_list values
 
@@ -186,6 +221,7 @@ DEFINE_PUTS(puts, stdout, 1, (const char *text), (text))
     DEFINE(int, name, begin, end_write, on, result, parameters, arguments)
 DEFINE_VPRINTF(vprintf, stdout, (FORMATTED), (format, values))
 DEFINE_VPRINTF(vfprintf, stream, (FILE * stream, FORMATTED), (stream, format, values))
+DEFINE_VPRINTF(_IO_vfprintf, stream, (FILE * stream, FORMATTED), (stream, format, values))
 DEFINE_VPRINTF(__vprintf_chk, stdout, (int check, FORMATTED), (check, format, values))
 DEFINE_VPRINTF(__vfprintf_chk, stream, (FILE * stream, int check, FORMATTED),
                (stream, check, format, values))
@@ -239,7 +275,11 @@ DEFINE_PRINTING(__dprintf_chk, io_begin_direct, end_unbuffered, fd,
                 (uintptr_t)format)
 DEFINE_PRINTF(printf, stdout, BEHIND(vprintf)(format, values), (const char *format),
               (uintptr_t)format)
+DEFINE_PRINTF(_IO_printf, stdout, BEHIND(vprintf)(format, values), (const char *format),
+              (uintptr_t)format)
 DEFINE_PRINTF(fprintf, stream, BEHIND(vfprintf)(stream, format, values),
+              (FILE * stream, const char *format), (uintptr_t)stream, (uintptr_t)format)
+DEFINE_PRINTF(_IO_fprintf, stream, BEHIND(vfprintf)(stream, format, values),
               (FILE * stream, const char *format), (uintptr_t)stream, (uintptr_t)format)
 DEFINE_PRINTF(__printf_chk, stdout, BEHIND(__vprintf_chk)(check, format, values),
               (int check, const char *format), (uintptr_t)check, (uintptr_t)format)
@@ -303,12 +343,32 @@ static off_t position_of(const struct io *io, FILE *stream)
 DEFINE_SCANFS()
 DEFINE_SCANFS(__isoc99_)
 DEFINE_SCANFS(__isoc23_)
+DEFINE_VSCANF(__vfscanf, stream, (FILE * stream, FORMATTED), (stream, format, values))
+
+/* The calls for wide characters do not tell how many bytes they move. A stream that has had one
+ * stays marked. */
+static int fd_noting_width(const FILE *stream)
+{
+    if (stream && stream->_mode > 0)
+        files_note_bypass(fd_of(stream), FILE_BYPASS_WIDE);
+    return fd_of(stream);
+}
+
+/* A standard stream that is closed still has its place, and no descriptor. */
+__attribute__((destructor)) static void note_width_of_standard_streams(void)
+{
+    extern FILE _IO_2_1_stdin_, _IO_2_1_stdout_; // NOLINT(cert-fio38-c): they are not copied.
+
+    fd_noting_width(&_IO_2_1_stdin_);
+    fd_noting_width(&_IO_2_1_stdout_);
+}
 
 #define DEFINE_FLUSH(name)                                                                         \
+    EXPORT int name(FILE *stream);                                                                 \
     EXPORT int name(FILE *stream)                                                                  \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
-        struct io io = begin(stream, function);                                                    \
+        struct io io = io_begin(fd_noting_width(stream), function);                                \
         ssize_t pending = pending_of(stream);                                                      \
         int result = function(stream);                                                             \
                                                                                                    \
@@ -317,10 +377,12 @@ DEFINE_SCANFS(__isoc23_)
     }
 
 DEFINE_FLUSH(fflush)
+DEFINE_FLUSH(_IO_fflush)
 DEFINE_FLUSH(fflush_unlocked)
 
 /* `old` is the stream that the call closes, or NULL. */
 #define DEFINE_FOPEN(name, old, parameters, arguments)                                             \
+    EXPORT FILE *name(UNWRAP parameters);                                                          \
     EXPORT FILE *name(UNWRAP parameters)                                                           \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
@@ -336,6 +398,7 @@ DEFINE_FLUSH(fflush_unlocked)
 #define NAMED const char *path, const char *mode
 
 DEFINE_FOPEN(fopen, NULL, (NAMED), (path, mode))
+DEFINE_FOPEN(_IO_fopen, NULL, (NAMED), (path, mode))
 DEFINE_FOPEN(fopen64, NULL, (NAMED), (path, mode))
 DEFINE_FOPEN(tmpfile, NULL, (void), ())
 DEFINE_FOPEN(tmpfile64, NULL, (void), ())
@@ -343,10 +406,11 @@ DEFINE_FOPEN(freopen, stream, (NAMED, FILE *stream), (path, mode, stream))
 DEFINE_FOPEN(freopen64, stream, (NAMED, FILE *stream), (path, mode, stream))
 
 #define DEFINE_FCLOSE(name)                                                                        \
+    EXPORT int name(FILE *stream);                                                                 \
     EXPORT int name(FILE *stream)                                                                  \
     {                                                                                              \
         __typeof__(name) *function = BEHIND(name);                                                 \
-        struct io io = io_begin_close(fd_of(stream), function);                                    \
+        struct io io = io_begin_close(fd_noting_width(stream), function);                          \
         int result = function(stream);                                                             \
                                                                                                    \
         io_end_close(&io);                                                                         \
@@ -354,4 +418,5 @@ DEFINE_FOPEN(freopen64, stream, (NAMED, FILE *stream), (path, mode, stream))
     }
 
 DEFINE_FCLOSE(fclose)
+DEFINE_FCLOSE(_IO_fclose)
 DEFINE_FCLOSE(pclose)

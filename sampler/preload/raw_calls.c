@@ -7,7 +7,9 @@
 #include "sampler/preload/guard.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/own_libc.h"
+#include "sampler/preload/process.h"
 #include "sampler/preload/rivals.h"
+#include "sampler/preload/wrappers.h"
 #include "sampler/unwind/memory.h"
 
 typedef long raw_call(long number, ...);
@@ -97,6 +99,8 @@ static bool is_ours_to_answer(const uintptr_t arguments[ARGUMENT_REGISTERS])
 __attribute__((used)) static const void *
 choose_syscall(const uintptr_t arguments[ARGUMENT_REGISTERS])
 {
+    if (process.active && wrappers_see_syscall)
+        wrappers_see_syscall((long)arguments[0], (int)arguments[1]);
     if (arguments[0] == SYS_rt_sigprocmask)
         guard_doubt_mask();
     if (arguments[0] == SYS_rt_sigaction && is_ours_to_answer(arguments))

@@ -18,6 +18,9 @@ OPTIONAL void wrappers_catch_up(struct segment_header *header);
 OPTIONAL void wrappers_before_unloading(void);
 OPTIONAL void wrappers_after_unloading(void);
 
+/* Precedes a call of syscall(). `fd` is its first argument. */
+OPTIONAL void wrappers_see_syscall(long number, int fd);
+
 OPTIONAL void wrappers_reset_after_fork(void);
 
 #endif

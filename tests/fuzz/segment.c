@@ -1,5 +1,6 @@
 /* Whatever a program scribbles into its segment, the collector lives and writes a profile that
- * readers accept. It also lives with a damaged state. The input is a script of writes, samples and rounds of the collector.
+ * readers accept. It also lives with a damaged state. The input is a script of writes, samples and
+ * rounds of the collector.
  *
  * It never sets pids or paths, so that the collector looks at no process but this one. */
 #include "sampler/segment.h"
@@ -138,7 +139,10 @@ static void add_sample(struct scene *scene, struct reader *input)
 /* Gives any value to a number by which one row refers to another, for the next collector. */
 static void damage_state(struct scene *scene, struct reader *input)
 {
-#define PLACE(table, type, field) {table, offsetof(struct type, field)}
+#define PLACE(table, type, field)                                                                  \
+    {                                                                                              \
+        table, offsetof(struct type, field)                                                        \
+    }
     static const struct {
         enum state_table table;
         size_t offset;
@@ -226,7 +230,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     snprintf(scene.segments, sizeof scene.segments, "%s/segments", scene.folder);
     scene.settings = (struct collector_settings){.segments = scene.segments,
                                                  .state_fd = memfd_create("state", 0),
-.debug_dirs = "",
+                                                 .debug_dirs = "",
                                                  .rate_hz = 100,
                                                  .memory_mib = 16,
                                                  .step_tasks = choose(&input, 3)};

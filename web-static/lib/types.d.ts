@@ -496,6 +496,7 @@ export interface FileIoSection {
 }
 export interface FileIo {
   ranks_counted: number;
+  bypassed_by?: ("library" | "system_call" | "asynchronous" | "inlined" | "wide")[];
   total: FileRow;
   files: FileRow[];
   files_omitted: number;

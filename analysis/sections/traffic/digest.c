@@ -127,6 +127,7 @@ static int digest_counts(struct analysis *analysis, const ProfileTraffic *counte
         .mpi = counted->mpi,
         .world_rank = counted->world_rank,
         .world_size = counted->world_size,
+        .file_bypasses = counted->file_bypasses,
         .unplaced_bytes = (double)counted->unplaced_bytes,
         .calls = arena_array(arena, counted->n_calls, sizeof *record->calls),
         .pairs = arena_array(arena, pairs, sizeof *record->pairs),

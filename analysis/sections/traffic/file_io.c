@@ -57,6 +57,7 @@ static size_t add_rank(const struct process_traffic *counted, uint32_t member, s
             file_row_add(&io->unnamed, file);
     }
     io->ranks_counted++;
+    io->bypasses |= counted->file_bypasses;
     io->total.ranks += used;
     return count;
 }

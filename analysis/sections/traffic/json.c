@@ -177,6 +177,27 @@ static size_t choose_last_file(const struct file_io *io, size_t most)
     return largest < most ? most - 1 : largest;
 }
 
+static json_t *bypasses_to_json(uint32_t bypasses)
+{
+    static const struct {
+        FileBypass way;
+        const char *name;
+    } ways[] = {
+        {FILE_BYPASS__BY_LIBRARY, "library"},
+        {FILE_BYPASS__BY_SYSTEM_CALL, "system_call"},
+        {FILE_BYPASS__BY_ASYNCHRONOUS, "asynchronous"},
+        {FILE_BYPASS__BY_INLINED, "inlined"},
+        {FILE_BYPASS__BY_WIDE, "wide"},
+    };
+    struct fields list = {json_array()};
+
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
+        if (bypasses & ways[i].way)
+            put_item(&list, json_string(ways[i].name));
+    }
+    return list.json;
+}
+
 static json_t *file_io_to_json(const struct file_io *io, size_t most)
 {
     struct fields fields = {json_object()};
@@ -191,6 +212,7 @@ static json_t *file_io_to_json(const struct file_io *io, size_t most)
             file_row_add(&other, &io->files[i]);
     }
     put_count(&fields, "ranks_counted", io->ranks_counted);
+    put_json(&fields, "bypassed_by", bypasses_to_json(io->bypasses));
     put_json(&fields, "total", file_to_json(&io->total, true));
     put_json(&fields, "files", list.json);
     put_count(&fields, "files_omitted", io->file_count > most ? io->file_count - most : 0);

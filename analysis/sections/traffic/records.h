@@ -30,6 +30,7 @@ struct process_traffic {
     MpiCounting mpi;
     uint32_t world_rank;
     uint32_t world_size;
+    uint32_t file_bypasses;
     double unplaced_bytes;
     struct call_record *calls;
     struct rank_pair *pairs;

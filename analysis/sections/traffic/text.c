@@ -1,4 +1,6 @@
 /* What mode full counted, as text: MPI calls, message sizes, the matrix's totals and files. */
+#include <string.h>
+
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/traffic/traffic.h"
 
@@ -194,6 +196,38 @@ static void print_shortfall(struct page *page, const json_t *run, const char *ke
                            .text);
 }
 
+static const char *words_for_bypass(const char *way)
+{
+    static const char *const words[][2] = {
+        {"library", "a library loaded with RTLD_DEEPBIND or dlmopen"},
+        {"system_call", "raw system calls"},
+        {"asynchronous", "asynchronous I/O"},
+        {"inlined", "getc_unlocked or putc_unlocked, inlined"},
+        {"wide", "wide characters"},
+    };
+
+    for (size_t i = 0; way && i < sizeof words / sizeof *words; i++) {
+        if (strcmp(way, words[i][0]) == 0)
+            return words[i][1];
+    }
+    return "other calls";
+}
+
+static void print_file_bypasses(struct page *page, const json_t *run)
+{
+    const json_t *ways = value_at(value_at(run, "file_io"), "bypassed_by");
+    struct phrase text =
+        phrase("The files' figures leave out I/O that passes the wrappers by, as does that of");
+    const json_t *way;
+    size_t i;
+
+    json_array_foreach(ways, i, way)
+        phrase_add(&text, "%s %s", i > 0 ? "; of" : "", words_for_bypass(json_string_value(way)));
+    phrase_add(&text, ".");
+    if (json_array_size(ways) > 0)
+        page_paragraph(page, "Counts", PAGE_LABEL_COLUMNS, text.text);
+}
+
 static void print_traffic_notes(struct page *page, const json_t *run)
 {
     const json_t *traffic = value_at(run, "mpi_traffic");
@@ -205,6 +239,7 @@ static void print_traffic_notes(struct page *page, const json_t *run)
         print_shortfall(page, run, "mpi_traffic", "MPI calls");
     if (value_at(run, "file_io"))
         print_shortfall(page, run, "file_io", "File I/O");
+    print_file_bypasses(page, run);
 }
 
 static void print_message_table(struct page *page, const json_t *run,
@@ -273,8 +308,9 @@ static void print_files(struct page *page, const json_t *io, size_t most)
 static void print_file_table(struct page *page, const json_t *run,
                              const struct report_options *options)
 {
-    (void)options;
     print_files(page, value_at(run, "file_io"), SIZE_MAX);
+    if (!options->all)
+        print_file_bypasses(page, run);
 }
 
 static bool files_matter(const json_t *run)

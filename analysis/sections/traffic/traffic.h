@@ -92,6 +92,7 @@ static inline double file_row_calls(const struct file_row *row)
 
 struct file_io {
     uint32_t ranks_counted;
+    uint32_t bypasses; /* a sum of FileBypass, of any rank */
     struct file_row total;
     struct file_row unnamed; /* the files that their ranks did not list */
     struct file_row *files;  /* by time, largest first */

@@ -193,7 +193,8 @@ static void read_task_notes(struct collector *collector, int fd)
 {
     const size_t note_bytes = sizeof(struct task_note);
 
-    while (collector->task_notes.count < TASK_NOTES_MAX && vector_reserve(&collector->task_notes, TASK_NOTES_AT_ONCE) == 0) {
+    while (collector->task_notes.count < TASK_NOTES_MAX
+           && vector_reserve(&collector->task_notes, TASK_NOTES_AT_ONCE) == 0) {
         size_t count = collector->task_notes.count;
         ssize_t size = pread(fd, collector->task_notes.items + count,
                              TASK_NOTES_AT_ONCE * note_bytes, (off_t)(count * note_bytes));

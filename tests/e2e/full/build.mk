@@ -51,12 +51,12 @@ $(FULL)/bundle.so: $(FULL)/libunderlinked.so $(FULL)/libstubs.so
 
 $(FULL)/files $(FULL)/host $(FULL)/scopes: $(FULL)/%: tests/e2e/full/%.c tests/support/programs/spin.h
 	@mkdir -p $(@D)
-	$(CC) $(FULL_FLAGS) -U_FORTIFY_SOURCE -fno-builtin -o $@ $< -pthread -ldl
+	$(CC) $(FULL_FLAGS) -U_FORTIFY_SOURCE -fno-builtin -o $@ $< -pthread -ldl -lrt
 
 $(FULL)/files-fortified: tests/e2e/full/files.c tests/support/programs/spin.h
 	@mkdir -p $(@D)
 	$(CC) $(FULL_FLAGS) -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -Wno-unused-result \
-		-o $@ $< -pthread
+		-o $@ $< -pthread -ldl -lrt
 
 $(FULL)/libmpi_strange.so: tests/e2e/full/strange_mpi.c
 $(FULL)/other_wrapper.so: tests/e2e/full/other_wrapper.c

@@ -15,10 +15,22 @@ load full
 
 @test "libc's other names for opening, reading and writing are counted" {
     for program in files files-fortified; do
-        profile "$FULL/$program" other_names
+        profile "$FULL/$program" other_names old_names
+        assert_file old.txt '[1,1,5,2,5]'
         assert_file names.txt '[2,5,10,4,12]'
         assert_file copy. '[1,0,0,1,2]'
     done
+}
+
+@test "I/O that passes the wrappers by is said to" {
+    local pair
+    for pair in raw:system_call asynchronous:asynchronous inlined:inlined wide:wide deep:library; do
+        profile "$FULL/files" "${pair%:*}"
+        assert_report .runs[0].file_io.bypassed_by "[\"${pair#*:}\"]"
+    done
+    assert_contains "$(siteprof report profile --files)" "figures leave out I/O"
+    profile "$FULL/files" posix streams raw_pipe
+    assert_report .runs[0].file_io.bypassed_by '[]'
 }
 
 @test "printf's arguments arrive whole, and nothing beyond them is read" {

@@ -1,5 +1,7 @@
 /* files CASE...: file I/O that is known exactly, in the present folder. */
+#include <aio.h>
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -16,6 +18,7 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "tests/e2e/full/cases.h"
 #include "tests/support/programs/spin.h"
@@ -313,6 +316,64 @@ static void other_names(void)
     CHECK(sendfile(mkstemp(copy), fileno(stream), &(off_t){0}, 2) == 2);
 }
 
+FILE *_IO_fopen(const char *path, const char *mode);
+int _IO_fputs(const char *text, FILE *stream);
+int _IO_fprintf(FILE *stream, const char *format, ...);
+size_t _IO_fread(void *to, size_t size, size_t count, FILE *stream);
+int _IO_fclose(FILE *stream);
+
+/* 2 writes of 3 + 2 bytes, and one read of them. */
+static void old_names(void)
+{
+    FILE *stream = _IO_fopen("old.txt", "w+");
+
+    CHECK(_IO_fputs("abc", stream) >= 0 && _IO_fprintf(stream, "%d", 42) == 2);
+    rewind(stream);
+    CHECK(_IO_fread(block, 1, BLOCK, stream) == 5 && _IO_fclose(stream) == 0);
+}
+
+static void raw(void)
+{
+    CHECK(syscall(SYS_write, create("raw.dat"), block, 10) == 10);
+}
+
+static void raw_pipe(void)
+{
+    int ends[2];
+
+    CHECK(pipe(ends) == 0 && syscall(SYS_write, ends[1], block, 10) == 10);
+}
+
+static void asynchronous(void)
+{
+    struct aiocb request = {.aio_fildes = create("aio.dat"), .aio_buf = block, .aio_nbytes = 10};
+
+    CHECK(aio_write(&request) == 0);
+    while (aio_error(&request) == EINPROGRESS)
+        usleep(1000);
+    CHECK(aio_return(&request) == 10);
+}
+
+static void inlined(void)
+{
+    FILE *stream = fopen("inlined.txt", "w");
+
+    CHECK(putc_unlocked('a', stream) == 'a' && fclose(stream) == 0);
+}
+
+static void wide(void)
+{
+    FILE *stream = fopen("wide.txt", "w");
+
+    CHECK(fputws(L"abc", stream) >= 0 && fclose(stream) == 0);
+}
+
+/* That library reads and writes files. */
+static void deep(void)
+{
+    CHECK(dlopen("libgfortran.so.5", RTLD_NOW | RTLD_DEEPBIND));
+}
+
 static void killed(void)
 {
     raise(SIGKILL);
@@ -321,9 +382,11 @@ static void killed(void)
 int main(int argc, char **argv)
 {
     static const struct named_case cases[] = {
-        CASE(posix),     CASE(streams), CASE(formats), CASE(reuse),      CASE(children),
-        CASE(threads),   CASE(manners), CASE(many),    CASE(tiny),       CASE(killed),
-        CASE(coroutine), CASE(input),   CASE(pipes),   CASE(other_names)};
+        CASE(posix),     CASE(streams),  CASE(formats),      CASE(reuse),       CASE(children),
+        CASE(threads),   CASE(manners),  CASE(many),         CASE(tiny),        CASE(killed),
+        CASE(coroutine), CASE(input),    CASE(pipes),        CASE(other_names), CASE(old_names),
+        CASE(raw),       CASE(raw_pipe), CASE(asynchronous), CASE(inlined),     CASE(wide),
+        CASE(deep)};
 
     (void)argc;
     spin(0.1);

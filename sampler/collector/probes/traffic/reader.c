@@ -382,6 +382,17 @@ static void read_world(struct reader *reader)
         reader->traffic->mpi = MPI_COUNTING__BYPASSED;
 }
 
+_Static_assert((int)FILE_BYPASS_WIDE == (int)FILE_BYPASS__BY_WIDE, "the two enums must agree");
+
+/* A library that was not yet looked into may do anything. */
+static void read_file_bypasses(struct reader *reader)
+{
+    reader->traffic->file_bypasses =
+        read_number(reader, offsetof(struct traffic_counts, file_bypass));
+    if (read_number(reader, offsetof(struct traffic_counts, mpi_bypass)) & BYPASS_SUSPECTED)
+        reader->traffic->file_bypasses |= FILE_BYPASS_LIBRARY;
+}
+
 ProfileTraffic *traffic_read(int fd, uint32_t launch_ranks, struct arena *arena)
 {
     struct reader reader = {.fd = fd, .arena = arena};
@@ -393,6 +404,7 @@ ProfileTraffic *traffic_read(int fd, uint32_t launch_ranks, struct arena *arena)
     if (reader.traffic->mpi == MPI_COUNTING__EXACT)
         read_mpi(&reader);
     read_files(&reader);
+    read_file_bypasses(&reader);
     if (reader.failed)
         return NULL;
     traffic_keep_files(reader.traffic, listed_most(RUN_FILES, launch_ranks, LIMIT_FILES - 1));
