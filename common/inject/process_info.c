@@ -69,6 +69,14 @@ static void read_flux(uint32_t variables[], char *const envp[])
     variables[VARIABLE_FLUX_SIZE] = find_number(envp, "FLUX_JOB_SIZE");
 }
 
+/* Only Intel's Hydra names its launch. */
+static void read_hydra(uint32_t variables[], char *const envp[])
+{
+    if (variables[VARIABLE_PMI_RANK] != PROCESS_INFO_NO_NUMBER
+        && environment_find(envp, "I_MPI_HYDRA_UUID"))
+        variables[VARIABLE_HYDRA_LAUNCH] = hash_variable(0, envp, "I_MPI_HYDRA_UUID");
+}
+
 static void read_rank_variables(uint32_t variables[], char *const envp[])
 {
     for (int i = 0; i < RANK_VARIABLES; i++)
@@ -79,6 +87,7 @@ static void read_rank_variables(uint32_t variables[], char *const envp[])
     variables[VARIABLE_PMI_SIZE] = find_number(envp, "PMI_SIZE");
     variables[VARIABLE_PMIX_RANK] = find_number(envp, "PMIX_RANK");
     variables[VARIABLE_SLURM_RANK] = find_number(envp, "SLURM_PROCID");
+    read_hydra(variables, envp);
     read_torchrun(variables, envp);
     read_flux(variables, envp);
 }

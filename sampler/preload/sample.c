@@ -1,6 +1,8 @@
 #include "sampler/preload/sample.h"
 
 #include "sampler/preload/delivery.h"
+#include <sys/resource.h>
+
 #include "sampler/preload/guard.h"
 #include "sampler/preload/opening.h"
 #include "sampler/preload/process.h"
@@ -66,6 +68,16 @@ static void write_sample(const struct sampling *sampling, unsigned depth, uint64
     thread->missed = 0;
 }
 
+/* A process can fill its memory and be killed between two of the collector's polls. */
+static void note_peak_memory(struct segment_header *header)
+{
+    struct rusage usage = {0};
+
+    RAW_SYSCALL(SYS_getrusage, RUSAGE_THREAD, &usage);
+    if ((uint64_t)usage.ru_maxrss > header->peak_rss_kib)
+        header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
+}
+
 static void record(void *argument)
 {
     const struct sampling *sampling = argument;
@@ -79,6 +91,7 @@ static void record(void *argument)
     write_sample(sampling, depth, cpu_ns);
     follow_interval(thread, header->interval_ns);
     process_catch_up(header);
+    note_peak_memory(header);
     slot->cpu_ns = cpu_ns - thread->cpu_ns_before;
     slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
     spent_ns = slot->seen_ns - sampling->entered_ns;

@@ -65,6 +65,28 @@ static void test_hydra_launches_differ_by_their_port(void **unused)
     assert_string_equal(identify(envp, NULL, &srun_step).launch, "step:3");
 }
 
+static struct identity identify_intel_rank(char *port, char *uuid)
+{
+    char *argv[] = {"hydra_bstrap_proxy", "--upstream-port", port, "--pgid", "0", NULL};
+    struct identity proxy;
+    struct process_info info;
+
+    process_info_describe(&info, "/opt/intel/bin/hydra_bstrap_proxy", argv, NULL);
+    identity_find(&proxy, &info, NULL, "", &srun_step);
+    return identify((char *[]){"PMI_RANK=1", "PMI_SIZE=2", uuid, NULL}, &proxy, &srun_step);
+}
+
+static void test_the_branches_of_intels_tree_are_one_launch(void **unused)
+{
+    struct identity near = identify_intel_rank("39753", "I_MPI_HYDRA_UUID=59110000-cc46");
+    struct identity far = identify_intel_rank("38403", "I_MPI_HYDRA_UUID=59110000-cc46");
+    struct identity later = identify_intel_rank("39753", "I_MPI_HYDRA_UUID=7a110000-01d2");
+
+    (void)unused;
+    assert_string_equal(near.launch, far.launch);
+    assert_string_not_equal(near.launch, later.launch);
+}
+
 static struct identity identify_worker(char *agent, char *rank, char *local_size, char *port)
 {
     char *envp[] = {
@@ -157,6 +179,7 @@ int main(void)
         cmocka_unit_test(test_slurm_ranks_count_only_in_srun_steps),
         cmocka_unit_test(test_open_mpi_comes_before_slurm),
         cmocka_unit_test(test_hydra_launches_differ_by_their_port),
+        cmocka_unit_test(test_the_branches_of_intels_tree_are_one_launch),
         cmocka_unit_test(test_torchrun_spans_its_agents),
         cmocka_unit_test(test_torchruns_of_one_node_each_stay_apart),
         cmocka_unit_test(test_a_bare_rank_is_no_evidence),

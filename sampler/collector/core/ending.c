@@ -17,21 +17,39 @@ void ending_note_cpu(struct stored_process *row, uint64_t user_us, uint64_t syst
     row->cpu_known = true;
 }
 
-void ending_settle(struct watch *watch)
+static bool memory_kills_rose(const struct state *state, const struct stored_process *row)
+{
+    uint64_t kills = 0;
+
+    return procfs_oom_kills(state_text(state, row->oom_file), &kills) && kills > row->oom_kills;
+}
+
+void ending_settle(const struct state *state, struct watch *watch)
 {
     const struct segment_header *header = watch->header;
     struct stored_process *row = watch->row;
 
     if (row->ending == ENDING__RUNNING)
         row->ending = watch->replaced ? ENDING__EXEC : ENDING__UNKNOWN;
-    if (!header || !header->exited)
+    if (!header)
         return;
-    row->ending = ENDING__EXIT;
-    row->ending_code = header->exit_status & 0xff;
-    ending_note_cpu(row, header->user_us, header->system_us);
+    if (header->exited) {
+        row->ending = ENDING__EXIT;
+        row->ending_code = header->exit_status & 0xff;
+        ending_note_cpu(row, header->user_us, header->system_us);
+    } else if (!watch_slot(watch, 0)->crash_signal) {
+        row->died_in_memory_kill = memory_kills_rose(state, row);
+    }
     /* The kernel's peak spans an exec, so it is this program's only if it rose. */
     if (header->peak_rss_kib > watch->info.peak_rss_kib_before)
         row->peak_rss_kib = greater(row->peak_rss_kib, lesser(header->peak_rss_kib, 1ULL << 48));
+}
+
+Ending ending_of(const struct stored_process *row)
+{
+    if (row->ending == ENDING__UNKNOWN && row->died_in_memory_kill)
+        return ENDING__OUT_OF_MEMORY;
+    return row->ending;
 }
 
 static struct stored_process *find_latest(struct state *state, uint64_t pid_namespace, uint32_t pid,
@@ -73,12 +91,10 @@ void ending_note_memory_kills(const struct state *state, struct watch *watch)
 
 static void note_status(const struct state *state, struct stored_process *row, int wait_status)
 {
-    uint64_t kills = 0;
-
     row->ending = WIFSIGNALED(wait_status) ? ENDING__SIGNAL : ENDING__EXIT;
     row->ending_code = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
     if (row->ending == ENDING__SIGNAL && row->ending_code == SIGKILL
-        && procfs_oom_kills(state_text(state, row->oom_file), &kills) && kills > row->oom_kills)
+        && memory_kills_rose(state, row))
         row->ending = ENDING__OUT_OF_MEMORY;
 }
 

@@ -5,7 +5,10 @@
 #include "sampler/collector/core/watch.h"
 
 /* For a process that has gone. */
-void ending_settle(struct watch *watch);
+void ending_settle(const struct state *state, struct watch *watch);
+
+/* What to report. A kill of a whole cgroup leaves no parent to tell of it. */
+Ending ending_of(const struct stored_process *row);
 
 /* Marks the program, if any, that the process on `info` ran before. */
 void ending_note_exec(struct state *state, const struct process_info *info);

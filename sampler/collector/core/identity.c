@@ -6,8 +6,8 @@
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
-/* Hydra (MPICH, Intel MPI) names its launch in no variable, but all of a launch's proxies report to
- * one port. Where that is not seen, the step tells launches apart. */
+/* MPICH's Hydra names its launch in no variable, but all of a launch's proxies report to one port.
+ * Where no proxy is seen, the step tells launches apart. */
 static void find_proxy(struct identity *identity, const struct process_info *info,
                        const char *inherited)
 {
@@ -48,6 +48,18 @@ static void name_torchrun(struct identity *identity, const uint32_t value[],
         snprintf(identity->launch, size, "torchrun:%08x", value[VARIABLE_TORCH_LAUNCH]);
 }
 
+/* Intel's proxies form a tree, with a port for each branch, so its launch goes by its variable. A
+ * proxy of MPICH's, which names a host with its port, has only inherited that. */
+static void name_hydra(struct identity *identity, const uint32_t value[])
+{
+    size_t size = sizeof identity->launch;
+
+    if (value[VARIABLE_HYDRA_LAUNCH] != PROCESS_INFO_NO_NUMBER && !strchr(identity->proxy, ':'))
+        snprintf(identity->launch, size, "pmi:%08x", value[VARIABLE_HYDRA_LAUNCH]);
+    else
+        snprintf(identity->launch, size, "pmi:%s", identity->proxy);
+}
+
 /* The innermost launcher comes first, since the others' variables describe its daemons. */
 static void find_rank(struct identity *identity, const struct process_info *info,
                       const struct collector_settings *step)
@@ -69,7 +81,7 @@ static void find_rank(struct identity *identity, const struct process_info *info
         snprintf(identity->launch, size, "flux:%08x", identity->flux_job);
     } else if (value[VARIABLE_PMI_RANK] < LIMIT_RANKS && (identity->proxy[0] || !in_srun)) {
         set_rank(identity, LAUNCHER__PMI, value[VARIABLE_PMI_RANK], value[VARIABLE_PMI_SIZE]);
-        snprintf(identity->launch, size, "pmi:%s", identity->proxy);
+        name_hydra(identity, value);
     } else if (value[VARIABLE_PMI_RANK] < LIMIT_RANKS) {
         set_rank(identity, LAUNCHER__SLURM, value[VARIABLE_PMI_RANK], value[VARIABLE_PMI_SIZE]);
     } else if (value[VARIABLE_PMIX_RANK] < LIMIT_RANKS

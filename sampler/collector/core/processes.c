@@ -344,7 +344,7 @@ static void update_row(struct collector *collector, struct watch *watch)
         probes_update(collector, watch);
     }
     if (watch->ended)
-        ending_settle(watch);
+        ending_settle(collector->state, watch);
 }
 
 static void advance(struct collector *collector, struct watch *watch)

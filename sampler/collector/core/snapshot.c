@@ -1,4 +1,5 @@
 #include "sampler/collector/core/snapshot.h"
+#include "sampler/collector/core/ending.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -125,7 +126,7 @@ static void describe_process(const struct snapshot *snapshot, size_t number,
     process->leader = row->leader < number ? row->leader : 0;
     process->start_us = (row->start_ns + snapshot->state->totals->epoch_offset_ns) / NS_PER_US;
     process->end_us = process->start_us + duration_us(row->end_ns - row->start_ns);
-    process->ending = row->ending;
+    process->ending = ending_of(row);
     process->ending_code = row->ending_code;
     process->not_sampled = row->obstacle;
     process->cpu_known = row->cpu_known;

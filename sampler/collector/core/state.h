@@ -127,6 +127,7 @@ struct stored_process {
     bool task;
     bool plumbing;
     bool cpu_known;
+    bool died_in_memory_kill; /* it died without a word while its cgroup's count of those rose */
     uint32_t ending;
     uint32_t ending_code;
     uint64_t start_ns;

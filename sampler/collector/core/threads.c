@@ -36,6 +36,7 @@ void threads_release(struct watch *watch)
     for (uint32_t i = 0; i < watch->thread_count; i++)
         forget_thread(&watch->threads[i]);
     free(watch->threads);
+    freezer_release(&watch->freezer);
 }
 
 static void add_new_threads(struct state *state, struct watch *watch)
@@ -96,7 +97,7 @@ static bool read_position(const struct thread_watch *thread, struct position *po
     return position->sp && position->pc;
 }
 
-/* By SIGSTOP, a debugger, or a cgroup's freezer. */
+/* By SIGSTOP, a debugger, or the freezer of cgroup v1. */
 static bool is_suspended(const struct watch *watch, const struct thread_watch *thread)
 {
     char name[64];
@@ -140,6 +141,8 @@ static uint32_t find_blocked_call(struct collector *collector, struct watch *wat
     }
     if (schedule->turns != thread->schedule.turns || !thread->blocked_call)
         thread->suspended = is_suspended(watch, thread);
+    /* A cgroup counts as frozen only when its last thread is, so this is asked at every look. */
+    thread->suspended |= freezer_holds(&watch->freezer, watch->loader.process_fd);
     if (thread->suspended)
         return 0;
     if (thread->blocked_call && !thread->look_again && schedule->turns == thread->schedule.turns)

@@ -6,6 +6,7 @@
 #include "common/base/bounds.h"
 #include "common/base/clock.h"
 #include "sampler/collector/core/collector.h"
+#include "sampler/collector/core/freezer.h"
 #include "sampler/collector/core/identity.h"
 #include "sampler/collector/core/procfs.h"
 #include "sampler/collector/outside/blocked_samples.h"
@@ -76,6 +77,7 @@ struct watch {
     uint64_t probed_ns;   /* when they last polled it */
     uint64_t images_seen; /* the remote's generation when they were last told of its libraries */
 
+    struct freezer freezer;
     struct thread_watch *threads;
     uint32_t thread_count;
     uint16_t *modules;                 /* from the segment's indexes to the state's */

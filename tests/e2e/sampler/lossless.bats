@@ -35,14 +35,45 @@ assert_ends() {
     assert_ends fault 139 "signal SIGSEGV"
 }
 
-@test "a kill for lack of memory" {
+limit_memory_to_64_mib() {
     local own
     own=/sys/fs/cgroup/memory$(sed -n 's/^[0-9]*:memory://p' /proc/self/cgroup)
     [[ -w $own/memory.limit_in_bytes ]] || skip "needs root and a cgroup v1 memory controller"
     CGROUP=$(mktemp -d "$own/siteprof-test.XXXXXX")
     echo 64M >"$CGROUP/memory.limit_in_bytes"
     echo 0 >"$CGROUP/memory.swappiness"
+}
+
+@test "a kill for lack of memory" {
+    limit_memory_to_64_mib
     assert_ends memory 137 "out of memory"
+    assert_between "$(ask '.runs[0].rank_rows[0].peak_rss_kib / 1024')" 32 72
+}
+
+@test "a kill for lack of memory that no parent tells of, as when the whole cgroup is killed" {
+    limit_memory_to_64_mib
+    # cat reaps no child, and ends when the program has died.
+    mkfifo pipe
+    profile sh -c "echo \$\$ >$CGROUP/cgroup.procs; $PROGRAMS/endings memory 0.3 >pipe & exec cat pipe"
+    assert_report '.runs[0] | [.program, .ending.text]' '["endings","out of memory"]'
+}
+
+@test "time in the freezer of cgroup v2 is charged to no function" {
+    local mount pid
+    mount=$(findmnt --noheadings --first-only --types=cgroup2 --output=TARGET) || skip "needs cgroup v2"
+    CGROUP=$(mktemp -d "$mount$(sed -n 's/^0:://p' /proc/self/cgroup)/siteprof-test.XXXXXX") ||
+        skip "cannot make a cgroup"
+    siteprof run -o profile -- sh -c "echo \$\$ >$CGROUP/cgroup.procs; exec $PROGRAMS/endings on-cue 0.3" >out 3>&- &
+    pid=$!
+    eventually 30 has_line out worked
+    touch cue
+    echo 1 >"$CGROUP/cgroup.freeze"
+    sleep 2 # the time to be charged
+    echo 0 >"$CGROUP/cgroup.freeze"
+    wait "$pid"
+    read_report profile
+    assert_between "$(ask '.runs[0].rank_rows[0].core_wait_s')" 1.7 60
+    assert_between "$(ask '.runs[0].rank_rows[0].blocked_s')" 0 1
 }
 
 @test "a SIGKILL of siteprof run and its command still leaves the profile" {

@@ -3,6 +3,7 @@
 # tests/run: timed, 45 s
 
 load slurm
+load ../../support/conda
 
 setup_file() { sandbox_up; }
 teardown_file() { sandbox_down; }
@@ -56,6 +57,16 @@ assert_one_run() {
 
 @test "MPICH's mpirun gives one run" {
     assert_one_run "mpirun.mpich $PROGRAMS/ranks-mpich"
+}
+
+@test "Intel MPI's mpirun gives one run, though its proxies form a tree" {
+    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    require_conda intel-mpi impi_rt
+    # By default a proxy starts others only beyond 16 nodes.
+    PATH=$CONDA_CACHE/intel-mpi/bin:$PATH I_MPI_HYDRA_BRANCH_COUNT=1 run_job --profile=lite --nodes=2 \
+        --wrap "mpiexec.hydra -iface lo -n 2 -ppn 1 $PROGRAMS/endings exit 0.2"
+    read_report "$JOB_ID"
+    assert_report '[.complete, (.runs[] | .rank_rows | map([.rank, .node]))]' '[true,[[0,"n1"],[1,"n2"]]]'
 }
 
 @test "a wrapper script around each rank changes nothing" {
