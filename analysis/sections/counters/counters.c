@@ -89,7 +89,8 @@ static double count_of(const struct event_counts *counts, const char *name)
 
 static double counts_ipc(const struct event_counts *counts)
 {
-    return count_of(counts, "PAPI_TOT_INS") / count_of(counts, "PAPI_TOT_CYC");
+    return fmax(count_of(counts, "PAPI_TOT_INS"), count_of(counts, "perf::INSTRUCTIONS"))
+           / fmax(count_of(counts, "PAPI_TOT_CYC"), count_of(counts, "perf::CYCLES"));
 }
 
 static double counts_gflops(const struct event_counts *counts)

@@ -9,7 +9,8 @@ static const char *no_counters_text(const json_t *run)
         {"forbidden", "not allowed on this node (perf_event_paranoid)"},
         {"no_papi", "not available: the node has no working PAPI"},
         {"no_events", "not available: PAPI offers none of the events on this CPU"},
-        {"in_use", "left to the program, which loads PAPI or LIKWID itself"},
+        {"in_use",
+         "left to the program, which loads PAPI or LIKWID, or runs under a tool that counts"},
         {"turned_off", "turned off"},
         {"too_brief", "not available: no thread was seen computing for long enough"},
     };
@@ -18,7 +19,12 @@ static const char *no_counters_text(const json_t *run)
         if (text_at_is(run, "no_counters", reasons[i][0]))
             return reasons[i][1];
     }
-    return "not available: PAPI could not attach to the program";
+    return "not available: PAPI could not attach to the program, or found no counter free";
+}
+
+static bool counts_any_precision(const json_t *counters)
+{
+    return json_object_get(value_at(counters, "events"), "PAPI_FP_OPS") != NULL;
 }
 
 static void print_counters(struct page *page, const json_t *run)
@@ -36,7 +42,9 @@ static void print_counters(struct page *page, const json_t *run)
     if (!isnan(figure_at(counters, "ipc")))
         phrase_add(&text, "%.2f instructions a cycle; ", figure_at(counters, "ipc"));
     if (!isnan(figure_at(counters, "gflops")))
-        phrase_add(&text, "%s GFLOP/s; ", phrase_amount(figure_at(counters, "gflops")).text);
+        phrase_add(&text, "%s GFLOP/s%s; ", phrase_amount(figure_at(counters, "gflops")).text,
+                   counts_any_precision(counters) ? ""
+                                                  : " in double precision (single is not counted)");
     json_object_foreach(value_at(counters, "events"), name, value)
         phrase_add(&text, "%.24s %.3g, ", name, json_number_value(value));
     phrase_add(&text, "over %s.",

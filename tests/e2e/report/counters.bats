@@ -3,7 +3,7 @@
 
 load report
 
-# A copy of the installation whose collector has the simulated PMU.
+# A copy of the installation whose collector has the simulated PMU, and the variables of ./pmu.env.
 setup_file() {
     local collector=$BATS_FILE_TMPDIR/libexec/siteprof/siteprof-collector
     mkdir -p "${collector%/*}" "$BATS_FILE_TMPDIR/bin"
@@ -12,6 +12,7 @@ setup_file() {
     cat >"$collector" <<-END
 		#!/bin/sh
 		export LIBPFM_FORCE_PMU=amd64_fam19h_zen3 LD_PRELOAD=$BUILD/tests/report/simulated_pmu.so
+		[ ! -e pmu.env ] || . ./pmu.env
 		exec $BUILD/libexec/siteprof/siteprof-collector "\$@"
 	END
     chmod +x "$collector"
@@ -44,6 +45,33 @@ count() {
     assert_report '.runs[0] | [.counters, .no_counters]' '[null,"no_events"]'
     SITEPROF_COUNTERS=none count serial compute 0.6
     assert_report '.runs[0] | [.counters, .no_counters]' '[null,"turned_off"]'
+}
+
+@test "the kernel's own events give IPC, and GFLOP/s says when it is of double precision alone" {
+    echo export LIBPFM_FORCE_PMU=skx >pmu.env
+    count serial compute 0.6
+    assert_contains "$(siteprof report profile | xargs)" "GFLOP/s in double precision"
+    echo unset LIBPFM_FORCE_PMU >pmu.env
+    SITEPROF_COUNTERS=perf::CYCLES,perf::INSTRUCTIONS count serial compute 0.6
+    [[ $(ask '.runs[0].no_counters') != no_* ]] || skip "PAPI does not know this CPU at all"
+    assert_between "$(ask '.runs[0].counters.ipc')" 0.98 1.02
+}
+
+@test "events that find too few counters are made fewer, and never give a low count" {
+    export SITEPROF_COUNTERS=PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_BR_INS
+    echo export SIMULATED_PMU_COUNTERS=2 >pmu.env
+    count serial compute 1.2
+    assert_report '.runs[0].counters.events | keys' '["PAPI_TOT_CYC","PAPI_TOT_INS"]'
+    assert_between "$(ask '.runs[0].counters.events.PAPI_TOT_CYC')" 0.2e9 1.3e9
+    echo export SIMULATED_PMU_COUNTERS=0 >pmu.env
+    count serial compute 0.6
+    assert_report '.runs[0] | [.counters, .no_counters]' '[null,"refused"]'
+}
+
+@test "a program under perf leaves it the counters" {
+    cp "$(command -v timeout)" perf
+    count ./perf 60 serial compute 0.4
+    assert_report '.runs[0] | [.program, .counters, .no_counters]' '["serial",null,"in_use"]'
 }
 
 @test "a program that loads PAPI keeps the counters" {

@@ -1,6 +1,7 @@
 /* Preloaded into a collector, it lets the real PAPI count on a machine with no PMU: each hardware
  * event becomes the kernel's count of the thread's nanoseconds on a CPU. With $SIMULATED_PMU_ERRNO
- * it fails with that instead. */
+ * it fails with that instead. A group of more than $SIMULATED_PMU_COUNTERS events reads as empty
+ * once it has been in use, as a pinned one does that the kernel could not schedule. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -9,6 +10,47 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
+
+#define DESCRIPTORS 1024
+#define IN_USE_AFTER_MS 30
+
+/* By the descriptor of its leader. */
+static struct {
+    long events;
+    int64_t in_use_at;
+} groups[DESCRIPTORS];
+
+static void note_event(long fd, int leader)
+{
+    long group = leader >= 0 ? leader : fd;
+
+    if (fd < 0 || fd >= DESCRIPTORS || group >= DESCRIPTORS)
+        return;
+    groups[fd].events = 0;
+    groups[group].events++;
+    groups[group].in_use_at = deadline_in(IN_USE_AFTER_MS);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"))) int close(int fd)
+{
+    if (fd >= 0 && fd < DESCRIPTORS)
+        groups[fd].events = 0;
+    return (int)syscall(SYS_close, fd);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"))) ssize_t read(int fd, void *to, size_t size)
+{
+    const char *counters = getenv("SIMULATED_PMU_COUNTERS");
+
+    if (counters && fd >= 0 && fd < DESCRIPTORS && groups[fd].events > strtol(counters, NULL, 10)
+        && deadline_left_ms(groups[fd].in_use_at) == 0)
+        return 0;
+    return syscall(SYS_read, fd, to, size);
+}
+
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 __attribute__((visibility("default"))) long syscall(long number, ...)
 {
@@ -16,6 +58,7 @@ __attribute__((visibility("default"))) long syscall(long number, ...)
     const char *failure = getenv("SIMULATED_PMU_ERRNO");
     struct perf_event_attr event;
     long values[6];
+    long result;
     va_list list;
 
     va_start(list, number);
@@ -32,5 +75,8 @@ __attribute__((visibility("default"))) long syscall(long number, ...)
         event.config = PERF_COUNT_SW_TASK_CLOCK;
         values[0] = (long)&event;
     }
-    return real(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+    result = real(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+    if (number == SYS_perf_event_open)
+        note_event(result, (int)values[3]);
+    return result;
 }

@@ -32,14 +32,16 @@ function Counted({ run }) {
   if (!counters) {
     return html`
       <${Notice} title="Hardware counters are not available">
-        <p>${REASONS.get(run.no_counters ?? "") ?? "PAPI could not attach to the program."}</p>
+        <p>${REASONS.get(run.no_counters ?? "") ?? "PAPI could not attach to the program, or found no counter free."}</p>
       <//>`;
   }
   const names = Object.keys(counters.events);
+  const onlyDouble = names.includes("PAPI_DP_OPS") && !names.includes("PAPI_FP_OPS");
+  const flops = onlyDouble ? "GFLOP/s, double precision" : "GFLOP/s";
   /** @type {import("./by-rank.js").Column[]} */
   const columns = [
     figureColumn("ipc", "IPC", (row) => row.counters?.ipc, ratio, TERMS.ipc),
-    figureColumn("gflops", "GFLOP/s", (row) => row.counters?.gflops, ratio),
+    figureColumn("gflops", flops, (row) => row.counters?.gflops, ratio),
   ];
   for (const name of names) {
     columns.push(figureColumn(name, name, (row) => row.counters?.events[name], events));
@@ -48,7 +50,7 @@ function Counted({ run }) {
     <${Card} title="Hardware counters" note="Summed over ${plural(run.ranks_counted, "rank")}.">
       <dl class="facts">
         <${Fact} label="IPC" meaning=${TERMS.ipc}>${ratio(counters.ipc)}<//>
-        <${Fact} label="GFLOP/s" meaning="Billions of floating-point operations a second">
+        <${Fact} label=${flops} meaning="Billions of floating-point operations a second">
           ${ratio(counters.gflops)}
         <//>
         ${names.map((name) => html`<${Fact} label=${name}>${events(counters.events[name])}<//>`)}

@@ -16,14 +16,18 @@
 #include "sampler/collector/core/probe.h"
 #include "sampler/collector/outside/remote.h"
 
-/* Of the events between two commas, the first that the CPU offers and has room for is counted. */
+/* Of the events between two commas, the first that the CPU offers and has room for is counted. A
+ * PAPI that is older than the CPU has no presets for it, but has the kernel's two events. */
 #define DEFAULT_EVENTS                                                                             \
-    "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_FP_OPS|PAPI_DP_OPS,"                                           \
+    "PAPI_TOT_CYC|perf::CYCLES,PAPI_TOT_INS|perf::INSTRUCTIONS,PAPI_FP_OPS|PAPI_DP_OPS,"           \
     "PAPI_L3_TCM|PAPI_L2_TCM|PAPI_L2_DCM|PAPI_L1_DCM"
 
 /* Shells and idle helper threads are not worth the descriptors. */
 #define THREAD_CPU_NS_MIN (30 * NS_PER_MS)
 #define DESCRIPTOR_SHARE 4
+
+#define TOOL_DEPTH_MAX 16 /* of programs between a tool that counts and the one that it measures   \
+                           */
 
 #define PAPI_FUNCTIONS(X)                                                                          \
     X(PAPI_add_named_event)                                                                        \
@@ -63,6 +67,7 @@ struct counters_record {
 struct counters_memory {
     char *events; /* NULL until the process is met */
     bool given_up;
+    bool read_failed;
     uint64_t read_ns; /* 0 until a thread is attached */
     struct counted_thread *threads;
     uint32_t thread_count;
@@ -85,15 +90,24 @@ static NoCounters ask_kernel(void)
     return NO_COUNTERS__COUNTED;
 }
 
-static bool load_papi(void)
+/* Before release 6 the library's name has only the first number. */
+static void *open_papi(void)
 {
     char name[32];
     void *library;
-    bool whole = true;
 
     snprintf(name, sizeof name, "libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
              PAPI_VERSION_MINOR(PAPI_VERSION));
     library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    *strrchr(name, '.') = '\0';
+    return library ?: dlopen(name, RTLD_NOW | RTLD_LOCAL);
+}
+
+static bool load_papi(void)
+{
+    void *library = open_papi();
+    bool whole = true;
+
     if (!library)
         return false;
 #define LOOK_UP(function) whole &= (papi.function = dlsym(library, #function)) != NULL;
@@ -212,16 +226,42 @@ static NoCounters attach(struct counters_memory *counters, struct state *state,
     return NO_COUNTERS__COUNTED;
 }
 
-static void read_thread(struct counted_thread *thread, struct counters_record *record)
+static void read_thread(struct counters_memory *counters, struct counted_thread *thread,
+                        struct counters_record *record)
 {
     long long counts[LIMIT_COUNTERS] = {0};
 
-    if (!thread->attached || papi.PAPI_read(thread->set, counts) != PAPI_OK)
+    if (!thread->attached)
         return;
+    if (papi.PAPI_read(thread->set, counts) != PAPI_OK) {
+        counters->read_failed = true;
+        return;
+    }
     for (size_t i = 0; i < LIMIT_COUNTERS; i++) {
         record->counts[i] += excess((uint64_t)counts[i], (uint64_t)thread->counts[i]);
         thread->counts[i] = counts[i];
     }
+}
+
+/* The kernel stops a set for good when it finds too few counters free, as where its watchdog holds
+ * one. What was counted then covers an unknown time, so it is dropped. */
+static void start_over_with_fewer(struct counters_memory *counters, const struct state *state,
+                                  struct counters_record *record)
+{
+    const char *events = state_text(state, record->counter_names);
+    const char *last = strrchr(events, ',');
+    char *fewer = last ? strndup(events, (size_t)(last - events)) : NULL;
+
+    if (!fewer) {
+        give_up(counters, record, NO_COUNTERS__REFUSED);
+        return;
+    }
+    detach_all(counters);
+    free(counters->events);
+    counters->events = fewer;
+    counters->read_failed = false;
+    counters->read_ns = 0;
+    *record = (struct counters_record){.no_counters = NO_COUNTERS__REFUSED};
 }
 
 static bool make_room(struct counters_memory *counters, uint32_t count)
@@ -256,7 +296,7 @@ static void follow_thread(const struct active_probe *self, struct watch *watch, 
 
     if (thread->tid == watched->tid)
         return;
-    read_thread(thread, record);
+    read_thread(counters, thread, record);
     detach(thread);
     if (watched->tid <= 0 || watch_slot(watch, index)->cpu_ns < THREAD_CPU_NS_MIN)
         return;
@@ -276,9 +316,22 @@ static bool takes_counters(const char *name)
     return text_starts_with(name, "libpapi.so") || text_starts_with(name, "liblikwid.so");
 }
 
+/* PAPI pins our events to the counters, which would leave such a tool too few. */
+static bool runs_under_counting_tool(struct state *state, const struct stored_process *row)
+{
+    for (int depth = 0; row->parent && depth < TOOL_DEPTH_MAX; depth++) {
+        row = state_process(state, row->parent);
+        if (strcmp(state_text(state, row->program), "perf") == 0
+            || strstr(state_text(state, row->command), "likwid-perfctr"))
+            return true;
+    }
+    return false;
+}
+
 static void yield_to_program(const struct active_probe *self, struct watch *watch)
 {
-    if (remote_library(watch->remote, takes_counters))
+    if (remote_library(watch->remote, takes_counters)
+        || runs_under_counting_tool(self->collector->state, watch->row))
         give_up(probe_memory(self, watch), probe_record(self, watch->number), NO_COUNTERS__IN_USE);
 }
 
@@ -298,9 +351,11 @@ static void update(const struct active_probe *self, struct watch *watch)
     if (!read || counters->given_up || !counters->read_ns)
         return;
     for (uint32_t i = 0; i < counters->thread_count; i++)
-        read_thread(&counters->threads[i], record);
+        read_thread(counters, &counters->threads[i], record);
     record->counted_ns += excess(watch->row->end_ns, counters->read_ns);
     counters->read_ns = greater(counters->read_ns, watch->row->end_ns);
+    if (counters->read_failed)
+        start_over_with_fewer(counters, self->collector->state, record);
 }
 
 static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
