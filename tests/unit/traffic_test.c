@@ -230,10 +230,47 @@ static void a_peer_outside_the_world_is_refused(void **state)
     assert_text_has(err.text, "section 'traffic' of the profile's process 0 is damaged");
 }
 
+static void ranks_that_mpi_reordered_get_its_numbers(void **state)
+{
+    static const uint32_t world_ranks[NODES] = {2, 0, 3, 1};
+    struct analysed *test = *state;
+    const struct matrix *matrix;
+    const struct run *run;
+
+    make_ranks(test, NODES);
+    for (uint32_t task = 0; task < NODES; task++)
+        counted[task]->world_rank = world_ranks[task];
+    add_peer(counted[0]->sent, 3, 100);
+    run = analyse(test)->runs;
+    matrix = &traffic_of(run)->mpi->matrix;
+    assert_int_equal(run->ranks_reported, NODES);
+    assert_int_equal(run->rank_rows[2].rank, 2);
+    assert_string_equal(run->rank_rows[2].node, "n0");
+    assert_int_equal(matrix->pair_count, 1);
+    assert_int_equal(matrix->pairs[0].from, 2);
+    assert_int_equal(matrix->pairs[0].to, 3);
+    assert_true(matrix->unplaced_bytes == 0 && matrix->between_nodes_bytes == 100);
+}
+
+static void ranks_of_several_worlds_keep_the_launchers_numbers(void **state)
+{
+    struct analysed *test = *state;
+    const struct run *run;
+
+    make_ranks(test, NODES);
+    counted[1]->world_rank = 0;
+    add_peer(counted[1]->sent, 3, 100);
+    run = analyse(test)->runs;
+    assert_string_equal(run->rank_rows[1].node, "n1");
+    assert_true(traffic_of(run)->mpi->matrix.unplaced_bytes == 100);
+}
+
 int main(void)
 {
 #define TEST(test) cmocka_unit_test_setup_teardown(test, analysed_setup, teardown)
     const struct CMUnitTest tests[] = {
+        TEST(ranks_that_mpi_reordered_get_its_numbers),
+        TEST(ranks_of_several_worlds_keep_the_launchers_numbers),
         TEST(random_traffic_adds_up_in_pairs_nodes_and_bins),
         TEST(waiting_is_found_when_ranks_take_turns_to_be_late),
         TEST(a_rank_that_could_not_count_is_no_zero),

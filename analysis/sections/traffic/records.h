@@ -64,6 +64,7 @@ const struct call_record *process_call(const struct process_traffic *counted, co
 
 /* Each is in the file that its first word names. */
 int waits_estimate(const struct run *run, struct mpi_call_row *row);
+int world_ranks_adopt(struct analysis *analysis);
 int matrix_merge(struct analysis *analysis, const struct run *run, struct matrix *matrix);
 int file_io_merge(struct analysis *analysis, struct run *run);
 int calls_merge(struct analysis *analysis, struct run *run);

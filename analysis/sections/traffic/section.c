@@ -22,6 +22,7 @@ const struct section traffic_section = {
     .run_size = sizeof(struct traffic),
     .is_sound = traffic_is_sound,
     .digest = traffic_digest,
+    .prepare = world_ranks_adopt,
     .merge = merge,
     .to_json = traffic_to_json,
     .text = &traffic_text,
