@@ -28,6 +28,7 @@
 #define SLURM_PAUSE_MS 1000
 #define SLURM_PAUSE_MAX_MS 60000
 #define SLURM_PAUSE_PER_BUSY_MS 10 /* a slow controller is asked less often */
+#define SLURM_PAUSE_PER_JOB_MS 3   /* and so is one that had to pack a long queue */
 
 struct worker {
     struct background *background;
@@ -103,15 +104,21 @@ static int ask_slurm(struct worker *worker, PGconn *db, struct error *err)
 {
     const struct clusters *clusters = &worker->background->server->clusters;
     int64_t started = deadline_in(0);
-    int64_t pause_ms;
+    int64_t pause_ms = SLURM_PAUSE_MS;
     int result = 0;
 
-    for (size_t i = 0; i < clusters->count; i++)
-        if (clusters->list[i].slurm_conf
-            && slurm_ask_about_due_jobs(db, &clusters->list[i], worker->background->stop_fd, err)
-                   < 0)
+    for (size_t i = 0; i < clusters->count; i++) {
+        int told = 0;
+
+        if (clusters->list[i].slurm_conf)
+            told =
+                slurm_ask_about_due_jobs(db, &clusters->list[i], worker->background->stop_fd, err);
+        if (told < 0)
             result = -1;
-    pause_ms = SLURM_PAUSE_MS + SLURM_PAUSE_PER_BUSY_MS * (deadline_in(0) - started);
+        else
+            pause_ms += (int64_t)told * SLURM_PAUSE_PER_JOB_MS;
+    }
+    pause_ms += SLURM_PAUSE_PER_BUSY_MS * (deadline_in(0) - started);
     worker->pause_ms = pause_ms < SLURM_PAUSE_MAX_MS ? (int)pause_ms : SLURM_PAUSE_MAX_MS;
     return result;
 }

@@ -18,6 +18,7 @@
 #include "ingest/http/http.h"
 #include "ingest/json_memory.h"
 #include "ingest/log.h"
+#include "ingest/notify.h"
 
 #define STOP_WAIT_S 30
 #define MALLOC_ARENAS 4 /* each keeps what its threads once needed */
@@ -71,6 +72,7 @@ static int run_until_stopped(const struct server *server, struct error *err)
         return -1;
     }
     log_line("version " SITEPROF_VERSION " listens on %s", server->config->listen);
+    notify_ready();
     sigwait(&stops, &received);
     /* A hung database must not keep us. All our work is in transactions, so dying loses nothing. */
     alarm(STOP_WAIT_S);

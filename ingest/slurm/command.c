@@ -16,7 +16,7 @@
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
-#define OUTPUT_MAX_BYTES (16 * MIB)
+#define OUTPUT_MAX_BYTES (64 * MIB)
 #define EXIT_POLL_MS 2
 
 static bool changes_the_answer(const char *variable)

@@ -10,7 +10,7 @@
 #include "ingest/slurm/slurm_record.h"
 #include "sql.h"
 
-#define JOBS_AT_ONCE 500
+#define JOBS_AT_ONCE 5000
 #define COMMAND_WAIT_MS 20000
 
 struct inquiry {
@@ -20,6 +20,7 @@ struct inquiry {
     PGresult *jobs;
     bool answered[JOBS_AT_ONCE];
     int open_count;
+    size_t records_read;
     char jobs_option[sizeof "--jobs=" + JOBS_AT_ONCE * sizeof "4294967295"];
 };
 
@@ -47,6 +48,7 @@ static int record_answer(struct inquiry *inquiry, int row, const struct slurm_re
     db_add_text(&params, answer ? answer->partition : NULL);
     db_add_text(&params, answer ? answer->final_state : NULL);
     db_add_bool(&params, answer && answer->script_running);
+    db_add_bool(&params, answer && answer->running);
     return db_run(inquiry->db, sql_record_slurm_answer, &params, err);
 }
 
@@ -84,6 +86,7 @@ static int read_output(struct inquiry *inquiry, char *output, struct error *err)
         return error_set(err, "out of memory for Slurm's answer");
     while ((line = strsep(&output, "\n")))
         count += slurm_record_parse(&records[count], line);
+    inquiry->records_read += count;
     result = record_matches(inquiry, records, count, err);
     free(records);
     return result;
@@ -111,8 +114,10 @@ static int ask(struct inquiry *inquiry, const char *const argv[], const char *ha
 
 static int inquire(struct inquiry *inquiry, struct error *err)
 {
-    const char *const squeue[] = {"squeue",      "--noheader",         "--all", "--states=all",
-                                  SQUEUE_FORMAT, inquiry->jobs_option, NULL};
+    /* For more than one job squeue fetches the whole queue anyway, and so we learn its size. */
+    const char *one_job = inquiry->open_count == 1 ? inquiry->jobs_option : NULL;
+    const char *const squeue[] = {"squeue",      "--noheader", "--all", "--states=all",
+                                  SQUEUE_FORMAT, one_job,      NULL};
     const char *const sacct[] = {"sacct",         "--noheader",         "--parsable2",
                                  "--allocations", "--duplicates",       "--allusers",
                                  SACCT_FORMAT,    inquiry->jobs_option, NULL};
@@ -143,5 +148,5 @@ int slurm_ask_about_due_jobs(PGconn *db, const struct cluster *cluster, int stop
     PQclear(inquiry.jobs);
     if (result < 0)
         error_set(err, "cannot ask Slurm about jobs of %s: %s", cluster->name, err->text);
-    return result;
+    return result < 0 ? -1 : (int)inquiry.records_read;
 }

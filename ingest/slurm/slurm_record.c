@@ -66,6 +66,8 @@ bool slurm_record_parse(struct slurm_record *record, char *line)
         .account = text_or_null(fields[FIELD_ACCOUNT]),
         .partition = text_or_null(fields[FIELD_PARTITION]),
         .final_state = final_state_of(fields[FIELD_STATE]),
+        .running = strcmp(fields[FIELD_STATE], "RUNNING") == 0
+                   || strcmp(fields[FIELD_STATE], "SUSPENDED") == 0,
     };
     if (record->final_state)
         record->end_s = number_or(fields[FIELD_END], 0);

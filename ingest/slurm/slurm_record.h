@@ -22,6 +22,7 @@ struct slurm_record {
     const char *account;
     const char *partition;
     const char *final_state;
+    bool running;        /* or suspended */
     bool script_running; /* it is a batch job that has not ended */
 };
 

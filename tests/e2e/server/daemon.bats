@@ -199,6 +199,47 @@ upload_now() {
     assert_answer .job.state '"COMPLETED"'
 }
 
+@test "an allocation without a script runs between its steps" {
+    JOB=$(salloc --no-shell 2>&1 | awk '/Granted/ { print $NF }')
+    upload_now
+    eventually 30 prints RUNNING sql 'SELECT state FROM jobs'
+    scancel "$JOB"
+    upload_now step_id=1
+    eventually 30 prints CANCELLED sql 'SELECT state FROM jobs'
+}
+
+@test "a long queue is fetched seldom" {
+    mkdir bin
+    # It simulates a queue of 10,000 other jobs.
+    printf '%s\n' '#!/bin/sh' "echo \"\$*\" >>$PWD/asked" \
+        "seq --format='%.0f|7|a|p|PENDING|0|0|0|1|' 900000 909999" >bin/squeue
+    chmod +x bin/squeue
+    upload
+    upload job_id=$((JOB + 500))
+    stop_siteprofd
+    sql 'UPDATE store.jobs SET slurm_due = now()'
+    PATH=$PWD/bin:$PATH start_second
+    eventually 30 test -s asked
+    sql 'UPDATE store.jobs SET slurm_due = now()'
+    sleep 3 # in which a short queue would be fetched again
+    assert_equal "$(wc -l <asked)" 1
+    start_siteprofd
+}
+
+@test "systemd hears that the daemon is ready only when it listens" {
+    local listen='import socket, sys
+s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+s.bind(sys.argv[1])
+while True: print(s.recv(64).decode(), flush=True)'
+    python3 -c "$listen" "$PWD/notify" >heard 3>&- &
+    STARTED+=("$!")
+    eventually 10 test -S notify
+    NOTIFY_SOCKET=$PWD/notify run -1 siteprofd # the sandbox's daemon has the port
+    NOTIFY_SOCKET=$PWD/notify start_second
+    eventually 10 prints READY=1 cat heard
+    grep --quiet --line-regexp Type=notify "$BUILD/lib/systemd/system/siteprofd.service"
+}
+
 @test "sacct is asked about a job that squeue has forgotten" {
     mkdir bin
     # A stand-in, as the sandbox has no accounting database.
