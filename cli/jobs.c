@@ -1,5 +1,6 @@
 /* `siteprof jobs`: the profiled jobs that the user may see, newest first. */
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "analysis/report/table.h"
@@ -7,6 +8,7 @@
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "cli/csv.h"
+#include "common/base/bounds.h"
 #include "common/base/clock.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
@@ -79,19 +81,30 @@ static struct phrase start_of(const json_t *row)
     return text;
 }
 
-static const struct column columns[] = {
-    {"Job", .kind = CELL_LABEL, .width = 11, .format = job_id_of},
-    {"User", "user", CELL_TEXT, .width = 8, .blank = true},
-    {"Start", .kind = CELL_LABEL, .width = 16, .format = start_of},
-    {"Elapsed", "elapsed_s", CELL_DURATION, .width = 12},
-    {"Nodes", "nodes", CELL_COUNT, .width = 5},
-    {"State", "state", CELL_TEXT, .width = 9, .blank = true},
-    {"Program", "program", CELL_TEXT, .blank = true},
-    {0},
-};
+/* Most of Slurm's states fit the least width; OUT_OF_MEMORY is the longest. */
+static int width_of_states(const json_t *rows)
+{
+    size_t width = strlen("COMPLETED");
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach(rows, i, row)
+        width = greater(width, strlen(answer_text(row, "state")));
+    return (int)lesser(width, strlen("OUT_OF_MEMORY"));
+}
 
 static void print_table(const json_t *rows)
 {
+    const struct column columns[] = {
+        {"Job", .kind = CELL_LABEL, .width = 11, .format = job_id_of},
+        {"User", "user", CELL_TEXT, .width = 8, .blank = true},
+        {"Start", .kind = CELL_LABEL, .width = 16, .format = start_of},
+        {"Elapsed", "elapsed_s", CELL_DURATION, .width = 12},
+        {"Nodes", "nodes", CELL_COUNT, .width = 5},
+        {"State", "state", CELL_TEXT, .width = width_of_states(rows), .blank = true},
+        {"Program", "program", CELL_TEXT, .blank = true},
+        {0},
+    };
     struct page page = {.out = stdout};
 
     if (json_array_size(rows) == 0)

@@ -53,8 +53,23 @@ static struct ending ending_of_job(const struct analysis *analysis, const Upload
     return ending;
 }
 
-static const char *state_of_job(const struct analysis *analysis, struct ending ending)
+/* Slurm calls a job that if a process of its script's own step was killed for memory, however the
+ * script then ends. Without a script, any step counts. */
+static bool ran_out_of_memory(const struct analysis *analysis, const Upload *leader)
 {
+    for (size_t i = 0; i < analysis->process_count; i++) {
+        const struct process_record *process = analysis->processes[i];
+
+        if (process->row.ending.kind == ENDING__OUT_OF_MEMORY
+            && (!is_script_step(leader->step_id) || &process->node->upload == leader))
+            return true;
+    }
+    return analysis->job.ending.kind == ENDING__OUT_OF_MEMORY;
+}
+
+static const char *state_of_job(const struct analysis *analysis, const Upload *leader)
+{
+    struct ending ending = analysis->job.ending;
     const Upload *latest = NULL;
 
     for (size_t i = 0; i < analysis->node_count; i++) {
@@ -67,6 +82,8 @@ static const char *state_of_job(const struct analysis *analysis, struct ending e
         return latest->job_state;
     if (ending.kind == ENDING__RUNNING)
         return "RUNNING";
+    if (leader->job_id != 0 && ran_out_of_memory(analysis, leader))
+        return "OUT_OF_MEMORY";
     return ending_is_failure(ending) ? "FAILED" : "COMPLETED";
 }
 
@@ -223,7 +240,7 @@ int summary_of_job(struct analysis *analysis)
 
     describe_job(leader, job);
     job->ending = ending_of_job(analysis, leader);
-    job->state = state_of_job(analysis, job->ending);
+    job->state = state_of_job(analysis, leader);
     for (size_t i = 0; i < analysis->node_count; i++)
         add_node(analysis->nodes[i], job);
     /* A collector always costs something, so 0 means that nobody measured it. */

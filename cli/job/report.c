@@ -64,6 +64,8 @@ static const struct command_option at_end_options[] = {
      .take = take_at_end},
     {"expect", "STEP", "and for this step to have ended", .take = subject_take_step,
      .field = offsetof(struct report_request, expected)},
+    {"known-state", "STATE", "the job's state, as Slurm has just told it",
+     OPTION_INTO(struct report_request, known_state)},
     {"local-uploads", NULL, "if the server has nothing, use the uploads on stdin",
      OPTION_INTO(struct report_request, local_uploads)},
     {"offline", NULL, "do not ask the server", OPTION_INTO(struct report_request, offline)},
@@ -79,6 +81,8 @@ static int parse_arguments(struct command_line *line, struct report_request *req
         return status;
     if (!request->at_end && (request->local_uploads || request->offline || request->expected.given))
         return command_refuse(line, "--expect, --local-uploads and --offline need --at-end");
+    if (!request->at_end && request->known_state)
+        return command_refuse(line, "--known-state needs --at-end");
     if (request->html && (request->json || request->text.tables || request->at_end))
         return command_refuse(line, "--html goes with neither --json, a table nor --at-end");
     if (request->html && isatty(STDOUT_FILENO))

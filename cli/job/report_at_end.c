@@ -154,6 +154,12 @@ static int show_served(const struct report_request *request, json_t *report)
             .text);
 }
 
+static void set_state(json_t *report, const char *state)
+{
+    if (report && state)
+        json_object_set_new(value_at(report, "job"), "state", json_string(state));
+}
+
 int report_at_end(const struct report_request *request)
 {
     struct error err = {""};
@@ -166,6 +172,7 @@ int report_at_end(const struct report_request *request)
         local = local_report_of_stream(stdin, subject_step(&request->subject), &err);
     if (!request->offline)
         served = await_report(request, &err);
+    set_state(served ? served : local, request->known_state);
     if (served) {
         status = show_served(request, served);
     } else if (local) {

@@ -15,6 +15,7 @@ struct report_request {
     bool at_end;
     int64_t deadline;
     struct step_choice expected;
+    const char *known_state; /* Slurm's, or NULL */
     bool local_uploads;
     bool offline;
 };

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -77,6 +78,14 @@ static void run_plan(const struct child_plan *plan, pid_t parent, long open_max)
     execve(plan->argv[0], plan->argv, plan->envp ? plan->envp : no_variables);
 }
 
+/* Where the kernel refuses, an ordinary child is better than none. */
+static pid_t fork_sibling(void)
+{
+    pid_t pid = (pid_t)syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0);
+
+    return pid >= 0 ? pid : fork();
+}
+
 pid_t child_start(const struct child_plan *plan)
 {
     long open_max = sysconf(_SC_OPEN_MAX);
@@ -87,7 +96,7 @@ pid_t child_start(const struct child_plan *plan)
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    pid = fork();
+    pid = plan->sibling ? fork_sibling() : fork();
     if (pid == 0) {
         run_plan(plan, parent, open_max);
         _exit(EXIT_NOT_STARTED);

@@ -26,6 +26,7 @@ struct child_plan {
     int fds[CHILD_FDS];            /* its descriptors 0 to 3; -1 for /dev/null */
     const struct account *account; /* NULL to stay who we are */
     bool own_group;                /* else it dies with the calling thread */
+    bool sibling;                  /* with own_group: it is our parent's child, not ours */
     bool expendable;               /* the first to go when memory runs out */
     int further_fd;                /* its descriptor 4; 0 for none */
 };

@@ -53,6 +53,23 @@ int step_folder_create(char *path, uid_t uid, gid_t gid, struct error *err)
     return result;
 }
 
+/* This kind of lock is apart from the agent's flock on the same folder. */
+int step_folder_claim(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+    if (fd >= 0)
+        fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    return fd;
+}
+
+bool step_folder_is_claimed(int fd)
+{
+    struct flock lock = {.l_type = F_WRLCK};
+
+    return fcntl(fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
+}
+
 /* What lies too deep is moved to the top, for the next pass. */
 static void lift(struct removal *removal, int parent_fd, const char *name)
 {

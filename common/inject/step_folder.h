@@ -23,4 +23,8 @@ void step_folder_remove(const char *path);
 /* False once its removal has begun. What is left then would give an empty profile. */
 bool step_folder_is_whole(const char *path);
 
+/* Marks the folder as a living step's for as long as the returned descriptor is open. Or -1. */
+int step_folder_claim(const char *path);
+bool step_folder_is_claimed(int fd);
+
 #endif

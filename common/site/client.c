@@ -17,11 +17,12 @@
 #define RETRY_AFTER_MAX_S 3600
 #define DATE_HEADER "Date:"
 #define RETRY_AFTER_HEADER "Retry-After:"
-#define CURL_QUICK_EXIT_VERSION 0x075700
 
 struct client {
     const struct config *config;
+    CURLM *transfers; /* keeps the connection from one request to the next */
     CURL *curl;
+    bool stuck; /* in a name look-up, which libcurl would wait for if it were called again */
     char failure[CURL_ERROR_SIZE];
 };
 
@@ -109,9 +110,6 @@ static void configure(struct client *client)
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, receive_header);
-#if LIBCURL_VERSION_NUM >= CURL_QUICK_EXIT_VERSION
-    curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L); /* do not wait for a hung name look-up */
-#endif
     if (*client->config->ca_file) {
         curl_easy_setopt(curl, CURLOPT_CAINFO, client->config->ca_file);
         curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
@@ -125,8 +123,12 @@ struct client *client_create(const struct config *config, struct error *err)
     if (check_url(config, err) < 0)
         return NULL;
     client = calloc(1, sizeof *client);
-    if (!client || !(client->curl = curl_easy_init())) {
-        free(client);
+    if (client) {
+        client->curl = curl_easy_init();
+        client->transfers = curl_multi_init();
+    }
+    if (!client || !client->curl || !client->transfers) {
+        client_destroy(client);
         error_set(err, "cannot start libcurl");
         return NULL;
     }
@@ -137,8 +139,10 @@ struct client *client_create(const struct config *config, struct error *err)
 
 void client_destroy(struct client *client)
 {
-    if (client)
+    if (client && !client->stuck) {
         curl_easy_cleanup(client->curl);
+        curl_multi_cleanup(client->transfers);
+    }
     free(client);
 }
 
@@ -164,11 +168,43 @@ static void set_body(CURL *curl, const struct buffer *body)
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body->data ? body->data : "");
 }
 
+static CURLcode await_transfer(CURLM *transfers, int64_t deadline)
+{
+    /* With no descriptor at all, libcurl would return at once instead of waiting. */
+    struct curl_waitfd none = {.fd = -1};
+    const CURLMsg *outcome;
+    int count;
+
+    while (curl_multi_perform(transfers, &count) == CURLM_OK && count > 0) {
+        if (deadline_left_ms(deadline) == 0)
+            return CURLE_OPERATION_TIMEDOUT;
+        curl_multi_wait(transfers, &none, 1, deadline_left_ms(deadline), NULL);
+    }
+    outcome = curl_multi_info_read(transfers, &count);
+    return outcome ? outcome->data.result : CURLE_OUT_OF_MEMORY;
+}
+
+/* libcurl's own timeout waits for a name look-up to end, however long a dead name server takes. So
+ * we keep the deadline, and leave such a transfer behind. */
+static CURLcode perform(struct client *client, int64_t deadline)
+{
+    double look_up_s = 0;
+    CURLcode code;
+
+    if (curl_multi_add_handle(client->transfers, client->curl) != CURLM_OK)
+        return CURLE_OUT_OF_MEMORY;
+    code = await_transfer(client->transfers, deadline);
+    curl_easy_getinfo(client->curl, CURLINFO_NAMELOOKUP_TIME, &look_up_s);
+    client->stuck = code == CURLE_OPERATION_TIMEDOUT && look_up_s == 0;
+    if (!client->stuck)
+        curl_multi_remove_handle(client->transfers, client->curl);
+    return code;
+}
+
 static CURLcode transfer(struct client *client, const struct credential_request *request,
                          const char *proof, int64_t deadline, struct reply *reply)
 {
     struct curl_slist *headers = headers_create(proof, request->body != NULL);
-    long left_ms = deadline_left_ms(deadline);
     CURLcode code = CURLE_OUT_OF_MEMORY;
     char *url;
 
@@ -178,11 +214,9 @@ static CURLcode transfer(struct client *client, const struct credential_request 
         curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
         curl_easy_setopt(client->curl, CURLOPT_WRITEDATA, &reply->body);
         curl_easy_setopt(client->curl, CURLOPT_HEADERDATA, reply);
-        /* To libcurl, 0 means for ever. */
-        curl_easy_setopt(client->curl, CURLOPT_TIMEOUT_MS, left_ms > 0 ? left_ms : 1L);
         code = curl_easy_setopt(client->curl, CURLOPT_URL, url);
         if (code == CURLE_OK)
-            code = curl_easy_perform(client->curl);
+            code = perform(client, deadline);
         free(url);
     }
     curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, NULL);
@@ -198,7 +232,7 @@ static const char *describe_failure(struct client *client, CURLcode code)
     if (code == CURLE_COULDNT_CONNECT && os_error != 0)
         return strerror((int)os_error);
     if (code == CURLE_OPERATION_TIMEDOUT)
-        return "no answer in time";
+        return client->stuck ? "its name was not resolved in time" : "no answer in time";
     if (code == CURLE_WRITE_ERROR)
         return "its answer is too large";
     text_make_printable(client->failure, sizeof client->failure);
@@ -225,7 +259,8 @@ static int explain_refusal(const struct client *client, const struct reply *repl
 static int exchange(struct client *client, const struct credential_request *request,
                     const char *proof, int64_t deadline, struct reply *reply, struct error *err)
 {
-    CURLcode code = transfer(client, request, proof, deadline, reply);
+    CURLcode code = client->stuck ? CURLE_OPERATION_TIMEDOUT
+                                  : transfer(client, request, proof, deadline, reply);
 
     if (code != CURLE_OK)
         return error_set(err, "cannot reach %s (%s)", client->config->url,

@@ -36,7 +36,7 @@ enum verdict check_munge(struct diagnosis *diagnosis)
     if (!credential) {
         error_set(&diagnosis->cure,
                   "start munged (systemctl start munge), and check munge_socket and server_user "
-                  "in %s",
+                  "in %s. With Slurm's auth/slurm, run a munged for siteprof alone",
                   diagnosis->config->path);
         return VERDICT_FAILED;
     }

@@ -1,12 +1,10 @@
 /* Prepares a step's folder, and clears away those whose slurmstepd has died. */
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/base/files.h"
@@ -20,19 +18,25 @@
 /* Then the pid of its slurmstepd, the job, and a random part. */
 #define FOLDER_PREFIX "step."
 
+/* Well beyond the time from a folder's making to slurmstepd's claim on it. */
+#define UNCLAIMED_S_MAX 60
+
+/* The pid tells nothing, as each job may have a pid namespace of its own. An agent holds the flock,
+ * and may outlive its slurmstepd. */
 static bool is_abandoned(int runtime_fd, const char *name)
 {
-    long owner =
-        text_starts_with(name, FOLDER_PREFIX) ? strtol(name + strlen(FOLDER_PREFIX), NULL, 10) : 0;
-    bool unlocked;
+    struct stat status;
+    bool abandoned;
     int fd;
 
-    if (owner <= 0 || kill((pid_t)owner, 0) == 0 || errno != ESRCH)
+    if (!text_starts_with(name, FOLDER_PREFIX)
+        || fstatat(runtime_fd, name, &status, AT_SYMLINK_NOFOLLOW) < 0
+        || time(NULL) - status.st_mtime < UNCLAIMED_S_MAX)
         return false;
     fd = openat(runtime_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    unlocked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0;
+    abandoned = fd >= 0 && !step_folder_is_claimed(fd) && flock(fd, LOCK_EX | LOCK_NB) == 0;
     close_if_open(fd);
-    return unlocked;
+    return abandoned;
 }
 
 static void remove_abandoned(const struct node *node, int runtime_fd)

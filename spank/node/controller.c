@@ -12,13 +12,21 @@
 #include "common/format/upload.h"
 
 #define ANSWER_MS_MAX 500
+#define PATIENT_ANSWER_MS_MAX 1500
 #define MINUTE_S 60
 #define YEAR_MINUTES (365 * 24 * 60) /* the backfill scheduler's limit for a job with none */
 #define FAR_FROM_LIMIT_S 3600
 
+/* Without the second, each call first asks for the federation. */
+#define SHOWN (SHOW_ALL | SHOW_LOCAL)
+
 static const char *name_of_ending(uint32_t state)
 {
     switch (state & JOB_STATE_BASE) {
+    case JOB_COMPLETE:
+        return "COMPLETED";
+    case JOB_FAILED:
+        return "FAILED";
     case JOB_CANCELLED:
         return "CANCELLED";
     case JOB_TIMEOUT:
@@ -42,14 +50,14 @@ static const char *name_of_ending(uint32_t state)
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
 #define WHOLE_JOB(job)                                                                             \
     ((slurm_step_id_t){.job_id = (job), .step_het_comp = NO_VAL, .step_id = NO_VAL})
-#define LOAD_STEPS(steps, job) slurm_get_job_steps(&WHOLE_JOB(job), steps, SHOW_ALL)
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(&WHOLE_JOB(job), steps, SHOWN)
 #else
-#define LOAD_STEPS(steps, job) slurm_get_job_steps(0, job, NO_VAL, steps, SHOW_ALL)
+#define LOAD_STEPS(steps, job) slurm_get_job_steps(0, job, NO_VAL, steps, SHOWN)
 #endif
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
-#define LOAD_JOB(jobs, job) slurm_load_job(jobs, WHOLE_JOB(job), SHOW_ALL)
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, WHOLE_JOB(job), SHOWN)
 #else
-#define LOAD_JOB(jobs, job) slurm_load_job(jobs, job, SHOW_ALL)
+#define LOAD_JOB(jobs, job) slurm_load_job(jobs, job, SHOWN)
 #endif
 
 static void find_dying_step(uint32_t job, struct job_status *job_status)
@@ -74,7 +82,7 @@ static bool differs_from_partition(const slurm_job_info_t *info)
 {
     partition_info_msg_t *partitions = NULL;
 
-    if (!info->partition || slurm_load_partitions(0, &partitions, SHOW_ALL) != SLURM_SUCCESS)
+    if (!info->partition || slurm_load_partitions(0, &partitions, SHOWN) != SLURM_SUCCESS)
         return false;
     for (uint32_t i = 0; i < partitions->record_count; i++) {
         const partition_info_t *partition = &partitions->partition_array[i];
@@ -103,6 +111,14 @@ static void note_request(const slurm_job_info_t *info, struct job_status *job_st
         job_status->limit_at > time(NULL) + FAR_FROM_LIMIT_S && differs_from_partition(info);
 }
 
+static void note_state(uint32_t state, struct job_status *job_status)
+{
+    uint32_t base = state & JOB_STATE_BASE;
+
+    snprintf(job_status->state, sizeof job_status->state, "%s", name_of_ending(state));
+    job_status->cut_short = job_status->state[0] && base != JOB_COMPLETE && base != JOB_FAILED;
+}
+
 static void answer(uint32_t job, int fd)
 {
     struct job_status job_status = {.state = ""};
@@ -116,19 +132,20 @@ static void answer(uint32_t job, int fd)
 
         if (info->job_id != job)
             continue;
-        snprintf(job_status.state, sizeof job_status.state, "%s", name_of_ending(info->job_state));
+        note_state(info->job_state, &job_status);
         if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
             job_status.limit_at = info->end_time;
         note_request(info, &job_status);
     }
-    if (job_status.state[0])
+    if (job_status.cut_short)
         find_dying_step(job, &job_status);
     frame_write(fd, &(struct buffer){.data = (char *)&job_status, .size = sizeof job_status});
 }
 
 /* libslurm retries for as long as it likes, prints, and exits on errors: it gets a process. */
-struct job_status controller_ask(uint32_t job)
+struct job_status controller_ask(uint32_t job, bool patiently)
 {
+    int64_t deadline = deadline_in(patiently ? PATIENT_ANSWER_MS_MAX : ANSWER_MS_MAX);
     struct job_status job_status = {.state = ""};
     struct buffer frame = {0};
     int ends[2];
@@ -143,7 +160,7 @@ struct job_status controller_ask(uint32_t job)
         _exit(0);
     }
     close(ends[1]);
-    if (frame_read(ends[0], &frame, sizeof job_status, deadline_in(ANSWER_MS_MAX)) == 0
+    if (frame_read(ends[0], &frame, sizeof job_status, deadline) == 0
         && frame.size == sizeof job_status)
         memcpy(&job_status, frame.data, sizeof job_status);
     close(ends[0]);

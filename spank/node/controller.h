@@ -16,7 +16,8 @@ struct job_request {
 };
 
 struct job_status {
-    char state[24];  /* TIMEOUT, CANCELLED and so on if Slurm has ended the job; else empty */
+    char state[24];  /* Slurm's word if the job has ended; else empty */
+    bool cut_short;  /* that word is TIMEOUT, CANCELLED or the like, which no exit status tells */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
 
     /* When Slurm ends a job, its script may be gone before its steps are. This is the last one. */
@@ -26,8 +27,9 @@ struct job_status {
     struct job_request request;
 };
 
-/* Takes half a second at most. With no answer, nothing is known. */
-struct job_status controller_ask(uint32_t job);
+/* Takes half a second at most, or `patiently` three times that. With no answer, nothing is known.
+ */
+struct job_status controller_ask(uint32_t job, bool patiently);
 
 /* The major release that this program, and with it the plugin, was built for, as in "22.05". */
 const char *controller_release(void);

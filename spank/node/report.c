@@ -42,6 +42,13 @@ static void begin_report(struct report_plan *plan, const struct node *node)
     arguments_add(&plan->call, "--at-end=%d", wait_ms);
 }
 
+/* The server learns how a job ended only seconds later. */
+static void add_state(struct report_plan *plan, const struct job_status *job_status)
+{
+    if (job_status->state[0])
+        arguments_add(&plan->call, "--known-state=%s", job_status->state);
+}
+
 /* Prints the report. `err` gets its one line of complaint, if any. */
 static int run_report(struct report_plan *plan, const struct node *node, struct error *err)
 {
@@ -87,8 +94,14 @@ int command_report(struct node *node, struct error *err)
     if (policy_declines(node))
         return 0;
     begin_report(&plan, node);
-    if (only_step[0])
+    if (only_step[0]) {
         arguments_add(&plan.call, "--step=%s", only_step);
+    } else {
+        struct job_status job_status =
+            controller_ask((uint32_t)argument_number(node->argv, "job"), false);
+
+        add_state(&plan, &job_status);
+    }
     if (last_step[0])
         arguments_add(&plan.call, "--expect=%s", last_step);
     if (run_report(&plan, node, err) == 0)
@@ -160,7 +173,8 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 
 int report_batch_job(struct step *step, struct error *err)
 {
-    struct job_status job_status = controller_ask(step->envelope.job_id);
+    struct job_status job_status = controller_ask(
+        step->envelope.job_id, argument_number(step->node->argv, "wait_status") != 0);
     struct report_plan plan = {.account = &step->account,
                                .uploads_fd = -1,
                                .deadline = find_deadline(step, job_status.limit_at)};
@@ -172,6 +186,7 @@ int report_batch_job(struct step *step, struct error *err)
         return -1;
     begin_report(&plan, step->node);
     arguments_add(&plan.call, "--restart=%u", step->envelope.restart_count);
+    add_state(&plan, &job_status);
     if (job_status.has_dying_step)
         arguments_add(&plan.call, "--expect=%u", job_status.dying_step);
     else

@@ -125,9 +125,11 @@ void step_note_end(struct step *step, int wait_status)
     step->envelope.final = true;
     step->envelope.wait_status = (uint32_t)wait_status;
     step->envelope.end_us = clock_epoch_us();
+    /* Only the controller can tell a failure from a cancellation, so that is worth some waiting. */
     if (step_is_batch(step) || (WIFSIGNALED(wait_status) && number(step, "node_index") == 0))
-        step->job_status = controller_ask(step->envelope.job_id);
-    step->envelope.job_state = step->job_status.state;
+        step->job_status = controller_ask(step->envelope.job_id, wait_status != 0);
+    if (step->job_status.cut_short)
+        step->envelope.job_state = step->job_status.state;
     if (step_is_batch(step))
         fill_request(&step->envelope, &step->job_status.request);
 }

@@ -21,6 +21,9 @@ static struct {
     bool enclosing_job_reports;
     uint32_t job;
     uint32_t step;
+    unsigned components;
+    char first_mode[MODE_TEXT_BYTES];
+    bool warned;
 } client;
 
 static uint64_t job_in_environment(void)
@@ -31,11 +34,16 @@ static uint64_t job_in_environment(void)
     return job;
 }
 
+static bool in_sbatch(void)
+{
+    return spank_context() == S_CTX_ALLOCATOR && !strstr(program_invocation_short_name, "salloc");
+}
+
 static const char *profile_variable(void)
 {
     if (spank_context() == S_CTX_LOCAL)
         return "SLURM_PROFILE";
-    return strstr(program_invocation_short_name, "salloc") ? "SALLOC_PROFILE" : "SBATCH_PROFILE";
+    return in_sbatch() ? "SBATCH_PROFILE" : "SALLOC_PROFILE";
 }
 
 void client_init(void)
@@ -56,6 +64,23 @@ void client_init(void)
         claim_profile_variable(profile_variable());
         claim_profile_option();
     }
+}
+
+/* All steps of a heterogeneous job get their mode from its script, which is the first component's.
+ * sbatch has settled that one's options before it reads the next one's. */
+void client_note_component(void)
+{
+    char mode[MODE_TEXT_BYTES] = "";
+
+    if (mode_is_on(plugin.mode))
+        mode_text(plugin.mode, mode);
+    if (client.components++ == 0)
+        memcpy(client.first_mode, mode, sizeof mode);
+    if (!in_sbatch() || client.warned || strcmp(mode, client.first_mode) == 0)
+        return;
+    client.warned = true;
+    fprintf(stderr, "siteprof: --profile has no effect on a later component of a heterogeneous "
+                    "job; the first one's holds for all\n");
 }
 
 static void describe_stdin(void)

@@ -115,10 +115,20 @@ int slurm_spank_init(spank_t spank, int count, char **arguments)
         return ESPANK_SUCCESS;                                                                     \
     }
 
-REMOTE_HOOK(slurm_spank_init_post_opt, step_begin)
 REMOTE_HOOK(slurm_spank_task_init, step_enter_task)
 REMOTE_HOOK(slurm_spank_task_post_fork, step_task_forked)
 REMOTE_HOOK(slurm_spank_task_exit, step_task_ended)
+
+int slurm_spank_init_post_opt(spank_t spank, int count, char **arguments)
+{
+    (void)count;
+    (void)arguments;
+    if (spank_context() == S_CTX_REMOTE)
+        step_begin(spank);
+    else if (in_client())
+        client_note_component();
+    return ESPANK_SUCCESS;
+}
 
 int slurm_spank_local_user_init(spank_t spank, int count, char **arguments)
 {

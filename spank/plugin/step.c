@@ -5,7 +5,8 @@
  * gone when that returns. If they did not finish, `exit` does it with a fresh collector.
  *
  * With contain_spank, task_post_fork and task_exit run in a clone that shares our memory but not
- * our descriptors. So the pipe is made earlier, and the agent's end is seen by a lock. */
+ * our descriptors. So the pipe is made earlier, and the agent's end is seen by a lock.
+ * The agent is slurmstepd's child even then, since Yama lets only its descendants look at tasks. */
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -44,10 +45,11 @@ static struct {
     struct buffer problem;
     int stop_pipe[2];
     int restart_fd;
+    int claim_fd;
     pid_t agent;
     uint32_t forked;
     uint32_t ended;
-} step = {.stop_pipe = {-1, -1}, .restart_fd = -1};
+} step = {.stop_pipe = {-1, -1}, .restart_fd = -1, .claim_fd = -1};
 
 static void begin_call(struct arguments *call, const char *command)
 {
@@ -126,6 +128,8 @@ void step_begin(spank_t spank)
         return;
     step.declined = step.answer.size == 0;
     take_answer(step.answer.data);
+    if (step.folder[0])
+        step.claim_fd = step_folder_claim(step.folder);
     if (step.folder[0] && step.facts.step == STEP_BATCH)
         make_restart_file();
 }
@@ -175,10 +179,12 @@ static void start_agent(void)
 
     begin_call(&call, "watch");
     if (!call.failed && lock_fd >= 0 && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
-        step.agent = child_start(&(struct child_plan){.argv = call.argv,
-                                                      .envp = helper_environment(),
-                                                      .fds = {step.stop_pipe[0], -1, -1, lock_fd},
-                                                      .own_group = true});
+        step.agent =
+            child_start(&(struct child_plan){.argv = call.argv,
+                                             .envp = helper_environment(),
+                                             .fds = {step.stop_pipe[0], -1, -1, lock_fd},
+                                             .own_group = true,
+                                             .sibling = getppid() == step.injection.tracer});
     close_if_open(lock_fd);
     arguments_release(&call);
 }
@@ -289,6 +295,7 @@ void step_end(spank_t spank)
     if (!step.declined
         && (step.facts.step == STEP_BATCH || !step.folder[0] || access(step.folder, F_OK) == 0))
         call_end(&report, &warning);
+    close_if_open(step.claim_fd);
     relay_report(&report, show);
     relay_warning(step.problem.size > 0 ? &step.problem : &warning, show);
     buffer_release(&report);

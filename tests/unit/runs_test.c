@@ -210,7 +210,8 @@ static void the_header_tells_how_the_run_and_the_job_ended(void **state)
         {ENDING__EXIT, 3, 3 << 8, "", "FAILED, exit 3 (rank 1)\n"},
         {ENDING__SIGNAL, SIGSEGV, SIGSEGV, "", "FAILED, signal SIGSEGV (rank 1)\n"},
         {ENDING__SIGNAL, SIGTERM, SIGTERM, "TIMEOUT", "TIMEOUT, signal SIGTERM (rank 0)\n"},
-        {ENDING__OUT_OF_MEMORY, 0, 253, "", "FAILED, out of memory (rank 1)\n"},
+        {ENDING__OUT_OF_MEMORY, 0, 253, "", "OUT_OF_MEMORY, out of memory (rank 1)\n"},
+        {ENDING__OUT_OF_MEMORY, 0, SIGKILL, "", "OUT_OF_MEMORY, signal SIGKILL\n"},
         {ENDING__EXIT, 3, 0, "", "COMPLETED, exit 0\nProgram"},
     };
     struct analysed *test = *state;

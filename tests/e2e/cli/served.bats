@@ -136,3 +136,22 @@ at_end() {
     run -0 siteprof jobs --json
     assert_equal "$(jq -c . <<<"$output")" "$(jq -c . rows)"
 }
+
+@test "a name server that never answers does not hold the report past its deadline" {
+    serve 200:whole
+    sed -i 's|^url = .*|url = https://profile.invalid|' siteprof.conf
+    LD_PRELOAD=$BUILD/tests/cli/hung_resolver.so run -1 at_end 500
+    assert_contains "$(<stderr)" "its name was not resolved in time"
+}
+
+@test "the state that Slurm has just told goes before the server's" {
+    serve 200:whole
+    at_end "$FOR_EVER_MS" --known-state=CANCELLED
+    assert_contains "$(<stdout)" "CANCELLED, exit 0"
+}
+
+@test "jobs shows the longest of Slurm's states whole" {
+    echo '{"rows": [{"id": 7, "state": "OUT_OF_MEMORY", "program": "solver"}]}' >list
+    serve 200:list
+    assert_contains "$(siteprof jobs)" "OUT_OF_MEMORY solver"
+}

@@ -22,6 +22,19 @@ setup() { enter_work_dir; }
     refute_contains "$(<out)" partial
 }
 
+@test "--profile on a later component alone holds for all of a step, and sbatch says that it is lost" {
+    cp "$PROGRAMS/endings" ocean
+    cp "$PROGRAMS/endings" air
+    run_job --nodes=2 --wrap 'srun -N1 -n1 ./ocean exit 0.2 : --profile=lite -N1 -n1 ./air exit 0.2'
+    read_report "$JOB_ID"
+    assert_report '[.complete, (.runs | map(.program) | sort)]' '[true,["air","ocean"]]'
+    write_script true
+    run sbatch --test-only -n1 : --profile=lite -n1 : -n1 job.sh
+    assert_equal "$(grep -c 'no effect on a later component' <<<"$output")" 1
+    run sbatch --test-only --profile=lite -n1 : -n1 : --profile=lite -n1 job.sh
+    refute_contains "$output" siteprof
+}
+
 @test "a heterogeneous step of an ordinary job is one step of one job" {
     cp "$PROGRAMS/endings" ocean
     cp "$PROGRAMS/endings" air

@@ -19,6 +19,17 @@ teardown() { restore_config; }
     check_scancel
 }
 
+count_rpcs() {
+    sdiag | sed -n "s/^\s*$1 .* count:\([0-9]*\).*/\1/p"
+}
+
+@test "a job's end asks the controller for no federation" {
+    sdiag --reset
+    run_job --profile=lite --wrap true
+    # Each squeue asks for both.
+    (($(count_rpcs REQUEST_FED_INFO) < $(count_rpcs REQUEST_JOB_INFO_SINGLE)))
+}
+
 @test "scancel with SIGKILL" {
     check_scancel --signal=KILL --full
 }
@@ -52,6 +63,19 @@ teardown() { restore_config; }
 
 @test "a killed agent's profile is finished at the step's end" {
     check_killed 'siteprof-(node|collector)'
+}
+
+@test "a step clears away the folders of dead steps, and no others, whatever their pids" {
+    local folder=$SANDBOX/shm/n1
+    start_waiting_job
+    pids_of 'siteprof-(node|collector)' | xargs kill -KILL || true
+    mkdir "$folder/step.1.7.dead"
+    step_folders | xargs touch --date='1 hour ago'
+    mkdir "$folder/step.4194303.8.starting"
+    srun --profile=lite --nodelist=n1 true
+    [[ ! -e $folder/step.1.7.dead ]]
+    rmdir "$folder/step.4194303.8.starting"
+    finish_waiting_job
 }
 
 @test "a stopped agent and collector do not hold the step" {

@@ -33,6 +33,11 @@ assert_profiled() {
     assert_report '[.job.mode, .runs[0].file_io.total.written_bytes]' '["full",8322]'
 }
 
+@test "a job whose environment holds the option is profiled, as slurmrestd would submit it" {
+    run_job --export=ALL,SLURM_SPANK__SLURM_SPANK_OPTION_siteprof_siteprof=lite job.sh
+    assert_profiled
+}
+
 @test "sbatch takes --profile=lite, --profile lite and --siteprof=lite" {
     run_job --profile=lite job.sh
     assert_profiled
