@@ -1,6 +1,7 @@
 /* A line on the hardware counters, or on why there are none. */
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/counters/counters.h"
+#include "common/site/answer.h"
 
 static const char *no_counters_text(const json_t *run)
 {
@@ -24,7 +25,7 @@ static const char *no_counters_text(const json_t *run)
 
 static bool counts_any_precision(const json_t *counters)
 {
-    return json_object_get(value_at(counters, "events"), "PAPI_FP_OPS") != NULL;
+    return answer_value(value_at(counters, "events"), "PAPI_FP_OPS") != NULL;
 }
 
 static void print_counters(struct page *page, const json_t *run)
