@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "common/base/clock.h"
+#include "common/site/answer.h"
 #include "common/site/client.h"
 #include "ingest/auth/users.h"
 
@@ -50,7 +51,7 @@ static struct claim claim_by_password(const char *user)
 static bool names_a_role(const struct reply *reply)
 {
     json_t *answer = json_loadb(reply->body.data, reply->body.size, 0, NULL);
-    bool named = json_object_get(answer, "role") != NULL;
+    bool named = answer_value(answer, "role") != NULL;
 
     json_decref(answer);
     return named;

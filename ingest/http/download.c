@@ -24,7 +24,7 @@ static ssize_t read_block(void *context, uint64_t position, char *block, size_t 
     const struct download *download = context;
     ssize_t size = pread(download->fd, block, room, (off_t)position);
 
-    return size > 0 ? size : MHD_CONTENT_READER_END_WITH_ERROR;
+    return size > 0 ? size : (ssize_t)MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
 static void download_destroy(void *context)

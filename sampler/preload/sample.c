@@ -1,8 +1,8 @@
 #include "sampler/preload/sample.h"
 
-#include "sampler/preload/delivery.h"
 #include <sys/resource.h>
 
+#include "sampler/preload/delivery.h"
 #include "sampler/preload/guard.h"
 #include "sampler/preload/opening.h"
 #include "sampler/preload/process.h"
