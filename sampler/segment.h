@@ -52,6 +52,7 @@ struct slot {
     _Atomic uint32_t turn;
     uint32_t tid;
     uint64_t pthread; /* by which an interpreter knows it */
+    uint32_t outside; /* the collector claimed the slot, and writes these figures in its own ids */
     uint64_t start_ns;
     uint64_t cpu_ns_before; /* the thread's CPU clock at start_ns */
     uint64_t cpu_ns;        /* since then, as of seen_ns */
@@ -71,6 +72,15 @@ struct slot {
         owner; /* the segment's id, by which the process knows that the mapping is still this */
     uint64_t ring[];
 };
+
+static inline void slot_leave(struct slot *slot)
+{
+    slot->turn++;
+    slot->past_wall_ns += slot->seen_ns - slot->start_ns;
+    slot->past_cpu_ns += slot->cpu_ns;
+    slot->past_core_wait_ns += slot->core_wait_ns;
+    slot->core_wait_ns = 0;
+}
 
 /* A child that the process reaped. Any thread claims the next place; `number` publishes it. */
 struct event {

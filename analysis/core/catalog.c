@@ -14,8 +14,9 @@
 /* Jansson's objects serve as hash tables. They are seeded, so names cannot be made to collide. */
 struct catalog {
     const struct rules *rules;
-    json_t *texts;     /* the keys are the copies */
-    json_t *libraries; /* library -> name -> number */
+    json_t *texts;           /* the keys are the copies */
+    json_t *libraries;       /* library -> name -> number */
+    json_t *static_programs; /* by their keys */
     VECTOR(struct known_function) functions;
     bool failed;
 };
@@ -52,6 +53,7 @@ void catalog_destroy(struct catalog *catalog)
         return;
     json_decref(catalog->texts);
     json_decref(catalog->libraries);
+    json_decref(catalog->static_programs);
     vector_release(&catalog->functions);
     free(catalog);
 }
@@ -81,10 +83,26 @@ static bool is_file_call(const char *name)
            == 0;
 }
 
+void catalog_note_static(struct catalog *catalog, const char *program)
+{
+    catalog->static_programs = catalog->static_programs ?: json_object();
+    catalog->failed |=
+        json_object_set_new_nocheck(catalog->static_programs, program, json_true()) < 0;
+}
+
+static enum group find_group(const struct catalog *catalog, const char *name, const char *library)
+{
+    enum group group = rules_function_group(catalog->rules, name, library);
+
+    if (group != GROUP_USER || !json_object_get(catalog->static_programs, library))
+        return group;
+    return rules_function_group(catalog->rules, name, "libc-static");
+}
+
 static struct known_function classify(struct catalog *catalog, const char *name,
                                       const char *library)
 {
-    enum group group = rules_function_group(catalog->rules, name, library);
+    enum group group = find_group(catalog, name, library);
     enum group library_group = rules_library_group(catalog->rules, library);
 
     return (struct known_function){

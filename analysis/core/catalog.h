@@ -60,6 +60,9 @@ void catalog_destroy(struct catalog *catalog);
  * catalog_failed() says so from then on. */
 const char *catalog_text(struct catalog *catalog, const char *text);
 
+/* That program holds its own copy of libc, whose functions the rules know by their names. */
+void catalog_note_static(struct catalog *catalog, const char *program);
+
 /* Returns the function's number. A lack of memory shows in catalog_failed(). */
 uint32_t catalog_add_function(struct catalog *catalog, const char *name, const char *library);
 

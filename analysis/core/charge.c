@@ -1,6 +1,7 @@
 #include "analysis/core/charge.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/core/charge_sources.h"
 #include "analysis/core/fortran_io.h"
@@ -155,6 +156,20 @@ static uint32_t add_function(const NodeProfile *profile, size_t index, struct ca
     return catalog_add_function(catalog, function->name, text_file_name(path));
 }
 
+static void note_static_programs(const NodeProfile *profile, struct catalog *catalog)
+{
+    for (size_t i = 0; i < profile->n_functions; i++) {
+        const ProfileFunction *function = profile->functions[i];
+        const char *file;
+
+        if (!function->module || !text_starts_with(function->name, "__libc_start_"))
+            continue;
+        file = text_file_name(profile->modules[function->module - 1]->path);
+        if (!strstr(file, ".so"))
+            catalog_note_static(catalog, file);
+    }
+}
+
 /* Each call's function, by call number. The caller frees them. NULL for lack of memory. */
 static uint32_t *list_functions(const NodeProfile *profile, struct catalog *catalog)
 {
@@ -166,6 +181,7 @@ static uint32_t *list_functions(const NodeProfile *profile, struct catalog *cata
         free(by_call);
         return NULL;
     }
+    note_static_programs(profile, catalog);
     for (size_t i = 0; i < profile->n_functions; i++)
         numbers[i] = add_function(profile, i, catalog);
     name_regions(profile, numbers);

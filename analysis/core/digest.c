@@ -79,6 +79,7 @@ static void describe_process(struct analysis *analysis, const ProfileProcess *pr
     record->leader->led++;
     record->shape = command_shape(process->command);
     record->not_sampled = process->not_sampled;
+    record->refusal = process->refusal;
     record->task = process->task;
     record->plumbing = rules_is_plumbing(analysis->rules, process->program);
     script_identify(catalog, process, record);
@@ -197,6 +198,17 @@ static Upload copy_envelope(struct catalog *catalog, const Upload *upload)
     return copy;
 }
 
+/* Processes too brief to be found, and the kernel's work as a process ends. */
+static void add_unseen_time(struct node_record *node)
+{
+    double seen_s = node->brief_cpu_s;
+
+    for (size_t i = 0; i < node->process_count; i++)
+        seen_s += fmax(0, node->processes[i].row.cpu_s);
+    node->unseen_cpu_s = fmax(0, seconds_of(node->upload.tasks_cpu_us) - seen_s);
+    node->brief_cpu_s += node->unseen_cpu_s;
+}
+
 struct node_record *digest_upload(struct analysis *analysis, const Upload *upload,
                                   const NodeProfile *profile)
 {
@@ -223,5 +235,8 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->brief_cpu_s = seconds_of(profile->brief_cpu_us);
     node->overhead_cpu_s =
         seconds_of(profile->sampler_cpu_us) + seconds_of(profile->collector_cpu_us);
-    return digest_processes(analysis, profile, node) == 0 ? node : NULL;
+    if (digest_processes(analysis, profile, node) < 0)
+        return NULL;
+    add_unseen_time(node);
+    return node;
 }

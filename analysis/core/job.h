@@ -225,6 +225,7 @@ struct step_row {
 struct unsampled_row {
     const char *program;
     NotSampled reason;
+    OutsideRefusal refusal;
     uint64_t processes;
     double cpu_s;
 };
@@ -259,8 +260,10 @@ struct job {
     uint64_t processes_lost;
     uint64_t collector_restarts;
 
-    double cpu_s;       /* of runs, other processes and those not sampled */
-    double other_cpu_s; /* of shells, launchers and other processes that are in no run */
+    double cpu_s;        /* of runs, other processes and those not sampled */
+    double other_cpu_s;  /* of shells, launchers and other processes that are in no run */
+    double unseen_cpu_s; /* the part of that which only the kernel counted */
+    double kernel_cpu_s; /* its count for all tasks; NAN if a node did not tell */
     uint64_t other_processes;
     double overhead_cpu_s;
     double overhead_pct; /* of cpu_s */

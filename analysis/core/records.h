@@ -38,6 +38,7 @@ struct process_record {
     Launcher launcher;
     uint32_t launch_ranks;
     NotSampled not_sampled;
+    OutsideRefusal refusal;
     bool task;
     bool plumbing;
     bool crashed;
@@ -83,7 +84,8 @@ struct node_record {
     bool tells_kin;
     uint64_t processes_lost;
     uint64_t brief_processes;
-    double brief_cpu_s;
+    double brief_cpu_s;  /* with the next */
+    double unseen_cpu_s; /* what the kernel counted of the tasks beyond all that was seen */
     double overhead_cpu_s;
     struct process_record *processes;
     size_t process_count;

@@ -6,6 +6,7 @@
 
 #define SECTIONS(ROW)                                                                              \
     ROW(SECTION_STOPS, stops_section)                                                              \
+    ROW(SECTION_OUTSIDE, outside_section)                                                          \
     ROW(SECTION_WORKLOAD, workload_section)                                                        \
     ROW(SECTION_TASKS, tasks_section)                                                              \
     ROW(SECTION_COVERAGE, coverage_section)                                                        \

@@ -166,6 +166,8 @@ static void add_node(const struct node_record *node, struct job *job)
     job->overhead_cpu_s += node->overhead_cpu_s;
     job->other_processes += node->brief_processes;
     job->other_cpu_s += node->brief_cpu_s;
+    job->unseen_cpu_s += node->unseen_cpu_s;
+    job->kernel_cpu_s += node->upload.tasks_cpu_us ? seconds_of(node->upload.tasks_cpu_us) : NAN;
     job->cpu_s += node->brief_cpu_s;
     for (size_t i = 0; i < node->process_count; i++) {
         const struct process_record *process = &node->processes[i];
@@ -203,6 +205,7 @@ static size_t fold_unsampled(struct unsampled_row *rows, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (kept > 0 && order_unsampled_by_name(&rows[kept - 1], &rows[i]) == 0) {
             rows[kept - 1].processes += rows[i].processes;
+            rows[kept - 1].refusal = rows[kept - 1].refusal ?: rows[i].refusal;
             if (!isnan(rows[i].cpu_s))
                 rows[kept - 1].cpu_s = fmax(0, rows[kept - 1].cpu_s) + rows[i].cpu_s;
         } else {
@@ -224,8 +227,9 @@ static int list_unsampled(struct analysis *analysis)
         const struct process_record *process = analysis->processes[i];
 
         if (is_skipped(process))
-            job->unsampled[count++] = (struct unsampled_row){process->program, process->not_sampled,
-                                                             process->tasks, process->row.cpu_s};
+            job->unsampled[count++] =
+                (struct unsampled_row){process->program, process->not_sampled, process->refusal,
+                                       process->tasks, process->row.cpu_s};
     }
     qsort(job->unsampled, count, sizeof *job->unsampled, order_unsampled_by_name);
     job->unsampled_count = fold_unsampled(job->unsampled, count);

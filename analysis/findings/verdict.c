@@ -1,7 +1,9 @@
 #include "analysis/findings/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "analysis/core/catalog.h"
 #include "analysis/core/ending.h"
 #include "analysis/core/stats.h"
 #include "analysis/sections/coverage/coverage.h"
@@ -51,6 +53,25 @@ static enum activity largest_activity(const struct run *run)
     return largest;
 }
 
+static bool is_much_unsampled(double unsampled_s, double cpu_s)
+{
+    return unsampled_s >= UNSAMPLED_MIN_S && unsampled_s > UNSAMPLED_MAX_SHARE * cpu_s;
+}
+
+/* By the kernel's count, beyond what any thread's samples cover. */
+static double unsampled_cpu_s(const struct run *run)
+{
+    double cpu_s = run_sampled_cpu_s(run);
+
+    for (const struct function_row *row = run->functions;
+         row < run->functions + run->function_count; row++) {
+        cpu_s -= row->all_threads_cpu_s;
+        if (strcmp(row->name, NAME_UNPLACED_CPU) == 0)
+            cpu_s += row->other_threads_cpu_s;
+    }
+    return cpu_s;
+}
+
 enum verdict verdict_of(const struct run *run)
 {
     enum activity largest = largest_activity(run);
@@ -73,22 +94,7 @@ enum verdict verdict_of(const struct run *run)
     /* Other threads may have worked during the wait, or all at once before it. */
     if (2 * uncounted_s > run->activity_s[ACTIVITY_BLOCKED] - run->activity_s[ACTIVITY_COMPUTE])
         return VERDICT_UNKNOWN;
-    return VERDICT_IDLE;
-}
-
-static bool is_much_unsampled(double unsampled_s, double cpu_s)
-{
-    return unsampled_s >= UNSAMPLED_MIN_S && unsampled_s > UNSAMPLED_MAX_SHARE * cpu_s;
-}
-
-/* By the kernel's count, beyond what any thread's samples cover. */
-static double unsampled_cpu_s(const struct run *run)
-{
-    double cpu_s = run_sampled_cpu_s(run);
-
-    for (size_t i = 0; i < run->function_count; i++)
-        cpu_s -= run->functions[i].all_threads_cpu_s;
-    return cpu_s;
+    return is_much_unsampled(unsampled_cpu_s(run), run->elapsed_s) ? VERDICT_UNKNOWN : VERDICT_IDLE;
 }
 
 static unsigned unjudged_in_run(const struct run *run)

@@ -3,6 +3,7 @@
 #include "analysis/report/fields.h"
 #include "analysis/report/report.h"
 #include "analysis/report/step.h"
+#include "analysis/sections/outside/outside.h"
 #include "common/base/bounds.h"
 #include "common/base/vector.h"
 
@@ -66,6 +67,7 @@ static json_t *job_to_json(const struct job *job)
     put_figure(&fields, "elapsed_s", seconds_of(job->end_us - job->start_us));
     put_count(&fields, "nodes", job->nodes);
     put_figure(&fields, "cpu_s", job->cpu_s);
+    put_figure(&fields, "kernel_cpu_s", job->kernel_cpu_s);
     put_figure(&fields, "allocated_core_s", job->allocated_core_s);
     put_run_number(&fields, "worst_run", job, job->worst);
     put_json(&fields, "failure", failure_to_json(job));
@@ -157,18 +159,6 @@ static json_t *steps_to_json(const struct job *job)
     return list.json;
 }
 
-static const char *reason_name(NotSampled reason)
-{
-    static const char *const names[] = {
-        [NOT_SAMPLED__STATIC] = "static",           [NOT_SAMPLED__SETUID] = "setuid",
-        [NOT_SAMPLED__FOREIGN] = "foreign",         [NOT_SAMPLED__EXCLUDED] = "excluded",
-        [NOT_SAMPLED__ENVIRONMENT] = "environment", [NOT_SAMPLED__HIDDEN] = "hidden",
-    };
-    size_t index = (size_t)reason;
-
-    return index < sizeof names / sizeof *names && names[index] ? names[index] : "unexplained";
-}
-
 static void put_unsampled(struct fields *object, const struct job *job)
 {
     struct fields list = {json_array()};
@@ -179,7 +169,8 @@ static void put_unsampled(struct fields *object, const struct job *job)
         struct fields fields = {json_object()};
 
         put_text(&fields, "program", row->program);
-        put_text(&fields, "reason", reason_name(row->reason));
+        put_text(&fields, "reason", outside_reason_name(row->reason));
+        put_text(&fields, "cure", outside_cure(row->refusal));
         put_count(&fields, "processes", row->processes);
         put_figure(&fields, "cpu_s", row->cpu_s);
         put_item(&list, fields.json);
@@ -194,6 +185,7 @@ static json_t *other_to_json(const struct job *job)
 
     put_count(&fields, "processes", job->other_processes);
     put_figure(&fields, "cpu_s", job->other_cpu_s);
+    put_figure(&fields, "unseen_cpu_s", job->unseen_cpu_s);
     return fields.json;
 }
 

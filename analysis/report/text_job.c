@@ -1,11 +1,14 @@
 /* The text report of a job: what surrounds its runs, and how much of them fits. */
 #include "analysis/report/report.h"
 #include "analysis/report/text_parts.h"
+#include "analysis/sections/outside/outside.h"
 
 #define REPORT_MAX_LINES 60
 #define OVERHEAD_PCT_TELLING 20
 #define REST_MIN_SHARE 0.25
 #define REST_MIN_CORE_S 5
+#define UNSEEN_MIN_SHARE 0.02
+#define UNSEEN_MIN_CORE_S 0.1
 #define LATE_STEPS_NAMED 2
 #define UNSAMPLED_PROGRAM_COLUMNS 24
 
@@ -171,28 +174,11 @@ static void print_no_run(struct page *page, const json_t *report)
     page_gap(page);
 }
 
-static const char *reason_text(const json_t *row)
-{
-    static const char *const reasons[][2] = {
-        {"static", "statically linked"},
-        {"setuid", "setuid"},
-        {"foreign", "32-bit or for another libc"},
-        {"excluded", "excluded by the site"},
-        {"environment", "environment was cleared"},
-        {"hidden", "in a container"},
-    };
-
-    for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++) {
-        if (text_at_is(row, "reason", reasons[i][0]))
-            return reasons[i][1];
-    }
-    return "reason unknown";
-}
-
 static void print_unsampled(struct page *page, const json_t *report,
                             const struct allowance *allowance)
 {
     const json_t *rows = value_at(report, "not_sampled");
+    const char *cure = "";
     size_t shown = 0;
     size_t rest;
 
@@ -200,14 +186,17 @@ static void print_unsampled(struct page *page, const json_t *report,
         const json_t *row = json_array_get(rows, shown);
         struct phrase text = phrase_cut(text_at(row, "program"), UNSAMPLED_PROGRAM_COLUMNS);
 
+        cure = *cure ? cure : text_at(row, "cure");
         if (count_at(row, "processes") > 1)
             phrase_add(&text, " (%lld processes)", count_at(row, "processes"));
-        phrase_add(&text, " was not sampled: %s", reason_text(row));
+        phrase_add(&text, " was not sampled: %s", outside_reason_text(row));
         if (!isnan(figure_at(row, "cpu_s")))
             phrase_add(&text, "; %s core-seconds", phrase_amount(figure_at(row, "cpu_s")).text);
         page_paragraph(page, shown == 0 ? "Skipped" : "", PAGE_LABEL_COLUMNS,
                        phrase("%s.", text.text).text);
     }
+    if (*cure)
+        page_paragraph(page, "", PAGE_LABEL_COLUMNS, cure);
     rest = json_array_size(rows) - shown + (size_t)count_at(report, "not_sampled_omitted");
     if (rest > 0)
         page_field(
@@ -217,18 +206,34 @@ static void print_unsampled(struct page *page, const json_t *report,
             "");
 }
 
-static void print_footer(struct page *page, const json_t *report)
+static void print_other(struct page *page, const json_t *report)
 {
     const json_t *other = value_at(report, "other");
+    double unseen_s = figure_at(other, "unseen_cpu_s");
+    bool tells_unseen =
+        unseen_s >= UNSEEN_MIN_CORE_S
+        && unseen_s >= UNSEEN_MIN_SHARE * figure_at(value_at(report, "job"), "cpu_s");
+    double seen_s = figure_at(other, "cpu_s") - (tells_unseen ? unseen_s : 0);
+    struct phrase text = {""};
+
+    if (count_at(other, "processes") > 0)
+        phrase_add(&text, " %s core-seconds in %s (shells, launchers, ...).",
+                   phrase_amount(seen_s).text,
+                   phrase_count(count_at(other, "processes"), "other process").text);
+    if (tells_unseen)
+        phrase_add(&text,
+                   " %s core-seconds in processes too brief to be seen, and in ending processes.",
+                   phrase_amount(unseen_s).text);
+    if (*text.text)
+        page_paragraph(page, "Other", PAGE_LABEL_COLUMNS, text.text + 1);
+}
+
+static void print_footer(struct page *page, const json_t *report)
+{
     const json_t *quality = value_at(report, "quality");
     struct phrase text = phrase("not available.");
 
-    if (count_at(other, "processes") > 0)
-        page_paragraph(page, "Other", PAGE_LABEL_COLUMNS,
-                       phrase("%s core-seconds in %s (shells, launchers, ...).",
-                              phrase_amount(figure_at(other, "cpu_s")).text,
-                              phrase_count(count_at(other, "processes"), "other process").text)
-                           .text);
+    print_other(page, report);
     /* As a share of next to nothing, the fixed cost of starting would read as thousands of percent.
      */
     if (figure_at(quality, "overhead_pct") > OVERHEAD_PCT_TELLING

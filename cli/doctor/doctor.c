@@ -130,6 +130,7 @@ static const struct check checks[] = {
     {"spool", "the spool is safe and has room, and nothing is stuck in it", check_spool},
     {"rules", "the site's rules can be read", check_rules},
     {"sampler", "an ordinary user's program gets a profile", check_sampler},
+    {"outside", "it can be sampled from outside too", check_outside},
     {"counters", "it gets hardware counters too", check_counters},
     {0},
 };

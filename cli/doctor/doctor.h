@@ -17,6 +17,7 @@ enum verdict check_spool(struct diagnosis *diagnosis);
 
 /* sampler.c */
 enum verdict check_sampler(struct diagnosis *diagnosis);
+enum verdict check_outside(struct diagnosis *diagnosis);
 enum verdict check_counters(struct diagnosis *diagnosis);
 
 /* What a program printed. Neither text is NULL. */

@@ -4,7 +4,9 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -115,7 +117,7 @@ static int prepare(struct local_run *run, const struct config *config, struct er
     char collector[PATH_MAX];
 
     run->plan.link.folder = run->folder;
-    run->plan.link.settings = collector_settings_of(config);
+    run->plan.link.settings = collector_settings_of(config, run->mode);
     if (run->rate_hz)
         run->plan.link.settings.rate_hz = (unsigned)run->rate_hz;
     run->plan.mode = run->mode;
@@ -127,7 +129,8 @@ static int prepare(struct local_run *run, const struct config *config, struct er
                            .step_folder = run->folder,
                            .exclude = config->exclude,
                            .rate_hz = run->plan.link.settings.rate_hz,
-                           .tracer = getpid()};
+                           .tracer = getpid(),
+                           .outside_alone = run->plan.link.settings.outside_alone};
     if (injection_check(run->sampler, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
         return -1;
     return make_step_folder(run->folder, err);
@@ -163,20 +166,26 @@ static int become_command(char **command)
 
 /* A terminal signals the command by itself; what is sent to us alone is passed on. The command is
  * left unreaped, so that the collector can still read the CPU time of one that it cannot sample. */
-static int await_command(pid_t pid, const sigset_t *signals)
+static struct tasks_end await_command(pid_t pid, const sigset_t *signals)
 {
+    struct rusage usage = {0};
     siginfo_t end = {0};
     siginfo_t info;
 
-    while (waitid(P_PID, (id_t)pid, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0) {
+    while (syscall(SYS_waitid, P_PID, pid, &end, WEXITED | WNOHANG | WNOWAIT, &usage) == 0
+           && end.si_pid == 0) {
         if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL
             && info.si_pid != pid)
             kill(pid, info.si_signo);
     }
-    return end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : W_EXITCODE(0, end.si_status);
+    return (struct tasks_end){
+        .wait_status =
+            end.si_code == CLD_EXITED ? W_EXITCODE(end.si_status, 0) : W_EXITCODE(0, end.si_status),
+        .cpu_us = timeval_us(usage.ru_utime) + timeval_us(usage.ru_stime),
+    };
 }
 
-static int start_and_await(struct local_run *run, int *wait_status)
+static int start_and_await(struct local_run *run, struct tasks_end *end)
 {
     static const int passed_on[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
@@ -199,8 +208,8 @@ static int start_and_await(struct local_run *run, int *wait_status)
     }
     if (pid < 0)
         return -1;
-    *wait_status = await_command(pid, &signals);
-    task_log_append(run->folder, (struct task_note){(uint32_t)pid, *wait_status});
+    *end = await_command(pid, &signals);
+    task_log_append(run->folder, (struct task_note){(uint32_t)pid, end->wait_status});
     return 0;
 }
 
@@ -217,7 +226,7 @@ static int print_report(const char *folder, struct error *err)
 
 static int profile_command(struct local_run *run)
 {
-    int wait_status = W_EXITCODE(EXIT_CANNOT_RUN, 0);
+    struct tasks_end end = {.wait_status = W_EXITCODE(EXIT_CANNOT_RUN, 0)};
     struct supervisor supervisor;
     struct error err;
 
@@ -226,20 +235,20 @@ static int profile_command(struct local_run *run)
         cli_fail("not profiling: %s", err.text);
         return become_command(run->command);
     }
-    if (start_and_await(run, &wait_status) < 0)
+    if (start_and_await(run, &end) < 0)
         cli_fail("cannot run %s (%s)", run->command[0], strerror(errno));
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     /* If the supervisor was killed, a second one finishes from the collector's state. */
-    if ((supervisor_finish(&supervisor, wait_status, &err) < 0
+    if ((supervisor_finish(&supervisor, end, &err) < 0
          && (!step_folder_is_whole(run->folder)
              || supervisor_start(&supervisor, &run->plan, &err) < 0
-             || supervisor_finish(&supervisor, wait_status, &err) < 0))
+             || supervisor_finish(&supervisor, end, &err) < 0))
         || print_report(run->output, &err) < 0)
         cli_fail("no report: %s", err.text);
     waitpid(run->pid, NULL, WNOHANG);
-    return WIFSIGNALED(wait_status) ? EXIT_SIGNALLED + WTERMSIG(wait_status)
-                                    : WEXITSTATUS(wait_status);
+    return WIFSIGNALED(end.wait_status) ? EXIT_SIGNALLED + WTERMSIG(end.wait_status)
+                                        : WEXITSTATUS(end.wait_status);
 }
 
 /* A mistyped command gets one line, and leaves an earlier profile alone. */

@@ -39,7 +39,7 @@ static int save(struct supervisor_plan *plan, Upload *upload, struct error *err)
 static int supervise(struct supervisor_plan *plan, int socket, struct error *err)
 {
     const struct passwd *user = getpwuid(getuid());
-    int wait_status = W_EXITCODE(0, SIGKILL);
+    struct tasks_end end = {.wait_status = W_EXITCODE(0, SIGKILL)};
     Upload upload = UPLOAD__INIT;
     char mode[MODE_TEXT_BYTES];
     struct utsname system;
@@ -54,9 +54,10 @@ static int supervise(struct supervisor_plan *plan, int socket, struct error *err
     upload.step_nodes = upload.step_tasks = upload.node_tasks = 1;
     while (collector_link_tend(&plan->link, socket, deadline_in(plan->snapshot_interval_s * 1000L)))
         save(plan, &upload, NULL);
-    recv(socket, &wait_status, sizeof wait_status, 0);
+    recv(socket, &end, sizeof end, 0);
     upload.final = true;
-    upload.wait_status = (uint32_t)wait_status;
+    upload.wait_status = (uint32_t)end.wait_status;
+    upload.tasks_cpu_us = end.cpu_us;
     return save(plan, &upload, err);
 }
 
@@ -102,12 +103,12 @@ int supervisor_start(struct supervisor *supervisor, struct supervisor_plan *plan
     return 0;
 }
 
-int supervisor_finish(struct supervisor *supervisor, int wait_status, struct error *err)
+int supervisor_finish(struct supervisor *supervisor, struct tasks_end end, struct error *err)
 {
     bool answered;
 
     kill(supervisor->pid, SIGCONT);
-    send(supervisor->socket, &wait_status, sizeof wait_status, MSG_NOSIGNAL);
+    send(supervisor->socket, &end, sizeof end, MSG_NOSIGNAL);
     progress_show("finishing the profile");
     answered = TEMP_FAILURE_RETRY(recv(supervisor->socket, err, sizeof *err, 0)) == sizeof *err;
     progress_hide();

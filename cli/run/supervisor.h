@@ -5,6 +5,7 @@
 #define SITEPROF_CLI_RUN_SUPERVISOR_H
 
 #include "common/inject/mode.h"
+#include "common/inject/task_log.h"
 #include "common/site/collector_link.h"
 
 struct supervisor_plan {
@@ -25,6 +26,6 @@ int supervisor_start(struct supervisor *supervisor, struct supervisor_plan *plan
                      struct error *err);
 
 /* Has it write the final profile and remove the step's folder. */
-int supervisor_finish(struct supervisor *supervisor, int wait_status, struct error *err);
+int supervisor_finish(struct supervisor *supervisor, struct tasks_end end, struct error *err);
 
 #endif

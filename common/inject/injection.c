@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "common/inject/environment.h"
@@ -88,6 +89,8 @@ static enum obstacle find_obstacle(const struct injection *injection,
     char found[INSPECT_PATH_BYTES];
     const char *path = inspect_search_path(program, get(environment, "PATH"), found);
 
+    if (injection->outside_alone)
+        return OBSTACLE_CHOSEN;
     if (access(injection->sampler, R_OK) < 0)
         return OBSTACLE_HIDDEN;
     return path ? inspect_program(path) : OBSTACLE_NONE;
@@ -108,6 +111,8 @@ void injection_apply(const struct injection *injection, const struct task_enviro
         process_info_stamp(&info, 0);
         info.obstacle = obstacle;
         process_info_post(&info, segments, path);
+        /* Under Yama the collector may read blocked stacks only if the process says so. */
+        prctl(PR_SET_PTRACER, injection->tracer);
     }
     if (obstacle_forbids_preload(obstacle))
         return;

@@ -2,6 +2,7 @@
 #ifndef SITEPROF_COMMON_INJECT_INJECTION_H
 #define SITEPROF_COMMON_INJECT_INJECTION_H
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "common/base/error.h"
@@ -19,6 +20,7 @@ struct injection {
     const char *exclude;
     unsigned rate_hz;
     pid_t tracer;
+    bool outside_alone;
 };
 
 /* Whether the files are there, and LD_PRELOAD can name the sampler. */

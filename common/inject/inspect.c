@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
+#include "common/inject/environment.h"
 
 #define INTERPRETER_NESTING 4
 #define OUR_LOADER "ld-linux-x86-64.so"
@@ -153,11 +154,22 @@ static enum obstacle inspect_file(const char *path, char interpreter[256])
     return obstacle;
 }
 
+/* These hand LD_PRELOAD on to programs that we cannot inspect, whose loader may warn or refuse. */
+static bool is_container_runtime(const char *path)
+{
+    return environment_list_has("apptainer,singularity,run-singularity,enroot,podman,podman-hpc,"
+                                "ch-run,shifter,sarus,runc,crun,udocker,proot",
+                                text_file_name(path));
+}
+
 enum obstacle inspect_program(const char *path)
 {
     char interpreter[256];
-    enum obstacle obstacle = inspect_file(path, interpreter);
+    enum obstacle obstacle;
 
+    if (is_container_runtime(path))
+        return OBSTACLE_HIDDEN;
+    obstacle = inspect_file(path, interpreter);
     for (int depth = 0; interpreter[0] && depth < INTERPRETER_NESTING; depth++)
         obstacle = inspect_file(interpreter, interpreter);
     return obstacle;

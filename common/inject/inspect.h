@@ -19,10 +19,11 @@ bool inspect_is_whole_library(const char *path);
 const char *inspect_search_path(const char *name, const char *search_path,
                                 char found[INSPECT_PATH_BYTES]);
 
-/* Whether the loader would complain or fail, and not just pass over LD_PRELOAD. */
+/* Whether LD_PRELOAD must go, since the loader would not just pass over it. */
 static inline bool obstacle_forbids_preload(enum obstacle obstacle)
 {
-    return obstacle == OBSTACLE_FOREIGN || obstacle == OBSTACLE_HIDDEN;
+    return obstacle == OBSTACLE_FOREIGN || obstacle == OBSTACLE_HIDDEN
+           || obstacle == OBSTACLE_CHOSEN;
 }
 
 #endif

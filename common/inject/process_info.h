@@ -1,6 +1,6 @@
 /* How a process introduces itself to the collector: a file in the step's segment folder that begins
- * with process info. A sampled process's file goes on as its segment. A program that cannot be
- * sampled gets process info alone, posted by whoever starts it.
+ * with process info. A sampled process's file goes on as its segment. A program that the sampler
+ * cannot enter gets process info alone, posted by whoever starts it or by the collector.
  *
  * The preloaded library uses this between vfork and exec: no allocation, locks or stdio. */
 #ifndef SITEPROF_COMMON_INJECT_PROCESS_INFO_H
@@ -13,7 +13,7 @@
 
 /* Process info and segments never outlive a step, so their layout may change: change this with it.
  */
-#define PROCESS_INFO_MAGIC 0x3330666f72707473ULL
+#define PROCESS_INFO_MAGIC 0x3430666f72707473ULL
 
 #define PROCESS_INFO_FOLDER_BYTES 448
 #define PROCESS_INFO_PATH_BYTES (PROCESS_INFO_FOLDER_BYTES + 32)
@@ -30,6 +30,8 @@ enum obstacle {
     OBSTACLE_EXCLUDED,
     OBSTACLE_ENVIRONMENT,
     OBSTACLE_HIDDEN,
+    OBSTACLE_CHOSEN, /* nothing of ours was to enter the step's programs */
+    OBSTACLES
 };
 
 enum rank_variable {
@@ -64,6 +66,7 @@ struct process_info {
     uint64_t user_us_before;
     uint64_t system_us_before;
     uint64_t peak_rss_kib_before;
+    uint64_t program_mark; /* by which the collector knows a program that has no sampler; or 0 */
     uint32_t obstacle;
     uint32_t variables[RANK_VARIABLES];
     char pmix_namespace[100];

@@ -16,6 +16,12 @@ struct task_note {
     int32_t wait_status; /* or TASK_STARTED */
 };
 
+/* What their parent knows once all of a step's tasks on a node have ended. */
+struct tasks_end {
+    int32_t wait_status; /* the first failure, else 0 */
+    uint64_t cpu_us;     /* with all that they waited for; 0 if not known */
+};
+
 void task_log_append(const char *step_folder, struct task_note note);
 
 #endif

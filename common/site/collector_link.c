@@ -20,11 +20,13 @@
 #define RESTART_PAUSE_MS_FIRST 50
 #define RESTART_PAUSE_MS_MAX 30000
 
-struct collector_settings collector_settings_of(const struct config *config)
+struct collector_settings collector_settings_of(const struct config *config, struct mode mode)
 {
     return (struct collector_settings){
         .debug_dirs = config->debug_dirs,
         .counters = config->counters,
+        .exclude = config->exclude,
+        .outside_alone = sampling_is_outside_alone(config->sampling, mode),
         .rules_file = config->rules_file,
         .rate_hz = config->rate_hz,
         .budget_ppm = (unsigned)(config->overhead_budget_pct * 1e4),
@@ -40,6 +42,8 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
         .state_fd = (int)argument_number(argv, "state_fd"),
         .debug_dirs = argument_text(argv, "debug_dirs"),
         .counters = argument_text(argv, "counters"),
+        .exclude = argument_text(argv, "exclude"),
+        .outside_alone = argument_number(argv, "outside_alone") != 0,
         .rules_file = argument_text(argv, "rules_file"),
         .rate_hz = (unsigned)argument_number(argv, "rate_hz"),
         .budget_ppm = (unsigned)argument_number(argv, "budget_ppm"),
@@ -63,6 +67,8 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "state_fd=%d", link->state_fd > 0 ? COLLECTOR_STATE_FD : 0);
     arguments_add(arguments, "debug_dirs=%s", settings->debug_dirs);
     arguments_add(arguments, "counters=%s", settings->counters ? settings->counters : "");
+    arguments_add(arguments, "exclude=%s", settings->exclude ? settings->exclude : "");
+    arguments_add(arguments, "outside_alone=%d", settings->outside_alone);
     arguments_add(arguments, "rules_file=%s", settings->rules_file ? settings->rules_file : "");
     arguments_add(arguments, "rate_hz=%u", settings->rate_hz);
     arguments_add(arguments, "budget_ppm=%u", settings->budget_ppm);

@@ -18,6 +18,8 @@ struct collector_settings {
     int state_fd;         /* 0 if there is no file for the state */
     const char *debug_dirs;
     const char *counters;
+    const char *exclude;
+    bool outside_alone;
     const char *rules_file; /* may be NULL */
     unsigned rate_hz;
     unsigned budget_ppm;
@@ -28,7 +30,7 @@ struct collector_settings {
 };
 
 /* The site's settings, for work that is no srun step. */
-struct collector_settings collector_settings_of(const struct config *config);
+struct collector_settings collector_settings_of(const struct config *config, struct mode mode);
 
 int collector_settings_parse(struct collector_settings *settings, char *const argv[],
                              struct error *err);

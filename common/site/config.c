@@ -48,6 +48,7 @@ static const struct config_key keys[] = {
     KEY("node", runtime_dir, CONFIG_FOLDER, "/run/siteprof"),
     KEY("node", spool_dir, CONFIG_FOLDER, "/var/spool/siteprof"),
     KEY("node", spool_max_mib, CONFIG_NUMBER, "1024", 1, 1048576),
+    KEY("node", sampling, CONFIG_SAMPLING, "auto"),
     KEY("node", rate_hz, CONFIG_NUMBER, "100", 1, LIMIT_RATE_HZ),
     KEY("node", overhead_budget_pct, CONFIG_PERCENT, "1"),
     KEY("node", snapshot_interval_s, CONFIG_NUMBER, "300", 1, DAY_S),

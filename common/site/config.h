@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "common/base/error.h"
+#include "common/inject/sampling.h"
 #include "common/site/link_access.h"
 
 #define CONFIG_DEFAULT_PATH "/etc/siteprof/siteprof.conf"
@@ -41,6 +42,7 @@ struct config {
     char *runtime_dir;
     char *spool_dir;
     unsigned spool_max_mib;
+    enum sampling_way sampling;
     unsigned rate_hz;
     double overhead_budget_pct;
     unsigned snapshot_interval_s;

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "common/base/text.h"
+#include "common/inject/sampling.h"
 #include "common/site/link_access.h"
 
 #define DIGITS "0123456789"
@@ -179,6 +180,20 @@ static int set_link_access(enum link_access *field, const char *text, struct err
     return 0;
 }
 
+static int set_sampling(enum sampling_way *field, const char *text, struct error *err)
+{
+    static const char *const words[] = {[SAMPLING_AUTO] = "auto",
+                                        [SAMPLING_OUTSIDE] = "outside",
+                                        [SAMPLING_PRELOAD] = "preload",
+                                        NULL};
+    int found = find_word(words, text);
+
+    if (found < 0)
+        return error_set(err, "auto, outside or preload");
+    *field = (enum sampling_way)found;
+    return 0;
+}
+
 int config_value_set(const struct config_key *key, void *owner, const char *text, struct error *err)
 {
     void *field = (char *)owner + key->offset;
@@ -192,6 +207,8 @@ int config_value_set(const struct config_key *key, void *owner, const char *text
         return set_percent(field, text, err);
     case CONFIG_LINK_ACCESS:
         return set_link_access(field, text, err);
+    case CONFIG_SAMPLING:
+        return set_sampling(field, text, err);
     default:
         return set_text(key->kind, field, text, err);
     }

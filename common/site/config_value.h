@@ -22,6 +22,7 @@ enum config_kind {
     CONFIG_NUMBER,
     CONFIG_PERCENT,
     CONFIG_LINK_ACCESS,
+    CONFIG_SAMPLING,
 };
 
 struct config_key {

@@ -34,6 +34,19 @@ static inline void machine_registers(const ucontext_t *context, uintptr_t values
         values[i] = (uintptr_t)context->uc_mcontext.gregs[places[i]];
 }
 
+/* The same registers as a perf event names them: ax to ip, and r8 to r15. */
+#define MACHINE_PERF_REGISTERS 0xff01ffULL
+
+static inline void machine_perf_registers(const uint64_t sampled[REGISTER_COUNT],
+                                          uintptr_t values[REGISTER_COUNT])
+{
+    static const uint8_t places[REGISTER_COUNT] = {0,  3,  2,  1,  4,  5,  6,  7, 9,
+                                                   10, 11, 12, 13, 14, 15, 16, 8};
+
+    for (int i = 0; i < REGISTER_COUNT; i++)
+        values[i] = sampled[places[i]];
+}
+
 /* Returns the negated error, leaves errno alone, and passes by every interposed function. */
 static inline long machine_syscall(long number, long a, long b, long c, long d, long e, long f)
 {

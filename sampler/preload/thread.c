@@ -211,15 +211,6 @@ void thread_note_exit(void)
         slot->core_wait_ns = read_core_wait();
 }
 
-static void leave_slot(struct slot *slot)
-{
-    slot->turn++;
-    slot->past_wall_ns += slot->seen_ns - slot->start_ns;
-    slot->past_cpu_ns += slot->cpu_ns;
-    slot->past_core_wait_ns += slot->core_wait_ns;
-    slot->core_wait_ns = 0;
-}
-
 static void thread_end(void *value)
 {
     struct thread *thread = value;
@@ -232,7 +223,7 @@ static void thread_end(void *value)
     self = NULL;
     if (thread->occupies && ring_is_there(&thread->ring)) {
         note_times(thread);
-        leave_slot(thread->ring.slot);
+        slot_leave(thread->ring.slot);
         has_left = true;
     }
     /* A later destructor may ask for the program's signal stack, to free it. */

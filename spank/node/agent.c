@@ -53,17 +53,17 @@ static void send_snapshots(struct step *step)
 
 int command_watch(struct node *node, struct error *err)
 {
-    int wait_status;
+    struct tasks_end end = {0};
     struct step step;
     bool orphaned;
     int result;
 
     step_open(&step, node);
     send_snapshots(&step);
-    orphaned = read(STDIN_FILENO, &wait_status, sizeof wait_status) != sizeof wait_status;
+    orphaned = read(STDIN_FILENO, &end, sizeof end) <= 0;
     /* With slurmstepd gone nobody knows how the step ends, so this is only its last snapshot. */
     if (!orphaned)
-        step_note_end(&step, wait_status);
+        step_note_end(&step, end);
     result = step_keep_profile(&step, deadline_in(FINAL_FETCH_MS), err);
     collector_link_close(&step.link);
     if (result == 0 || orphaned)

@@ -75,6 +75,8 @@ int command_begin(struct node *node, struct error *err)
                            (gid_t)argument_number(node->argv, "gid"), err)
         < 0)
         return -1;
-    printf("%s\n%u\n%s\n", folder, node->config->rate_hz, node->config->exclude);
+    printf("%s\n%u\n%s\n%d\n", folder, node->config->rate_hz, node->config->exclude,
+           sampling_is_outside_alone(node->config->sampling,
+                                     mode_parse(argument_text(node->argv, "mode"))));
     return 0;
 }

@@ -47,7 +47,8 @@ int command_end(struct node *node, struct error *err)
 
     step_open(&step, node);
     if (!step.link.folder[0] || step_folder_is_whole(step.link.folder)) {
-        step_note_end(&step, (int)argument_number(node->argv, "wait_status"));
+        step_note_end(&step, (struct tasks_end){(int)argument_number(node->argv, "wait_status"),
+                                                argument_number(node->argv, "tasks_cpu_us")});
         if (step.link.folder[0])
             result = finish_profile(&step, err);
         else

@@ -84,7 +84,7 @@ static void fill_link(struct step *step)
 
     step->link.folder = argument_text(step->node->argv, "folder");
     step->link.account = &step->account;
-    *settings = collector_settings_of(step->node->config);
+    *settings = collector_settings_of(step->node->config, mode_parse(step->envelope.mode));
     settings->in_job = true;
     settings->step_id = step->envelope.step_id;
     settings->step_tasks = is_srun_step(step) ? step->envelope.step_tasks : 0;
@@ -120,14 +120,15 @@ static void fill_request(Upload *envelope, const struct job_request *request)
     envelope->memory_chosen = request->memory_chosen;
 }
 
-void step_note_end(struct step *step, int wait_status)
+void step_note_end(struct step *step, struct tasks_end end)
 {
     step->envelope.final = true;
-    step->envelope.wait_status = (uint32_t)wait_status;
+    step->envelope.wait_status = (uint32_t)end.wait_status;
+    step->envelope.tasks_cpu_us = end.cpu_us;
     step->envelope.end_us = clock_epoch_us();
     /* Only the controller can tell a failure from a cancellation, so that is worth some waiting. */
-    if (step_is_batch(step) || (WIFSIGNALED(wait_status) && number(step, "node_index") == 0))
-        step->job_status = controller_ask(step->envelope.job_id, wait_status != 0);
+    if (step_is_batch(step) || (WIFSIGNALED(end.wait_status) && number(step, "node_index") == 0))
+        step->job_status = controller_ask(step->envelope.job_id, end.wait_status != 0);
     if (step->job_status.cut_short)
         step->envelope.job_state = step->job_status.state;
     if (step_is_batch(step))

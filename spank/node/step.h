@@ -2,6 +2,7 @@
 #ifndef SITEPROF_SPANK_NODE_STEP_H
 #define SITEPROF_SPANK_NODE_STEP_H
 
+#include "common/inject/task_log.h"
 #include "common/site/collector_link.h"
 #include "spank/node/controller.h"
 #include "spank/node/pace.h"
@@ -29,7 +30,7 @@ static inline bool step_is_batch(const struct step *step)
 }
 
 /* Makes the profiles from now on final. */
-void step_note_end(struct step *step, int wait_status);
+void step_note_end(struct step *step, struct tasks_end end);
 
 /* Spools the profile in its envelope. If the spool cannot take it, sends it at once. */
 int step_keep(struct step *step, const struct buffer *profile, struct error *err);

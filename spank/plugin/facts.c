@@ -1,11 +1,13 @@
 #include "spank/plugin/facts.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "common/base/clock.h"
 #include "common/base/limits.h"
+#include "common/base/process_stat.h"
 #include "common/base/text.h"
 
 #define GROUPS_MAX 8192 /* which fit in one argument */
@@ -68,6 +70,15 @@ bool facts_gather(struct facts *facts, spank_t spank)
            && spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &facts->node_tasks) == ESPANK_SUCCESS;
 }
 
+uint64_t facts_find_children_cpu_us(pid_t slurmstepd)
+{
+    struct process_stat stat;
+    char path[32];
+
+    snprintf(path, sizeof path, "/proc/%d/stat", slurmstepd);
+    return process_stat_read(AT_FDCWD, path, &stat) ? stat.children_us : 0;
+}
+
 static void add_groups(const struct facts *facts, struct arguments *arguments)
 {
     struct buffer list = {0};
@@ -105,7 +116,8 @@ void facts_add_arguments(const struct facts *facts, struct arguments *arguments)
         {"started_ms", (uint64_t)facts->started_ms},
         {"ended_ms", (uint64_t)facts->ended_ms},
         {"by_default", facts->by_default},
-        {"wait_status", (uint32_t)facts->wait_status},
+        {"wait_status", (uint32_t)facts->end.wait_status},
+        {"tasks_cpu_us", facts->end.cpu_us},
     };
 
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)

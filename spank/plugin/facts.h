@@ -2,6 +2,7 @@
 #ifndef SITEPROF_SPANK_PLUGIN_FACTS_H
 #define SITEPROF_SPANK_PLUGIN_FACTS_H
 
+#include "common/inject/task_log.h"
 #include "spank/plugin/plugin.h"
 
 struct facts {
@@ -28,12 +29,15 @@ struct facts {
 
     /* Once the last task has ended. */
     int64_t ended_ms;
-    int wait_status;
+    struct tasks_end end;
 };
 
 bool facts_gather(struct facts *facts, spank_t spank);
 /* In a batch step it may be known only once the script's process exists. */
 uint32_t facts_find_restart_count(spank_t spank);
+/* The CPU time of the children that slurmstepd has waited for. It is read from /proc, since with
+ * contain_spank a hook runs in a process of its own. */
+uint64_t facts_find_children_cpu_us(pid_t slurmstepd);
 void facts_add_arguments(const struct facts *facts, struct arguments *arguments);
 
 #endif

@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/bounds.h"
 #include "common/base/child.h"
 #include "common/base/clock.h"
 #include "common/base/files.h"
@@ -49,6 +50,7 @@ static struct {
     pid_t agent;
     uint32_t forked;
     uint32_t ended;
+    uint64_t children_cpu_us; /* slurmstepd's, before the tasks ran */
 } step = {.stop_pipe = {-1, -1}, .restart_fd = -1, .claim_fd = -1};
 
 static void begin_call(struct arguments *call, const char *command)
@@ -58,22 +60,23 @@ static void begin_call(struct arguments *call, const char *command)
     arguments_add(call, "folder=%s", step.folder);
 }
 
-/* The answer is three lines: the folder, the rate and the programs to leave alone.
- * There is none if the site's policy declines the step. */
+/* The answer is four lines: the folder, the rate, the programs to leave alone, and 1 if nothing is
+ * to enter any program. There is none if the site's policy declines the step. */
 static void take_answer(char *answer)
 {
     const char *folder = strsep(&answer, "\n");
     const char *rate = strsep(&answer, "\n");
     const char *exclude = strsep(&answer, "\n");
 
-    if (!exclude)
+    if (!answer)
         return;
     snprintf(step.folder, sizeof step.folder, "%s", folder);
     step.injection = (struct injection){.sampler = step.sampler,
                                         .step_folder = step.folder,
                                         .exclude = exclude,
                                         .rate_hz = (unsigned)strtoul(rate, NULL, 10),
-                                        .tracer = getpid()};
+                                        .tracer = getpid(),
+                                        .outside_alone = answer[0] == '1'};
 }
 
 /* Slurm tells a batch job's restart count only to the script's process, which starts after the
@@ -202,8 +205,10 @@ void step_task_forked(spank_t spank)
     if (!step.folder[0])
         return;
     note_task(spank, TASK_STARTED);
-    if (++step.forked == step.facts.node_tasks)
-        start_agent();
+    if (++step.forked < step.facts.node_tasks)
+        return;
+    step.children_cpu_us = facts_find_children_cpu_us(step.injection.tracer);
+    start_agent();
 }
 
 static bool await_lock(int fd, int64_t deadline)
@@ -222,7 +227,7 @@ static void stop_agent(void)
     int lock_fd = step.agent > 0 ? open_folder() : -1;
 
     if (lock_fd >= 0) {
-        write_all(step.stop_pipe[1], &step.facts.wait_status, sizeof step.facts.wait_status);
+        write_all(step.stop_pipe[1], &step.facts.end, sizeof step.facts.end);
         if (!await_lock(lock_fd, 0))
             kill(-step.agent, SIGCONT);
         if (!await_lock(lock_fd, deadline_in(AGENT_STOP_MS_MAX))) {
@@ -242,12 +247,14 @@ void step_task_ended(spank_t spank)
     if (!step.wanted)
         return;
     spank_get_item(spank, S_TASK_EXIT_STATUS, &wait_status);
-    if (step.facts.wait_status == 0)
-        step.facts.wait_status = wait_status;
+    if (step.facts.end.wait_status == 0)
+        step.facts.end.wait_status = wait_status;
     if (step.folder[0])
         note_task(spank, wait_status);
     if (++step.ended == step.facts.node_tasks) {
         step.facts.ended_ms = deadline_in(0);
+        step.facts.end.cpu_us =
+            excess(facts_find_children_cpu_us(step.injection.tracer), step.children_cpu_us);
         stop_agent();
     }
 }

@@ -43,6 +43,19 @@ prints() {
     [[ $("${@:2}") == "$1" ]]
 }
 
+# assert_nothing_missing REPORT_JSON   Its runs, other processes and programs not sampled add up to
+# the kernel's count within 2%. That count has a clock tick of error for each node's step, and lacks
+# processes that nobody waited for: a test with such sets ORPHANS.
+assert_nothing_missing() {
+    local sums
+    sums=$(jq --compact-output --arg orphans "${ORPHANS-}" '
+        {kernel: .job.kernel_cpu_s, tick: (0.025 * ([.steps[].nodes] | add // 1)),
+         shown: ([.runs[].cpu_s, .runs_omitted.cpu_s, .other.cpu_s, .not_sampled[].cpu_s] | add)}
+        | select(.kernel and (.shown < 0.98 * .kernel - 0.01
+                              or (.shown > 1.02 * .kernel + .tick and $orphans == "")))' <<<"$1") || return
+    [[ ! $sums ]] || fail "the report's CPU time is not the kernel's: $sums"
+}
+
 require_root() {
     ((EUID == 0)) || skip "needs root"
 }

@@ -14,6 +14,7 @@ export type Run = RunSummary &
   ThreadsSection &
   NamedRegionsSection &
   StopsSection &
+  OutsideSection &
   ResourcesSection &
   StacksSection &
   TimelineSection &
@@ -57,6 +58,7 @@ export interface Job {
   elapsed_s: number;
   nodes: number;
   cpu_s: number;
+  kernel_cpu_s?: number | null;
   allocated_core_s?: number | null;
   worst_run?: number | null;
   failure?: Failure | null;
@@ -376,6 +378,15 @@ export interface StopsSection {
   stopped_s?: Spread | null;
   stopped_cpu_s?: number | null;
 }
+export interface OutsideSection {
+  outside?: OutsideSampling | null;
+}
+export interface OutsideSampling {
+  processes: number;
+  reason: string | null;
+  share_pct: number | null;
+  cure: string | null;
+}
 export interface ResourcesSection {
   peak_rss_kib: Spread | null;
   node_rows: NodeRow[];
@@ -521,6 +532,7 @@ export interface FileRow {
 export interface RunsOmitted {
   count: number;
   cpu_s: number;
+  unseen_cpu_s?: number;
 }
 export interface Step {
   id: number;
@@ -539,10 +551,12 @@ export interface Step {
 export interface OtherProcesses {
   processes: number;
   cpu_s: number;
+  unseen_cpu_s?: number;
 }
 export interface NotSampled {
   program: string | null;
   reason: string;
+  cure?: string | null;
   processes: number;
   cpu_s: number | null;
 }

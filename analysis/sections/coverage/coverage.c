@@ -4,6 +4,7 @@
 
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
+#include "common/format/marks.h"
 
 /* Of a run's functions, so many libraries are told apart. The heaviest functions come first. */
 #define LIBRARIES_MAX 32
@@ -19,10 +20,12 @@ static bool function_is_unnamed(const struct function_row *row)
            || strcmp(row->name, NAME_NO_FILE) == 0;
 }
 
+/* System time that was sampled from outside may be any call's, and a start any constructor's. */
 static bool is_unplaced(const char *name)
 {
     return strcmp(name, NAME_UNPLACED_CPU) == 0 || strcmp(name, NAME_UNPLACED_BLOCKED) == 0
-           || strcmp(name, NAME_UNPLACED_OFF_CPU) == 0;
+           || strcmp(name, NAME_UNPLACED_OFF_CPU) == 0 || strcmp(name, NAME_SYSTEM_TIME) == 0
+           || strcmp(name, NAME_STARTUP) == 0;
 }
 
 static enum unnamed_cause cause_of(const struct function_row *row)

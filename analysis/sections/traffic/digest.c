@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/sections/outside/outside.h"
 #include "common/inject/mode.h"
 
 static bool call_is_sound(const ProfileMpiCall *call)
@@ -156,7 +157,8 @@ int traffic_digest(struct analysis *analysis, const struct digestion *digestion)
     struct process_traffic *record;
 
     if (!digestion->process->traffic) {
-        if (mode_text_has(process->node->upload.mode, MODE_FULL) && !process->not_sampled)
+        if (mode_text_has(process->node->upload.mode, MODE_FULL) && !process->not_sampled
+            && !outside_is_alone(process))
             *kept = &nothing_to_count;
         return 0;
     }

@@ -3,9 +3,9 @@
 /* A subshell has no file until it is sampled, and subshells nest. */
 #define UNSEEN_ANCESTORS_MAX 4
 
-uint64_t ancestry_key(const struct process_info *info, uint32_t pid)
+uint64_t ancestry_key(uint64_t pid_namespace, uint32_t pid)
 {
-    return info->pid_namespace << 32 ^ pid;
+    return pid_namespace << 32 ^ pid;
 }
 
 struct watch *ancestry_find_parent(const struct collector *collector, const struct watch *watch,
@@ -14,11 +14,11 @@ struct watch *ancestry_find_parent(const struct collector *collector, const stru
     const struct process_info *info = &watch->info;
     int tries = info->pid_namespace == collector->pid_namespace ? UNSEEN_ANCESTORS_MAX : 0;
     uint32_t pid = info->parent_pid;
-    uint32_t place = map_get(by_pid, ancestry_key(info, pid));
+    uint32_t place = map_get(by_pid, ancestry_key(info->pid_namespace, pid));
 
     for (; !place && pid > 1 && tries > 0; tries--) {
         pid = procfs_parent(pid);
-        place = map_get(by_pid, ancestry_key(info, pid));
+        place = map_get(by_pid, ancestry_key(info->pid_namespace, pid));
     }
     return place ? collector->watches[place - 1] : NULL;
 }

@@ -6,7 +6,7 @@
 #include "sampler/collector/core/watch.h"
 
 /* `by_pid` leads from ancestry_key() to the older watches, by their place in the list plus one. */
-uint64_t ancestry_key(const struct process_info *info, uint32_t pid);
+uint64_t ancestry_key(uint64_t pid_namespace, uint32_t pid);
 
 /* The watch of its parent or, where that is a fork that has no file, of the next ancestor. */
 struct watch *ancestry_find_parent(const struct collector *collector, const struct watch *watch,

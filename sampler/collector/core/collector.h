@@ -5,11 +5,14 @@
 
 #include <dirent.h>
 
+#include "common/base/clock.h"
 #include "common/base/vector.h"
 #include "common/inject/task_log.h"
 #include "common/site/collector_link.h"
 #include "common/site/rules.h"
 #include "sampler/collector/symbols/symbolizer.h"
+
+#define CALM_AFTER_NS (5 * NS_PER_S) /* with no new process */
 
 struct collector {
     struct collector_settings settings;
@@ -19,6 +22,7 @@ struct collector {
     struct symbolizer *symbolizer;
     struct outside *outside;
     uint64_t pid_namespace;
+    uint64_t started_ns;
     uint64_t now_ns; /* when the present process's turn began */
 
     /* The files in the folder, oldest process first. */
@@ -27,6 +31,9 @@ struct collector {
     struct map watched;
     unsigned files_not_ready;
     uint64_t last_arrival_ns;
+
+    struct discovery *discovery;
+    struct attachments *attachments;
 
     VECTOR(struct task_note) task_notes;
     char last_proxy[64];

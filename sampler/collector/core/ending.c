@@ -64,11 +64,20 @@ static struct stored_process *find_latest(struct state *state, uint64_t pid_name
     return NULL;
 }
 
-void ending_note_exec(struct state *state, const struct process_info *info)
+struct stored_process *ending_find_before_exec(struct state *state, const struct process_info *info)
 {
     struct stored_process *row = find_latest(state, info->pid_namespace, info->pid, info->start_ns);
 
-    if (row && row->ending == ENDING__UNKNOWN && info->start_ns < row->end_ns + EXEC_GAP_NS_MAX)
+    if (!row || (row->ending != ENDING__UNKNOWN && row->ending != ENDING__EXEC))
+        return NULL;
+    return info->start_ns < row->end_ns + EXEC_GAP_NS_MAX ? row : NULL;
+}
+
+void ending_note_exec(struct state *state, const struct process_info *info)
+{
+    struct stored_process *row = ending_find_before_exec(state, info);
+
+    if (row)
         row->ending = ENDING__EXEC;
 }
 
@@ -119,8 +128,8 @@ static void apply_event(struct state *state, const struct process_info *parent,
     if (!is_open(row) || row->parent_pid != parent->pid)
         return;
     note_status(state, row, event->wait_status);
-    /* The parent's figure includes the child's own children, so a sampled child's is better. */
-    if (event->cpu_known && row->obstacle != OBSTACLE_NONE)
+    /* The parent's figure includes the child's own children, so the sampler's is better. */
+    if (event->cpu_known && row->obstacle != OBSTACLE_NONE && !row->has_children)
         ending_note_cpu(row, event->user_us, event->system_us);
 }
 

@@ -10,7 +10,11 @@ void ending_settle(const struct state *state, struct watch *watch);
 /* What to report. A kill of a whole cgroup leaves no parent to tell of it. */
 Ending ending_of(const struct stored_process *row);
 
-/* Marks the program, if any, that the process on `info` ran before. */
+/* The row of the program, if any, that the process on `info` ran before. */
+struct stored_process *ending_find_before_exec(struct state *state,
+                                               const struct process_info *info);
+
+/* Marks that program. */
 void ending_note_exec(struct state *state, const struct process_info *info);
 
 /* Applies what a process noted of its children, up to the start of this round. */

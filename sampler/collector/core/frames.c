@@ -68,6 +68,18 @@ static uint32_t resolve(const struct resolving *at)
     return at->frame.kind < FRAME_KINDS ? resolvers[at->frame.kind](at) : 0;
 }
 
+uint32_t frames_of_stack(const struct stack *stack, struct frame frames[LIMIT_STACK_DEPTH + 1])
+{
+    uint32_t count = 0;
+
+    if (!stack->whole)
+        frames[count++] = (struct frame){.kind = FRAME_CUT};
+    for (unsigned i = stack->depth; i-- > 0;)
+        frames[count++] =
+            (struct frame){FRAME_NATIVE, stack->places[i].module, stack->places[i].address};
+    return count;
+}
+
 uint32_t frame_resolve(struct collector *collector, struct watch *watch, uint32_t parent,
                        struct frame frame)
 {

@@ -4,6 +4,7 @@
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_FRAMES_H
 
 #include "sampler/collector/core/watch.h"
+#include "sampler/collector/outside/outside.h"
 
 struct frame {
     enum frame_kind kind;
@@ -11,6 +12,9 @@ struct frame {
                        function */
     uint64_t address;
 };
+
+/* Lays out a stack that was unwound from outside, outermost first. Returns the count. */
+uint32_t frames_of_stack(const struct stack *stack, struct frame frames[LIMIT_STACK_DEPTH + 1]);
 
 /* The call that `frame` makes from `parent`, which is 0 for an outermost frame. Returns 0 if there
  * is no room, or the frame makes no sense. */

@@ -9,19 +9,21 @@
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
+#include "sampler/collector/core/attachments.h"
 #include "sampler/collector/core/budget.h"
 #include "sampler/collector/core/rounds.h"
 #include "sampler/collector/core/snapshot.h"
 
+#define EARLY_ROUND_GAP_MS 25
+#define EARLY_NS (150 * NS_PER_MS) /* in which a step's first programs start */
 #define ROUND_GAP_MS 100
 #define CALM_ROUND_GAP_MS 200
-#define CALM_AFTER_NS (5 * NS_PER_S) /* with no new process */
 #define GLANCE_GAP_MS 20
 
-/* There is a descriptor for each process and two for each thread. */
+/* There are descriptors for each process and thread, and locked memory for perf events. */
 static void raise_limits(void)
 {
-    static const int resources[] = {RLIMIT_NOFILE, RLIMIT_FSIZE, RLIMIT_AS};
+    static const int resources[] = {RLIMIT_NOFILE, RLIMIT_FSIZE, RLIMIT_AS, RLIMIT_MEMLOCK};
 
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
         struct rlimit limit;
@@ -43,9 +45,13 @@ static int64_t gap_ms(const struct collector *collector, int64_t mean_ms)
            + (int64_t)(clock_ns(CLOCK_MONOTONIC) / 64 % (uint64_t)(slowed_ms / 2));
 }
 
-static bool is_calm(const struct collector *collector)
+static int64_t round_gap_ms(const struct collector *collector)
 {
-    return !collector->hurried && collector->now_ns - collector->last_arrival_ns > CALM_AFTER_NS;
+    if (collector->now_ns - collector->started_ns < EARLY_NS)
+        return EARLY_ROUND_GAP_MS;
+    if (!collector->hurried && collector->now_ns > collector->last_arrival_ns + CALM_AFTER_NS)
+        return CALM_ROUND_GAP_MS;
+    return ROUND_GAP_MS;
 }
 
 static int answer(const struct collector *collector, struct error *err)
@@ -61,7 +67,8 @@ static int answer(const struct collector *collector, struct error *err)
 
 static int serve(struct collector *collector, struct error *err)
 {
-    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    struct pollfd inputs[] = {{STDIN_FILENO, POLLIN, 0},
+                              {attachments_fd(collector->attachments), POLLIN, 0}};
     int64_t next_round = 0;
     struct budget budget;
 
@@ -72,17 +79,18 @@ static int serve(struct collector *collector, struct error *err)
 
         if (collector->hurried && wait_ms > GLANCE_GAP_MS * 3 / 2 * (int)collector->slowdown)
             wait_ms = (int)gap_ms(collector, GLANCE_GAP_MS);
-        if (poll(&input, 1, wait_ms) > 0 && read(STDIN_FILENO, &request, 1) != 1)
+        poll(inputs, 2, wait_ms);
+        if (inputs[0].revents && read(STDIN_FILENO, &request, 1) != 1)
             return 0;
-        if (!request && deadline_left_ms(next_round) > 0) {
+        if (!request && deadline_left_ms(next_round) > 0
+            && (attachments_drain_all(collector) || !inputs[1].revents)) {
             collector_glance(collector);
             continue;
         }
         collector->answering = request;
         collector_round(collector, COLLECTOR_TASK_LOG_FD);
         budget_review(&budget, collector);
-        next_round =
-            deadline_in(gap_ms(collector, is_calm(collector) ? CALM_ROUND_GAP_MS : ROUND_GAP_MS));
+        next_round = deadline_in(gap_ms(collector, round_gap_ms(collector)));
         if (request && answer(collector, err) < 0)
             return -1;
     }

@@ -13,12 +13,15 @@
 #include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/inject/inspect.h"
+#include "sampler/collector/core/adoption.h"
 #include "sampler/collector/core/ancestry.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/leader.h"
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
+#include "sampler/collector/core/startup.h"
 #include "sampler/collector/core/threads.h"
+#include "sampler/collector/core/unslotted.h"
 #include "sampler/collector/outside/remote.h"
 #include "sampler/collector/sources/interpreted.h"
 
@@ -31,6 +34,7 @@
 #define NEEDED_ANCESTORS_MAX 4
 #define UNREADY_S_MAX 5
 #define POLL_GAP_NS NS_PER_S
+#define POLL_OFTEN_NS (5 * NS_PER_S)
 
 static bool read_process_info(int fd, struct process_info *info, uint64_t now_ns)
 {
@@ -43,7 +47,7 @@ static bool read_process_info(int fd, struct process_info *info, uint64_t now_ns
     info->pmix_namespace[sizeof info->pmix_namespace - 1] = '\0';
     info->executable[sizeof info->executable - 1] = '\0';
     info->command[sizeof info->command - 1] = '\0';
-    info->obstacle = info->obstacle <= OBSTACLE_HIDDEN ? info->obstacle : OBSTACLE_UNEXPLAINED;
+    info->obstacle = info->obstacle < OBSTACLES ? info->obstacle : OBSTACLE_UNEXPLAINED;
     /* A process in a time namespace has another clock. */
     if (info->start_ns > now_ns || now_ns - info->start_ns > LIMIT_DURATION_US * NS_PER_US / 2)
         info->start_ns = now_ns;
@@ -86,7 +90,7 @@ enum watch_outcome watch_open(struct collector *collector, const char *name, str
         outcome = WATCH_NOT_READY;
     else if (!read_process_info(watch->fd, &watch->info, clock_ns(CLOCK_MONOTONIC)))
         outcome = time(NULL) - status.st_mtime < UNREADY_S_MAX ? WATCH_NOT_READY : WATCH_USELESS;
-    else if (watch->info.obstacle != OBSTACLE_NONE || map_segment(watch, &status))
+    else if (map_segment(watch, &status) || !watch_is_preloaded(watch))
         outcome = WATCH_OPENED;
     if (outcome != WATCH_OPENED) {
         watch_close(collector, watch);
@@ -112,6 +116,7 @@ void watch_close(const struct collector *collector, struct watch *watch)
     close_if_open(watch->loader.process_fd);
     close_if_open(watch->fd);
     interpreted_release(watch);
+    vector_release(&watch->unslotted.threads);
     free(watch->modules);
     free(watch);
 }
@@ -140,36 +145,66 @@ static bool holds_its_segment(const struct watch *watch)
     return fcntl(watch->fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
 }
 
-/* A pid is believed only if that process has the segment mapped. */
+static bool is_same_program(const struct watch *watch, const struct process_stat *stat)
+{
+    return !watch->info.program_mark || !stat->program || stat->program == watch->info.program_mark;
+}
+
+/* After an exec, what /proc tells is of the next program. */
+static bool runs_its_program(const struct watch *watch)
+{
+    struct process_stat stat;
+
+    if (watch_is_preloaded(watch))
+        return holds_its_segment(watch);
+    return process_stat_read(watch->loader.process_fd, "stat", &stat)
+           && is_same_program(watch, &stat);
+}
+
+/* A sampler's pid is believed only if that process has the segment mapped. */
 static void find_process(struct collector *collector, struct watch *watch)
 {
     const struct process_info *info = &watch->info;
-    pid_t pid = (pid_t)info->pid;
 
+    watch->pid = (pid_t)info->pid;
     if (info->pid_namespace != collector->pid_namespace)
-        pid = procfs_translate(AT_FDCWD, "/proc", info->pid_namespace, info->pid);
-    watch->loader.process_fd = pid > 0 ? procfs_open(pid) : -1;
-    if (watch->loader.process_fd < 0 || !watch->header)
+        watch->pid = procfs_translate(AT_FDCWD, "/proc", info->pid_namespace, info->pid);
+    watch->loader.process_fd = watch->pid > 0 ? procfs_open(watch->pid) : -1;
+    if (watch->loader.process_fd < 0 || !watch_is_preloaded(watch)
+        || procfs_maps_file(watch->loader.process_fd, watch->name))
         return;
-    if (procfs_maps_file(watch->loader.process_fd, watch->name)) {
-        watch->remote = remote_create(collector->symbolizer, pid, &watch->loader);
-    } else {
-        close(watch->loader.process_fd);
-        watch->loader.process_fd = -1;
-    }
+    close(watch->loader.process_fd);
+    watch->loader.process_fd = -1;
+}
+
+/* A process with no sampler tells nothing itself, but its figures can be read until it is reaped.
+ */
+static bool lives_without_sampler(struct collector *collector, struct watch *watch)
+{
+    const struct process_info *info = &watch->info;
+    struct process_stat stat;
+
+    if (watch->loader.process_fd < 0)
+        find_process(collector, watch);
+    if (!process_stat_read(watch->loader.process_fd, "stat", &stat))
+        return false;
+    watch->replaced = !is_same_program(watch, &stat);
+    if (watch->replaced)
+        return false;
+    watch->stat = stat;
+    watch->cpu_ns =
+        NS_PER_US
+        * excess(stat.user_us + stat.system_us, info->user_us_before + info->system_us_before);
+    return !stat.ended;
 }
 
 static bool lives(struct collector *collector, struct watch *watch)
 {
-    struct process_times times;
-
     if (watch->replaced)
         return false;
-    if (watch->header)
+    if (watch_is_preloaded(watch))
         return !watch->header->exited && holds_its_segment(watch);
-    if (watch->loader.process_fd < 0)
-        find_process(collector, watch);
-    return procfs_times(watch->loader.process_fd, &times) && !times.ended;
+    return lives_without_sampler(collector, watch);
 }
 
 /* Takes the CPU time that the segment tells of, and moves `alive_ns` up to its latest sign. */
@@ -186,7 +221,7 @@ static void survey_segment(const struct collector *collector, struct watch *watc
         latest_ns = greater(latest_ns, slot->seen_ns);
     }
     watch->alive_ns = greater(watch->alive_ns, lesser(latest_ns, collector->now_ns));
-    watch->cpu_ns = cpu_ns;
+    watch->cpu_ns = greater(watch->cpu_ns, watch->startup_ns + cpu_ns);
 }
 
 bool watch_deserves_row(const struct collector *collector, const struct watch *watch)
@@ -197,7 +232,7 @@ bool watch_deserves_row(const struct collector *collector, const struct watch *w
 
     if (watch->info.id == state->totals->adding_id)
         return false;
-    if (doublings == 0 && !watch->header)
+    if (doublings == 0 && !watch_is_preloaded(watch) && !watch_may_be_starting(watch))
         return true;
     return watch->identity.task || watch->needed
            || (watch->header && watch_slot(watch, 0)->crash_signal)
@@ -250,7 +285,7 @@ void watch_resolve_executable(struct watch *watch)
     char path[PATH_MAX] = "";
 
     if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
-        && !runs_through_loader(watch) && holds_its_segment(watch))
+        && !runs_through_loader(watch) && runs_its_program(watch))
         procfs_drop_deleted_mark(path);
     else if (!realpath(executable, path))
         return;
@@ -266,9 +301,9 @@ static void give_row(struct collector *collector, struct watch *watch)
 
     if (!number && !watch_deserves_row(collector, watch))
         return;
-    if (watch->header && !watch->ended && watch->loader.process_fd < 0)
+    if (watch_is_preloaded(watch) && !watch->ended && watch->loader.process_fd < 0)
         find_process(collector, watch);
-    if (watch->header)
+    if (watch_is_preloaded(watch))
         watch_resolve_executable(watch);
     watch->number = number ? number : add_row(state, watch);
     watch->row = watch->number ? state_process(state, watch->number) : NULL;
@@ -293,13 +328,11 @@ static void poll_process(struct collector *collector, struct watch *watch)
 {
     struct stored_process *row = watch->row;
     uint64_t peak_rss_kib = procfs_peak_rss_kib(watch->loader.process_fd);
-    struct process_times times;
+    struct process_stat stat;
 
-    /* After an exec the figures would be the next program's. */
-    if (!procfs_times(watch->loader.process_fd, &times)
-        || (watch->header && !holds_its_segment(watch)))
+    if (!process_stat_read(watch->loader.process_fd, "stat", &stat) || !runs_its_program(watch))
         return;
-    ending_note_cpu(row, times.user_us, times.system_us);
+    ending_note_cpu(row, stat.user_us, stat.system_us);
     row->peak_rss_kib = greater(row->peak_rss_kib, peak_rss_kib);
     ending_note_memory_kills(collector->state, watch);
     if (watch->remote)
@@ -307,21 +340,27 @@ static void poll_process(struct collector *collector, struct watch *watch)
     watch->polled_ns = collector->now_ns;
 }
 
-/* What is not sampled tells nothing itself, but its figures can be read until it is reaped. */
-static void read_last_times(struct watch *watch)
+/* Only a sampler tells its process's peak at the end. */
+static bool poll_is_due(const struct collector *collector, const struct watch *watch)
 {
-    struct process_times times;
-
-    if (procfs_times(watch->loader.process_fd, &times))
-        ending_note_cpu(watch->row, times.user_us, times.system_us);
+    return collector->now_ns - watch->polled_ns >= POLL_GAP_NS
+           || (!watch_is_preloaded(watch)
+               && collector->now_ns - watch->info.start_ns < POLL_OFTEN_NS);
 }
 
 static void survey(struct collector *collector, struct watch *watch)
 {
+    struct stat status;
+
     collector->now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (!watch->has_start)
+        startup_find(collector, watch);
     watch->ended = !lives(collector, watch);
     if (!watch->ended)
         watch->alive_ns = greater(watch->alive_ns, collector->now_ns);
+    if (!watch->ended && !watch->header && adoption_try(collector, watch)
+        && fstat(watch->fd, &status) == 0)
+        map_segment(watch, &status);
     if (watch->header) {
         map_new_slots(watch);
         survey_segment(collector, watch);
@@ -329,18 +368,33 @@ static void survey(struct collector *collector, struct watch *watch)
 }
 
 /* Only a process with a row is slowed: a change of rate would bias a brief one's few samples. */
+static void update_threads(struct collector *collector, struct watch *watch)
+{
+    watch->header->interval_ns = NS_PER_S * collector->slowdown / collector->settings.rate_hz;
+    if (watch->remote && !watch->ended) {
+        unslotted_find(collector, watch);
+        map_new_slots(watch);
+    }
+    threads_update(collector, watch);
+    if (watch->thread_count > 0)
+        leader_of(collector->state, watch->number);
+}
+
 static void update_row(struct collector *collector, struct watch *watch)
 {
-    watch->row->end_ns = greater(watch->row->end_ns, watch->alive_ns);
-    if (!watch->ended && (!watch->header || collector->now_ns - watch->polled_ns >= POLL_GAP_NS))
+    struct stored_process *row = watch->row;
+
+    row->end_ns = greater(row->end_ns, watch->alive_ns);
+    if (watch->forbidden)
+        row->refusal = OUTSIDE_REFUSAL__NOT_PERMITTED;
+    if (watch->stat.start_ns)
+        ending_note_cpu(row, watch->stat.user_us, watch->stat.system_us);
+    if (watch->header && !watch->ended && !watch->remote && watch->loader.process_fd >= 0)
+        watch->remote = remote_create(collector->symbolizer, watch->pid, &watch->loader);
+    if (!watch->ended && poll_is_due(collector, watch))
         poll_process(collector, watch);
-    if (watch->ended && !watch->header && !watch->replaced)
-        read_last_times(watch);
     if (watch->header) {
-        watch->header->interval_ns = NS_PER_S * collector->slowdown / collector->settings.rate_hz;
-        threads_update(collector, watch);
-        if (watch->thread_count > 0)
-            leader_of(collector->state, watch->number);
+        update_threads(collector, watch);
         probes_update(collector, watch);
     }
     if (watch->ended)
@@ -368,6 +422,43 @@ static void list_ancestors(struct collector *collector, const struct watch *watc
         ancestors[count]->needed = true;
         advance(collector, ancestors[count]);
     }
+}
+
+bool watch_was_start_of(const struct watch *watch, const struct watch *later)
+{
+    return watch_may_be_starting(watch) && watch_is_preloaded(later) && !watch->ended
+           && !watch->replaced && watch->slots <= 1
+           && strcmp(watch->info.command, later->info.command) == 0;
+}
+
+/* A collector that is killed in here finds both files, and does it again. */
+void watch_take_segment(struct collector *collector, struct watch *watch, struct watch *later)
+{
+    struct process_info *info = &watch->info;
+    struct watch earlier = *watch;
+
+    if (!watch->has_start)
+        startup_find(collector, watch);
+    watch->fd = later->fd;
+    watch->header = later->header;
+    watch->slots = later->slots;
+    memcpy(watch->name, later->name, sizeof watch->name);
+    info->id = later->info.id;
+    info->obstacle = OBSTACLE_NONE;
+    info->peak_rss_kib_before = 0;
+    watch->forbidden = false;
+    watch->stat = (struct process_stat){0};
+    watch->startup_ns = startup_since(info, &later->info);
+    if (watch->row) {
+        watch->row->obstacle = OBSTACLE_NONE;
+        watch->row->refusal = OUTSIDE_REFUSAL__NOT_REFUSED;
+        state_rename_process(collector->state, watch->number, info->id);
+    }
+    unlinkat(dirfd(collector->folder), earlier.name, 0);
+    later->fd = earlier.fd;
+    later->header = earlier.header;
+    later->slots = earlier.slots;
+    watch_close(collector, later);
 }
 
 void watch_update(struct collector *collector, struct watch *watch)

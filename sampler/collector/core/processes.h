@@ -16,6 +16,11 @@ enum watch_outcome {
 enum watch_outcome watch_open(struct collector *collector, const char *name, struct watch **opened);
 void watch_close(const struct collector *collector, struct watch *watch);
 
+/* Whether `watch` is of the same program as `later`, from before its sampler had started. If so it
+ * goes on with the segment of `later`, which is closed. */
+bool watch_was_start_of(const struct watch *watch, const struct watch *later);
+void watch_take_segment(struct collector *collector, struct watch *watch, struct watch *later);
+
 bool watch_deserves_row(const struct collector *collector, const struct watch *watch);
 void watch_update(struct collector *collector, struct watch *watch);
 

@@ -8,10 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/base/bounds.h"
+#include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/text.h"
 
 #define STATUS_BYTES 16384
+#define CHILDREN_BYTES_MAX (1UL << 20)
 
 int procfs_open(pid_t pid)
 {
@@ -92,35 +95,94 @@ bool procfs_maps_file(int process_fd, const char *name)
     return found;
 }
 
-bool procfs_times(int process_fd, struct process_times *times)
+bool procfs_thread_stat(int process_fd, pid_t tid, struct process_stat *stat)
 {
-    uint64_t tick_us = 1000000 / (uint64_t)sysconf(_SC_CLK_TCK);
-    char text[1024];
-    char *at;
+    char path[64];
 
-    /* The name, in brackets, may hold anything. The state follows it, and the times ten later. */
-    if (!procfs_read(process_fd, "stat", text, sizeof text) || !(at = strrchr(text, ')')) || !at[1])
-        return false;
-    times->ended = at[2] == 'Z' || at[2] == 'X';
-    for (int field = 0; at && field < 12; field++)
-        at = strchr(at + 1, ' ');
-    if (!at)
-        return false;
-    times->user_us = strtoull(at, &at, 10) * tick_us;
-    times->system_us = strtoull(at, NULL, 10) * tick_us;
-    return true;
+    snprintf(path, sizeof path, "task/%d/stat", tid);
+    return process_stat_read(process_fd, path, stat);
+}
+
+int procfs_open_of_thread(int process_fd, pid_t tid, const char *name)
+{
+    char path[64];
+
+    snprintf(path, sizeof path, "task/%d/%s", tid, name);
+    return openat(process_fd, path, O_RDONLY | O_CLOEXEC);
 }
 
 uint32_t procfs_parent(uint32_t pid)
 {
+    struct process_stat stat;
     char path[32];
-    char text[256];
-    const char *at;
 
     snprintf(path, sizeof path, "/proc/%u/stat", pid);
-    if (!procfs_read(AT_FDCWD, path, text, sizeof text) || !(at = strrchr(text, ')')))
-        return 0;
-    return strlen(at) > strlen(") S") ? (uint32_t)strtoul(at + strlen(") S"), NULL, 10) : 0;
+    return process_stat_read(AT_FDCWD, path, &stat) ? stat.parent : 0;
+}
+
+/* The kernel's name for a process's CPU clock. clock_getcpuclockid() would cost a system call. */
+uint64_t procfs_cpu_ns(pid_t pid)
+{
+    struct timespec time;
+
+    return clock_gettime((clockid_t)(~(uint32_t)pid << 3 | 2), &time) == 0 ? timespec_ns(time) : 0;
+}
+
+unsigned procfs_thread_count(int process_fd)
+{
+    struct stat status;
+
+    return fstatat(process_fd, "task", &status, 0) == 0 ? (unsigned)excess(status.st_nlink, 2) : 0;
+}
+
+static void list_numbered(int folder_fd, const char *name, pid_list *list)
+{
+    int fd = openat(folder_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
+    const struct dirent *entry;
+    uint64_t id;
+
+    if (!folder) {
+        close_if_open(fd);
+        return;
+    }
+    while ((entry = readdir(folder))) {
+        if (text_to_number(entry->d_name, INT32_MAX, &id))
+            vector_push(list, (pid_t)id);
+    }
+    closedir(folder);
+}
+
+void procfs_list_threads(int process_fd, pid_list *list)
+{
+    list_numbered(process_fd, "task", list);
+}
+
+static void list_children_of_thread(int process_fd, pid_t tid, pid_list *list)
+{
+    struct buffer text = {0};
+    int fd = procfs_open_of_thread(process_fd, tid, "children");
+
+    if (fd >= 0 && buffer_read_fd(&text, fd, CHILDREN_BYTES_MAX) == 0) {
+        for (char *at = text.data; at && *at >= '0' && *at <= '9'; at += *at == ' ')
+            vector_push(list, (pid_t)strtol(at, &at, 10));
+    }
+    close_if_open(fd);
+    buffer_release(&text);
+}
+
+void procfs_list_children(int process_fd, pid_t pid, pid_list *list)
+{
+    pid_list threads = {0};
+
+    if (procfs_thread_count(process_fd) == 1) {
+        list_children_of_thread(process_fd, pid, list);
+        return;
+    }
+    procfs_list_threads(process_fd, &threads);
+    for (size_t i = 0; i < threads.count; i++)
+        list_children_of_thread(process_fd, threads.items[i], list);
+    vector_release(&threads);
 }
 
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule)
@@ -153,40 +215,35 @@ uint64_t procfs_pid_namespace(int process_fd)
     return fstatat(process_fd, "ns/pid", &status, 0) == 0 ? status.st_ino : 0;
 }
 
-static bool is_called(int process_fd, uint64_t pid_namespace, uint32_t inner_id)
+uint32_t procfs_inner_id(int process_fd)
 {
     char text[STATUS_BYTES];
     const char *ids;
     const char *last;
 
-    if (procfs_pid_namespace(process_fd) != pid_namespace
-        || !procfs_read(process_fd, "status", text, sizeof text)
-        || !(ids = procfs_field(text, "NSpid:")))
-        return false;
-    last = memrchr(ids, '\t', strcspn(ids, "\n"));
-    return last && strtoul(last, NULL, 10) == inner_id;
+    procfs_read(process_fd, "status", text, sizeof text);
+    ids = procfs_field(text, "NSpid:");
+    last = ids ? memrchr(ids, '\t', strcspn(ids, "\n")) : NULL;
+    return last ? (uint32_t)strtoul(last, NULL, 10) : 0;
 }
 
 pid_t procfs_translate(int folder_fd, const char *name, uint64_t pid_namespace, uint32_t inner_id)
 {
-    int fd = openat(folder_fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *folder = fd >= 0 ? fdopendir(fd) : NULL;
-    const struct dirent *entry;
+    pid_list members = {0};
     pid_t found = 0;
 
-    while (folder && !found && (entry = readdir(folder))) {
-        uint64_t id;
-        int member_fd;
+    list_numbered(folder_fd, name, &members);
+    for (size_t i = 0; !found && i < members.count; i++) {
+        char path[64];
+        int fd;
 
-        if (!text_to_number(entry->d_name, INT32_MAX, &id)
-            || (member_fd = openat(fd, entry->d_name, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-            continue;
-        if (is_called(member_fd, pid_namespace, inner_id))
-            found = (pid_t)id;
-        close(member_fd);
+        snprintf(path, sizeof path, "%s/%d", name, members.items[i]);
+        fd = openat(folder_fd, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (procfs_pid_namespace(fd) == pid_namespace && procfs_inner_id(fd) == inner_id)
+            found = members.items[i];
+        close_if_open(fd);
     }
-    if (folder)
-        closedir(folder);
+    vector_release(&members);
     return found;
 }
 

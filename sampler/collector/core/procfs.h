@@ -7,13 +7,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#define PROCFS_MAPS_BYTES_MAX (64UL << 20)
+#include "common/base/process_stat.h"
+#include "common/base/vector.h"
 
-struct process_times {
-    bool ended; /* a zombie */
-    uint64_t user_us;
-    uint64_t system_us;
-};
+#define PROCFS_MAPS_BYTES_MAX (64UL << 20)
 
 struct schedule {
     uint64_t cpu_ns;
@@ -50,11 +47,21 @@ struct mapping {
 bool procfs_parse_mapping(char *line, struct mapping *mapping);
 
 bool procfs_maps_file(int process_fd, const char *name);
-bool procfs_times(int process_fd, struct process_times *times);
+bool procfs_thread_stat(int process_fd, pid_t tid, struct process_stat *stat);
+int procfs_open_of_thread(int process_fd, pid_t tid, const char *name);
 uint32_t procfs_parent(uint32_t pid); /* 0 if not known */
 bool procfs_schedule(int schedstat_fd, struct schedule *schedule);
 uint64_t procfs_peak_rss_kib(int process_fd);
 uint64_t procfs_pid_namespace(int process_fd);
+uint32_t procfs_inner_id(int process_fd); /* in its own pid namespace; 0 if not known */
+uint64_t procfs_cpu_ns(pid_t pid);        /* of all its threads; 0 if it is gone */
+unsigned procfs_thread_count(int process_fd);
+
+typedef VECTOR(pid_t) pid_list;
+
+/* These add to the list. The second takes the children of all the process's threads. */
+void procfs_list_threads(int process_fd, pid_list *list);
+void procfs_list_children(int process_fd, pid_t pid, pid_list *list);
 
 /* Among the numbered folders in `name`, finds the process or thread that is called `inner_id` in
  * the pid namespace `pid_namespace`. Returns its id for us, or 0. */

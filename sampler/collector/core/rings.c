@@ -85,6 +85,17 @@ static bool read_sample(struct collector *collector, struct watch *watch, struct
     return true;
 }
 
+/* After a silence, a sample stands for all of it. Part of that may have been sampled from outside.
+ */
+static void leave_out_outside_time(struct watch *watch, struct stack_sample *sample)
+{
+    uint64_t *outside_ns = &watch->threads[sample->slot].outside_ns;
+
+    if (*outside_ns > 0)
+        sample->cpu_ns -= lesser(*outside_ns, excess(sample->cpu_ns, watch->header->interval_ns));
+    *outside_ns = 0;
+}
+
 void ring_drain(struct collector *collector, struct watch *watch, uint32_t slot_index)
 {
     uint32_t thread = watch->threads[slot_index].row;
@@ -102,6 +113,7 @@ void ring_drain(struct collector *collector, struct watch *watch, uint32_t slot_
             uint32_t reached = (uint32_t)(row->cursor >> 32);
             uint32_t call = sample_place(collector, watch, &sample, &reached);
 
+            leave_out_outside_time(watch, &sample);
             row->cursor = (uint64_t)reached << 32 | ring.tail;
             sample_charge(collector, watch, &sample, call);
         } else {

@@ -11,8 +11,9 @@
 #include "common/base/order.h"
 #include "common/base/text.h"
 #include "sampler/collector/core/ancestry.h"
+#include "sampler/collector/core/attachments.h"
 #include "sampler/collector/core/brief.h"
-#include "sampler/collector/core/containers.h"
+#include "sampler/collector/core/discovery.h"
 #include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/processes.h"
@@ -23,7 +24,7 @@
 #define TASK_NOTES_AT_ONCE 256
 #define TASK_NOTES_MAX (4UL * LIMIT_PROCESSES)
 
-_Static_assert((int)OBSTACLE_HIDDEN == (int)NOT_SAMPLED__HIDDEN, "the two enums must agree");
+_Static_assert((int)OBSTACLE_CHOSEN == (int)NOT_SAMPLED__CHOSEN, "the two enums must agree");
 
 /* Whoever makes the report tells of a fault in the site's rules. */
 static struct rules *load_rules(const char *site_file)
@@ -49,7 +50,11 @@ static int open_parts(struct collector *collector)
         state_begin_afresh(collector->state);
     collector->symbolizer = symbolizer_create(collector->state, settings->debug_dirs);
     collector->outside = outside_create(collector->symbolizer);
-    return collector->symbolizer && collector->outside ? 0 : -1;
+    collector->discovery = discovery_create();
+    collector->attachments = attachments_create();
+    if (!collector->symbolizer || !collector->outside || !collector->discovery)
+        return -1;
+    return collector->attachments ? 0 : -1;
 }
 
 struct collector *collector_create(const struct collector_settings *settings, struct error *err)
@@ -65,6 +70,7 @@ struct collector *collector_create(const struct collector_settings *settings, st
         return NULL;
     }
     collector->slowdown = 1;
+    collector->started_ns = collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
     self_fd = procfs_open(getpid());
     collector->pid_namespace = procfs_pid_namespace(self_fd);
     close_if_open(self_fd);
@@ -81,6 +87,8 @@ void collector_destroy(struct collector *collector)
     probes_release(collector);
     map_release(&collector->watched);
     vector_release(&collector->task_notes);
+    attachments_destroy(collector->attachments);
+    discovery_destroy(collector->discovery);
     outside_destroy(collector->outside);
     symbolizer_destroy(collector->symbolizer);
     state_close(collector->state);
@@ -136,6 +144,7 @@ static bool is_task(const struct collector *collector, const struct process_info
 static void succeed(struct watch *watch, struct watch *before_exec)
 {
     before_exec->replaced = true;
+    watch->before_exec = before_exec;
     if (!watch->parent) {
         watch->parent = before_exec->parent;
         watch->ancestor = before_exec->ancestor;
@@ -143,10 +152,10 @@ static void succeed(struct watch *watch, struct watch *before_exec)
 }
 
 /* `by_pid` leads to the older watches, by their place in the list plus one. */
-static void introduce(struct collector *collector, struct watch *watch, const struct map *by_pid)
+static void introduce(struct collector *collector, struct watch *watch, struct watch *before_exec,
+                      const struct map *by_pid)
 {
     const struct process_info *info = &watch->info;
-    uint32_t before_exec = map_get(by_pid, ancestry_key(info, info->pid));
 
     watch->plumbing = rules_is_plumbing(collector->rules, text_file_name(info->executable));
     watch->parent = ancestry_find_parent(collector, watch, by_pid);
@@ -156,7 +165,7 @@ static void introduce(struct collector *collector, struct watch *watch, const st
     if (watch->identity.proxy[0])
         memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
     if (before_exec)
-        succeed(watch, collector->watches[before_exec - 1]);
+        succeed(watch, before_exec);
     else
         ending_note_exec(collector->state, info);
 }
@@ -172,20 +181,39 @@ static int compare_starts(const void *left, const void *right)
 static void introduce_new(struct collector *collector, size_t first_new)
 {
     struct map by_pid = {0};
+    size_t kept = 0;
 
     qsort(collector->watches + first_new, collector->watch_count - first_new,
           sizeof(struct watch *), compare_starts);
     for (size_t i = 0; i < collector->watch_count; i++) {
         struct watch *watch = collector->watches[i];
+        uint64_t key = ancestry_key(watch->info.pid_namespace, watch->info.pid);
+        uint32_t place = i >= first_new ? map_get(&by_pid, key) : 0;
+        struct watch *earlier = place ? collector->watches[place - 1] : NULL;
 
-        if (i >= first_new) {
-            introduce(collector, watch, &by_pid);
+        if (i >= first_new)
             map_put(&collector->watched, watch->info.id, 1);
+        if (earlier && watch_was_start_of(earlier, watch)) {
+            watch_take_segment(collector, earlier, watch);
+            continue;
         }
-        map_put(&by_pid, ancestry_key(&watch->info, watch->info.pid), (uint32_t)i + 1);
+        if (i >= first_new)
+            introduce(collector, watch, earlier, &by_pid);
+        collector->watches[kept++] = watch;
+        map_put(&by_pid, key, (uint32_t)kept);
     }
+    collector->watch_count = kept;
     map_release(&by_pid);
     collector->last_arrival_ns = clock_ns(CLOCK_MONOTONIC);
+}
+
+static void take_new_files(struct collector *collector)
+{
+    size_t first_new = collector->watch_count;
+
+    open_new_files(collector);
+    if (collector->watch_count > first_new)
+        introduce_new(collector, first_new);
 }
 
 /* A note that is only partly written is read again in the next round. */
@@ -243,7 +271,6 @@ static void drop_ended(struct collector *collector)
  * is about has then been seen to the end. */
 void collector_round(struct collector *collector, int task_log_fd)
 {
-    size_t first_new = collector->watch_count;
     size_t task_notes;
 
     read_task_notes(collector, task_log_fd);
@@ -252,11 +279,11 @@ void collector_round(struct collector *collector, int task_log_fd)
         if (collector->watches[i]->header)
             collector->watches[i]->events_seen = collector->watches[i]->header->event_head;
     }
-    containers_post_hidden(collector);
-    open_new_files(collector);
-    if (collector->watch_count > first_new)
-        introduce_new(collector, first_new);
+    take_new_files(collector);
+    if (discovery_post_unwatched(collector))
+        take_new_files(collector);
     collector->hurried = false;
+    attachments_note_ends(collector->attachments);
     for (size_t i = 0; i < collector->watch_count; i++)
         watch_update(collector, collector->watches[i]);
     for (size_t i = 0; i < collector->watch_count; i++) {

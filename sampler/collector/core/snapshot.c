@@ -18,6 +18,8 @@
 
 #define LONGEST_TICK_US 10000
 #define OVERDUE_US 4000
+#define UNSEEN_PART 10
+#define UNSEEN_STEPS 4
 
 /* The messages point into the state and into a few arrays, each as long as a table. */
 struct snapshot {
@@ -128,7 +130,7 @@ static void describe_process(const struct snapshot *snapshot, size_t number,
     process->end_us = process->start_us + duration_us(row->end_ns - row->start_ns);
     process->ending = ending_of(row);
     process->ending_code = row->ending_code;
-    process->not_sampled = row->obstacle;
+    process->refusal = row->refusal;
     process->cpu_known = row->cpu_known;
     process->user_us = row->user_us;
     process->system_us = row->system_us;
@@ -204,8 +206,9 @@ static bool kernel_counts_core_wait(void)
 static bool add_threads(struct snapshot *snapshot, uint64_t signal_cost_ns)
 {
     const struct state *state = snapshot->state;
-    ProfileThread **list = allocate(snapshot, TABLE_THREADS, sizeof(void *));
     uint32_t count = state_count(state, TABLE_THREADS);
+    ProfileThread **list =
+        arena_array(&snapshot->arena, count + snapshot->profile.n_processes + 1, sizeof(void *));
     bool wait_known = kernel_counts_core_wait();
 
     if (!list || !(snapshot->threads = allocate(snapshot, TABLE_THREADS, sizeof(ProfileThread))))
@@ -213,8 +216,12 @@ static bool add_threads(struct snapshot *snapshot, uint64_t signal_cost_ns)
     for (uint32_t number = 1; number <= count; number++)
         snapshot->processes[state->threads[number].process - 1].n_threads++;
     for (size_t i = 0; i < snapshot->profile.n_processes; i++) {
-        snapshot->processes[i].threads = list;
-        list += snapshot->processes[i].n_threads;
+        ProfileProcess *process = &snapshot->processes[i];
+
+        process->threads = list;
+        list += process->n_threads + 1; /* for add_unseen_threads() */
+        if (process->n_threads == 0)
+            process->not_sampled = state_process(state, i + 1)->obstacle;
     }
     for (uint32_t number = 1; number <= count; number++) {
         const struct stored_thread *row = &state->threads[number];
@@ -332,10 +339,32 @@ static double sampling_error_us(const ProfileThread *thread, unsigned rate_hz)
     return 2 * step_us * sqrt(thread->threads) + overdue_us;
 }
 
+/* Threads that came and went between two looks, with no sampler, show only in the process's total.
+ * So does the last sample's worth of each thread that was there at the end. */
+static void add_unseen_threads(struct snapshot *snapshot, ProfileProcess *process, uint64_t cpu_us)
+{
+    uint64_t step_us = greater(1000000 / snapshot->profile.lowest_rate_hz, LONGEST_TICK_US);
+    uint64_t total_us = process->user_us + process->system_us;
+    ProfileThread *thread;
+
+    if (process->n_threads == 0 || process->n_threads == LIMIT_THREADS || process->brief_tasks
+        || cpu_us < total_us / UNSEEN_PART + (process->n_threads + UNSEEN_STEPS) * step_us)
+        return;
+    thread = arena_array(&snapshot->arena, 1, sizeof *thread);
+    if (!thread)
+        return;
+    profile_thread__init(thread);
+    thread->wall_us = thread->cpu_us = lesser(cpu_us, LIMIT_DURATION_US / 2);
+    thread->core_wait_known = process->threads[0]->core_wait_known;
+    thread->threads = 1;
+    process->threads[process->n_threads++] = thread;
+}
+
 /* A killed process's split into user and system time is up to a second old; its threads' sum is
  * not. */
-static void reconcile(ProfileProcess *process, unsigned rate_hz)
+static void reconcile(struct snapshot *snapshot, ProfileProcess *process)
 {
+    unsigned rate_hz = snapshot->profile.rate_hz;
     uint64_t split_us = process->user_us + process->system_us;
     uint64_t threads_us = 0;
 
@@ -346,8 +375,10 @@ static void reconcile(ProfileProcess *process, unsigned rate_hz)
         fit(thread, METRIC_BLOCKED, thread->wall_us - thread->cpu_us - thread->core_wait_us, 0);
         threads_us += thread->cpu_us;
     }
-    if (threads_us <= split_us)
+    if (threads_us <= split_us) {
+        add_unseen_threads(snapshot, process, split_us - threads_us);
         return;
+    }
     process->cpu_known = split_us > 0;
     if (process->cpu_known) {
         process->system_us =
@@ -370,6 +401,7 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
     profile->processes_lost = totals->processes_lost + collector->files_not_ready;
     profile->rate_hz = collector->settings.rate_hz;
     profile->lowest_rate_hz = (uint32_t)greater(profile->rate_hz / totals->greatest_slowdown, 1);
+    profile->sampler_cpu_us += duration_us(totals->interruptions_ns);
     profile->collector_cpu_us = duration_us(totals->collector_cpu_ns);
     profile->collector_restarts = totals->restarts;
     if (uname(&snapshot->system) == 0)
@@ -391,9 +423,9 @@ int snapshot_write(const struct collector *collector, struct buffer *out, struct
     if (add_modules(&snapshot) && add_functions(&snapshot) && add_calls(&snapshot)
         && add_processes(&snapshot) && add_threads(&snapshot, collector->signal_cost_ns)
         && add_times(&snapshot)) {
-        for (size_t i = 0; i < snapshot.profile.n_processes; i++)
-            reconcile(&snapshot.processes[i], collector->settings.rate_hz);
         add_totals(&snapshot, collector);
+        for (size_t i = 0; i < snapshot.profile.n_processes; i++)
+            reconcile(&snapshot, &snapshot.processes[i]);
         whole = probes_to_snapshot(collector, &snapshot.profile, &snapshot.arena);
     }
     result = whole ? profile_encode(&snapshot.profile, out, err)

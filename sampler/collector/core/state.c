@@ -158,6 +158,12 @@ uint32_t state_find_or_add(struct state *state, enum state_table table, const vo
     return number;
 }
 
+void state_rename_process(struct state *state, uint32_t process, uint64_t id)
+{
+    state_process(state, process)->id = id;
+    map_put(&state->tables[TABLE_PROCESSES].index, id, process);
+}
+
 bool state_charge(struct state *state, uint32_t thread, uint32_t call, enum metric metric,
                   uint64_t amount)
 {

@@ -88,6 +88,8 @@ struct stored_thread {
     uint64_t stopped_samples; /* part of samples */
     uint64_t blocked_samples;
     uint64_t handler_ns;
+    uint64_t outside_ns;      /* of its CPU time, what was sampled from outside */
+    _Atomic uint64_t started; /* the id of the last process whose start was charged to it */
 
     /* In a sum of brief tasks: the id of the latest, whose ring the cursor is in. */
     _Atomic uint64_t task;
@@ -119,11 +121,15 @@ struct stored_process {
     uint32_t rank;
     uint32_t launch_ranks;
     uint32_t forked_from;
-    uint32_t parent; /* its nearest ancestor that had a row when it got its own */
-    uint32_t leader; /* the first process of its run on this node; 0 until it is known */
-    uint32_t obstacle;
+    uint32_t parent;   /* its nearest ancestor that had a row when it got its own */
+    uint32_t leader;   /* the first process of its run on this node; 0 until it is known */
+    uint32_t obstacle; /* to the sampler; it may be sampled from outside all the same */
+    uint32_t refusal;  /* an OutsideRefusal */
     uint32_t mpi_library;
     uint32_t threads_not_sampled;
+    uint32_t threads_attached;
+    uint32_t threads_refused;
+    bool has_children;
     bool task;
     bool plumbing;
     bool cpu_known;
@@ -134,6 +140,7 @@ struct stored_process {
     uint64_t end_ns; /* the last time that it is known to have lived */
     uint64_t user_us;
     uint64_t system_us;
+    uint64_t threads_cpu_ns; /* often more recent than those two */
     uint64_t user_us_before;
     uint64_t system_us_before;
     uint64_t peak_rss_kib;
@@ -193,6 +200,7 @@ struct totals {
 
     uint64_t processes_lost;
     uint64_t collector_cpu_ns;
+    uint64_t interruptions_ns; /* what sampling from outside has cost the threads */
     uint64_t task_notes_applied;
     uint32_t restarts;
     uint32_t greatest_slowdown;
@@ -243,6 +251,9 @@ static inline struct stored_process *state_process(const struct state *state, si
  * needs only those fields for state_find. */
 uint32_t state_find(const struct state *state, enum state_table table, const void *row);
 uint32_t state_find_or_add(struct state *state, enum state_table table, const void *row);
+
+/* The process is found by this id from now on. */
+void state_rename_process(struct state *state, uint32_t process, uint64_t id);
 
 uint32_t state_add_text(struct state *state, const char *text);
 const char *state_text(const struct state *state, uint32_t text);

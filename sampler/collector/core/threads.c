@@ -1,5 +1,6 @@
 #include "sampler/collector/core/threads.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,8 +10,10 @@
 
 #include "common/base/clock.h"
 #include "common/base/files.h"
+#include "sampler/collector/core/attachments.h"
 #include "sampler/collector/core/frames.h"
 #include "sampler/collector/core/rings.h"
+#include "sampler/collector/core/startup.h"
 #include "sampler/collector/outside/channel.h"
 #include "sampler/collector/outside/outside.h"
 #include "sampler/collector/sources/interpreted.h"
@@ -25,6 +28,7 @@
 
 static void forget_thread(struct thread_watch *thread)
 {
+    attachment_release(thread);
     close_if_open(thread->schedstat_fd);
     close_if_open(thread->syscall_fd);
     *thread = (struct thread_watch){
@@ -62,17 +66,14 @@ static void meet_thread(const struct collector *collector, const struct watch *w
                         struct thread_watch *thread, const struct slot *slot)
 {
     pid_t tid = (pid_t)slot->tid;
-    char name[64];
 
-    if (watch->info.pid_namespace != collector->pid_namespace)
+    if (watch->info.pid_namespace != collector->pid_namespace && !slot->outside)
         tid = procfs_translate(watch->loader.process_fd, "task", watch->info.pid_namespace,
                                slot->tid);
     thread->tid = tid;
     thread->pthread = slot->pthread;
-    snprintf(name, sizeof name, "task/%d/schedstat", tid);
-    thread->schedstat_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
-    snprintf(name, sizeof name, "task/%d/syscall", tid);
-    thread->syscall_fd = openat(watch->loader.process_fd, name, O_RDONLY | O_CLOEXEC);
+    thread->schedstat_fd = procfs_open_of_thread(watch->loader.process_fd, tid, "schedstat");
+    thread->syscall_fd = procfs_open_of_thread(watch->loader.process_fd, tid, "syscall");
 }
 
 struct position {
@@ -182,11 +183,24 @@ static uint64_t own_core_wait(struct stored_thread *row, uint64_t counted_ns, ui
     return excess(counted_ns, row->core_wait_ns_before);
 }
 
-static int64_t blocked_time(struct stored_thread *row, const struct slot *slot,
+/* The main thread's life and CPU time go back before the sampler's start. */
+static uint64_t start_of(const struct watch *watch, uint32_t index)
+{
+    return index == 0 ? watch->info.start_ns : watch_slot(watch, index)->start_ns;
+}
+
+static uint64_t cpu_time_of(const struct watch *watch, uint32_t index,
+                            const struct schedule *schedule)
+{
+    return excess(schedule->cpu_ns, watch_slot(watch, index)->cpu_ns_before)
+           + (index == 0 ? watch->startup_ns : 0);
+}
+
+static int64_t blocked_time(struct stored_thread *row, const struct watch *watch,
                             const struct schedule *schedule, uint64_t now_ns)
 {
     uint64_t off_cpu_ns =
-        excess(excess(now_ns, slot->start_ns), excess(schedule->cpu_ns, slot->cpu_ns_before));
+        excess(excess(now_ns, start_of(watch, row->slot)), cpu_time_of(watch, row->slot, schedule));
 
     return (int64_t)excess(off_cpu_ns, own_core_wait(row, schedule->core_wait_ns, off_cpu_ns));
 }
@@ -230,16 +244,20 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
     struct stored_thread *row = &collector->state->threads[thread->row];
     const struct slot *slot = watch_slot(watch, index);
     uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-    uint64_t last_ns = thread->looked_ns ? thread->looked_ns : lesser(slot->start_ns, now_ns);
+    uint64_t last_ns =
+        thread->looked_ns ? thread->looked_ns : lesser(start_of(watch, index), now_ns);
     struct schedule schedule;
     int64_t blocked_ns;
     uint32_t call;
     bool was_suspended;
     bool restless;
 
-    if (!procfs_schedule(thread->schedstat_fd, &schedule))
+    errno = 0;
+    if (!procfs_schedule(thread->schedstat_fd, &schedule)) {
+        thread->gone = thread->schedstat_fd < 0 || errno == ESRCH;
         return;
-    blocked_ns = blocked_time(row, slot, &schedule, now_ns);
+    }
+    blocked_ns = blocked_time(row, watch, &schedule, now_ns);
     if (!thread->looked_ns && now_ns - last_ns > NS_PER_S) {
         /* A collector before us has dealt with the past, or nobody can any more. */
         thread->blocked_samples.settled_ns = thread->blocked_ns = blocked_ns;
@@ -304,7 +322,8 @@ static void look_if_due(struct collector *collector, struct watch *watch, uint32
 
 void threads_glance(struct collector *collector, struct watch *watch)
 {
-    if (watch->remote && watch->thread_count > 0 && watch->threads[0].gap_ns < GAP_NS_MAIN_MAX)
+    if (watch->remote && !watch->replaced && watch->thread_count > 0
+        && watch->threads[0].gap_ns < GAP_NS_MAIN_MAX)
         look_if_due(collector, watch, 0);
 }
 
@@ -323,8 +342,9 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
     uint64_t wait_ns = 0;
 
     if (turn % 2) {
-        wall_ns = excess(end_ns, index == 0 ? watch->info.start_ns : slot->start_ns);
-        cpu_ns = greater(slot->cpu_ns, excess(schedule.cpu_ns, slot->cpu_ns_before));
+        wall_ns = excess(end_ns, start_of(watch, index));
+        cpu_ns = greater(slot->cpu_ns + (index == 0 ? watch->startup_ns : 0),
+                         cpu_time_of(watch, index, &schedule));
         wait_ns = own_core_wait(row, greater(slot->core_wait_ns, schedule.core_wait_ns),
                                 excess(wall_ns, cpu_ns));
     }
@@ -353,15 +373,28 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
 
 void threads_update(struct collector *collector, struct watch *watch)
 {
+    struct stored_process *row = watch->row;
+    uint32_t told = watch->header->threads_not_sampled;
+    uint64_t cpu_ns = 0;
+
     add_new_threads(collector->state, watch);
+    if (watch->thread_count > 0)
+        startup_charge(collector, watch);
     for (uint32_t i = 0; i < watch->thread_count; i++) {
-        if (watch->remote && !watch->ended)
+        attachment_drain(collector, watch, i);
+        if (watch->remote && !watch->ended && !watch->replaced) {
             look_if_due(collector, watch, i);
+            attachment_review(collector, watch, i);
+        }
         ring_drain(collector, watch, i);
         account(collector, watch, i);
+        cpu_ns += collector->state->threads[watch->threads[i].row].cpu_ns;
     }
-    watch->row->threads_not_sampled =
-        watch->header->threads_not_sampled + watch->slots - watch->thread_count;
+    row->threads_cpu_ns = cpu_ns;
+    /* Those that the sampler tells of are among those that we have tried from outside. */
+    row->threads_not_sampled =
+        (uint32_t)greater(excess(told, row->threads_attached), row->threads_refused) + watch->slots
+        - watch->thread_count;
 }
 
 static void begin_task(struct stored_thread *row, uint64_t task)
@@ -389,4 +422,6 @@ void threads_add_to_sum(struct collector *collector, struct watch *watch)
         ring_drain(collector, watch, i);
         account(collector, watch, i);
     }
+    if (watch->thread_count > 0)
+        startup_charge(collector, watch);
 }

@@ -39,8 +39,27 @@ struct thread_watch {
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
     uint32_t last_wait;    /* the latest such call that was not 0 */
     uint64_t last_wait_ns;
+    struct attachment *attachment; /* while it is sampled from outside */
+    uint64_t outside_ns;           /* charged from outside since the sampler's last sample */
+    uint64_t silent_user_us;       /* its user time when it was first found to give no samples */
+    bool refused;                  /* no event could be had for it */
+    bool gone;                     /* a look found it no more */
     bool suspended;
     bool look_again; /* that stack may pass through a file that was just loaded */
+};
+
+struct unslotted_thread {
+    pid_t tid;
+    uint64_t cpu_ns;        /* when it was first seen */
+    uint64_t cpu_ns_before; /* what a slot has counted already */
+};
+
+/* What unslotted.h remembers of a process between its looks. */
+struct unslotted {
+    VECTOR(struct unslotted_thread) threads;
+    unsigned thread_count;
+    uint64_t next_look_ns;
+    uint64_t gap_ns;
 };
 
 struct watch {
@@ -52,24 +71,34 @@ struct watch {
     uint32_t slots;                /* mapped */
     uint32_t events_seen;          /* at the start of this round */
 
+    /* These are startup.h's. The first is set only in the round in which the file is opened. */
+    const struct watch *before_exec;
+    bool has_start;
+    uint64_t startup_ns; /* the CPU time that went before the sampler's start */
+
     bool plumbing;        /* a shell, a launcher or a wrapper, by the site's rules */
     struct watch *parent; /* these two are ancestry.h's */
     uint32_t ancestor;
     bool needed; /* as the parent of a process with a row */
 
+    bool declined;  /* adoption.h has decided */
+    bool forbidden; /* and the kernel allows no sampling from outside */
+
     bool ended;
-    bool waiting;       /* ended, but what to add it to is not yet known */
-    bool summed;        /* `number` is that of a sum of brief tasks, and there is no `row` */
-    uint32_t killed_by; /* the signal, if it has no row and its parent told */
-    bool replaced;      /* by an exec that we saw */
-    uint64_t alive_ns;  /* when it was last seen */
-    uint64_t cpu_ns;    /* as its segment told in this round */
-    uint64_t polled_ns; /* when its figures in /proc were last read */
+    bool waiting;             /* ended, but what to add it to is not yet known */
+    bool summed;              /* `number` is that of a sum of brief tasks, and there is no `row` */
+    uint32_t killed_by;       /* the signal, if it has no row and its parent told */
+    bool replaced;            /* by an exec that we saw */
+    uint64_t alive_ns;        /* when it was last seen */
+    uint64_t cpu_ns;          /* as its segment told in this round */
+    struct process_stat stat; /* without a sampler: the last that was of this program */
+    uint64_t polled_ns;       /* when its figures in /proc were last read */
     uint64_t oom_kills;
     struct stored_process *row;
     uint32_t number; /* of that row */
 
     /* For a living process with a row. */
+    pid_t pid; /* as we know it */
     struct loader loader;
     struct remote *remote;
     uint32_t modules_when_listed;
@@ -82,6 +111,7 @@ struct watch {
     uint32_t thread_count;
     uint16_t *modules;                 /* from the segment's indexes to the state's */
     struct interpreters *interpreters; /* sources/interpreted.c's */
+    struct unslotted unslotted;
 
     _Alignas(max_align_t) char probe_memory[];
 };
@@ -89,6 +119,18 @@ struct watch {
 static inline struct slot *watch_slot(const struct watch *watch, uint32_t index)
 {
     return (struct slot *)((char *)watch->header + segment_slot_offset(index));
+}
+
+/* Whether the sampler is in the process. Otherwise its segment, if it has one, is our own work. */
+static inline bool watch_is_preloaded(const struct watch *watch)
+{
+    return watch->info.obstacle == OBSTACLE_NONE;
+}
+
+/* Whether the sampler may yet start in it: the loader, or a constructor, may just take long. */
+static inline bool watch_may_be_starting(const struct watch *watch)
+{
+    return watch->info.obstacle == OBSTACLE_UNEXPLAINED;
 }
 
 /* Whether it is dropped at the end of this round. */

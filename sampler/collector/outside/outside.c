@@ -8,6 +8,9 @@
 
 #define FRAME_SEARCH_BYTES (16 * KIB)
 
+/* A loader's first code, which calls the constructors, has no unwind data. */
+#define ENTRY_CODE_BYTES 80
+
 enum language {
     LANGUAGE_UNKNOWN,
     LANGUAGE_GO,
@@ -33,6 +36,7 @@ struct remote_walk {
     const struct stack_copy *copy; /* NULL for a blocked thread */
     const struct image *image;     /* of the present frame */
     struct stack *stack;
+    unsigned certain_depth; /* the frames up to the last that only its epilogue led from */
 };
 
 struct outside *outside_create(struct symbolizer *symbolizer)
@@ -219,38 +223,51 @@ static bool add_frame(struct remote_walk *walk, uintptr_t pc)
     return true;
 }
 
+/* From a frame with no unwind rules. */
+static enum progress step_otherwise(struct remote_walk *walk, uintptr_t pc)
+{
+    if (!walk->cursor.interrupted && pc - walk->image->entry < ENTRY_CODE_BYTES)
+        return PROGRESS_END;
+    if (!step_by_epilogue(walk))
+        return is_go(walk) ? step_in_go(walk) : PROGRESS_CUT;
+    if (!is_go(walk))
+        walk->certain_depth = walk->stack->depth;
+    return PROGRESS_CALLER;
+}
+
+static enum progress step(struct remote_walk *walk)
+{
+    const struct cursor *cursor = &walk->cursor;
+    uintptr_t pc = cursor->value[REGISTER_PC] - !cursor->interrupted;
+    struct fde fde;
+    struct row row;
+
+    if (cursor->value[REGISTER_PC] == 0 && !cursor->interrupted)
+        return PROGRESS_END;
+    if (!add_frame(walk, pc))
+        return PROGRESS_CUT;
+    if (unwind_tables_find(walk->outside->tables, walk->remote, walk->image, pc, &fde, &row))
+        return step_by_table(walk, &fde, &row.rules);
+    return step_otherwise(walk, pc);
+}
+
 /* As in the sampler's own walk, a caller that only an epilogue gave is believed if the stack can be
  * followed from there to the thread's start. */
 static void walk_from(struct remote_walk *walk, struct cursor start)
 {
-    struct cursor *cursor = &walk->cursor;
+    struct stack *stack = walk->stack;
     enum progress progress = PROGRESS_CALLER;
-    unsigned certain_depth = LIMIT_STACK_DEPTH;
 
-    *cursor = start;
-    cursor->interrupted = true;
-    cursor->memory.read_foreign = read_memory;
-    walk->stack->depth = 0;
-    while (progress == PROGRESS_CALLER) {
-        uintptr_t pc = cursor->value[REGISTER_PC] - !cursor->interrupted;
-        struct fde fde;
-        struct row row;
-
-        if (cursor->value[REGISTER_PC] == 0 && !cursor->interrupted)
-            progress = PROGRESS_END;
-        else if (!add_frame(walk, pc))
-            progress = PROGRESS_CUT;
-        else if (unwind_tables_find(walk->outside->tables, walk->remote, walk->image, pc, &fde,
-                                    &row))
-            progress = step_by_table(walk, &fde, &row.rules);
-        else if (step_by_epilogue(walk))
-            certain_depth = is_go(walk) ? certain_depth : walk->stack->depth;
-        else
-            progress = is_go(walk) ? step_in_go(walk) : PROGRESS_CUT;
-    }
-    walk->stack->whole = progress == PROGRESS_END;
-    if (!walk->stack->whole && walk->stack->depth > certain_depth)
-        walk->stack->depth = certain_depth;
+    walk->cursor = start;
+    walk->cursor.interrupted = true;
+    walk->cursor.memory.read_foreign = read_memory;
+    walk->certain_depth = LIMIT_STACK_DEPTH;
+    stack->depth = 0;
+    while (progress == PROGRESS_CALLER)
+        progress = step(walk);
+    stack->whole = progress == PROGRESS_END;
+    if (!stack->whole && stack->depth > walk->certain_depth)
+        stack->depth = walk->certain_depth;
 }
 
 static void walk_with_fresh_images(struct remote_walk *walk, struct cursor start)

@@ -308,6 +308,7 @@ static void examine(struct remote *remote, struct image *image)
     while (first_load + 1 < elf.e_phnum && headers[first_load].p_type != PT_LOAD)
         first_load++;
     image->bias = image->header - (headers[first_load].p_vaddr & -PAGE_BYTES);
+    image->entry = image->bias + elf.e_entry;
     for (size_t i = 0; i < elf.e_phnum; i++) {
         if (headers[i].p_type == PT_NOTE)
             read_build_id(remote, image, &headers[i], &module);

@@ -21,6 +21,7 @@ struct image {
     uint32_t module;
     uintptr_t bias;
     uintptr_t dynamic;
+    uintptr_t entry;
     uintptr_t eh_frame_index;
     uintptr_t eh_frame_end; /* of the segment that holds it */
     uintptr_t mark_at;      /* bytes that tell whether it is still the same file */

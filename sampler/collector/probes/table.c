@@ -13,6 +13,7 @@
     X(stacks)                                                                                      \
     X(timeline)                                                                                    \
     X(regions)                                                                                     \
+    X(outside)                                                                                     \
     X(traffic)                                                                                     \
     X(stops)
 

@@ -37,13 +37,13 @@ load harmless
 }
 
 @test "a static program" {
-    untouched static built_static work
-    untouched static sh -c 'built_static work; true'
+    from_outside static built_static work
+    from_outside static sh -c 'built_static work; true'
 }
 
 @test "a static program that ends between two of the collector's looks has its CPU time" {
     for _ in 1 2 3 4 5; do
-        untouched static built_static briefly
+        NO_PERF=1 untouched static built_static briefly
     done
 }
 
@@ -61,7 +61,7 @@ load harmless
     echo "a different size, as another release has" >>libc/ld.so
     chmod +x libc/ld.so
     run ! env LD_PRELOAD="$BUILD/lib/siteprof/libsiteprof.so" built_own_libc work
-    untouched foreign sh -c 'built_own_libc work; true'
+    from_outside foreign sh -c 'built_own_libc work; true'
 }
 
 @test "a setuid program" {
@@ -77,10 +77,10 @@ load harmless
 }
 
 @test "a program started by env -i" {
-    untouched environment env -i "$PROGRAMS/processes" work
+    from_outside environment env -i "$PROGRAMS/processes" work
 }
 
 @test "a container that cannot see the sampler" {
     require_namespaces
-    untouched hidden bwrap --dev-bind / / --tmpfs "$BUILD/lib" processes work
+    from_outside hidden bwrap --dev-bind / / --tmpfs "$BUILD/lib" processes work
 }

@@ -33,12 +33,13 @@ run_plain() {
         fail "without the sampler it ended with $(<plain.status):" "$(cat plain.out plain.err)"
 }
 
-# Leaves the profile in ./profile. Our report must be all that is added to stderr.
+# Leaves the profile in ./profile. Our report must be all that is added to stderr. With NO_PERF set,
+# nothing can be sampled from outside.
 run_profiled() {
-    capture profiled siteprof run --profile="$MODE" --rate 1000 -o profile -- "$@"
+    capture profiled ${NO_PERF:+"$BUILD/tests/programs/without_perf"} siteprof run --profile="$MODE" --rate 1000 -o profile -- "$@"
     siteprof report profile >report.txt || fail "$(<profiled.err)" || return
     cat plain.err report.txt | diff - profiled.err && diff plain.out profiled.out &&
-        assert_equal "$(<profiled.status)" "$(<plain.status)"
+        assert_equal "$(<profiled.status)" "$(<plain.status)" && assert_nothing_missing "$(report .)"
 }
 
 # report JQ_FILTER
@@ -76,6 +77,12 @@ in_both_modes() {
 untouched() {
     run_plain "${@:2}" && run_profiled "${@:2}" &&
         assert_report "any(.not_sampled[]; .reason == \"$1\" and .cpu_s > 0.05)"
+}
+
+# from_outside REASON COMMAND...   Sampled from outside, and listed so where the kernel forbids that.
+from_outside() {
+    unchanged "${@:2}" && assert_report "any(.runs[]; .outside.reason == \"$1\")" &&
+        NO_PERF=1 untouched "$@"
 }
 
 # Puts first on the PATH a siteprof whose sampler does without _dl_find_object.

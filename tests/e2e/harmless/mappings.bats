@@ -3,7 +3,7 @@
 load harmless
 
 @test "shared memory is hidden for a time, and what is missed is counted" {
-    in_both_modes unchanged mappings hide
+    NO_PERF=1 in_both_modes unchanged mappings hide
     assert_report '[.runs[].quality.samples_dropped] | add > 0'
     assert_report '[.runs[].quality.threads_not_sampled] | add >= 1'
     assert_report 'all(.runs[]; (.file_io.ranks_counted // 0) < .ranks_reported)'

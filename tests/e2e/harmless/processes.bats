@@ -23,7 +23,7 @@ load harmless
 }
 
 @test "a program becomes a daemon" {
-    unchanged processes daemon
+    ORPHANS=1 unchanged processes daemon
 }
 
 @test "a pipeline ends by SIGPIPE" {
@@ -55,14 +55,14 @@ load harmless
     # In a user namespace of its own, no other process counts against the limit.
     local command=(unshare --user bash -c 'ulimit -i 20; exec processes timers')
     run_plain "${command[@]}"
-    run_profiled "${command[@]}"
+    NO_PERF=1 run_profiled "${command[@]}"
     assert_report '.runs[0].quality.threads_not_sampled == 1'
 }
 
 @test "a program confines itself with seccomp" {
     grep -q '^Seccomp:.0' /proc/self/status || skip "a seccomp filter is in force already"
     unchanged processes seccomp
-    assert_report '.runs[0].quality.threads_not_sampled == 1'
+    assert_report '.runs[0] | .quality.threads_not_sampled == 1 or .outside.share_pct > 0'
 }
 
 @test "siteprof run itself may write no file" {

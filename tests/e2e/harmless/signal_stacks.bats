@@ -4,7 +4,7 @@ load harmless
 
 # counted_as_not_sampled COMMAND...
 counted_as_not_sampled() {
-    unchanged "$@" && assert_report '.runs[0].quality.threads_not_sampled == 1'
+    NO_PERF=1 unchanged "$@" && assert_report '.runs[0].quality.threads_not_sampled == 1'
 }
 
 @test "a signal stack that is still set holds other data, or a coroutine" {

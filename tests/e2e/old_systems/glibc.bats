@@ -58,10 +58,10 @@ assert_samples_late_threads() {
     assert_samples_late_threads
 }
 
-@test "glibc 2.12 of RHEL 6: a program runs unchanged, and is listed as not sampled" {
+@test "glibc 2.12 of RHEL 6: a program runs unchanged, and is sampled from outside" {
     [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
     use_glibc 2.12
     old_cc "$ROOT/tests/support/programs/endings.c" -o endings -lrt
     unchanged lite ./endings exit 0.2
-    assert_report '.not_sampled[0] | [.program, .reason]' '["endings","foreign"]'
+    assert_report '.runs[0] | [.program, .outside.reason]' '["endings","foreign"]'
 }

@@ -28,13 +28,16 @@ report_of_upload() {
 @test "reports of real runs have every declared field, and no other" {
     keep empty lite true
     keep static lite "$PROGRAMS/waits-static"
+    printf '[node]\nexclude = true\n' >siteprof.conf
+    SITEPROF_CONF=$PWD/siteprof.conf keep excluded lite /bin/true
     keep threads lite threaded.gcc even 1
     keep crash lite crashing fault 24
     keep regions full "$BUILD/tests/regions/annotated" stop unwanted=0.1 start begin=a end=a
     keep mpi full mpirun.mpich -n 3 "$BUILD/tests/full/ring-mpich"
     keep files full serial compute 0.1 save 2 doze 1.5
 
-    assert_shape static '.not_sampled[0]'
+    assert_shape static '.runs[0].outside'
+    assert_shape excluded '.not_sampled[0]'
     assert_shape threads '.runs[0] | .thread_rows[1] and .regions[0] and .lines[0] and .timeline'
     assert_shape crash '.runs[0] | .crash and .stacks[0]'
     assert_shape regions '.runs[0] | .named_regions[0] and .stopped_s'

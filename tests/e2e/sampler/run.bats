@@ -33,7 +33,7 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
     run -2 siteprof run -o profile
     assert_contains "$output" "name the command"
     run -2 siteprof run --profile=lit -o profile -- touch ran
-    assert_contains "$output" "unknown mode 'lit': use lite, full or none"
+    assert_contains "$output" "unknown mode 'lit': use lite, full, outside or none"
     run -2 siteprof run --rate 0 -o profile -- touch ran
     assert_contains "$output" "--rate takes a whole number from 1 to 1000"
     run -1 siteprof run -o /proc/profile -- touch ran
@@ -78,8 +78,9 @@ setup() { cd "$BATS_TEST_TMPDIR" || return; }
 
 @test "a thousand brief commands are counted, and crowd nothing out" {
     profile sh -c "seq 1000 | xargs -n 1 true; $PROGRAMS/endings exit 0.3"
-    assert_report '.runs | map(.program)' '["endings"]'
-    assert_between "$(ask .other.processes)" 1000 1010
+    assert_report '[.runs[].program] - ["true"]' '["endings"]'
+    assert_between "$(ask '[.other.processes, .runs[].tasks.count] | add')" 1000 1010
+    assert_report 'any(.runs[]; .program == "true" and .healthy)' false
     assert_between "$(stat -c %s profile/profile.siteprof)" 1 10000
 }
 

@@ -71,7 +71,8 @@ done
 JOB
     profile bash job >measured
     assert_report '[.quality.collector_restarts, .runs[0].tasks.count]' '[3,450]'
-    assert_between "$(ask '.runs[0].cpu_s') / $(own_seconds '$1 + $2')" 1 1.3
+    assert_between "$(ask '.runs[0] | .cpu_s - fn("[starting the program]").all_threads_cpu_s') /
+        $(own_seconds '$1 + $2')" 0.9 1.3
 }
 
 @test "GNU parallel goes behind its tasks, brief or not" {
@@ -96,14 +97,14 @@ if __name__ == "__main__":
     multiprocessing.get_context("spawn").Process(target=work).start()
 SCRIPT
     cp dock.py fold.py
-    profile sh -c 'export PMI_SIZE=2; PMI_RANK=0 "$0" dock.py & PMI_RANK=1 "$0" fold.py; wait' \
+    ORPHANS=1 profile sh -c 'export PMI_SIZE=2; PMI_RANK=0 "$0" dock.py & PMI_RANK=1 "$0" fold.py; wait' \
         /usr/bin/python3
     assert_report '[.runs[] | select(.kind == "spawned") | [.program, .calls != []]] | sort' \
         '[["dock.py",true],["fold.py",true]]'
 }
 
 @test "a rank's earlier pass with the same command keeps its lines to itself" {
-    profile sh -c 'export PMI_SIZE=2; PMI_RANK=0 tasks one 200
+    ORPHANS=1 profile sh -c 'export PMI_SIZE=2; PMI_RANK=0 tasks one 200
         PMI_RANK=1 tasks one 400 & PMI_RANK=0 tasks one 400; wait' >measured
     assert_report '[.runs[] | .lines | map(.share_pct) | add | . > 80 and . <= 100.01] | unique' '[true]'
 }

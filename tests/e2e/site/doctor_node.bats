@@ -210,6 +210,20 @@ serve() {
     assert_diagnosis FAIL sampler "Permission denied" "every user can read"
 }
 
+@test "outside: a node that forbids perf events" {
+    DOCTOR=("$BUILD/tests/programs/without_perf" "${DOCTOR[@]}")
+    assert_diagnosis warn outside "may not open perf events" perf_event_paranoid=2
+    set_key node sampling outside
+    assert_diagnosis FAIL sampler "no profile" perf_event_paranoid=2
+}
+
+@test "sampler: an old kernel is sampled from outside, unless the site insists" {
+    DOCTOR=(setarch --uname-2.6 "${DOCTOR[@]}")
+    assert_diagnosis ok sampler "from outside"
+    set_key node sampling preload
+    assert_diagnosis warn sampler "cut a program's wait short" "sampling = auto"
+}
+
 # use_simulated_pmu [NAME=VALUE]
 use_simulated_pmu() {
     use_copy_of_prefix

@@ -10,6 +10,7 @@ teardown_file() { sandbox_down; }
 setup() {
     bwrap --dev-bind / / --unshare-pid --proc /proc true 2>/dev/null || skip "cannot make namespaces"
     enter_work_dir
+    export ORPHANS=1 # bubblewrap does not wait for a container's first process
     RUNTIME_DIR=$(readlink "$SANDBOX/shm")
 }
 
@@ -37,8 +38,10 @@ is_known_on() {
 IMAGE=(--ro-bind /usr /usr --symlink usr/lib /lib --symlink usr/lib64 /lib64
     --proc /proc --unshare-pid)
 
-assert_listed_as_hidden() {
-    assert_report '[.runs, (.not_sampled[] | .program, .reason, .processes)]' '[[],"solver","hidden",2]'
+assert_sampled_from_outside() {
+    assert_report '[.not_sampled, (.runs[] | .program, .ranks_reported, .outside.reason)]' \
+        '[[],"solver",2,"hidden"]'
+    assert_between "$(ask '.runs[0] | fn("second_work").self_s.min')" 0.2 0.8
 }
 
 @test "with the two bind mounts, ranks with pids of their own are profiled by name" {
@@ -48,18 +51,18 @@ assert_listed_as_hidden() {
     assert_nothing_left
 }
 
-@test "with neither, the program runs in silence and the report names it" {
+@test "with neither, the program runs in silence and is sampled from outside" {
     in_container "${IMAGE[@]}"
-    assert_listed_as_hidden
-    assert_contains "$(<out)" "solver (2 processes) was not sampled: in a container"
+    assert_sampled_from_outside
+    assert_contains "$(<out)" "from outside, by perf events (in a container)"
 }
 
 @test "so it does without the library alone" {
     in_container "${IMAGE[@]}" --bind "$RUNTIME_DIR"{,}
-    assert_listed_as_hidden
+    assert_sampled_from_outside
 }
 
 @test "and with a folder for samples that is read-only" {
     in_container "${IMAGE[@]}" --ro-bind "$BUILD/lib/siteprof"{,} --ro-bind "$RUNTIME_DIR"{,}
-    assert_listed_as_hidden
+    assert_sampled_from_outside
 }

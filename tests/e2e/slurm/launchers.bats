@@ -120,12 +120,29 @@ assert_one_run() {
     run ! as_user daemon siteprof report "$JOB_ID"
 }
 
-@test "a static task runs untouched, and is listed with its CPU time" {
+@test "a static task runs untouched, and is sampled from outside" {
     run_job --profile=lite --wrap "srun $PROGRAMS/waits-static >/dev/null"
     assert_equal "$(own_output)" ""
     read_report "$JOB_ID"
-    assert_report '.not_sampled | map([.program, .reason])' '[["waits-static","static"]]'
-    assert_seconds '.not_sampled[0].cpu_s' 0.55 0.2
+    assert_report '[.not_sampled, (.runs[] | .program, .outside.reason)]' '[[],"waits-static","static"]'
+    assert_seconds '.runs[0].cpu_s' 0.55 0.2
+}
+
+@test "ranks whose task prolog overwrites LD_PRELOAD are sampled from outside" {
+    printf '#!/bin/sh\necho export LD_PRELOAD=libm.so.6\n' >prolog
+    chmod +x prolog
+    run_job --profile=lite --ntasks=2 --wrap "srun --task-prolog=$PWD/prolog $PROGRAMS/endings exit 0.5"
+    read_report "$JOB_ID"
+    assert_report '[.runs[] | .program, .ranks_reported, .outside.reason]' '["endings",2,"environment"]'
+    assert_between "$(ask '.runs[0] | fn("first_work").self_s.min')" 0.25 0.55
+    assert_between "$(ask .job.kernel_cpu_s)" 0.95 1.3
+}
+
+@test "a job with --profile=outside has nothing of ours in its steps" {
+    run_job --profile=outside --wrap "srun sh -c 'printenv LD_PRELOAD; $PROGRAMS/endings exit 0.4'"
+    assert_equal "$(own_output)" worked
+    read_report "$JOB_ID"
+    assert_report '[.job.mode, (.runs[] | .program, .outside.reason)]' '["outside","endings","chosen"]'
 }
 
 @test "a script's many short steps mostly spool, and all arrive in the end" {

@@ -5,7 +5,7 @@ PROGRAM_FLAGS = -O2 -g -I. -D_GNU_SOURCE $(WARNINGS)
 PROGRAM_HEADERS := tests/support/programs/spin.h
 
 TEST_PRODUCTS += $(addprefix $(PROGRAMS)/,family endings tasks waits waits-unoptimised waits-static \
-	ranks-openmpi ranks-mpich plugin_host plugin-one.so plugin-two.so shapes solver)
+	ranks-openmpi ranks-mpich plugin_host plugin-one.so plugin-two.so shapes solver without_perf)
 
 $(PROGRAMS)/%: tests/support/programs/%.c $(PROGRAM_HEADERS)
 	@mkdir -p $(@D)

@@ -14,7 +14,8 @@ const NOT_SAMPLED_REASONS = new Map([
   ["foreign", "it is 32-bit, or built for another libc"],
   ["excluded", "the site excludes it"],
   ["environment", "its environment was cleared"],
-  ["hidden", "it ran in a container without siteprof's mounts"],
+  ["hidden", "it ran in a container"],
+  ["chosen", "nothing was to enter it"],
 ]);
 
 /**
@@ -50,7 +51,8 @@ function unsampledPrograms(report) {
     const why = NOT_SAMPLED_REASONS.get(reason) ?? "the reason is unknown";
     return `${program} was not sampled: ${why}.`;
   });
-  return shorten(lines, "more program");
+  const cures = new Set(report.not_sampled.flatMap(({ cure }) => cure ?? []));
+  return [...shorten(lines, "more program"), ...cures];
 }
 
 /** @param {{report: Report, live: boolean}} props */

@@ -73,11 +73,13 @@ function Quality({ run, overheadSeconds: overhead }) {
   const { ranks, ranks_reported: reported, quality } = run;
   const rate = quality.rate_hz === null ? "" : ` at ${count(quality.rate_hz)} Hz`;
   const error = quality.share_error_pct;
+  const outside = run.outside?.share_pct ?? 0;
   const parts = [
     run.kind !== "tasks" && `${count(reported)} of ${plural(ranks, rowNoun(run))}`,
     `${plural(quality.samples, "sample")}${rate}`,
     error !== null && `shares within ±${Math.max(error, 0.1).toFixed(1)} percentage points`,
     run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
+    outside > 0 && `${percent(outside)} of the CPU time sampled from outside, by perf events`,
     quality.samples_dropped > 0 && `${plural(quality.samples_dropped, "sample")} dropped`,
     quality.stacks_cut > 0 && `${plural(quality.stacks_cut, "stack")} cut short`,
     quality.threads_not_sampled > 0 && `${plural(quality.threads_not_sampled, "thread")} unsampled`,

@@ -1,0 +1,8 @@
+/* Names that the collector gives to time which is in no function, and that the analysis knows. */
+#ifndef SITEPROF_COMMON_FORMAT_MARKS_H
+#define SITEPROF_COMMON_FORMAT_MARKS_H
+
+#define NAME_STARTUP "[starting the program]"
+#define NAME_SYSTEM_TIME "[system time]"
+
+#endif
