@@ -139,6 +139,41 @@ measure_minute() {
     row "  upload, simulated for 128 ranks (bytes a rank)" "$short" - - "<= 2000" "$short <= 2000"
 }
 
+# cpu_seconds COMMAND...   Its own and its children's. Its output is dropped.
+cpu_seconds() {
+    local TIMEFORMAT='%3U + %3S'
+    calculate %.3f "$({ time "$@" &>/dev/null; } 2>&1)"
+}
+
+# perf_cost_pct COMMAND...   Of `perf record` and `perf report`, in percent of the command's CPU time.
+perf_cost_pct() {
+    local all command
+    # shellcheck disable=SC2016
+    all=$(cpu_seconds under perf bash -c 'TIMEFORMAT="%3U + %3S"; { time "$@"; } 2>command.cpu' - "$@")
+    command=$(tail -n 1 command.cpu)
+    calculate %.3f "100 * ($all + $(cpu_seconds perf report --stdio -i perf.data)) / ($command) - 100"
+}
+
+# Each tool's own processes, its report, and what its samples take from the threads.
+measure_outside() {
+    local run ours_us theirs_us ours theirs
+    [[ ${PERF-} ]] || return 0
+    TOOLS=outside rounds 15 "$BENCH/interruptions"
+    ours_us=$(rise outside) theirs_us=$(rise perf)
+    row "From outside: spinning thread (us a sample)" "$ours_us" - "$theirs_us"
+    run=(mpirun.openmpi -n 2 "${LAMMPS[@]}" -var steps "$(steps_for 60 2)")
+    under outside "${run[@]}"
+    row "  LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 2 ranks: rate reached (Hz)" \
+        "$(calculate %.1f "$(ask .runs[0].quality.rate_hz)")" - -
+    row "  overhead as its report states it (% of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_pct)")" - -
+    [[ $ours_us != unresolved && $theirs_us != unresolved ]] || return 0
+    ours=$(calculate %.3f "$(ask .quality.overhead_pct) + $ours_us / 100 + \
+        100 * $(cpu_seconds siteprof report profile) / $(ask .job.cpu_s)")
+    theirs=$(calculate %.3f "$(perf_cost_pct "${run[@]}") + $theirs_us / 100")
+    row "  samples, collector and report, at most (%)" "$ours" - "$theirs" "<= 0.6, and perf" \
+        "$ours <= 0.6 && $ours < $theirs"
+}
+
 measure_symbols() {
     local python=${TORCH_PYTHON:-python3} overhead rate
     if ! "$python" -c 'import torch' 2>/dev/null; then

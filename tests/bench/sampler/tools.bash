@@ -2,11 +2,12 @@
 
 PROFILER=$(cc -print-file-name=libprofiler.so.0)
 
-# under plain|siteprof|gperftools|perf COMMAND...   All sample CPU time at 100 Hz, with stacks.
+# under plain|siteprof|outside|gperftools|perf COMMAND...   All sample CPU time at 100 Hz, with stacks.
 under() {
     case $1 in
     plain) "${@:2}" ;;
     siteprof) siteprof run -o profile -- "${@:2}" 2>report.txt ;;
+    outside) siteprof run --profile=outside -o profile -- "${@:2}" 2>report.txt ;;
     gperftools)
         env LD_PRELOAD="$PROFILER" CPUPROFILE="$PWD/gperftools.prof" "${@:2}" 2>/dev/null
         rm -f gperftools.prof*
@@ -20,7 +21,7 @@ rounds() {
     local round tool
     rm -f ./*.values
     for ((round = 0; round < $1; round++)); do
-        for tool in plain siteprof gperftools ${PERF-}; do
+        for tool in plain ${TOOLS:-siteprof gperftools} ${PERF-}; do
             under "$tool" "${@:2}" >>"$tool.values"
         done
     done
