@@ -277,7 +277,7 @@ bool check_spinning(const struct assessment *assessment, struct finding *finding
                 "the CPU time. Set OMP_WAIT_POLICY=passive so that waiting threads leave their "
                 "cores, and try a lower %s.",
                 phrase_amount(threads->spin_core_s).text,
-                100 * threads->spin_core_s / run_sampled_cpu_s(run),
+                share_of(threads->spin_core_s, run_sampled_cpu_s(run)),
                 threading_variable(threading == THREADING_MKL ? threading : THREADING_OPENMP));
     finding->saving_s = NAN;
     finding->saving_core_s = threads->spin_core_s;

@@ -27,7 +27,7 @@ bool check_reference_blas(const struct assessment *assessment, struct finding *f
 {
     const struct run *run = assessment->run;
     const struct threads *threads = threads_of(run);
-    double share = threads->reference_blas_cpu_s / run_sampled_cpu_s(run);
+    double share = share_of(threads->reference_blas_cpu_s, run_sampled_cpu_s(run)) / 100;
     const struct function_row *call = NULL;
 
     if (!(share >= BLAS_MIN_SHARE)
@@ -165,7 +165,7 @@ bool check_allocator(const struct assessment *assessment, struct finding *findin
     if (!(heap_core_s > HEAP_MIN_SHARE * run_sampled_cpu_s(run)))
         return false;
     finding_say(finding, "%.0f%% of the CPU time goes to allocating and freeing memory",
-                100 * heap_core_s / run_sampled_cpu_s(run));
+                share_of(heap_core_s, run_sampled_cpu_s(run)));
     name_heaviest_call(run, GROUP_HEAP, finding);
     finding_say(finding, ". Reuse buffers%s.",
                 ran_in_library(run, "malloc")
