@@ -9,7 +9,7 @@
 /* The sampler's own threads are without a slot for a moment as they begin and end. */
 #define WORKING_CPU_NS (5 * NS_PER_MS)
 
-#define GAP_NS_STEP (50 * NS_PER_MS)
+#define GAP_NS_EACH (10 * NS_PER_MS)
 #define GAP_NS_MAX NS_PER_S
 
 void unslotted_occupy(struct slot *slot, pid_t tid, uint64_t start_ns, uint64_t cpu_ns_before)
@@ -104,13 +104,11 @@ static struct unslotted_thread recall(const struct unslotted *before, pid_t tid,
     return (struct unslotted_thread){tid, schedule->cpu_ns, had_slot ? schedule->cpu_ns : 0};
 }
 
-/* Returns whether any thread got a slot. */
-static bool look_at_threads(const struct collector *collector, struct watch *watch)
+static void look_at_threads(const struct collector *collector, struct watch *watch)
 {
     struct unslotted before = watch->unslotted;
     struct map slotted = {0};
     pid_list threads = {0};
-    bool gave = false;
 
     watch->unslotted = (struct unslotted){0};
     procfs_list_threads(watch->loader.process_fd, &threads);
@@ -124,16 +122,13 @@ static bool look_at_threads(const struct collector *collector, struct watch *wat
             || !read_schedule(watch, threads.items[i], &schedule))
             continue;
         thread = recall(&before, threads.items[i], &schedule, place != 0);
-        if ((!watch_is_preloaded(watch) || schedule.cpu_ns >= thread.cpu_ns + WORKING_CPU_NS)
-            && give_slot(collector, watch, &thread, &schedule))
-            gave = true;
-        else
+        if ((watch_is_preloaded(watch) && schedule.cpu_ns < thread.cpu_ns + WORKING_CPU_NS)
+            || !give_slot(collector, watch, &thread, &schedule))
             vector_push(&watch->unslotted.threads, thread);
     }
     vector_release(&before.threads);
     vector_release(&threads);
     map_release(&slotted);
-    return gave;
 }
 
 static unsigned count_slotted(const struct watch *watch)
@@ -145,22 +140,15 @@ static unsigned count_slotted(const struct watch *watch)
     return count;
 }
 
-/* Threads that stay idle without a slot are looked at less and less. */
+/* The more threads stay idle without a slot, the less often they are looked at. */
 void unslotted_find(const struct collector *collector, struct watch *watch)
 {
     struct unslotted *unslotted = &watch->unslotted;
-    unsigned count = procfs_thread_count(watch->loader.process_fd);
-    uint64_t gap_ns = lesser(unslotted->gap_ns + GAP_NS_STEP, GAP_NS_MAX);
 
-    if (count <= count_slotted(watch) || watch->slots < watch->header->slots)
+    if (collector->now_ns < unslotted->next_look_ns || watch->slots < watch->header->slots
+        || procfs_thread_count(watch->loader.process_fd) <= count_slotted(watch))
         return;
-    if (count != unslotted->thread_count)
-        gap_ns = 0;
-    else if (collector->now_ns < unslotted->next_look_ns)
-        return;
-    if (look_at_threads(collector, watch))
-        gap_ns = 0;
-    unslotted->thread_count = count;
-    unslotted->gap_ns = gap_ns;
-    unslotted->next_look_ns = collector->now_ns + gap_ns;
+    look_at_threads(collector, watch);
+    unslotted->next_look_ns =
+        collector->now_ns + lesser(unslotted->threads.count * GAP_NS_EACH, GAP_NS_MAX);
 }

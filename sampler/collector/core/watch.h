@@ -57,9 +57,7 @@ struct unslotted_thread {
 /* What unslotted.h remembers of a process between its looks. */
 struct unslotted {
     VECTOR(struct unslotted_thread) threads;
-    unsigned thread_count;
     uint64_t next_look_ns;
-    uint64_t gap_ns;
 };
 
 struct watch {
