@@ -11,10 +11,11 @@
 
 enum frame_kind {
     FRAME_NATIVE,  /* a module of the segment, and an address as that module's symbols count */
-    FRAME_NO_FILE, /* code that is in no file */
+    FRAME_NO_FILE, /* an era's tag (jit_hints.h), and an address in code that is in no file */
     FRAME_CUT,     /* outermost, in place of the frames that are missing */
     FRAME_STOPPED, /* the only frame while the program has stopped sampling */
     FRAME_SOURCE,  /* a function that is known by its source, as an interpreter's; see sources.h */
+    FRAME_JAVA_METHOD, /* an era's tag, and the method that HotSpot's interpreter runs */
     FRAME_KINDS
 };
 

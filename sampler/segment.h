@@ -20,6 +20,7 @@
 #include "common/base/limits.h"
 #include "common/inject/process_info.h"
 #include "sampler/frame.h"
+#include "sampler/jit_hints.h"
 #include "sampler/stopwatch.h"
 
 #define SEGMENT_PAGE 4096UL
@@ -137,6 +138,7 @@ struct segment_header {
     _Atomic uint32_t threads_not_sampled;
     shared_stopwatch stopped; /* runs while the program has stopped sampling */
     struct area_entry areas[AREAS];
+    struct jit_hints jit;
 
     /* Refinements from a process that ends in an orderly way. Nothing depends on them. */
     _Atomic uint32_t exited;

@@ -20,6 +20,7 @@
 
 enum source_language {
     LANGUAGE_PYTHON,
+    LANGUAGE_R,
     LANGUAGES
 };
 

@@ -110,7 +110,10 @@ static struct known_function classify(struct catalog *catalog, const char *name,
         .library = catalog_text(catalog, library),
         .group = group,
         .library_group = library_group,
-        .startup = rules_is_startup(catalog->rules, name),
+        .service = rules_service(catalog->rules, name, library),
+        /* The frames by which a runtime reaches the program are many, and say nothing. */
+        .startup =
+            rules_is_startup(catalog->rules, name) || rules_is_runtime(catalog->rules, library),
         .mpi_call = (group == GROUP_MPI || group == GROUP_IO) && text_starts_with(name, "MPI_"),
         .sleeps = fnmatch("@(*sleep*|pause|wait[34]|wait|waitpid|waitid|system|pclose)", name,
                           FNM_EXTMATCH)
@@ -155,6 +158,13 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
     return FUNCTION_UNPLACED_CPU;
 }
 
+static enum service service_of_row(const char *name)
+{
+    if (strcmp(name, NAME_GARBAGE) == 0)
+        return SERVICE_GARBAGE;
+    return strcmp(name, NAME_COMPILER) == 0 ? SERVICE_COMPILER : SERVICE_NONE;
+}
+
 uint32_t catalog_add_source(struct catalog *catalog, const char *name, const char *library,
                             enum group usual)
 {
@@ -169,6 +179,7 @@ uint32_t catalog_add_source(struct catalog *catalog, const char *name, const cha
         .name = catalog_text(catalog, name),
         .library = catalog_text(catalog, library),
         .group = rules_package_group(catalog->rules, library, usual),
+        .service = service_of_row(name),
         .locks = strcmp(name, NAME_GIL) == 0,
     };
     function.library_group = function.group;
@@ -206,6 +217,11 @@ const struct known_function *catalog_functions(const struct catalog *catalog)
 size_t catalog_function_count(const struct catalog *catalog)
 {
     return catalog->functions.count;
+}
+
+bool catalog_is_unnamed_generated(const char *name)
+{
+    return text_is_one_of(name, NAME_NO_FILE "|(Java interpreter)|(V8 builtins)");
 }
 
 bool catalog_is_sampler(const char *library)

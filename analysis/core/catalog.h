@@ -19,6 +19,7 @@ struct known_function {
     enum group group;
     enum group library_group;
     enum origin origin;
+    enum service service; /* that it is a way into, or the row of */
     bool startup;
     bool mpi_call; /* one of the standard's, such as MPI_Send or MPI_File_write */
     bool sleeps;   /* it waits for a time or for a child, and so not for another rank */
@@ -47,6 +48,8 @@ enum {
 #define NAME_UNPLACED_CPU "[on a CPU, place unknown]"
 #define NAME_UNPLACED_BLOCKED "[blocked, place unknown]"
 #define NAME_UNPLACED_OFF_CPU "[off the CPU, cause unknown]"
+#define NAME_GARBAGE "(garbage collection)"
+#define NAME_COMPILER "(JIT compilation)"
 #define NAME_IMPORTS "(imports)"
 #define NAME_IMPORTS_IO "(imports' file access)"
 #define NAME_GIL "(waiting for the GIL)"
@@ -79,6 +82,9 @@ bool catalog_failed(const struct catalog *catalog);
 /* By number. Adding a function may move them. */
 const struct known_function *catalog_functions(const struct catalog *catalog);
 size_t catalog_function_count(const struct catalog *catalog);
+
+/* Whether the name stands for any number of functions in generated code. */
+bool catalog_is_unnamed_generated(const char *name);
 
 /* Takes a file's name without its folder. */
 bool catalog_is_sampler(const char *library);

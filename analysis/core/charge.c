@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/charge_runtimes.h"
 #include "analysis/core/charge_sources.h"
 #include "analysis/core/fortran_io.h"
 #include "common/base/text.h"
@@ -209,7 +210,8 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
         tree.calls[i + 1].own = tree.calls[profile->call_parent[i]].own;
         if (tree_profiled(&tree, i + 1)->kind == FUNCTION_KIND__CHANNEL)
             charge_channel(&tree, catalog, i + 1, profile->call_parent[i]);
-        else if (!sources_charge_call(&tree, catalog, i + 1, profile->call_parent[i]))
+        else if (!runtimes_charge_call(&tree, catalog, i + 1, profile->call_parent[i])
+                 && !sources_charge_call(&tree, catalog, i + 1, profile->call_parent[i]))
             charge_call(&tree, i + 1, profile->call_parent[i]);
         inherit_marks(&tree, i + 1, profile->call_parent[i]);
     }

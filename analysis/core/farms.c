@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/core/candidates.h"
+#include "common/inject/mode.h"
 
 #define FARM_MIN_ALIKE 4
 #define FARM_MIN_UNLIKE 10
@@ -140,7 +141,8 @@ static int fold_program(struct arena *arena, struct candidate *launches, size_t 
 static bool may_fold(const struct candidate *launch)
 {
     return launch->missing == 0
-           && (launch->count == 1 || strcmp(first_of(launch)->node->upload.mode, "lite") == 0);
+           && (launch->count == 1
+               || !mode_text_has(first_of(launch)->node->upload.mode, MODE_FULL));
 }
 
 int farms_fold(struct arena *arena, candidate_list *candidates)

@@ -1,9 +1,10 @@
-/* Names a Python run for what it runs: every one of them is otherwise "python3.11". Workers take
- * the name of the script that started them. */
+/* Names a run for its script or class: every one is otherwise "python3.11" or "java". Python's
+ * workers take the name of the script that started them. */
 #include <fnmatch.h>
 
 #include "analysis/core/records.h"
 #include "common/base/python_command.h"
+#include "common/base/script_command.h"
 
 enum role {
     ROLE_OWN,
@@ -31,13 +32,21 @@ static enum role role_of(const char *command)
     return ROLE_OWN;
 }
 
+static void name_for_script(struct catalog *catalog, const ProfileProcess *process,
+                            struct process_record *record)
+{
+    char command[LIMIT_TEXT_BYTES + 1];
+    const char *script = script_of_command(process->program, process->command, command);
+
+    if (script)
+        record->program = catalog_text(catalog, script);
+}
+
 static void identify_python(struct catalog *catalog, const ProfileProcess *process,
                             struct process_record *record)
 {
     enum role role =
         process->forked_from || !record->node->tells_kin ? ROLE_OWN : role_of(process->command);
-    char command[LIMIT_TEXT_BYTES + 1];
-    const char *script;
 
     if (role != ROLE_OWN && record->parent && !record->parent->plumbing) {
         record->owner = record->parent->owner ? record->parent->owner : record->parent;
@@ -49,9 +58,7 @@ static void identify_python(struct catalog *catalog, const ProfileProcess *proce
         record->command = record->owner->command;
         return;
     }
-    script = python_script(process->command, command);
-    if (script)
-        record->program = catalog_text(catalog, script);
+    name_for_script(catalog, process, record);
 }
 
 void script_identify(struct catalog *catalog, const ProfileProcess *process,
@@ -60,4 +67,6 @@ void script_identify(struct catalog *catalog, const ProfileProcess *process,
     record->program = catalog_text(catalog, process->program);
     if (python_is_interpreter(process->program))
         identify_python(catalog, process, record);
+    else
+        name_for_script(catalog, process, record);
 }

@@ -47,6 +47,9 @@ check_function check_blas_kernel;
 /* checks_costs.c */
 check_function check_reference_blas, check_mpi, check_io, check_allocator;
 
+/* checks_garbage.c */
+check_function check_garbage_collection;
+
 /* checks_encoding.c */
 check_function check_compression, check_formatted_io;
 

@@ -194,7 +194,7 @@ bool check_thread_imbalance(const struct assessment *assessment, struct finding 
 
     for (size_t i = 0; i < (threads->openmp_region_count > 0 ? threads->openmp_region_count : 1);
          i++) {
-        if (!is_uneven(&rows[i]) || strcmp(rows[i].name, NAME_NO_FILE) == 0)
+        if (!is_uneven(&rows[i]) || catalog_is_unnamed_generated(rows[i].name))
             continue;
         saving_s += rows[i].imbalance.seconds;
         if (!worst || rows[i].imbalance.seconds > worst->imbalance.seconds)

@@ -159,7 +159,8 @@ bool check_allocator(const struct assessment *assessment, struct finding *findin
     double heap_core_s = 0;
 
     for (size_t i = 0; i < run->function_count; i++) {
-        if (run->functions[i].group == GROUP_HEAP)
+        if (run->functions[i].group == GROUP_HEAP
+            && strcmp(run->functions[i].name, NAME_GARBAGE) != 0)
             heap_core_s += run->functions[i].all_threads_cpu_s;
     }
     if (!(heap_core_s > HEAP_MIN_SHARE * run_sampled_cpu_s(run)))

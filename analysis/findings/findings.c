@@ -41,6 +41,7 @@ static check_function *const checks[FINDING_COUNT] = {
     [FINDING_FORMATTED_IO] = check_formatted_io,
     [FINDING_IO_BOUND] = check_io,
     [FINDING_ALLOCATOR_BOUND] = check_allocator,
+    [FINDING_GARBAGE_COLLECTION] = check_garbage_collection,
     [FINDING_TINY_WRITES] = check_tiny_writes,
     [FINDING_SMALL_MESSAGES] = check_small_messages,
 };

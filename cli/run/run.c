@@ -130,7 +130,8 @@ static int prepare(struct local_run *run, const struct config *config, struct er
                            .exclude = config->exclude,
                            .rate_hz = run->plan.link.settings.rate_hz,
                            .tracer = getpid(),
-                           .outside_alone = run->plan.link.settings.outside_alone};
+                           .outside_alone = run->plan.link.settings.outside_alone,
+                           .jit = mode_has(run->mode, MODE_JIT)};
     if (injection_check(run->sampler, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
         return -1;
     return make_step_folder(run->folder, err);

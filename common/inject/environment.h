@@ -16,6 +16,13 @@
 /* AddressSanitizer refuses to start after any other preloaded library unless told this. */
 #define ASAN_ALLOW_PRELOAD "verify_asan_link_order=0"
 
+/* A task's variables, wherever they are kept. */
+struct task_environment {
+    char **(*list)(void *context);
+    void (*set)(void *context, const char *name, const char *value); /* NULL removes */
+    void *context;
+};
+
 const char *environment_find(char *const envp[], const char *name);
 
 /* Whether a comma-separated list holds `name`. Spaces around an item do not count. */

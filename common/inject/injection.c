@@ -9,6 +9,7 @@
 
 #include "common/inject/environment.h"
 #include "common/inject/inspect.h"
+#include "common/inject/jit_variables.h"
 #include "common/inject/task_log.h"
 
 int injection_check(const char *sampler, const char *collector, struct error *err)
@@ -65,6 +66,7 @@ void injection_remove(const struct task_environment *environment)
         set(environment, "ASAN_OPTIONS", NULL);
     if (preload_has_sampler(get(environment, "LD_PRELOAD")))
         set_preload(environment, NULL);
+    jit_variables_remove(environment);
     for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
         set(environment, ours[i], NULL);
 }
@@ -122,4 +124,6 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     set_number(environment, ENV_TRACER, injection->tracer);
     set_preload(environment, injection->sampler);
     allow_preload_under_asan(environment);
+    if (injection->jit)
+        jit_variables_add(environment, segments);
 }

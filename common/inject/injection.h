@@ -6,13 +6,7 @@
 #include <sys/types.h>
 
 #include "common/base/error.h"
-
-/* A task's variables, wherever they are kept. */
-struct task_environment {
-    char **(*list)(void *context);
-    void (*set)(void *context, const char *name, const char *value); /* NULL removes */
-    void *context;
-};
+#include "common/inject/environment.h"
 
 struct injection {
     const char *sampler;
@@ -21,6 +15,7 @@ struct injection {
     unsigned rate_hz;
     pid_t tracer;
     bool outside_alone;
+    bool jit; /* the mode has that word */
 };
 
 /* Whether the files are there, and LD_PRELOAD can name the sampler. */

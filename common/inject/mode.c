@@ -11,6 +11,7 @@ const struct mode_word_type mode_words[MODE_WORDS] = {
     [MODE_LITE] = {"lite", PREFIX_SAMPLER},
     [MODE_FULL] = {"full", PREFIX_FULL_SAMPLER},
     [MODE_OUTSIDE] = {"outside", NULL},
+    [MODE_JIT] = {"jit", NULL},
 };
 
 static bool is_word(const char *text, size_t length, const char *name)

@@ -10,6 +10,7 @@ enum mode_word {
     MODE_LITE,
     MODE_FULL,
     MODE_OUTSIDE,
+    MODE_JIT,
     MODE_WORDS
 };
 
@@ -20,7 +21,7 @@ struct mode_word_type {
 
 extern const struct mode_word_type mode_words[MODE_WORDS];
 
-#define MODE_CHOICES "lite, full, outside or none"
+#define MODE_CHOICES "lite, full, jit, outside or none"
 #define MODE_TEXT_BYTES 64
 
 /* {0} is no mode at all: none was given, or it was not understood. */

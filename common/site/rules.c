@@ -32,12 +32,15 @@ enum subject {
     SUBJECT_FUNCTION,
     SUBJECT_FORMATTING,
     SUBJECT_RENAME,
+    SUBJECT_RUNTIME,
+    SUBJECT_GARBAGE,
+    SUBJECT_COMPILER,
 };
 
 struct rule {
     enum subject subject;
     enum group group;
-    const char *library; /* a pattern, for SUBJECT_FUNCTION and SUBJECT_FORMATTING */
+    const char *library; /* a pattern, where names_library() */
     const char *shown;   /* for SUBJECT_RENAME */
     const char *pattern;
 };
@@ -82,6 +85,7 @@ static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_FORMATTED_IO] = "formatted-io",
     [FINDING_IO_BOUND] = "io-bound",
     [FINDING_ALLOCATOR_BOUND] = "allocator-bound",
+    [FINDING_GARBAGE_COLLECTION] = "garbage-collection",
     [FINDING_TINY_WRITES] = "tiny-writes",
     [FINDING_SMALL_MESSAGES] = "small-messages",
 };
@@ -102,6 +106,8 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         {"startup", SUBJECT_STARTUP},       {"library", SUBJECT_LIBRARY},
         {"function", SUBJECT_FUNCTION},     {"rename", SUBJECT_RENAME},
         {"formatting", SUBJECT_FORMATTING}, {"package", SUBJECT_PACKAGE},
+        {"runtime", SUBJECT_RUNTIME},       {"garbage", SUBJECT_GARBAGE},
+        {"compiler", SUBJECT_COMPILER},
     };
 
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
@@ -113,7 +119,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
     return error_set(
         err,
         "unknown rule '%.40s'; use library, package, function, startup, shell, launcher, "
-        "wrapper, program, rename, formatting or advice",
+        "wrapper, program, rename, formatting, runtime, garbage, compiler or advice",
         word);
 }
 
@@ -175,7 +181,7 @@ static int check_pattern(const char *pattern, bool of_file, struct error *err)
 static int add_patterns(struct rules *rules, struct rule rule, char *rest, struct error *err)
 {
     bool of_file = rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PLUMBING
-                   || rule.subject == SUBJECT_PROGRAM;
+                   || rule.subject == SUBJECT_PROGRAM || rule.subject == SUBJECT_RUNTIME;
 
     if (rule.library && check_pattern(rule.library, true, err) < 0)
         return -1;
@@ -216,6 +222,12 @@ static int check_rule_characters(char *text, struct error *err)
     return check_characters(text, err);
 }
 
+static bool names_library(enum subject subject)
+{
+    return subject == SUBJECT_FUNCTION || subject == SUBJECT_FORMATTING
+           || subject == SUBJECT_GARBAGE || subject == SUBJECT_COMPILER;
+}
+
 static int parse_line(struct rules *rules, char *line, struct error *err)
 {
     struct rule rule = {0};
@@ -237,7 +249,7 @@ static int parse_line(struct rules *rules, char *line, struct error *err)
          || rule.subject == SUBJECT_FUNCTION)
         && parse_group(strtok_r(NULL, BLANKS, &rest), &rule.group, err) < 0)
         return -1;
-    if (rule.subject == SUBJECT_FUNCTION || rule.subject == SUBJECT_FORMATTING)
+    if (names_library(rule.subject))
         rule.library = strtok_r(NULL, BLANKS, &rest);
     if (rule.subject == SUBJECT_RENAME)
         rule.shown = with_spaces(strtok_r(NULL, BLANKS, &rest));
@@ -322,7 +334,9 @@ enum group rules_library_group(const struct rules *rules, const char *library)
 {
     const struct rule *rule = find_rule(rules, SUBJECT_LIBRARY, library, NULL);
 
-    return rule ? rule->group : GROUP_USER;
+    if (rule)
+        return rule->group;
+    return rules_is_runtime(rules, library) ? GROUP_ETC : GROUP_USER;
 }
 
 enum group rules_package_group(const struct rules *rules, const char *package, enum group usual)
@@ -373,6 +387,18 @@ enum group rules_function_group(const struct rules *rules, const char *name, con
 bool rules_is_formatting(const struct rules *rules, const char *name, const char *library)
 {
     return find_function_rule(rules, SUBJECT_FORMATTING, name, library) != NULL;
+}
+
+bool rules_is_runtime(const struct rules *rules, const char *library)
+{
+    return find_rule(rules, SUBJECT_RUNTIME, library, NULL) != NULL;
+}
+
+enum service rules_service(const struct rules *rules, const char *name, const char *library)
+{
+    if (find_rule(rules, SUBJECT_GARBAGE, name, library))
+        return SERVICE_GARBAGE;
+    return find_rule(rules, SUBJECT_COMPILER, name, library) ? SERVICE_COMPILER : SERVICE_NONE;
 }
 
 bool rules_is_startup(const struct rules *rules, const char *name)

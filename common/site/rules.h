@@ -23,6 +23,13 @@ enum group {
     GROUP_COUNT,
 };
 
+/* What a language's runtime does for a program beside running it. */
+enum service {
+    SERVICE_NONE,
+    SERVICE_GARBAGE,
+    SERVICE_COMPILER,
+};
+
 enum finding_kind {
     FINDING_MEMORY_NEAR_LIMIT,
     FINDING_OVERSUBSCRIPTION,
@@ -47,6 +54,7 @@ enum finding_kind {
     FINDING_FORMATTED_IO,
     FINDING_IO_BOUND,
     FINDING_ALLOCATOR_BOUND,
+    FINDING_GARBAGE_COLLECTION,
     FINDING_TINY_WRITES,
     FINDING_SMALL_MESSAGES,
     FINDING_COUNT,
@@ -68,6 +76,12 @@ enum group rules_package_group(const struct rules *rules, const char *package, e
 
 /* Whether the function turns numbers into text, or text into numbers. */
 bool rules_is_formatting(const struct rules *rules, const char *name, const char *library);
+
+/* Whether the library is a language's runtime, such as a JVM. */
+bool rules_is_runtime(const struct rules *rules, const char *library);
+
+/* The service that the function is a way into. */
+enum service rules_service(const struct rules *rules, const char *name, const char *library);
 
 /* Whether the function only starts a process or thread. */
 bool rules_is_startup(const struct rules *rules, const char *name);

@@ -138,6 +138,30 @@ static inline bool machine_follows_call(const uint8_t code[CALL_BYTES_MAX])
     return code[CALL_BYTES_MAX - 5] == 0xe8;
 }
 
+/* Whether the instruction that begins with `code` is a call. */
+static inline bool machine_is_call(const uint8_t code[CALL_BYTES_MAX])
+{
+    code += (code[0] & 0xf0) == 0x40; /* REX */
+    return code[0] == 0xe8 || (code[0] == 0xff && (code[1] & 0x38) == 0x10);
+}
+
+#define GETTER_BYTES 14
+
+/* The variable that a function at `address` returns, if loading an int is all that it does; or 0.
+ */
+static inline uintptr_t machine_getter_variable(const uint8_t code[GETTER_BYTES], uintptr_t address)
+{
+    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0; /* endbr64 */
+    int32_t distance;
+
+    if (memcmp(code + at, "\x48\x8d\x05", 3) == 0 && memcmp(code + at + 7, "\x8b\x00\xc3", 3) == 0)
+        at++; /* lea, and a load through that address */
+    else if (memcmp(code + at, "\x8b\x05", 2) != 0 || code[at + 6] != 0xc3)
+        return 0;
+    memcpy(&distance, code + at + 2, sizeof distance);
+    return address + at + 6 + (uintptr_t)(intptr_t)distance;
+}
+
 /* The relocations that fill a slot of the global offset table with a function's address. */
 #define RELOCATION_IS_SLOT(type) ((type) == R_X86_64_JUMP_SLOT || (type) == R_X86_64_GLOB_DAT)
 

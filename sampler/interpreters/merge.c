@@ -2,9 +2,11 @@
 
 #include "common/base/text.h"
 #include "sampler/interpreters/python.h"
+#include "sampler/interpreters/r.h"
 
 static const struct interpreter *const interpreters[LANGUAGES] = {
     [LANGUAGE_PYTHON] = &python_interpreter,
+    [LANGUAGE_R] = &r_interpreter,
 };
 
 bool runtime_recognise(struct target *target, const struct loaded_file *file,

@@ -44,7 +44,7 @@ static unsigned find_frames(const struct sampling *sampling, const struct segmen
         resident_forget();
     if (!sampling->crash_signal)
         context = delivery_context_at_work(context);
-    depth = walker_walk(context, interpreted_module_index, frames, room->positions);
+    depth = walker_walk(context, interpreted_module_index, &header->jit, frames, room->positions);
     depth = interpreted_add_frames(room, frames, depth);
     return wrappers_hide ? wrappers_hide(frames, depth) : depth;
 }

@@ -9,7 +9,8 @@
 #include "sampler/unwind/cursor.h"
 
 /* `cursor` has all the registers of the interrupted code, which lies between the two addresses.
- * Moves it to the caller, if the return address follows a call. Else it is left spoilt. */
+ * Moves it to the caller, if the return address follows a call. Else it is left spoilt, at the
+ * instruction that could not be followed, if there was one. */
 bool epilogue_step(struct cursor *cursor, uintptr_t code_start, uintptr_t code_end);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "sampler/segment.h"
 #include "sampler/unwind/epilogue.h"
+#include "sampler/unwind/generated.h"
 #include "sampler/unwind/resident.h"
 #include "sampler/unwind/rule_cache.h"
 #include "sampler/unwind/step.h"
@@ -17,6 +18,7 @@ enum progress {
     PROGRESS_CALLER,
     PROGRESS_END,
     PROGRESS_CUT,
+    PROGRESS_NO_RULES, /* the cursor has not moved */
 };
 
 struct walk {
@@ -31,6 +33,10 @@ struct walk {
     struct object object; /* the last one looked up */
     uint32_t module;
     uint16_t checked[CHECKED_MODULES]; /* modules found still loaded in this walk, plus one */
+
+    const struct jit_hints *hints;
+    uintptr_t generated_page; /* the last that was found to be in no file */
+    unsigned certain_depth;   /* what lies beyond was found by frame pointers; 0 if nothing was */
 };
 
 /* Where a module was when it was last looked up. A library may be unloaded without a call of our
@@ -95,8 +101,9 @@ static enum progress step_briefly(struct cursor *cursor, struct brief_rule rule)
 
     if (rule.kind == BRIEF_OUTERMOST)
         return PROGRESS_END;
-    if (rule.kind == BRIEF_NO_RULES
-        || (rule.kind == BRIEF_FROM_FP && !cursor_read_register(cursor, REGISTER_FP, &cfa)))
+    if (rule.kind == BRIEF_NO_RULES)
+        return PROGRESS_NO_RULES;
+    if (rule.kind == BRIEF_FROM_FP && !cursor_read_register(cursor, REGISTER_FP, &cfa))
         return PROGRESS_CUT;
     cfa += (uintptr_t)(intptr_t)rule.cfa_offset;
     if (cfa <= value[REGISTER_SP])
@@ -186,22 +193,38 @@ static bool enter_object(struct walk *walk, uintptr_t pc)
     return true;
 }
 
-/* Without unwind rules the walk ends here: a guess from the frame pointer could name a wrong
- * caller. A return address in no file's code is taken for damage, and is not recorded. */
+static enum progress step_by_frame_pointer(struct walk *walk)
+{
+    if (!walk->certain_depth)
+        walk->certain_depth = walk->depth;
+    return generated_step(&walk->cursor, walk->hints) ? PROGRESS_CALLER : PROGRESS_CUT;
+}
+
+__attribute__((noinline)) static enum progress step_in_no_file(struct walk *walk, uintptr_t pc)
+{
+    uint64_t frame = generated_frame(&walk->cursor, walk->hints);
+
+    if (!frame)
+        return PROGRESS_CUT;
+    walk->generated_page = pc & -MEMORY_PAGE;
+    walk->frames[walk->depth++] = frame;
+    return step_by_frame_pointer(walk);
+}
+
 __attribute__((noinline)) static enum progress step_by_lookup(struct walk *walk, uintptr_t pc)
 {
     struct cached_frame known = {.rule = {.kind = BRIEF_NO_RULES}};
     struct fde fde;
     struct row row;
 
+    if ((pc & -MEMORY_PAGE) == walk->generated_page
+        || address_range_holds(walk->hints->generated, pc))
+        return step_in_no_file(walk, pc);
     resident_note_lookup();
     if (!walk->cached)
         resident_forget();
-    if (!enter_object(walk, pc)) {
-        if (walk->cursor.interrupted)
-            walk->frames[walk->depth++] = frame_mark(FRAME_NO_FILE);
-        return PROGRESS_CUT;
-    }
+    if (!enter_object(walk, pc))
+        return step_in_no_file(walk, pc);
     known.frame = frame_make(walk->module, pc - walk->object.bias);
     walk->frames[walk->depth++] = known.frame;
     if (eh_frame_find(&walk->object.eh_frame, pc, &fde) && cfi_find_row(&fde, pc, &row))
@@ -239,6 +262,10 @@ static enum progress walk_on(struct walk *walk)
         } else {
             progress = step_by_lookup(walk, pc);
         }
+        /* Elsewhere a guess from the frame pointer could name a wrong caller. */
+        if (progress == PROGRESS_NO_RULES)
+            progress = address_range_holds(walk->hints->builtins, pc) ? step_by_frame_pointer(walk)
+                                                                      : PROGRESS_CUT;
     }
     return progress;
 }
@@ -263,13 +290,15 @@ static enum progress walk_from(struct walk *walk, const ucontext_t *context)
     enum progress progress;
 
     start_cursor(&walk->cursor, context);
-    walk->depth = 0;
+    walk->depth = walk->certain_depth = 0;
     progress = walk_on(walk);
+    if (progress == PROGRESS_CUT && walk->certain_depth)
+        walk->depth = walk->certain_depth;
     return walk->depth == 1 && walk_by_epilogue(walk, context) ? PROGRESS_END : progress;
 }
 
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
-                     uint64_t frames[WALK_FRAMES_MAX],
+                     const struct jit_hints *hints, uint64_t frames[WALK_FRAMES_MAX],
                      struct frame_position positions[WALK_FRAMES_MAX])
 {
     struct walk walk;
@@ -285,6 +314,8 @@ unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
         walk.checked[i] = 0;
     walk.frames = frames;
     walk.positions = positions;
+    walk.hints = hints;
+    walk.generated_page = UINTPTR_MAX;
     walk.object.code_start = walk.object.code_end = 0;
     progress = walk_from(&walk, context);
     if (progress == PROGRESS_CUT && walk.cursor.wanted_unknown) {

@@ -6,7 +6,7 @@
 #include <ucontext.h>
 
 #include "common/base/limits.h"
-#include "sampler/frame.h"
+#include "sampler/jit_hints.h"
 #include "sampler/unwind/object.h"
 
 #define WALK_FRAMES_MAX (LIMIT_STACK_DEPTH + 1)
@@ -18,7 +18,7 @@ typedef uint32_t (*module_index_f)(const struct object *object);
  * than its return address. A stack that could not be followed to its end closes with FRAME_CUT.
  * Each frame before that has its position. */
 unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
-                     uint64_t frames[WALK_FRAMES_MAX],
+                     const struct jit_hints *hints, uint64_t frames[WALK_FRAMES_MAX],
                      struct frame_position positions[WALK_FRAMES_MAX]);
 
 /* Brackets anything that makes remembered addresses or module indexes wrong. */

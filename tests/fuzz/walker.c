@@ -112,6 +112,7 @@ static void walk(struct reader *input)
     static struct frame_position positions[WALK_FRAMES_MAX];
     ucontext_t context = {0};
     greg_t *registers = context.uc_mcontext.gregs;
+    struct jit_hints hints = {0};
     unsigned depth;
 
     for (size_t i = 0; i < STACK_WORDS; i++)
@@ -120,11 +121,14 @@ static void walk(struct reader *input)
         registers[i] = (greg_t)choose_word(input);
     if (choose(input, 4) < 3)
         registers[REG_RSP] = (greg_t)stack;
+    hints.keeps_frame_pointers = choose(input, 2);
+    hints.interpreter = (struct address_range){choose_word(input), choose_word(input)};
+    hints.builtins = (struct address_range){choose_word(input), choose_word(input)};
     walker_begin_change();
     walker_end_change();
     /* The second walk goes by the cache. */
     for (int i = 0; i < 2; i++) {
-        depth = walker_walk(&context, index_module, frames[i], positions);
+        depth = walker_walk(&context, index_module, &hints, frames[i], positions);
         require(depth > 0 && depth <= WALK_FRAMES_MAX, "a stack has an impossible depth");
     }
     require(frames[0][0] == frames[1][0], "the cache changed the innermost frame");

@@ -12,6 +12,8 @@
 #define GOMP "@libgomp.so.1"
 #define PETSC "@libpetsc_real.so.3.18"
 #define BLAS "@libopenblas.so.0"
+#define JVM "@libjvm.so"
+#define JULIA "@libjulia-internal.so.1.12"
 #define START "_start > __libc_start_main" LIBC " > libc.so.6+0x271d0" LIBC " > "
 #define THREAD "libc.so.6+0x1098c0" LIBC " > libc.so.6+0x88ef0" LIBC " > wrap@libsiteprof.so > "
 
@@ -85,6 +87,16 @@ static const struct {
     {START "exit" LIBC " > libc.so.6+0x3e000" LIBC, "exit", GROUP_ETC},
     {"CUT > recurse > recurse", "recurse", GROUP_USER},
     {"CUT > opal_progress@libopen-pal.so.40 > poll" LIBC, "opal_progress", GROUP_MPI},
+    {THREAD "thread_native_entry" JVM " > WorkerThread::run" JVM " > trim_queue" JVM
+            " > memset" LIBC,
+     "(garbage collection)", GROUP_HEAP},
+    {THREAD "Thread::call_run" JVM " > CompileBroker::compiler_thread_loop" JVM " > malloc" LIBC,
+     "(JIT compilation)", GROUP_ETC},
+    {"CUT > jl_type_infer" JULIA " > ijl_gc_collect" JULIA " > jl_type_infer" JULIA,
+     "(garbage collection)", GROUP_HEAP},
+    {THREAD "thread_native_entry" JVM " > SymbolTable::lookup" JVM, "SymbolTable::lookup",
+     GROUP_ETC},
+    {START "main > WorkerThread::run", "WorkerThread::run", GROUP_USER},
     {"CUT", "[on a CPU, place unknown]", GROUP_ETC},
 };
 

@@ -51,6 +51,7 @@ export const FINDINGS = new Map([
   ["formatted-io", "Much time is in converting numbers to or from text"],
   ["io-bound", "Much time is in I/O"],
   ["allocator-bound", "Much time is in malloc"],
+  ["garbage-collection", "Much time is in garbage collection"],
   ["tiny-writes", "Much time is in tiny writes"],
   ["small-messages", "Many small messages"],
   ["memory-near-limit", "Memory is near its limit"],

@@ -215,6 +215,7 @@ export interface Coverage {
   unplaced_pct: number | null;
   unnamed_library: string | null;
   unnamed_cause: string | null;
+  jit_adds?: string | null;
 }
 export interface FunctionsSection {
   groups: Group[];

@@ -4,10 +4,15 @@
 
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
+#include "analysis/sections/libraries/libraries.h"
+#include "common/base/text.h"
 #include "common/format/marks.h"
+#include "common/inject/mode.h"
 
 /* Of a run's functions, so many libraries are told apart. The heaviest functions come first. */
 #define LIBRARIES_MAX 32
+
+#define JIT_MIN_SHARE 0.05 /* of the samples whose stacks are cut, as all in generated code are */
 
 struct unnamed_library {
     const struct function_row *first;
@@ -17,7 +22,7 @@ struct unnamed_library {
 static bool function_is_unnamed(const struct function_row *row)
 {
     return is_interpreter(row->group, row->origin) || strstr(row->name, "+0x")
-           || strcmp(row->name, NAME_NO_FILE) == 0;
+           || catalog_is_unnamed_generated(row->name);
 }
 
 /* System time that was sampled from outside may be any call's, and a start any constructor's. */
@@ -32,7 +37,7 @@ static enum unnamed_cause cause_of(const struct function_row *row)
 {
     if (row->group == GROUP_PYTHON)
         return UNNAMED_INTERPRETED;
-    return *row->library ? UNNAMED_STRIPPED : UNNAMED_GENERATED;
+    return *row->library && row->origin == ORIGIN_NATIVE ? UNNAMED_STRIPPED : UNNAMED_GENERATED;
 }
 
 static void add_unnamed(struct unnamed_library libraries[LIBRARIES_MAX],
@@ -73,6 +78,31 @@ static int merge(struct analysis *analysis, struct run *run)
     return 0;
 }
 
+static enum jit_gain gain_in_library(const char *name)
+{
+    if (strcmp(name, "libjvm.so") == 0)
+        return JIT_GAIN_CALLERS;
+    if (text_starts_with(name, "libjulia") || text_starts_with(name, "libnode.so")
+        || text_is_one_of(name, "node|nodejs"))
+        return JIT_GAIN_NAMES;
+    return JIT_GAIN_NONE;
+}
+
+static void find_jit_gain(struct run *run)
+{
+    struct coverage *coverage = run->sections[SECTION_COVERAGE];
+    enum jit_gain gain = JIT_GAIN_NONE;
+
+    if (mode_text_has(run->processes[0]->node->upload.mode, MODE_JIT)
+        || (double)run->quality.stacks_cut <= JIT_MIN_SHARE * (double)run->quality.samples)
+        return;
+    for (size_t i = 0; i < libraries_of(run)->count && gain == JIT_GAIN_NONE; i++)
+        gain = gain_in_library(libraries_of(run)->rows[i].name);
+    if (gain != JIT_GAIN_NAMES
+        || (coverage->unnamed_s > 0 && coverage->unnamed_cause == UNNAMED_GENERATED))
+        coverage->jit_gain = gain;
+}
+
 static void to_json(struct fields *object, const struct run_json *view)
 {
     static const char *const causes[] = {
@@ -80,6 +110,7 @@ static void to_json(struct fields *object, const struct run_json *view)
         [UNNAMED_GENERATED] = "generated",
         [UNNAMED_INTERPRETED] = "interpreted",
     };
+    static const char *const gains[] = {[JIT_GAIN_NAMES] = "names", [JIT_GAIN_CALLERS] = "callers"};
     const struct coverage *coverage = coverage_of(view->run);
     bool any = coverage->unnamed_s > 0;
     struct fields fields = {json_object()};
@@ -88,6 +119,7 @@ static void to_json(struct fields *object, const struct run_json *view)
     put_figure(&fields, "unplaced_pct", share_of(coverage->unplaced_s, view->run->time_s));
     put_text(&fields, "unnamed_library", any ? coverage->unnamed_library : NULL);
     put_text(&fields, "unnamed_cause", any ? causes[coverage->unnamed_cause] : NULL);
+    put_text(&fields, "jit_adds", gains[coverage->jit_gain]);
     put_json(object, "coverage", fields.json);
 }
 
@@ -95,6 +127,7 @@ const struct section coverage_section = {
     .name = "coverage",
     .run_size = sizeof(struct coverage),
     .merge = merge,
+    .finish = find_jit_gain,
     .to_json = to_json,
     .text = &coverage_text,
 };

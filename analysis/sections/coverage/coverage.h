@@ -10,11 +10,19 @@ enum unnamed_cause {
     UNNAMED_INTERPRETED, /* only the interpreter's own functions are known */
 };
 
+/* What mode jit would add to a run that was profiled without it. */
+enum jit_gain {
+    JIT_GAIN_NONE,
+    JIT_GAIN_NAMES,
+    JIT_GAIN_CALLERS,
+};
+
 struct coverage {
     double unnamed_s; /* these two are parts of the run's time_s */
     double unplaced_s;
     const char *unnamed_library; /* with the most of unnamed_s; these two hold if there is any */
     enum unnamed_cause unnamed_cause;
+    enum jit_gain jit_gain;
 };
 
 static inline const struct coverage *coverage_of(const struct run *run)

@@ -9,6 +9,9 @@ static struct phrase describe_cure(const json_t *coverage)
     if (text_at_is(coverage, "unnamed_cause", "interpreted"))
         return phrase("it is in Python's interpreter, and the script's functions are not seen. "
                       "`python -m cProfile` shows them");
+    if (text_at_is(coverage, "jit_adds", "names"))
+        return phrase("most is in code that a just-in-time compiler made. Run it with "
+                      "--profile=jit to name its functions");
     if (text_at_is(coverage, "unnamed_cause", "generated"))
         return phrase("most is in code that a just-in-time compiler made. That runtime's own "
                       "profiler can name it");
@@ -27,6 +30,10 @@ static void print_unnamed(struct page *page, const json_t *run)
                        phrase("%.0f%% of the time has no name: %s.",
                               figure_at(coverage, "unnamed_pct"), describe_cure(coverage).text)
                            .text);
+    if (text_at_is(coverage, "jit_adds", "callers") && !text_at_is(run, "verdict", "too_short"))
+        page_paragraph(page, "Callers", PAGE_LABEL_COLUMNS,
+                       "Java's methods are shown without their callers. Run it with --profile=jit "
+                       "to see those.");
 }
 
 const struct section_text coverage_text = {

@@ -126,6 +126,8 @@ static void compare_workers(struct team *team, const struct known_function *func
     }
     /* Under one placeholder, such as a compiler's code in no file, they may do different things. */
     if (peers < 2 || !*functions[busiest->function].library
+        || functions[busiest->function].service != SERVICE_NONE
+        || catalog_is_unnamed_generated(functions[busiest->function].name)
         || is_interpreter(functions[busiest->function].group, functions[busiest->function].origin))
         return;
     team->size = peers;

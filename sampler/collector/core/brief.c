@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "common/base/command_shape.h"
-#include "common/base/python_command.h"
+#include "common/base/script_command.h"
 #include "common/base/text.h"
 #include "sampler/collector/core/ancestry.h"
 #include "sampler/collector/core/processes.h"
@@ -46,9 +46,10 @@ static uint64_t sum_id(const struct process_info *info, const struct stored_proc
 {
     char copy[LIMIT_TEXT_BYTES + 1];
     uint64_t id = hash_text(command_shape(info->command), info->executable);
+    const char *script = script_of_command(text_file_name(info->executable), info->command, copy);
 
-    if (python_is_interpreter(text_file_name(info->executable)))
-        id = hash_text(id, python_script(info->command, copy) ?: "");
+    if (script)
+        id = hash_text(id, script);
     return hash_number(id, key_pair(sum->parent, sum->forked_from));
 }
 

@@ -1,9 +1,11 @@
 #include "sampler/collector/core/frames.h"
 
+#include "sampler/collector/jit/jit.h"
 #include "sampler/collector/symbols/tail_calls.h"
 
 /* A frame on its way into the tree. */
 struct resolving {
+    struct collector *collector;
     struct symbolizer *symbolizer;
     struct watch *watch; /* of the process whose frame it is */
     uint32_t parent;
@@ -36,9 +38,23 @@ static uint32_t resolve_native(const struct resolving *at)
     return symbolizer_enter(at->symbolizer, parent, function);
 }
 
+static uint32_t enter_generated(const struct resolving *at, uint32_t function)
+{
+    if (function)
+        return symbolizer_enter(at->symbolizer, at->parent, function);
+    return symbolizer_mark(at->symbolizer, at->parent, FUNCTION_KIND__NO_FILE, "[code in no file]");
+}
+
 static uint32_t resolve_no_file(const struct resolving *at)
 {
-    return symbolizer_mark(at->symbolizer, at->parent, FUNCTION_KIND__NO_FILE, "[code in no file]");
+    return enter_generated(
+        at, jit_function_at(at->collector, at->watch, at->frame.address, at->frame.index));
+}
+
+static uint32_t resolve_java_method(const struct resolving *at)
+{
+    return enter_generated(
+        at, jit_java_method(at->collector, at->watch, at->frame.address, at->frame.index));
 }
 
 static uint32_t resolve_cut(const struct resolving *at)
@@ -57,8 +73,9 @@ static uint32_t resolve_source(const struct resolving *at)
 }
 
 static uint32_t (*const resolvers[])(const struct resolving *at) = {
-    [FRAME_NATIVE] = resolve_native,   [FRAME_NO_FILE] = resolve_no_file, [FRAME_CUT] = resolve_cut,
-    [FRAME_STOPPED] = resolve_stopped, [FRAME_SOURCE] = resolve_source,
+    [FRAME_NATIVE] = resolve_native, [FRAME_NO_FILE] = resolve_no_file,
+    [FRAME_CUT] = resolve_cut,       [FRAME_STOPPED] = resolve_stopped,
+    [FRAME_SOURCE] = resolve_source, [FRAME_JAVA_METHOD] = resolve_java_method,
 };
 
 _Static_assert(sizeof resolvers / sizeof *resolvers == FRAME_KINDS, "each kind needs a resolver");
@@ -83,7 +100,8 @@ uint32_t frames_of_stack(const struct stack *stack, struct frame frames[LIMIT_ST
 uint32_t frame_resolve(struct collector *collector, struct watch *watch, uint32_t parent,
                        struct frame frame)
 {
-    return resolve(&(struct resolving){collector->symbolizer, watch, parent, frame, NULL});
+    return resolve(
+        &(struct resolving){collector, collector->symbolizer, watch, parent, frame, NULL});
 }
 
 bool frames_follow(struct collector *collector, struct watch *watch, const struct frame *frames,
@@ -95,8 +113,8 @@ bool frames_follow(struct collector *collector, struct watch *watch, const struc
 
     for (size_t i = 0; i < count; i++) {
         const struct frame *caller = may_restore && i > 0 ? &frames[i - 1] : NULL;
-        uint32_t callee =
-            resolve(&(struct resolving){collector->symbolizer, watch, *call, frames[i], caller});
+        uint32_t callee = resolve(
+            &(struct resolving){collector, collector->symbolizer, watch, *call, frames[i], caller});
 
         if (!callee)
             return false;

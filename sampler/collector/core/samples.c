@@ -33,16 +33,23 @@ static bool is_cut(const struct state *state, uint32_t call)
     return state->functions[state->calls[call].function].kind == FUNCTION_KIND__CUT;
 }
 
+/* Such an address means nothing once the frame is resolved. */
+static bool is_generated(enum frame_kind kind)
+{
+    return kind == FRAME_NO_FILE || kind == FRAME_JAVA_METHOD;
+}
+
 void sample_charge(struct collector *collector, struct watch *watch,
                    const struct stack_sample *sample, uint32_t call)
 {
     struct state *state = collector->state;
     uint32_t thread = watch->threads[sample->slot].row;
     struct stored_thread *row = &state->threads[thread];
+    const struct frame *innermost = &sample->frames[sample->fresh - 1];
     struct cpu_sample charged = {
         .slot = sample->slot,
         .call = call,
-        .address = sample->frames[sample->fresh - 1].address,
+        .address = is_generated(innermost->kind) ? 0 : innermost->address,
         .cpu_ns = sample->cpu_ns,
         .crash_signal = watch_slot(watch, sample->slot)->crash_signal,
     };

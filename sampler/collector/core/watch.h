@@ -107,6 +107,7 @@ struct watch {
     struct freezer freezer;
     struct thread_watch *threads;
     uint32_t thread_count;
+    struct compiler *compiler;         /* jit/jit.h's */
     uint16_t *modules;                 /* from the segment's indexes to the state's */
     struct interpreters *interpreters; /* sources/interpreted.c's */
     struct unslotted unslotted;

@@ -247,6 +247,20 @@ const char *remote_library(const struct remote *remote, bool (*wanted)(const cha
     return NULL;
 }
 
+const struct image *remote_library_image(struct remote *remote, bool (*wanted)(const char *name))
+{
+    const struct image *largest = NULL;
+
+    for (size_t i = 0; i < remote->images.count; i++) {
+        const struct image *image = &remote->images.items[i];
+
+        if (wanted(text_file_name(image->path))
+            && (!largest || image->end - image->start > largest->end - largest->start))
+            largest = image;
+    }
+    return largest ? remote_find(remote, largest->start) : NULL;
+}
+
 void remote_begin_visit(struct remote *remote)
 {
     visit++;
@@ -299,6 +313,9 @@ static void examine(struct remote *remote, struct image *image)
     size_t first_load = 0;
 
     image->examined = true;
+    /* A copy of some of a file's code, as V8 maps one, is not where that file's symbols say. */
+    if (image->start - image->header > UINT32_MAX)
+        return;
     if (!remote_read_image(remote, image, image->header, &elf, sizeof elf)
         || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum == 0
         || elf.e_phnum > PROGRAM_HEADERS_MAX

@@ -50,6 +50,9 @@ const char *remote_mpi_library(const struct remote *remote);
 /* The path of the first loaded file whose name, without its folder, is `wanted`; or NULL. */
 const char *remote_library(const struct remote *remote, bool (*wanted)(const char *name));
 
+/* The largest run of such a file's code, as remote_find() gives it. */
+const struct image *remote_library_image(struct remote *remote, bool (*wanted)(const char *name));
+
 /* Memory is read a page at a time, and remembered until the next visit begins. */
 void remote_begin_visit(struct remote *remote);
 bool remote_read(struct remote *remote, uintptr_t address, void *to, size_t size);

@@ -9,6 +9,7 @@
     X(runtimes)                                                                                    \
     X(counters)                                                                                    \
     X(workload)                                                                                    \
+    X(jit)                                                                                         \
     X(lines)                                                                                       \
     X(stacks)                                                                                      \
     X(timeline)                                                                                    \

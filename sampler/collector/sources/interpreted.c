@@ -6,6 +6,7 @@
 
 #include "common/base/hash.h"
 #include "sampler/collector/sources/python_names.h"
+#include "sampler/collector/sources/r_names.h"
 #include "sampler/collector/sources/source.h"
 #include "sampler/interpreters/merge.h"
 
@@ -30,6 +31,7 @@ static const struct {
                          const struct source_function *function, uint32_t line);
 } languages[LANGUAGES] = {
     [LANGUAGE_PYTHON] = {"Python", python_function},
+    [LANGUAGE_R] = {"R", r_function},
 };
 
 const char *interpreted_language(enum source_language language)

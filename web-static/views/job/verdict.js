@@ -101,10 +101,12 @@ function historyText({ verdict, change_pct: change, typical_s: typical, runs, ..
 }
 
 /** @param {NonNullable<Run["coverage"]>} coverage */
-function unnamedText({ unnamed_pct: share, unnamed_cause: cause, unnamed_library: library }) {
+function unnamedText(coverage) {
+  const { unnamed_pct: share, unnamed_cause: cause, unnamed_library: library } = coverage;
+  const namer = coverage.jit_adds === "names" ? "--profile=jit" : "its own profiler";
   const cures = new Map([
     ["interpreted", "it is in Python's interpreter. python -m cProfile names the script's part"],
-    ["generated", "most is a just-in-time compiler's code, which its own profiler can name"],
+    ["generated", `most is a just-in-time compiler's code, which ${namer} can name`],
     ["stripped", `most is in ${library}. Build it with -g, unstripped, or install its symbols`],
   ]);
   const cure = cures.get(cause ?? "") ?? "the cause is unknown";
@@ -125,6 +127,8 @@ function Remarks({ run }) {
     run.delegated_s
       && "Where the main thread waits for its worker threads, their time stands in its place.",
     run.coverage && run.verdict !== "too_short" && unnamedText(run.coverage),
+    run.coverage?.jit_adds === "callers"
+      && "Java's methods are shown without their callers. Run it with --profile=jit to see those.",
     run.verdict === "too_short" && "A verdict needs at least a second of work.",
     run.gpu_library && `GPU time is not measured, and the program loads ${run.gpu_library}.`,
     waited && `Core wait, which these shares leave out, averaged ${duration(run.core_wait_s)}.`,

@@ -58,7 +58,8 @@ static void compare_walks(int number, siginfo_t *info, void *context)
     uintptr_t theirs[WALK_FRAMES_MAX];
     int saved_errno = errno;
     struct frame_position positions[WALK_FRAMES_MAX];
-    unsigned our_depth = walker_walk(context, index_module, ours, positions);
+    unsigned our_depth =
+        walker_walk(context, index_module, &(struct jit_hints){0}, ours, positions);
     unsigned their_depth = walk_with_libunwind(context, theirs);
     unsigned depth = our_depth > their_depth ? our_depth : their_depth;
     unsigned equal = 0;
