@@ -7,15 +7,6 @@ const struct activity_type activity_types[ACTIVITY_COUNT] = {
     [ACTIVITY_BLOCKED] = {"idle_s", "idle_pct", "Blocked", "blocked", '-'},
 };
 
-enum activity activity_of(enum group group, bool blocked)
-{
-    if (group == GROUP_MPI)
-        return ACTIVITY_MPI;
-    if (group == GROUP_IO)
-        return ACTIVITY_IO;
-    return blocked ? ACTIVITY_BLOCKED : ACTIVITY_COMPUTE;
-}
-
 double activities_sum(const double seconds[ACTIVITY_COUNT])
 {
     double sum = 0;

@@ -25,7 +25,14 @@ struct activity_type {
 extern const struct activity_type activity_types[ACTIVITY_COUNT];
 
 /* Of time in a function of that group. */
-enum activity activity_of(enum group group, bool blocked);
+static inline enum activity activity_of(enum group group, bool blocked)
+{
+    if (group == GROUP_MPI)
+        return ACTIVITY_MPI;
+    if (group == GROUP_IO)
+        return ACTIVITY_IO;
+    return blocked ? ACTIVITY_BLOCKED : ACTIVITY_COMPUTE;
+}
 
 double activities_sum(const double seconds[ACTIVITY_COUNT]);
 

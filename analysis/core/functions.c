@@ -11,6 +11,7 @@ struct merged {
     size_t next_rank; /* index of the first rank that the tallies have yet to hear of */
     struct tally self;
     struct tally total;
+    bool has_callees; /* on some rank its total time is not its self time */
     double blocked_s;
     double main_cpu_s;
     double other_threads_cpu_s;
@@ -51,6 +52,7 @@ static void tally_rank(struct merger *merger, size_t rank, const struct known_fu
 
     for (size_t i = 0; i < process->time_count; i++) {
         const struct function_time *time = &process->times[i];
+        struct function_rest rest = process->rests ? process->rests[i] : (struct function_rest){0};
         struct merged *merged = &merger->merged[merger->places[time->function] - 1];
 
         merged->number = time->function;
@@ -58,10 +60,11 @@ static void tally_rank(struct merger *merger, size_t rank, const struct known_fu
         skip_to_rank(merger->run, merged, rank);
         tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
         tally_add(&merged->total, time->total_s, merger->run->rank_rows[rank].rank);
-        merged->blocked_s += time->blocked_s;
+        merged->has_callees |= time->total_s != time->self_s;
+        merged->blocked_s += rest.blocked_s;
         merged->main_cpu_s +=
-            process->main_cpu_s ? process->main_cpu_s[i] : (double)time->self_s - time->blocked_s;
-        merged->other_threads_cpu_s += time->other_threads_cpu_s;
+            process->main_cpu_s ? process->main_cpu_s[i] : (double)time->self_s - rest.blocked_s;
+        merged->other_threads_cpu_s += rest.other_threads_cpu_s;
     }
 }
 
@@ -95,19 +98,33 @@ static struct function_row row_of(const struct merged *merged, const struct samp
     return row;
 }
 
+static int allocate_by_rank(const struct merger *merger, size_t kept, struct arena *arena)
+{
+    size_t ranks = merger->run->ranks_reported;
+    size_t lists = kept;
+    float *cells;
+
+    for (size_t i = 0; i < kept; i++)
+        lists += merger->merged[i].has_callees;
+    cells = arena_array(arena, lists * ranks, sizeof *cells);
+    for (size_t i = 0; cells && i < kept; i++) {
+        struct function_row *row = &merger->run->functions[i];
+
+        row->self_by_rank = cells;
+        row->total_by_rank = merger->merged[i].has_callees ? cells + ranks : cells;
+        cells = row->total_by_rank + ranks;
+    }
+    return cells ? 0 : -1;
+}
+
 static int fill_by_rank(const struct merger *merger, struct arena *arena)
 {
     size_t ranks = merger->run->ranks_reported;
     size_t kept = merger->count < RUN_MAX_CELLS / ranks ? merger->count : RUN_MAX_CELLS / ranks;
-    float *cells = arena_array(arena, 2 * kept * ranks, sizeof *cells);
     struct function_row *rows = merger->run->functions;
 
-    if (!cells)
+    if (allocate_by_rank(merger, kept, arena) < 0)
         return -1;
-    for (size_t i = 0; i < kept; i++) {
-        rows[i].self_by_rank = cells + 2 * i * ranks;
-        rows[i].total_by_rank = rows[i].self_by_rank + ranks;
-    }
     for (size_t rank = 0; rank < ranks; rank++) {
         const struct process_record *process = merger->run->processes[rank];
 

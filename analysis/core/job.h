@@ -74,7 +74,7 @@ struct function_row {
     double other_threads_cpu_s; /* the part of that outside the main threads */
 
     /* In the order of the run's rank_rows. Both are NULL for the lightest functions of a run that
-     * has more than RUN_MAX_CELLS functions times ranks. */
+     * has more than RUN_MAX_CELLS functions times ranks. They are one list if they are equal. */
     float *self_by_rank;
     float *total_by_rank;
 

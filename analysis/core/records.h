@@ -14,9 +14,13 @@
 /* One function in one process. There is one for each, so they are kept small. */
 struct function_time {
     uint32_t function;
-    float self_s; /* these three are the rank's; see delegation.h */
+    float self_s; /* these two are the rank's; see delegation.h */
     float total_s;
-    float blocked_s;
+};
+
+/* The rest of that, which is all zero in a process that has one thread and never blocks. */
+struct function_rest {
+    float blocked_s;           /* the rank's */
     float other_threads_cpu_s; /* as measured */
 };
 
@@ -48,7 +52,8 @@ struct process_record {
     struct rank_row row;
     double group_s[GROUP_COUNT];
     struct function_time *times;
-    float *main_cpu_s; /* one for each of those; NULL if the rank's time is the main thread's */
+    struct function_rest *rests; /* one for each of those; NULL if all are zero */
+    float *main_cpu_s; /* likewise; NULL if the rank's time is the main thread's */
     size_t time_count;
     struct quality quality; /* the counts alone */
     uint64_t rank_samples;  /* that its time rests on */

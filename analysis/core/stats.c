@@ -4,20 +4,6 @@
 
 #define NORMAL_95_PCT 1.96
 
-void tally_add(struct tally *tally, double value, uint32_t rank)
-{
-    if (tally->count == 0 || value < tally->spread.min) {
-        tally->spread.min = value;
-        tally->spread.min_rank = rank;
-    }
-    if (tally->count == 0 || value > tally->spread.max) {
-        tally->spread.max = value;
-        tally->spread.max_rank = rank;
-    }
-    tally->sum += value;
-    tally->count++;
-}
-
 struct spread tally_spread(const struct tally *tally, size_t ranks)
 {
     struct spread spread = tally->spread;

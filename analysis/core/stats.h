@@ -26,7 +26,19 @@ struct tally {
     size_t count;
 };
 
-void tally_add(struct tally *tally, double value, uint32_t rank);
+static inline void tally_add(struct tally *tally, double value, uint32_t rank)
+{
+    if (tally->count == 0 || value < tally->spread.min) {
+        tally->spread.min = value;
+        tally->spread.min_rank = rank;
+    }
+    if (tally->count == 0 || value > tally->spread.max) {
+        tally->spread.max = value;
+        tally->spread.max_rank = rank;
+    }
+    tally->sum += value;
+    tally->count++;
+}
 
 /* `ranks` may exceed the values added, if the zeros of the others were left out. With no value at
  * all, the figures are NAN. */

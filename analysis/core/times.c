@@ -28,17 +28,22 @@ struct sums {
     bool failed;
 };
 
-/* Valid until the next call. */
-static struct entry *entry_for(struct sums *sums, uint32_t function)
+static struct entry *add_entry(struct sums *sums, uint32_t function)
 {
-    if (!sums->places[function]) {
-        if (vector_push(&sums->entries, (struct entry){.function = function}) < 0) {
-            sums->failed = true;
-            return &sums->spare;
-        }
-        sums->places[function] = sums->entries.count;
+    if (vector_push(&sums->entries, (struct entry){.function = function}) < 0) {
+        sums->failed = true;
+        return &sums->spare;
     }
-    return &sums->entries.items[sums->places[function] - 1];
+    sums->places[function] = sums->entries.count;
+    return &sums->entries.items[sums->entries.count - 1];
+}
+
+/* Valid until the next call. */
+static inline struct entry *entry_for(struct sums *sums, uint32_t function)
+{
+    uint32_t place = sums->places[function];
+
+    return place ? &sums->entries.items[place - 1] : add_entry(sums, function);
 }
 
 static void add_stack(struct sums *sums, uint32_t stack, uint64_t cpu_us, uint64_t blocked_us)
@@ -171,6 +176,23 @@ static const struct entry *heaviest_entry(const struct sums *sums, enum group gr
     return heaviest;
 }
 
+static int keep_rests(const struct sums *sums, struct arena *arena, struct process_record *record)
+{
+    const struct entry *entries = sums->entries.items;
+
+    for (size_t i = 0; i < sums->entries.count; i++) {
+        if (entries[i].blocked_us == 0 && entries[i].thread_cpu_us[1] == 0)
+            continue;
+        if (!record->rests)
+            record->rests = arena_array(arena, sums->entries.count, sizeof *record->rests);
+        if (!record->rests)
+            return -1;
+        record->rests[i] = (struct function_rest){(float)seconds_of(entries[i].blocked_us),
+                                                  (float)seconds_of(entries[i].thread_cpu_us[1])};
+    }
+    return 0;
+}
+
 static int keep_times(const struct sums *sums, struct arena *arena, struct process_record *record)
 {
     const struct entry *entries = sums->entries.items;
@@ -184,10 +206,10 @@ static int keep_times(const struct sums *sums, struct arena *arena, struct proce
             .function = entries[i].function,
             .self_s = (float)seconds_of(entries[i].cpu_us + entries[i].blocked_us),
             .total_s = (float)seconds_of(entries[i].total_us),
-            .blocked_s = (float)seconds_of(entries[i].blocked_us),
-            .other_threads_cpu_s = (float)seconds_of(entries[i].thread_cpu_us[1]),
         };
     }
+    if (keep_rests(sums, arena, record) < 0)
+        return -1;
     if (record->delegation.worker_weight == 0)
         return 0;
     record->main_cpu_s = arena_array(arena, record->time_count, sizeof *record->main_cpu_s);
@@ -202,7 +224,7 @@ static void sums_clear(struct sums *sums)
 
     for (size_t i = 0; i < sums->entries.count; i++)
         sums->places[entries[i].function] = 0;
-    vector_release(&sums->entries);
+    sums->entries.count = 0;
 }
 
 /* Refills the sums with the rank's time in one function, by the function that called it. */
@@ -277,6 +299,7 @@ int times_of_process(struct analysis *analysis, const ProfileProcess *process,
         sums.failed |= keep_times(&sums, &analysis->arena, record) < 0;
         find_mpi_call(&sums, &view, record);
         sums_clear(&sums);
+        vector_release(&sums.entries);
     }
     if (main_thread && main_thread->core_wait_known) {
         record->row.core_wait_s =

@@ -6,6 +6,7 @@
 #define SITEPROF_COMMON_FORMAT_METRICS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "profile.pb-c.h"
 
@@ -22,7 +23,13 @@ struct metric_type {
     size_t values_offset;
 };
 
-extern const struct metric_type metric_types[METRIC_COUNT];
+#define METRIC_LIST(field) offsetof(ProfileThread, n_##field), offsetof(ProfileThread, field)
+
+/* Here, so that the compiler can work the offsets into every loop over samples. */
+static const struct metric_type metric_types[METRIC_COUNT] = {
+    [METRIC_CPU] = {"cpu", "microseconds", METRIC_LIST(call_cpu_us)},
+    [METRIC_BLOCKED] = {"blocked", "microseconds", METRIC_LIST(call_blocked_us)},
+};
 
 /* A metric's list in a thread, and its length; for those who write or check one. */
 static inline uint64_t **metric_values(const ProfileThread *thread, enum metric metric)
@@ -51,6 +58,7 @@ static inline bool sample_next(struct sample *sample, const ProfileThread *threa
         return false;
     sample->next++;
     sample->call += thread->call_step[index];
+#pragma GCC unroll 8
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
         sample->values[metric] =
             index < *metric_length(thread, metric) ? (*metric_values(thread, metric))[index] : 0;

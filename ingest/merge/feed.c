@@ -1,6 +1,7 @@
 #include "ingest/merge/feed.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <pthread.h>
 
 #include "analysis/core/decode.h"
@@ -8,6 +9,7 @@
 #include "sql.h"
 
 #define UPLOADS_WITHOUT_THREAD 8
+#define UPLOADS_BEFORE_TRIM 64
 
 struct unpacked {
     Upload *upload;
@@ -66,6 +68,9 @@ static int take_upload(void *data, const void *body, size_t size, struct error *
 
     if (!(feed->next.upload = upload_decode(body, size, err)))
         return -1;
+    /* What the arrival of so many uploads took is free, but in other threads' arenas. */
+    if (feed->count == UPLOADS_BEFORE_TRIM)
+        malloc_trim(0);
     threaded = ++feed->count > UPLOADS_WITHOUT_THREAD
                && pthread_create(&thread, NULL, unpack_next, feed) == 0;
     result = add_ready(feed, err);

@@ -140,12 +140,9 @@ static void write_by_rank(struct copy *copy, const float *seconds, uint32_t coun
     copy_array_end(copy);
 }
 
-static const float *totals_unless_same(const struct function_row *function, uint32_t ranks)
+static const float *totals_unless_same(const struct function_row *function)
 {
-    for (uint32_t i = 0; function->total_by_rank && i < ranks; i++)
-        if (function->total_by_rank[i] != function->self_by_rank[i])
-            return function->total_by_rank;
-    return NULL;
+    return function->total_by_rank == function->self_by_rank ? NULL : function->total_by_rank;
 }
 
 static void write_functions(struct row_writer *writer, const struct run *run)
@@ -165,7 +162,7 @@ static void write_functions(struct row_writer *writer, const struct run *run)
         write_figure(copy, function->blocked_s);
         write_figure(copy, function->all_threads_cpu_s);
         write_by_rank(copy, function->self_by_rank, run->ranks_reported);
-        write_by_rank(copy, totals_unless_same(function, run->ranks_reported), run->ranks_reported);
+        write_by_rank(copy, totals_unless_same(function), run->ranks_reported);
     }
 }
 

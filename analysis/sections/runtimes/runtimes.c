@@ -131,30 +131,54 @@ static void note_kernel(const struct known_function *functions, const struct dig
                                        (uint8_t)module->openblas_kernels});
 }
 
+/* Without a runtime or a BLAS in the node's profile, no stack needs a look. */
+static bool has_runtime(const struct known_function *functions,
+                        const struct node_digestion *digestion)
+{
+    for (size_t call = 1; call <= digestion->profile->n_call_parent; call++) {
+        const struct known_function *function = &functions[digestion->calls[call].function];
+
+        if (function->group == GROUP_OMP || function->group == GROUP_BLAS
+            || kernel_family_of(function->name))
+            return true;
+    }
+    return false;
+}
+
 static void digest_thread(const struct known_function *functions, const struct digestion *digestion,
-                          size_t index)
+                          size_t index, bool walks)
 {
     bool counts = index > 0 || digestion->record->row.threads == 1;
 
     for_each_sample(sample, digestion->process->threads[index]) {
         double cpu_s = seconds_of(sample.values[METRIC_CPU]);
-        struct stack_marks marks;
+        struct stack_marks marks = {0};
 
         if (!sample.call || cpu_s == 0)
             continue;
-        note_kernel(functions, digestion, sample.call, cpu_s);
+        if (walks)
+            note_kernel(functions, digestion, sample.call, cpu_s);
         if (!counts)
             continue;
-        marks = mark_stack(functions, digestion, sample.call);
+        if (walks)
+            marks = mark_stack(functions, digestion, sample.call);
         data_of(digestion->record)
             ->cpu_s[index > 0 ? starter_of_worker(&marks) : sharer_of_main(&marks)] += (float)cpu_s;
     }
 }
 
-static int digest(struct analysis *analysis, const struct digestion *digestion)
+static int digest_node(struct analysis *analysis, const struct node_digestion *node)
 {
-    for (size_t i = 0; i < digestion->process->n_threads; i++)
-        digest_thread(catalog_functions(analysis->catalog), digestion, i);
+    const struct known_function *functions = catalog_functions(analysis->catalog);
+    bool walks = has_runtime(functions, node);
+
+    for (size_t i = 0; i < node->node->process_count; i++) {
+        struct digestion digestion = {node->profile, node->calls, node->profile->processes[i],
+                                      &node->node->processes[i]};
+
+        for (size_t k = 0; !digestion.record->plumbing && k < digestion.process->n_threads; k++)
+            digest_thread(functions, &digestion, k, walks);
+    }
     return 0;
 }
 
@@ -182,6 +206,6 @@ const struct section runtimes_section = {
     .name = "runtimes",
     .process_size = sizeof(struct process_runtimes),
     .run_size = sizeof(struct runtimes),
-    .digest = digest,
+    .digest_node = digest_node,
     .merge = merge,
 };
