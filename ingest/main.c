@@ -144,6 +144,7 @@ static int run_with_config(struct command_line *line, int least, int most, comma
     json_memory_watch();
     json_object_seed(0);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
+    mallopt(M_MXFAST, 0); /* a report is many small pieces, which are cheaper to join when freed */
     result = config ? work(config, request.arguments, &err) : -1;
     if (result < 0)
         log_line("%s", err.text);

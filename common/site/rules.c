@@ -317,14 +317,22 @@ void rules_destroy(struct rules *rules)
     free(rules);
 }
 
+/* Most patterns begin with a plain character, which rules most names out far sooner. */
+static bool matches(const char *pattern, const char *name)
+{
+    bool is_plain = *pattern != '*' && *pattern != '?' && *pattern != '[' && *pattern != '\\';
+
+    return (!is_plain || *pattern == *name) && fnmatch(pattern, name, 0) == 0;
+}
+
 static const struct rule *find_rule(const struct rules *rules, enum subject subject,
                                     const char *name, const char *library)
 {
     const struct rule *list = rules->list.items;
 
     for (size_t i = 0; i < rules->list.count; i++) {
-        if (list[i].subject == subject && fnmatch(list[i].pattern, name, 0) == 0
-            && (!library || fnmatch(list[i].library, library, 0) == 0))
+        if (list[i].subject == subject && matches(list[i].pattern, name)
+            && (!library || matches(list[i].library, library)))
             return &list[i];
     }
     return NULL;
