@@ -62,12 +62,11 @@ int lanes_enter(struct request *request, const struct weight *weight, bool endin
 }
 
 /* `state` is of read_merge_state.sql. */
-static int merge_in_lane(struct request *request, const PGresult *state)
+static int merge_in_lane(struct request *request, const PGresult *state, enum need need)
 {
     const struct server *server = request->server;
     struct portion all = {job_key_read(state), .step_id = -1};
-    int64_t merged = db_number(state, 0, "merged_changes");
-    int64_t wanted = db_number(state, 0, "changes");
+    struct merge_order order = merge_order_of(state);
     enum pool_kind lane;
     struct weight weight;
     struct error err;
@@ -75,19 +74,20 @@ static int merge_in_lane(struct request *request, const PGresult *state)
     if (lanes_weigh(request, &all, &weight) < 0)
         return -1;
     lane = lane_of(&weight, db_bool(state, 0, "has_ending"));
-    if ((lane == POOL_HEAVY || lane == POOL_HUGE) && merged > 0) {
-        if (db_number(state, 0, "stale_s") < server->config->snapshot_interval_s)
-            return 0;
-        wanted = merged + 1; /* so that one merge serves all who wait */
+    if ((lane == POOL_HEAVY || lane == POOL_HUGE) && db_number(state, 0, "merged_changes") > 0) {
+        order.fresh_s = server->config->snapshot_interval_s;
+        order.report_alone = need == NEED_REPORT;
     }
+    if (!merge_is_needed(state, &order))
+        return 0;
     if (change_pool(request, lane) < 0)
         return -1;
-    if (merge_job(request->db, server->rules, all.key.stored_id, wanted, &err) < 0)
+    if (merge_job(request->db, server->rules, &order, &err) < 0)
         return request_fail(request, &err);
     return change_pool(request, POOL_READERS);
 }
 
-int lanes_merge(struct request *request, const struct job_key *key)
+int lanes_merge(struct request *request, const struct job_key *key, enum need need)
 {
     struct db_params params = {0};
     struct error err;
@@ -100,14 +100,14 @@ int lanes_merge(struct request *request, const struct job_key *key)
         return request_fail(request, &err);
     if (PQntuples(state) > 0
         && db_number(state, 0, "merged_changes") < db_number(state, 0, "changes"))
-        result = merge_in_lane(request, state);
+        result = merge_in_lane(request, state, need);
     PQclear(state);
     return result;
 }
 
-int lanes_merge_if_stale(struct request *request, const PGresult *found)
+int lanes_merge_if_stale(struct request *request, const PGresult *found, enum need need)
 {
     struct job_key key = job_key_read(found);
 
-    return db_bool(found, 0, "stale") ? lanes_merge(request, &key) : 0;
+    return db_bool(found, 0, "stale") ? lanes_merge(request, &key, need) : 0;
 }

@@ -33,11 +33,17 @@ int lanes_weigh(struct request *request, const struct portion *portion, struct w
 /* Leaves request->db as one on which so much may be read. */
 int lanes_enter(struct request *request, const struct weight *weight, bool ending);
 
+enum need {
+    NEED_REPORT,
+    NEED_ROWS,
+};
+
 /* Has the job's report and rows take in its uploads. While only snapshots come, a large job is
- * merged at most once in a snapshot interval. `found` has its row of find_jobs.sql. */
-int lanes_merge_if_stale(struct request *request, const PGresult *found);
+ * merged once in a snapshot interval at most, and its rows, which are as large as its uploads, only
+ * if they are needed. `found` has its row of find_jobs.sql. */
+int lanes_merge_if_stale(struct request *request, const PGresult *found, enum need need);
 
 /* Likewise for a job that is stale, or may be. */
-int lanes_merge(struct request *request, const struct job_key *key);
+int lanes_merge(struct request *request, const struct job_key *key, enum need need);
 
 #endif

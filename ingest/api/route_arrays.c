@@ -32,7 +32,7 @@ static int merge_stale_tasks(struct request *request, const PGresult *tasks)
     for (int row = 0; row < PQntuples(tasks) && deadline_left_ms(deadline) > 0; row++) {
         struct job_key key = job_key_of_row(tasks, row);
 
-        if (db_bool(tasks, row, "stale") && lanes_merge(request, &key) < 0)
+        if (db_bool(tasks, row, "stale") && lanes_merge(request, &key, NEED_ROWS) < 0)
             return -1;
     }
     return 0;

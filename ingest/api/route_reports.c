@@ -37,7 +37,7 @@ static json_t *load_job_report(struct request *request, const PGresult *found)
     json_t *report = NULL;
     struct error err;
 
-    if (lanes_merge_if_stale(request, found) < 0)
+    if (lanes_merge_if_stale(request, found, NEED_REPORT) < 0)
         return NULL;
     if (merge_read_report(request->db, &key, &report, &err) < 0)
         request_fail(request, &err);

@@ -75,7 +75,7 @@ static PGresult *ask_about_run(struct request *request, const PGresult *found, c
     PGresult *rows;
     struct error err;
 
-    if (lanes_merge_if_stale(request, found) < 0)
+    if (lanes_merge_if_stale(request, found, NEED_ROWS) < 0)
         return NULL;
     rows = db_query_unprepared(request->db, sql, params, &err);
     if (!rows) {

@@ -119,8 +119,6 @@ static int write_merge(const struct merge *merge, PGconn *db, const PGresult *st
     struct job_key key = job_key_read(state);
     bool merged_before = db_number(state, 0, "merged_changes") > 0;
 
-    if (!merge->report)
-        return error_set(err, "its uploads are gone");
     if (merged_before && clear_last_merge(db, &key, err) < 0)
         return -1;
     if (merged_rows_write(db, &key, merge->job, err) < 0
@@ -129,45 +127,79 @@ static int write_merge(const struct merge *merge, PGconn *db, const PGresult *st
     return finish(merge, db, &key, db_number(state, 0, "changes"), err);
 }
 
-static int redo(PGconn *db, const struct rules *rules, const PGresult *state, struct error *err)
+static int write_report(const struct merge *merge, PGconn *db, const PGresult *state,
+                        struct error *err)
+{
+    struct job_key key = job_key_read(state);
+    struct db_params params = {0};
+    struct buffer report = {0};
+    int result = packed_json_write(merge->report, &report);
+
+    job_key_add(&params, &key);
+    db_add_bytes(&params, report.data, report.size);
+    if (result == 0)
+        result = db_run(db, sql_renew_report, &params, err);
+    else
+        error_set(err, "out of memory for a report");
+    buffer_release(&report);
+    return result;
+}
+
+static int redo(PGconn *db, const struct rules *rules, const PGresult *state, bool report_alone,
+                struct error *err)
 {
     struct job_key key = job_key_read(state);
     struct merge merge = {0};
     int result = analyse(&merge, db, rules, &key, NULL, err);
 
-    if (result == 0)
-        result = write_merge(&merge, db, state, err);
+    if (result == 0 && !merge.report)
+        result = error_set(err, "its uploads are gone");
+    else if (result == 0)
+        result = (report_alone ? write_report : write_merge)(&merge, db, state, err);
     merge_release(&merge);
     metrics_count(result == 0 ? METRIC_MERGES : METRIC_MERGE_FAILURES, 1);
     return result;
 }
 
-static int redo_if_behind(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+bool merge_is_needed(const PGresult *state, const struct merge_order *order)
+{
+    int64_t age_s = db_number(state, 0, order->report_alone ? "report_age_s" : "rows_age_s");
+
+    return db_number(state, 0, "merged_changes") < order->changes
+           && (order->fresh_s == 0 || age_s >= order->fresh_s);
+}
+
+static int redo_if_needed(PGconn *db, const struct rules *rules, const struct merge_order *order,
                           struct error *err)
 {
     struct db_params params = {0};
     PGresult *state;
     int result = 0;
 
-    db_add_number(&params, stored_id);
+    db_add_number(&params, order->stored_id);
     if (db_run(db, sql_lock_merge, &params, err) < 0)
         return -1;
     state = db_query(db, sql_read_merge_state, &params, err);
     if (!state)
         return -1;
-    if (PQntuples(state) > 0 && db_number(state, 0, "merged_changes") < changes)
-        result = redo(db, rules, state, err);
+    if (PQntuples(state) > 0 && merge_is_needed(state, order))
+        result = redo(db, rules, state, order->report_alone, err);
     PQclear(state);
     return result;
 }
 
-int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *order,
               struct error *err)
 {
-    if (db_begin(db, err) < 0
-        || db_end(db, redo_if_behind(db, rules, stored_id, changes, err), err) < 0)
-        return error_set(err, "cannot merge stored job %" PRId64 ": %s", stored_id, err->text);
+    if (db_begin(db, err) < 0 || db_end(db, redo_if_needed(db, rules, order, err), err) < 0)
+        return error_set(err, "cannot merge stored job %" PRId64 ": %s", order->stored_id, err->text);
     return 0;
+}
+
+struct merge_order merge_order_of(const PGresult *state)
+{
+    return (struct merge_order){.stored_id = db_number(state, 0, "stored_id"),
+                                .changes = db_number(state, 0, "changes")};
 }
 
 int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err)
@@ -179,11 +211,11 @@ int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, str
     db_add_bool(&params, only_endings);
     claimed = db_query(db, sql_claim_merge, &params, err);
     count = claimed ? PQntuples(claimed) : -1;
-    if (count > 0
-        && merge_job(db, rules, db_number(claimed, 0, "stored_id"),
-                     db_number(claimed, 0, "changes"), err)
-               < 0)
-        count = -1;
+    if (count > 0) {
+        struct merge_order order = merge_order_of(claimed);
+
+        count = merge_job(db, rules, &order, err) < 0 ? -1 : 1;
+    }
     PQclear(claimed);
     return count;
 }

@@ -11,8 +11,19 @@
 #include "common/site/rules.h"
 #include "ingest/db/store.h"
 
-/* Does nothing if an earlier merge has taken in so many of the job's `changes`. */
-int merge_job(PGconn *db, const struct rules *rules, int64_t stored_id, int64_t changes,
+struct merge_order {
+    int64_t stored_id;
+    int64_t changes;   /* it is done if an earlier merge has taken in so many */
+    unsigned fresh_s;  /* unless 0, also if what it would write lacks only younger uploads */
+    bool report_alone; /* the rows stay as they are, and the job stale */
+};
+
+/* `state` is a row of read_merge_state.sql. This order is for all that the job has now. */
+struct merge_order merge_order_of(const PGresult *state);
+bool merge_is_needed(const PGresult *state, const struct merge_order *order);
+
+/* Does nothing if it is not needed once it has the job's lock. */
+int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *order,
               struct error *err);
 
 /* Merges the job that has waited longest, or with `only_endings` the one of those in which a step

@@ -4,4 +4,7 @@
 -- merged_changes is behind this.
 ALTER TABLE store.jobs ADD COLUMN final_changes bigint NOT NULL DEFAULT 0;
 
+-- When a reader last had the report alone made anew, which is then ahead of the job's rows.
+ALTER TABLE store.jobs ADD COLUMN reported_at timestamptz;
+
 UPDATE store.jobs SET final_changes = changes WHERE merge_due IS NOT NULL;

@@ -105,9 +105,16 @@ release_merges() {
     age_report
     get "/api/v1/jobs/$JOB"
     assert_answer .runs[0].cpu_s 2
-    upload_heavy 1 sequence=3 seconds=3
+    upload_heavy 1 final=0 sequence=3 seconds=3
     get "/api/v1/jobs/$JOB"
-    assert_answer .runs[0].cpu_s 3
+    assert_answer .runs[0].cpu_s 2
+    # Its rows are written only for whoever needs them.
+    assert_equal "$(sql 'SELECT cpu_s FROM runs')" 1
+    get "/api/v1/ranks/$JOB"
+    assert_answer '[.columns[].compute_s]' '[3]'
+    upload_heavy 1 sequence=4 seconds=4
+    get "/api/v1/jobs/$JOB"
+    assert_answer .runs[0].cpu_s 4
 }
 
 @test "a large running job has a tree while its rows are a snapshot behind" {
