@@ -103,6 +103,10 @@ assert_one_run() {
         assert_report '[.job.array_task_id, (.runs | length)]' "[$task,1]"
         assert_seconds '.runs[0] | fn("first_work").self_s.mean' "0.$task"
     done
+    read_report "$JOB_ID"
+    assert_report '.array | [.tasks, .spread.cpu_s.max_task]' '[2,5]'
+    read_report "${JOB_ID}_2.0"
+    assert_report '[.job.array_task_id, .job.step]' '[2,0]'
 }
 
 @test "another user's job is collected as that user, and is theirs alone" {
