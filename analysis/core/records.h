@@ -53,7 +53,7 @@ struct process_record {
     double group_s[GROUP_COUNT];
     struct function_time *times;
     struct function_rest *rests; /* one for each of those; NULL if all are zero */
-    float *main_cpu_s; /* likewise; NULL if the rank's time is the main thread's */
+    float *main_cpu_s;           /* likewise; NULL if the rank's time is the main thread's */
     size_t time_count;
     struct quality quality; /* the counts alone */
     uint64_t rank_samples;  /* that its time rests on */

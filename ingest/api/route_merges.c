@@ -37,7 +37,8 @@ static int merge_again(struct request *request, const PGresult *found, int64_t s
     db_add_number(&params, all.key.stored_id);
     if (db_run(request->db, sql_mark_stale, &params, &err) < 0)
         return request_fail(request, &err);
-    return lanes_merge(request, &all.key, NEED_ROWS) < 0 ? -1 : answer_with_outcome(request, &all.key);
+    return lanes_merge(request, &all.key, NEED_ROWS) < 0 ? -1
+                                                         : answer_with_outcome(request, &all.key);
 }
 
 int route_post_merge(struct request *request)

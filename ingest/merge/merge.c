@@ -192,7 +192,8 @@ int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *o
               struct error *err)
 {
     if (db_begin(db, err) < 0 || db_end(db, redo_if_needed(db, rules, order, err), err) < 0)
-        return error_set(err, "cannot merge stored job %" PRId64 ": %s", order->stored_id, err->text);
+        return error_set(err, "cannot merge stored job %" PRId64 ": %s", order->stored_id,
+                         err->text);
     return 0;
 }
 
