@@ -92,7 +92,7 @@ release_merges() {
     assert_equal "$(minutes_to_merge)" 60
     sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
          SELECT stored_id FROM jobs \\gset
-         EXECUTE answer (:stored_id, true, 'ocean', 'long', 'NODE_FAIL', false)"
+         EXECUTE answer (:stored_id, true, 'ocean', 'long', 'NODE_FAIL', false, false)"
     eventually 20 prints '9300|NODE_FAIL' sql 'SELECT elapsed_s, state FROM jobs'
 }
 
