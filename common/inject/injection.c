@@ -58,15 +58,16 @@ static void set_preload(const struct task_environment *environment, const char *
 void injection_remove(const struct task_environment *environment)
 {
     static const char *const ours[] = {ENV_SEGMENTS, ENV_RATE, ENV_EXCLUDE, ENV_TRACER};
-    const char *asan = get(environment, "ASAN_OPTIONS");
+    const char *asan;
 
+    jit_variables_remove(environment);
     if (!get(environment, ENV_SEGMENTS))
         return;
+    asan = get(environment, "ASAN_OPTIONS");
     if (asan && strcmp(asan, ASAN_ALLOW_PRELOAD) == 0)
         set(environment, "ASAN_OPTIONS", NULL);
     if (preload_has_sampler(get(environment, "LD_PRELOAD")))
         set_preload(environment, NULL);
-    jit_variables_remove(environment);
     for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
         set(environment, ours[i], NULL);
 }
@@ -116,6 +117,8 @@ void injection_apply(const struct injection *injection, const struct task_enviro
         /* Under Yama the collector may read blocked stacks only if the process says so. */
         prctl(PR_SET_PTRACER, injection->tracer);
     }
+    if (injection->jit && (obstacle == OBSTACLE_CHOSEN || !obstacle_forbids_preload(obstacle)))
+        jit_variables_add(environment, segments);
     if (obstacle_forbids_preload(obstacle))
         return;
     set(environment, ENV_SEGMENTS, segments);
@@ -124,6 +127,4 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     set_number(environment, ENV_TRACER, injection->tracer);
     set_preload(environment, injection->sampler);
     allow_preload_under_asan(environment);
-    if (injection->jit)
-        jit_variables_add(environment, segments);
 }

@@ -1,11 +1,14 @@
 #include "common/inject/jit_variables.h"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "common/inject/task_log.h"
 
 #define JAVA_OPTIONS "-XX:+PreserveFramePointer"
 
@@ -97,23 +100,20 @@ static void remove_options(const struct task_environment *environment, const cha
 
 /* Unless a script has since given it another value. */
 static void remove_value(const struct task_environment *environment, const char *name,
-                         const char *ours)
+                         const char *pattern)
 {
     if (environment_list_has(get(environment, ENV_JIT), name)
-        && strcmp(get(environment, name) ?: "", ours) == 0)
+        && fnmatch(pattern, get(environment, name) ?: "", 0) == 0)
         environment->set(environment->context, name, NULL);
 }
 
 void jit_variables_remove(const struct task_environment *environment)
 {
-    char folder[PATH_MAX];
-
     if (!get(environment, ENV_JIT))
         return;
-    snprintf(folder, sizeof folder, "%s/" JIT_DUMP_FOLDER, get(environment, ENV_SEGMENTS) ?: "");
     remove_options(environment, "JAVA_TOOL_OPTIONS", JAVA_OPTIONS);
     remove_options(environment, "NODE_OPTIONS", JIT_NODE_OPTIONS);
     remove_value(environment, "ENABLE_JITPROFILING", "1");
-    remove_value(environment, "JITDUMPDIR", folder);
+    remove_value(environment, "JITDUMPDIR", "*/" STEP_SEGMENTS "/" JIT_DUMP_FOLDER);
     environment->set(environment->context, ENV_JIT, NULL);
 }

@@ -83,3 +83,9 @@ print_variables() {
     assert_equal "$(print_variables --profile=jit -o profile -- siteprof run --profile=none -o inner --)" \
         "-|--no-warnings|-|-"
 }
+
+@test "with mode outside the variables are set and taken back alike" {
+    run -0 print_variables --profile=outside,jit -o profile --
+    assert_contains "$output" "-XX:+PreserveFramePointer|"
+    assert_equal "$(print_variables --profile=outside,jit -o profile -- siteprof run --profile=none -o inner --)" "-|-|-|-"
+}
