@@ -10,6 +10,7 @@ extern const struct command annotate_command;
 extern const struct command export_command;
 extern const struct command rank_order_command;
 extern const struct command jobs_command;
+extern const struct command digest_command;
 extern const struct command acknowledge_command;
 extern const struct command remerge_command;
 extern const struct command compare_command;

@@ -19,8 +19,8 @@ static const struct command *const before_questions[] = {
 };
 
 static const struct command *const after_questions[] = {
-    &acknowledge_command, &remerge_command, &compare_command, &run_command, &login_command,
-    &sandbox_command,     &doctor_command,  &flush_command,   NULL,
+    &digest_command, &acknowledge_command, &remerge_command, &compare_command, &run_command,
+    &login_command,  &sandbox_command,     &doctor_command,  &flush_command,   NULL,
 };
 
 static const struct command *command_at(size_t index)

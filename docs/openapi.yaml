@@ -39,7 +39,11 @@ paths:
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}, description: At most so many.}
         - {name: before, in: query, schema: {type: integer}, description: Only those after this stored_id in the list.}
         - {name: job, in: query, schema: {type: string}, description: "Only this id: 123, which may be an array's, or 123_4."}
-        - {name: program, in: query, schema: {type: string}, description: Only jobs whose largest run is of this program.}
+        - {name: program, in: query, schema: {type: string}, description: Only jobs with a run of this program.}
+        - {name: account, in: query, schema: {type: string}, description: Only this account's jobs.}
+        - {name: partition, in: query, schema: {type: string}, description: Only this partition's jobs.}
+        - {name: name, in: query, schema: {type: string}, description: "Only jobs whose name holds this text, in any case."}
+        - {name: complete, in: query, schema: {type: string, enum: ["yes", "no"]}, description: Only jobs whose profile is or is not complete.}
         - {name: state, in: query, schema: {type: string}, description: Only jobs in this state.}
         - {name: since, in: query, schema: {type: integer}, description: Only those that started at this second or later.}
         - {name: until, in: query, schema: {type: integer}, description: Only those that started before this second.}
@@ -89,7 +93,7 @@ paths:
         - *restart
         - *stored_id
         - *step
-        - &run {name: run, in: query, schema: {type: integer, minimum: 1, default: 1}, description: The run's place in the report.}
+        - &run {name: run, in: query, schema: {type: [integer, string], minimum: 1, default: 1}, description: The run's number or id in the report.}
         - {name: rank, in: query, schema: {type: integer}, description: Only this rank.}
         - {name: stacks, in: query, schema: {type: string, enum: [charged, raw], default: charged}, description: With raw also the frames inside libraries.}
         - {name: threads, in: query, schema: {type: string, enum: [main, all], default: main}, description: With all the CPU time of every thread.}
@@ -147,7 +151,7 @@ paths:
         - *restart
         - *stored_id
         - *step
-        - {name: run, in: query, schema: {type: integer, minimum: 1}, description: Only this run.}
+        - {name: run, in: query, schema: {type: [integer, string], minimum: 1}, description: Only the run with this number or id.}
         - {name: format, in: query, schema: {type: string, enum: [folded, pprof], default: folded}}
       responses:
         "200":
@@ -164,7 +168,7 @@ paths:
           required: true
           schema:
             type: string
-            enum: [overview, programs, hotspots, libraries, usage, imbalance, mpi, advice, nodes, scaling, quality,
+            enum: [overview, programs, hotspots, libraries, usage, imbalance, mpi, advice, savings, nodes, scaling, quality,
                    regressions, site-events, series]
         - {name: since, in: query, schema: {type: string}, description: "From this day on: 2026-03-01, now-7days, 30d."}
         - {name: until, in: query, schema: {type: string}, description: Up to and including this day.}
@@ -174,7 +178,7 @@ paths:
         - {name: user, in: query, schema: {type: string}, description: "Only this user's, by name or uid."}
         - {name: program, in: query, schema: {type: string}, description: Only this program's runs.}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}, description: At most so many rows.}
-        - {name: by, in: query, x-questions: [overview, quality, usage, imbalance], schema: {type: string, enum: [day, week, month, program, user, job, run]}, description: A row for each of these. questions.md says which ones a question takes.}
+        - {name: by, in: query, x-questions: [overview, quality, usage, imbalance], schema: {type: string, enum: [day, week, month, all, program, user, job, run]}, description: A row for each of these. questions.md says which ones a question takes.}
         - {name: function, in: query, x-questions: [usage], schema: {type: string}, description: This function.}
         - {name: library, in: query, x-questions: [hotspots, libraries, usage], schema: {type: string}, description: "Only this library, by its file's name."}
         - {name: build_id, in: query, x-questions: [usage], schema: {type: string}, description: Only this build of the library.}
@@ -227,8 +231,8 @@ paths:
       parameters:
         - {name: a, in: query, required: true, schema: {type: string}, description: A job's id.}
         - {name: b, in: query, required: true, schema: {type: string}, description: Another's.}
-        - {name: run_a, in: query, schema: {type: integer}, description: This run of a instead of the largest.}
-        - {name: run_b, in: query, schema: {type: integer}, description: This run of b instead of the one most like a's.}
+        - {name: run_a, in: query, schema: {type: [integer, string]}, description: This run of a instead of the largest.}
+        - {name: run_b, in: query, schema: {type: [integer, string]}, description: This run of b instead of the one most like a's.}
         - {name: stored_a, in: query, schema: {type: integer}, description: Only this stored job as a.}
         - {name: stored_b, in: query, schema: {type: integer}, description: Only this stored job as b.}
         - {name: cluster, in: query, schema: {type: string}, description: Only jobs of this cluster.}

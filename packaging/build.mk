@@ -25,7 +25,8 @@ $(BUILD)/demo/heat: packaging/demo/heat.c
 	$(DEMO_MPICC) -O2 -g $(WARNINGS) -o $@ $< -lm
 
 TEST_PRODUCTS += $(BUILD)/demo/history
-$(BUILD)/demo/history: $(call objects,packaging/demo/history.c tests/support/simulated.c) $(ANALYSIS)
+$(BUILD)/demo/history: $(call objects,packaging/demo/history.c packaging/demo/shapes.c \
+		tests/support/simulated.c) $(ANALYSIS)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 

@@ -28,6 +28,7 @@ struct side {
     const json_t *job;
     const json_t *run;
     size_t number;
+    const char *id;
 };
 
 /* A function's time in both runs. */
@@ -76,6 +77,7 @@ static int choose_run(struct side *side, struct compared wanted, const json_t *o
     side->job = value_at(wanted.report, "job");
     side->number = wanted.run ? wanted.run : find_likest(wanted.report, other);
     side->run = run_at(wanted.report, side->number);
+    side->id = text_at(side->run, "id");
     if (runs == 0)
         return error_set(err, "%c has no run to compare: no program in it did any work", letter);
     if (!side->run)
@@ -99,6 +101,7 @@ static json_t *side_to_json(const struct side *side)
     put_amount(&fields, "job", figure_at(side->job, "id"));
     put_amount(&fields, "stored_id", figure_at(side->job, "stored_id"));
     put_count(&fields, "run", side->number);
+    put_text(&fields, "run_id", side->id);
     put_text(&fields, "program", text_at(side->run, "program"));
     put_text(&fields, "command", text_at(side->run, "command"));
     put_figure(&fields, "start", figure_at(side->run, "start"));
@@ -306,19 +309,42 @@ static bool is_telling(const struct side sides[SIDES], const json_t *difference)
                   >= fmax(SURELY_SEEN_S, MATTERS_SHARE * figure_at(run, "cpu_s"));
 }
 
+/* A build's path tells what its hash cannot, such as its version. */
+static int add_paths(json_t *difference, const struct side sides[SIDES])
+{
+    static const char *const keys[SIDES] = {"before_path", "after_path"};
+    bool is_build = answer_text_is(difference, "kind", "library")
+                    || answer_text_is(difference, "kind", "program");
+    int result = 0;
+
+    for (int i = A; i < SIDES; i++) {
+        const json_t *file = find_library(sides[i].run, answer_text(difference, "name"));
+
+        result |= json_object_set(difference, keys[i],
+                                  is_build && file ? value_at(file, "path") : json_null());
+    }
+    return result;
+}
+
 static json_t *differences_to_json(const struct side sides[SIDES], const char *suspect)
 {
     json_t *before = json_pack("[o]", traits_of_run(sides[A].job, sides[A].run));
     json_t *after = json_pack("[o]", traits_of_run(sides[B].job, sides[B].run));
     json_t *list = before && after ? traits_differences(before, after, suspect) : NULL;
+    int failed = 0;
 
     for (size_t i = json_array_size(list); i-- > 0;) {
         if (!is_telling(sides, json_array_get(list, i)))
             json_array_remove(list, i);
+        else
+            failed |= add_paths(json_array_get(list, i), sides);
     }
     json_decref(before);
     json_decref(after);
-    return list;
+    if (!failed)
+        return list;
+    json_decref(list);
+    return NULL;
 }
 
 static json_t *comparison_to_json(const struct side sides[SIDES])

@@ -81,9 +81,12 @@ static struct phrase value_of(const json_t *difference, const char *side)
     bool is_build = answer_text_is(difference, "kind", "library")
                     || answer_text_is(difference, "kind", "program");
 
+    if (!is_build)
+        return phrase("%s", *value ? value : "none");
+    /* A report lists only the files that were on a sampled stack. */
     if (!*value)
-        return phrase("none");
-    return is_build ? build_shortened(value, BUILD_ID_COLUMNS) : phrase("%s", value);
+        return phrase("in no sample");
+    return build_shortened(value, BUILD_ID_COLUMNS);
 }
 
 /* As "module gcc: gcc/11 -> gcc/12". */
@@ -93,6 +96,21 @@ static struct phrase describe_difference(const json_t *difference)
 
     return phrase("%s%s%s: %s -> %s", answer_text(difference, "kind"), *name ? " " : "", name,
                   value_of(difference, "before").text, value_of(difference, "after").text);
+}
+
+static void print_paths(struct page *page, const json_t *difference)
+{
+    const char *before = answer_text(difference, "before_path");
+    const char *after = answer_text(difference, "after_path");
+
+    if (strcmp(before, after) == 0 && *before) {
+        page_link(page, "", phrase("  both at %s", before).text);
+        return;
+    }
+    if (*before)
+        page_link(page, "", phrase("  A: %s", before).text);
+    if (*after)
+        page_link(page, "", phrase("  B: %s", after).text);
 }
 
 void compare_print(const json_t *comparison, size_t most_rows, FILE *out)
@@ -105,9 +123,11 @@ void compare_print(const json_t *comparison, size_t most_rows, FILE *out)
     print_side(&page, "A", answer_value(comparison, "a"));
     print_side(&page, "B", answer_value(comparison, "b"));
     print_verdict(&page, comparison);
-    json_array_foreach(differs, i, difference)
+    json_array_foreach(differs, i, difference) {
         page_paragraph(&page, i == 0 ? "Differs" : "", PAGE_LABEL_COLUMNS,
                        describe_difference(difference).text);
+        print_paths(&page, difference);
+    }
     if (json_array_size(differs) == 0)
         page_field(&page, "Differs", "no build, module, kernel or node that is known", "");
     print_rows(&page, answer_value(comparison, "rows"), most_rows);

@@ -24,6 +24,7 @@ struct assessment {
 typedef bool check_function(const struct assessment *assessment, struct finding *finding);
 
 /* checks_balance.c */
+check_function check_slow_node;
 check_function check_rank_imbalance, check_thread_imbalance, check_serial_phase, check_spinning;
 
 /* checks_coupling.c */
@@ -106,5 +107,8 @@ static inline bool is_raised(const struct assessment *assessment, enum finding_k
 {
     return assessment->findings[kind].id != NULL;
 }
+
+/* Whether the ranks' times differ beyond noise, and by enough to matter. */
+bool has_clear_imbalance(const struct run *run);
 
 #endif

@@ -92,17 +92,24 @@ static bool lead_is_only_waiting(const struct run *run)
            && idle_s - run->other_threads_cpu_s > (run->useful_s.max - run->useful_s.min) / 2;
 }
 
+bool has_clear_imbalance(const struct run *run)
+{
+    double saving_s = run->imbalance.seconds;
+    bool clear = saving_s > NOISE_MARGIN * run->imbalance.noise_s && saving_s >= IMBALANCE_MIN_S
+                 && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
+                 && run->load_balance <= IMBALANCE_MAX_BALANCE;
+
+    return clear && run->launch_size >= 2 && covers_same_time(run) && !stops_may_explain_lead(run);
+}
+
 bool check_rank_imbalance(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
     double saving_s = run->imbalance.seconds;
     char excess[96];
     char wait[2 * NAME_BYTES + 32] = "";
-    bool clear = saving_s > NOISE_MARGIN * run->imbalance.noise_s && saving_s >= IMBALANCE_MIN_S
-                 && saving_s >= IMBALANCE_MIN_SHARE * run->time_s
-                 && run->load_balance <= IMBALANCE_MAX_BALANCE;
 
-    if (!clear || run->launch_size < 2 || !covers_same_time(run) || stops_may_explain_lead(run))
+    if (!has_clear_imbalance(run) || is_raised(assessment, FINDING_SLOW_NODE))
         return false;
     if (run->kind == RUN_TASKS) {
         finding_say(finding,

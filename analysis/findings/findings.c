@@ -20,6 +20,7 @@
 static check_function *const checks[FINDING_COUNT] = {
     [FINDING_MEMORY_NEAR_LIMIT] = check_memory,
     [FINDING_OVERSUBSCRIPTION] = check_oversubscription,
+    [FINDING_SLOW_NODE] = check_slow_node,
     [FINDING_RANK_IMBALANCE] = check_rank_imbalance,
     [FINDING_COUPLED_IMBALANCE] = check_coupled_imbalance,
     [FINDING_STRAGGLERS] = check_stragglers,

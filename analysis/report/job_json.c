@@ -1,5 +1,6 @@
 /* A job as JSON. docs/json.md describes every field and the bounds below. */
 #include "analysis/core/stats.h"
+#include "analysis/report/derived.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/report.h"
 #include "analysis/report/step.h"
@@ -220,7 +221,9 @@ json_t *report_to_json(const struct job *job, const char *url, struct error *err
     put_json(&fields, "other", other_to_json(job));
     put_unsampled(&fields, job);
     put_json(&fields, "quality", job_quality_to_json(job));
-    if (!fields.json)
-        error_set(err, "out of memory for a job's report");
-    return fields.json;
+    if (fields.json && report_derive(fields.json) == 0)
+        return fields.json;
+    json_decref(fields.json);
+    error_set(err, "out of memory for a job's report");
+    return NULL;
 }

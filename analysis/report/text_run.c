@@ -224,8 +224,11 @@ static void print_quality(struct page *page, const json_t *run)
 
 static void print_history(struct page *page, const json_t *history)
 {
-    struct phrase runs = phrase("its previous %lld runs (typically %s)", count_at(history, "runs"),
-                                phrase_duration(figure_at(history, "typical_s")).text);
+    struct phrase runs =
+        phrase(flag_at(history, "before_regression")
+                   ? "its %lld runs before an open regression (typically %s)"
+                   : "its previous %lld runs (typically %s)",
+               count_at(history, "runs"), phrase_duration(figure_at(history, "typical_s")).text);
     struct phrase text = phrase("In line with %s.", runs.text);
 
     if (!json_is_object(history))

@@ -124,7 +124,7 @@ static int add_trees_of_run(json_t *trees, const struct subject *subject, struct
             exporter ? tree_to_json(exporter, &options, err) : fetch_tree(subject, &options, err);
         char key[48];
 
-        snprintf(key, sizeof key, "%zu %s %s", place, stacks_word(&options),
+        snprintf(key, sizeof key, "%u %s %s", options.run, stacks_word(&options),
                  threads_word(&options));
         if (!tree)
             return -1;

@@ -1,8 +1,10 @@
 #include "cli/job/subject.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "analysis/report/derived.h"
 #include "analysis/report/reading.h"
 #include "analysis/report/step.h"
 #include "cli/cli.h"
@@ -31,9 +33,19 @@ static int take_restart(const struct given_option *given)
     return option_take_text(given);
 }
 
+static int take_run(const struct given_option *given)
+{
+    struct subject *subject = given->into;
+    struct given_option as_number = *given;
+
+    subject->run = 0;
+    subject->run_id = is_run_id(given->value) ? given->value : NULL;
+    as_number.into = &subject->run;
+    return subject->run_id ? KEEP_GOING : option_take_positive(&as_number);
+}
+
 const struct command_option subject_options[] = {
-    {"run", "N", "only this run, as the report numbers them; the largest is 1",
-     OPTION_INTO(struct subject, run)},
+    {"run", "N", "only this run, by its id or its number; the largest is 1", .take = take_run},
     {"step", "STEP", "only this step: a number, batch or interactive", .take = subject_take_step,
      .field = offsetof(struct subject, step)},
     {"restart", "N", "an earlier attempt of a requeued job; the first is 0", .take = take_restart,
@@ -68,6 +80,21 @@ static int take_step_of_name(const struct command_line *line, struct subject *su
     return KEEP_GOING;
 }
 
+static int number_the_run(struct subject *subject)
+{
+    json_t *report = subject_report(subject);
+    struct error err;
+    size_t number = 0;
+    int result;
+
+    if (!report)
+        return EXIT_FAILURE;
+    result = report_find_run(report, subject->run_id, &number, &err);
+    json_decref(report);
+    subject->run = (uint32_t)number;
+    return result < 0 ? cli_fail("%s", err.text) : KEEP_GOING;
+}
+
 int subject_parse(struct command_line *line, void *request, struct subject *subject)
 {
     int status = command_parse(line, request);
@@ -80,7 +107,8 @@ int subject_parse(struct command_line *line, void *request, struct subject *subj
     status = take_step_of_name(line, subject);
     if (status != KEEP_GOING)
         return status;
-    return subject->restart ? subject_require_job(line, subject) : KEEP_GOING;
+    status = subject->restart ? subject_require_job(line, subject) : KEEP_GOING;
+    return status == KEEP_GOING && subject->run_id ? number_the_run(subject) : status;
 }
 
 const uint32_t *subject_step(const struct subject *subject)
@@ -146,6 +174,7 @@ static int renumber_references(json_t *report, uint32_t number)
     json_t *step;
     size_t i;
 
+    result |= renumber(value_at(report, "job"), "troubled_run", number);
     json_array_foreach(value_at(report, "steps"), i, step)
         result |= renumber(step, "run", number);
     for (i = json_array_size(findings); i-- > 0;) {

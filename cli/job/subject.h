@@ -11,6 +11,7 @@ struct subject {
     const char *restart;     /* a count, or NULL for the latest */
     struct step_choice step; /* of --step, or of the name once that is parsed */
     uint32_t run;            /* 0 for all */
+    const char *run_id;      /* if it was given by that; subject_parse() finds its number */
 };
 
 /* The group of --run, --step and --restart, for a request that has a member `subject`. */

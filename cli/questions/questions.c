@@ -1,26 +1,12 @@
 /* The subcommands that ask the questions of docs/questions.md. */
 #include "analysis/compare/build.h"
 #include "cli/commands.h"
+#include "cli/questions/cells.h"
 #include "cli/questions/question.h"
 #include "cli/questions/regressions.h"
 #include "common/site/answer.h"
 
 #define BUILD_ID_SHOWN 8
-
-/* A node that could not look the user up has sent no name. */
-static struct phrase user_of(const json_t *row)
-{
-    if (*answer_text(row, "user_name"))
-        return phrase("%s", answer_text(row, "user_name"));
-    return phrase("%lld", answer_count(row, "uid"));
-}
-
-static struct phrase example_of(const json_t *row)
-{
-    const json_t *first = json_array_get(answer_value(row, "examples"), 0);
-
-    return first ? phrase("%lld", answer_count(first, "id")) : phrase("-");
-}
 
 static struct phrase build_of(const json_t *row)
 {
@@ -80,6 +66,8 @@ static const struct question_command questions[] = {
                  "function's share has moved, from the earlier half of the time to the later.",
         .examples = "siteprof hotspots --since now-7days\n"
                     "siteprof hotspots --program lmp --json",
+        .if_empty = "No such function has time. Time inside a library counts for the call that\n"
+                    "the program made, which may be another's: see `siteprof libraries`.",
         .columns = {{"Function", "function", .kind = CELL_FUNCTION},
                     {"Library", "library", .kind = CELL_TEXT},
                     CORE_HOURS,
@@ -109,8 +97,8 @@ static const struct question_command questions[] = {
         .about = "Lists the programs, users or jobs behind one function or library.",
         .examples = "siteprof usage --function dgemm_ --by user\n"
                     "siteprof usage --library libblas.so.3 --since 30d",
-        .if_empty = "None of these jobs spent time there. Names are as `siteprof hotspots` and\n"
-                    "`siteprof libraries --json` give them.",
+        .if_empty = "No time of these jobs is counted for it. Names are as `siteprof hotspots`\n"
+                    "and `siteprof libraries --json` give them.",
         .columns = {{"Day", "day", CELL_LABEL, .optional = true},
                     USER,
                     PROGRAM,
@@ -126,7 +114,7 @@ static const struct question_command questions[] = {
         .about = "Shows where ranks that wait for a slower one cost the most core-hours.",
         .examples = "siteprof imbalance --since 7d\n"
                     "siteprof imbalance --by user",
-        .if_empty = "No run was imbalanced beyond the noise of sampling.",
+        .if_empty = "No run of ranks had an imbalance over 0.1 s and twice its sampling noise.",
         .columns = {USER,
                     PROGRAM,
                     {"Lost core-h", "lost_core_hours", .kind = CELL_AMOUNT},
@@ -142,7 +130,7 @@ static const struct question_command questions[] = {
         .about = "Lists the MPI calls that take the most time, with their callers.",
         .examples = "siteprof mpi --since 30d\n"
                     "siteprof mpi --program pw.x",
-        .if_empty = "None of these jobs spent time in MPI.",
+        .if_empty = "No sample of these jobs fell in an MPI call.",
         .columns = {PROGRAM,
                     {"Call", "call", .kind = CELL_TEXT},
                     {"Caller", "caller", .kind = CELL_FUNCTION},
@@ -164,6 +152,20 @@ static const struct question_command questions[] = {
                     {"Saving core-h", "gain_core_hours", .kind = CELL_AMOUNT},
                     JOBS,
                     {"Last seen", "last_seen", .kind = CELL_LABEL},
+                    EXAMPLE},
+    },
+    {
+        .name = "savings",
+        .summary = "total by user what the advice would save",
+        .about = "Lists the users by the core-hours that each run's largest finding would save.",
+        .examples = "siteprof savings --since 30d\n"
+                    "siteprof savings --account ocean",
+        .if_empty = "No finding in the reports of these jobs would save core-hours.",
+        .columns = {USER,
+                    {"Saving core-h", "gain_core_hours", .kind = CELL_AMOUNT},
+                    CORE_HOURS,
+                    JOBS,
+                    PROGRAMS,
                     EXAMPLE},
     },
     {

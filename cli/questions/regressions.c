@@ -1,23 +1,9 @@
 #include "cli/questions/regressions.h"
 
-#include <time.h>
-
-#include "common/base/limits.h"
+#include "cli/questions/cells.h"
 #include "common/site/answer.h"
 
 #define NAMES_SHOWN 3
-
-static struct phrase day_of(const json_t *row)
-{
-    double since_s = answer_figure(row, "since");
-    struct phrase day = phrase("n/a");
-    struct tm utc;
-
-    if (since_s >= 0 && since_s * 1e6 <= (double)LIMIT_TIME_US
-        && gmtime_r(&(time_t){(time_t)since_s}, &utc))
-        strftime(day.text, sizeof day.text, "%F", &utc);
-    return day;
-}
 
 static struct phrase change_of(const json_t *row)
 {
@@ -100,6 +86,7 @@ const struct question_command regressions_question = {
             {"Users", "users", .kind = CELL_TEXT, .format = users_of},
             {"Core-h", "extra_core_hours", .kind = CELL_AMOUNT},
             {"Compare", "job_after", .kind = CELL_LABEL, .format = jobs_to_compare},
+            {"Note", "note", CELL_TEXT, .optional = true, .blank = true},
         },
 };
 

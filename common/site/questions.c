@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define PERIODS "week|day|month"
+#define PERIODS "week|day|month|all"
 #define STATES "open|acknowledged|gone|improvement|all"
 
 const struct question_parameter question_filters[FILTER_COUNT] = {
@@ -75,6 +75,7 @@ static const struct question questions[] = {
         .name = "advice",
         .parameters = {{"finding", "of_finding", "ID", "only this finding, as idle-cores"}},
     },
+    {.name = "savings"},
     {.name = "nodes"},
     {.name = "scaling", .limit = LIMIT_KEEPS_PLACES},
     {

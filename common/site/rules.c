@@ -64,6 +64,7 @@ const char *group_name(enum group group)
 static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_MEMORY_NEAR_LIMIT] = "memory-near-limit",
     [FINDING_OVERSUBSCRIPTION] = "oversubscription",
+    [FINDING_SLOW_NODE] = "slow-node",
     [FINDING_RANK_IMBALANCE] = "rank-imbalance",
     [FINDING_COUPLED_IMBALANCE] = "coupled-imbalance",
     [FINDING_STRAGGLERS] = "stragglers",

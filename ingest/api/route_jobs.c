@@ -19,6 +19,10 @@ struct job_search {
     const char *user;
     const char *program;
     const char *state;
+    const char *name; /* a part of it */
+    const char *complete;
+    const char *account;
+    const char *partition;
     const char *size; /* to sort by */
     int64_t job_or_array_id;
     int64_t since;
@@ -40,6 +44,10 @@ static struct job_search search_of(const struct request *request, int64_t limit)
         .user = request_text(request, "user"),
         .program = request_text(request, "program"),
         .state = request_text(request, "state"),
+        .name = request_text(request, "name"),
+        .complete = request_text(request, "complete"),
+        .account = request_text(request, "account"),
+        .partition = request_text(request, "partition"),
         .job_or_array_id = ANY,
         .since = ANY,
         .until = ANY,
@@ -81,6 +89,10 @@ static PGresult *find_jobs(struct request *request, const struct job_search *sea
     db_add_text(&params, search->state);
     add_filter(&params, search->since);
     add_filter(&params, search->until);
+    db_add_text(&params, search->name);
+    db_add_text(&params, search->complete);
+    db_add_text(&params, search->account);
+    db_add_text(&params, search->partition);
     jobs = db_query_unprepared(request->db, sql_find_jobs, &params, &err);
     if (!jobs)
         request_fail(request, &err);
@@ -119,6 +131,9 @@ static int read_search(struct request *request, struct job_search *search)
 {
     const char *job = request_text(request, "job");
 
+    if (search->complete && !text_is_one_of(search->complete, "yes|no"))
+        return request_refuse(request, MHD_HTTP_BAD_REQUEST,
+                              "complete must be yes or no, not '%.64s'", search->complete);
     if (job && read_job_id(request, job, search) < 0)
         return -1;
     search->job_or_array_id = search->job_id;
@@ -141,9 +156,9 @@ static int read_sort(struct request *request, struct job_search *search)
 
 int route_list_jobs(struct request *request)
 {
-    static const char *const parameters[] = {"user",  "cluster", "limit", "before",
-                                             "job",   "program", "state", "since",
-                                             "until", "sort",    NULL};
+    static const char *const parameters[] = {"user",    "cluster",  "limit",   "before",    "job",
+                                             "program", "state",    "since",   "until",     "sort",
+                                             "name",    "complete", "account", "partition", NULL};
     struct job_search search = search_of(request, LIST_DEFAULT_ROWS);
     PGresult *jobs;
     json_t *rows;

@@ -29,4 +29,9 @@ int route_append_upload(void *context, const void *body, size_t size, struct err
  * same way. */
 json_t *route_load_report(struct request *request, const char *job_id, int64_t stored_id);
 
+/* Both leave `*run` alone if the parameter is absent. It holds a run's number, or its id in the
+ * job's report, which the second loads for the parameter `run` if need be. */
+int route_read_run(struct request *request, const char *name, const json_t *report, int64_t *run);
+int route_choose_run(struct request *request, const PGresult *found, int64_t step_id, int64_t *run);
+
 #endif

@@ -21,12 +21,14 @@ static int load_side(struct request *request, const char *side, struct compared 
 
     if (!job_id)
         return request_refuse(request, MHD_HTTP_BAD_REQUEST, "name two jobs, as a and b");
-    if (request_number(request, phrase("run_%s", side).text, 1, INT32_MAX, &run) < 0
-        || request_number(request, phrase("stored_%s", side).text, 1, INT64_MAX, &stored_id) < 0)
+    if (request_number(request, phrase("stored_%s", side).text, 1, INT64_MAX, &stored_id) < 0)
+        return -1;
+    compared->report = route_load_report(request, job_id, stored_id);
+    if (!compared->report
+        || route_read_run(request, phrase("run_%s", side).text, compared->report, &run) < 0)
         return -1;
     compared->run = (size_t)run;
-    compared->report = route_load_report(request, job_id, stored_id);
-    return compared->report ? 0 : -1;
+    return 0;
 }
 
 int route_get_comparison(struct request *request)

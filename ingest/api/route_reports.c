@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/report/derived.h"
 #include "analysis/report/reading.h"
 #include "ingest/api/lanes.h"
 #include "ingest/api/route_jobs.h"
@@ -103,7 +104,7 @@ static int complete_report(json_t *report, const struct request *request, const 
         failed = json_object_set_new(report, "url",
                                      link_to(request, summary, db_number(found, 0, "stored_id")));
     json_decref(summary);
-    return failed;
+    return failed | report_derive(report);
 }
 
 /* A report is worth more than its history, so it is given even if that fails. */
@@ -144,4 +145,34 @@ json_t *route_load_report(struct request *request, const char *job_id, int64_t s
 
     PQclear(found);
     return report;
+}
+
+int route_read_run(struct request *request, const char *name, const json_t *report, int64_t *run)
+{
+    const char *text = request_text(request, name);
+    struct error err;
+    size_t number;
+
+    if (!text || !is_run_id(text))
+        return request_number(request, name, 1, INT32_MAX, run);
+    if (report_find_run(report, text, &number, &err) < 0)
+        return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
+    *run = (int64_t)number;
+    return 0;
+}
+
+int route_choose_run(struct request *request, const PGresult *found, int64_t step_id, int64_t *run)
+{
+    const char *text = request_text(request, "run");
+    json_t *report = NULL;
+    int result;
+
+    if (text && is_run_id(text)) {
+        report = load_report(request, found, step_id);
+        if (!report)
+            return -1;
+    }
+    result = route_read_run(request, "run", report, run);
+    json_decref(report);
+    return result;
 }

@@ -248,7 +248,7 @@ static int answer_with_tree(struct request *request, const PGresult *found, int6
     struct tree_options options = {0};
     int result = -1;
 
-    if (request_number(request, "run", 1, INT32_MAX, &stacks.run) == 0
+    if (route_choose_run(request, found, step_id, &stacks.run) == 0
         && request_number(request, "rank", 0, LIMIT_RANKS, &stacks.rank) == 0
         && read_choice(request, "stacks", "charged", "raw", &options.raw) == 0
         && read_choice(request, "threads", "main", "all", &options.all_threads) == 0
@@ -279,8 +279,7 @@ static int answer_with_rank_map(struct request *request, const PGresult *found, 
     PGresult *map;
     int result;
 
-    (void)step_id;
-    if (request_number(request, "run", 1, INT32_MAX, &run) < 0
+    if (route_choose_run(request, found, step_id, &run) < 0
         || request_number(request, "first", 0, LIMIT_RANKS, &first) < 0
         || request_number(request, "last", first, LIMIT_RANKS, &last) < 0)
         return -1;
@@ -356,7 +355,7 @@ static int answer_with_export(struct request *request, const PGresult *found, in
     bool pprof = false;
     int result = -1;
 
-    if (request_number(request, "run", 1, INT32_MAX, &stacks.run) == 0
+    if (route_choose_run(request, found, step_id, &stacks.run) == 0
         && read_choice(request, "format", "folded", "pprof", &pprof) == 0
         && read_stacks(request, &stacks, EXPORT_MAX_BYTES) == 0 && choose(request, &stacks) == 0
         && check_export_size(request, &stacks) == 0)

@@ -156,7 +156,13 @@ static int set_history(const json_t *job, json_t *run, const char *series, const
     for (int row = 0; row < PQntuples(rows); row++)
         earlier[row] = points_read(rows, row);
     history = history_of_run(run, series, earlier, (size_t)PQntuples(rows));
-    if (!history || is_founded(job, run, history, rows))
+    if (json_object_set_new(history, "before_regression",
+                            json_boolean(db_bool(rows, 0, "passes_over")))
+        < 0) {
+        json_decref(history);
+        return -1;
+    }
+    if (is_founded(job, run, history, rows))
         return json_object_set_new(run, "history", history);
     json_decref(history);
     return 0;
@@ -173,6 +179,7 @@ static int add_history(PGconn *db, const struct db_params *scope, const json_t *
     db_add_number(&params, count_at(job, "uid"));
     db_add_number(&params, point_of_run(run).start_us);
     db_add_number(&params, EARLIER_RUNS_MAX);
+    db_add_number(&params, EARLIER_RUNS_MIN);
     if (!(rows = db_query(db, sql_read_own_points, &params, err)))
         return -1;
     if (PQntuples(rows) >= EARLIER_RUNS_MIN && set_history(job, run, series, rows) < 0)

@@ -5,7 +5,8 @@
  * - a build of sim-md is slower from day 55 until day 80, and its rank 0 always has more to do;
  * - libsimfft is swapped for a slower build on day 95, which hits three series and three users;
  * - a slower build of sim-cfd comes on day 100, and a study shows where it stops scaling;
- * - sim-n07 computes a quarter slower than the other nodes. */
+ * - sim-n07 computes a quarter slower than the other nodes;
+ * - sim-fay runs the jobs of other shapes that shapes.h lists. */
 #include <err.h>
 #include <math.h>
 #include <stdio.h>
@@ -16,7 +17,7 @@
 #include "common/base/hash.h"
 #include "common/base/text.h"
 #include "common/site/client.h"
-#include "tests/support/simulated.h"
+#include "packaging/demo/shapes.h"
 
 #define DAYS 120
 #define DAY_US 86400000000ULL
@@ -27,6 +28,7 @@
 #define SLOW_NODE_FACTOR 1.25
 #define RANKS_MAX 64
 #define PARTS_MAX 5
+#define SHAPES_GAP_DAYS 6
 #define PATIENCE_MS 60000
 
 #define FFT "/opt/sim/lib/libsimfft.so.3"
@@ -82,7 +84,7 @@ static const struct program cfd = {
     0,
     {{"main > iterate > smooth", 7000}, {"main > iterate > assemble_fluxes", 4000}}};
 
-static const char *const users[] = {"sim-ada", "sim-bo", "sim-cy", "sim-dee", "sim-eli"};
+static const char *const users[] = {"sim-ada", "sim-bo", "sim-cy", "sim-dee", "sim-eli", "sim-fay"};
 
 /* Jobs that one user submits again and again. */
 static const struct campaign {
@@ -221,6 +223,20 @@ static void post(struct client *client, struct simulated *sim, unsigned day)
     buffer_release(&body);
 }
 
+static struct simulated *create_node(const char *cluster, uint32_t id, unsigned user,
+                                     uint64_t start_us, const char *node)
+{
+    struct simulated *sim = simulated_create(id, 0, node);
+
+    sim->upload.cluster = (char *)cluster;
+    sim->upload.user = (char *)users[user];
+    sim->upload.uid = FIRST_UID + user;
+    sim->upload.start_us = sim->upload.end_us = start_us;
+    sim->profile.cpu_model = "Simulated CPU";
+    sim->profile.kernel = "6.1.0-simulated";
+    return sim;
+}
+
 static void post_job(struct client *client, const char *cluster, const struct job_plan *job)
 {
     const struct campaign *campaign = job->campaign;
@@ -230,21 +246,31 @@ static void post_job(struct client *client, const char *cluster, const struct jo
 
     snprintf(command, sizeof command, "%s %s", campaign->program->name, campaign->input);
     for (uint32_t first = 0; first < campaign->ranks; first += ranks_a_node) {
-        struct simulated *sim = simulated_create(job->id, 0, node);
+        struct simulated *sim = create_node(cluster, job->id, campaign->user, job->start_us, node);
 
         snprintf(node, sizeof node, "sim-n%02u", node_of(job, first));
-        sim->upload.cluster = (char *)cluster;
-        sim->upload.user = (char *)users[campaign->user];
-        sim->upload.uid = FIRST_UID + campaign->user;
-        sim->upload.start_us = sim->upload.end_us = job->start_us;
         sim->upload.step_nodes = campaign->nodes;
-        sim->profile.cpu_model = "Simulated CPU";
-        sim->profile.kernel = "6.1.0-simulated";
         for (uint32_t rank = first; rank < first + ranks_a_node; rank++)
             add_rank(sim, job, rank, command);
         post(client, sim, job->day);
         simulated_destroy(sim);
     }
+}
+
+/* The shapes take turns. Returns the next job's id. */
+static uint32_t post_other_shapes(struct client *client, const char *cluster, uint32_t id,
+                                  uint64_t first_us)
+{
+    for (unsigned turn = 0; turn < DAYS / SHAPES_GAP_DAYS; turn++) {
+        unsigned day = turn * SHAPES_GAP_DAYS + SHAPES_GAP_DAYS - 2;
+        struct simulated *sim =
+            create_node(cluster, id++, COUNT(users) - 1, first_us + day * DAY_US, "sim-n01");
+
+        shapes_fill(sim, turn, jitter(0.015));
+        post(client, sim, day);
+        simulated_destroy(sim);
+    }
+    return id;
 }
 
 int main(int argc, char **argv)
@@ -274,6 +300,7 @@ int main(int argc, char **argv)
             id++;
         }
     }
+    id = post_other_shapes(client, config->cluster, id, first_us);
     printf("Posted %u simulated jobs of the last %d days.\n", id - FIRST_JOB, DAYS);
     client_destroy(client);
     config_destroy(config);

@@ -7,6 +7,9 @@ import { chromium } from "playwright-core";
 /** For each wait. Only a test that fails, or a very busy machine, takes long over one. */
 const PATIENCE_MS = 120_000;
 
+/** Fourteen hours ahead, so that a date in the wrong time zone mostly shows. */
+const FAR_FROM_UTC = "Pacific/Kiritimati";
+
 /** The headless shell is Chromium without its windows, and opens a tab in a third of the time. */
 const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v chromium";
 
@@ -23,7 +26,7 @@ export function launchBrowser() {
  * to another host fails the test. The API's refusals do not: tests provoke them.
  */
 export async function withPage(browser, body) {
-  const context = await browser.newContext({ locale: "en-US" });
+  const context = await browser.newContext({ locale: "en-US", timezoneId: FAR_FROM_UTC });
   context.setDefaultTimeout(PATIENCE_MS);
   const page = await context.newPage();
   const problems = [];

@@ -79,12 +79,12 @@ test("the job's output, the CLI, SQL and the page agree on the functions", () =>
     const rows = await readTable(page, "Functions");
     assert.ok(rows.some(({ name }) => name === HOT_FUNCTION));
     for (const [i, row] of rows.entries()) {
-      const expected = run.functions[i];
+      const expected = run.functions.filter(({ total_s: total }) => total.max > 0)[i];
       assert.equal(row.name, expected.name);
       if (expected.self_s.max > 0) {
-        const shown = [row.share, row.min, row.mean, row.max, row.rank, row.imbalance];
+        const shown = [row.share, row.min, row.mean, row.max, row.rank];
         const figures = [expected.share_pct, ...functionFigures(expected)];
-        assertShown(`the page's ${row.name}`, [...shown, row["imbalance-pct"]], figures);
+        assertShown(`the page's ${row.name}`, shown, figures.slice(0, shown.length));
       }
     }
   }));
@@ -154,7 +154,7 @@ test("a user's link shows only their jobs", NEEDS_ROOT, () => {
     assert.deepEqual(await readColumn(page, "Jobs", "job"), [theirs.id]);
 
     await page.goto(`${sandbox.url}/jobs/${job.id}`);
-    await page.getByText(`There is no job ${job.id} that you may see`).waitFor();
+    await page.getByText(`No profile of job ${job.id} is here for you`).waitFor();
   });
 });
 

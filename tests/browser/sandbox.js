@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -16,6 +17,10 @@ export const AS_USER =
 const RUN_INSIDE = 'exports=$("$1" sandbox env "$2") && eval "$exports" && shift 2 && exec "$@"';
 
 const WAIT_FOR_JOB = 'while [ -n "$(squeue --noheader --jobs="$1")" ]; do sleep 0.2; done';
+
+const UNCOUNTED = `
+  SELECT 1 FROM store.jobs WHERE merge_due IS NOT NULL OR rollup_due
+  UNION SELECT 1 FROM store.series_due`;
 
 export class Sandbox {
   constructor() {
@@ -57,6 +62,17 @@ export class Sandbox {
       throw new Error(`job ${id} printed no link:\n${output}`);
     }
     return { id, output, link };
+  }
+
+  /** Waits until the questions count every job. */
+  async awaitCounts() {
+    const deadline = Date.now() + 180_000;
+    while (this.sql(UNCOUNTED).length > 0) {
+      if (Date.now() > deadline) {
+        throw new Error("the jobs were not counted in time");
+      }
+      await pause(300);
+    }
   }
 
   /** Stores a job of tests/bench/scale/generator.c, and waits until it is merged. */

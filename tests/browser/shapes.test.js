@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { assertAccessible, launchBrowser, readColumn, withPage } from "./browser.js";
+import { eventually, FIREFOX, startFirefox } from "./firefox.js";
 import { BUILD } from "./sandbox.js";
 
 const SCRIPT = `
@@ -46,13 +47,14 @@ after(async () => {
 test("the page opens with the job's failure and the findings of all its runs", () =>
   withJob(async (page) => {
     const text = await page.getByRole("region", { name: "The whole job" }).innerText();
-    assert.match(text, /Run \d, crashing failed: signal SIGSEGV/);
+    assert.match(await page.getByRole("alert").innerText(), /crashing, crashed: signal SIGSEGV/);
     assert.match(text, /Run 1, threaded.clang: In work the busiest thread/);
     await assertAccessible(page);
   }));
 
 test("a thread pool's table and flame graph show its workers", () =>
   withJob(async (page) => {
+    await page.getByRole("link", { name: "threaded.clang uneven-workers" }).click();
     assert.equal((await readColumn(page, "Functions", "name"))[0], "work");
     await page.getByRole("link", { name: "Flame graph" }).click();
     await page.getByText("CPU time of all a rank's threads.").waitFor();
@@ -67,3 +69,27 @@ test("a farm shows its tasks and its straggler", () =>
     assert.ok((await readColumn(page, "Runs", "ranks")).includes("5 tasks"));
     await assertAccessible(page);
   }));
+
+const IN_FIREFOX = {
+  skip: (!process.env.SITEPROF_TEST_SLOW && "a long form") || (!FIREFOX && "needs Firefox"),
+};
+
+test("Firefox shows every view of the file, with its style", IN_FIREFOX, async (t) => {
+  const send = await startFirefox(t, mkdtempSync(join(folder, "firefox.")));
+  const evaluate = (script) => send("WebDriver:ExecuteScript", { script: `return ${script}` });
+  const shownText = (view) => eventually(view, () => evaluate(`
+    document.querySelector(".tabs [aria-current]")?.innerText === "${view}"
+    && !document.querySelector(".loading") && document.querySelector(".panel").innerText`.trim()));
+
+  await send("WebDriver:Navigate", { url: `${pathToFileURL(join(folder, "job.html"))}?run=1` });
+  assert.match(await shownText("Functions"), /\bwork\b/);
+  assert.equal(await evaluate('getComputedStyle(document.querySelector(".tabs")).display'), "flex");
+  const views = await evaluate('[...document.querySelectorAll(".tabs a")].map((a) => a.innerText)');
+  assert.ok(views.includes("Flame graph") && views.includes("Threads"), `${views}`);
+  for (const [i, view] of views.entries()) {
+    await evaluate(`document.querySelectorAll(".tabs a")[${i}].click()`);
+    assert.doesNotMatch(await shownText(view), /cannot be|undefined|NaN/, view);
+  }
+  await send("WebDriver:Refresh");
+  assert.match(await shownText("Export"), /--run 1 /);
+});

@@ -34,6 +34,9 @@ export function simulatedRank(rank, compute) {
 
 export function simulatedRun(changes = {}) {
   return {
+    id: "r00000001",
+    number: 1,
+    outcome: "exit 0",
     program: "solver",
     command: "./solver input",
     ranks: 2,

@@ -2,10 +2,9 @@
 // PostgreSQL. packaging/demo/history.c tells the story that the views must find.
 // tests/run: computes, 55 s
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import {
   assertAccessible, assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
@@ -18,8 +17,8 @@ const TABS = [
   "Advice", "Data quality",
 ];
 const AS_SIM_ADA = ["setpriv", "--reuid=60001", "--regid=60001", "--clear-groups"];
+const AS_MANAGER = ["setpriv", "--reuid=bin", "--regid=bin", "--clear-groups"];
 const NEEDS_ROOT = { skip: process.getuid() !== 0 && "needs root" };
-const PATIENCE_MS = 180_000;
 
 let sandbox;
 let browser;
@@ -29,24 +28,16 @@ function ask(question, ...options) {
   return JSON.parse(sandbox.run("siteprof", question, "--cluster=all", "--json", ...options));
 }
 
-async function awaitAnswers() {
-  const deadline = Date.now() + PATIENCE_MS;
-  const pending = `
-    SELECT 1 FROM store.jobs WHERE merge_due IS NOT NULL OR rollup_due
-    UNION SELECT 1 FROM store.series_due`;
-  while (sandbox.sql(pending).length > 0) {
-    assert.ok(Date.now() < deadline, "the history was not counted in time");
-    await pause(300);
-  }
-}
-
 before(async () => {
   sandbox = new Sandbox();
   const config = join(sandbox.dir, "siteprof.conf");
   writeFileSync(config, readFileSync(config, "utf8").replace("access = user", "access = job"));
   jobCount = Number(sandbox.run(SIMULATE, BUILD, sandbox.dir).match(/Posted (\d+)/)[1]);
+  appendFileSync(config, "managers = ocean:bin\n");
+  sandbox.control("stop", "siteprofd");
+  sandbox.control("start", "siteprofd");
   browser = await launchBrowser();
-  await awaitAnswers();
+  await sandbox.awaitCounts();
 });
 
 after(async () => {
@@ -131,7 +122,7 @@ test("filters follow from view to view, and the address restores them", () =>
     await press(page, "30");
     await openTab(page, "Imbalance");
     await page.reload();
-    const { jobs } = ask("imbalance", "--user=sim-dee", "--since=30d");
+    const { jobs } = ask("imbalance", "--user=sim-dee", "--since=29d");
     await page.getByText(`Based on ${jobs} jobs`).waitFor();
     const [row, ...others] = await readTable(page, "Imbalance");
     assert.deepEqual([row.program, row.function, others], ["sim-md", "pair_force", []]);
@@ -202,6 +193,9 @@ test("a regression shows its series and suspect, and staff can acknowledge and r
     await press(page, "Acknowledge");
     await page.getByText(note).waitFor();
     assert.deepEqual(notes(), [note]);
+    await page.goto(`${sandbox.url}/staff/regressions?state=acknowledged`);
+    await page.getByRole("table", { name: "Regressions" }).getByText(note).waitFor();
+    await follow(page, "sim-cfd");
     await press(page, "Reopen");
     await page.getByRole("button", { name: "Acknowledge" }).waitFor();
     assert.deepEqual(notes(), []);
@@ -236,7 +230,7 @@ test("a comparison starts from the job list or a job, and says when the work may
     await follow(page, /^900/, page.getByRole("table", { name: "Jobs" }));
     await readTable(page, "Differences");
     await enter(page, "Job B", String(ask("programs", "--program=sim-md").rows[0].examples[0].id));
-    await page.getByText("may not have done the same work").waitFor();
+    await page.getByText("These runs are not comparable").waitFor();
   }));
 
 test("a user gets the same views over their own jobs, and cannot acknowledge", NEEDS_ROOT, () =>
@@ -258,6 +252,59 @@ test("a user gets the same views over their own jobs, and cannot acknowledge", N
     await page.getByRole("heading", { name: "This cannot be shown" }).waitFor();
     assert.doesNotMatch(await page.locator("main").innerText(), /sim-md/);
   }, AS_SIM_ADA));
+
+test("a manager gets their account's jobs and no others, and cannot acknowledge", NEEDS_ROOT,
+  async () => {
+    sandbox.run("psql", "--command", `UPDATE store.jobs SET account = 'ocean', rollup_due = true
+      WHERE user_name = 'sim-ada'`);
+    await sandbox.awaitCounts();
+    await loggedIn("staff/overview", async (page) => {
+      const { jobs } = ask("overview", "--account=ocean");
+      await page.getByText("Signed in as bin (manager)").waitFor();
+      for (const tab of TABS) {
+        await openTab(page, tab);
+        await page.getByText(`Based on ${jobs} jobs and`).first().waitFor();
+        assert.doesNotMatch(await page.locator("main").innerText(), /sim-(bo|cy|dee|eli|fay)/);
+      }
+      await openTab(page, "Regressions");
+      await follow(page, "sim-ocean");
+      assert.doesNotMatch(await page.locator("main").textContent(), /sim-bo|Acknowledge/);
+      await follow(page, "Jobs");
+      assert.deepEqual([...new Set(await readColumn(page, "Jobs", "user"))], ["sim-ada"]);
+      await follow(page, /^900/);
+      await page.getByText("sim-ada on simulated").waitFor();
+    }, AS_MANAGER);
+  });
+
+test("the savings add up by user, and lead to that user's findings", () =>
+  loggedIn("staff/overview", async (page) => {
+    const { rows } = ask("savings");
+    await follow(page, "Most to gain");
+    assert.deepEqual(await readColumn(page, "Savings", "user"), rows.map((row) => row.user_name));
+    await assertPresentable(page);
+    await follow(page, rows[0].user_name);
+    assert.deepEqual([...new Set(await readColumn(page, "Advice", "user"))], [rows[0].user_name]);
+  }));
+
+test("far from UTC, days are the filters' own, and a count leads to incomplete jobs", async () => {
+  const [{ id, day }] = sandbox.sql(`SELECT job_id AS id, day FROM jobs
+    WHERE (started_at AT TIME ZONE 'UTC')::time > '12:00' ORDER BY job_id DESC LIMIT 1`);
+  sandbox.run("psql", "--command",
+    `UPDATE store.jobs SET complete = false, rollup_due = true WHERE job_id = ${id}`);
+  await sandbox.awaitCounts();
+  const shown = new Date(day).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
+  await loggedIn(`staff/quality?since=${day}&until=${day}`, async (page) => {
+    await page.getByText(`core-hours, on ${shown}.`).waitFor();
+    await follow(page, "1", page.getByRole("table", { name: "Data quality" }));
+    const [row, ...others] = await readTable(page, "Jobs");
+    assert.deepEqual([row.job, row.start, others], [String(id), shown, []]);
+
+    await page.goto(`${sandbox.url}/staff/regressions?program=sim-cfd`);
+    const [{ since }] = ask("regressions", "--program=sim-cfd").rows;
+    const [began] = await readColumn(page, "Regressions", "since");
+    assert.equal(Date.parse(`${began} UTC`) / 1000, since - (since % 86_400));
+  });
+});
 
 test("without jobs, rows or a valid date, a view says which", () =>
   loggedIn("staff/scaling?program=sim-md", async (page) => {

@@ -1,8 +1,12 @@
 // The pages, served by the real daemon, when the API's answer is simulated: rare, huge or failed.
 // tests/run: computes, 25 s
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { launchBrowser, readColumn, readTable, withPage } from "./browser.js";
+import { setTimeout as pause } from "node:timers/promises";
+import {
+  assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
+} from "./browser.js";
 import { Sandbox } from "./sandbox.js";
 import { simulatedFunction, simulatedRank, simulatedReport, simulatedRun } from "./simulated.js";
 
@@ -19,8 +23,9 @@ after(async () => {
   sandbox?.destroy();
 });
 
-function withAnswer(path, answer, body) {
+function withAnswer(path, answer, body, prepare) {
   return withPage(browser, async (page) => {
+    await prepare?.(page);
     await page.route("**/api/v1/**", answer);
     await page.route("**/api/v1/me", (route) => route.continue());
     await page.goto(sandbox.url + path);
@@ -47,7 +52,9 @@ test("the function table sorts both ways, and its address restores the order", (
   }));
 
 test("choosing a run shows its functions, also after a reload", () => {
-  const second = simulatedRun({ command: "./mesher", functions: [simulatedFunction("refine", 2)] });
+  const second = simulatedRun({
+    id: "r00000002", number: 2, command: "./mesher", functions: [simulatedFunction("refine", 2)],
+  });
   return withReport({ runs: [simulatedRun(), second] }, async (page) => {
     await page.getByRole("link", { name: "./mesher" }).click();
     assert.deepEqual(await readColumn(page, "Functions", "name"), ["refine"]);
@@ -186,3 +193,102 @@ test("a server that cannot be reached is named as such", () =>
   withAnswer("/jobs/7", (route) => route.abort(), async (page) => {
     assert.match(await page.getByRole("alert").innerText(), /cannot be reached/);
   }));
+
+function withOwnClock(path, answer, body) {
+  return withAnswer(path, answer, body, (page) => page.clock.install());
+}
+
+/** Lets the page's timers run, until `locator` is there. */
+async function awaitInTime(page, locator) {
+  for (let turn = 0; turn < 600 && !(await locator.isVisible()); turn++) {
+    await page.clock.fastForward(5000);
+    await pause(200);
+  }
+  assert.ok(await locator.isVisible(), `${locator} never came`);
+}
+
+test("a frozen server is named as such, and the page recovers by itself", () => {
+  let frozen = true;
+  const answer = (route) => frozen || route.fulfill({ json: simulatedReport() });
+  return withOwnClock("/jobs/7", answer, async (page) => {
+    await awaitInTime(page, page.getByText("The server cannot be reached"));
+    frozen = false;
+    await awaitInTime(page, page.getByRole("heading", { name: "Job 7" }));
+  });
+});
+
+test("a view whose code did not come in an outage comes when that is over", async () => {
+  const page = await browser.newPage();
+  await page.clock.install();
+  await page.route("**/api/v1/jobs/7", (route) => route.fulfill({ json: simulatedReport() }));
+  await page.goto(`${sandbox.url}/jobs/7`);
+  await page.getByRole("table", { name: "Functions" }).waitFor();
+  await page.context().setOffline(true);
+  const refused = page.waitForEvent("requestfailed", (asked) => asked.url().endsWith("/health"));
+  await page.getByRole("link", { name: "Counters" }).click();
+  await refused;
+  await page.context().setOffline(false);
+  await awaitInTime(page, page.getByText("Hardware counters are not available"));
+  await page.close();
+});
+
+test("a job's page waits for its first profile, and then for its first run", () => {
+  const { job } = simulatedReport();
+  const answers = [
+    { status: 404, json: { error: "there is no profile" } },
+    { json: simulatedReport({ job: { ...job, state: "RUNNING" }, complete: false, runs: [] }) },
+    { json: simulatedReport() },
+  ];
+  return withOwnClock("/jobs/7", (route) => route.fulfill(answers[0]), async (page) => {
+    for (const text of ["some minutes after it starts", "No program has reported yet", "sweep"]) {
+      await awaitInTime(page, page.getByText(text).first());
+      answers.shift();
+    }
+  });
+});
+
+test("a running job's address and downloads keep to their run when its number changes", () => {
+  const mesher = simulatedRun({ id: "r00000002", number: 2, command: "./mesher" });
+  let runs = [simulatedRun(), mesher];
+  const answer = (route) => route.fulfill({ json: simulatedReport({ complete: false, runs }) });
+  return withAnswer("/jobs/7?run=2&view=export", answer, async (page) => {
+    await page.getByText("siteprof export 7 --run r00000002 ").waitFor();
+    runs = [{ ...mesher, number: 1 }, simulatedRun({ number: 2 })];
+    const asked = page.waitForRequest(/exports/);
+    await page.getByRole("button", { name: "Folded stacks" }).click();
+    assert.match((await asked).url(), /run=r00000002/);
+    await page.reload();
+    assert.equal(await page.locator(".command-line").innerText(), "./mesher");
+  });
+});
+
+test("a text that a spreadsheet would run stays text in CSV", () => {
+  const run = simulatedRun({ functions: [simulatedFunction('=cmd("a,b")', 1)] });
+  return withReport({ runs: [run] }, async (page) => {
+    const arriving = page.waitForEvent("download");
+    await page.getByTitle("Save Functions as CSV").click();
+    const [, row] = readFileSync(await (await arriving).path(), "utf8").split("\n");
+    assert.equal(row, `"'=cmd(""a,b"") USER · solver",10,0.5,1,1.5,0,0.5,66.7,1`);
+  });
+});
+
+test("long names keep a comparison within a phone's width", () => {
+  const long = `/projects/${"very_long_name_".repeat(12)}/solver`;
+  const run = simulatedRun({ program: long, command: long });
+  const side = { job: 7, run: 1, run_id: run.id, program: long, command: long };
+  const row = { function: long, a_s: 1, b_s: 2, difference_s: 1, error_s: 0, significant: true };
+  const answers = {
+    jobs: simulatedReport({ runs: [run, { ...run, id: "r00000002", number: 2 }] }),
+    trees: { functions: [{ name: long }], calls: [{ depth: 0, function: 0, self_s: 1 }] },
+    compare: {
+      a: side, b: side, reasons: [long], difference_s: 1, difference_pct: 10, rows: [row],
+      differs: [{ kind: "program", name: long, before: "ab", after: "cd", before_path: long }],
+    },
+  };
+  const answer = (route) =>
+    route.fulfill({ json: answers[route.request().url().match(/v1\/(\w+)/)[1]] });
+  return withAnswer("/compare?a=7&b=7", answer, async (page) => {
+    await settled(page);
+    await assertFitsPhone(page);
+  });
+});

@@ -74,6 +74,46 @@ static void a_deadlock_is_not_called_uneven_work(void **state)
     assert_text_has(run->findings->text, "blocked, not working");
 }
 
+/* Four ranks on each of three nodes, of which those in the mask `slow` take `factor` times as long.
+ */
+static const char *finding_for_slow_ranks(struct analysed *test, unsigned slow, double factor)
+{
+    static const char *const names[] = {"n1", "n2", "n3"};
+    struct simulated *sim = NULL;
+
+    for (uint32_t rank = 0; rank < 12; rank++) {
+        double seconds = slow & 1U << rank ? 100 * factor : 100;
+        ProfileProcess *process;
+
+        if (rank % 4 == 0)
+            sim = analysed_node(test, 0, names[rank / 4]);
+        sim->upload.step_nodes = 3;
+        process = simulated_rank(sim, "app", "0", rank, 12);
+        simulated_cpu(sim, process, 0, "main", seconds);
+        simulated_cpu(sim, process, 0, "main > MPI_Barrier@libmpi.so", 100 * factor - seconds + 1);
+    }
+    assert_int_equal(analyse(test)->runs->finding_count, 1);
+    return test->job->runs->findings->id;
+}
+
+static void a_slow_node_is_not_called_uneven_work(void **state)
+{
+    struct analysed *test = *state;
+
+    assert_string_equal(finding_for_slow_ranks(test, 0x0f0, 1.25), "slow-node");
+    assert_text_has(test->job->runs->findings->text, "--exclude=n2");
+}
+
+static void slow_ranks_across_nodes_have_uneven_work(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 0x03c, 1.25), "rank-imbalance");
+}
+
+static void so_do_ranks_that_take_several_times_as_long(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 0x0f0, 3), "rank-imbalance");
+}
+
 static void time_in_barriers_is_not_blamed_on_messages(void **state)
 {
     struct simulated *sim = analysed_node(*state, 0, "n1");
@@ -131,6 +171,9 @@ int main(void)
         ANALYSED_TEST(one_trivial_step_leaves_a_node_idle),
         ANALYSED_TEST(short_steps_add_up_to_a_used_node),
         ANALYSED_TEST(a_deadlock_is_not_called_uneven_work),
+        ANALYSED_TEST(a_slow_node_is_not_called_uneven_work),
+        ANALYSED_TEST(slow_ranks_across_nodes_have_uneven_work),
+        ANALYSED_TEST(so_do_ranks_that_take_several_times_as_long),
         ANALYSED_TEST(time_in_barriers_is_not_blamed_on_messages),
         ANALYSED_TEST(the_samplers_own_lines_are_left_out),
         ANALYSED_TEST(our_own_helpers_are_not_listed_as_skipped),

@@ -121,10 +121,9 @@ function followCursor(plot, props) {
     hideTip();
     return;
   }
-  const place = formatX?.(x[index]) ?? new Date(1000 * x[index]).toLocaleDateString();
   const { left, top } = plot.over.getBoundingClientRect();
   const content = html`
-    <strong>${describe?.(index) ?? place}</strong>
+    <strong>${describe?.(index) ?? formatX?.(x[index])}</strong>
     ${series.filter(({ values }) => values[index] !== null).map((one) => html`
       <div><${Swatch} ...${one} />${one.label} ${formatY(one.values[index])}</div>`)}`;
   showTip(content, left + (plot.cursor.left ?? 0), top + (plot.cursor.top ?? 0));
@@ -151,6 +150,7 @@ function createPlot(holder, latest) {
     width: holder.clientWidth,
     height: props.height ?? 220,
     padding: [props.marks?.length ? 20 : 10, 24, 0, 0],
+    tzDate: (time) => uPlot.tzDate(new Date(1000 * time), "Etc/UTC"),
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { x: !!props.onSpan, setScale: false } },
     scales: {

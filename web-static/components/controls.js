@@ -1,4 +1,5 @@
 // Cards, and the controls that choose what they show.
+import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { html } from "../lib/html.js";
 
 /** @param {{title: string, note?: unknown, tools?: unknown, children?: unknown}} props */
@@ -62,17 +63,17 @@ export function Select({ label, options, value, onChange }) {
 export function Field({ label, value, onChange, ...attributes }) {
   /** @param {{currentTarget: HTMLInputElement}} event */
   const enter = (event) => onChange(event.currentTarget.value.trim());
-  // While it has the focus, an answer that arrives must not undo what is being typed.
-  /** @param {HTMLInputElement | null} input */
-  function fill(input) {
-    if (input && input !== document.activeElement) {
-      input.value = value ?? "";
+  const input = useRef(/** @type {any} */ (null));
+  // Only a new value is written, so that an answer that arrives does not undo what is being typed.
+  useLayoutEffect(() => {
+    if (input.current.value !== (value ?? "")) {
+      input.current.value = value ?? "";
     }
-  }
+  }, [value]);
   return html`
     <label class="field">
       <span>${label}</span>
-      <input ref=${fill} onChange=${enter} ...${attributes} />
+      <input ref=${input} onChange=${enter} ...${attributes} />
     </label>`;
 }
 

@@ -1,8 +1,14 @@
 // How two things differ: as a bar to either side, and as a table of their set-ups.
+import { shortBuild } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { Table } from "./table.js";
 
-/** @typedef {{kind: string, name: string | null, before: unknown, after: unknown}} Change */
+/**
+ * @typedef {{kind: string} & Record<"name" | "before" | "after", string | null>
+ *   & Partial<Record<"before_path" | "after_path", string | null>>} Change
+ */
+
+const BUILD_DIGITS = 12;
 
 /**
  * A bar from the middle, to the right for slower, with a line over its error.
@@ -25,10 +31,25 @@ export function DifferenceBar({ amount, scale, error }) {
     </svg>`;
 }
 
-/** @param {unknown} value */
-function sideCell(value) {
-  return value === null ? html`<span class="note">absent</span>` : html`
-    <bdi class="code">${value}</bdi>`;
+/**
+ * A profile knows only of the files that were on a sampled stack, so one that it lacks may still
+ * have been loaded.
+ * @param {Change} change
+ * @param {"before" | "after"} side
+ */
+function sideCell(change, side) {
+  const isBuild = change.kind === "library" || change.kind === "program";
+  const value = change[side];
+  const path = change[`${side}_path`];
+  if (value === null) {
+    return html`<span class="note">${isBuild ? "in no sample" : "none"}</span>`;
+  }
+  if (!isBuild) {
+    return html`<bdi class="code">${value}</bdi>`;
+  }
+  return html`
+    ${path && html`<bdi class="code">${path}</bdi>`}
+    <span class="note" title=${value}>build ${shortBuild(value, BUILD_DIGITS)}</span>`;
 }
 
 /** @param {{changes: Change[], sides: [string, string]}} props */
@@ -42,8 +63,8 @@ export function Changes({ changes, sides: [before, after] }) {
       id: "what", label: "What", kind: "name",
       cell: ({ kind, name }) => html`${kind} <bdi class="code">${name}</bdi>`,
     },
-    { id: "before", label: before, kind: "name", cell: (change) => sideCell(change.before) },
-    { id: "after", label: after, kind: "name", cell: (change) => sideCell(change.after) },
+    { id: "before", label: before, kind: "name", cell: (change) => sideCell(change, "before") },
+    { id: "after", label: after, kind: "name", cell: (change) => sideCell(change, "after") },
   ];
   return html`<${Table} label="Set-up" columns=${columns} rows=${changes} />`;
 }

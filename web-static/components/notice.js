@@ -53,7 +53,7 @@ export function Unanswered({ failure }) {
     <${Notice} tone="error"
       title=${reached ? "The server could not answer" : "The server cannot be reached"}>
       ${reached && html`<p>${sentence(failure.message)}</p>`}
-      <p>Jobs are not affected. If this lasts, tell your center's staff.</p>
+      <p>Jobs are not affected, and the page keeps trying. If this lasts, tell the staff.</p>
       <button type="button" onClick=${() => location.reload()}>Try again</button>
     <//>`;
 }

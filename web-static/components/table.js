@@ -3,6 +3,7 @@ import { useState } from "../vendor/hooks.js";
 import { count } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { useQueryState } from "../lib/routes.js";
+import { saveTable } from "./csv.js";
 import { explained, Term } from "./term.js";
 
 /**
@@ -14,6 +15,9 @@ import { explained, Term } from "./term.js";
  * @property {(row: Row) => unknown} cell
  * @property {string} [meaning]
  * @property {(row: Row) => string | number | null} [sortKey]
+ * @property {(row: Row) => number | null | undefined} [figure] what CSV has in place of the cell
+ * @property {string} [unit] of that figure
+ * @property {boolean} [inFile] whether CSV has it; unless given, all but charts
  */
 
 /**
@@ -78,8 +82,11 @@ function Heading({ column, order, onOrder }) {
  * @param {string} [props.order]
  * @param {(order: string) => void} [props.onOrder]
  * @param {Row} [props.current] the row to mark as chosen
+ * @param {number} [props.firstRows] only so many are shown until the reader asks for the rest
  */
-export function Table({ label, columns, rows, order = "", onOrder, current }) {
+export function Table({ label, columns, rows, order = "", onOrder, current, firstRows }) {
+  const [showAll, setShowAll] = useState(false);
+  const shown = showAll ? rows : rows.slice(0, firstRows);
   return html`
     <div class="scroller" tabindex="0" role="group" aria-label=${label}>
       <table aria-label=${label}>
@@ -90,13 +97,22 @@ export function Table({ label, columns, rows, order = "", onOrder, current }) {
           </tr>
         </thead>
         <tbody>
-          ${rows.map((row) => html`
+          ${shown.map((row) => html`
             <tr aria-current=${row === current ? "true" : undefined}>
               ${columns.map(({ id, kind, cell }) => html`
                 <td class=${kind} data-column=${id}>${cell(row)}</td>`)}
             </tr>`)}
         </tbody>
       </table>
+    </div>
+    <div class="table-foot">
+      ${shown.length < rows.length && html`
+        <button type="button" onClick=${() => setShowAll(true)}>
+          Show ${count(rows.length - shown.length)} more
+        </button>`}
+      ${rows.length > 0 && html`
+        <button type="button" class="csv" aria-label="Save as CSV" title="Save ${label} as CSV"
+          onClick=${() => saveTable(label, columns, rows)}>CSV</button>`}
     </div>`;
 }
 
@@ -113,14 +129,9 @@ export function Table({ label, columns, rows, order = "", onOrder, current }) {
  */
 export function SortedTable({ label, columns, rows, order = "", parameter = "sort", firstRows }) {
   const [chosen, setOrder] = useQueryState(parameter, order);
-  const [showAll, setShowAll] = useState(false);
-  const shown = sortRows(rows, columns, chosen).slice(0, showAll ? undefined : (firstRows ?? 15));
   return html`
-    <${Table} label=${label} columns=${columns} rows=${shown} order=${chosen} onOrder=${setOrder} />
-    ${shown.length < rows.length && html`
-      <button type="button" onClick=${() => setShowAll(true)}>
-        Show ${count(rows.length - shown.length)} more
-      </button>`}`;
+    <${Table} label=${label} columns=${columns} rows=${sortRows(rows, columns, chosen)}
+      order=${chosen} onOrder=${setOrder} firstRows=${firstRows ?? 15} />`;
 }
 
 /**
@@ -129,14 +140,30 @@ export function SortedTable({ label, columns, rows, order = "", parameter = "sor
  * @param {string} id
  * @param {string} label
  * @param {(row: Row) => number | null | undefined} figureOf
- * @param {(figure: number | null | undefined) => string} format
+ * @param {import("../lib/format.js").Format} format
  * @param {string} [meaning]
  * @returns {Column<Row>}
  */
 export function figureColumn(id, label, figureOf, format, meaning) {
   return {
-    id, label, meaning, kind: "number",
+    id, label, meaning, kind: "number", figure: figureOf, unit: format.unit,
     cell: (row) => format(figureOf(row)),
     sortKey: (row) => figureOf(row) ?? null,
+  };
+}
+
+/**
+ * Leaves a column of figures blank in the rows where they would mislead.
+ * @template Row
+ * @param {(row: Row) => boolean} applies
+ * @param {Column<Row>} column
+ * @returns {Column<Row>}
+ */
+export function onlyWhere(applies, column) {
+  /** @param {Row} row */
+  const figure = (row) => (applies(row) ? (column.figure?.(row) ?? null) : null);
+  return {
+    ...column, figure, sortKey: column.sortKey && figure,
+    cell: (row) => applies(row) && column.cell(row),
   };
 }

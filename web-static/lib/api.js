@@ -32,6 +32,36 @@ import { currentTokens } from "./session.js";
  * @typedef {{data?: T, failure?: Failure}} Answer
  */
 
+const PATIENCE_MS = 10_000;
+const RETRY_MS = 5000;
+const LONGEST_RETRY_MS = 60_000;
+
+/** @param {number} ms */
+function pause(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/**
+ * Waits for `work` for as long as the server shows signs of life, since an answer may take long.
+ * @template T
+ * @param {Promise<T>} work
+ * @returns {Promise<T | null>} null if it fails, or the server is frozen
+ */
+export async function unlessFrozen(work) {
+  let ended = false;
+  const outcome = work.catch(() => null).finally(() => (ended = true));
+  async function watch() {
+    let alive = true;
+    while (alive) {
+      await pause(PATIENCE_MS);
+      const health = !ended && fetch(siteUrl("api/v1/health")).catch(() => null);
+      alive = Boolean(await Promise.race([health, pause(PATIENCE_MS)]));
+    }
+    return null;
+  }
+  return SAVED ? outcome : Promise.race([outcome, watch()]);
+}
+
 /**
  * @param {string} url
  * @param {(response: Response) => Promise<unknown>} read
@@ -40,12 +70,14 @@ import { currentTokens } from "./session.js";
 async function request(url, read, method = "GET") {
   const tokens = currentTokens().map(encodeURIComponent).join(",");
   const headers = tokens ? { "X-Siteprof-Tokens": tokens } : undefined;
-  const response = await fetch(url, { method, headers }).catch(() => null);
+  const asking = new AbortController();
+  const response = await unlessFrozen(fetch(url, { method, headers, signal: asking.signal }));
   if (!response) {
+    asking.abort();
     return { failure: { status: null, message: "no answer came" } };
   }
   /** @type {any} */
-  const body = await (response.ok ? read(response) : response.json()).catch(() => null);
+  const body = await unlessFrozen(response.ok ? read(response) : response.json());
   if (response.ok && body) {
     return { data: body };
   }
@@ -53,21 +85,37 @@ async function request(url, read, method = "GET") {
   return { failure: { status: response.status, message } };
 }
 
+/** @param {Answer<unknown>} answer */
+function isOutage({ failure }) {
+  return failure !== undefined && (failure.status === null || failure.status >= 500);
+}
+
 /**
+ * After an outage it asks again, at growing intervals.
  * @param {string | null} path under /api/v1/; with null nothing is asked
  * @param {import("./routes.js").Query} [query]
+ * @param {(answer: Answer<any>) => boolean} [isEarly] it also asks again after such an answer
  * @returns {Answer<any>}
  */
-export function useApi(path, query = {}) {
+export function useApi(path, query = {}, isEarly = () => false) {
   const url = path === null || SAVED ? null : siteUrl(`api/v1/${path}`, query);
   const [latest, setLatest] = useState({ url: "", answer: {} });
 
   useLayoutEffect(() => {
-    let wanted = true;
-    if (url !== null) {
-      request(url, (response) => response.json())
-        .then((answer) => wanted && setLatest({ url, answer }));
+    let wanted = url !== null;
+    async function keepAsking() {
+      for (let turn = 1; wanted && url; turn++) {
+        const answer = await request(url, (response) => response.json());
+        if (wanted) {
+          setLatest({ url, answer });
+        }
+        if (!isOutage(answer) && !isEarly(answer)) {
+          return;
+        }
+        await pause(Math.min(turn * RETRY_MS, LONGEST_RETRY_MS));
+      }
     }
+    keepAsking();
     return () => {
       wanted = false;
     };

@@ -29,6 +29,7 @@ export const VERDICTS = new Map([
 
 /** docs/findings.md says when each is raised. */
 export const FINDINGS = new Map([
+  ["slow-node", "One node's ranks all lag"],
   ["rank-imbalance", "Ranks have uneven work"],
   ["coupled-imbalance", "One coupled program waits for another"],
   ["stragglers", "A few tasks end late"],

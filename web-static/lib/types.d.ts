@@ -60,6 +60,7 @@ export interface Job {
   cpu_s: number;
   kernel_cpu_s?: number | null;
   allocated_core_s?: number | null;
+  troubled_run?: number | null;
   worst_run?: number | null;
   failure?: Failure | null;
 }
@@ -93,6 +94,9 @@ export interface RunSummary {
   uses_mpi: boolean;
   mpi: string | null;
   mpi_library: string | null;
+  number?: number;
+  id?: string;
+  outcome?: string;
   start: number;
   elapsed_s: number;
   net_elapsed_s?: number;
@@ -176,6 +180,7 @@ export interface Launch {
 export interface History {
   series: string;
   runs: number;
+  before_regression?: boolean;
   typical_s: number;
   change_pct: number;
   noise_pct: number;

@@ -16,22 +16,35 @@ import { changeQuery, currentQuery, hereWith, siteUrl, useTitle } from "../lib/r
 /** @typedef {Record<string, string | null>} Query */
 
 const PAGE_ROWS = 50;
-const FILTERS = ["job", "user", "program", "cluster", "state", "since", "until"];
+const FILTERS = [
+  "job", "name", "user", "program", "cluster", "state", "complete", "since", "until",
+  "account", "partition",
+];
 
 const STATES = [
   ["", "Any"], ["RUNNING", "Running"], ["COMPLETED", "Completed"], ["FAILED", "Failed"],
   ["TIMEOUT", "Timed out"], ["CANCELLED", "Cancelled"], ["OUT_OF_MEMORY", "Out of memory"],
+  ["NODE_FAIL", "Node failed"], ["REQUEUED", "Requeued"], ["PREEMPTED", "Preempted"],
+  ["BOOT_FAIL", "Boot failed"], ["DEADLINE", "Past its deadline"],
 ];
+
+const COMPLETENESS = [["", "Any"], ["yes", "Complete"], ["no", "Incomplete"]];
 
 /** The API's word for each column that it can sort by. */
 const SORTS = new Map([["start", "start"], ["elapsed", "elapsed_s"], ["cpu", "cpu_s"]]);
 
+/** The reader's own, unless the list continues a staff view, whose days are UTC. */
+function timeZone() {
+  return currentQuery(["zone"]).zone === "UTC" ? "UTC" : undefined;
+}
+
 /** @param {JobRow} job */
 function jobLink(job) {
   const label = jobLabel(job);
+  const { program } = currentQuery(["program"]);
   const comparison = siteUrl("compare", { b: label, stored_b: job.stored_id });
   return html`
-    <a href=${siteUrl(`jobs/${label}`, { stored_id: job.stored_id })}>${label}</a>
+    <a href=${siteUrl(`jobs/${label}`, { stored_id: job.stored_id, program })}>${label}</a>
     ${!!job.runs && html`<a class="note below" href=${comparison}>compare</a>`}`;
 }
 
@@ -53,8 +66,10 @@ function stateCell({ state, complete }) {
 
 /** @param {JobRow} job */
 function startCell({ start }) {
-  const day = new Date(1000 * (start ?? 0)).toLocaleDateString(undefined, { dateStyle: "medium" });
-  return html`${day}<div class="note">${timeOfDay(start)}</div>`;
+  const date = new Date(1000 * (start ?? 0));
+  const day = date.toLocaleDateString(undefined, { dateStyle: "medium", timeZone: timeZone() });
+  const time = date.toLocaleTimeString(undefined, { timeStyle: "short", timeZone: timeZone() });
+  return html`${day}<div class="note">${time} ${timeZone()}</div>`;
 }
 
 /** @param {JobRow} job */
@@ -72,11 +87,12 @@ const COLUMNS = [
   { id: "job", label: "Job", kind: "text", cell: jobLink },
   { id: "name", label: "Name and program", kind: "name", cell: nameCell },
   {
-    id: "verdict", label: "Verdict", kind: "chart", cell: verdictCell,
+    id: "verdict", label: "Verdict", kind: "chart", cell: verdictCell, inFile: true,
     meaning: "What takes most time in the job's largest run, and its first finding",
   },
   {
     id: "efficiency", label: "Parallel eff.", kind: "number", meaning: TERMS.parallel,
+    figure: (job) => job.parallel_pct, unit: "%",
     cell: (job) => job.parallel_pct !== null && percent(job.parallel_pct),
   },
   { id: "state", label: "State", kind: "text", cell: stateCell },
@@ -84,14 +100,15 @@ const COLUMNS = [
     id: "user", label: "User", kind: "text",
     cell: (job) => html`<bdi>${userLabel(job)}</bdi><div class="note">${job.cluster}</div>`,
   },
-  { id: "nodes", label: "Nodes", kind: "number", cell: (job) => count(job.nodes) },
+  { id: "nodes", label: "Nodes", kind: "number", cell: (job) => job.nodes },
   figureColumn("elapsed", "Elapsed", (job) => job.elapsed_s, duration),
   figureColumn("cpu", "CPU time", (job) => job.cpu_s, coreTime),
-  { id: "start", label: "Started", kind: "number", cell: startCell, sortKey: (job) => job.start },
+  { ...figureColumn("start", "Started", (job) => job.start, timeOfDay), cell: startCell },
 ];
 
 /** @param {{query: Query}} props */
 function Filters({ query }) {
+  const zone = timeZone() ? " (UTC)" : "";
   /** @param {string} name */
   const bound = (name) => ({
     value: query[name] ?? "",
@@ -100,12 +117,17 @@ function Filters({ query }) {
   return html`
     <div class="filters" role="search">
       <${Field} label="Job id" type="search" ...${bound("job")} />
+      <${Field} label="Job name" type="search" ...${bound("name")} />
       <${Field} label="User" type="search" ...${bound("user")} />
       <${Field} label="Program" type="search" ...${bound("program")} />
       <${Field} label="Cluster" type="search" ...${bound("cluster")} />
       <${Select} label="State" options=${STATES} ...${bound("state")} />
-      <${Field} label="Started from" type="date" ...${bound("since")} />
-      <${Field} label="Started up to" type="date" ...${bound("until")} />
+      <${Select} label="Profile" options=${COMPLETENESS} ...${bound("complete")} />
+      <${Field} label="Started from${zone}" type="date" ...${bound("since")} />
+      <${Field} label="Started up to${zone}" type="date" ...${bound("until")} />
+      ${query.account && html`<${Field} label="Account" type="search" ...${bound("account")} />`}
+      ${query.partition && html`
+        <${Field} label="Partition" type="search" ...${bound("partition")} />`}
     </div>`;
 }
 
@@ -114,7 +136,8 @@ function NoJobs({ query }) {
   if ([...FILTERS, "before"].some((name) => query[name])) {
     return html`
       <${Notice} title="No job matches">
-        <p>Names must match in full. <a href=${siteUrl("")}>See all jobs</a></p>
+        <p>A user, a program or a cluster must match in full.</p>
+        <p><a href=${siteUrl("")}>See all jobs</a></p>
       <//>`;
   }
   return html`
@@ -143,11 +166,11 @@ function JobPage({ rows, query, sort }) {
 }
 
 /**
- * @param {string | null} day as 2030-01-31, in the reader's time zone
+ * @param {string | null} day as 2030-01-31
  * @param {string} time
  */
 function epochSeconds(day, time) {
-  return day && Math.max(0, Date.parse(`${day}T${time}`) / 1000);
+  return day && Math.max(0, Date.parse(`${day}T${time}${timeZone() ? "Z" : ""}`) / 1000);
 }
 
 export function JobListView() {

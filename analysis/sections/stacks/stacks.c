@@ -169,6 +169,19 @@ static void add_row(struct stack_builder *builder, struct branch *branch, uint32
         branch->members[i].rest += length + 1;
 }
 
+/* A rank that is in a function itself, while others are in its callees, gets a branch too. */
+static void mark_those_at_the_end(const struct branch *trunk)
+{
+    bool goes_on = false;
+
+    for (size_t i = 0; i < trunk->count; i++)
+        goes_on |= *trunk->members[i].rest != '\0';
+    for (size_t i = 0; goes_on && i < trunk->count; i++) {
+        if (!*trunk->members[i].rest)
+            trunk->members[i].rest = "[in the function itself]\n";
+    }
+}
+
 /* Recurses once for each frame of a stack, of which the digest keeps few. Each branch gets a fair
  * part of the rows that are left, so that a bushy one cannot push out the others. */
 // NOLINTNEXTLINE(misc-no-recursion)
@@ -180,6 +193,7 @@ static size_t add_branches(struct stack_builder *builder, struct branch trunk, u
     size_t used = 0;
 
     builder->failed |= !branches;
+    mark_those_at_the_end(&trunk);
     qsort(trunk.members, trunk.count, sizeof *trunk.members, order_members);
     for (size_t i = 0; branches && i < trunk.count; i++) {
         if (!*trunk.members[i].rest)

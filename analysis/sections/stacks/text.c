@@ -1,4 +1,5 @@
 /* Where the ranks were last seen, and where one crashed. */
+#include "analysis/report/derived.h"
 #include "analysis/report/text_parts.h"
 #include "analysis/sections/stacks/stacks.h"
 
@@ -117,45 +118,10 @@ static void print_brief_tree(struct page *page, const json_t *run, size_t most)
         page_line(page, "  ... `siteprof stacks` shows the rest.");
 }
 
-/* A job that ended well may still have stopped a helper of its own with a signal. */
-static bool was_stopped(const json_t *report, const json_t *run)
-{
-    const json_t *job = value_at(report, "job");
-    const json_t *ending = value_at(run, "ending");
-
-    if (text_at_is(job, "state", "COMPLETED") || text_at_is(job, "state", "RUNNING")
-        || text_at_is(ending, "kind", "exec"))
-        return false;
-    return !text_at_is(ending, "kind", "exit")
-           || (!text_at_is(job, "state", "FAILED") && count_at(ending, "code") != 0);
-}
-
-static double end_of(const json_t *run)
-{
-    return figure_at(run, "start") + figure_at(run, "elapsed_s");
-}
-
-/* The largest run that crashed, or else the last that was stopped. */
-static const json_t *find_troubled_run(const json_t *report)
-{
-    const json_t *stopped = NULL;
-    const json_t *run;
-    size_t i;
-
-    json_array_foreach(value_at(report, "runs"), i, run) {
-        if (json_is_object(value_at(run, "crash")))
-            return run;
-        if (was_stopped(report, run) && json_array_size(value_at(run, "stacks")) > 0
-            && (!stopped || end_of(run) > end_of(stopped) + 1))
-            stopped = run;
-    }
-    return stopped;
-}
-
 static void print_trouble(struct page *page, const json_t *report,
                           const struct allowance *allowance)
 {
-    const json_t *run = find_troubled_run(report);
+    const json_t *run = json_array_get(value_at(report, "runs"), report_troubled_run(report) - 1);
     bool crashed = json_is_object(value_at(run, "crash"));
 
     if (!run)

@@ -35,6 +35,7 @@ RETURNS TABLE (r store.runs, p store.rank_profiles, note jsonb, threads bigint,
 LANGUAGE sql STABLE AS $$
     SELECT r, p, note, working.threads,
            CASE WHEN note -> 'findings' @> '[{"id": "rank-imbalance"}]'
+                     OR note -> 'findings' @> '[{"id": "slow-node"}]'
                      OR (job.complete AND NOT r.forked
                          AND r.imbalance_s > greatest(0.1, 2 * r.noise_s) AND r.noise_s IS NOT NULL)
                 THEN r.imbalance_s * working.threads END
@@ -88,6 +89,12 @@ RETURNS TABLE (call text, caller text, mean_s double precision) LANGUAGE sql STA
     ) AS part (caller, mean_s)
 $$;
 
+-- The cores that a run holds: those that it keeps busy, and at least one for each rank.
+CREATE OR REPLACE FUNCTION store.cores_held(r store.runs)
+RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
+    SELECT greatest(r.cpu_s / nullif(r.time_s, 0), r.ranks_reported)
+$$;
+
 -- The items of one run, but for its imbalance, its libraries and its nodes. Workers have the
 -- workload of their script, and are no other size of it.
 CREATE OR REPLACE FUNCTION store.elements_of(r store.runs, note jsonb)
@@ -102,7 +109,7 @@ LANGUAGE sql STABLE AS $$
     WHERE note ->> 'workload' IS NOT NULL AND note -> 'ending' @> '{"kind": "exit", "code": 0}'
       AND r.ranks = r.ranks_reported AND NOT r.forked
     UNION ALL
-    SELECT 'call', ARRAY[call, caller, r.program], store.ms(mean_s * r.ranks_reported), NULL
+    SELECT 'call', ARRAY[call, caller, r.program], store.ms(mean_s * store.cores_held(r)), NULL
     FROM store.calls_of(r, note)
     UNION ALL
     SELECT 'function', ARRAY[function, library, function_group], store.ms(all_threads_cpu_s), NULL

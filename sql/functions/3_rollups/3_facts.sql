@@ -23,7 +23,7 @@ BEGIN
     FROM (SELECT) AS even_without_runs
     LEFT JOIN store.noted_runs(job, notes) ON true
     CROSS JOIN LATERAL (
-        SELECT greatest((r).cpu_s / nullif((r).time_s, 0), (r).ranks_reported) AS weight,
+        SELECT store.cores_held(r) AS weight,
                max(saving_core_s) AS gain_s,
                sum(saving_core_s)
                    FILTER (WHERE id IN ('idle-cores', 'idle-nodes', 'serial-step')) AS unused_s

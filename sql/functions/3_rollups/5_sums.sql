@@ -12,7 +12,8 @@ BEGIN
            sign * count(*) FILTER (WHERE is_first AND NOT complete),
            sign * sum(ranks), sign * sum(ranks_missing), sign * sum(samples),
            sign * sum(samples_dropped), sign * sum(stacks_cut), sign * sum(unnamed_ms),
-           sign * sum(overhead_ms), target.owner_id, span, store.period_of(span, filed_on) AS period
+           sign * sum(overhead_ms), target.owner_id, span, store.period_of(span, filed_on) AS period,
+           sign * coalesce(sum(cpu_ms) FILTER (WHERE overhead_ms > 0), 0)
     FROM store.facts AS f
     CROSS JOIN LATERAL (
         VALUES (f.owner_id, 'day'::store.span), (f.owner_id, 'month'), (f.owner_id, 'ever'),
@@ -42,7 +43,8 @@ BEGIN
         samples_dropped = old.samples_dropped + excluded.samples_dropped,
         stacks_cut = old.stacks_cut + excluded.stacks_cut,
         unnamed_ms = old.unnamed_ms + excluded.unnamed_ms,
-        overhead_ms = old.overhead_ms + excluded.overhead_ms;
+        overhead_ms = old.overhead_ms + excluded.overhead_ms,
+        measured_ms = old.measured_ms + excluded.measured_ms;
 END
 $$;
 

@@ -30,25 +30,29 @@ RETURNS SETOF store.totals LANGUAGE sql STABLE AS $$
                                                              WHERE uid IS NULL)) END)
 $$;
 
-CREATE OR REPLACE FUNCTION store.cpu_ms(r store.reach)
-RETURNS double precision LANGUAGE plpgsql STABLE AS $$
+-- A reach's CPU time, and the time for which its runs held cores, whether or not they used them.
+CREATE OR REPLACE FUNCTION store.time_in(r store.reach, OUT cpu_ms double precision,
+                                         OUT held_ms double precision)
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF r.owners IS NULL THEN
-        RETURN (SELECT sum(cpu_ms) FROM store.daily_totals(r));
-    END IF;
-    RETURN (SELECT sum(cpu_ms)
-            FROM store.totals
-            WHERE owner_id = ANY (r.owners) AND store.has_period(r, span, period));
+    SELECT sum(t.cpu_ms), sum(compute_ms + mpi_ms + io_ms + idle_ms)
+    INTO cpu_ms, held_ms
+    FROM (SELECT * FROM store.daily_totals(r) WHERE r.owners IS NULL
+          UNION ALL
+          SELECT *
+          FROM store.totals
+          WHERE owner_id = ANY (r.owners) AND store.has_period(r, span, period)) AS t;
 END
 $$;
 
--- The latest periods' totals, each with `jobs` and `incomplete` as the reach counts them.
+-- The latest periods' totals, each with `jobs` and `incomplete` as the reach counts them. With
+-- `per` as 'all' there is one, which begins with the first job.
 CREATE OR REPLACE FUNCTION store.by_period(s public.selection, max_rows integer, per text)
 RETURNS SETOF store.totals LANGUAGE plpgsql STABLE AS $$
 DECLARE
     r store.reach := store.reach_of(s);
 BEGIN
-    PERFORM store.check_choice(per, '{day, week, month}');
+    PERFORM store.check_choice(per, '{day, week, month, all}');
     RETURN QUERY
     SELECT max(example), sum(CASE WHEN r.one_program THEN jobs ELSE first_jobs END), sum(first_jobs),
            sum(runs), sum(cpu_ms), sum(compute_ms), sum(mpi_ms), sum(io_ms), sum(idle_ms),
@@ -56,8 +60,10 @@ BEGIN
            sum(CASE WHEN r.one_program THEN incomplete ELSE first_incomplete END),
            sum(first_incomplete), sum(ranks), sum(ranks_missing), sum(samples),
            sum(samples_dropped), sum(stacks_cut), sum(unnamed_ms), sum(overhead_ms),
-           NULL::integer, NULL::store.span, date_trunc(per, period::timestamp)::date AS first_day
+           NULL::integer, NULL::store.span, coalesce(first_day, min(period)), sum(measured_ms)
     FROM store.daily_totals(r)
+    CROSS JOIN LATERAL (SELECT date_trunc(nullif(per, 'all'), period::timestamp)::date)
+        AS truncated (first_day)
     GROUP BY first_day
     ORDER BY first_day DESC
     LIMIT max_rows;

@@ -70,7 +70,7 @@ SET random_page_cost = 1.5
 AS $$
 DECLARE
     r store.reach := store.reach_of(s);
-    all_ms double precision := store.cpu_ms(r);
+    all_ms double precision := (store.time_in(r)).cpu_ms;
     tops store.ranked[] := ARRAY(SELECT store.largest(r, 'function', max_rows, of_library));
     its_items integer[] := ARRAY(SELECT item_id FROM unnest(tops));
 BEGIN

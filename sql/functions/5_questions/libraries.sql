@@ -35,7 +35,7 @@ SET random_page_cost = 1.5
 AS $$
 DECLARE
     r store.reach := store.reach_of(s);
-    all_ms double precision := store.cpu_ms(r);
+    all_ms double precision := (store.time_in(r)).cpu_ms;
     tops store.build[] := ARRAY(SELECT store.largest_builds(r, max_rows, of_library));
     of_one_path integer[] := ARRAY(SELECT items[1] FROM unnest(tops) WHERE cardinality(items) = 1);
 BEGIN

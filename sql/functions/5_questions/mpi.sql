@@ -1,4 +1,5 @@
--- The MPI calls that take the most time, with their callers.
+-- The MPI calls that take the most time, with their callers. Ranks may sleep in a call, so its
+-- share is of the time held, as in a report, and not of the CPU time.
 
 CREATE OR REPLACE FUNCTION public.mpi(s public.selection = public.selection(),
                                       max_rows integer = 20)
@@ -11,7 +12,7 @@ SET random_page_cost = 1.5
 AS $$
 DECLARE
     r store.reach := store.reach_of(s);
-    all_ms double precision := store.cpu_ms(r);
+    all_ms double precision := (store.time_in(r)).held_ms;
     tops store.ranked[] := ARRAY(SELECT store.largest(r, 'call', max_rows));
     its_items integer[] := ARRAY(SELECT item_id FROM unnest(tops));
 BEGIN

@@ -13,7 +13,7 @@ AS $$
     SELECT period, jobs::bigint, store.hours(cpu_ms), incomplete::bigint, ranks::bigint,
            ranks_missing::bigint, samples, store.pct(samples_dropped, samples),
            store.pct(stacks_cut, samples), store.pct(unnamed_ms, cpu_ms),
-           store.pct(nullif(overhead_ms, 0), cpu_ms), store.examples(ARRAY[example])
+           store.pct(overhead_ms, measured_ms), store.examples(ARRAY[example])
     FROM store.by_period(s, max_rows, per)
     ORDER BY period
 $$;

@@ -30,24 +30,38 @@ CREATE TYPE store.usage AS (
     examples json
 );
 
+-- A build has one row whatever its paths, with the path that was used most.
 CREATE OR REPLACE FUNCTION store.usage_by_owners(r store.reach, its_topic store.topic,
                                                  its_items integer[], max_rows integer, per text)
 RETURNS SETOF store.usage LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
-    SELECT item_id, owners, NULL::date, amount, jobs, who.users, who.examples
-    FROM (SELECT item_id, array_agg(owner_id) AS owners, sum(amount) AS amount,
-                 sum(CASE WHEN per = 'program' OR r.one_program THEN jobs
-                          ELSE first_jobs END)::bigint AS jobs
-          FROM (SELECT DISTINCT item_id, owner_id FROM store.occurrences_in(r, its_items)) AS seen
-          JOIN store.owners USING (owner_id)
-          CROSS JOIN LATERAL (
-              SELECT sum(jobs) AS jobs, sum(first_jobs) AS first_jobs, sum(amount) AS amount
-              FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned
-          GROUP BY item_id, CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END
-          ORDER BY amount DESC, item_id, min(owner_id)
+    SELECT items[1], owners, NULL::date, amount, jobs, who.users, who.examples
+    FROM (SELECT array_agg(item_id ORDER BY of_path DESC, item_id) AS items,
+                 array_agg(DISTINCT owner_id) AS owners, sum(amount) AS amount,
+                 sum(jobs)::bigint AS jobs
+          FROM (SELECT item_id, owner_id, whose, amount,
+                       sum(amount) OVER (PARTITION BY item_id, whose) AS of_path,
+                       coalesce(CASE its_topic WHEN 'library' THEN names[3] END, ' ' || item_id)
+                           AS what,
+                       CASE WHEN per = 'program' OR r.one_program THEN jobs
+                            ELSE first_jobs END AS jobs
+                FROM (SELECT DISTINCT item_id, owner_id
+                      FROM store.occurrences_in(r, its_items)) AS seen
+                JOIN store.owners USING (owner_id)
+                JOIN (SELECT item_id, names FROM store.items WHERE item_id = ANY (its_items)) AS item
+                    USING (item_id)
+                CROSS JOIN LATERAL (
+                    SELECT CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END
+                ) AS grouped (whose)
+                CROSS JOIN LATERAL (
+                    SELECT sum(jobs) AS jobs, sum(first_jobs) AS first_jobs, sum(amount) AS amount
+                    FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned
+               ) AS by_path
+          GROUP BY what, whose
+          ORDER BY amount DESC, min(item_id), min(owner_id)
           LIMIT max_rows) AS top
-    CROSS JOIN LATERAL store.users_of(r, ARRAY[item_id], owners) AS who;
+    CROSS JOIN LATERAL store.users_of(r, ARRAY(SELECT DISTINCT unnest(items)), owners) AS who;
 END
 $$;
 

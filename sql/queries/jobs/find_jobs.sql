@@ -8,7 +8,7 @@ WITH visible AS NOT MATERIALIZED (
     FROM store.jobs
     WHERE store.may_read_job($1, $2, $3, $4, cluster, uid, account, stored_id)
 ),
-page AS (
+matching AS NOT MATERIALIZED (
     SELECT *
     FROM visible
     WHERE ($5::text IS NULL OR cluster = $5)
@@ -25,12 +25,31 @@ page AS (
       AND ($12 IS NULL OR $14 IS NULL
            OR (size, stored_id) < ((SELECT size FROM visible WHERE stored_id = $12), $12))
       AND ($15::bigint IS NULL OR job_id = $15 OR array_job_id = $15)
-      AND ($16::text IS NULL OR program = $16)
       AND ($17::text IS NULL OR coalesce(slurm_state, merged_state) = $17)
       AND ($18::bigint IS NULL OR started_at >= to_timestamp($18))
       AND ($19::bigint IS NULL OR started_at < to_timestamp($19))
-    ORDER BY size DESC, CASE WHEN $14 IS NULL THEN started_at END DESC, stored_id DESC
-    LIMIT $13
+      AND ($20::text IS NULL OR strpos(lower(job_name), lower($20)) > 0)
+      AND ($21::boolean IS NULL OR complete = $21)
+      AND ($22::text IS NULL OR account = $22)
+      AND ($23::text IS NULL OR partition = $23)
+),
+-- A job's row names the program of its largest run, and its facts name the others.
+page AS (
+    (SELECT *
+     FROM matching
+     WHERE $16::text IS NULL OR program = $16
+     ORDER BY size DESC, CASE WHEN $14 IS NULL THEN started_at END DESC, stored_id DESC
+     LIMIT $13)
+    UNION ALL
+    (SELECT *
+     FROM matching
+     WHERE program <> $16
+       AND stored_id IN (SELECT f.stored_id
+                         FROM store.owners AS o
+                         JOIN store.facts AS f USING (owner_id)
+                         WHERE o.program = $16 AND NOT f.is_first)
+     ORDER BY size DESC, CASE WHEN $14 IS NULL THEN started_at END DESC, stored_id DESC
+     LIMIT $13)
 )
 SELECT stored_id, filed_on, slurm_state,
        merged_changes < changes AS stale,
@@ -75,3 +94,4 @@ LEFT JOIN LATERAL (
     LIMIT 1
 ) AS largest ON true
 ORDER BY size DESC, CASE WHEN $14 IS NULL THEN started_at END DESC, stored_id DESC
+LIMIT $13

@@ -54,6 +54,10 @@ INSERT INTO recount.pairs VALUES
              count(DISTINCT (f).stored_id) FILTER (WHERE NOT (f).complete),
              sum((f).ranks_missing), store.pct(sum((f).unnamed_ms), sum((f).cpu_ms))
       FROM recount.facts($1) GROUP BY 1'),
+    ('savings',
+     'SELECT gain_core_hours, uid, jobs FROM savings($1)',
+     'SELECT store.hours(sum((f).gain_ms)), uid, count(DISTINCT (f).stored_id)
+      FROM recount.facts($1) GROUP BY cluster, uid HAVING sum((f).gain_ms) > 0'),
     ('programs',
      'SELECT core_hours, program, jobs, runs, users FROM programs($1)',
      'SELECT store.hours(sum((f).cpu_ms)), program, count(*), sum((f).runs), count(DISTINCT uid)

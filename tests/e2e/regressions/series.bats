@@ -86,6 +86,24 @@ END
     assert_contains "$output" 'there is no regression 999999'
 }
 
+@test "a run is not called usual during an open regression, and a second note joins the first" {
+    local id
+    runs 1 4 100
+    runs 5 14 117 build=new
+    assert_rows regressions .change_pct '[17]'
+    id=$(jq '.rows[0].id' answer)
+    assert_contains "$(siteprof report 14)" '17% slower than its 4 runs before an open regression'
+    assert_contains "$(siteprof report 5)" '17% slower than its previous 4 runs'
+
+    siteprof acknowledge "$id" --note 'ticket 1'
+    siteprof acknowledge "$id"
+    siteprof acknowledge "$id" --note 'vendor asked'
+    siteprof acknowledge "$id" --note 'vendor asked'
+    assert_rows 'regressions?state=all' .note "[\"ticket 1; $(id -un): vendor asked\"]"
+    assert_contains "$(siteprof regressions --state all)" 'ticket 1'
+    assert_contains "$(siteprof report 14)" 'In line with its previous 13 runs'
+}
+
 @test "a long series gives the same changes in pieces and out of order as in one go" {
     local piece changes='SELECT since_us, found_us, after_s, gone_us, listed FROM store.changes ORDER BY 1'
     runs 1 1 100
@@ -182,7 +200,7 @@ END
          DELETE FROM store.change_hits;
          INSERT INTO store.change_hits SELECT hit.* FROM store.changes AS c, store.hits_of(c) AS hit;
          ALTER TABLE store.changes DROP same_work, DROP other_software;
-         DELETE FROM store.migrations WHERE version = 7"
+         DELETE FROM store.migrations WHERE version >= 7"
     assert_equal "$(sql 'SELECT count(*) FROM regressions() WHERE job_after = 5')" 1
     siteprofd migrate
     assert_equal "$(sql 'SELECT count(*) FROM regressions() WHERE job_after = 5')" 0

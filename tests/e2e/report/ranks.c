@@ -1,5 +1,6 @@
 /* An MPI program with one habit for each pair of arguments. */
 #include <mpi.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 #include "tests/e2e/report/work.h"
@@ -61,6 +62,32 @@ NAMED static void hang(double culprit)
     exchange();
 }
 
+/* One rank stays in the function from which the others call MPI. */
+NAMED static void loop(double culprit)
+{
+    if (rank == (int)culprit)
+        fclose(fopen("hanging", "w"));
+    for (volatile bool stuck = rank == (int)culprit; stuck;)
+        continue;
+    exchange();
+}
+
+/* A single message, so that the mean rank makes less than one call. */
+NAMED static void greet(double receiver)
+{
+    if (rank == 0)
+        MPI_Ssend(&receiver, 1, MPI_DOUBLE, (int)receiver, 0, MPI_COMM_WORLD);
+    if (rank == (int)receiver)
+        MPI_Recv(&receiver, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+/* The others go on to MPI_Finalize, where Open MPI sleeps. */
+NAMED static void outlast(double seconds)
+{
+    if (rank == 0)
+        burn(seconds);
+}
+
 NAMED static void crash(double culprit)
 {
     static int *volatile nowhere;
@@ -75,8 +102,9 @@ NAMED static void crash(double culprit)
 int main(int argc, char **argv)
 {
     static const struct behaviour behaviours[] = {
-        {"even", even}, {"uneven", uneven}, {"prepare", prepare}, {"chatter", chatter},
-        {"hang", hang}, {"crash", crash},   {NULL, NULL},
+        {"even", even},       {"uneven", uneven}, {"prepare", prepare}, {"chatter", chatter},
+        {"hang", hang},       {"crash", crash},   {"loop", loop},       {"greet", greet},
+        {"outlast", outlast}, {NULL, NULL},
     };
     int status;
 

@@ -34,8 +34,8 @@ assert_no_rows() {
     assert_no_rows "
         SELECT * FROM programs() AS p
         FULL JOIN (SELECT program, count(*) AS runs, sum(cpu_s) / 3600 AS hours,
-                          100 * sum(mpi_s * ranks) / sum(time_s * ranks) AS mpi_pct
-                   FROM runs GROUP BY program) AS r USING (program)
+                          100 * sum(mpi_s * held) / sum(time_s * held) AS mpi_pct
+                   FROM runs, greatest(ranks, cpu_s / time_s) AS held GROUP BY program) AS r USING (program)
         WHERE (abs(p.core_hours - r.hours) < 1e-4 AND abs(p.mpi_pct - r.mpi_pct) < 0.01
                AND p.runs = r.runs) IS NOT TRUE"
 }
@@ -96,9 +96,45 @@ assert_no_rows() {
         '[[2,true],[4,true],[64,false]]'
 }
 
+@test "the other shapes have their own findings, and sleeping ranks their report's share of MPI" {
+    assert_equal "$(rows '"\(.program) \(.finding)"' advice --user sim-fay | jq -c '
+        . - (. - ["sim-mesher serial-phase", "sim-seismic thread-imbalance", "sim-dock stragglers"]) | length')" 3
+    assert_equal "$(rows '[.call, (.share_pct | round)]' mpi --program sim-mesher)" '[["MPI_Finalize",66]]'
+    assert_equal "$(rows '.share_pct * 100 | round' mpi --program sim-seismic)" '[625]'
+}
+
+@test "a slow node's jobs are told of the node, and not to balance their load" {
+    local job
+    assert_equal "$(rows .program advice --finding rank-imbalance --program sim-cfd)" '[]'
+    job=$(rows '.examples[0].id' advice --finding slow-node --limit 1 | jq '.[0]')
+    assert_contains "$(siteprof report "$job")" 'ranks on sim-n07 compute longer'
+}
+
 @test "the slow node is found, and no other" {
     assert_equal "$(rows 'select(.verdict != "fine") | [.node, .verdict, (.ratio * 20 | round)]' nodes)" \
         '[["sim-n07","slow",25]]'
+}
+
+@test "the digest names the regressions, the slow node and the advice, or says nothing" {
+    local gain
+    run -0 siteprof digest --since 23d
+    assert_contains "$output" "jobs from $(date -ud '23 days ago' +%F) to $(date -ud yesterday +%F)"
+    assert_contains "$output" "$(rows .jobs overview --by all --since 23d --until 1d | jq '.[0]') jobs used"
+    assert_contains "$output" '- New: sim-cfd on 16 ranks is'
+    assert_contains "$output" 'Suspect: library libsimfft.so.3'
+    assert_contains "$(siteprof digest --since 120d)" 'sim-n07 takes 1.2'
+    gain=$(siteprof advice --since 23d --until 1d | awk 'NR == 2 { print $4 }')
+    assert_contains "$output" "- $gain core-hours: sim-"
+    (($(wc -l <<<"$output") <= 40 && $(wc -L <<<"$output") <= 80))
+
+    run -0 siteprof digest --user sim-ada
+    assert_contains "$output" "sim-ada from $(date -ud '7 days ago' +%F) to"
+    assert_contains "$output" 'sim-ocean on 16 ranks is'
+    run -1 grep -E 'sim-(bo|cy|dee|eli|cfd)|Suspect' <<<"$output"
+    assert_equal "$(siteprof digest --if-any --user nobody)" ''
+    assert_contains "$(siteprof digest --user nobody)" 'No job was profiled.'
+    run -1 siteprof digest --if-any --user sim-nobody
+    run -2 siteprof digest --since today
 }
 
 @test "examples are jobs that pass the filters" {
@@ -116,7 +152,7 @@ assert_no_rows() {
 @test "a limit says that there is more, and keeps the latest periods" {
     get '/api/v1/questions/overview?by=month&limit=1'
     assert_answer '[.more, .rows[].period == .until[:8] + "01"]' '[true,true]'
-    get '/api/v1/questions/programs?limit=5&since=now-200days'
+    get '/api/v1/questions/programs?limit=9&since=now-200days'
     assert_answer '[.more, .jobs == ([.rows[].jobs] | add)]' '[false,true]'
     get '/api/v1/questions/hotspots?program=none'
     assert_answer '[.jobs, .since, .rows]' '[0,null,[]]'

@@ -36,6 +36,29 @@ upload_two_nodes() {
     assert_answer "$CALLS" '[[0,"main",0],[1,"mesh",12]]'
 }
 
+@test "a run keeps its id when a larger one takes its number, and the id serves for it" {
+    local id
+    upload_two_nodes
+    get "/api/v1/jobs/$JOB"
+    id=$(jq -r '.runs[0].id' answer)
+    upload job_id="$JOB" step_id=1 node=n1 function=mesh seconds=100
+    get "/api/v1/jobs/$JOB"
+    assert_answer '.runs[1] | [.id, .number]' "[\"$id\",2]"
+    get "/api/v1/trees/$JOB?run=$id"
+    assert_answer '[.functions[].name] | sort' '["MPI_Barrier","main","solve"]'
+    get "/api/v1/ranks/$JOB?run=$id"
+    assert_answer '.columns | length' 4
+    get "/api/v1/compare?a=$JOB&b=$JOB&run_a=$id"
+    assert_answer '.a | [.run_id, .run]' "[\"$id\",2]"
+    get "/api/v1/exports/$JOB?run=$id"
+    assert_equal "$(<answer)" "$(siteprof export "$JOB" --format folded --run 2)"
+    assert_equal "$(<answer)" "$(siteprof export "$JOB" --format folded --run "$id")"
+    get "/api/v1/exports/$JOB?run=r00000000"
+    assert_refused 404 'there is no run r00000000'
+    run -1 siteprof report "$JOB" --run r00000000
+    assert_contains "$output" 'there is no run r00000000'
+}
+
 @test "the map of many ranks keeps each column's extremes, and narrows to single ranks" {
     upload job_id="$JOB" step_tasks=1000 node_tasks=1000
     get "/api/v1/ranks/$JOB"

@@ -4,7 +4,7 @@ import { Card } from "../../components/controls.js";
 import { Changes, DifferenceBar } from "../../components/difference.js";
 import { FunctionName } from "../../components/facts.js";
 import { FlameGraph } from "../../components/flame.js";
-import { Unanswered } from "../../components/notice.js";
+import { Notice, Unanswered } from "../../components/notice.js";
 import { figureColumn, SortedTable } from "../../components/table.js";
 import { useApi } from "../../lib/api.js";
 import { duration, seconds, signed } from "../../lib/format.js";
@@ -16,7 +16,7 @@ import { Candidates, Side, swapped } from "./sides.js";
 
 /**
  * @typedef {Record<"job" | "stored_id" | "run" | "start" | "elapsed_s" | "net_elapsed_s", number>
- *   & {program: string, command: string}} ComparedRun
+ *   & Record<"program" | "command" | "run_id", string>} ComparedRun
  */
 
 /**
@@ -51,6 +51,11 @@ function Verdict({ comparison }) {
   const { rows, reasons } = comparison;
   const most = rows.find(({ significant }) => significant);
   return html`
+    ${reasons.length > 0 && html`
+      <${Notice} tone="warning" title="These runs are not comparable">
+        <ul>${reasons.map((reason) => html`<li>${reason}</li>`)}</ul>
+        <p>They may not have done the same work, so a difference below need not be one of speed.</p>
+      <//>`}
     <section class="card verdict">
       <h2>${headlineOf(comparison)}</h2>
       <p>
@@ -60,11 +65,6 @@ function Verdict({ comparison }) {
           : "No function differs by more than its sampling error and 1% of A's time."}
         ${" "}<span class="note">Core wait is left out.</span>
       </p>
-      ${reasons.length > 0 && html`
-        <section class="findings">
-          <h3>These runs may not have done the same work</h3>
-          <ul>${reasons.map((reason) => html`<li>${reason}</li>`)}</ul>
-        </section>`}
     </section>`;
 }
 
@@ -81,7 +81,7 @@ function FunctionDifferences({ rows }) {
     figureColumn("a", "A (s)", (row) => row.a_s, seconds, TERMS.self),
     figureColumn("b", "B (s)", (row) => row.b_s, seconds, TERMS.self),
     {
-      id: "difference", label: "B − A (s)", kind: "number", sortKey: (row) => row.difference_s,
+      ...figureColumn("difference", "B − A (s)", (row) => row.difference_s, seconds),
       cell: ({ difference_s: gap, significant }) => (significant
         ? html`<strong>${signed(gap, 2)}</strong>`
         : html`<span class="noise">${signed(gap, 2)}</span>`),
@@ -106,11 +106,8 @@ function FunctionDifferences({ rows }) {
  * @param {ComparedRun} compared
  * @returns {import("../../lib/api.js").Answer<import("../../lib/tree.js").TreeAnswer>}
  */
-function useTree({ job, stored_id, run, start }) {
-  const answer = useApi(`trees/${job}`, { stored_id, run });
-  const message = "the job's runs have changed places since this page was opened; reload it";
-  const moved = answer.data && Math.abs(answer.data.start - start) > 1;
-  return moved ? { failure: { status: 409, message } } : answer;
+function useTree({ job, stored_id, run_id: run }) {
+  return useApi(`trees/${job}`, { stored_id, run });
 }
 
 /** @param {{a: ComparedRun, b: ComparedRun}} props */
@@ -147,7 +144,7 @@ export function CompareView() {
   return html`
     <header class="card-head">
       <h1>Compare two jobs</h1>
-      ${both && html`<a href=${hereWith(swapped())}>Swap A and B</a>`}
+      ${(data || failure) && html`<a href=${hereWith(swapped(data))}>Swap A and B</a>`}
     </header>
     <div class="side-by-side">
       <${Side} side="a" compared=${data?.a} />

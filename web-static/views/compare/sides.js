@@ -2,7 +2,7 @@
 import { Legend, ShareBar } from "../../components/bars.js";
 import { Card, Field, Select } from "../../components/controls.js";
 import { sentence, Unanswered } from "../../components/notice.js";
-import { Table } from "../../components/table.js";
+import { figureColumn, Table } from "../../components/table.js";
 import { useApi } from "../../lib/api.js";
 import { dateTime, duration, jobLabel, plural, userLabel } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -29,18 +29,28 @@ function choosing(side, { job, stored, run }) {
   return { [side]: job, [`stored_${side}`]: stored, [`run_${side}`]: run, zoom: null };
 }
 
-export function swapped() {
-  return { ...choosing("a", choiceOf("b")), ...choosing("b", choiceOf("a")) };
+/**
+ * What the address leaves open is chosen differently for A and for B. So the runs that were
+ * compared are named.
+ * @param {Record<"a" | "b", import("./compare.js").ComparedRun>} [compared]
+ */
+export function swapped(compared) {
+  /** @param {"a" | "b"} side */
+  const named = (side) => ({
+    ...choiceOf(side),
+    ...(compared && { stored: compared[side].stored_id, run: compared[side].run_id }),
+  });
+  return { ...choosing("a", named("b")), ...choosing("b", named("a")) };
 }
 
-/** @param {{side: string, report: Report, number: number}} props */
-function ChosenRun({ side, report: { job, runs }, number }) {
+/** @param {{side: string, report: Report, name: string}} props the run's id or number */
+function ChosenRun({ side, report: { job, runs }, name }) {
   const choice = choiceOf(side);
-  const run = runs[number - 1];
+  const run = runs.find(({ id, number }) => name === id || name === String(number));
   if (!run) {
     return html`<p class="note">This job has ${plural(runs.length, "profiled run")}.</p>`;
   }
-  const page = siteUrl(`jobs/${jobLabel(job)}`, { stored_id: choice.stored, run: number });
+  const page = siteUrl(`jobs/${jobLabel(job)}`, { stored_id: job.stored_id, run: run.id });
   const details = [
     `${userLabel(job)} on ${job.cluster}`, dateTime(run.start),
     `${duration(run.elapsed_s)} on ${plural(run.ranks, "rank")}`,
@@ -49,8 +59,8 @@ function ChosenRun({ side, report: { job, runs }, number }) {
     <p><a class="code" href=${page}><bdi>${run.command}</bdi></a></p>
     <p class="note">${details.join(" · ")}</p>
     ${runs.length > 1 && html`
-      <${Select} label="Run" value=${String(number)}
-        options=${runs.map(({ program }, i) => [String(i + 1), `${i + 1}: ${program}`])}
+      <${Select} label="Run" value=${run.id}
+        options=${runs.map(({ id, number, program }) => [id, `${number}: ${program}`])}
         onChange=${(/** @type {string} */ next) => (
           navigate(hereWith(choosing(side, { ...choice, run: next }))))} />`}
     ${run.shares && html`<${ShareBar} shares=${run.shares} /><${Legend} shares=${run.shares} />`}`;
@@ -72,7 +82,7 @@ export function Side({ side, compared }) {
       ${job && !data && !failure && html`<${Unanswered} />`}
       ${failure && html`<p class="note">${sentence(failure.message)}</p>`}
       ${data && html`
-        <${ChosenRun} side=${side} report=${data} number=${compared?.run ?? Number(run ?? 1)} />`}
+        <${ChosenRun} side=${side} report=${data} name=${compared?.run_id ?? run ?? "1"} />`}
     <//>`;
 }
 
@@ -93,8 +103,8 @@ function CandidateTable({ side, jobs }) {
         <bdi>${job.name}</bdi><span class="note"><bdi>${job.program}</bdi></span>`,
     },
     { id: "user", label: "User", kind: "text", cell: userLabel },
-    { id: "start", label: "Started", kind: "number", cell: (job) => dateTime(job.start) },
-    { id: "elapsed", label: "Elapsed", kind: "number", cell: (job) => duration(job.elapsed_s) },
+    figureColumn("start", "Started", (job) => job.start, dateTime),
+    figureColumn("elapsed", "Elapsed", (job) => job.elapsed_s, duration),
   ];
   return jobs.length > 0
     ? html`<${Table} label="Jobs" columns=${columns} rows=${jobs} />`

@@ -6,7 +6,7 @@ import { download, saveFile } from "../../lib/api.js";
 import { jobLabel } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { SAVED } from "../../lib/saved.js";
-import { runQuery } from "./links.js";
+import { lastingName, runQuery } from "./links.js";
 
 /** @typedef {import("../../lib/api.js").Failure} Failure */
 
@@ -35,7 +35,8 @@ export function Export(shown) {
   const { job } = shown.report;
   const subject = job.id === null ? "DIR" : jobLabel(job);
   const fileName = job.id === null ? "profile" : `job-${subject}`;
-  const options = `${job.step === null ? "" : ` --step ${job.step}`} --run ${shown.number}`;
+  const step = job.step === null ? "" : ` --step ${shown.report.steps[0].name}`;
+  const options = `${step} --run ${lastingName(shown)}`;
 
   // The link in a report carries a secret, which must not travel with the file.
   async function saveReport() {
@@ -49,8 +50,8 @@ export function Export(shown) {
         ${!SAVED && FORMATS.map(({ format, label, ending, use }) => html`
           <${Download} label=${label} use="This run's stacks. ${use}" save=${() => download(
             `exports/${subject}`,
-            { ...runQuery(shown), format },
-            `${fileName}-run-${shown.number}.${ending}`,
+            { ...runQuery(shown), run: shown.run.id, format },
+            `${fileName}-run-${shown.run.number}.${ending}`,
           )} />`)}
       </ul>
     <//>

@@ -2,7 +2,7 @@
 import { SpreadBar } from "../../components/bars.js";
 import { Card, Search } from "../../components/controls.js";
 import { FunctionName } from "../../components/facts.js";
-import { figureColumn, SortedTable } from "../../components/table.js";
+import { figureColumn, onlyWhere, SortedTable } from "../../components/table.js";
 import { finePercent, percent, plural, seconds } from "../../lib/format.js";
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
@@ -28,13 +28,34 @@ function nameCell(row, opened) {
       <a class="note" href=${inside} aria-label="Look inside ${row.name}">Look inside</a>`}`;
 }
 
+/** @typedef {Pick<FunctionRow, "imbalance_s" | "imbalance_pct" | "noise_s">} Imbalanced */
+
 /**
- * @param {Pick<FunctionRow, "imbalance_s" | "noise_s">} row
- * @param {string} text
+ * In seconds and in percent, each marked where sampling noise could explain it.
+ * @param {string} meaning
+ * @param {string} meaningOfPercent
+ * @returns {import("../../components/table.js").Column<Imbalanced>[]}
  */
-export function imbalanceCell(row, text) {
-  const isNoise = (row.imbalance_s ?? 0) <= (row.noise_s ?? 0);
-  return isNoise ? html`<span class="noise" title="Within sampling noise">${text}</span>` : text;
+export function imbalanceColumns(meaning, meaningOfPercent) {
+  /** @type {import("../../components/table.js").Column<Imbalanced>[]} */
+  const plain = [
+    figureColumn("imbalance", "Imbalance", (row) => row.imbalance_s, seconds, meaning),
+    figureColumn("imbalance-pct", "Imb. %", (row) => row.imbalance_pct, percent, meaningOfPercent),
+  ];
+  return plain.map((column) => ({
+    ...column,
+    cell: (row) => ((row.imbalance_s ?? 0) <= (row.noise_s ?? 0)
+      ? html`<span class="noise" title="Within sampling noise">${column.cell(row)}</span>`
+      : column.cell(row)),
+  }));
+}
+
+/**
+ * Ranks wait in MPI because of an imbalance elsewhere, so MPI's own would point at the fast ones.
+ * @param {FunctionRow} row
+ */
+function isOutsideMpi({ group }) {
+  return group !== "MPI";
 }
 
 /**
@@ -52,10 +73,8 @@ function columnsFor(run) {
       id: "name", label: "Function", kind: "name",
       cell: (row) => nameCell(row, opened), sortKey: (row) => row.name,
     },
-    {
-      id: "share", label: "Time", kind: "number", meaning: "Its share of a rank's time",
-      cell: (row) => finePercent(row.share_pct), sortKey: (row) => row.share_pct,
-    },
+    figureColumn("share", "Time", (row) => row.share_pct, finePercent,
+      "Its share of a rank's time"),
     {
       id: "spread", label: parallel ? "Mean, and min to max" : "Self time", kind: "chart",
       cell: (row) => html`
@@ -69,16 +88,8 @@ function columnsFor(run) {
       id: "rank", label: "On rank", kind: "number", meaning: "The rank with the most",
       cell: (row) => row.self_s.max > 0 && rankLink(row.self_s.max_rank),
     },
-    {
-      id: "imbalance", label: "Imbalance", kind: "number", meaning: TERMS.imbalance,
-      cell: (row) => imbalanceCell(row, seconds(row.imbalance_s)),
-      sortKey: (row) => row.imbalance_s,
-    },
-    {
-      id: "imbalance-pct", label: "Imb. %", kind: "number", meaning: TERMS.imbalancePct,
-      cell: (row) => imbalanceCell(row, percent(row.imbalance_pct)),
-      sortKey: (row) => row.imbalance_pct,
-    },
+    ...imbalanceColumns(TERMS.imbalance, TERMS.imbalancePct)
+      .map((column) => onlyWhere(isOutsideMpi, column)),
     figureColumn("total", "Total", (row) => row.total_s.mean * summed, seconds, TERMS.total),
   ];
   return parallel ? columns : columns.filter(({ id }) => ONE_RANK_COLUMNS.has(id));
@@ -90,13 +101,15 @@ export function Functions({ run }) {
   if (run.functions.length === 0) {
     return html`<${Card} title="Functions"><p>The run ended before a sample was taken.</p><//>`;
   }
-  const rows = run.functions.filter(({ name, library, group }) =>
+  const ofMainThreads = run.functions.filter((row) => row.total_s.max > 0 || row.calls);
+  const rows = ofMainThreads.filter(({ name, library, group }) =>
     `${name} ${library ?? ""} ${group}`.toLowerCase().includes(find.toLowerCase()),
   );
   const noise = run.ranks_reported > 1 ? " An imbalance in italics is within sampling noise." : "";
+  const whose = run.threads > 1 && !run.delegated_s ? "a rank's main thread" : "a rank";
   const note = run.kind === "tasks"
     ? "Seconds of all tasks together in the function itself."
-    : `Seconds of a rank in the function itself.${noise}`;
+    : `Seconds of ${whose} in the function itself.${noise}`;
   return html`
     <${Card} title="Functions" note=${note}
       tools=${html`<${Search} label="Filter functions" value=${find} onChange=${setFind} />`}>

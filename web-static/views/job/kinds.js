@@ -25,8 +25,3 @@ export function hasParallelRanks({ tasks, ranks_reported: ranks, forked }) {
 export function restsOnWorkers({ delegated_s: delegated = 0, time_s: time }) {
   return delegated > time / 2;
 }
-
-/** @param {Run} run */
-export function endingText({ ending, failed }) {
-  return failed === false && ending?.kind === "signal" ? "told to end" : ending?.text;
-}

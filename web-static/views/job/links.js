@@ -3,13 +3,13 @@ import { useApi } from "../../lib/api.js";
 import { jobLabel } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, hereWith } from "../../lib/routes.js";
+import { SAVED } from "../../lib/saved.js";
 
 /**
  * What every tab is given.
  * @typedef {object} Shown
  * @property {import("../../lib/types.js").Report} report
  * @property {import("../../lib/types.js").Run} run
- * @property {number} number the run's place in the report, from 1
  */
 
 export const JOB_PARAMETERS = ["stored_id", "cluster", "restart", "step"];
@@ -24,17 +24,35 @@ export function viewUrl(query) {
   return hereWith({ ...Object.fromEntries(cleared), ...kept, ...query });
 }
 
+/**
+ * @param {import("../../lib/types.js").Run | undefined} run
+ * @param {string} [view]
+ */
+export function runLink(run, view) {
+  return run && html`
+    <a href=${viewUrl({ run: run.id, view })}>Run ${run.number}, <bdi>${run.program}</bdi></a>`;
+}
+
 /** @param {number} rank */
 export function rankLink(rank) {
   return html`<a href=${viewUrl({ view: "ranks", rank })}>${rank}</a>`;
 }
 
 /**
+ * A run's number may change until its job is complete. Its id does not, but costs a look-up.
+ * @param {Shown} shown
+ */
+export function lastingName({ report, run }) {
+  return report.complete ? run.number : run.id;
+}
+
+/**
  * Names the very job and run on the page, even if Slurm has used the id again since.
  * @param {Shown} shown
  */
-export function runQuery({ report: { job }, number }) {
-  return { stored_id: job.stored_id, step: job.step, run: number };
+export function runQuery(shown) {
+  const { stored_id, step } = shown.report.job;
+  return { stored_id, step, run: SAVED ? shown.run.number : lastingName(shown) };
 }
 
 /**

@@ -4,7 +4,7 @@ import { Card, Select } from "../../components/controls.js";
 import { FunctionName } from "../../components/facts.js";
 import { Notice } from "../../components/notice.js";
 import { figureColumn, SortedTable, Table } from "../../components/table.js";
-import { bytes, count, plural, seconds } from "../../lib/format.js";
+import { bytes, calls as meanCalls, count, plural, seconds } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { Matrix } from "./matrix.js";
@@ -60,7 +60,9 @@ function Counts({ calls, ranks }) {
     figureColumn("max", "Max", (row) => row.time_s.max, seconds),
     figureColumn("wait", "Waiting", (row) => row.wait_s?.mean, seconds,
       "In a collective: an estimate of the mean time spent waiting for late ranks"),
-    figureColumn("calls", "Calls", (row) => row.calls.mean, count, "The mean over the ranks"),
+    figureColumn("calls", "Calls", (row) => row.calls.mean, meanCalls,
+      "The mean over the ranks, rounded up"),
+    figureColumn("all-calls", "In all", (row) => row.total_calls, count, "The calls of all ranks"),
     figureColumn("bytes", "Bytes", (row) => row.bytes?.mean, bytes, "The mean over the ranks"),
   ];
   return html`

@@ -2,10 +2,11 @@
 import { SpreadBar } from "../../components/bars.js";
 import { Card } from "../../components/controls.js";
 import { figureColumn, SortedTable } from "../../components/table.js";
-import { count, finePercent, percent, plural, seconds } from "../../lib/format.js";
+import { calls, finePercent, percent, plural, seconds } from "../../lib/format.js";
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { Functions } from "./functions.js";
+import { OtherThreads } from "./other-threads.js";
 import { Ranks } from "./ranks.js";
 import { Tasks } from "./tasks.js";
 
@@ -24,7 +25,7 @@ function NamedRegions({ run: { named_regions: rows = [], named_regions_omitted: 
     figureColumn("max", "Max", (row) => row.total_s.max, seconds),
     figureColumn("imbalance", "Imb. %", (row) => row.imbalance_pct, percent, TERMS.imbalancePct),
     figureColumn("self", "Self", (row) => row.self_s.mean, seconds, "Without the regions in it"),
-    figureColumn("calls", "Calls", (row) => row.calls.mean, count, "By a rank's main thread"),
+    figureColumn("calls", "Calls", (row) => row.calls.mean, calls, "By a rank's main thread"),
     figureColumn("others", "Other threads", (row) => row.other_threads_s, seconds,
       "Their time in it, summed over threads and ranks"),
   ];
@@ -41,5 +42,7 @@ export function Overview({ run }) {
   const rows = run.kind === "tasks" && run.tasks
     ? html`<${Tasks} tasks=${run.tasks} />`
     : html`<${Ranks} run=${run} />`;
-  return html`<${Functions} run=${run} /><${NamedRegions} run=${run} />${rows}`;
+  return html`
+    <${Functions} run=${run} /><${OtherThreads} run=${run} /><${NamedRegions} run=${run} />
+    ${rows}`;
 }

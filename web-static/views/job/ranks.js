@@ -1,6 +1,6 @@
 // How each rank spent its time: a row for each of a few ranks, and a chart for many.
 import { ActivityBar, Legend } from "../../components/bars.js";
-import { Table } from "../../components/table.js";
+import { figureColumn, Table } from "../../components/table.js";
 import { ACTIVITIES, stackActivities } from "../../lib/activities.js";
 import { count, duration, memory, plural, seconds } from "../../lib/format.js";
 import { TERMS } from "../../lib/glossary.js";
@@ -43,9 +43,8 @@ function busiestFirst(rows) {
  */
 function columnsFor(scale) {
   /** @type {Column[]} */
-  const times = ACTIVITIES.map(({ id, label, meaning }) => ({
-    id, label, meaning, kind: "number", cell: (row) => seconds(secondsOf(row)(id)),
-  }));
+  const times = ACTIVITIES.map(({ id, label, meaning }) =>
+    figureColumn(id, label, (row) => secondsOf(row)(id), seconds, meaning));
   return [
     ...RANK_AND_NODE,
     {
@@ -53,11 +52,8 @@ function columnsFor(scale) {
       cell: (row) => html`<${ActivityBar} amountOf=${secondsOf(row)} scale=${scale} />`,
     },
     ...times,
-    {
-      id: "core-wait", label: "Core wait", kind: "number", cell: (row) => seconds(row.core_wait_s),
-      meaning: TERMS.coreWait,
-    },
-    { id: "memory", label: "Peak memory", kind: "number", cell: (row) => memory(row.peak_rss_kib) },
+    figureColumn("core-wait", "Core wait", (row) => row.core_wait_s, seconds, TERMS.coreWait),
+    figureColumn("memory", "Peak memory", (row) => row.peak_rss_kib, memory),
   ];
 }
 

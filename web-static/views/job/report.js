@@ -7,10 +7,12 @@ import { coreTime, dateTime, duration, jobLabel, plural, userLabel } from "../..
 import { html } from "../../lib/html.js";
 import { currentQuery, siteUrl, useTitle } from "../../lib/routes.js";
 import { SAVED } from "../../lib/saved.js";
+import { useChosenRun } from "./choice.js";
 import { Gaps } from "./gaps.js";
 import { viewUrl } from "./links.js";
 import { RunList } from "./run-list.js";
 import { TABS } from "./tabs.js";
+import { Trouble } from "./trouble.js";
 import { Verdict } from "./verdict.js";
 import { WholeJob } from "./whole-job.js";
 
@@ -33,6 +35,8 @@ function JobHeader({ job }) {
     <header class="title">
       <h1>${jobTitle(job)} <bdi class="job-name">${job.name}</bdi></h1>
       <${StateBadge} state=${job.state} />
+      ${job.state === "COMPLETED" && (job.worst_run || job.failure) && html`
+        <span class="badge bad">a program failed</span>`}
       ${!SAVED && html`<a class="beside-title" href=${comparison}>Compare with another job</a>`}
       <ul class="details">${details.filter(Boolean).map((text) => html`<li>${text}</li>`)}</ul>
     </header>`;
@@ -43,38 +47,52 @@ function jobTitle(job) {
   return job.id === null ? "Profile" : `Job ${jobLabel(job)}`;
 }
 
-/** @param {{report: Report}} props */
-function Runs({ report }) {
-  const asked = currentQuery(["run", "view"]);
-  const run = report.runs[Number(asked.run) - 1] ?? report.runs[0];
-  if (!run) {
+/** @param {Report} report */
+function NoRuns({ job, complete }) {
+  if (job.state === "RUNNING" || !complete) {
     return html`
-      <${Notice} title="No program was profiled">
-        <p>Only shells, launchers and commands too short to sample have been seen in this job.</p>
+      <${Notice} title="No program has reported yet">
+        <p>A step sends its first profile some minutes after it starts, or when it ends.</p>
       <//>`;
   }
-  const number = report.runs.indexOf(run) + 1;
+  return html`
+    <${Notice} title="No program was profiled">
+      <p>Only shells, launchers and commands too short to sample have been seen in this job.</p>
+    <//>`;
+}
+
+/** @param {{report: Report}} props */
+function Runs({ report }) {
+  const asked = currentQuery(["view"]);
+  const { run, missed } = useChosenRun(report);
+  if (!run) {
+    return html`<${NoRuns} ...${report} />`;
+  }
   const tabs = TABS.filter((tab) => tab.suits?.(run) ?? true);
   const open = tabs.find(({ id }) => id === asked.view) ?? tabs[0];
   const links = tabs.map((tab) => ({
     label: tab.label, href: viewUrl({ view: tab.id }), current: tab === open,
   }));
   return html`
-    <${Verdict} run=${run} overheadSeconds=${report.quality.overhead_cpu_s} />
+    ${missed && html`
+      <${Notice} tone="warning" title="The job has no run as the address names it">
+        <p>It may have become part of another run. This is run ${run.number}.</p>
+      <//>`}
     ${report.runs.length > 1 && html`<${RunList} report=${report} current=${run} />`}
+    <${Verdict} run=${run} overheadSeconds=${report.quality.overhead_cpu_s} />
     <${Tabs} label="Views of this run" tabs=${links} />
     <div class="panel">
-      <${Lazy} key="${number} ${open.id}" load=${open.load} props=${{ report, run, number }} />
+      <${Lazy} key="${run.id} ${open.id}" load=${open.load} props=${{ report, run }} />
     </div>`;
 }
 
 /** @param {{jobId: string}} props */
 function NoSuchJob({ jobId }) {
   return html`
-    <${Notice} tone="warning" title="There is no job ${jobId} that you may see">
+    <${Notice} title="No profile of job ${jobId} is here for you">
       <p>
-        It may belong to someone else, may have run without <code>--profile=lite</code>, or may
-        not have sent its first profile yet.
+        A job sends its first one some minutes after it starts, and this page then shows it. Or the
+        job is someone else's, or ran without <code>--profile=lite</code>.
       </p>
       <p><a href=${siteUrl("")}>See your jobs</a></p>
     <//>`;
@@ -86,6 +104,7 @@ export function JobReport({ report }) {
   return html`
     <${JobHeader} job=${report.job} />
     <${Gaps} report=${report} live=${!SAVED} />
+    <${Trouble} report=${report} />
     <${WholeJob} report=${report} />
     <${Runs} report=${report} />`;
 }

@@ -1,7 +1,7 @@
 // The tasks of a farm or a loop: how long they took, and which held the others up.
 import { Card } from "../../components/controls.js";
 import { Fact } from "../../components/facts.js";
-import { Table } from "../../components/table.js";
+import { figureColumn, Table } from "../../components/table.js";
 import { coreTime, count, duration } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 
@@ -14,7 +14,7 @@ const STRAGGLERS = [
     cell: (row) => html`<bdi class="code">${row.command}</bdi>`,
   },
   { id: "node", label: "Node", kind: "text", cell: (row) => row.node },
-  { id: "elapsed", label: "Elapsed", kind: "number", cell: (row) => duration(row.elapsed_s) },
+  figureColumn("elapsed", "Elapsed", (row) => row.elapsed_s, duration),
 ];
 
 /** @param {number} time */

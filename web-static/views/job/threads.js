@@ -3,10 +3,10 @@ import { SpreadBar } from "../../components/bars.js";
 import { Card } from "../../components/controls.js";
 import { Fact, FunctionName } from "../../components/facts.js";
 import { figureColumn, SortedTable } from "../../components/table.js";
-import { coreTime, count, duration, percent, seconds } from "../../lib/format.js";
+import { coreTime, count, duration, seconds } from "../../lib/format.js";
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
-import { imbalanceCell } from "./functions.js";
+import { imbalanceColumns } from "./functions.js";
 
 /** @typedef {import("../../lib/types.js").Run} Run */
 
@@ -15,16 +15,7 @@ const REGION_COLUMNS = [
   { id: "name", label: "In", kind: "name", cell: (row) => FunctionName({ name: row.function }) },
   figureColumn("mean", "Mean thread", (row) => row.mean_s, seconds),
   figureColumn("max", "Busiest thread", (row) => row.max_s, seconds),
-  {
-    id: "imbalance", label: "Imbalance", kind: "number", sortKey: (row) => row.imbalance_s,
-    meaning: "The busiest thread minus the mean",
-    cell: (row) => imbalanceCell(row, seconds(row.imbalance_s)),
-  },
-  {
-    id: "imbalance-pct", label: "Imb. %", kind: "number", sortKey: (row) => row.imbalance_pct,
-    meaning: "100% if one thread does it all",
-    cell: (row) => imbalanceCell(row, percent(row.imbalance_pct)),
-  },
+  ...imbalanceColumns("The busiest thread minus the mean", "100% if one thread does it all"),
 ];
 
 /**

@@ -4,8 +4,7 @@ import { Fact } from "../../components/facts.js";
 import { coreTime, count, duration, memory, percent, plural } from "../../lib/format.js";
 import { TERMS, VERDICTS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
-import { endingText, hasParallelRanks, rowNoun } from "./kinds.js";
-import { viewUrl } from "./links.js";
+import { hasParallelRanks, rowNoun } from "./kinds.js";
 
 /** @typedef {import("../../lib/types.js").Run} Run */
 
@@ -22,7 +21,7 @@ function RunFacts({ run }) {
   const peak = run.peak_rss_kib;
   return html`
     <dl class="facts">
-      <${Fact} label="Elapsed" note=${endingText(run)}>${duration(run.elapsed_s)}<//>
+      <${Fact} label="Elapsed" note=${run.outcome}>${duration(run.elapsed_s)}<//>
       <${Fact} label="${ROW_HEADINGS[rowNoun(run)]} × threads" note=${layout}>
         ${count(run.tasks?.count ?? run.ranks)} × ${count(run.threads)}
       <//>
@@ -77,7 +76,8 @@ function Quality({ run, overheadSeconds: overhead }) {
   const parts = [
     run.kind !== "tasks" && `${count(reported)} of ${plural(ranks, rowNoun(run))}`,
     `${plural(quality.samples, "sample")}${rate}`,
-    error !== null && `shares within ±${Math.max(error, 0.1).toFixed(1)} percentage points`,
+    error !== null
+      && `shares within ±${Math.max(error, 0.1).toFixed(error < 2 ? 1 : 0)} percentage points`,
     run.stopped_s && `sampling stopped by the program for ${duration(run.stopped_s.mean)}`,
     outside > 0 && `${percent(outside)} of the CPU time sampled from outside, by perf events`,
     quality.samples_dropped > 0 && `${plural(quality.samples_dropped, "sample")} dropped`,
@@ -90,7 +90,8 @@ function Quality({ run, overheadSeconds: overhead }) {
 
 /** @param {NonNullable<Run["history"]>} history */
 function historyText({ verdict, change_pct: change, typical_s: typical, runs, ...moved }) {
-  const earlier = `${plural(runs, "similar earlier run")} (typically ${duration(typical)})`;
+  const when = moved.before_regression ? " from before an open regression" : "";
+  const earlier = `${plural(runs, "similar earlier run")}${when} (typically ${duration(typical)})`;
   if (verdict === "usual") {
     return `It is in line with ${earlier}.`;
   }
@@ -119,8 +120,6 @@ function Remarks({ run }) {
   const waited = (run.core_wait_s ?? 0) > NOTABLE_WAIT_SHARE * run.time_s;
   const unjudged = (run.not_judged ?? []).map(({ text }) => text).join("; ");
   const remarks = [
-    run.crash && html`
-      Rank ${run.crash.rank} crashed: <a href=${viewUrl({ view: "stacks" })}>see where</a>.`,
     run.healthy && "This run looks healthy: no check found anything to change.",
     unjudged && run.findings.length === 0 && `Cannot tell whether it is efficient: ${unjudged}.`,
     run.dispatcher && "It only starts other programs and waits for them.",

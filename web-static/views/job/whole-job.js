@@ -1,8 +1,8 @@
 // A job with several runs as a whole: its worst ending, all its findings, and its steps.
-import { Table } from "../../components/table.js";
+import { figureColumn, Table } from "../../components/table.js";
 import { coreTime, count, duration, finePercent, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { viewUrl } from "./links.js";
+import { runLink } from "./links.js";
 import { keepTogether } from "./verdict.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
@@ -12,12 +12,10 @@ const MOST_STEPS = 8;
 
 /**
  * @param {Report} report
- * @param {number | null | undefined} number
+ * @param {number | null | undefined} place in the report's list, from 1
  */
-function runLink({ runs }, number) {
-  const run = number ? runs[number - 1] : undefined;
-  return run && html`
-    <a href=${viewUrl({ run: number })}>Run ${number}, <bdi>${run.program}</bdi></a>`;
+function linkTo({ runs }, place) {
+  return runLink(place ? runs[place - 1] : undefined);
 }
 
 /** @param {{report: Report}} props */
@@ -27,14 +25,12 @@ function Steps({ report }) {
   /** @type {import("../../components/table.js").Column<(typeof rows)[number]>[]} */
   const columns = [
     { id: "step", label: "Step", kind: "text", cell: (row) => row.name },
-    { id: "elapsed", label: "Elapsed", kind: "number", cell: (row) => duration(row.elapsed_s) },
-    { id: "cores", label: "Cores", kind: "number", cell: (row) => count(row.cores) },
-    { id: "cpu", label: "CPU time", kind: "number", cell: (row) => coreTime(row.cpu_s) },
-    {
-      id: "share", label: "Of job", kind: "number", cell: (row) => finePercent(row.share_pct),
-      meaning: "Its CPU time as a share of the job's allocation",
-    },
-    { id: "run", label: "Mostly", kind: "name", cell: (row) => runLink(report, row.run) },
+    figureColumn("elapsed", "Elapsed", (row) => row.elapsed_s, duration),
+    figureColumn("cores", "Cores", (row) => row.cores, count),
+    figureColumn("cpu", "CPU time", (row) => row.cpu_s, coreTime),
+    figureColumn("share", "Of job", (row) => row.share_pct, finePercent,
+      "Its CPU time as a share of the job's allocation"),
+    { id: "run", label: "Mostly", kind: "name", cell: (row) => linkTo(report, row.run) },
     { id: "ending", label: "Ending", kind: "text", cell: (row) => row.ending?.text },
   ];
   const rest = largest.length - rows.length;
@@ -45,8 +41,8 @@ function Steps({ report }) {
 
 /** @param {{report: Report}} props */
 export function WholeJob({ report }) {
-  const { job, runs, findings } = report;
-  if (!findings || (runs.length < 2 && !job.failure)) {
+  const { job, runs, findings = [] } = report;
+  if (runs.length < 2 && !job.failure) {
     return null;
   }
   const allocated = job.allocated_core_s ? ` of ${coreTime(job.allocated_core_s)} allocated` : "";
@@ -56,7 +52,8 @@ export function WholeJob({ report }) {
     <section class="card" aria-label="The whole job">
       <h2>The whole job</h2>
       <p>It used ${coreTime(job.cpu_s)}${allocated}.</p>
-      ${worst && html`<p>${runLink(report, job.worst_run)} failed: ${worst.ending?.text}.</p>`}
+      ${worst && job.worst_run !== job.troubled_run && html`
+        <p>${runLink(worst)}, failed: ${worst.outcome}.</p>`}
       ${job.failure && html`
         <p>
           <bdi>${job.failure.program ?? `Step ${job.failure.step_name}`}</bdi>
@@ -67,7 +64,7 @@ export function WholeJob({ report }) {
           <h3>What to do first, in all runs</h3>
           <ol>
             ${findings.slice(0, MOST_FINDINGS).map(({ run, text }) => html`
-              <li>${runLink(report, run)}: ${keepTogether(text)}</li>`)}
+              <li>${linkTo(report, run)}: ${keepTogether(text)}</li>`)}
           </ol>
           ${rest > 0 && html`<p class="note">The runs have ${count(rest)} more.</p>`}
         </section>`}

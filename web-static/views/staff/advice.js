@@ -1,10 +1,10 @@
 // Who would gain from help: the reports' findings, added up by user and program.
-import { Card, Select } from "../../components/controls.js";
+import { Card, Select, Switch } from "../../components/controls.js";
 import { FINDINGS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
-import { useQueryState } from "../../lib/routes.js";
+import { hereWith, useQueryState } from "../../lib/routes.js";
 import {
-  barColumn, dayColumn, EXAMPLES, hoursColumn, JOBS, PROGRAM, Rows, USER,
+  barColumn, dayColumn, EXAMPLES, hoursColumn, JOBS, PROGRAM, PROGRAMS, Rows, USER,
 } from "./columns.js";
 import { Answered, useQuestion } from "./question.js";
 
@@ -31,17 +31,54 @@ function AdviceTable({ rows }) {
   return html`<${Rows} label="Advice" columns=${columns} rows=${rows} />`;
 }
 
+/** @param {{rows: unknown[]}} props */
+function UserTable({ rows }) {
+  /** @type {import("./columns.js").Column<any>[]} */
+  const columns = [
+    {
+      ...USER,
+      cell: ({ user_name: name, uid, cluster }) => html`
+        <a href=${hereWith({ user: name ?? uid, by: null })}><bdi>${name ?? uid}</bdi></a>
+        <span class="note below"><bdi>${cluster}</bdi></span>`,
+    },
+    hoursColumn("gain_core_hours", "Saving", "Core-hours that each run's largest finding saves."),
+    barColumn(rows, "gain_core_hours", () => "ETC"),
+    hoursColumn("core_hours", "Used", "Core-hours of all the user's runs."),
+    JOBS, PROGRAMS, EXAMPLES,
+  ];
+  return html`<${Rows} label="Savings" columns=${columns} rows=${rows} />`;
+}
+
+function ByUser() {
+  return html`
+    <${Answered} answer=${useQuestion("savings")} none="No finding would save core-hours."
+      show=${(/** @type {unknown[]} */ rows) => html`<${UserTable} rows=${rows} />`} />`;
+}
+
+/** @param {{finding: string}} props */
+function ByFinding({ finding }) {
+  return html`
+    <${Answered} answer=${useQuestion("advice", { finding })}
+      none="No run had ${finding ? "this" : "a"} finding."
+      show=${(/** @type {Row[]} */ rows) => html`<${AdviceTable} rows=${rows} />`} />`;
+}
+
 /** @param {{reader: import("./frame.js").Reader}} props */
 export function Advice({ reader }) {
   const [finding, setFinding] = useQueryState("finding", "");
+  const [by, setBy] = useQueryState("by", "finding");
+  const byUser = by === "user";
+  const tools = html`
+    ${!byUser && html`
+      <${Select} label="Finding" value=${finding} onChange=${setFinding}
+        options=${[["", "Any"], ...FINDINGS]} />`}
+    ${reader.role !== "user" && html`
+      <${Switch} label="By" value=${by} onChange=${setBy}
+        options=${[["finding", "Findings"], ["user", "Users"]]} />`}`;
+  const overlap = byUser ? "A run counts with its largest finding." : "Savings overlap.";
   return html`
     <${Card} title=${reader.role === "user" ? "What could you save?" : "Who would gain from help?"}
-      note="A job's page has the evidence and the step to take. Savings overlap."
-      tools=${html`
-        <${Select} label="Finding" value=${finding} onChange=${setFinding}
-          options=${[["", "Any"], ...FINDINGS]} />`}>
-      <${Answered} answer=${useQuestion("advice", { finding })}
-        none="No run had ${finding ? "this" : "a"} finding."
-        show=${(/** @type {Row[]} */ rows) => html`<${AdviceTable} rows=${rows} />`} />
+      note="A job's page has the evidence and the step to take. ${overlap}" tools=${tools}>
+      ${byUser ? html`<${ByUser} />` : html`<${ByFinding} finding=${finding} />`}
     <//>`;
 }

@@ -3,6 +3,7 @@ import { Unanswered } from "../../components/notice.js";
 import { plural, ratio } from "../../lib/format.js";
 import { FINDINGS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
+import { currentQuery } from "../../lib/routes.js";
 import { changePercent, coreHours } from "./figures.js";
 import { noRegression, staffUrl, useQuestion } from "./question.js";
 
@@ -13,17 +14,18 @@ const ITEMS = 3;
 /**
  * @param {object} props
  * @param {string} props.title
- * @param {string} props.question which is also the view that has them all
+ * @param {string} props.question
+ * @param {string} [props.href] of the view that has them all, unless that is the question's
  * @param {(row: any) => Item | null} props.itemOf
  * @param {string} props.none
  */
-function Shortlist({ title, question, itemOf, none }) {
+function Shortlist({ title, question, href: whole = staffUrl(question), itemOf, none }) {
   const { data, failure } = useQuestion(question, { limit: ITEMS + 1 });
   const items = data?.rows.map(itemOf).filter((item) => item !== null);
   return html`
     <section class="card shortlist">
       <div class="card-head">
-        <h2><a href=${staffUrl(question)}>${title}</a></h2>
+        <h2><a href=${whole}>${title}</a></h2>
         ${items && items.length > ITEMS && html`<span class="note">the top ${ITEMS}</span>`}
       </div>
       ${!items && html`<${Unanswered} failure=${failure} />`}
@@ -66,14 +68,29 @@ function adviceItem({ user_name: name, uid, program, finding, gain_core_hours: g
   };
 }
 
-export function Attention() {
+/** @param {import("./advice.js").Row & Record<"jobs" | "programs", number>} row */
+function userItem({ user_name: name, uid, gain_core_hours: gain, jobs, programs }) {
+  return {
+    href: staffUrl("advice", { user: name ?? uid }),
+    name: name ?? `uid ${uid}`,
+    figure: `${coreHours(gain)} core-h`,
+    note: `${plural(jobs, "job")} · ${plural(programs, "program")}`,
+  };
+}
+
+/** @param {{reader: import("./frame.js").Reader}} props */
+export function Attention({ reader }) {
+  const ofOneUser = reader.role === "user" || currentQuery(["user"]).user !== null;
   return html`
     <div class="side-by-side three">
       <${Shortlist} title="Open regressions" question="regressions" itemOf=${regressionItem}
         none=${noRegression("open regression")} />
       <${Shortlist} title="Slow nodes" question="nodes" itemOf=${nodeItem}
         none="None was found." />
-      <${Shortlist} title="Largest savings" question="advice" itemOf=${adviceItem}
-        none="No run had a finding." />
+      ${ofOneUser ? html`
+        <${Shortlist} key="advice" title="Largest savings" question="advice" itemOf=${adviceItem}
+          none="No run had a finding." />` : html`
+        <${Shortlist} key="savings" title="Most to gain" question="savings" itemOf=${userItem}
+          href=${staffUrl("advice", { by: "user" })} none="No finding would save core-hours." />`}
     </div>`;
 }

@@ -3,7 +3,7 @@ import { Bar } from "../../components/bars.js";
 import { figureColumn, SortedTable } from "../../components/table.js";
 import { count, finePercent } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { hereWith, siteUrl } from "../../lib/routes.js";
+import { currentQuery, hereWith, siteUrl } from "../../lib/routes.js";
 import { coreHours, day } from "./figures.js";
 
 /**
@@ -19,10 +19,10 @@ const EXAMPLES_SHOWN = 2;
 
 /**
  * @param {Example} job
- * @param {number} [run]
+ * @param {import("../../lib/routes.js").Query} [which] of its runs; see views/job/choice.js
  */
-export function jobLink({ id, stored_id }, run) {
-  return html`<a href=${siteUrl(`jobs/${id}`, { stored_id, run })}>${id}</a>`;
+export function jobLink({ id, stored_id }, which) {
+  return html`<a href=${siteUrl(`jobs/${id}`, { stored_id, ...which })}>${id}</a>`;
 }
 
 /**
@@ -34,16 +34,19 @@ export function filterLink(filter, name) {
   return html`<a href=${hereWith({ [filter]: name })}><bdi>${name}</bdi></a>`;
 }
 
-/** @param {Example[] | null} examples */
-function exampleLinks(examples) {
-  const links = examples?.slice(0, EXAMPLES_SHOWN).map((job) => jobLink(job));
-  return html`<span class="examples">${links}</span>`;
+/** @param {Record<string, any>} row its jobs open at the run that has what the row is about */
+function exampleLinks({ examples, program, function: name, call, library, finding, workload }) {
+  const which = {
+    program: program ?? currentQuery(["program"]).program,
+    function: name ?? call, library, finding, workload,
+  };
+  /** @type {Example[]} */
+  const shown = examples?.slice(0, EXAMPLES_SHOWN) ?? [];
+  return html`<span class="examples">${shown.map((job) => jobLink(job, which))}</span>`;
 }
 
-/** @type {Column<{examples: Example[] | null}>} */
-export const EXAMPLES = {
-  id: "examples", label: "Recent jobs", kind: "text", cell: (row) => exampleLinks(row.examples),
-};
+/** @type {Column<any>} */
+export const EXAMPLES = { id: "examples", label: "Recent jobs", kind: "text", cell: exampleLinks };
 
 /** @type {Column<{program: string}>} */
 export const PROGRAM = {

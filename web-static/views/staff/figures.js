@@ -13,14 +13,14 @@ export const coreHours = orNotAvailable((hours) => {
 export const compact = orNotAvailable((value) =>
   value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }));
 
-export const changePercent = orNotAvailable((value) => `${signed(value, 1)}%`);
+export const changePercent = orNotAvailable((value) => `${signed(value, 1)}%`, "%");
 
 /**
- * The day's start in the reader's time zone, so that it keeps its date there.
+ * The questions' days are UTC, so these views show every date in UTC.
  * @param {string} text such as 2026-03-01
  */
 export function startOf(text) {
-  return new Date(`${text}T00:00`);
+  return new Date(`${text}T00:00Z`);
 }
 
 /** @param {string | number | null} when a day such as 2026-03-01, or seconds since the epoch */
@@ -29,8 +29,13 @@ export function day(when) {
     return "n/a";
   }
   const date = typeof when === "string" ? startOf(when) : new Date(1000 * when);
-  return date.toLocaleDateString(undefined, { dateStyle: "medium" });
+  return date.toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
 }
+
+export const moment = orNotAvailable((epochSeconds) =>
+  new Date(1000 * epochSeconds).toLocaleString(undefined, {
+    dateStyle: "medium", timeStyle: "short", timeZone: "UTC",
+  }), "Unix time");
 
 /**
  * @template Row

@@ -49,7 +49,8 @@ const TITLES = new Map([
   ["user", "All your jobs"],
 ]);
 
-const SPANS = [["7d", "7"], ["30d", "30"], ["90d", "90"], ["365d", "365"], ["", "All"]];
+/** Today is one of the days, so the last 7 begin 6 days ago. */
+const SPANS = [...[7, 30, 90, 365].map((days) => [`${days - 1}d`, String(days)]), ["", "All"]];
 
 /** @param {{reader: Reader}} props */
 function Filters({ reader }) {
@@ -63,7 +64,8 @@ function Filters({ reader }) {
     // A date's field cannot hold such as "30d".
     const value = type === "date" && !/^\d{4}-/.test(query[name] ?? "") ? null : query[name];
     return html`
-      <${Field} label=${label} type=${type} value=${value} autocapitalize="off" data-unset=${!value}
+      <${Field} key=${name} label=${label} type=${type} value=${value}
+        autocapitalize="off" data-unset=${!value}
         onChange=${(/** @type {string} */ next) => changeQuery({ [name]: next })} />`;
   }
 
@@ -76,8 +78,8 @@ function Filters({ reader }) {
       </div>
       <button type="button" class="unfold" aria-expanded=${unfolded}
         onClick=${() => setUnfolded(!unfolded)}>${unfolded ? "Fewer" : "More"} filters</button>
-      ${field("since", "From", "date")}
-      ${field("until", "To", "date")}
+      ${field("since", "From (UTC)", "date")}
+      ${field("until", "To (UTC)", "date")}
       ${field("cluster", "Cluster")}
       ${field("partition", "Partition")}
       ${field("account", "Account")}

@@ -58,13 +58,21 @@ function HotspotTable({ rows }) {
   return html`<${Rows} label="Hotspots" columns=${columns} rows=${rows} />`;
 }
 
+/** @param {{library: string}} props */
+function NoFunction({ library }) {
+  return html`
+    No function of <bdi>${library}</bdi> is listed. Time inside a library counts for the call that
+    the program made, which may be another library's.${" "}
+    <a href=${staffUrl("libraries", { library })}>See the time in its own code</a>`;
+}
+
 export function Hotspots() {
   const [library, setLibrary] = useQueryState("library", "");
   return html`
     <${Card} title="Which functions are hottest?" note="${TERMS.self} Open one to see who runs it."
       tools=${html`<${Field} label="Library" value=${library} onChange=${setLibrary} />`}>
       <${Answered} answer=${useQuestion("hotspots", { library })}
-        none=${library ? `No time was sampled in ${library}.` : "No time was sampled."}
+        none=${library ? html`<${NoFunction} library=${library} />` : "No CPU time was sampled."}
         show=${(/** @type {Row[]} */ rows) => html`<${HotspotTable} rows=${rows} />`} />
     <//>`;
 }

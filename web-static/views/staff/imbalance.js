@@ -22,7 +22,7 @@ import { Answered, useQuestion } from "./question.js";
 /** @type {import("./columns.js").Column<Row>} */
 const JOB = {
   id: "job", label: "Job", kind: "text",
-  cell: ({ examples, run }) => (examples?.length ? jobLink(examples[0], run) : "deleted"),
+  cell: ({ examples, run }) => (examples?.length ? jobLink(examples[0], { run }) : "deleted"),
 };
 
 /** @type {import("./columns.js").Column<Row>} */
@@ -67,7 +67,7 @@ export function Imbalance() {
         <${Switch} label="By" value=${by} onChange=${setBy}
           options=${[["program", "Programs"], ["user", "Users"], ["run", "Runs"]]} />`}>
       <${Answered} answer=${useQuestion("imbalance", { by })}
-        none="No run had more imbalance than sampling noise could explain."
+        none="No run of ranks had an imbalance over 0.1 s and twice its sampling noise."
         show=${(/** @type {Row[]} */ rows) => html`<${ImbalanceTable} rows=${rows} by=${by} />`} />
     <//>`;
 }

@@ -42,7 +42,7 @@ export function Libraries() {
       note="Time in each build's own code, whoever called it. Open one to see who uses it."
       tools=${html`<${Field} label="Library" value=${library} onChange=${setLibrary} />`}>
       <${Answered} answer=${useQuestion("libraries", { library })}
-        none=${library ? `No sampled stack had ${library} on it.` : "No stack was sampled."}
+        none=${library ? `No sampled file is named exactly ${library}.` : "No stack was sampled."}
         show=${(/** @type {Row[]} */ rows) => html`<${LibraryTable} rows=${rows} />`} />
     <//>`;
 }

@@ -21,8 +21,8 @@ function CallTable({ rows }) {
   const columns = [
     { id: "call", label: "Call", kind: "name", cell: callCell, sortKey: (row) => row.call },
     PROGRAM,
-    hoursColumn("core_hours", "Core-hours", "Ranks' time in it, spinning or blocked."),
-    SHARE,
+    hoursColumn("core_hours", "Core-hours", "Held by ranks in it, spinning or blocked."),
+    { ...SHARE, meaning: "Of all core-hours held under these filters." },
     barColumn(rows, "core_hours", () => "MPI"),
     JOBS, USERS, EXAMPLES,
   ];
@@ -33,7 +33,7 @@ export function MpiCalls() {
   return html`
     <${Card} title="Which MPI calls dominate?"
       note="Time in a call includes waiting for other ranks, so see also the imbalance.">
-      <${Answered} answer=${useQuestion("mpi")} none="None of these jobs spent time in MPI."
+      <${Answered} answer=${useQuestion("mpi")} none="No sample fell in an MPI call."
         show=${(/** @type {Row[]} */ rows) => html`<${CallTable} rows=${rows} />`} />
     <//>`;
 }

@@ -68,7 +68,7 @@ export function Nodes() {
     <${Card} title="Is it the node or the code?"
       note="In each MPI run, a node's median compute time is compared with the other nodes'.">
       <${Answered} answer=${useQuestion("nodes")}
-        none="None of these jobs had an MPI run on several nodes, so there is nothing to compare."
+        none="Nothing to compare: that takes a complete MPI job on several nodes, over a second."
         show=${(/** @type {Row[]} */ rows) => html`<${NodeTable} rows=${rows} />`} />
     <//>`;
 }

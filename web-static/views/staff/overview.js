@@ -8,7 +8,7 @@ import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { Attention } from "./attention.js";
 import { CORE_HOURS, EXAMPLES, hoursColumn, JOBS, PROGRAM, Rows, SHARE, USERS } from "./columns.js";
-import { compact, coreHours, sumOf } from "./figures.js";
+import { compact, coreHours } from "./figures.js";
 import { finestPeriod, PeriodChart, PeriodSwitch } from "./periods.js";
 import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 
@@ -35,6 +35,9 @@ const LOSSES = [
   },
 ];
 
+const HELD = "Used is CPU time of all threads. Held is at least a core for each rank, even one "
+  + "that sleeps; the shares above are of that.";
+
 /**
  * @param {Row} row
  * @param {import("../../lib/activities.js").ActivityId} activity
@@ -44,27 +47,20 @@ function hoursIn(row, activity) {
   return share === null ? null : (share * row.held_core_hours) / 100;
 }
 
-/** @param {{rows: Row[]}} props */
-function Totals({ rows }) {
-  const held = sumOf(rows, (row) => (row.compute_pct === null ? null : row.held_core_hours));
-  const shares = held && Object.fromEntries(ACTIVITIES.map(({ id }) => (
-    [`${id}_pct`, (100 * (sumOf(rows, (row) => hoursIn(row, id)) ?? 0)) / held])));
-  const used = sumOf(rows, (row) => row.core_hours);
+/** @param {{row: Row}} props */
+function Totals({ row }) {
   return html`
-    ${!!shares && html`<${ShareBar} shares=${shares} /><${Legend} shares=${shares} />`}
+    ${row.compute_pct !== null && html`<${ShareBar} shares=${row} /><${Legend} shares=${row} />`}
     <dl class="facts">
-      <${Fact} label="Core-hours" meaning=${CORE_HOURS.meaning}>${coreHours(used)}<//>
-      <${Fact} label="Jobs" note=${plural(sumOf(rows, (row) => row.runs) ?? 0, "run")}>
-        ${count(sumOf(rows, (row) => row.jobs))}
+      <${Fact} label="Core-hours" meaning=${HELD}
+        note="used, of ${coreHours(row.held_core_hours)} held">
+        ${coreHours(row.core_hours)}
       <//>
-      ${LOSSES.map(({ field, label, meaning, view }) => {
-        const lost = sumOf(rows, (row) => row[field]);
-        const note = lost && used ? `, ${finePercent((100 * lost) / used)} of those used` : "";
-        return html`
-          <${Fact} label=${label} meaning=${meaning} note="core-hours${note}">
-            <a href=${staffUrl(view)}>${coreHours(lost)}</a>
-          <//>`;
-      })}
+      <${Fact} label="Jobs" note=${plural(row.runs, "run")}>${count(row.jobs)}<//>
+      ${LOSSES.map(({ field, label, meaning, view }) => html`
+        <${Fact} label=${label} meaning=${meaning} note="core-hours">
+          <a href=${staffUrl(view)}>${coreHours(row[field])}</a>
+        <//>`)}
     </dl>`;
 }
 
@@ -80,7 +76,7 @@ function Charts({ rows, by }) {
   return html`
     <div class="side-by-side">
       <div>
-        <h3>Core-hours spent in each ${by}</h3>
+        <h3>Core-hours held in each ${by}</h3>
         <${PeriodChart} label="Core-hours spent over time" measures=${spent} ...${shared} />
       </div>
       <div>
@@ -95,7 +91,8 @@ function OverTime({ reply }) {
   const [by, setBy] = useQueryState("by", finestPeriod(reply, "week"));
   const answer = useQuestion("overview", { by, limit: MOST_ROWS });
   return html`
-    <${Card} title="Over time" tools=${html`<${PeriodSwitch} by=${by} onChange=${setBy} />`}>
+    <${Card} title="Over time"
+      tools=${html`<${PeriodSwitch} by=${by} onChange=${setBy} forChart />`}>
       <${Answered} answer=${answer}
         show=${(/** @type {Row[]} */ rows) => html`<${Charts} rows=${rows} by=${by} />`} />
     <//>`;
@@ -127,16 +124,17 @@ function Programs() {
     <//>`;
 }
 
-export function Overview() {
-  const answer = useQuestion("overview", { by: "month", limit: MOST_ROWS });
+/** @param {{reader: import("./frame.js").Reader}} props */
+export function Overview({ reader }) {
+  const answer = useQuestion("overview", { by: "all" });
   return html`
     <section class="card verdict">
       <h2>Where the core-hours go</h2>
       <${Answered} answer=${answer} none="No program was profiled in these jobs."
-        show=${(/** @type {Row[]} */ rows) => html`<${Totals} rows=${rows} />`} />
+        show=${(/** @type {Row[]} */ rows) => html`<${Totals} row=${rows[0]} />`} />
     </section>
     ${answer.data?.since && html`
-      <${Attention} />
+      <${Attention} reader=${reader} />
       <${OverTime} reply=${answer.data} />
       <${Programs} />`}`;
 }

@@ -12,7 +12,7 @@ import { day, startOf } from "./figures.js";
  *   & {valueOf: (row: R) => number | null}} Measure
  */
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const MOST_DAYS_BY_DAY = 31;
 
 /**
@@ -25,23 +25,24 @@ export function finestPeriod({ since, until }, otherwise) {
   return days <= MOST_DAYS_BY_DAY ? "day" : otherwise;
 }
 
-/** @param {{by: string, onChange: (by: string) => void}} props */
-export function PeriodSwitch({ by, onChange }) {
-  return html`
-    <${Switch} label="Period" value=${by} onChange=${onChange}
-      options=${[["day", "Day"], ["week", "Week"], ["month", "Month"]]} />`;
+const PERIODS = [["day", "Day"], ["week", "Week"], ["month", "Month"], ["all", "All"]];
+
+/** @param {{by: string, onChange: (by: string) => void, forChart?: boolean}} props */
+export function PeriodSwitch({ by, onChange, forChart }) {
+  const options = PERIODS.filter(([period]) => !forChart || period !== "all");
+  return html`<${Switch} label="Period" value=${by} onChange=${onChange} options=${options} />`;
 }
 
 /**
  * @param {Date} start
  * @param {string} by
  */
-function nextPeriod(start, by) {
+export function nextPeriod(start, by) {
   const next = new Date(start);
   if (by === "month") {
-    next.setMonth(next.getMonth() + 1);
+    next.setUTCMonth(next.getUTCMonth() + 1);
   } else {
-    next.setDate(next.getDate() + (by === "week" ? 7 : 1));
+    next.setUTCDate(next.getUTCDate() + (by === "week" ? 7 : 1));
   }
   return next;
 }

@@ -53,7 +53,7 @@ export function useQuestion(name, query = {}) {
  */
 export function noRegression(kind) {
   const { since, until } = currentQuery(FILTERS);
-  return since || until ? `No ${kind} began in these days.` : `There is no ${kind}.`;
+  return since || until ? `No ${kind} began in these days.` : `These jobs have no ${kind}.`;
 }
 
 /** @param {{reply: Reply<unknown>}} props */
@@ -85,7 +85,7 @@ function NoJobs() {
  * @template Row
  * @param {object} props
  * @param {Answer<Row>} props.answer
- * @param {string} props.none what it means that jobs were found, but no rows
+ * @param {unknown} props.none what it means that jobs were found, but no rows
  * @param {(rows: Row[]) => unknown} props.show
  */
 export function Answered({ answer: { data, failure }, none, show }) {

@@ -6,12 +6,12 @@ import { Changes } from "../../components/difference.js";
 import { Fact } from "../../components/facts.js";
 import { Notice, sentence, Unanswered } from "../../components/notice.js";
 import { SortedTable } from "../../components/table.js";
-import { post } from "../../lib/api.js";
-import { dateTime, duration, plural } from "../../lib/format.js";
+import { post, useApi } from "../../lib/api.js";
+import { duration, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, navigate, siteUrl } from "../../lib/routes.js";
 import { columnsOf, jobLink } from "./columns.js";
-import { changePercent, compact, coreHours, day, sumOf } from "./figures.js";
+import { changePercent, compact, coreHours, day, moment, sumOf } from "./figures.js";
 import { MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 import { layoutOf, listOf, RegressionState } from "./regressions.js";
 
@@ -33,10 +33,10 @@ const UNITS = [["h", 3600], ["min", 60]];
 const RUN_COLUMNS = [
   {
     id: "job", label: "Job", kind: "text",
-    cell: (run) => jobLink({ id: run.job_id, stored_id: run.stored_id }, run.run),
+    cell: (run) => jobLink({ id: run.job_id, stored_id: run.stored_id }, { run: run.run }),
   },
   { id: "user", label: "User", kind: "name", cell: (run) => run.user_name },
-  columnsOf(dateTime)("started_at", "Started"),
+  columnsOf(moment)("started_at", "Started (UTC)"),
   columnsOf(duration)("net_elapsed_s", "Time", "Elapsed, minus the longest core wait."),
   columnsOf(duration)("level_s", "Typical", "The typical time between the changes around it."),
 ];
@@ -146,17 +146,30 @@ function Acknowledgement({ row, onChange }) {
     </form>`;
 }
 
+/**
+ * A series keeps the builds' ids alone. Their paths come from a comparison of two of its runs.
+ * @param {Row["changed"]} changes
+ * @param {Row["changed"]} compared
+ */
+function withPaths(changes, compared) {
+  return changes.map((change) => compared.find(({ name, before, after }) =>
+    name === change.name && before === change.before && after === change.after) ?? change);
+}
+
 /** @param {{row: Row}} props */
 function Suspects({ row }) {
-  const comparison = siteUrl("compare", {
+  const sides = {
     a: row.job_before, stored_a: row.stored_before, run_a: row.run_before,
     b: row.job_after, stored_b: row.stored_after, run_b: row.run_after,
-  });
+  };
+  const hasBoth = row.job_before !== null && row.job_after !== null;
+  const { data } = useApi(hasBoth ? "compare" : null, sides);
   return html`
     <${Card} title="What changed at the same time" note="The likeliest cause comes first."
-      tools=${row.job_before !== null && row.job_after !== null && html`
-        <a href=${comparison}>Compare a run before with one after</a>`}>
-      <${Changes} changes=${row.changed} sides=${["Before", "After"]} />
+      tools=${hasBoth && html`
+        <a href=${siteUrl("compare", sides)}>Compare a run before with one after</a>`}>
+      <${Changes} changes=${withPaths(row.changed, data?.differs ?? [])}
+        sides=${["Before", "After"]} />
     <//>`;
 }
 

@@ -64,6 +64,7 @@ const COLUMNS = [
   },
   {
     id: "change", label: "Change", kind: "number", sortKey: (row) => row.change_pct,
+    figure: (row) => row.change_pct, unit: "%",
     cell: (row) => html`
       <strong>${changePercent(row.change_pct)}</strong>
       <span class="note below">${duration(row.before_s)} → ${duration(row.after_s)}</span>`,
@@ -71,7 +72,9 @@ const COLUMNS = [
   dayColumn("since", "Since"),
   {
     id: "state", label: "State", kind: "text",
-    cell: ({ state }) => html`<${RegressionState} state=${state} />`,
+    cell: ({ state, note }) => html`
+      <${RegressionState} state=${state} />
+      ${note && html`<span class="note remark"><bdi>${note}</bdi></span>`}`,
   },
   {
     id: "function", label: "Mostly in", kind: "name",

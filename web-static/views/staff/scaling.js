@@ -27,8 +27,7 @@ const COLUMNS = [
   columnsOf(duration)("elapsed_s", "Elapsed", "The mean of its runs."),
   columnsOf(ratio)("speedup", "Speed-up", "Relative to the fewest ranks."),
   {
-    id: "efficiency", label: "Efficiency", kind: "number",
-    meaning: "The speed-up, as a share of the ideal one.",
+    ...columnsOf(percent)("efficiency_pct", "Efficiency", "The speed-up, as a share of the ideal."),
     cell: (row) => html`
       <span class=${row.scales ? undefined : "toned bad"}>${percent(row.efficiency_pct)}</span>`,
   },
@@ -61,7 +60,9 @@ function Workload({ rows }) {
         <${Chart} label="Efficiency by ranks" x=${rows.map(({ ranks }) => ranks)} logX
           series=${series} formatX=${count} formatY=${percent}
           describe=${(/** @type {number} */ index) => plural(rows[index].ranks, "rank")} />
-        <${Table} label="Scaling of ${program}" columns=${COLUMNS} rows=${rows} />
+        <div class="stacked">
+          <${Table} label="Scaling of ${program}" columns=${COLUMNS} rows=${rows} />
+        </div>
       </div>
     </section>`;
 }
@@ -77,6 +78,6 @@ export function Scaling() {
     <${Card} title="Where does a program stop scaling?"
       note="The same input at several rank counts. Scaling stops below ${ENOUGH_PCT}% efficiency.">
       <${Answered} answer=${useQuestion("scaling")} show=${workloadsOf}
-        none="No workload has ended normally at more than one rank count." />
+        none="No workload has ended normally at two rank counts, with the same threads and CPU." />
     <//>`;
 }

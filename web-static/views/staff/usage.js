@@ -36,7 +36,7 @@ const WHICH_FILE = {
 
 /** @param {{rows: any[], by: string, group: string}} props */
 function UsageTable({ rows, by, group }) {
-  const files = new Set(rows.map((row) => `${row.library} ${row.path} ${row.build_id}`));
+  const files = new Set(rows.map((row) => `${row.library} ${row.build_id ?? row.path}`));
   const hours = [
     ...(files.size > 1 ? [WHICH_FILE] : []), CORE_HOURS, barColumn(rows, "core_hours", () => group),
   ];
@@ -80,7 +80,7 @@ export function Usage() {
           options=${[["program", "Programs"], ["user", "Users"], ["job", "Jobs"]]} />`}>
       ${hotspots.data && hotspot?.trend && hotspot.trend.length > 1 && html`
         <${TrendChart} trend=${hotspot.trend} by=${finestPeriod(hotspots.data, "month")} />`}
-      <${Answered} answer=${answer} none="None of these jobs spent time in it."
+      <${Answered} answer=${answer} none="No time of these jobs is counted for it."
         show=${(/** @type {unknown[]} */ rows) => html`
           <${UsageTable} rows=${rows} by=${by} group=${hotspot?.function_group ?? "ETC"} />`} />
     <//>`;

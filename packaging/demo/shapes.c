@@ -1,0 +1,95 @@
+#include "packaging/demo/shapes.h"
+
+#define MPI "/opt/sim/openmpi/lib/libmpi.so.40"
+#define OPENMP "/opt/sim/lib/libgomp.so.1"
+#define PYTHON "/opt/sim/lib/libpython3.11.so.1.0"
+#define OPENBLAS "/opt/sim/lib/libopenblas.so.0"
+
+#define MESHER_RANKS 8
+#define SEISMIC_RANKS 2
+#define SEISMIC_THREADS 4
+#define DOCK_TASKS 24
+#define DOCK_AT_ONCE 4
+
+static ProfileProcess *add_mpi_rank(struct simulated *sim, const char *program, char *command,
+                                    uint32_t rank, uint32_t ranks)
+{
+    ProfileProcess *process = simulated_rank(sim, program, "step:0", rank, ranks);
+
+    process->command = command;
+    process->mpi_library = MPI;
+    return process;
+}
+
+static void fill_with_sleeping_ranks(struct simulated *sim, double pace)
+{
+    for (uint32_t rank = 0; rank < MESHER_RANKS; rank++) {
+        ProfileProcess *process =
+            add_mpi_rank(sim, "sim-mesher", "sim-mesher hull.stl", rank, MESHER_RANKS);
+
+        simulated_cpu(sim, process, 0, "main > refine_cells", 300 * pace);
+        if (rank == 0)
+            simulated_cpu(sim, process, 0, "main > stitch_mesh", 900 * pace);
+        else
+            simulated_blocked(sim, process, 0, "main > MPI_Finalize@" MPI, 900 * pace);
+    }
+}
+
+static void fill_with_threads(struct simulated *sim, double pace)
+{
+    for (uint32_t rank = 0; rank < SEISMIC_RANKS; rank++) {
+        ProfileProcess *process =
+            add_mpi_rank(sim, "sim-seismic", "sim-seismic basin.par", rank, SEISMIC_RANKS);
+
+        simulated_cpu(sim, process, 0,
+                      "main > propagate > GOMP_parallel@" OPENMP " > propagate._omp_fn.0",
+                      1500 * pace);
+        simulated_cpu(sim, process, 0, "main > swap_edges > MPI_Sendrecv@" MPI, 100 * pace);
+        for (size_t thread = 1; thread < SEISMIC_THREADS; thread++) {
+            simulated_cpu(sim, process, thread,
+                          "gomp_thread_start@" OPENMP " > propagate._omp_fn.0", 900 * pace);
+            simulated_cpu(sim, process, thread,
+                          "gomp_thread_start@" OPENMP " > gomp_barrier_wait_end@" OPENMP,
+                          700 * pace);
+        }
+    }
+    sim->upload.node_cpus = SEISMIC_RANKS * SEISMIC_THREADS;
+}
+
+static void fill_with_farm(struct simulated *sim, double pace)
+{
+    double task_s = 200 * pace;
+
+    for (uint32_t task = 0; task < DOCK_TASKS; task++) {
+        ProfileProcess *process = simulated_process(sim, "sim-dock");
+        uint32_t round = task / DOCK_AT_ONCE;
+
+        process->task = false;
+        process->command = "sim-dock ligands.sdf";
+        process->start_us += (uint64_t)(round * (task_s + 1) * 1e6);
+        simulated_cpu(sim, process, 0, "main > search_poses > score_pose",
+                      task == DOCK_TASKS - 1 ? 5 * task_s : task_s);
+    }
+    sim->upload.node_cpus = DOCK_AT_ONCE;
+}
+
+static void fill_with_python(struct simulated *sim, double pace)
+{
+    ProfileProcess *process = simulated_rank(sim, "sim-train.py", "step:0", 0, 1);
+
+    process->command = "python3 sim-train.py samples.csv";
+    simulated_cpu(sim, process, 0, "Py_RunMain@" PYTHON " > _PyEval_EvalFrameDefault@" PYTHON,
+                  2400 * pace);
+    simulated_cpu(sim, process, 0,
+                  "Py_RunMain@" PYTHON " > _PyEval_EvalFrameDefault@" PYTHON
+                  " > cblas_dgemm@" OPENBLAS,
+                  1200 * pace);
+}
+
+void shapes_fill(struct simulated *sim, unsigned turn, double pace)
+{
+    static void (*const fillers[])(struct simulated *, double) = {
+        fill_with_sleeping_ranks, fill_with_threads, fill_with_farm, fill_with_python};
+
+    fillers[turn % (sizeof fillers / sizeof *fillers)](sim, pace);
+}

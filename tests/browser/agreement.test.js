@@ -1,0 +1,336 @@
+// Real jobs of each shape: every figure of a job's page against its text report, and every
+// question against the jobs' reports.
+// tests/run: timed, 60 s
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import {
+  assertAccessible, assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
+} from "./browser.js";
+import { runShapes } from "./real-jobs.js";
+import { RECOUNTS, runsOf } from "./recount.js";
+import { Sandbox } from "./sandbox.js";
+import { isSameFigure, printedTable } from "./text.js";
+
+/**
+ * The tables of a run. `key` is the text's heading and the page's column that name a row, and
+ * `figures` has the page's column for each of the text's.
+ */
+const TABLES = [
+  {
+    label: "Functions", heading: /Group \/ function/, key: ["Group", "name"],
+    figures: {
+      "Time%": "share", Min: "min", Mean: "mean", Self: "mean", Max: "max", Total: "total",
+      "Imb.": "imbalance", "Imb.%": "imbalance-pct",
+    },
+  },
+  {
+    label: "Other threads", heading: /Other threads \(/, key: ["Other threads", "name"],
+    figures: { "CPU%": "share", "Core-s": "cpu" },
+  },
+  {
+    label: "Named regions", heading: /Named region$/, key: ["Named region", "name"],
+    figures: { "Time%": "share", Mean: "total", Max: "max", Self: "self", Calls: "calls" },
+  },
+  {
+    label: "Ranks", heading: /^ +Rank +Node +Compute/, key: ["Rank", "rank"],
+    figures: { Compute: "compute", MPI: "mpi", Blocked: "idle", "Core wait": "core-wait" },
+  },
+  {
+    label: "Stragglers", heading: /Straggler:/, key: ["Straggler:", "command"],
+    figures: { Elapsed: "elapsed" },
+  },
+  {
+    view: "MPI", label: "MPI calls", heading: /MPI call, mean rank/, key: ["MPI call,", "name"],
+    figures: { Calls: "calls", Bytes: "bytes", Elapsed: "mean", Waiting: "wait" },
+  },
+  {
+    view: "Threads", label: "Threads", heading: /^ +Thread +Min/, key: ["Thread", "thread"],
+    figures: { Work: "work", Spin: "spin", Blocked: "blocked", "Core wait": "core-wait" },
+  },
+  {
+    view: "Threads", label: "OpenMP regions", heading: /OpenMP regions \(/,
+    key: ["OpenMP regions", "name"],
+    figures: { Mean: "mean", Max: "max", "Imb.": "imbalance", "Imb.%": "imbalance-pct" },
+  },
+];
+
+/** A group of functions, a legend or a note. */
+const NO_ROW = /^([A-Z]*|Waiting for late.*)$/;
+
+/** What the text says in sentences, and how the page says it. */
+const SENTENCES = [
+  [/Time (\S+ \w+) elapsed/, /Elapsed (\S+ \w+)/],
+  [/elapsed; (?:under )?(\S+) /, /CPU time (\S+) core-s/],
+  [/Memory peak (\S+ \w+)/, /Peak memory (\S+ \w+)/],
+  [/x (\d+) thread/, /threads \S+ × (\d+)/],
+  [/(\d+%) compute/, /Compute (\d+%)/],
+  [/(\d+%) MPI/, /MPI (\d+%)/],
+  [/(\d+%) I\/O/, /I\/O (\d+%)/],
+  [/(\d+%) blocked/, /Blocked (\d+%)/],
+  [/Load balance (\d+%)/, /Load balance (\d+%)/],
+  [/parallel efficiency (\d+%)/, /Parallel efficiency (\d+%)/],
+  [/(\S+) samples at/, /(\S+) samples at/],
+  [/shares \+\/-(\S+) points/, /shares within ±(\S+)/],
+];
+
+let sandbox;
+let browser;
+let jobs;
+
+before(async () => {
+  sandbox = new Sandbox();
+  browser = await launchBrowser();
+  jobs = runShapes(sandbox);
+});
+
+after(async () => {
+  await browser?.close();
+  sandbox?.destroy();
+});
+
+function withAddress(address, body) {
+  return withPage(browser, async (page) => {
+    await page.goto(address);
+    await settled(page);
+    await body(page);
+  });
+}
+
+const differences = [];
+
+function compare(where, printed, shown) {
+  if (!isSameFigure(printed, shown)) {
+    differences.push(`${where}: the text has "${printed}", the page "${shown}"`);
+  }
+}
+
+function flat(text) {
+  return text.replace(/\s+/g, " ");
+}
+
+async function open(page, name, within = page) {
+  await within.getByRole("link", { name, exact: true }).click();
+  await settled(page);
+}
+
+async function readWholeTable(page, label) {
+  const table = page.getByRole("table", { name: label, exact: true });
+  const card = page.locator(".card", { has: table });
+  for (const more of await card.getByRole("button", { name: /^Show \d+ more/ }).all()) {
+    await more.click();
+  }
+  return readTable(page, new RegExp(`^${label}$`));
+}
+
+/** Returns the headings of the figures that it has compared. */
+async function compareTable(page, text, { view = "Functions", label, heading, key, figures }) {
+  const nameOf = (row) => (/^(rank|thread)$/.test(key[1]) ? row.figure(key[0]) : row.rest(key[0]));
+  const printed = printedTable(text, heading).filter((row) => !NO_ROW.test(nameOf(row)));
+  if (printed.length === 0) {
+    return [];
+  }
+  await open(page, view, page.getByRole("navigation", { name: "Views of this run" }));
+  const shown = await readWholeTable(page, label);
+  const compared = [];
+  for (const row of printed) {
+    const name = nameOf(row);
+    const twins = shown.filter((one) => `${name}  `.startsWith(`${one[key[1]]}  `));
+    if (twins.length === 0 && !name.includes("..")) {
+      differences.push(`${label} lacks ${name}`);
+    }
+    for (const [title, column] of Object.entries(figures)) {
+      if (twins.length === 1 && row.has(title)) {
+        compare(`${title} of ${name} in ${label}`, row.figure(title), twins[0][column]);
+        compared.push(`${label}: ${title}`);
+      }
+    }
+  }
+  return compared;
+}
+
+async function compareSentences(page, text, run) {
+  const shown = flat(await page.locator(".verdict").innerText());
+  for (const [inText, onPage] of SENTENCES.filter(([pattern]) => pattern.test(flat(text)))) {
+    compare(inText.source, flat(text).match(inText)[1], shown.match(onPage)?.[1] ?? "");
+  }
+  for (const words of [run.outcome, ...run.findings.map((finding) => finding.text)]) {
+    assert.ok(shown.includes(words) && flat(text).includes(words.slice(0, 30)), words);
+  }
+  assert.equal(shown.includes("looks healthy"), text.includes("looks healthy"));
+}
+
+test("every figure of every run is on its page as it is in the text", async () => {
+  const compared = new Set();
+  await withPage(browser, async (page) => {
+    for (const { id, link, report } of Object.values(jobs)) {
+      for (const run of report.runs) {
+        const text = sandbox.run("siteprof", "report", id, "--all", "--run", run.id);
+        await page.goto(link.replace("#", `&run=${run.number}#`));
+        await settled(page);
+        await compareSentences(page, text, run);
+        for (const table of TABLES) {
+          (await compareTable(page, text, table)).forEach((figure) => compared.add(figure));
+        }
+      }
+    }
+  });
+  assert.deepEqual(differences.splice(0), []);
+  const missed = TABLES.filter(({ label }) => ![...compared].some((one) => one.startsWith(label)));
+  assert.deepEqual(missed.map(({ label }) => label), []);
+  assert.ok(compared.has("Functions: Imb.") && compared.has("MPI calls: Calls"));
+});
+
+test("so are the job's steps and runs", () =>
+  withAddress(jobs.mixed.link, async (page) => {
+    const text = sandbox.run("siteprof", "report", jobs.mixed.id, "--all");
+    const tables = [
+      ["Steps", /^ Step +Elapsed/, { Elapsed: "elapsed", "Core-s": "cpu", "Of job": "share" }],
+      ["Runs", /^ Run +Program/, { Run: "run", Elapsed: "elapsed", "Core-s": "cpu" }],
+    ];
+    for (const [label, heading, figures] of tables) {
+      const [printed, shown] = [printedTable(text, heading), await readTable(page, label)];
+      assert.ok(printed.length >= 4 && printed.length === shown.length, label);
+      for (const [i, row] of printed.entries()) {
+        assert.equal(shown[i].ending, row.rest("Ending"));
+        for (const [title, column] of Object.entries(figures)) {
+          compare(`${title} in ${label}`, row.figure(title), shown[i][column]);
+        }
+      }
+    }
+    assert.deepEqual(differences.splice(0), []);
+    assert.deepEqual((await readColumn(page, "Runs", "step")).sort(), ["0", "1", "2", "batch"]);
+  }));
+
+test("a crash in a job that went on opens its page, as it opens the text", () =>
+  withAddress(jobs.crash.link, async (page) => {
+    assert.match(jobs.crash.output, /Failed +run 2, crashing: signal SIGSEGV/);
+    const alert = flat(await page.getByRole("alert").innerText());
+    assert.match(alert, /^Run 2, crashing, crashed: signal SIGSEGV In .*fault.*crashing.c:\d+/);
+    assert.match(await page.locator("header.title").innerText(), /a program failed/);
+    assert.doesNotMatch(await page.locator("main").innerText(), /healthy/);
+    await open(page, "Last stacks");
+    assert.doesNotMatch(await page.locator(".panel").innerText(), /finished/);
+    await assertAccessible(page);
+    await assertFitsPhone(page);
+  }));
+
+test("so does a hang, with the rank that stays in the caller of the others' MPI call", () =>
+  withAddress(jobs.hang.link, async (page) => {
+    assert.match(jobs.hang.output, /\n +1 +\[in the function itself\]\n +0,2 +.*MPI_Barrier/);
+    const places = page.getByRole("list", { name: "Where it was last seen" }).getByRole("listitem");
+    const [culprit, others] = await places.allInnerTexts();
+    assert.match(culprit, /^rank 1: .*loop > \[in the function itself\]$/);
+    assert.match(others, /^ranks 0,2: .*MPI_Barrier$/);
+  }));
+
+test("a saved run keeps its number, and its stacks", () => {
+  const file = join(sandbox.workDir, "run.html");
+  writeFileSync(file, sandbox.run("siteprof", "report", jobs.mixed.id, "--html", "--run", "3"));
+  return withAddress(pathToFileURL(file).href, async (page) => {
+    await open(page, "Flame graph");
+    await page.getByRole("tree").waitFor();
+    await open(page, "Export");
+    await page.getByText(`siteprof export ${jobs.mixed.id} --run 3 `).waitFor();
+  });
+});
+
+test("a table saves all its rows as CSV, with their figures whole", () =>
+  withAddress(jobs.mpi.link, async (page) => {
+    const arriving = page.waitForEvent("download");
+    await page.getByTitle("Save Ranks as CSV").click();
+    const [heading, ...rows] = readFileSync(await (await arriving).path(), "utf8").split("\n");
+    assert.match(heading, /^Rank,Node,Compute \(s\),MPI \(s\),.*,Peak memory \(KiB\)$/);
+    const expected = jobs.mpi.report.runs[0].rank_rows.map((row) => [
+      row.rank, row.node, row.compute_s, row.mpi_s, row.io_s, row.idle_s, row.core_wait_s,
+      row.peak_rss_kib,
+    ].join());
+    assert.deepEqual(rows, [...expected, ""]);
+  }));
+
+test("a swap compares the same two runs, and Back restores the fields", () =>
+  withAddress(jobs.mixed.link, async (page) => {
+    const commands = () => page.locator(".side-by-side a.code").allInnerTexts();
+    await page.goto(`${sandbox.url}/compare?a=${jobs.crash.id}&b=${jobs.mixed.id}`);
+    await page.getByRole("heading", { name: "These runs are not comparable" }).waitFor();
+    await settled(page);
+    const [a, b] = await commands();
+    assert.match(b, /^serial compute/, "B's is not its largest run");
+    await open(page, "Swap A and B");
+    assert.deepEqual(await commands(), [b, a]);
+
+    await page.getByLabel("Job A").fill(jobs.mpi.id);
+    await page.keyboard.press("Enter");
+    await page.getByRole("link", { name: /^ranks.openmpi|\/ranks.openmpi/ }).waitFor();
+    const sides = (await readTable(page, "Set-up")).find(({ what }) => /^program ranks/.test(what));
+    assert.match(sides.before, /\/tests\/report\/ranks.openmpi$/);
+    assert.equal(sides.after, "in no sample");
+    await page.goBack();
+    assert.equal(await page.getByLabel("Job A").inputValue(), jobs.mixed.id);
+  }));
+
+test("the job list finds a job by any of its programs, and by a part of its name", () =>
+  withAddress(jobs.mixed.link, async (page) => {
+    await sandbox.awaitCounts();
+    const list = async (query) => {
+      await page.goto(`${sandbox.url}/?${query}`);
+      return readColumn(page, "Jobs", "job");
+    };
+    assert.deepEqual(await list("program=serial"), [jobs.hang.id, jobs.crash.id, jobs.mixed.id]);
+    assert.deepEqual(await list("name=YBRID"), [jobs.hybrid.id]);
+    assert.deepEqual(await list("program=annotated"), [jobs.mixed.id]);
+    await open(page, jobs.mixed.id);
+    assert.match(await page.locator(".verdict .command-line").innerText(), /annotated/);
+  }));
+
+function ask(words) {
+  return JSON.parse(sandbox.run("siteprof", ...words.split(" "), "--json", "--limit=1000")).rows;
+}
+
+/** The sums count each run's figures in milliseconds, which shows in the shares of a brief one. */
+function marginOf(field, figure, { held_core_hours: held = Infinity }) {
+  if (field.endsWith("core_hours")) {
+    return 0.01 / 3600 + 0.01 * figure;
+  }
+  const roundingPct = (100 * 0.002) / (3600 * held);
+  return field.endsWith("_pct") ? 0.25 + 0.01 * figure + roundingPct : 0.002;
+}
+
+test("every question's answer equals a recount of the reports", async () => {
+  await sandbox.awaitCounts();
+  const runs = runsOf(Object.values(jobs).map(({ report }) => report));
+  for (const { ask: words, keyOf, count, inParts } of RECOUNTS) {
+    const [rows, expected] = [ask(words), count(runs)];
+    assert.ok(rows.length > 0, `${words} has no row`);
+    assert.deepEqual(rows.map(keyOf).filter((key) => !expected.has(key)), [], words);
+    for (const [key, figures] of expected) {
+      const own = rows.filter((row) => keyOf(row) === key);
+      assert.ok(inParts || own.length === 1, `${words} has ${own.length} rows for ${key}`);
+      for (const [field, figure] of Object.entries(figures)) {
+        const answered = own.reduce((sum, row) => sum + row[field], 0);
+        if (!(Math.abs(answered - figure) <= marginOf(field, figure, figures))) {
+          differences.push(`${words}: ${field} of ${key} is ${answered}, by the reports ${figure}`);
+        }
+      }
+    }
+  }
+  assert.deepEqual(differences.splice(0), []);
+});
+
+test("a job that measured no overhead leaves that of the others as it is", async () => {
+  await sandbox.awaitCounts();
+  const [{ overhead_pct: measured }] = ask("quality --by=all");
+  sandbox.sendSimulatedJob({ id: 900, nodes: 1, ranksANode: 8 });
+  await sandbox.awaitCounts();
+  assert.ok(measured > 0);
+  assert.deepEqual(ask("quality --by=all").map((row) => row.overhead_pct), [measured]);
+});
+
+test("a function's jobs open at the run that has it", () =>
+  withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+    await page.goto(`${sandbox.url}/staff/function?function=wanted&by=job`);
+    await open(page, jobs.mixed.id);
+    assert.equal((await readColumn(page, "Functions", "name"))[0], "wanted");
+  }));
