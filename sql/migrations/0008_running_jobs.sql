@@ -2,9 +2,9 @@
 
 -- What `changes` was after the latest final upload. A step's end awaits its merge while
 -- merged_changes is behind this.
-ALTER TABLE store.jobs ADD COLUMN final_changes bigint NOT NULL DEFAULT 0;
+ALTER TABLE store.jobs ADD COLUMN IF NOT EXISTS final_changes bigint NOT NULL DEFAULT 0;
 
 -- When a reader last had the report alone made anew, which is then ahead of the job's rows.
-ALTER TABLE store.jobs ADD COLUMN reported_at timestamptz;
+ALTER TABLE store.jobs ADD COLUMN IF NOT EXISTS reported_at timestamptz;
 
 UPDATE store.jobs SET final_changes = changes WHERE merge_due IS NOT NULL;

@@ -538,7 +538,6 @@ export interface FileRow {
 export interface RunsOmitted {
   count: number;
   cpu_s: number;
-  unseen_cpu_s?: number;
 }
 export interface Step {
   id: number;
