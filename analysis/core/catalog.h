@@ -52,6 +52,7 @@ enum {
 #define NAME_COMPILER "(JIT compilation)"
 #define NAME_IMPORTS "(imports)"
 #define NAME_IMPORTS_IO "(imports' file access)"
+#define NAME_START_AND_EXIT "(Python's start and exit)"
 #define NAME_GIL "(waiting for the GIL)"
 
 struct catalog;

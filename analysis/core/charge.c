@@ -204,10 +204,12 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
         return NULL;
     }
     tree.functions = catalog_functions(catalog);
+    tree.has_sources = profile_has_sources(profile);
     for (size_t i = 0; i < profile->n_call_parent; i++) {
         tree.calls[i + 1].function = functions[i + 1];
         tree.calls[i + 1].script = tree.calls[profile->call_parent[i]].script;
         tree.calls[i + 1].own = tree.calls[profile->call_parent[i]].own;
+        tree.calls[i + 1].importing = tree.calls[profile->call_parent[i]].importing;
         if (tree_profiled(&tree, i + 1)->kind == FUNCTION_KIND__CHANNEL)
             charge_channel(&tree, catalog, i + 1, profile->call_parent[i]);
         else if (!runtimes_charge_call(&tree, catalog, i + 1, profile->call_parent[i])

@@ -1,5 +1,6 @@
 #include "analysis/core/charge_sources.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -8,7 +9,11 @@
 #include "common/base/text.h"
 
 #define IMPORTS_LIBRARY "importlib"
+#define INTERPRETER_LIBRARY "python"
 #define COMPILED_SUFFIX " (compiled code)"
+
+/* Made by the user's own code, these are no part of its work. */
+#define WAITS "*@(select|poll|epoll_*wait|sem_*wait|recv|accept|connect)*"
 
 /* One call on its way to being charged. */
 struct charging {
@@ -57,17 +62,7 @@ static bool runs_interpreter(const struct charge_tree *tree, uint32_t call)
            || text_starts_with(function->name, "Py") || text_starts_with(function->name, "_Py");
 }
 
-static bool is_named(const struct charge_tree *tree, uint32_t call, const char *name)
-{
-    return call && strcmp(tree_function(tree, call)->name, name) == 0;
-}
-
-static bool is_importing(const struct charging *at)
-{
-    return is_named(at->tree, at->call->script, NAME_IMPORTS);
-}
-
-/* Whether the call stands for a package's native code. */
+/* Whether the call stands for native code, as a package's. */
 static bool is_compiled(const struct charge_tree *tree, uint32_t call)
 {
     return call && call == tree->calls[call].script && !tree_profiled(tree, call)->source;
@@ -158,7 +153,7 @@ static void charge_source(const struct charging *at, const ProfileSource *source
         at->call->preamble = true;
     } else if (tree_function(at->tree, at->number)->origin == ORIGIN_SCRIPT) {
         charge_own(at, source);
-    } else if (is_importing(at)) {
+    } else if (at->call->importing) {
         return;
     } else if (source->role == PROFILE_SOURCE__ROLE__IMPORTER) {
         charge_as(at, NAME_IMPORTS, IMPORTS_LIBRARY, GROUP_PYTHON);
@@ -170,12 +165,12 @@ static void charge_source(const struct charging *at, const ProfileSource *source
 
 /* What a script's time is told apart by. Memory, mathematics and the rest of libc are only the
  * means by which the interpreter or a package does its work. */
-static bool keeps_its_row(const struct known_function *function)
+static bool keeps_its_row(const struct charging *at, const struct known_function *function)
 {
     enum group group = function->group;
 
     if (group == GROUP_ETC)
-        return function->sleeps;
+        return function->sleeps || (at->call->script == at->call->own && fnmatch(WAITS, function->name, FNM_EXTMATCH) == 0);
     return group != GROUP_USER && group != GROUP_PYTHON && group != GROUP_HEAP
            && group != GROUP_MATH;
 }
@@ -186,7 +181,7 @@ static bool waits_for_gil(const struct charging *at)
     const struct known_function *function = tree_function(at->tree, at->number);
 
     return strstr(function->name, "pthread_cond_") && strstr(function->name, "wait")
-           && runs_interpreter(at->tree, at->parent);
+           && at->tree->calls[at->parent].interpreting;
 }
 
 static void charge_compiled(const struct charging *at, const char *within)
@@ -223,19 +218,41 @@ static bool charge_native(const struct charging *at)
 {
     const struct known_function *inner = tree_function(at->tree, at->number);
 
-    if (inner->ours || runs_interpreter(at->tree, at->number))
+    at->call->interpreting = runs_interpreter(at->tree, at->number);
+    if (inner->ours || at->call->interpreting)
         return true;
     if (inner->group == GROUP_USER || inner->group == GROUP_PYTHON)
         return charge_unknown(at);
     if (at->outer != at->call->script)
         return false;
     if (waits_for_gil(at))
-        charge_as(at, NAME_GIL, "python", GROUP_PYTHON);
-    else if (is_importing(at) && inner->group == GROUP_IO)
+        charge_as(at, NAME_GIL, INTERPRETER_LIBRARY, GROUP_PYTHON);
+    else if (at->call->importing && inner->group == GROUP_IO)
         charge_as(at, NAME_IMPORTS_IO, IMPORTS_LIBRARY, GROUP_IO);
-    else if (is_importing(at) ? inner->mpi_call : keeps_its_row(inner))
+    else if (at->call->importing ? inner->mpi_call : keeps_its_row(at, inner))
         charge_itself(at);
     return true;
+}
+
+/* Older profiles show the interpreter's functions, as they must for the rest of its work. */
+static bool charge_start_or_exit(const struct charging *at)
+{
+    const char *name = tree_function(at->tree, at->number)->name;
+
+    if (!at->tree->has_sources || !text_is_one_of(name, "Py_InitializeFromConfig|Py_FinalizeEx|_Py_Finalize"))
+        return false;
+    charge_as(at, NAME_START_AND_EXIT, INTERPRETER_LIBRARY, GROUP_PYTHON);
+    at->call->script = at->number;
+    return true;
+}
+
+bool profile_has_sources(const NodeProfile *profile)
+{
+    for (size_t i = 0; i < profile->n_functions; i++) {
+        if (profile->functions[i]->source)
+            return true;
+    }
+    return false;
 }
 
 bool sources_charge_call(struct charge_tree *tree, struct catalog *catalog, uint32_t number,
@@ -247,7 +264,9 @@ bool sources_charge_call(struct charge_tree *tree, struct catalog *catalog, uint
 
     at.call->charged = at.outer;
     if (!source)
-        return at.call->script && charge_native(&at);
+        return at.call->script ? charge_native(&at) : charge_start_or_exit(&at);
     charge_source(&at, source);
+    if (at.call->script == number)
+        at.call->importing = source->role == PROFILE_SOURCE__ROLE__IMPORTER;
     return true;
 }

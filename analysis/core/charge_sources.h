@@ -8,6 +8,8 @@
 /* The catalog's number for a function that has a source. */
 uint32_t sources_add_function(struct catalog *catalog, const ProfileFunction *function);
 
+bool profile_has_sources(const NodeProfile *profile);
+
 /* Returns false if the rules for native code are to decide. */
 bool sources_charge_call(struct charge_tree *tree, struct catalog *catalog, uint32_t number,
                          uint32_t parent);

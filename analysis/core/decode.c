@@ -28,8 +28,14 @@ static int check_names(const NodeProfile *profile, struct error *err)
                         "bytes in a build id", err)
             < 0)
             return -1;
+        if (profile->modules[i]->package > profile->n_packages)
+            return error_set(err, "file %zu of the profile is of a package that it lacks", i);
     }
     for (size_t i = 0; i < profile->n_functions; i++) {
+        const ProfileSource *source = profile->functions[i]->source;
+
+        if (source && source->package > profile->n_packages)
+            return error_set(err, "function %zu of the profile is of a package that it lacks", i);
         if (profile->functions[i]->module > profile->n_modules)
             return error_set(err, "function %zu of the profile is in a file that it lacks", i);
     }
@@ -144,6 +150,7 @@ static int profile_validate(const NodeProfile *profile, struct error *err)
                          profile->format_version, FORMAT_VERSION);
     if (check_count(profile->n_modules, LIMIT_MODULES, "files", err) < 0
         || check_count(profile->n_functions, LIMIT_FUNCTIONS, "functions", err) < 0
+        || check_count(profile->n_packages, LIMIT_PACKAGES, "packages", err) < 0
         || check_count(profile->n_call_parent, LIMIT_CALLS, "calls", err) < 0
         || check_count(profile->n_processes, LIMIT_PROCESSES, "processes", err) < 0
         || check_names(profile, err) < 0)

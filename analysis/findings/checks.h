@@ -31,7 +31,10 @@ check_function check_rank_imbalance, check_thread_imbalance, check_serial_phase,
 check_function check_coupled_imbalance;
 
 /* checks_workers.c */
-check_function check_stragglers, check_waits_for_workers, check_taking_turns;
+check_function check_stragglers, check_waits_for_workers;
+
+/* checks_python.c */
+check_function check_slow_imports, check_waits_for_data, check_taking_turns, check_python_loop;
 
 /* checks_cores.c */
 check_function check_oversubscription, check_waiting;
@@ -63,6 +66,9 @@ double least_mpi_s(const struct run *run);
 
 /* Whether a file with `part` in its name was on the run's stacks. */
 bool ran_in_library(const struct run *run, const char *part);
+
+/* The row of the run's function of that name, or NULL. */
+const struct function_row *find_function(const struct run *run, const char *name);
 
 /* For how long both ran; not above 0 if they never did. */
 double overlap_s(const struct run *a, const struct run *b);

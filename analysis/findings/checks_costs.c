@@ -111,12 +111,19 @@ bool check_mpi(const struct assessment *assessment, struct finding *finding)
     return true;
 }
 
+static double explained_import_io_s(const struct assessment *assessment)
+{
+    const struct function_row *row = find_function(assessment->run, NAME_IMPORTS_IO);
+
+    return row && is_raised(assessment, FINDING_SLOW_IMPORTS) ? row->self_s.mean : 0;
+}
+
 bool check_io(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
     const struct kernel_io *io = kernel_io_of(run);
     /* No file system makes formatting faster. */
-    double io_s = run->activity_s[ACTIVITY_IO] - formatting_of(run)->io_s;
+    double io_s = run->activity_s[ACTIVITY_IO] - formatting_of(run)->io_s - explained_import_io_s(assessment);
     /* The kernel's counts go on while sampling is stopped. */
     double call_bytes =
         stops_of(run)->stopped_s.max > 0 ? NAN : (io->read_bytes + io->written_bytes) / io->calls;

@@ -1,9 +1,8 @@
-/* Findings about tasks, workers and threads that hold each other up. */
+/* Findings about tasks and workers that hold each other up. */
 #include <math.h>
 
 #include "analysis/findings/checks.h"
 #include "analysis/sections/tasks/tasks.h"
-#include "analysis/sections/threads/threads.h"
 #include "analysis/sections/timeline/timeline.h"
 
 #define TAIL_MIN_SHARE 0.2 /* of the cores' time */
@@ -11,10 +10,6 @@
 #define STARVED_MIN_SHARE 0.4
 #define WORKERS_BUSY_SHARE 0.8
 #define STEADY_MIN_COMPUTE_PCT 5
-#define TURNS_MAX_CORES 1.25
-#define TURNS_MIN_CORES 0.5
-#define TURNS_MIN_BLOCKED_RATIO 0.5 /* to a thread's work */
-#define TURNS_MIN_LOCK_SHARE 0.3    /* of its blocked time */
 
 /* A pool's workers live until its end, and are blocked once their share is done. */
 static bool check_uneven_workers(const struct run *run, struct finding *finding)
@@ -97,7 +92,7 @@ bool check_waits_for_workers(const struct assessment *assessment, struct finding
     const struct run *workers;
 
     if (blocked_s < STARVED_MIN_SHARE * run->time_s || *run->gpu_library
-        || !works_between_waits(run))
+        || is_raised(assessment, FINDING_WAITS_FOR_DATA) || !works_between_waits(run))
         return false;
     workers = find_busy_workers(assessment->job, run);
     if (!workers)
@@ -110,51 +105,5 @@ bool check_waits_for_workers(const struct assessment *assessment, struct finding
                       fmin(blocked_s, workers->elapsed_s / 2));
     finding_say(finding, " Start more workers%s, or make their part cheaper.",
                 ran_in_library(run, "libtorch") ? " (a DataLoader's num_workers)" : "");
-    return true;
-}
-
-static bool is_mostly_python(const struct run *run)
-{
-    double cpu_s = 0;
-
-    for (size_t i = 0; i < run->function_count; i++)
-        cpu_s +=
-            run->functions[i].group == GROUP_PYTHON || run->functions[i].origin == ORIGIN_SCRIPT
-                ? run->functions[i].all_threads_cpu_s
-                : 0;
-    return cpu_s > run->cpu_s / 2;
-}
-
-/* Threads that work together and then sleep together use as little CPU, but wait on no lock. */
-bool check_taking_turns(const struct assessment *assessment, struct finding *finding)
-{
-    const struct run *run = assessment->run;
-    const struct threads *threads = threads_of(run);
-    uint32_t waiting = 0;
-    double life_s = 0; /* of the longest, without its core wait */
-    double work_s = 0;
-
-    for (size_t i = 0; i < threads->count; i++) {
-        const struct thread_row *row = &threads->rows[i];
-
-        if (row->blocked_s >= TURNS_MIN_BLOCKED_RATIO * row->work_s.mean
-            && row->lock_wait_s >= TURNS_MIN_LOCK_SHARE * row->blocked_s
-            && row->work_s.mean
-                   >= run->cpu_s / run->ranks_reported / (2.0 * (double)threads->count)) {
-            waiting++;
-            life_s = fmax(life_s, row->work_s.mean + row->blocked_s);
-            work_s += row->work_s.mean;
-        }
-    }
-    if (waiting < 2 || work_s > TURNS_MAX_CORES * life_s || work_s < TURNS_MIN_CORES * life_s
-        || !is_mostly_python(run))
-        return false;
-    finding_say(finding,
-                "%u threads run Python code and take turns on its global lock (the GIL): "
-                "together they keep one core busy.",
-                waiting);
-    finding_save_mean(finding, run, "Side by side they would save up to",
-                      work_s - work_s / waiting);
-    finding_say(finding, " Use processes, as with ProcessPoolExecutor, each with a core.");
     return true;
 }

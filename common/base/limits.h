@@ -12,6 +12,7 @@
 
 #define LIMIT_STACK_DEPTH 1024 /* frames, beside the mark of a cut */
 #define LIMIT_MODULES 16384
+#define LIMIT_PACKAGES 2000
 #define LIMIT_FUNCTIONS 500000
 #define LIMIT_CALLS 4000000
 #define LIMIT_PROCESSES 20000 /* on one node, in one step */

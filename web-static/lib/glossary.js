@@ -33,6 +33,9 @@ export const FINDINGS = new Map([
   ["rank-imbalance", "Ranks have uneven work"],
   ["coupled-imbalance", "One coupled program waits for another"],
   ["stragglers", "A few tasks end late"],
+  ["slow-imports", "Imports take long on many ranks"],
+  ["python-loop", "A loop in pure Python leads the run"],
+  ["waits-for-data", "The trainer waits for its data"],
   ["waits-for-workers", "The program waits for its workers"],
   ["threads-take-turns", "Threads take turns on the GIL"],
   ["thread-imbalance", "Threads have uneven work"],
@@ -70,6 +73,6 @@ export const GROUPS = new Map([
   ["COMPRESS", "Compressing and decompressing, also under HDF5 and NetCDF"],
   ["PETSC", "PETSc"],
   ["HEAP", "Allocating and freeing memory"],
-  ["PYTHON", "Python's interpreter"],
+  ["PYTHON", "Python's interpreter and installed packages"],
   ["ETC", "System libraries, and time with no known stack"],
 ]);

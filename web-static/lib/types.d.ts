@@ -11,6 +11,7 @@ export type Run = RunSummary &
   InsideSection &
   LinesSection &
   LibrariesSection &
+  PackagesSection &
   ThreadsSection &
   NamedRegionsSection &
   StopsSection &
@@ -338,6 +339,23 @@ export interface Library {
   build_id: string | null;
   content_id?: string | null;
   cpu_s: number;
+}
+export interface PackagesSection {
+  interpreter?: Interpreter | null;
+  packages?: Package[];
+}
+export interface Interpreter {
+  language: string;
+  version: string | null;
+  free_threaded: boolean;
+  frames_read: boolean;
+}
+export interface Package {
+  language: string | null;
+  name: string | null;
+  version: string | null;
+  cpu_s: number;
+  import_s: number;
 }
 export interface ThreadsSection {
   thread_rows: ThreadRow[];

@@ -5,6 +5,7 @@
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "analysis/sections/libraries/libraries.h"
+#include "analysis/sections/packages/packages.h"
 #include "common/base/text.h"
 #include "common/format/marks.h"
 #include "common/inject/mode.h"
@@ -19,10 +20,11 @@ struct unnamed_library {
     double seconds;
 };
 
-static bool function_is_unnamed(const struct function_row *row)
+static bool function_is_unnamed(const struct function_row *row, bool sees_script)
 {
-    return is_interpreter(row->group, row->origin) || strstr(row->name, "+0x")
-           || catalog_is_unnamed_generated(row->name);
+    if (is_interpreter(row->group, row->origin))
+        return !sees_script;
+    return strstr(row->name, "+0x") || catalog_is_unnamed_generated(row->name);
 }
 
 /* System time that was sampled from outside may be any call's, and a start any constructor's. */
@@ -53,18 +55,30 @@ static void add_unnamed(struct unnamed_library libraries[LIBRARIES_MAX],
     }
 }
 
+/* Then the interpreter's own functions stand only for moments at which it ran no script. */
+static bool has_script_functions(const struct run *run)
+{
+    for (size_t i = 0; i < run->function_count; i++) {
+        if (run->functions[i].origin != ORIGIN_NATIVE && run->functions[i].total_s.mean > 0
+            && strcmp(run->functions[i].name, NAME_START_AND_EXIT) != 0)
+            return true;
+    }
+    return false;
+}
+
 static int merge(struct analysis *analysis, struct run *run)
 {
     struct coverage *coverage = run->sections[SECTION_COVERAGE];
     struct unnamed_library libraries[LIBRARIES_MAX] = {0};
     const struct unnamed_library *most = libraries;
+    bool sees_script = packages_of(run)->interpreter.frames_read && has_script_functions(run);
 
     (void)analysis;
     for (const struct function_row *row = run->functions;
          row < run->functions + run->function_count; row++) {
         if (is_unplaced(row->name)) {
             coverage->unplaced_s += row->self_s.mean;
-        } else if (function_is_unnamed(row)) {
+        } else if (function_is_unnamed(row, sees_script)) {
             coverage->unnamed_s += row->self_s.mean;
             add_unnamed(libraries, row);
         }

@@ -4,8 +4,17 @@
 
 #define UNNAMED_MIN_PCT 5
 
-static struct phrase describe_cure(const json_t *coverage)
+static struct phrase describe_cure(const json_t *run)
 {
+    const json_t *coverage = value_at(run, "coverage");
+    const json_t *interpreter = value_at(run, "interpreter");
+
+    if (text_at_is(coverage, "unnamed_cause", "interpreted")
+        && json_is_false(value_at(interpreter, "frames_read")))
+        return phrase("it is in Python's interpreter, and siteprof cannot read the frames of %s%s. "
+                      "It knows the releases of CPython 3.8 to 3.15",
+                      *text_at(interpreter, "version") ? "version " : "this version",
+                      phrase_cut(text_at(interpreter, "version"), 24).text);
     if (text_at_is(coverage, "unnamed_cause", "interpreted"))
         return phrase("it is in Python's interpreter, and the script's functions are not seen. "
                       "`python -m cProfile` shows them");
@@ -28,7 +37,7 @@ static void print_unnamed(struct page *page, const json_t *run)
         && !text_at_is(run, "verdict", "too_short"))
         page_paragraph(page, "Names", PAGE_LABEL_COLUMNS,
                        phrase("%.0f%% of the time has no name: %s.",
-                              figure_at(coverage, "unnamed_pct"), describe_cure(coverage).text)
+                              figure_at(coverage, "unnamed_pct"), describe_cure(run).text)
                            .text);
     if (text_at_is(coverage, "jit_adds", "callers") && !text_at_is(run, "verdict", "too_short"))
         page_paragraph(page, "Callers", PAGE_LABEL_COLUMNS,

@@ -53,9 +53,7 @@ static bool is_inner(const struct inner_walk *walk, uint32_t call)
 
     return profile->functions[profile->call_function[call - 1]]->kind == FUNCTION_KIND__NAMED
            && is_library_call(walk, outer) && !walk->functions[function].ours
-           && !(
-               walk->calls[call].script
-               && is_interpreter(walk->functions[function].group, walk->functions[function].origin))
+           && !walk->calls[call].interpreting
            && strcmp(walk->functions[function].name,
                      walk->functions[walk->calls[outer].function].name)
                   != 0;

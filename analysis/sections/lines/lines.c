@@ -8,6 +8,7 @@
 #include "analysis/core/records.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
+#include "analysis/sections/lines/script_lines.h"
 #include "analysis/sections/stops/stops.h"
 #include "common/base/bounds.h"
 #include "common/base/text.h"
@@ -180,6 +181,7 @@ const struct section lines_section = {
     .run_size = sizeof(struct lines),
     .is_sound = is_sound,
     .digest = digest,
+    .digest_node = script_lines_digest,
     .merge = merge,
     .to_json = to_json,
     .text = &lines_text,

@@ -9,7 +9,9 @@
 #include "analysis/core/records.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
+#include "analysis/sections/lines/script_lines.h"
 #include "common/base/bounds.h"
+#include "common/base/text.h"
 
 #define STACK_FRAMES_MAX 48
 #define STACK_ROWS_MAX 2000
@@ -32,46 +34,59 @@ static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
            && (!process->crash_line || line_is_sound(process->crash_line, profile));
 }
 
-/* Returns the names of `frames`, which are innermost first, as lines with the outermost first. */
-static const char *join_frames(struct catalog *catalog, const uint32_t *frames, size_t depth)
+/* A script's frame that has a line reads "solve (run.py:12)". */
+static char *put_frame(char *end, struct catalog *catalog, const struct digestion *digestion, uint32_t call)
+{
+    const char *name = catalog_functions(catalog)[digestion->calls[call].function].name;
+    struct line_row place = script_line_of(catalog, digestion->profile, call);
+    char text[LIMIT_TEXT_BYTES + 1];
+
+    if (place.line && snprintf(text, sizeof text, "%s (%s:%u)", name, text_file_name(place.file), place.line) < (int)sizeof text)
+        name = text;
+    return stpcpy(mempcpy(end, name, strnlen(name, LIMIT_TEXT_BYTES)), "\n");
+}
+
+/* Returns the names of `frames`, which are calls and innermost first, as lines with the outermost
+ * first. */
+static const char *join_frames(struct catalog *catalog, const struct digestion *digestion, const uint32_t *frames, size_t depth)
 {
     static const char cut[] = "[outer frames left out]\n";
     char text[sizeof cut + STACK_FRAMES_MAX * (LIMIT_TEXT_BYTES + 1UL)];
     char *end = stpcpy(text, depth == STACK_FRAMES_MAX ? cut : "");
 
-    for (size_t i = depth; i > 0; i--) {
-        const char *name = catalog_functions(catalog)[frames[i - 1]].name;
-
-        end = stpcpy(mempcpy(end, name, strnlen(name, LIMIT_TEXT_BYTES)), "\n");
-    }
+    for (size_t i = depth; i > 0; i--)
+        end = put_frame(end, catalog, digestion, frames[i - 1]);
     return catalog_text(catalog, text);
 }
 
 /* As the program sees it: ranks in one MPI call belong together, wherever they are inside it. */
-static const char *describe_latest(struct catalog *catalog, const struct charged_call *calls,
-                                   uint32_t stack)
+static const char *describe_latest(struct catalog *catalog, const struct digestion *digestion, uint32_t stack)
 {
+    const struct charged_call *calls = digestion->calls;
     uint32_t frames[STACK_FRAMES_MAX];
     size_t depth = 0;
 
     for (uint32_t call = calls[stack].charged; call && depth < STACK_FRAMES_MAX;
          call = calls[call].caller)
-        frames[depth++] = calls[call].function;
-    return join_frames(catalog, frames, depth);
+        frames[depth++] = call;
+    return join_frames(catalog, digestion, frames, depth);
 }
 
-static const char *describe_crash(struct catalog *catalog, const NodeProfile *profile,
-                                  const struct charged_call *calls, uint32_t stack)
+static const char *describe_crash(struct catalog *catalog, const struct digestion *digestion, uint32_t stack)
 {
+    const struct charged_call *calls = digestion->calls;
     uint32_t frames[STACK_FRAMES_MAX];
     size_t depth = 0;
 
     for (uint32_t call = stack; call && depth < STACK_FRAMES_MAX;
-         call = profile->call_parent[call - 1]) {
+         call = digestion->profile->call_parent[call - 1]) {
+        /* Below the innermost frame, the interpreter's would only crowd out the script's. */
+        if (calls[call].interpreting && call != stack)
+            continue;
         if (!calls[call].preamble && !catalog_functions(catalog)[calls[call].function].ours)
-            frames[depth++] = calls[call].function;
+            frames[depth++] = call;
     }
-    return join_frames(catalog, frames, depth);
+    return join_frames(catalog, digestion, frames, depth);
 }
 
 static int digest(struct analysis *analysis, const struct digestion *digestion)
@@ -79,14 +94,14 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
     const ProfileProcess *process = digestion->process;
     struct process_stacks *data = data_of(digestion->record);
 
-    data->latest = describe_latest(analysis->catalog, digestion->calls, process->latest_call);
+    data->latest = describe_latest(analysis->catalog, digestion, process->latest_call);
     if (!digestion->record->crashed)
         return 0;
     data->crash = arena_array(&analysis->arena, 1, sizeof *data->crash);
     if (!data->crash)
         return -1;
     data->crash->signal = process->crash_signal;
-    data->crash->frames = describe_crash(analysis->catalog, digestion->profile, digestion->calls,
+    data->crash->frames = describe_crash(analysis->catalog, digestion,
                                          process->crash_call);
     if (process->crash_line)
         data->crash->line = line_digest(analysis->catalog, digestion, process->crash_line);
