@@ -68,7 +68,7 @@ double least_mpi_s(const struct run *run);
 bool ran_in_library(const struct run *run, const char *part);
 
 /* The row of the run's function of that name, or NULL. */
-const struct function_row *find_function(const struct run *run, const char *name);
+const struct function_row *function_named(const struct run *run, const char *name);
 
 /* For how long both ran; not above 0 if they never did. */
 double overlap_s(const struct run *a, const struct run *b);

@@ -113,7 +113,7 @@ bool check_mpi(const struct assessment *assessment, struct finding *finding)
 
 static double explained_import_io_s(const struct assessment *assessment)
 {
-    const struct function_row *row = find_function(assessment->run, NAME_IMPORTS_IO);
+    const struct function_row *row = function_named(assessment->run, NAME_IMPORTS_IO);
 
     return row && is_raised(assessment, FINDING_SLOW_IMPORTS) ? row->self_s.mean : 0;
 }

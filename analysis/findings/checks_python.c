@@ -21,7 +21,7 @@
 #define TURNS_MIN_BLOCKED_RATIO 0.5 /* to a thread's work */
 #define TURNS_MIN_LOCK_SHARE 0.3    /* of its blocked time */
 
-const struct function_row *find_function(const struct run *run, const char *name)
+const struct function_row *function_named(const struct run *run, const char *name)
 {
     for (size_t i = 0; i < run->function_count; i++) {
         if (strcmp(run->functions[i].name, name) == 0)
@@ -61,8 +61,8 @@ static const char *cure_for_imports(const struct run *run, double import_s, doub
 bool check_slow_imports(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
-    const struct function_row *imports = find_function(run, NAME_IMPORTS);
-    double io_s = self_s(find_function(run, NAME_IMPORTS_IO));
+    const struct function_row *imports = function_named(run, NAME_IMPORTS);
+    double io_s = self_s(function_named(run, NAME_IMPORTS_IO));
     double import_s = self_s(imports) + io_s;
     uint64_t starts = run->kind == RUN_TASKS ? (uint64_t)tasks_of(run)->count : run->ranks_reported;
 
@@ -98,7 +98,7 @@ static void say_workers_part(const struct run *workers, struct finding *finding)
 bool check_waits_for_data(const struct assessment *assessment, struct finding *finding)
 {
     const struct run *run = assessment->run;
-    const struct function_row *loader = find_function(run, LOADER_CALL);
+    const struct function_row *loader = function_named(run, LOADER_CALL);
     const struct run *workers = find_workers(assessment->job, run);
     double loading_s = loader ? loader->total_s.mean : 0;
 

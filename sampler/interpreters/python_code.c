@@ -9,6 +9,7 @@
 #define WORD sizeof(uintptr_t)
 #define REFERENCE_TAGS 3UL
 #define FIRST_ENTRY_OWNER 3
+#define FIRST_WITH_QUALIFIED_NAMES 11
 #define UTF8_BYTES_MAX 4
 
 /* These follow an object's header. */
@@ -178,9 +179,9 @@ static bool claim_line(struct python_reader *reader, const char *file)
 }
 
 /* From 3.13, a class's __init__ may be called through a frame of made-up code. */
-static bool is_made_up(const struct source_function *function)
+static bool is_made_up(const char *file, uint32_t first_line)
 {
-    return function->first_line == 0 && strcmp(function->file, "__init__") == 0;
+    return first_line == 0 && strcmp(file, "__init__") == 0;
 }
 
 static bool name_afresh(struct python_reader *reader, const struct python_frame *frame,
@@ -191,6 +192,7 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
     char file[SOURCE_TEXT_BYTES];
     struct source_function function = {LANGUAGE_PYTHON, name, file, 0};
     struct copied code;
+    uint32_t first_line;
     int64_t offset;
 
     if (!copy_in(reader, frame->code, layout->code.line_table + WORD, &code)
@@ -198,9 +200,10 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
         || !read_string(reader, word_at(&code, layout->code.name), name)
         || !read_string(reader, word_at(&code, layout->code.file), file))
         return false;
-    function.first_line = number_at(&code, layout->code.first_line);
+    first_line = number_at(&code, layout->code.first_line);
+    function.first_line = layout->minor < FIRST_WITH_QUALIFIED_NAMES ? first_line : 0;
     *named = 0;
-    if (is_made_up(&function))
+    if (is_made_up(file, first_line))
         return true;
     offset = instruction_offset(reader, frame);
     if (!is_within_code(reader, &code, offset))
@@ -208,7 +211,7 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
     *with_line = claim_line(reader, file);
     *named = reader->target->frame(
         reader->target, &function,
-        *with_line ? find_line(reader, &code, function.first_line, offset) : 0);
+        *with_line ? find_line(reader, &code, first_line, offset) : 0);
     return true;
 }
 

@@ -11,7 +11,7 @@ struct source_function {
     enum source_language language;
     const char *name;
     const char *file;
-    uint32_t first_line;
+    uint32_t first_line; /* of its definition, if only the source has its full name; else 0 */
 };
 
 static inline uint64_t source_key(const struct source_function *function)

@@ -3,16 +3,21 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/python_path.h"
 #include "common/base/text.h"
+#include "sampler/collector/sources/python_scopes.h"
 #include "sampler/collector/sources/source.h"
 
 #define TOP_LEVEL "<module>"
+#define SOURCE_FILE_BYTES_MAX (2 * MIB)
 
 struct naming {
     struct source_info source;
+    char qualified[SOURCE_TEXT_BYTES];
     char module[SOURCE_TEXT_BYTES]; /* with dots */
     char library[SOURCE_TEXT_BYTES];
     char name[2 * SOURCE_TEXT_BYTES];
@@ -135,6 +140,23 @@ static void name_own(struct naming *naming, const struct loader *loader, enum py
     source->name = naming->name;
 }
 
+/* A file that has changed since the process began may not be what it ran. */
+static void qualify(struct naming *naming, const struct state *state, const struct loader *loader,
+                    uint32_t first_line)
+{
+    uint64_t started_ns = loader->start_ns + state->totals->epoch_offset_ns;
+    int fd = process_file_open(loader->process_fd, naming->source.file);
+    struct buffer text = {0};
+    struct stat status;
+
+    if (fd >= 0 && fstat(fd, &status) == 0 && timespec_ns(status.st_ctim) < started_ns
+        && buffer_read_fd(&text, fd, SOURCE_FILE_BYTES_MAX) == 0 && text.size > 0
+        && python_qualify(text.data, naming->source.name, first_line, naming->qualified, sizeof naming->qualified))
+        naming->source.name = naming->qualified;
+    buffer_release(&text);
+    close_if_open(fd);
+}
+
 uint32_t python_function(struct state *state, const struct loader *loader,
                          const struct source_function *function, uint32_t line)
 {
@@ -142,7 +164,17 @@ uint32_t python_function(struct state *state, const struct loader *loader,
         .source = {"Python", function->name, naming.library, function->file, .line = line}};
     const char *within;
     enum python_place place = python_place_of(function->file, &within);
+    uint32_t known = 0;
 
+    /* Installed files are many, and one reading serves all the node's processes. */
+    if (place == PYTHON_PACKAGE || place == PYTHON_STANDARD) {
+        naming.source.identity = source_key(function);
+        known = source_find(state, naming.source.identity);
+    }
+    if (known)
+        return known;
+    if (function->first_line && function->file[0] != '<' && strcmp(function->name, TOP_LEVEL) != 0)
+        qualify(&naming, state, loader, function->first_line);
     /* NumPy 1 wraps each of its functions in one that it generates. */
     if (strcmp(function->file, "<__array_function__ internals>") == 0) {
         name_installed(&naming, "numpy", PYTHON_PACKAGE);

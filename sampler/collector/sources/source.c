@@ -10,9 +10,14 @@ static uint64_t offset_of(const struct source_info *source)
     return hash_text(hash_text(hash, source->library), source->file);
 }
 
+uint32_t source_find(const struct state *state, uint64_t identity)
+{
+    return state_find(state, TABLE_FUNCTIONS, &(struct stored_function){.offset = identity});
+}
+
 uint32_t source_function(struct state *state, const struct source_info *source)
 {
-    struct stored_function row = {.offset = offset_of(source)};
+    struct stored_function row = {.offset = source->identity ?: offset_of(source)};
     uint32_t number = state_find(state, TABLE_FUNCTIONS, &row);
 
     if (number)

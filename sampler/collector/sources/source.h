@@ -7,7 +7,7 @@
 #include "profile.pb-c.h"
 #include "sampler/collector/core/state.h"
 
-/* The fields are those of ProfileSource. */
+/* But for the last, the fields are those of ProfileSource. */
 struct source_info {
     const char *language;
     const char *name;
@@ -16,11 +16,15 @@ struct source_info {
     uint32_t line;
     ProfileSource__Role role;
     bool internal;
+    uint64_t identity; /* a hash for source_find(); 0 if the texts and the line are to serve */
 };
 
 /* Its number among the state's functions, or 0 if there is no room. A frame of the kind
  * FRAME_SOURCE has that as its index. */
 uint32_t source_function(struct state *state, const struct source_info *source);
+
+/* The function that was added with that identity, or 0. */
+uint32_t source_find(const struct state *state, uint64_t identity);
 
 /* NULL for lack of memory. */
 ProfileSource *source_message(const struct state *state, const struct stored_function *function,
