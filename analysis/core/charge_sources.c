@@ -170,7 +170,9 @@ static bool keeps_its_row(const struct charging *at, const struct known_function
     enum group group = function->group;
 
     if (group == GROUP_ETC)
-        return function->sleeps || (at->call->script == at->call->own && fnmatch(WAITS, function->name, FNM_EXTMATCH) == 0);
+        return function->sleeps
+               || (at->call->script == at->call->own
+                   && fnmatch(WAITS, function->name, FNM_EXTMATCH) == 0);
     return group != GROUP_USER && group != GROUP_PYTHON && group != GROUP_HEAP
            && group != GROUP_MATH;
 }
@@ -239,7 +241,8 @@ static bool charge_start_or_exit(const struct charging *at)
 {
     const char *name = tree_function(at->tree, at->number)->name;
 
-    if (!at->tree->has_sources || !text_is_one_of(name, "Py_InitializeFromConfig|Py_FinalizeEx|_Py_Finalize"))
+    if (!at->tree->has_sources
+        || !text_is_one_of(name, "Py_InitializeFromConfig|Py_FinalizeEx|_Py_Finalize"))
         return false;
     charge_as(at, NAME_START_AND_EXIT, INTERPRETER_LIBRARY, GROUP_PYTHON);
     at->call->script = at->number;

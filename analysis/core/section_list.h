@@ -9,8 +9,8 @@
     ROW(SECTION_OUTSIDE, outside_section)                                                          \
     ROW(SECTION_WORKLOAD, workload_section)                                                        \
     ROW(SECTION_TASKS, tasks_section)                                                              \
-    ROW(SECTION_PACKAGES, packages_section) \
-    ROW(SECTION_SCRIPTING, scripting_section) \
+    ROW(SECTION_PACKAGES, packages_section)                                                        \
+    ROW(SECTION_SCRIPTING, scripting_section)                                                      \
     ROW(SECTION_COVERAGE, coverage_section)                                                        \
     ROW(SECTION_CALLERS, callers_section)                                                          \
     ROW(SECTION_INSIDE, inside_section)                                                            \

@@ -119,7 +119,8 @@ bool check_waiting(const struct assessment *assessment, struct finding *finding)
 
     if (run->activity_s[ACTIVITY_BLOCKED] < WAITING_MIN_SHARE * run->time_s || *run->gpu_library
         || (run->waits_by_blocking && is_raised(assessment, FINDING_RANK_IMBALANCE))
-        || is_raised(assessment, FINDING_WAITS_FOR_WORKERS) || is_raised(assessment, FINDING_WAITS_FOR_DATA)
+        || is_raised(assessment, FINDING_WAITS_FOR_WORKERS)
+        || is_raised(assessment, FINDING_WAITS_FOR_DATA)
         || is_raised(assessment, FINDING_STRAGGLERS) || assessment->demand->lacks_steps
         || !(busy_s < (1 - WAITING_MIN_SHARE) * run->time_s) || run->function_count == 0
         || raised_meanwhile(assessment, FINDING_MOSTLY_WAITING))

@@ -123,7 +123,8 @@ bool check_io(const struct assessment *assessment, struct finding *finding)
     const struct run *run = assessment->run;
     const struct kernel_io *io = kernel_io_of(run);
     /* No file system makes formatting faster. */
-    double io_s = run->activity_s[ACTIVITY_IO] - formatting_of(run)->io_s - explained_import_io_s(assessment);
+    double io_s =
+        run->activity_s[ACTIVITY_IO] - formatting_of(run)->io_s - explained_import_io_s(assessment);
     /* The kernel's counts go on while sampling is stopped. */
     double call_bytes =
         stops_of(run)->stopped_s.max > 0 ? NAN : (io->read_bytes + io->written_bytes) / io->calls;

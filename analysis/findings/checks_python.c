@@ -90,8 +90,10 @@ static void say_workers_part(const struct run *workers, struct finding *finding)
 {
     const struct function_row *top = workers->functions;
 
-    if (workers->function_count > 0 && top->self_s.mean > workers->time_s / 3 && top->blocked_s < top->self_s.mean / 2)
-        finding_say(finding, " (%.0f%% is in %.*s)", 100 * top->self_s.mean / workers->time_s, NAME_BYTES, top->name);
+    if (workers->function_count > 0 && top->self_s.mean > workers->time_s / 3
+        && top->blocked_s < top->self_s.mean / 2)
+        finding_say(finding, " (%.0f%% is in %.*s)", 100 * top->self_s.mean / workers->time_s,
+                    NAME_BYTES, top->name);
 }
 
 /* The call tells what the wait is for, so it holds with a GPU too. */
@@ -104,15 +106,19 @@ bool check_waits_for_data(const struct assessment *assessment, struct finding *f
 
     if (loading_s < LOADER_MIN_SHARE * run->time_s || !loader)
         return false;
-    finding_say(finding, "The trainer spends %.0f%% of its time getting batches from its DataLoader",
+    finding_say(finding,
+                "The trainer spends %.0f%% of its time getting batches from its DataLoader",
                 100 * loading_s / run->time_s);
     if (workers) {
-        finding_say(finding, ", which has %s. Raise num_workers, with a core for each, or make their part cheaper",
-                    phrase_count((workers->width + run->width - 1) / run->width, "worker").text);
+        finding_say(
+            finding,
+            ", which has %s. Raise num_workers, with a core for each, or make their part cheaper",
+            phrase_count((workers->width + run->width - 1) / run->width, "worker").text);
         say_workers_part(workers, finding);
         finding_say(finding, ".");
     } else {
-        finding_say(finding, ", and trains on none meanwhile. Give that workers with num_workers, and a core for each.");
+        finding_say(finding, ", and trains on none meanwhile. Give that workers with num_workers, "
+                             "and a core for each.");
     }
     finding_save_mean(finding, run, "Batches that are ready in time would save up to", loading_s);
     return true;
@@ -175,13 +181,16 @@ bool check_python_loop(const struct assessment *assessment, struct finding *find
     finding_say(finding, "%.0f%% of the time goes to loops in pure Python, above all in %.*s",
                 100 * scripting->loop_s / run->time_s, NAME_BYTES, heaviest->function);
     if (heaviest->line)
-        finding_say(finding, " at %.*s:%u", NAME_BYTES, text_file_name(heaviest->file), heaviest->line);
+        finding_say(finding, " at %.*s:%u", NAME_BYTES, text_file_name(heaviest->file),
+                    heaviest->line);
     if (heaviest->call)
         finding_say(finding, ", which calls %.*s", NAME_BYTES, heaviest->call);
     if (scripting->row_wise_s > scripting->loop_s / 3)
         finding_say(finding, ". Work on whole columns of the DataFrame, and not row by row.");
     else
-        finding_say(finding, ". Work on whole arrays with NumPy, or compile the loop with Numba or Cython.");
-    finding_save_mean(finding, run, "At ten times the speed that would save", LOOP_SAVED_SHARE * scripting->loop_s);
+        finding_say(finding,
+                    ". Work on whole arrays with NumPy, or compile the loop with Numba or Cython.");
+    finding_save_mean(finding, run, "At ten times the speed that would save",
+                      LOOP_SAVED_SHARE * scripting->loop_s);
     return true;
 }

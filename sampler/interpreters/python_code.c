@@ -209,9 +209,8 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
     if (!is_within_code(reader, &code, offset))
         return false;
     *with_line = claim_line(reader, file);
-    *named = reader->target->frame(
-        reader->target, &function,
-        *with_line ? find_line(reader, &code, first_line, offset) : 0);
+    *named = reader->target->frame(reader->target, &function,
+                                   *with_line ? find_line(reader, &code, first_line, offset) : 0);
     return true;
 }
 

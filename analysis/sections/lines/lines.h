@@ -6,22 +6,7 @@
 #include "analysis/core/records.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/page.h"
-
-/* All threads' CPU time in a line. The last three fields are for inlined code, else "" and 0. */
-struct line_row {
-    double cpu_s;
-    const char *function;
-    const char *file;
-    uint32_t line;
-    uint32_t call_line;
-    const char *call_file;
-    const char *inlined; /* "inner < outer" */
-};
-
-struct lines {
-    struct line_row *rows; /* largest first */
-    size_t count;
-};
+#include "analysis/sections/lines/rows.h"
 
 static inline const struct lines *lines_of(const struct run *run)
 {

@@ -24,7 +24,8 @@ struct line_walk {
 
 struct line_row script_line_of(struct catalog *catalog, const NodeProfile *profile, uint32_t call)
 {
-    const ProfileFunction *function = call ? profile->functions[profile->call_function[call - 1]] : NULL;
+    const ProfileFunction *function =
+        call ? profile->functions[profile->call_function[call - 1]] : NULL;
     struct line_row row = {.function = "", .file = "", .inlined = "", .call_file = ""};
 
     if (function && function->source && function->source->line) {
@@ -81,7 +82,8 @@ static int keep_heaviest(struct analysis *analysis, struct line_walk *walk, stru
     if (kept->count > 0)
         memcpy(rows, kept->rows, kept->count * sizeof *rows);
     kept->rows = rows;
-    qsort_r(walk->touched.items, walk->touched.count, sizeof(uint32_t), order_by_time, walk->by_function);
+    qsort_r(walk->touched.items, walk->touched.count, sizeof(uint32_t), order_by_time,
+            walk->by_function);
     for (size_t i = 0; i < count; i++) {
         const struct line_time *time = &walk->by_function[walk->touched.items[i]];
 
@@ -110,7 +112,8 @@ static int digest_run(struct analysis *analysis, struct line_walk *walk, uint32_
     } while (index);
     mark_native_lines(walk, digestion->profile->processes[leader], false);
     if (result == 0 && walk->touched.count > 0)
-        result = keep_heaviest(analysis, walk, process_data(&digestion->node->processes[leader], SECTION_LINES));
+        result = keep_heaviest(analysis, walk,
+                               process_data(&digestion->node->processes[leader], SECTION_LINES));
     while (walk->touched.count > 0)
         walk->by_function[walk->touched.items[--walk->touched.count]] = (struct line_time){0};
     return result;
@@ -119,7 +122,8 @@ static int digest_run(struct analysis *analysis, struct line_walk *walk, uint32_
 int script_lines_digest(struct analysis *analysis, const struct node_digestion *digestion)
 {
     const NodeProfile *profile = digestion->profile;
-    struct line_walk walk = {digestion, .by_function = calloc(profile->n_functions + 1, sizeof *walk.by_function)};
+    struct line_walk walk = {
+        digestion, .by_function = calloc(profile->n_functions + 1, sizeof *walk.by_function)};
     int result = walk.by_function ? 0 : -1;
 
     for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {

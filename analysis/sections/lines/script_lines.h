@@ -4,9 +4,10 @@
 #define SITEPROF_ANALYSIS_SECTIONS_LINES_SCRIPT_LINES_H
 
 #include "analysis/core/records.h"
-#include "analysis/sections/lines/lines.h"
+#include "analysis/sections/lines/rows.h"
 
-/* The line at which a call of the user's script was, with no time. Its `line` is 0 if it has none. */
+/* The line at which a call of the user's script was, with no time. Its `line` is 0 if it has none.
+ */
 struct line_row script_line_of(struct catalog *catalog, const NodeProfile *profile, uint32_t call);
 
 /* Adds them to the lines of each run's first process on the node. */

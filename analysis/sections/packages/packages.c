@@ -242,7 +242,8 @@ static void to_json(struct fields *object, const struct run_json *view)
         put_item(&list, fields.json);
     }
     put_json(object, "interpreter",
-             packages->interpreter.language ? interpreter_to_json(&packages->interpreter) : json_null());
+             packages->interpreter.language ? interpreter_to_json(&packages->interpreter)
+                                            : json_null());
     put_json(object, "packages", list.json);
 }
 

@@ -22,7 +22,8 @@ static void print_packages(struct page *page, const json_t *run)
     add_version(&text, interpreter, "language");
     if (flag_at(interpreter, "free_threaded"))
         phrase_add(&text, " (free-threaded)");
-    for (size_t i = 0; i < PACKAGES_NAMED && figure_at(json_array_get(packages, i), "cpu_s") > 0; i++) {
+    for (size_t i = 0; i < PACKAGES_NAMED && figure_at(json_array_get(packages, i), "cpu_s") > 0;
+         i++) {
         phrase_add(&text, i == 0 ? ", with " : ", ");
         add_version(&text, json_array_get(packages, i), "name");
     }

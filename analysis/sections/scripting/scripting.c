@@ -13,8 +13,8 @@
  * none of its time on bytecode. One that works element by element spends over this share. */
 #define LOOP_MIN_BYTECODE_SHARE 0.05
 
-#define ROW_WISE_CALLS \
-    "@(DataFrame.@(iterrows|itertuples|apply|map|applymap)|Series.@(apply|map|__[gs]etitem__)|" \
+#define ROW_WISE_CALLS                                                                             \
+    "@(DataFrame.@(iterrows|itertuples|apply|map|applymap)|Series.@(apply|map|__[gs]etitem__)|"    \
     "NDFrame.__getattr__|_@(Location|ScalarAccess|At|iAt)Indexer.__[gs]etitem__)"
 
 /* What a call of the tree is, whichever process made it. */
@@ -57,7 +57,8 @@ static const ProfileFunction *function_at(const struct script_walk *walk, uint32
 
 static bool is_row_wise(const struct known_function *function)
 {
-    return strcmp(function->library, "pandas") == 0 && fnmatch(ROW_WISE_CALLS, function->name, FNM_EXTMATCH) == 0;
+    return strcmp(function->library, "pandas") == 0
+           && fnmatch(ROW_WISE_CALLS, function->name, FNM_EXTMATCH) == 0;
 }
 
 static struct call_kind classify(const struct script_walk *walk, uint32_t number, uint32_t parent)
@@ -66,19 +67,21 @@ static struct call_kind classify(const struct script_walk *walk, uint32_t number
     const ProfileFunction *function = function_at(walk, number);
     struct call_kind kind = walk->kinds[parent];
 
-    kind.compiling = call->importing && (kind.compiling || strstr(function->name, ".source_to_code"));
+    kind.compiling =
+        call->importing && (kind.compiling || strstr(function->name, ".source_to_code"));
     if (!call->own || call->importing || call->charged != call->script) {
         kind.on_own_line = kind.row_wise = false;
     } else if (call->script == number) {
         kind.row_wise = is_row_wise(&walk->functions[call->function]);
-        kind.on_own_line = kind.row_wise || !function->source
-                           || (call->own == number && strcmp(function->source->language, "Python") == 0);
+        kind.on_own_line =
+            kind.row_wise || !function->source
+            || (call->own == number && strcmp(function->source->language, "Python") == 0);
     }
     return kind;
 }
 
-/* Where the evaluator is innermost, the script's frame stands inside it. A build with tail calls has
- * a function for each instruction. */
+/* Where the evaluator is innermost, the script's frame stands inside it. A build with tail calls
+ * has a function for each instruction. */
 static bool runs_bytecode(const ProfileFunction *innermost)
 {
     return innermost->source || text_starts_with(innermost->name, "_TAIL_CALL_");
@@ -120,7 +123,9 @@ static void judge_line(const struct script_walk *walk, const struct line_sum *li
         data->heaviest = (struct loop_line){
             .function = walk->functions[calls[line->own].function].name,
             .file = catalog_text(walk->catalog, function->source->file),
-            .call = line->row_wise_us > line->us / 2 ? walk->functions[calls[line->row_wise].function].name : NULL,
+            .call = line->row_wise_us > line->us / 2
+                        ? walk->functions[calls[line->row_wise].function].name
+                        : NULL,
             .line = function->source->line,
             .seconds = seconds,
         };
@@ -137,7 +142,8 @@ static int digest_process(struct script_walk *walk, const ProfileProcess *proces
         if (!delegation_counts_thread(&record->delegation, process, i))
             continue;
         for_each_sample(sample, process->threads[i]) {
-            uint64_t us = delegation_weigh(&record->delegation, &view, i, sample).values[METRIC_CPU];
+            uint64_t us =
+                delegation_weigh(&record->delegation, &view, i, sample).values[METRIC_CPU];
 
             if (walk->kinds[sample.call].compiling)
                 data->compiling_s += (float)seconds_of(us);
@@ -157,7 +163,8 @@ static int digest_process(struct script_walk *walk, const ProfileProcess *proces
 static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
 {
     const NodeProfile *profile = digestion->profile;
-    struct script_walk walk = {analysis->catalog, digestion, .functions = catalog_functions(analysis->catalog)};
+    struct script_walk walk = {analysis->catalog, digestion,
+                               .functions = catalog_functions(analysis->catalog)};
     int result;
 
     if (!profile_has_sources(profile))

@@ -35,20 +35,24 @@ static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
 }
 
 /* A script's frame that has a line reads "solve (run.py:12)". */
-static char *put_frame(char *end, struct catalog *catalog, const struct digestion *digestion, uint32_t call)
+static char *put_frame(char *end, struct catalog *catalog, const struct digestion *digestion,
+                       uint32_t call)
 {
     const char *name = catalog_functions(catalog)[digestion->calls[call].function].name;
     struct line_row place = script_line_of(catalog, digestion->profile, call);
     char text[LIMIT_TEXT_BYTES + 1];
 
-    if (place.line && snprintf(text, sizeof text, "%s (%s:%u)", name, text_file_name(place.file), place.line) < (int)sizeof text)
+    if (place.line
+        && snprintf(text, sizeof text, "%s (%s:%u)", name, text_file_name(place.file), place.line)
+               < (int)sizeof text)
         name = text;
     return stpcpy(mempcpy(end, name, strnlen(name, LIMIT_TEXT_BYTES)), "\n");
 }
 
 /* Returns the names of `frames`, which are calls and innermost first, as lines with the outermost
  * first. */
-static const char *join_frames(struct catalog *catalog, const struct digestion *digestion, const uint32_t *frames, size_t depth)
+static const char *join_frames(struct catalog *catalog, const struct digestion *digestion,
+                               const uint32_t *frames, size_t depth)
 {
     static const char cut[] = "[outer frames left out]\n";
     char text[sizeof cut + STACK_FRAMES_MAX * (LIMIT_TEXT_BYTES + 1UL)];
@@ -60,7 +64,8 @@ static const char *join_frames(struct catalog *catalog, const struct digestion *
 }
 
 /* As the program sees it: ranks in one MPI call belong together, wherever they are inside it. */
-static const char *describe_latest(struct catalog *catalog, const struct digestion *digestion, uint32_t stack)
+static const char *describe_latest(struct catalog *catalog, const struct digestion *digestion,
+                                   uint32_t stack)
 {
     const struct charged_call *calls = digestion->calls;
     uint32_t frames[STACK_FRAMES_MAX];
@@ -72,7 +77,8 @@ static const char *describe_latest(struct catalog *catalog, const struct digesti
     return join_frames(catalog, digestion, frames, depth);
 }
 
-static const char *describe_crash(struct catalog *catalog, const struct digestion *digestion, uint32_t stack)
+static const char *describe_crash(struct catalog *catalog, const struct digestion *digestion,
+                                  uint32_t stack)
 {
     const struct charged_call *calls = digestion->calls;
     uint32_t frames[STACK_FRAMES_MAX];
@@ -101,8 +107,7 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
     if (!data->crash)
         return -1;
     data->crash->signal = process->crash_signal;
-    data->crash->frames = describe_crash(analysis->catalog, digestion,
-                                         process->crash_call);
+    data->crash->frames = describe_crash(analysis->catalog, digestion, process->crash_call);
     if (process->crash_line)
         data->crash->line = line_digest(analysis->catalog, digestion, process->crash_line);
     return 0;

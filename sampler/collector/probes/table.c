@@ -7,7 +7,7 @@
     X(resources)                                                                                   \
     X(binding)                                                                                     \
     X(runtimes)                                                                                    \
-    X(packages) \
+    X(packages)                                                                                    \
     X(counters)                                                                                    \
     X(workload)                                                                                    \
     X(jit)                                                                                         \

@@ -151,7 +151,8 @@ static void qualify(struct naming *naming, const struct state *state, const stru
 
     if (fd >= 0 && fstat(fd, &status) == 0 && timespec_ns(status.st_ctim) < started_ns
         && buffer_read_fd(&text, fd, SOURCE_FILE_BYTES_MAX) == 0 && text.size > 0
-        && python_qualify(text.data, naming->source.name, first_line, naming->qualified, sizeof naming->qualified))
+        && python_qualify(text.data, naming->source.name, first_line, naming->qualified,
+                          sizeof naming->qualified))
         naming->source.name = naming->qualified;
     buffer_release(&text);
     close_if_open(fd);

@@ -87,19 +87,23 @@ static struct python_scope read_statement(const char *line)
     return scope;
 }
 
-static bool write_name(const struct scope_scan *scan, const char *name, char *qualified, size_t size)
+static bool write_name(const struct scope_scan *scan, const char *name, char *qualified,
+                       size_t size)
 {
     size_t length = 0;
 
     for (size_t i = 0; i < scan->depth && length < size; i++)
-        length += (size_t)snprintf(qualified + length, size - length, "%.*s.%s", scan->scopes[i].length,
-                                   scan->scopes[i].name, scan->scopes[i].is_function ? "<locals>." : "");
-    return length < size && (size_t)snprintf(qualified + length, size - length, "%s", name) < size - length;
+        length +=
+            (size_t)snprintf(qualified + length, size - length, "%.*s.%s", scan->scopes[i].length,
+                             scan->scopes[i].name, scan->scopes[i].is_function ? "<locals>." : "");
+    return length < size
+           && (size_t)snprintf(qualified + length, size - length, "%s", name) < size - length;
 }
 
 static bool defines(const struct python_scope *scope, const char *name)
 {
-    return scope->name && strlen(name) == (size_t)scope->length && text_starts_with(scope->name, name);
+    return scope->name && strlen(name) == (size_t)scope->length
+           && text_starts_with(scope->name, name);
 }
 
 bool python_qualify(const char *text, const char *name, uint32_t first_line, char *qualified,

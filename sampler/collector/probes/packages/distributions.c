@@ -100,7 +100,8 @@ static bool read_tops(struct site_folder *site, int fd, uint32_t number, const c
     if (size <= 0)
         return false;
     text[size] = '\0';
-    for (char *line = text, *end = strchr(line, '\n'); end; line = end + 1, end = strchr(line, '\n'))
+    for (char *line = text, *end = strchr(line, '\n'); end;
+         line = end + 1, end = strchr(line, '\n'))
         claim(&site->by_top, hash_bytes(0, line, strcspn(line, "/.,\r\n")), number);
     return true;
 }
@@ -134,7 +135,8 @@ static struct site_folder *find_folder(struct distributions *distributions, int 
         if (distributions->folders.items[i].key == site.key)
             return &distributions->folders.items[i];
     }
-    if (distributions->folders.count == FOLDERS_MAX || vector_reserve(&distributions->folders, 1) < 0)
+    if (distributions->folders.count == FOLDERS_MAX
+        || vector_reserve(&distributions->folders, 1) < 0)
         return NULL;
     list_entries(&site, fd);
     distributions->folders.items[distributions->folders.count] = site;

@@ -1,4 +1,5 @@
-/* Finds the name and version under which a package of Python's is installed, from the *.dist-info and
+/* Finds the name and version under which a package of Python's is installed, from the *.dist-info
+ * and
  * *.egg-info entries beside it. A folder is listed once. Files in those entries are read only for
  * a package that is installed under another name, as sklearn is, and then once too. */
 #ifndef SITEPROF_SAMPLER_COLLECTOR_PROBES_PACKAGES_DISTRIBUTIONS_H
