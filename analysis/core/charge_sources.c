@@ -186,6 +186,11 @@ static bool waits_for_gil(const struct charging *at)
            && at->tree->calls[at->parent].interpreting;
 }
 
+static bool is_gil(const struct known_function *function)
+{
+    return function->locks && function->origin != ORIGIN_NATIVE;
+}
+
 static void charge_compiled(const struct charging *at, const char *within)
 {
     char package[LIMIT_TEXT_BYTES + 1];
@@ -221,7 +226,7 @@ static bool charge_native(const struct charging *at)
     const struct known_function *inner = tree_function(at->tree, at->number);
 
     at->call->interpreting = runs_interpreter(at->tree, at->number);
-    if (inner->ours || at->call->interpreting)
+    if (inner->ours || at->call->interpreting || is_gil(tree_function(at->tree, at->outer)))
         return true;
     if (inner->group == GROUP_USER || inner->group == GROUP_PYTHON)
         return charge_unknown(at);

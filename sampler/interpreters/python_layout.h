@@ -1,5 +1,4 @@
-/* Where each version of CPython keeps what is read of it, as offsets in bytes. A test holds them to
- * each version's own headers. */
+/* Where each version of CPython keeps what is read of it, as offsets in bytes. */
 #ifndef SITEPROF_SAMPLER_INTERPRETERS_PYTHON_LAYOUT_H
 #define SITEPROF_SAMPLER_INTERPRETERS_PYTHON_LAYOUT_H
 

@@ -39,6 +39,12 @@ assert_seconds() {
     assert_between "$(ask "$1")" "$2 - ${3:-0.08}" "$2 + ${3:-0.08}" "$1"
 }
 
+# seconds_in PATTERN   Prints the time of the profile's stacks that match.
+seconds_in() {
+    siteprof export profile --format folded |
+        PATTERN=$1 awk '$0 ~ ENVIRON["PATTERN"] { us += $NF } END { print us / 1e6 }'
+}
+
 has_line() {
     grep --quiet --line-regexp --fixed-strings "$2" "$1" 2>/dev/null
 }

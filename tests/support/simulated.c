@@ -1,9 +1,13 @@
 #include "tests/support/simulated.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/python_path.h"
+#include "common/base/text.h"
+#include "common/format/extension.h"
 #include "common/format/metrics.h"
 
 #define FRAME_SEPARATOR " > "
@@ -84,9 +88,11 @@ void simulated_destroy(struct simulated *sim)
     free(profile->modules);
     free(profile->functions);
     free(profile->processes);
+    free(profile->packages);
     free(profile->call_parent);
     free(profile->call_function);
     buffer_release(&sim->encoded);
+    arena_release(&sim->arena);
     free(sim);
 }
 
@@ -127,6 +133,59 @@ ProfileProcess *simulated_rank(struct simulated *sim, const char *program, const
     return process;
 }
 
+void simulated_python(struct simulated *sim, ProfileProcess *process, const char *version)
+{
+    ProfileInterpreter interpreter = PROFILE_INTERPRETER__INIT;
+
+    interpreter.language = "Python";
+    interpreter.version = (char *)version;
+    interpreter.frames_read = true;
+    if (extension_add(&process->base, &interpreter.base, &sim->arena) < 0)
+        abort();
+}
+
+void simulated_package(struct simulated *sim, const char *name, const char *version)
+{
+    ProfilePackage *package = needed(arena_array(&sim->arena, 1, sizeof *package));
+
+    profile_package__init(package);
+    package->language = "Python";
+    package->name = (char *)name;
+    package->version = (char *)version;
+    APPEND(sim->profile.packages, sim->profile.n_packages, package);
+}
+
+static char *keep_text(struct simulated *sim, const char *text, size_t length)
+{
+    return memcpy(needed(arena_array(&sim->arena, length + 1, 1)), text, length);
+}
+
+static ProfileSource *python_source(struct simulated *sim, const char *path)
+{
+    static const ProfileSource__Role roles[] = {
+        [PYTHON_OWN] = PROFILE_SOURCE__ROLE__OWN,
+        [PYTHON_GENERATED] = PROFILE_SOURCE__ROLE__GENERATED,
+        [PYTHON_PACKAGE] = PROFILE_SOURCE__ROLE__PACKAGE,
+        [PYTHON_STANDARD] = PROFILE_SOURCE__ROLE__STANDARD,
+    };
+    ProfileSource *source = needed(arena_array(&sim->arena, 1, sizeof *source));
+    const char *within;
+    enum python_place place = python_place_of(path, &within);
+
+    profile_source__init(source);
+    source->language = "Python";
+    source->file = keep_text(sim, path, strlen(path));
+    source->library = place == PYTHON_OWN ? (char *)text_file_name(source->file)
+                                          : keep_text(sim, within, strcspn(within, "/."));
+    source->role =
+        strcmp(path, SIMULATED_IMPORTER) == 0 ? PROFILE_SOURCE__ROLE__IMPORTER : roles[place];
+    for (uint32_t i = 0; place == PYTHON_PACKAGE && i < sim->profile.n_packages; i++) {
+        if (strcmp(sim->profile.packages[i]->name, source->library) == 0)
+            source->package = i + 1;
+    }
+    return source;
+}
+
 static uint32_t module_number(NodeProfile *profile, const char *path)
 {
     ProfileModule *module;
@@ -142,10 +201,14 @@ static uint32_t module_number(NodeProfile *profile, const char *path)
     return profile->n_modules;
 }
 
-static uint32_t function_index(NodeProfile *profile, const char *name, const char *path)
+/* `library` is NULL for the program's own code. */
+static uint32_t function_index(struct simulated *sim, const char *name, const char *library,
+                               const char *program)
 {
+    NodeProfile *profile = &sim->profile;
     bool cut = strcmp(name, "CUT") == 0;
-    uint32_t module = cut ? 0 : module_number(profile, path);
+    bool python = library && fnmatch("*.py", library, 0) == 0;
+    uint32_t module = cut || python ? 0 : module_number(profile, library ?: program);
     ProfileFunction *function;
 
     for (size_t i = 0; i < profile->n_functions; i++) {
@@ -157,6 +220,7 @@ static uint32_t function_index(NodeProfile *profile, const char *name, const cha
     profile_function__init(function);
     function->name = needed(strdup(name));
     function->module = module;
+    function->source = python ? python_source(sim, library) : NULL;
     if (cut)
         function->kind = FUNCTION_KIND__CUT;
     else if (strstr(name, "+0x"))
@@ -176,7 +240,7 @@ static uint32_t call_number(NodeProfile *profile, uint32_t parent, uint32_t func
     return profile->n_call_parent;
 }
 
-static uint32_t innermost_call(NodeProfile *profile, const char *program, const char *stack)
+static uint32_t innermost_call(struct simulated *sim, const char *program, const char *stack)
 {
     char *copy = needed(strdup(stack));
     uint32_t call = 0;
@@ -192,8 +256,7 @@ static uint32_t innermost_call(NodeProfile *profile, const char *program, const 
         library = strchr(frame, '@');
         if (library)
             *library++ = '\0';
-        call =
-            call_number(profile, call, function_index(profile, frame, library ? library : program));
+        call = call_number(&sim->profile, call, function_index(sim, frame, library, program));
     }
     free(copy);
     return call;
@@ -238,7 +301,7 @@ static void spend(struct simulated *sim, ProfileProcess *process, ProfileThread 
                   const char *stack, uint64_t cpu_us, uint64_t blocked_us)
 {
     if (*stack) {
-        size_t at = place_of_call(thread, innermost_call(&sim->profile, process->program, stack));
+        size_t at = place_of_call(thread, innermost_call(sim, process->program, stack));
         uint64_t samples = cpu_us * SIMULATED_RATE_HZ / 1000000;
 
         thread->call_cpu_us[at] += cpu_us;

@@ -4,6 +4,21 @@
 
 #define UNNAMED_MIN_PCT 5
 
+/* A perf event copies the C stack alone, and Python's frames have moved on when it is read. */
+static struct phrase describe_outside(const json_t *outside)
+{
+    struct phrase text = phrase(
+        "it is in Python's interpreter, and a script's functions cannot be seen from outside");
+
+    if (text_at_is(outside, "reason", "chosen"))
+        phrase_add(&text, ". --profile=full samples from inside, unless the site forbids that");
+    else if (text_at_is(outside, "reason", "hidden"))
+        phrase_add(&text, ". Mount siteprof's library and runtime folder in the container");
+    else if (text_at_is(outside, "reason", "environment"))
+        phrase_add(&text, ". Keep LD_PRELOAD and the SITEPROF_ variables in its environment");
+    return text;
+}
+
 static struct phrase describe_cure(const json_t *run)
 {
     const json_t *coverage = value_at(run, "coverage");
@@ -15,6 +30,9 @@ static struct phrase describe_cure(const json_t *run)
                       "It knows the releases of CPython 3.8 to 3.15",
                       *text_at(interpreter, "version") ? "version " : "this version",
                       phrase_cut(text_at(interpreter, "version"), 24).text);
+    if (text_at_is(coverage, "unnamed_cause", "interpreted")
+        && count_at(value_at(run, "outside"), "processes") > 0)
+        return describe_outside(value_at(run, "outside"));
     if (text_at_is(coverage, "unnamed_cause", "interpreted"))
         return phrase("it is in Python's interpreter, and the script's functions are not seen. "
                       "`python -m cProfile` shows them");

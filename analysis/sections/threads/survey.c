@@ -72,7 +72,7 @@ static void add_stack(struct survey *survey, struct thread_time *time, uint32_t 
     }
     if (call->openmp_region)
         add_to_region(survey, call->openmp_region, cpu_s + blocked_s, group == GROUP_OMP);
-    else if (time->index == 0 && !call->cut)
+    else if (time->index == 0 && !call->cut && !call->importing)
         add_serial(survey, function, cpu_s + (group == GROUP_IO ? blocked_s : 0));
     if (call->under_matrix_routine)
         survey->data->matrix_cpu_s += (float)cpu_s;

@@ -174,6 +174,44 @@ measure_outside() {
         "$ours <= 0.6 && $ours < $theirs"
 }
 
+# Prints where py-spy is, and installs conda-forge's if the PATH has none.
+find_py_spy() (
+    skip() { exit 1; }
+    command -v py-spy && exit
+    source "$ROOT/tests/support/conda.bash"
+    require_conda py-spy py-spy
+    echo "$CONDA_CACHE/py-spy/bin/py-spy"
+)
+
+# py-spy pauses the job from a process of its own, so it costs that one's CPU time and the pauses.
+measure_python() {
+    local job=(/usr/bin/python3 "$ROOT/tests/bench/sampler/layers.py" 30 job.times)
+    local signal_us stated ours py_spy all_s cpu_s off_cpu_s theirs
+    TOOLS=siteprof PERF='' rounds 15 "$BENCH/interruptions"
+    signal_us=$(rise siteprof)
+    under siteprof "${job[@]}"
+    stated=$(ask .quality.overhead_pct)
+    row "Python for 30 s: rate reached (Hz)" "$(calculate %.1f "$(ask .runs[0].quality.rate_hz)")" - -
+    row "  overhead as its report states it (% of CPU time)" "$(calculate %.3f "$stated")" - -
+    read -r cpu_s off_cpu_s <job.times
+    row "  the job's time off its core (%)" "$(calculate %.3f "100 * $off_cpu_s / $cpu_s")" - -
+    if [[ $signal_us != unresolved ]]; then
+        ours=$(calculate %.3f "$stated + $signal_us / 100")
+        row "  signal, handler and collector, at most (%)" "$ours" - - "<= 0.5" "$ours <= 0.5"
+    fi
+    if ! py_spy=$(find_py_spy); then
+        echo "There is no py-spy, and no micromamba to install it."
+        return
+    fi
+    all_s=$(cpu_seconds "$py_spy" record --native --rate 100 --format raw --output py-spy.txt -- "${job[@]}")
+    read -r cpu_s off_cpu_s <job.times
+    theirs=$(calculate %.3f "100 * ($all_s - $cpu_s) / $cpu_s")
+    row "  $("$py_spy" --version) --native: rate reached (Hz)" \
+        "$(awk -v seconds="$cpu_s" '{n += $NF} END {printf "%.1f", n / seconds}' py-spy.txt)" - -
+    row "    its own CPU time (% of the job's)" "$theirs" - -
+    row "    the job's time off its core (%)" "$(calculate %.3f "100 * $off_cpu_s / $cpu_s")" - -
+}
+
 measure_symbols() {
     local python=${TORCH_PYTHON:-python3} overhead rate
     if ! "$python" -c 'import torch' 2>/dev/null; then

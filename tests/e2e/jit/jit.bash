@@ -11,12 +11,6 @@ setup() {
     unset JAVA_TOOL_OPTIONS NODE_OPTIONS ENABLE_JITPROFILING JITDUMPDIR
 }
 
-# seconds_in PATTERN   Prints the time of the profile's stacks that match.
-seconds_in() {
-    siteprof export profile --format folded |
-        PATTERN=$1 awk '$0 ~ ENVIRON["PATTERN"] { us += $NF } END { print us / 1e6 }'
-}
-
 # Each line of the file `timers` is a function and the CPU time that the program measured for it.
 # It may be a few samples off, and lack the last ones, which are read after the process has gone.
 assert_timers_agree() {

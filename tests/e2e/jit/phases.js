@@ -1,6 +1,6 @@
 // Prints the CPU time of each of its phases.
 const seconds = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
-let sink = 0;
+const sink = [0]; // so that no result is optimised away
 
 function leaf(n) {
   return n < 2 ? 1 : leaf(n - 1) + leaf(n - 2);
@@ -16,13 +16,13 @@ function align(until) {
     for (let i = 1; i < 1e6; i++) {
       sum += 1 / i;
     }
-    sink += sum;
+    sink[0] += sum;
   }
 }
 
 function recurse(until) {
   while (seconds() < until) {
-    sink += middle(24);
+    sink[0] += middle(24);
   }
 }
 

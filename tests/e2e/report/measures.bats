@@ -97,7 +97,7 @@ line_of() {
     profile mpirun.openmpi -n 2 /usr/bin/python3 -u -m mpi4py "$BATS_TEST_DIRNAME/uneven.py"
     assert_report '.runs[0] | [.program, .ranks, .mpi]' '["uneven.py",2,"Open MPI"]'
     assert_seconds '.runs[0].rank_rows | .[0].compute_s - .[1].compute_s' 1.2 0.15
-    assert_finding rank-imbalance "waits in MPI_Barrier."
+    assert_finding rank-imbalance "waits in MPI_Barrier (from uneven.py:<module>)."
 }
 
 @test "the timeline shows phases, memory and I/O, and halves its resolution" {

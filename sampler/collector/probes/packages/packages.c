@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/clock.h"
 #include "common/base/hash.h"
 #include "common/base/python_path.h"
 #include "common/format/extension.h"
@@ -65,13 +66,16 @@ static void note_file(const struct active_probe *self, const struct loader *load
     char folder[LIMIT_TEXT_BYTES + 1];
     char top[LIMIT_TEXT_BYTES + 1];
     struct distribution found;
+    uint64_t before_ns;
 
     if (!split.key || find_package(self, text))
         return;
     snprintf(folder, sizeof folder, "%.*s", (int)(split.top - path), path);
     snprintf(top, sizeof top, "%.*s", split.top_length, split.top);
+    before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     found = distributions_find(&node->distributions, loader->process_fd, folder, top,
                                loader->start_ns + state->totals->epoch_offset_ns);
+    self->collector->symbolizer->loading_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns;
     row.language = state_add_text(state, interpreted_language(LANGUAGE_PYTHON));
     row.name = state_add_text(state, found.name);
     row.version = state_add_text(state, found.version);
