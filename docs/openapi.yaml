@@ -168,7 +168,7 @@ paths:
           required: true
           schema:
             type: string
-            enum: [overview, programs, hotspots, libraries, usage, imbalance, mpi, advice, savings, nodes, scaling, quality,
+            enum: [overview, programs, hotspots, libraries, packages, usage, imbalance, mpi, advice, savings, nodes, scaling, quality,
                    regressions, site-events, series]
         - {name: since, in: query, schema: {type: string}, description: "From this day on: 2026-03-01, now-7days, 30d."}
         - {name: until, in: query, schema: {type: string}, description: Up to and including this day.}
@@ -178,10 +178,11 @@ paths:
         - {name: user, in: query, schema: {type: string}, description: "Only this user's, by name or uid."}
         - {name: program, in: query, schema: {type: string}, description: Only this program's runs.}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}, description: At most so many rows.}
-        - {name: by, in: query, x-questions: [overview, quality, usage, imbalance], schema: {type: string, enum: [day, week, month, all, program, user, job, run]}, description: A row for each of these. questions.md says which ones a question takes.}
+        - {name: by, in: query, x-questions: [overview, quality, packages, usage, imbalance], schema: {type: string, enum: [day, week, month, all, program, user, job, run, package, version]}, description: A row for each of these. questions.md says which ones a question takes.}
         - {name: function, in: query, x-questions: [usage], schema: {type: string}, description: This function.}
         - {name: library, in: query, x-questions: [hotspots, libraries, usage], schema: {type: string}, description: "Only this library, by its file's name."}
         - {name: build_id, in: query, x-questions: [usage], schema: {type: string}, description: Only this build of the library.}
+        - {name: package, in: query, x-questions: [packages], schema: {type: string}, description: "Only this package or interpreter, in any case."}
         - {name: finding, in: query, x-questions: [advice], schema: {type: string}, description: Only this finding.}
         - {name: state, in: query, x-questions: [regressions, site-events], schema: {type: string, enum: [open, acknowledged, gone, improvement, all], default: open}, description: Only regressions in this state.}
         - {name: series, in: query, x-questions: [regressions, series], schema: {type: string}, description: Only this series.}

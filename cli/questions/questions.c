@@ -92,6 +92,24 @@ static const struct question_command questions[] = {
                     EXAMPLE},
     },
     {
+        .name = "packages",
+        .summary = "list the Python packages and versions in use",
+        .about = "Lists Python's packages by the CPU time in them, and each release of Python\n"
+                 "and R by that of all its runs.",
+        .examples = "siteprof packages --since 30d\n"
+                    "siteprof packages --package numpy --by user",
+        .if_empty = "No such package or interpreter was on a sampled stack of these jobs.",
+        .columns = {{"Package", "package", .kind = CELL_TEXT},
+                    {"Version", "version", .optional = true},
+                    USER,
+                    CORE_HOURS,
+                    SHARE,
+                    JOBS,
+                    USERS,
+                    {"Last used", "last_used", CELL_LABEL, .optional = true},
+                    EXAMPLE},
+    },
+    {
         .name = "usage",
         .summary = "list who is behind a function or library",
         .about = "Lists the programs, users or jobs behind one function or library.",

@@ -53,6 +53,12 @@ static const struct question questions[] = {
         .parameters = {{"library", "of_library", "NAME", "only the builds of this file"}},
     },
     {
+        .name = "packages",
+        .parameters = {{"by", "per", "version|package|user",
+                        "a row for each of these; versions unless given"},
+                       {"package", "of_package", "NAME", "only this package, as numpy or Python"}},
+    },
+    {
         .name = "usage",
         .parameters =
             {

@@ -2,9 +2,10 @@
 
 #define MPI "/opt/sim/openmpi/lib/libmpi.so.40"
 #define OPENMP "/opt/sim/lib/libgomp.so.1"
-#define PYTHON "/opt/sim/lib/libpython3.11.so.1.0"
+#define PACKAGES "/opt/sim/lib/python3.11/site-packages/"
 #define OPENBLAS "/opt/sim/lib/libopenblas.so.0"
 
+#define SHAPES 4
 #define MESHER_RANKS 8
 #define SEISMIC_RANKS 2
 #define SEISMIC_THREADS 4
@@ -75,21 +76,27 @@ static void fill_with_farm(struct simulated *sim, double pace)
 
 static void fill_with_python(struct simulated *sim, double pace)
 {
+    static const char *const numpy_versions[] = {"1.26.4", "2.1.3"};
     ProfileProcess *process = simulated_rank(sim, "sim-train.py", "step:0", 0, 1);
 
     process->command = "python3 sim-train.py samples.csv";
-    simulated_cpu(sim, process, 0, "Py_RunMain@" PYTHON " > _PyEval_EvalFrameDefault@" PYTHON,
-                  2400 * pace);
+    simulated_python(sim, process, "3.11.9");
+    simulated_package(sim, "pandas", "2.2.3");
+    simulated_package(sim, "numpy", numpy_versions[sim->upload.job_id / SHAPES % 2]);
+    simulated_cpu(sim, process, 0, "main@sim-train.py > make_features@sim-train.py", 1500 * pace);
     simulated_cpu(sim, process, 0,
-                  "Py_RunMain@" PYTHON " > _PyEval_EvalFrameDefault@" PYTHON
-                  " > cblas_dgemm@" OPENBLAS,
+                  "main@sim-train.py > DataFrame.merge@" PACKAGES "pandas/core/frame.py",
+                  900 * pace);
+    simulated_cpu(sim, process, 0,
+                  "main@sim-train.py > fit@sim-train.py > numpy.linalg.multi_dot@" PACKAGES
+                  "numpy/linalg/linalg.py > cblas_dgemm@" OPENBLAS,
                   1200 * pace);
 }
 
 void shapes_fill(struct simulated *sim, unsigned turn, double pace)
 {
-    static void (*const fillers[])(struct simulated *, double) = {
+    static void (*const fillers[SHAPES])(struct simulated *, double) = {
         fill_with_sleeping_ranks, fill_with_threads, fill_with_farm, fill_with_python};
 
-    fillers[turn % (sizeof fillers / sizeof *fillers)](sim, pace);
+    fillers[turn % SHAPES](sim, pace);
 }

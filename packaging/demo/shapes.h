@@ -2,7 +2,7 @@
  * - sim-mesher's ranks sleep in MPI_Finalize while rank 0 writes the result;
  * - sim-seismic has two ranks of four OpenMP threads, with uneven work;
  * - sim-dock is a farm of tasks, with one straggler;
- * - sim-train.py is Python, over a BLAS. */
+ * - sim-train.py is Python, with pandas and two versions of NumPy over a BLAS. */
 #ifndef SITEPROF_PACKAGING_DEMO_SHAPES_H
 #define SITEPROF_PACKAGING_DEMO_SHAPES_H
 

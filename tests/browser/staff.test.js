@@ -13,8 +13,8 @@ import { BUILD, Sandbox } from "./sandbox.js";
 
 const SIMULATE = fileURLToPath(new URL("../../packaging/demo/simulate", import.meta.url));
 const TABS = [
-  "Overview", "Regressions", "Hotspots", "Libraries", "Imbalance", "MPI calls", "Scaling", "Nodes",
-  "Advice", "Data quality",
+  "Overview", "Regressions", "Hotspots", "Libraries", "Packages", "Imbalance", "MPI calls",
+  "Scaling", "Nodes", "Advice", "Data quality",
 ];
 const AS_SIM_ADA = ["setpriv", "--reuid=60001", "--regid=60001", "--clear-groups"];
 const AS_MANAGER = ["setpriv", "--reuid=bin", "--regid=bin", "--clear-groups"];
@@ -160,6 +160,15 @@ test("a library's two builds are told apart, each with its own jobs", () =>
     await follow(page, /^libblas/);
     const [user] = await readTable(page, "Usage");
     assert.deepEqual([user.program, user.jobs], ["sim-qchem", builds[0].jobs]);
+  }));
+
+test("a package leads to its versions, and those to their users", () =>
+  loggedIn("staff/packages?by=package", async (page) => {
+    await follow(page, "numpy");
+    const versions = await readTable(page, "Packages");
+    assert.deepEqual(versions.map(({ version }) => version).sort(), ["1.26.4", "2.1.3"]);
+    await follow(page, "numpy");
+    await page.getByRole("link", { name: "sim-fay" }).first().waitFor();
   }));
 
 test("the slow node, the end of scaling, the MPI call and the untuned BLAS are found", () =>

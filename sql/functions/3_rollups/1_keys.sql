@@ -15,7 +15,8 @@ $$;
 CREATE OR REPLACE FUNCTION store.topic_number(topic store.topic)
 RETURNS integer LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE topic WHEN 'finding' THEN 1 WHEN 'imbalance' THEN 2 WHEN 'node' THEN 3
-                      WHEN 'workload' THEN 4 WHEN 'call' THEN 5 WHEN 'library' THEN 6 ELSE 7 END
+                      WHEN 'workload' THEN 4 WHEN 'call' THEN 5 WHEN 'library' THEN 6
+                      WHEN 'function' THEN 7 ELSE 8 END
 $$;
 
 -- The part of one of a fact's arrays that belongs to a topic.

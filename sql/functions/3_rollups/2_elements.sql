@@ -1,4 +1,4 @@
--- What a merged job has of each topic: its findings, functions, libraries, calls and nodes.
+-- What a merged job has of each topic: its findings, functions, libraries, packages, calls and nodes.
 
 -- Each node's median rank against the median of the other nodes. Of two ranks the faster is the
 -- median, so one slow rank among several never counts against its node. Under a second, sampling
@@ -95,6 +95,25 @@ RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
     SELECT greatest(r.cpu_s / nullif(r.time_s, 0), r.ranks_reported)
 $$;
 
+-- The interpreter has all of its run's time. Each package counts once under its version, and once
+-- under null for all its versions.
+CREATE OR REPLACE FUNCTION store.packages_of(r store.runs, note jsonb)
+RETURNS TABLE (topic store.topic, names text[], amount double precision, extra double precision)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT 'package'::store.topic, ARRAY[language, name, listed_under], store.ms(cpu_s), NULL::float8
+    FROM (SELECT *
+          FROM jsonb_to_recordset(note -> 'packages')
+              AS package (language text, name text, version text, cpu_s float8)
+          UNION ALL
+          SELECT note #>> '{interpreter, language}', note #>> '{interpreter, language}',
+                 note #>> '{interpreter, version}', r.cpu_s) AS used
+    CROSS JOIN unnest(ARRAY[coalesce(version, ''), NULL]) AS listed_under
+    WHERE name IS NOT NULL;
+END
+$$;
+
 -- The items of one run, but for its imbalance, its libraries and its nodes. Workers have the
 -- workload of their script, and are no other size of it.
 CREATE OR REPLACE FUNCTION store.elements_of(r store.runs, note jsonb)
@@ -115,6 +134,8 @@ LANGUAGE sql STABLE AS $$
     SELECT 'function', ARRAY[function, library, function_group], store.ms(all_threads_cpu_s), NULL
     FROM store.functions_of(r)
     WHERE store.ms(all_threads_cpu_s) > 0
+    UNION ALL
+    SELECT * FROM store.packages_of(r, note) WHERE note -> 'interpreter' <> 'null'
 $$;
 
 -- One row for each program and item. A program has one imbalance, and one comparison of a node.

@@ -18,7 +18,7 @@ BEGIN
            coalesce(sum((note ->> 'samples_dropped')::float8), 0),
            coalesce(sum((note ->> 'stacks_cut')::float8), 0), sum(store.ms(unnamed_s)),
            store.ms((notes ->> 'overhead_cpu_s')::float8 * sum((r).cpu_s) / nullif(job.cpu_s, 0)),
-           '{1, 1, 1, 1, 1, 1, 1, 1}'::integer[], '{}'::integer[], '{}'::float8[],
+           '{1, 1, 1, 1, 1, 1, 1, 1, 1}'::integer[], '{}'::integer[], '{}'::float8[],
            NULL::float8[], NULL::integer[]
     FROM (SELECT) AS even_without_runs
     LEFT JOIN store.noted_runs(job, notes) ON true

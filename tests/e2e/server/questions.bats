@@ -86,6 +86,22 @@ assert_no_rows() {
                                               ORDER BY day DESC LIMIT 3) AS newest" | jq -c .)"
 }
 
+@test "packages and their versions equal a recount from the jobs' reports" {
+    local id
+    for id in $(sql "SELECT job_id FROM jobs WHERE program = 'sim-train.py'"); do
+        siteprof report "$id" --json
+    done >reports
+    assert_equal "$(rows '[.package, .version, .jobs, (.core_hours * 100 | round)]' packages | jq -c sort)" \
+        "$(jq --slurp -c '[.[].runs[] | .packages[], .interpreter + {name: "Python", cpu_s}]
+            | group_by([.name, .version])
+            | map([.[0].name, .[0].version, length, (map(.cpu_s) | add / 36 | round)])' reports)"
+    assert_equal "$(rows '[.package, .version, .jobs]' packages --by package --package NumPy)" \
+        "[[\"numpy\",null,$(jq --slurp length reports)]]"
+    assert_equal "$(rows '[.version, .user_name]' packages --by user --package numpy | jq -c sort)" \
+        '[["1.26.4","sim-fay"],["2.1.3","sim-fay"]]'
+    assert_equal "$(rows .package packages --user sim-ada)" '[]'
+}
+
 @test "imbalance, MPI calls, advice and scaling name what the story holds" {
     assert_equal "$(rows '[.function, .slowest_rank]' imbalance --program sim-md --limit 1)" \
         '[["pair_force",0]]'

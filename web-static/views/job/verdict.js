@@ -15,7 +15,8 @@ const ROW_HEADINGS = { rank: "Ranks", worker: "Workers", task: "Tasks" };
 /** @param {{run: Run}} props */
 function RunFacts({ run }) {
   const parallel = hasParallelRanks(run);
-  const layout = [plural(run.nodes, "node"), run.mpi].filter(Boolean).join(", ");
+  const runtime = run.interpreter && `${run.interpreter.language} ${run.interpreter.version}`;
+  const layout = [plural(run.nodes, "node"), run.mpi, runtime].filter(Boolean).join(", ");
   const allocated = run.allocated_core_s;
   const allocation = allocated !== null && `${coreTime(allocated)} allocated`;
   const peak = run.peak_rss_kib;
@@ -101,12 +102,25 @@ function historyText({ verdict, change_pct: change, typical_s: typical, runs, ..
   return `It took ${percent(Math.abs(change))} ${word} than ${earlier}.${cause}`;
 }
 
-/** @param {NonNullable<Run["coverage"]>} coverage */
-function unnamedText(coverage) {
+/** @param {Run} run */
+function interpreterText({ interpreter, outside }) {
+  if (interpreter?.frames_read === false) {
+    return `siteprof cannot read the frames of version ${interpreter.version || "unknown"}`;
+  }
+  return outside?.processes
+    ? "a script's functions cannot be seen from outside"
+    : "python -m cProfile names the script's part";
+}
+
+/**
+ * @param {Run} run
+ * @param {NonNullable<Run["coverage"]>} coverage
+ */
+function unnamedText(run, coverage) {
   const { unnamed_pct: share, unnamed_cause: cause, unnamed_library: library } = coverage;
   const namer = coverage.jit_adds === "names" ? "--profile=jit" : "its own profiler";
   const cures = new Map([
-    ["interpreted", "it is in Python's interpreter. python -m cProfile names the script's part"],
+    ["interpreted", `it is in Python's interpreter, and ${interpreterText(run)}`],
     ["generated", `most is a just-in-time compiler's code, which ${namer} can name`],
     ["stripped", `most is in ${library}. Build it with -g, unstripped, or install its symbols`],
   ]);
@@ -125,7 +139,7 @@ function Remarks({ run }) {
     run.dispatcher && "It only starts other programs and waits for them.",
     run.delegated_s
       && "Where the main thread waits for its worker threads, their time stands in its place.",
-    run.coverage && run.verdict !== "too_short" && unnamedText(run.coverage),
+    run.coverage && run.verdict !== "too_short" && unnamedText(run, run.coverage),
     run.coverage?.jit_adds === "callers"
       && "Java's methods are shown without their callers. Run it with --profile=jit to see those.",
     run.verdict === "too_short" && "A verdict needs at least a second of work.",

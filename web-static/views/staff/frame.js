@@ -35,6 +35,7 @@ const VIEWS = {
   library: {
     label: "Library", under: "libraries", load: async () => (await import("./usage.js")).Usage,
   },
+  packages: { label: "Packages", load: async () => (await import("./packages.js")).Packages },
   imbalance: { label: "Imbalance", load: async () => (await import("./imbalance.js")).Imbalance },
   mpi: { label: "MPI calls", load: async () => (await import("./mpi.js")).MpiCalls },
   scaling: { label: "Scaling", load: async () => (await import("./scaling.js")).Scaling },
