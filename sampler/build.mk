@@ -13,7 +13,7 @@ COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread -ldl
 # signal frame would not match a shadow stack, so the library must not claim to support one.
 # It links neither libpthread nor libdl, which an older glibc would load into every process.
 $(call objects,$(PRELOAD_SOURCES)): EXTRA_CFLAGS += -U_FORTIFY_SOURCE -fasynchronous-unwind-tables \
-	-fcf-protection=none
+	-fcf-protection=none -fdata-sections
 PRELOAD_LINK = $(LINK) -shared -Wl,-z,defs,-z,nodelete,-z,noseparate-code,-z,norelro,-Bsymbolic-functions \
 	-o $@ $^
 

@@ -12,12 +12,13 @@ static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 #define FATAL_SIGNALS (sizeof fatal_signals / sizeof *fatal_signals)
 
 /* The default actions that we stand in for, with the flags that the program would read back. */
-static struct default_action {
+LARGE_VARIABLE static struct default_action {
     uint64_t mask;
     void (*restorer)(void);
     int flags;
 } defaults[FATAL_SIGNALS];
 
+static _Atomic bool has_defaults;
 static _Atomic bool stood_down;
 
 static void record_stack(int number, const ucontext_t *context)
@@ -44,6 +45,16 @@ static void handle_fatal_signal(int number, siginfo_t *info, void *context)
     interrupted->uc_sigmask.__val[0] &= ~(1UL << (number - 1));
 }
 
+/* After an exec they are all zeros, so most processes never touch their page. */
+static void remember_default(size_t index, const struct sigaction *action)
+{
+    if (!action->sa_mask.__val[0] && !action->sa_restorer && !action->sa_flags && !has_defaults)
+        return;
+    has_defaults = true;
+    defaults[index] =
+        (struct default_action){action->sa_mask.__val[0], action->sa_restorer, action->sa_flags};
+}
+
 static void stand_in(size_t index)
 {
     struct sigaction ours = {.sa_sigaction = handle_fatal_signal,
@@ -62,7 +73,7 @@ static void stand_in(size_t index)
         next()->__sigaction(fatal_signals[index], &old, NULL);
         return;
     }
-    defaults[index] = (struct default_action){old.sa_mask.__val[0], old.sa_restorer, old.sa_flags};
+    remember_default(index, &old);
     guard_note_handler(fatal_signals[index], true);
 }
 

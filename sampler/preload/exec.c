@@ -154,17 +154,10 @@ static bool is_from_other_step(char *const envp[])
     return (long)tracer != RAW_SYSCALL(SYS_getppid);
 }
 
-/* Fails if there is no such program, as with most of a shell's tries along its PATH. */
-__attribute__((noinline)) static bool find_obstacle(struct launch *launch, const char *preload)
+/* Fails if there is an obstacle only because there is no such program, as with most of a shell's
+ * tries along its PATH. */
+static bool find_obstacle_at(struct launch *launch, const char *path, const char *preload)
 {
-    bool searches = launch->call == CALL_EXECVPE || launch->call == CALL_SPAWNP;
-    char found[INSPECT_PATH_BYTES];
-    const char *path =
-        searches ? inspect_search_path(launch->file, environment_find(environ, "PATH"), found)
-                 : launch->file;
-
-    if (!path || RAW_SYSCALL(SYS_faccessat, AT_FDCWD, path, X_OK) < 0)
-        return false;
     if (!preload || !*preload)
         launch->obstacle = OBSTACLE_ENVIRONMENT;
     else if (RAW_SYSCALL(SYS_faccessat, AT_FDCWD, object_own_path(), R_OK) < 0)
@@ -173,7 +166,25 @@ __attribute__((noinline)) static bool find_obstacle(struct launch *launch, const
         launch->obstacle = inspect_program(path);
     if (launch->obstacle == OBSTACLE_NONE && !environment_find(launch->envp, ENV_SEGMENTS))
         launch->obstacle = OBSTACLE_ENVIRONMENT;
-    return true;
+    return launch->obstacle == OBSTACLE_NONE
+           || RAW_SYSCALL(SYS_faccessat, AT_FDCWD, path, X_OK) == 0;
+}
+
+/* Apart, because in a fork's child each further page of stack is copied. */
+__attribute__((noinline)) static bool find_obstacle_by_search(struct launch *launch,
+                                                              const char *preload)
+{
+    char found[INSPECT_PATH_BYTES];
+    const char *path = inspect_search_path(launch->file, environment_find(environ, "PATH"), found);
+
+    return path && find_obstacle_at(launch, path, preload);
+}
+
+static bool find_obstacle(struct launch *launch, const char *preload)
+{
+    if (launch->call == CALL_EXECVPE || launch->call == CALL_SPAWNP)
+        return find_obstacle_by_search(launch, preload);
+    return find_obstacle_at(launch, launch->file, preload);
 }
 
 static int start_program(struct launch launch)

@@ -11,6 +11,6 @@ INSERT BEFORE .tdata;
  * writes is on one page: the loader's tables, the small variables and the start of its thread's record. */
 SECTIONS
 {
-    .variables : { *(.data .data.* .bss .bss.* COMMON) *(.first_thread) *(.lbss) }
+    .variables : { *(SORT_BY_ALIGNMENT(.data*)) *(SORT_BY_ALIGNMENT(.bss*)) *(COMMON) *(.first_thread) *(.lbss) }
 }
 INSERT AFTER .got.plt;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/base/bounds.h"
@@ -9,6 +10,7 @@
 #include "sampler/collector/symbols/names.h"
 #include "sampler/collector/symbols/sections.h"
 
+#define HUGE_PAGE_BYTES (2 * MIB)
 #define SYMBOLS_AT_ONCE 2048
 #define SYMBOLS_PER_BUCKET 8
 #define SYMBOLS_MAX (16 * 1000 * 1000)
@@ -35,6 +37,19 @@ struct symbol_table {
     struct buffer copied_names;
 };
 
+/* One huge page costs less than the faults of its small ones. */
+static void *allocate_entries(size_t count)
+{
+    size_t size = count * sizeof(struct symbol_entry);
+    void *entries = NULL;
+
+    if (size < HUGE_PAGE_BYTES)
+        return malloc(size);
+    if (posix_memalign(&entries, HUGE_PAGE_BYTES, size) == 0)
+        madvise(entries, size, MADV_HUGEPAGE);
+    return entries;
+}
+
 static struct symbol_table *create_table(struct code_range code, size_t symbols)
 {
     struct symbol_table *table = calloc(1, sizeof *table);
@@ -46,7 +61,7 @@ static struct symbol_table *create_table(struct code_range code, size_t symbols)
     while (span >> table->bucket_shift > symbols / SYMBOLS_PER_BUCKET)
         table->bucket_shift++;
     table->buckets = calloc((span >> table->bucket_shift) + 1, sizeof *table->buckets);
-    table->entries = reallocarray(NULL, symbols + 1, sizeof *table->entries);
+    table->entries = allocate_entries(symbols + 1);
     if (table->buckets && table->entries)
         return table;
     symbol_table_destroy(table);
