@@ -3,7 +3,7 @@
 
 FUZZ := $(BUILD)/tests/fuzz
 FUZZ_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZ_TARGETS := $(addprefix $(FUZZ)/,walker segment upload)
+FUZZ_TARGETS := $(addprefix $(FUZZ)/,walker segment symbols upload)
 FUZZ_SECONDS ?= 300
 FUZZ_COMPILE = clang -std=gnu11 $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link
 TEST_PRODUCTS += $(FUZZ_TARGETS)
@@ -23,8 +23,13 @@ FUZZ_UPLOAD_SOURCES := \
 	$(call sources_in,analysis/core analysis/sections analysis/findings analysis/report common/format) \
 	common/site/rules.c $(patsubst %,common/base/%.c,arena buffer error text)
 
+FUZZ_SYMBOLS_SOURCES := sampler/unwind/eh_frame.c sampler/collector/core/map.c \
+	$(patsubst %,sampler/collector/symbols/%.c,build_id debug_file demangle extents fortran_names \
+	go_functions lazy_file linkage long_names names sections symbol_table symbols)
+
 $(FUZZ)/walker: $(call fuzz_objects,$(filter-out %/object.c,$(UNWIND_SOURCES)))
 $(FUZZ)/segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(ANALYSIS)
+$(FUZZ)/symbols: $(call fuzz_objects,$(FUZZ_SYMBOLS_SOURCES)) $(ANALYSIS)
 $(FUZZ)/upload: $(call fuzz_objects,$(FUZZ_UPLOAD_SOURCES)) $(OBJ)/fuzz/profile.pb-c.o $(ANALYSIS)
 $(FUZZ_TARGETS): $(FUZZ)/%: $(OBJ)/fuzz/tests/fuzz/%.o
 	@mkdir -p $(@D)
@@ -35,7 +40,7 @@ $(OBJ)/fuzz/common/site/rules.o: common/site/default.rules
 
 # What the targets learn, and any input that breaks one, stays in build/fuzz.
 .PHONY: fuzz
-fuzz: $(FUZZ)/walker $(FUZZ)/segment
+fuzz: $(FUZZ)/walker $(FUZZ)/segment $(FUZZ)/symbols
 	for target in $(abspath $^); do \
 		folder=$(BUILD)/fuzz/$${target##*/}; mkdir -p $$folder/corpus; \
 		(cd $$folder && $$target -max_len=512 -len_control=0 -max_total_time=$(FUZZ_SECONDS) corpus) || exit; \

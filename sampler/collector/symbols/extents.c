@@ -68,5 +68,5 @@ bool extents_find(const struct extents *extents, uint64_t address, uint64_t *sta
     if (!eh_frame_find(&eh_frame, address + bias, &fde))
         return false;
     *start = fde.start - bias;
-    return true;
+    return *start <= address;
 }

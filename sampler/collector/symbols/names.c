@@ -128,9 +128,11 @@ static void tidy_go(char *text)
 static bool tidy_julia(char *text)
 {
     static const char *const escapes[][2] = {
-        {"NOT.", "!"}, {"YY.", "#"},  {"DOT.", "."}, {"SUM.", "+"}, {"SUB.", "-"}, {"MUL.", "*"},
-        {"DIV.", "/"}, {"POW.", "^"}, {"EQ.", "="},  {"LT.", "<"},  {"GT.", ">"},  {"AT.", "@"}};
+        {"NOT.", "!"}, {"YY.", "#"},  {"DOT.", "."}, {"SUM.", "+"}, {"SUB.", "-"},  {"MUL.", "*"},
+        {"DIV.", "/"}, {"POW.", "^"}, {"EQ.", "="},  {"LT.", "<"},  {"GT.", ">"},   {"AT.", "@"},
+        {"OR.", "|"},  {"AND.", "&"}, {"TLD.", "~"}, {"COL.", ":"}, {"RDV.", "\\"}, {"REM.", "%"}};
 
+    cut_suffix(text, ".autoinit_trampoline");
     if (fnmatch("@(julia|japi1|japi3|jfptr)_?*_+([0-9])*([.u]+([0-9]))*(.clone_+([0-9]))", text,
                 FNM_EXTMATCH)
         != 0)

@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "sampler/collector/symbols/debug_file.h"
 #include "sampler/collector/symbols/extents.h"
+#include "sampler/collector/symbols/go_functions.h"
 #include "sampler/collector/symbols/sections.h"
 #include "sampler/collector/symbols/symbol_table.h"
 
@@ -18,6 +19,7 @@ struct symbols {
     struct lazy_file *file;
     struct symbol_table *table;
     struct extents extents;
+    struct lazy_part *go_functions;
     struct linkage *linkage;
     char *soname;
     struct name_origin origin;
@@ -71,6 +73,7 @@ static void read_module(struct symbols *symbols, Dwfl_Module *module, const char
         return;
     symbols->table = symbol_table_read(module, symbols->file);
     symbols->extents = extents_locate(elf, symbols->file);
+    symbols->go_functions = go_functions_locate(elf, symbols->file);
     symbols->linkage = linkage_read(elf, symbols->file);
     read_dynamic_section(symbols, elf);
     file_name = symbols->soname ? symbols->soname : text_file_name(path);
@@ -121,6 +124,15 @@ struct lazy_file *symbols_file(const struct symbols *symbols)
     return symbols->file;
 }
 
+/* Go's own code has no unwind entries. */
+static struct symbol find_in_go(const struct symbols *symbols, uint64_t address)
+{
+    uint64_t start;
+    const char *name = go_functions_find(symbols->go_functions, address, &start);
+
+    return name && name[0] ? (struct symbol){start, name} : (struct symbol){address, NULL};
+}
+
 struct symbol symbols_find(const struct symbols *symbols, uint64_t address)
 {
     struct table_symbol before = symbol_table_before(symbols ? symbols->table : NULL, address);
@@ -128,8 +140,10 @@ struct symbol symbols_find(const struct symbols *symbols, uint64_t address)
 
     if (before.name && address - before.start < before.size)
         return (struct symbol){before.start, before.name};
-    if (!symbols || !extents_find(&symbols->extents, address, &start))
+    if (!symbols)
         return (struct symbol){address, NULL};
+    if (!extents_find(&symbols->extents, address, &start))
+        return find_in_go(symbols, address);
     if (!before.name || before.start != start)
         return (struct symbol){start, NULL};
     /* Assembly often has a symbol with no size; the unwind entry supplies it. */

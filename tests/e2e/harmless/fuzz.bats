@@ -16,3 +16,7 @@ fuzz() {
 @test "the collector makes a sound profile of any segment" {
     fuzz segment 400
 }
+
+@test "the collector reads the names of any file" {
+    fuzz symbols 1500
+}

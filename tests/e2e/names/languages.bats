@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Functions have the names that their authors wrote, whatever the language and the compiler.
-# tests/run: computes, 6 s
+# tests/run: computes, 7 s
 
 load names
 
@@ -45,6 +45,12 @@ load names
         profile ./inlining
         assert_report '.runs[0].lines[0] | [.function, .inlined]' '["main","spin"]'
     done
+}
+
+@test "a stripped Go program has its names" {
+    strip -o stripped "$NAMES/preempted"
+    profile ./stripped
+    assert_report '.runs[0] | fn("main.relax").all_threads_cpu_s > 0.1' true
 }
 
 @test "Go's preemption is no hot spot" {
