@@ -25,7 +25,7 @@ FUZZ_UPLOAD_SOURCES := \
 
 FUZZ_SYMBOLS_SOURCES := sampler/unwind/eh_frame.c sampler/collector/core/map.c \
 	$(patsubst %,sampler/collector/symbols/%.c,build_id debug_file demangle extents fortran_names \
-	go_functions lazy_file linkage long_names names sections symbol_table symbols)
+	go_functions lazy_file linkage long_names names namesakes sections symbol_table symbols)
 
 $(FUZZ)/walker: $(call fuzz_objects,$(filter-out %/object.c,$(UNWIND_SOURCES)))
 $(FUZZ)/segment: $(call fuzz_objects,$(filter-out %/main.c,$(COLLECTOR_SOURCES))) $(ANALYSIS)

@@ -237,19 +237,19 @@ const char *symbol_table_names(const struct symbol_table *table, size_t size_max
     return table->copied_names.data;
 }
 
-size_t symbol_table_count(const struct symbol_table *table,
-                          bool (*matches)(const char *name, const char *wanted), const char *wanted)
+void symbol_table_select(const struct symbol_table *table,
+                         bool (*matches)(const char *name, const char *wanted), const char *wanted,
+                         symbol_names *names)
 {
-    size_t count = 0;
     size_t size;
 
     /* One reading is cheaper than one for each page. */
     if (!symbol_table_names(table, SIZE_MAX, &size))
-        return 0;
+        return;
     for (uint32_t number = 1; number <= table->count; number++) {
         const char *name = name_of(table, &table->entries[number]);
 
-        count += name && matches(name, wanted);
+        if (name && matches(name, wanted))
+            vector_push(names, name);
     }
-    return count;
 }

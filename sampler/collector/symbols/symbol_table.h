@@ -5,9 +5,12 @@
 
 #include <elfutils/libdwfl.h>
 
+#include "common/base/vector.h"
 #include "sampler/collector/symbols/lazy_file.h"
 
 struct symbol_table;
+
+typedef VECTOR(const char *) symbol_names;
 
 struct table_symbol {
     uint64_t start;
@@ -27,9 +30,9 @@ struct table_symbol symbol_table_before(const struct symbol_table *table, uint64
  * than `size_max` bytes. */
 const char *symbol_table_names(const struct symbol_table *table, size_t size_max, size_t *size);
 
-/* How many functions have a name that `matches`. It reads all names. */
-size_t symbol_table_count(const struct symbol_table *table,
-                          bool (*matches)(const char *name, const char *wanted),
-                          const char *wanted);
+/* Adds each function's name that `matches`, which lasts as long as the table. It reads them all. */
+void symbol_table_select(const struct symbol_table *table,
+                         bool (*matches)(const char *name, const char *wanted), const char *wanted,
+                         symbol_names *names);
 
 #endif

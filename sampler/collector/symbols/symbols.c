@@ -9,6 +9,7 @@
 #include "sampler/collector/symbols/debug_file.h"
 #include "sampler/collector/symbols/extents.h"
 #include "sampler/collector/symbols/go_functions.h"
+#include "sampler/collector/symbols/namesakes.h"
 #include "sampler/collector/symbols/sections.h"
 #include "sampler/collector/symbols/symbol_table.h"
 
@@ -18,6 +19,7 @@
 struct symbols {
     struct lazy_file *file;
     struct symbol_table *table;
+    struct namesakes namesakes;
     struct extents extents;
     struct lazy_part *go_functions;
     struct linkage *linkage;
@@ -112,6 +114,7 @@ void symbols_destroy(struct symbols *symbols)
 {
     if (!symbols)
         return;
+    namesakes_release(&symbols->namesakes);
     symbol_table_destroy(symbols->table);
     linkage_destroy(symbols->linkage);
     lazy_file_destroy(symbols->file);
@@ -180,17 +183,6 @@ static bool may_be_fortran(const char *symbol)
     return symbol[0] >= 'a' && symbol[0] <= 'z' && symbol[length - 1] == '_';
 }
 
-/* Other than a clone of it: inner.1 and inner.1.isra.0 for inner.0, but not inner.0.cold. */
-static bool is_namesake(const char *name, const char *symbol)
-{
-    size_t stem = name_before_serial(symbol) + 1;
-    size_t serial = strspn(symbol + stem, "0123456789");
-
-    return strncmp(name, symbol, stem) == 0 && name_before_serial(name) > 0
-           && (strspn(name + stem, "0123456789") != serial
-               || strncmp(name + stem, symbol + stem, serial) != 0);
-}
-
 void symbols_tidy(struct symbols *symbols, const char *symbol, struct name *name)
 {
     struct name_origin origin = {0};
@@ -202,8 +194,7 @@ void symbols_tidy(struct symbols *symbols, const char *symbol, struct name *name
     }
     if (symbols) {
         origin = symbols->origin;
-        origin.has_namesake = name_before_serial(symbol) > 0
-                              && symbol_table_count(symbols->table, is_namesake, symbol) > 0;
+        origin.has_namesake = namesakes_include(&symbols->namesakes, symbols->table, symbol);
     }
     name_tidy(name, symbol, origin);
 }
@@ -215,7 +206,13 @@ static bool is_equal(const char *name, const char *wanted)
 
 bool symbols_include(const struct symbols *symbols, const char *name)
 {
-    return symbols && symbol_table_count(symbols->table, is_equal, name) > 0;
+    symbol_names equal = {0};
+    bool found;
+
+    symbol_table_select(symbols ? symbols->table : NULL, is_equal, name, &equal);
+    found = equal.count > 0;
+    vector_release(&equal);
+    return found;
 }
 
 const char *symbols_soname(const struct symbols *symbols)
