@@ -74,9 +74,7 @@ make_shared_dir() {
     echo "$folder"
 }
 
-# Prints the profile inside an upload, inflated. Its zstd frame is the envelope's last field.
+# Prints the profile inside an upload, inflated.
 inflate_profile() {
-    local offset
-    offset=$(LC_ALL=C grep --text --only-matching --byte-offset $'\x28\xb5\x2f\xfd' "$1" | head -n 1)
-    tail --bytes=+$((${offset%%:*} + 1)) "$1" | zstd --decompress --quiet --stdout
+    /usr/bin/python3 "$ROOT/tests/support/packed_profile.py" "$1" | zstd --decompress --quiet --stdout
 }

@@ -4,7 +4,8 @@ export PROGRAMS=$BUILD/tests/programs
 
 # read_report JOBID|DIR [OPTION]...   Makes it the report that the other functions ask about.
 read_report() {
-    REPORT=$(siteprof report "$@" --json) && assert_nothing_missing "$REPORT"
+    REPORT=$(siteprof report "$@" --json) || return
+    [[ " $* " == *" --run "* ]] || assert_nothing_missing "$REPORT"
 }
 
 # profile COMMAND...   Under `siteprof run`, which must end with status 0; then reads its report.

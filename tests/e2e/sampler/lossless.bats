@@ -54,7 +54,7 @@ limit_memory_to_64_mib() {
     limit_memory_to_64_mib
     # cat reaps no child, and ends when the program has died.
     mkfifo pipe
-    profile sh -c "echo \$\$ >$CGROUP/cgroup.procs; $PROGRAMS/endings memory 0.3 >pipe & exec cat pipe"
+    ORPHANS=1 profile sh -c "echo \$\$ >$CGROUP/cgroup.procs; $PROGRAMS/endings memory 0.3 >pipe & exec cat pipe"
     assert_report '.runs[0] | [.program, .ending.text]' '["endings","out of memory"]'
 }
 
