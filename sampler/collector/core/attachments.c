@@ -337,6 +337,11 @@ void attachments_note_ends(const struct attachments *all)
     }
 }
 
+static bool is_young(const struct collector *collector, const struct attachment *attachment)
+{
+    return collector->now_ns < attachment->attached_ns + YOUNG_NS;
+}
+
 void attachment_drain(struct collector *collector, struct watch *watch, uint32_t index)
 {
     struct thread_watch *thread = &watch->threads[index];
@@ -365,29 +370,42 @@ void attachment_drain(struct collector *collector, struct watch *watch, uint32_t
         charge_system_time(collector, watch, index, cpu_ns);
     note_times(slot, attachment->cpu_ns_before + cpu_ns, collector->now_ns);
     follow_rate(collector, attachment);
-    collector->hurried |= collector->now_ns < attachment->attached_ns + YOUNG_NS;
+    collector->hurried |= is_young(collector, attachment);
     if (attachment->hung_up || watch->replaced)
         note_thread_end(watch, index);
     if (sampler_is_back || thread->gone)
         attachment_release(thread);
 }
 
+/* One ring that fills has all emptied, so that the collector wakes seldom. */
+static bool is_worth_draining(const struct collector *collector,
+                              const struct attachment *attachment, bool woken)
+{
+    return attachment
+           && (attachment->hung_up
+               || (task_clock_has_records(&attachment->clock)
+                   && (woken || is_young(collector, attachment))));
+}
+
 /* Only a round sees whether the sampler has started, after which these samples would count twice.
  */
-bool attachments_drain_all(struct collector *collector)
+bool attachments_drain_between_rounds(struct collector *collector, bool woken)
 {
     bool whole = true;
 
     if (collector->attachments->count == 0)
         return true;
     collector->now_ns = clock_ns(CLOCK_MONOTONIC);
-    attachments_note_ends(collector->attachments);
+    if (woken)
+        attachments_note_ends(collector->attachments);
     for (size_t i = 0; i < collector->watch_count; i++) {
         struct watch *watch = collector->watches[i];
 
         whole &= !watch_may_be_starting(watch);
-        for (uint32_t k = 0; !watch_may_be_starting(watch) && k < watch->thread_count; k++)
-            attachment_drain(collector, watch, k);
+        for (uint32_t k = 0; !watch_may_be_starting(watch) && k < watch->thread_count; k++) {
+            if (is_worth_draining(collector, watch->threads[k].attachment, woken))
+                attachment_drain(collector, watch, k);
+        }
     }
-    return whole;
+    return whole || !woken;
 }

@@ -83,7 +83,7 @@ static int serve(struct collector *collector, struct error *err)
         if (inputs[0].revents && read(STDIN_FILENO, &request, 1) != 1)
             return 0;
         if (!request && deadline_left_ms(next_round) > 0
-            && (attachments_drain_all(collector) || !inputs[1].revents)) {
+            && attachments_drain_between_rounds(collector, inputs[1].revents)) {
             collector_glance(collector);
             continue;
         }

@@ -121,6 +121,11 @@ static uint64_t ring_head(const struct task_clock *clock)
     return __atomic_load_n(&clock->control->data_head, __ATOMIC_ACQUIRE);
 }
 
+bool task_clock_has_records(const struct task_clock *clock)
+{
+    return ring_head(clock) != clock->control->data_tail;
+}
+
 /* A record may go round the ring's end. */
 static void copy_out(const struct task_clock *clock, uint64_t at, void *to, size_t size)
 {

@@ -40,6 +40,8 @@ void task_clock_set_period(const struct task_clock *clock, uint64_t period_ns);
 /* The thread's time on a CPU since the event was opened. It can be read after the thread's end. */
 uint64_t task_clock_count_ns(const struct task_clock *clock);
 
+bool task_clock_has_records(const struct task_clock *clock);
+
 /* What the ring holds, seen ahead of its samples. */
 struct task_clock_outlook {
     uint64_t end; /* of what can be read now */

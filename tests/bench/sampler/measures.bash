@@ -37,8 +37,10 @@ measure_sample() {
 measure_start() {
     local core
     core=$(taskset -cp $$ | grep -o '[0-9]*$')
-    rounds 9 "$BENCH/starts" 200
+    TOOLS="siteprof outside loaded gperftools" rounds 9 "$BENCH/starts" 200
     added_row "Added to a fork and exec of /bin/true (ms)" %.3f 1 0.1
+    row "  of that, for loading the library (ms)" "$(added loaded %.3f)" - -
+    row "  the same from outside (ms)" "$(added outside %.3f)" - -
     rm -f ./*.values
     for _ in 1 2 3 4 5 6 7 8 9; do
         taskset -c "$core" "$BENCH/starts" 500 >>plain.values

@@ -2,12 +2,14 @@
 
 PROFILER=$(cc -print-file-name=libprofiler.so.0)
 
-# under plain|siteprof|outside|gperftools|perf COMMAND...   All sample CPU time at 100 Hz, with stacks.
+# under plain|loaded|siteprof|outside|gperftools|perf COMMAND...   The profilers sample CPU time at
+# 100 Hz, with stacks. `loaded` has the sampler, with nothing to do.
 under() {
     case $1 in
     plain) "${@:2}" ;;
     siteprof) siteprof run -o profile -- "${@:2}" 2>report.txt ;;
     outside) siteprof run --profile=outside -o profile -- "${@:2}" 2>report.txt ;;
+    loaded) env LD_PRELOAD="$BUILD/lib/siteprof/libsiteprof.so" "${@:2}" ;;
     gperftools)
         env LD_PRELOAD="$PROFILER" CPUPROFILE="$PWD/gperftools.prof" "${@:2}" 2>/dev/null
         rm -f gperftools.prof*

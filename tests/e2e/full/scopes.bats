@@ -62,7 +62,8 @@ print(serial.sum(), serial.jump(), MPI.COMM_WORLD.Barrier())" </dev/null
 }
 
 @test "two MPIs in one process each get their own calls, and leave no false counts" {
-    assert_results "0 5 0 5 0 0" "n=$MPICH" "n=$FULL/parallel-openmpi" 0.start 0.sum 1.start 1.sum 0.finish 1.finish
+    # Open MPI starts a daemon for a lone process, and nobody waits for that.
+    ORPHANS=1 assert_results "0 5 0 5 0 0" "n=$MPICH" "n=$FULL/parallel-openmpi" 0.start 0.sum 1.start 1.sum 0.finish 1.finish
     assert_report '.runs[0].mpi_traffic.not_counted' bypassed
 }
 
