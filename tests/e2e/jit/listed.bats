@@ -56,7 +56,7 @@ assert_not_read() {
 @test "a container's map is found in its own /tmp and by its own pid" {
     local container=(bwrap --dev-bind / / --unshare-pid --proc /proc --tmpfs /tmp --ro-bind "$BUILD"{,} --chdir /)
     "${container[@]}" true 2>/dev/null || skip "cannot make namespaces"
-    profile "${container[@]}" compiler map 1 0.6
+    ORPHANS=1 profile "${container[@]}" compiler map 1 0.6
     assert_between "$(seconds_in ';first;called_by_first')" 0.5 0.68
 }
 
