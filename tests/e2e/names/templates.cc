@@ -4,9 +4,11 @@
 
 #include "tests/support/programs/spin.h"
 
-namespace solver {
+namespace solver
+{
 
-template <int Number> struct FieldWithADescriptiveName {};
+template <int Number> struct FieldWithADescriptiveName {
+};
 
 template <int Odd, int... Numbers>
 auto fields(std::integer_sequence<int, Numbers...>)
@@ -15,8 +17,14 @@ auto fields(std::integer_sequence<int, Numbers...>)
 template <int Odd> using Fields = decltype(fields<Odd>(std::make_integer_sequence<int, 200>()));
 
 template <class Tuple> struct Kernel {
-    APART static void assemble() { spin(0.15); }
-    APART static void factorize() { spin(0.15); }
+    APART static void assemble()
+    {
+        spin(0.15);
+    }
+    APART static void factorize()
+    {
+        spin(0.15);
+    }
 };
 
 } // namespace solver

@@ -30,9 +30,10 @@ function events(amount) {
 function Counted({ run }) {
   const { counters } = run;
   if (!counters) {
+    const unknown = "PAPI could not attach to the program, or found no counter free.";
     return html`
       <${Notice} title="Hardware counters are not available">
-        <p>${REASONS.get(run.no_counters ?? "") ?? "PAPI could not attach to the program, or found no counter free."}</p>
+        <p>${REASONS.get(run.no_counters ?? "") ?? unknown}</p>
       <//>`;
   }
   const names = Object.keys(counters.events);

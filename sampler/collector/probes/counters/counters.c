@@ -26,8 +26,8 @@
 #define THREAD_CPU_NS_MIN (30 * NS_PER_MS)
 #define DESCRIPTOR_SHARE 4
 
-#define TOOL_DEPTH_MAX 16 /* of programs between a tool that counts and the one that it measures   \
-                           */
+/* Of programs between a tool that counts and the one that it measures. */
+#define TOOL_DEPTH_MAX 16
 
 #define PAPI_FUNCTIONS(X)                                                                          \
     X(PAPI_add_named_event)                                                                        \
