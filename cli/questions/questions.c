@@ -95,7 +95,7 @@ static const struct question_command questions[] = {
         .name = "packages",
         .summary = "list the Python packages and versions in use",
         .about = "Lists Python's packages by the CPU time in them, and each release of Python\n"
-                 "and R by that of all its runs.",
+                 "itself by that of all its runs.",
         .examples = "siteprof packages --since 30d\n"
                     "siteprof packages --package numpy --by user",
         .if_empty = "No such package or interpreter was on a sampled stack of these jobs.",

@@ -81,15 +81,22 @@ static const char *describe_crash(struct catalog *catalog, const struct digestio
                                   uint32_t stack)
 {
     const struct charged_call *calls = digestion->calls;
+    const NodeProfile *profile = digestion->profile;
     uint32_t frames[STACK_FRAMES_MAX];
     size_t depth = 0;
 
     for (uint32_t call = stack; call && depth < STACK_FRAMES_MAX;
-         call = digestion->profile->call_parent[call - 1]) {
+         call = profile->call_parent[call - 1]) {
+        const ProfileSource *source = profile->functions[profile->call_function[call - 1]]->source;
+
+        /* Further out, a forked worker has the frames that its parent had. */
+        if (source && source->role == PROFILE_SOURCE__ROLE__STARTUP)
+            break;
         /* Below the innermost frame, the interpreter's would only crowd out the script's. */
         if (calls[call].interpreting && call != stack)
             continue;
-        if (!calls[call].preamble && !catalog_functions(catalog)[calls[call].function].ours)
+        if (source
+            || (!calls[call].preamble && !catalog_functions(catalog)[calls[call].function].ours))
             frames[depth++] = call;
     }
     return join_frames(catalog, digestion, frames, depth);

@@ -7,11 +7,11 @@ def multiply(seconds):
     import numpy as np
 
     matrix = np.random.rand(600, 600)
-    until = time.monotonic() + seconds
-    while time.monotonic() < until:
+    until = time.process_time() + seconds
+    while time.process_time() < until:
         matrix @ matrix
 
 
 if __name__ == "__main__":
     with multiprocessing.Pool(2) as pool:
-        pool.map(multiply, [3, 3], chunksize=1)
+        pool.map(multiply, [1.5, 1.5], chunksize=1)

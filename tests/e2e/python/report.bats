@@ -54,10 +54,12 @@ assert_workers_belong() {
     ORPHANS=1 assert_workers_belong forkserver
 }
 
-@test "a worker that crashes has failed" {
+@test "a worker that crashes has failed, and its stack begins where it does" {
     ulimit -c 0
     profile "$PYTHON" "$HERE/workers.py" crash
     assert_report '.runs[] | select(fn("work")) | [.failed, .ending.text]' '[true,"signal SIGSEGV"]'
+    assert_report '.runs[].crash.frames // empty | [.[0], .[-2]]' \
+        '["BaseProcess.run","work_and_crash (workers.py:21)"]'
 }
 
 @test "joblib's and Dask's workers belong to their script" {
