@@ -206,25 +206,21 @@ static uid_t author_of(const struct subject *subject, const json_t *report)
     return SOURCES_NO_AUTHOR;
 }
 
-static int run_annotate(struct command_line *line)
+static int show_lines(const void *data, const json_t *report)
 {
     static const char *const keys[] = {"program", "cpu_s", "lines", NULL};
-    struct annotate_request request = {0};
-    int status = subject_parse(line, &request, &request.subject);
-    struct sources sources;
-    const json_t *runs;
-    json_t *report;
+    const struct annotate_request *request = data;
+    const json_t *runs = value_at(report, "runs");
+    struct sources sources = {request->source, author_of(&request->subject, report)};
 
-    if (status != KEEP_GOING)
-        return status;
-    report = subject_report(&request.subject);
-    if (!report)
-        return EXIT_FAILURE;
-    runs = value_at(report, "runs");
-    sources = (struct sources){request.source, author_of(&request.subject, report)};
-    status = request.json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), &sources);
-    json_decref(report);
-    return status;
+    return request->json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), &sources);
+}
+
+static int run_annotate(struct command_line *line)
+{
+    struct annotate_request request = {0};
+
+    return subject_show(line, &request, &request.subject, show_lines);
 }
 
 const struct command annotate_command = {

@@ -43,33 +43,23 @@ static void print_text(const json_t *runs)
         puts("There are no stacks to show: every rank finished.");
 }
 
-static int print_json(const json_t *runs)
+static int show_stacks(const void *data, const json_t *report)
 {
     static const char *const keys[] = {"program", "ranks",  "ranks_reported", "ending",
                                        "crash",   "stacks", "stacks_partial", NULL};
+    const struct stacks_request *request = data;
 
-    return show_fields(runs, keys);
+    if (request->json)
+        return show_fields(value_at(report, "runs"), keys);
+    print_text(value_at(report, "runs"));
+    return cli_finish_output();
 }
 
 static int run_stacks(struct command_line *line)
 {
     struct stacks_request request = {0};
-    int status = subject_parse(line, &request, &request.subject);
-    json_t *report;
 
-    if (status != KEEP_GOING)
-        return status;
-    report = subject_report(&request.subject);
-    if (!report)
-        return EXIT_FAILURE;
-    if (request.json) {
-        status = print_json(value_at(report, "runs"));
-    } else {
-        print_text(value_at(report, "runs"));
-        status = cli_finish_output();
-    }
-    json_decref(report);
-    return status;
+    return subject_show(line, &request, &request.subject, show_stacks);
 }
 
 const struct command stacks_command = {

@@ -221,3 +221,17 @@ json_t *subject_report(const struct subject *subject)
     cli_fail("%s", err.text);
     return NULL;
 }
+
+int subject_show(struct command_line *line, void *request, struct subject *subject,
+                 int (*show)(const void *request, const json_t *report))
+{
+    int status = subject_parse(line, request, subject);
+    json_t *report;
+
+    if (status != KEEP_GOING)
+        return status;
+    report = subject_report(subject);
+    status = report ? show(request, report) : EXIT_FAILURE;
+    json_decref(report);
+    return status;
+}

@@ -47,6 +47,11 @@ int subject_kind(const struct subject *subject);
 /* Its report, with only the run that was asked for. On failure it says why and returns NULL. */
 json_t *subject_report(const struct subject *subject);
 
+/* All of a command that shows part of a report: it parses the line as subject_parse() does, gets
+ * the report, and returns the exit status of `show`. */
+int subject_show(struct command_line *line, void *request, struct subject *subject,
+                 int (*show)(const void *request, const json_t *report));
+
 /* A job's whole report. `*status` is that of the server's answer. */
 json_t *subject_fetch_report(const struct subject *subject, long *status, struct error *err);
 
