@@ -216,6 +216,5 @@ NodeProfile *profile_decode(const void *data, size_t size, struct error *err)
 
 void profile_destroy(NodeProfile *profile)
 {
-    if (profile)
-        node_profile__free_unpacked(profile, NULL);
+    message_destroy(profile);
 }

@@ -6,7 +6,10 @@
 
 /* Start from {0}. */
 struct arena {
-    struct arena_piece *pieces;
+    struct arena_block *blocks;
+    char *block; /* the one that small pieces are cut from */
+    size_t block_size;
+    size_t used;
 };
 
 /* Returns zeroed room for `count` items, even for none, or NULL if memory has run out. */

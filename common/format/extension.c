@@ -72,6 +72,5 @@ void *extension_unpack(const ProtobufCMessage *host, const ProtobufCMessageDescr
 
 void extension_destroy(void *extension)
 {
-    if (extension)
-        protobuf_c_message_free_unpacked(extension, NULL);
+    message_destroy(extension);
 }

@@ -2,8 +2,11 @@
 
 #include <errno.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "common/base/arena.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
@@ -19,7 +22,14 @@ int message_pack(const ProtobufCMessage *message, struct buffer *out)
     return result;
 }
 
+/* A message is thousands of small pieces, which are all freed together. */
+struct unpacked {
+    struct arena arena;
+    double message[];
+};
+
 struct budget {
+    struct arena arena;
     size_t bytes;
     bool memory_ran_out; /* which is not the input's fault */
 };
@@ -34,15 +44,15 @@ static void *allocate_from_budget(void *context, size_t size)
     if (cost > budget->bytes)
         return NULL;
     budget->bytes -= cost;
-    memory = malloc(size);
+    memory = arena_array(&budget->arena, 1, size);
     budget->memory_ran_out |= !memory;
     return memory;
 }
 
-static void release(void *context, void *memory)
+static void leave_in_arena(void *context, void *memory)
 {
     (void)context;
-    free(memory);
+    (void)memory;
 }
 
 /* Recurses as deep as the schema nests, which no input can change. */
@@ -71,13 +81,28 @@ static void clean_texts(ProtobufCMessage *message) // NOLINT(misc-no-recursion)
 ProtobufCMessage *message_unpack(const ProtobufCMessageDescriptor *type, const void *data,
                                  size_t size)
 {
-    struct budget budget = {LIMIT_DECODED_BYTES, false};
-    ProtobufCAllocator allocator = {allocate_from_budget, release, &budget};
+    struct budget budget = {.bytes = LIMIT_DECODED_BYTES};
+    ProtobufCAllocator allocator = {allocate_from_budget, leave_in_arena, &budget};
     ProtobufCMessage *message = protobuf_c_message_unpack(type, &allocator, size, data);
+    struct unpacked *unpacked = message ? malloc(sizeof *unpacked + type->sizeof_message) : NULL;
 
-    if (message)
-        clean_texts(message);
-    else
-        errno = budget.memory_ran_out ? ENOMEM : EBADMSG;
-    return message;
+    if (!unpacked) {
+        arena_release(&budget.arena);
+        errno = message || budget.memory_ran_out ? ENOMEM : EBADMSG;
+        return NULL;
+    }
+    clean_texts(message);
+    unpacked->arena = budget.arena;
+    return memcpy(unpacked->message, message, type->sizeof_message);
+}
+
+void message_destroy(void *message)
+{
+    struct unpacked *unpacked;
+
+    if (!message)
+        return;
+    unpacked = (struct unpacked *)((char *)message - offsetof(struct unpacked, message));
+    arena_release(&unpacked->arena);
+    free(unpacked);
 }

@@ -14,4 +14,7 @@ int message_pack(const ProtobufCMessage *message, struct buffer *out);
 ProtobufCMessage *message_unpack(const ProtobufCMessageDescriptor *type, const void *data,
                                  size_t size);
 
+/* Only for what message_unpack() gave, or NULL. */
+void message_destroy(void *message);
+
 #endif

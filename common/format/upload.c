@@ -55,6 +55,5 @@ Upload *upload_decode(const void *data, size_t size, struct error *err)
 
 void upload_destroy(Upload *upload)
 {
-    if (upload)
-        upload__free_unpacked(upload, NULL);
+    message_destroy(upload);
 }

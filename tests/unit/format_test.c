@@ -185,7 +185,7 @@ static NodeProfile *decode_with_changed_bytes(const NodeProfile *sound, uint64_t
     changed = node_profile__unpack(NULL, packed.size, (uint8_t *)packed.data);
     if (changed && profile_encode(changed, &encoded, NULL) == 0)
         decoded = profile_decode(encoded.data, encoded.size, NULL);
-    profile_destroy(changed);
+    node_profile__free_unpacked(changed, NULL);
     buffer_release(&packed);
     buffer_release(&encoded);
     return decoded;
