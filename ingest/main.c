@@ -22,6 +22,8 @@
 
 #define STOP_WAIT_S 30
 #define MALLOC_ARENAS 4 /* each keeps what its threads once needed */
+#define MALLOC_MAPS_FROM_BYTES (1 << 20)
+#define MALLOC_KEEPS_BYTES (4 << 20) /* so that each profile does not fault its pages in anew */
 
 /* `arguments` ends with NULL. */
 typedef int command_function(const struct config *config, char **arguments, struct error *err);
@@ -144,6 +146,8 @@ static int run_with_config(struct command_line *line, int least, int most, comma
     json_memory_watch();
     json_object_seed(0);
     mallopt(M_ARENA_MAX, MALLOC_ARENAS);
+    mallopt(M_MMAP_THRESHOLD, MALLOC_MAPS_FROM_BYTES);
+    mallopt(M_TRIM_THRESHOLD, MALLOC_KEEPS_BYTES);
     mallopt(M_MXFAST, 0); /* a report is many small pieces, which are cheaper to join when freed */
     result = config ? work(config, request.arguments, &err) : -1;
     if (result < 0)

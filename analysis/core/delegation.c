@@ -21,11 +21,6 @@ static bool is_worker(const ProfileProcess *process, size_t thread)
            >= WORKER_MIN_SHARE * (double)process->threads[0]->wall_us;
 }
 
-static uint64_t core_wait_us(const ProfileThread *thread)
-{
-    return thread->core_wait_known ? thread->core_wait_us : 0;
-}
-
 /* On a CPU, or blocked in what cannot be replaced. */
 static uint64_t busy_us(const struct threads_view *view, size_t thread)
 {
@@ -41,7 +36,7 @@ static uint64_t busy_us(const struct threads_view *view, size_t thread)
 static uint64_t replaceable_us(const struct threads_view *view)
 {
     const ProfileThread *thread = view->process->threads[0];
-    uint64_t us = excess(thread->wall_us, thread->cpu_us + core_wait_us(thread));
+    uint64_t us = thread_blocked_us(thread);
 
     for_each_sample(sample, thread) {
         if (!delegation_may_replace(view, sample.call))
@@ -81,7 +76,7 @@ static struct worker_times survey_workers(const struct threads_view *view)
 
     for (size_t i = 1; i < view->process->n_threads; i++) {
         uint64_t us = is_worker(view->process, i) ? busy_us(view, i) : 0;
-        uint64_t wait_us = us > 0 ? core_wait_us(view->process->threads[i]) : 0;
+        uint64_t wait_us = us > 0 ? thread_core_wait_us(view->process->threads[i]) : 0;
 
         workers.busiest_us = greater(workers.busiest_us, us);
         workers.longest_us = greater(workers.longest_us, us + wait_us);
@@ -104,7 +99,8 @@ struct delegation delegation_of(const struct threads_view *view)
     if (workers.busiest_us == 0)
         return (struct delegation){0};
     waiting_us = (double)replaceable_us(view);
-    covered_us = (double)excess(workers.longest_us, busy_us(view, 0) + core_wait_us(main_thread));
+    covered_us =
+        (double)excess(workers.longest_us, busy_us(view, 0) + thread_core_wait_us(main_thread));
     covered_us = fmin(covered_us, waiting_us);
     worked_us = covered_us * (double)workers.busiest_us / (double)workers.longest_us;
     seen_us = fmin(share_seen_covered(view) * waiting_us, runnable_us);

@@ -1,6 +1,7 @@
 /* Boils an upload down to what the merge needs, so that the decoded profile can go. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/core/charge.h"
 #include "analysis/core/section.h"
@@ -149,26 +150,48 @@ static int digest_node(struct analysis *analysis, const NodeProfile *profile,
     return result;
 }
 
-static int allocate_records(struct arena *arena, size_t count, struct node_record *node)
+static int allocate_sections(struct arena *arena, struct node_record *node)
 {
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         size_t size = sections[id]->process_size;
 
-        node->sections[id] = (struct section_array){arena_array(arena, count, size), size};
+        node->sections[id] =
+            (struct section_array){arena_array(arena, node->process_count, size), size};
         if (!node->sections[id].items)
             return -1;
     }
-    node->processes = arena_array(arena, count, sizeof *node->processes);
-    node->process_count = count;
-    return node->processes ? 0 : -1;
+    return 0;
+}
+
+/* Most sections have nothing to say of most programs, and then one struct does for the node. */
+static int keep_sections(struct arena *arena, struct node_record *node)
+{
+    for (enum section_id id = 0; node->process_count > 0 && id < SECTION_COUNT; id++) {
+        struct section_array *array = &node->sections[id];
+        size_t size = array->item_size;
+        bool alike =
+            memcmp(array->items, array->items + size, (node->process_count - 1) * size) == 0;
+        size_t count = alike ? 1 : node->process_count;
+        char *kept = arena_array(arena, count, size);
+
+        if (!kept)
+            return -1;
+        memcpy(kept, array->items, count * size);
+        *array = (struct section_array){kept, alike ? 0 : size};
+    }
+    return 0;
 }
 
 static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
                             struct node_record *node)
 {
     struct charged_call *calls = charge_calls(profile, analysis->catalog);
-    int result = calls ? allocate_records(&analysis->arena, profile->n_processes, node) : -1;
+    struct arena drafts = {0};
+    int result;
 
+    node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
+    node->process_count = profile->n_processes;
+    result = calls && node->processes ? allocate_sections(&drafts, node) : -1;
     for (size_t i = 0; i < profile->n_processes && result == 0; i++) {
         struct digestion digestion = {profile, calls, profile->processes[i], &node->processes[i]};
 
@@ -178,6 +201,9 @@ static int digest_processes(struct analysis *analysis, const NodeProfile *profil
     }
     if (result == 0)
         result = digest_node(analysis, profile, calls, node);
+    if (result == 0)
+        result = keep_sections(&analysis->arena, node);
+    arena_release(&drafts);
     free(calls);
     return result;
 }

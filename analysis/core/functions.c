@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/core/records.h"
+#include "common/base/bounds.h"
 
 struct merged {
     uint32_t number;
@@ -49,9 +50,11 @@ static void skip_to_rank(const struct run *run, struct merged *merged, size_t ra
 static void tally_rank(struct merger *merger, size_t rank, const struct known_function *functions)
 {
     const struct process_record *process = merger->run->processes[rank];
+    const float *next_total_s = process->total_s;
 
     for (size_t i = 0; i < process->time_count; i++) {
         const struct function_time *time = &process->times[i];
+        float total_s = time->has_callees ? *next_total_s++ : time->self_s;
         struct function_rest rest = process->rests ? process->rests[i] : (struct function_rest){0};
         struct merged *merged = &merger->merged[merger->places[time->function] - 1];
 
@@ -59,8 +62,8 @@ static void tally_rank(struct merger *merger, size_t rank, const struct known_fu
         merged->function = &functions[time->function];
         skip_to_rank(merger->run, merged, rank);
         tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
-        tally_add(&merged->total, time->total_s, merger->run->rank_rows[rank].rank);
-        merged->has_callees |= time->total_s != time->self_s;
+        tally_add(&merged->total, total_s, merger->run->rank_rows[rank].rank);
+        merged->has_callees |= total_s != time->self_s;
         merged->blocked_s += rest.blocked_s;
         merged->main_cpu_s +=
             process->main_cpu_s ? process->main_cpu_s[i] : (double)time->self_s - rest.blocked_s;
@@ -92,52 +95,22 @@ static struct function_row row_of(const struct merged *merged, const struct samp
         .blocked_s = merged->blocked_s / (double)sampling->ranks,
         .all_threads_cpu_s = merged->main_cpu_s + merged->other_threads_cpu_s,
         .other_threads_cpu_s = merged->other_threads_cpu_s,
+        .has_callees = merged->has_callees,
     };
 
     row.imbalance = imbalance_of(&row.self_s, sampling);
     return row;
 }
 
-static int allocate_by_rank(const struct merger *merger, size_t kept, struct arena *arena)
+/* For by_rank.c. */
+static void renumber_times(const struct merger *merger)
 {
-    size_t ranks = merger->run->ranks_reported;
-    size_t lists = kept;
-    float *cells;
-
-    for (size_t i = 0; i < kept; i++)
-        lists += merger->merged[i].has_callees;
-    cells = arena_array(arena, lists * ranks, sizeof *cells);
-    for (size_t i = 0; cells && i < kept; i++) {
-        struct function_row *row = &merger->run->functions[i];
-
-        row->self_by_rank = cells;
-        row->total_by_rank = merger->merged[i].has_callees ? cells + ranks : cells;
-        cells = row->total_by_rank + ranks;
-    }
-    return cells ? 0 : -1;
-}
-
-static int fill_by_rank(const struct merger *merger, struct arena *arena)
-{
-    size_t ranks = merger->run->ranks_reported;
-    size_t kept = merger->count < RUN_MAX_CELLS / ranks ? merger->count : RUN_MAX_CELLS / ranks;
-    struct function_row *rows = merger->run->functions;
-
-    if (allocate_by_rank(merger, kept, arena) < 0)
-        return -1;
-    for (size_t rank = 0; rank < ranks; rank++) {
+    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++) {
         const struct process_record *process = merger->run->processes[rank];
 
-        for (size_t i = 0; i < process->time_count; i++) {
-            size_t place = merger->places[process->times[i].function] - 1;
-
-            if (place < kept) {
-                rows[place].self_by_rank[rank] = process->times[i].self_s;
-                rows[place].total_by_rank[rank] = process->times[i].total_s;
-            }
-        }
+        for (size_t i = 0; i < process->time_count; i++)
+            process->times[i].function = merger->places[process->times[i].function] - 1;
     }
-    return 0;
 }
 
 static void fill_rows(struct merger *merger, const struct known_function *functions,
@@ -163,11 +136,13 @@ int functions_merge(struct analysis *analysis, const struct sampling *sampling, 
     if (!merger.places)
         return -1;
     number_functions(&merger);
+    run->functions_by_rank = lesser(merger.count, RUN_MAX_CELLS / greater(1, run->ranks_reported));
     merger.merged = calloc(merger.count + 1, sizeof *merger.merged);
     run->functions = arena_array(&analysis->arena, merger.count, sizeof *run->functions);
     if (merger.merged && run->functions) {
         fill_rows(&merger, catalog_functions(analysis->catalog), sampling);
-        result = fill_by_rank(&merger, &analysis->arena);
+        renumber_times(&merger);
+        result = 0;
         for (size_t i = 0; i < merger.count; i++)
             merger.places[merger.merged[i].number] = 0;
     }

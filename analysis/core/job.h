@@ -72,15 +72,12 @@ struct function_row {
     double blocked_s;           /* the part of self_s.mean that was spent blocked */
     double all_threads_cpu_s;   /* self time on a CPU, summed over all threads and ranks */
     double other_threads_cpu_s; /* the part of that outside the main threads */
-
-    /* In the order of the run's rank_rows. Both are NULL for the lightest functions of a run that
-     * has more than RUN_MAX_CELLS functions times ranks. They are one list if they are equal. */
-    float *self_by_rank;
-    float *total_by_rank;
+    bool has_callees;           /* on some rank its total time is not its self time */
 
     const struct spread *calls; /* NULL unless they were counted */
 };
 
+/* Beyond so many functions times ranks, the lightest functions have no times by rank. */
 #define RUN_MAX_CELLS 12000000
 
 struct group_row {
@@ -185,7 +182,8 @@ struct run {
     struct rank_row *rank_rows;              /* likewise */
     struct function_row *functions;          /* by mean self time, largest first */
     size_t function_count;
-    bool calls_counted; /* a section counted calls, and gave some functions theirs */
+    size_t functions_by_rank; /* the first so many have times by rank; see by_rank.h */
+    bool calls_counted;       /* a section counted calls, and gave some functions theirs */
     struct group_row groups[GROUP_COUNT]; /* those that took time, largest first */
     size_t group_count;
     struct finding *findings; /* by saving, largest first */

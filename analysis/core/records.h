@@ -13,15 +13,24 @@
 
 /* One function in one process. There is one for each, so they are kept small. */
 struct function_time {
-    uint32_t function;
-    float self_s; /* these two are the rank's; see delegation.h */
-    float total_s;
+    uint32_t function : 31;   /* of the catalog; once merged, its index in the run's functions */
+    uint32_t has_callees : 1; /* its total time is not self_s, but the next of total_s */
+    float self_s;             /* the rank's; see delegation.h */
 };
 
 /* The rest of that, which is all zero in a process that has one thread and never blocks. */
 struct function_rest {
     float blocked_s;           /* the rank's */
     float other_threads_cpu_s; /* as measured */
+};
+
+/* A process's part of its run's quality. */
+struct sample_counts {
+    uint64_t samples;
+    uint64_t blocked_samples;
+    uint64_t samples_dropped;
+    uint64_t stacks_cut;
+    uint32_t threads_not_sampled;
 };
 
 struct process_record {
@@ -52,11 +61,12 @@ struct process_record {
     struct rank_row row;
     double group_s[GROUP_COUNT];
     struct function_time *times;
-    struct function_rest *rests; /* one for each of those; NULL if all are zero */
+    float *total_s;              /* one for each of those that has callees */
+    struct function_rest *rests; /* one for each of the times; NULL if all are zero */
     float *main_cpu_s;           /* likewise; NULL if the rank's time is the main thread's */
     size_t time_count;
-    struct quality quality; /* the counts alone */
-    uint64_t rank_samples;  /* that its time rests on */
+    struct sample_counts quality;
+    uint64_t rank_samples; /* that its time rests on */
     double sampled_cpu_s;
     struct delegation delegation;
 
@@ -70,7 +80,7 @@ struct process_record {
 /* A section's structs for the processes of a node. */
 struct section_array {
     char *items;
-    size_t item_size;
+    size_t item_size; /* 0 if they are all alike, and one stands for them */
 };
 
 /* One snapshot of one step on one node. */

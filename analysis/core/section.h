@@ -17,7 +17,8 @@ struct section {
     const ProtobufCMessageDescriptor *extension;
 
     /* The sizes of its own structs, which it finds zeroed in process_data() and in run->sections.
-     * A run may have 100,000 processes, so the first is kept small. */
+     * A run may have 100,000 processes, so the first is kept small. Once a node is digested its
+     * structs move, and may be shared: keep no pointer to one, and only read them from then on. */
     size_t process_size;
     size_t run_size;
 

@@ -84,11 +84,10 @@ static struct entry *entry_of_stack(struct sums *sums, uint32_t stack)
 /* What the thread's samples leave of its measured time. */
 static struct sample unplaced_of(const struct sums *sums, const ProfileThread *thread)
 {
-    uint64_t core_wait_us = thread->core_wait_known ? thread->core_wait_us : 0;
     struct sample left = {0};
 
     left.values[METRIC_CPU] = thread->cpu_us;
-    left.values[METRIC_BLOCKED] = excess(thread->wall_us, thread->cpu_us + core_wait_us);
+    left.values[METRIC_BLOCKED] = thread_blocked_us(thread);
     for_each_sample(sample, thread) {
         for (enum metric metric = 0; sums->calls[sample.call].charged && metric < METRIC_COUNT;
              metric++)
@@ -98,10 +97,10 @@ static struct sample unplaced_of(const struct sums *sums, const ProfileThread *t
 }
 
 static void add_rank_time(struct sums *sums, const struct threads_view *view,
-                          const struct delegation *delegation, size_t index)
+                          const struct delegation *delegation, size_t index, struct sample unplaced)
 {
     const ProfileThread *thread = view->process->threads[index];
-    struct sample left = delegation_weigh(delegation, view, index, unplaced_of(sums, thread));
+    struct sample left = delegation_weigh(delegation, view, index, unplaced);
 
     for_each_sample(measured, thread) {
         struct sample sample = delegation_weigh(delegation, view, index, measured);
@@ -115,16 +114,15 @@ static void add_rank_time(struct sums *sums, const struct threads_view *view,
                  left.values[METRIC_BLOCKED]);
 }
 
-static void add_cpu_time(struct sums *sums, const ProfileThread *thread, bool is_main)
+static void add_cpu_time(struct sums *sums, const ProfileThread *thread, bool is_main,
+                         uint64_t unplaced_us)
 {
-    uint64_t left_us = unplaced_of(sums, thread).values[METRIC_CPU];
-
     for_each_sample(sample, thread) {
         if (sums->calls[sample.call].charged && sample.values[METRIC_CPU] > 0)
             entry_of_stack(sums, sample.call)->thread_cpu_us[!is_main] += sample.values[METRIC_CPU];
     }
-    if (left_us > 0)
-        entry_for(sums, FUNCTION_UNPLACED_CPU)->thread_cpu_us[!is_main] += left_us;
+    if (unplaced_us > 0)
+        entry_for(sums, FUNCTION_UNPLACED_CPU)->thread_cpu_us[!is_main] += unplaced_us;
 }
 
 static void sum_groups(const struct sums *sums, struct process_record *record)
@@ -193,6 +191,21 @@ static int keep_rests(const struct sums *sums, struct arena *arena, struct proce
     return 0;
 }
 
+static int keep_totals(const struct sums *sums, struct arena *arena, struct process_record *record)
+{
+    size_t count = 0;
+    float *next;
+
+    for (size_t i = 0; i < record->time_count; i++)
+        count += record->times[i].has_callees;
+    record->total_s = next = arena_array(arena, count, sizeof *record->total_s);
+    for (size_t i = 0; next && i < record->time_count; i++) {
+        if (record->times[i].has_callees)
+            *next++ = (float)seconds_of(sums->entries.items[i].total_us);
+    }
+    return next ? 0 : -1;
+}
+
 static int keep_times(const struct sums *sums, struct arena *arena, struct process_record *record)
 {
     const struct entry *entries = sums->entries.items;
@@ -202,13 +215,13 @@ static int keep_times(const struct sums *sums, struct arena *arena, struct proce
     if (!record->times)
         return -1;
     for (size_t i = 0; i < record->time_count; i++) {
-        record->times[i] = (struct function_time){
-            .function = entries[i].function,
-            .self_s = (float)seconds_of(entries[i].cpu_us + entries[i].blocked_us),
-            .total_s = (float)seconds_of(entries[i].total_us),
-        };
+        uint64_t self_us = entries[i].cpu_us + entries[i].blocked_us;
+
+        record->times[i] = (struct function_time){.function = entries[i].function,
+                                                  .has_callees = entries[i].total_us != self_us,
+                                                  .self_s = (float)seconds_of(self_us)};
     }
-    if (keep_rests(sums, arena, record) < 0)
+    if (keep_totals(sums, arena, record) < 0 || keep_rests(sums, arena, record) < 0)
         return -1;
     if (record->delegation.worker_weight == 0)
         return 0;
@@ -268,13 +281,14 @@ static void add_threads(struct sums *sums, const struct threads_view *view,
 {
     for (size_t i = 0; i < view->process->n_threads; i++) {
         const ProfileThread *thread = view->process->threads[i];
+        struct sample unplaced = unplaced_of(sums, thread);
 
         if (delegation_counts_thread(&record->delegation, view->process, i)) {
-            add_rank_time(sums, view, &record->delegation, i);
+            add_rank_time(sums, view, &record->delegation, i, unplaced);
             record->rank_samples += thread->samples + (i == 0 ? thread->blocked_samples : 0);
         }
         if (i > 0 || record->delegation.worker_weight > 0)
-            add_cpu_time(sums, thread, i == 0);
+            add_cpu_time(sums, thread, i == 0, unplaced.values[METRIC_CPU]);
     }
 }
 
@@ -289,7 +303,8 @@ int times_of_process(struct analysis *analysis, const ProfileProcess *process,
         .places = analysis_scratch(analysis),
     };
 
-    if (!sums.places)
+    if (!sums.places
+        || (main_thread && vector_reserve(&sums.entries, main_thread->n_call_step) < 0))
         return -1;
     if (main_thread) {
         if (record->node->tells_kin)

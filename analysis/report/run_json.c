@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/by_rank.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "common/base/text.h"
@@ -133,8 +134,9 @@ static json_t *by_rank_to_json(const float *seconds, const struct choice *ranks)
     return list.json;
 }
 
-static json_t *function_to_json(const struct run *run, size_t index, const struct choice *ranks)
+static json_t *function_to_json(const struct run_json *view, size_t index, struct by_rank *times)
 {
+    const struct run *run = view->run;
     const struct function_row *row = &run->functions[index];
     struct fields fields = {json_object()};
 
@@ -152,8 +154,10 @@ static json_t *function_to_json(const struct run *run, size_t index, const struc
         put_spread(&fields, "calls", row->calls);
     else if (run->calls_counted)
         put_json(&fields, "calls", json_null());
-    if (index < FUNCTIONS_BY_RANK && row->self_by_rank)
-        put_json(&fields, "self_by_rank_s", by_rank_to_json(row->self_by_rank, ranks));
+    if (by_rank_read(times, index) < 0)
+        put_json(&fields, "self_by_rank_s", NULL); /* which gives the object up */
+    else if (times->self_s)
+        put_json(&fields, "self_by_rank_s", by_rank_to_json(times->self_s, &view->ranks));
     return fields.json;
 }
 
@@ -252,9 +256,11 @@ static void put_functions(struct fields *object, const struct run_json *view)
 {
     struct choice functions = choose_functions(view->run, view->bounds->functions);
     struct fields list = {functions.indexes ? json_array() : NULL};
+    struct by_rank times = {.run = view->run, .wanted = FUNCTIONS_BY_RANK};
 
     for (size_t i = 0; functions.indexes && i < functions.count; i++)
-        put_item(&list, function_to_json(view->run, functions.indexes[i], &view->ranks));
+        put_item(&list, function_to_json(view, functions.indexes[i], &times));
+    by_rank_release(&times);
     put_json(object, "functions", list.json);
     put_count(object, "functions_omitted", view->run->function_count - functions.count);
     free(functions.indexes);

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/base/bounds.h"
 #include "profile.pb-c.h"
 
 enum metric {
@@ -72,6 +73,18 @@ static inline bool sample_next(struct sample *sample, const ProfileThread *threa
 static inline uint64_t sample_wall_us(const struct sample *sample)
 {
     return sample->values[METRIC_CPU] + sample->values[METRIC_BLOCKED];
+}
+
+/* 0 if it is not known. */
+static inline uint64_t thread_core_wait_us(const ProfileThread *thread)
+{
+    return thread->core_wait_known ? thread->core_wait_us : 0;
+}
+
+/* The rest of its life, whether or not a sample tells where. */
+static inline uint64_t thread_blocked_us(const ProfileThread *thread)
+{
+    return excess(thread->wall_us, thread->cpu_us + thread_core_wait_us(thread));
 }
 
 #endif

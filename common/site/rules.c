@@ -321,12 +321,19 @@ void rules_destroy(struct rules *rules)
     free(rules);
 }
 
-/* Most patterns begin with a plain character, which rules most names out far sooner. */
+static bool is_plain(char character)
+{
+    return character && character != '*' && character != '?' && character != '[' && character != '\\';
+}
+
+/* Most patterns begin with plain characters, which rule most names out far sooner. */
 static bool matches(const char *pattern, const char *name)
 {
-    bool is_plain = *pattern != '*' && *pattern != '?' && *pattern != '[' && *pattern != '\\';
-
-    return (!is_plain || *pattern == *name) && fnmatch(pattern, name, 0) == 0;
+    for (; is_plain(*pattern); pattern++, name++) {
+        if (*pattern != *name)
+            return false;
+    }
+    return fnmatch(pattern, name, 0) == 0;
 }
 
 static const struct rule *find_rule(const struct rules *rules, enum subject subject,

@@ -174,4 +174,6 @@ void copy_array_end(struct copy *copy)
 
     if (!copy->failed)
         memcpy(copy->pending.data + copy->array_start, &length, sizeof length);
+    if (copy->pending.size >= SEND_BYTES)
+        send_pending(copy);
 }

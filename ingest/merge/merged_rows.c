@@ -1,6 +1,7 @@
 /* Each writer follows the list of columns in its sql/queries/merge/copy_*.sql. */
 #include "ingest/merge/merged_rows.h"
 
+#include "analysis/core/by_rank.h"
 #include "analysis/report/report.h"
 #include "analysis/sections/nodes/nodes.h"
 #include "analysis/sections/workload/workload.h"
@@ -140,13 +141,10 @@ static void write_by_rank(struct copy *copy, const float *seconds, uint32_t coun
     copy_array_end(copy);
 }
 
-static const float *totals_unless_same(const struct function_row *function)
-{
-    return function->total_by_rank == function->self_by_rank ? NULL : function->total_by_rank;
-}
-
 static void write_functions(struct row_writer *writer, const struct run *run)
 {
+    struct by_rank times = {.run = run, .wanted = run->function_count};
+
     for (uint32_t i = 0; i < run->function_count; i++) {
         const struct function_row *function = &run->functions[i];
         struct copy *copy = start_row(writer);
@@ -161,9 +159,11 @@ static void write_functions(struct row_writer *writer, const struct run *run)
         write_imbalance(copy, &function->imbalance);
         write_figure(copy, function->blocked_s);
         write_figure(copy, function->all_threads_cpu_s);
-        write_by_rank(copy, function->self_by_rank, run->ranks_reported);
-        write_by_rank(copy, totals_unless_same(function), run->ranks_reported);
+        copy->failed |= by_rank_read(&times, i) < 0;
+        write_by_rank(copy, times.self_s, run->ranks_reported);
+        write_by_rank(copy, times.total_s, run->ranks_reported);
     }
+    by_rank_release(&times);
 }
 
 static int fill_table(PGconn *db, const char *sql, run_writer *write, const struct job_key *key,

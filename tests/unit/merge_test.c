@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/core/by_rank.h"
 #include "analysis/core/stats.h"
 #include "tests/support/analysed.h"
 
@@ -103,26 +104,53 @@ static void simulate_job(struct analysed *test, uint64_t seed, double seconds[RA
     }
 }
 
-static void check_against_recount(const struct function_row *row, double seconds[RANKS][STACKS],
+static void check_against_recount(const struct run *run, double seconds[RANKS][STACKS],
                                   size_t stack)
 {
+    const struct function_row *row = find_function(run, leaves[stack]);
+    struct by_rank times = {.run = run, .wanted = run->function_count};
     uint32_t least = 0;
     uint32_t most = 0;
     double sum = 0;
 
     assert_non_null(row);
+    assert_int_equal(by_rank_read(&times, row - run->functions), 0);
     for (uint32_t rank = 0; rank < RANKS; rank++) {
         least = seconds[rank][stack] < seconds[least][stack] ? rank : least;
         most = seconds[rank][stack] > seconds[most][stack] ? rank : most;
         sum += seconds[rank][stack];
-        assert_near(row->self_by_rank[rank], seconds[rank][stack], 1e-5);
-        assert_true(row->total_by_rank[rank] >= row->self_by_rank[rank]);
+        assert_near(times.self_s[rank], seconds[rank][stack], 1e-5);
+        assert_true(!times.total_s || times.total_s[rank] >= times.self_s[rank]);
     }
+    by_rank_release(&times);
     assert_int_equal(row->self_s.min_rank, least);
     assert_int_equal(row->self_s.max_rank, most);
     assert_near(row->self_s.min, seconds[least][stack], 1e-5);
     assert_near(row->self_s.mean, sum / RANKS, 1e-5);
     assert_near(row->self_s.max, seconds[most][stack], 1e-5);
+}
+
+/* Read in turn, the lists have each function's own figures, whether or not it has callees. */
+static void check_lists_by_rank(const struct run *run)
+{
+    struct by_rank times = {.run = run, .wanted = run->function_count};
+
+    for (size_t i = 0; i < run->function_count; i++) {
+        const struct function_row *row = &run->functions[i];
+        double self_s = 0;
+        double total_s = 0;
+
+        assert_int_equal(by_rank_read(&times, i), 0);
+        for (uint32_t rank = 0; rank < RANKS; rank++) {
+            self_s += times.self_s[rank];
+            total_s += (times.total_s ?: times.self_s)[rank];
+        }
+        assert_near(self_s / RANKS, row->self_s.mean, 1e-5);
+        assert_near(total_s / RANKS, row->total_s.mean, 1e-5);
+    }
+    assert_int_equal(by_rank_read(&times, run->function_count), 0);
+    assert_null(times.self_s);
+    by_rank_release(&times);
 }
 
 static void spreads_equal_a_plain_recount(void **state)
@@ -135,7 +163,8 @@ static void spreads_equal_a_plain_recount(void **state)
         simulate_job(*state, seed, seconds);
         run = analyse(*state)->runs;
         for (size_t stack = 0; stack < STACKS; stack++)
-            check_against_recount(find_function(run, leaves[stack]), seconds, stack);
+            check_against_recount(run, seconds, stack);
+        check_lists_by_rank(run);
     }
 }
 

@@ -1,8 +1,6 @@
 #include "analysis/sections/timeline/timeline.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/core/charge.h"
 #include "analysis/core/records.h"
@@ -10,7 +8,7 @@
 #include "analysis/report/fields.h"
 #include "common/base/bounds.h"
 
-#define PREFETCH_RANKS 8UL
+#define MOST_SLICES (LIMIT_TICKS / TICKS_PER_MARK)
 
 enum amount {
     AMOUNT_RSS,
@@ -78,55 +76,64 @@ static uint32_t tick_at(const struct digestion *digestion, const struct known_fu
     return timeline->worker_ticks[index] * 2;
 }
 
-static void count_ticks(struct analysis *analysis, const struct digestion *digestion, size_t index,
-                        uint32_t *votes, struct slice *slice)
+/* Which tick comes next cannot be foreseen, so the loop has next to no branch on that. */
+static struct slice count_ticks(const struct digestion *digestion,
+                                const struct known_function *functions, size_t first,
+                                uint32_t *votes)
 {
-    const struct known_function *functions = catalog_functions(analysis->catalog);
-    const ProfileTimeline *timeline = digestion->process->timeline;
+    const struct charged_call *calls = digestion->calls;
+    size_t count = lesser(TICKS_PER_MARK, digestion->process->timeline->n_ticks - first);
     uint32_t seen[TICKS_PER_MARK] = {0};
+    uint32_t leading = 0;
+    uint32_t most = 0;
+    struct slice slice = {0};
 
-    for (size_t i = 0; i < TICKS_PER_MARK && index * TICKS_PER_MARK + i < timeline->n_ticks; i++) {
-        uint32_t tick = tick_at(digestion, functions, index * TICKS_PER_MARK + i);
-        uint32_t function = digestion->calls[digestion->calls[tick / 2].charged].function;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t tick = tick_at(digestion, functions, first + i);
+        uint32_t function = calls[calls[tick / 2].charged].function;
+        uint32_t its_votes;
 
         if (tick == 0)
             continue;
-        slice->ticks[activity_of(functions[function].group, tick % 2)]++;
+        slice.ticks[activity_of(functions[function].group, tick % 2)]++;
         seen[i] = function;
-        if (function && ++votes[function] > slice->function_ticks) {
-            slice->function = function;
-            slice->function_ticks++;
-        }
+        its_votes = votes[function] += function != 0;
+        leading = its_votes > most ? function : leading;
+        most = its_votes > most ? its_votes : most;
     }
     for (size_t i = 0; i < TICKS_PER_MARK; i++)
         votes[seen[i]] = 0;
+    slice.function = leading;
+    slice.function_ticks = (uint8_t)most;
+    return slice;
 }
 
-static double amount_at(const ProfileTimeline *timeline, enum amount amount, size_t index)
+static uint64_t amount_at(const ProfileTimeline *timeline, enum amount amount, size_t index)
 {
     const uint64_t *so_far = amount == AMOUNT_READ ? timeline->read_kib : timeline->written_kib;
 
     if (amount == AMOUNT_RSS)
-        return (double)timeline->rss_kib[index];
-    return fmax(0, (double)so_far[index] - (index > 0 ? (double)so_far[index - 1] : 0));
+        return timeline->rss_kib[index];
+    return excess(so_far[index], index > 0 ? so_far[index - 1] : 0);
 }
 
 static void scale_amounts(const ProfileTimeline *from, enum amount amount,
                           struct process_timeline *to)
 {
-    double most = 0;
+    uint64_t most = 0;
 
     for (size_t i = 0; i < to->count; i++)
-        most = fmax(most, amount_at(from, amount, i));
-    to->unit_kib[amount] = (float)(most / UINT8_MAX);
+        most = greater(most, amount_at(from, amount, i));
+    to->unit_kib[amount] = (float)((double)most / UINT8_MAX);
     for (size_t i = 0; most > 0 && i < to->count; i++)
         to->slices[i].amounts[amount] =
-            (uint8_t)lround(amount_at(from, amount, i) / most * UINT8_MAX);
+            (uint8_t)lround((double)amount_at(from, amount, i) / (double)most * UINT8_MAX);
 }
 
 static int digest(struct analysis *analysis, const struct digestion *digestion)
 {
     const ProfileTimeline *ticks = digestion->process->timeline;
+    const struct known_function *functions = catalog_functions(analysis->catalog);
     uint32_t *votes = analysis_scratch(analysis);
     struct process_timeline *timeline;
 
@@ -139,7 +146,7 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
     timeline->slice_us = ticks->tick_us * TICKS_PER_MARK;
     timeline->count = (uint32_t)ticks->n_rss_kib;
     for (size_t i = 0; i < timeline->count; i++)
-        count_ticks(analysis, digestion, i, votes, &timeline->slices[i]);
+        timeline->slices[i] = count_ticks(digestion, functions, i * TICKS_PER_MARK, votes);
     for (int amount = 0; amount < AMOUNTS; amount++)
         scale_amounts(ticks, (enum amount)amount, timeline);
     timeline->io_known = digestion->process->io_known;
@@ -149,44 +156,92 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
 
 /* One slice of the run, in the making. */
 struct moment {
-    uint64_t from_us;
-    uint64_t length_us;
     struct tally parts[ACTIVITY_COUNT];
     struct tally amounts[AMOUNTS];
-    uint32_t *votes; /* by function */
     uint32_t leading;
+    uint32_t leading_votes;
 };
 
-/* A rank that ended early has finer slices, of which several fall into one of the run's. */
-static void add_rank(struct moment *moment, const struct process_timeline *timeline, uint32_t rank)
+/* A function that led in some slice of some rank. */
+struct candidate {
+    uint32_t function;
+    uint32_t votes[MOST_SLICES];
+};
+
+/* It goes rank by rank, since with many ranks any other order is one long wait for memory. */
+struct merger {
+    uint64_t slice_us;
+    struct moment moments[MOST_SLICES];
+    uint32_t *places; /* by function: its index in candidates, plus one */
+    VECTOR(struct candidate) candidates;
+};
+
+static int vote(struct merger *merger, size_t index, const struct slice *slice)
 {
-    uint64_t end_us = moment->from_us + moment->length_us;
-    double ticks[ACTIVITY_COUNT + 1] = {0}; /* the last is their sum */
-    double kib[AMOUNTS] = {0};
+    struct moment *moment = &merger->moments[index];
+    uint32_t *place = &merger->places[slice->function];
+    uint32_t *votes;
 
-    for (uint64_t i = (moment->from_us + timeline->slice_us - 1) / timeline->slice_us;
-         i < timeline->count && i * timeline->slice_us < end_us; i++) {
-        const struct slice *slice = &timeline->slices[i];
+    if (!*place) {
+        if (vector_push(&merger->candidates, (struct candidate){.function = slice->function}) < 0)
+            return -1;
+        *place = merger->candidates.count;
+    }
+    votes = &merger->candidates.items[*place - 1].votes[index];
+    *votes += slice->function_ticks;
+    if (*votes > moment->leading_votes) {
+        moment->leading = slice->function;
+        moment->leading_votes = *votes;
+    }
+    return 0;
+}
 
+/* Adds those of a rank's slices that fall into the moment. */
+static void add_slices(struct moment *moment, const struct process_timeline *timeline, size_t first,
+                       size_t end, uint32_t rank)
+{
+    uint32_t ticks[ACTIVITY_COUNT] = {0};
+    uint32_t all_ticks = 0;
+    uint32_t units[AMOUNTS] = {0};
+
+    for (const struct slice *slice = &timeline->slices[first]; slice < &timeline->slices[end];
+         slice++) {
         for (int part = 0; part < ACTIVITY_COUNT; part++) {
             ticks[part] += slice->ticks[part];
-            ticks[ACTIVITY_COUNT] += slice->ticks[part];
+            all_ticks += slice->ticks[part];
         }
-        for (int amount = 0; amount < AMOUNTS; amount++) {
-            double value = slice->amounts[amount] * (double)timeline->unit_kib[amount];
+        units[AMOUNT_RSS] = (uint32_t)greater(units[AMOUNT_RSS], slice->amounts[AMOUNT_RSS]);
+        units[AMOUNT_READ] += slice->amounts[AMOUNT_READ];
+        units[AMOUNT_WRITTEN] += slice->amounts[AMOUNT_WRITTEN];
+    }
+    if (all_ticks == 0)
+        return;
+    for (int part = 0; part < ACTIVITY_COUNT; part++)
+        tally_add(&moment->parts[part], 100.0 * ticks[part] / all_ticks, rank);
+    for (int amount = 0; amount < AMOUNTS; amount++) {
+        double kib = units[amount] * (double)timeline->unit_kib[amount];
 
-            kib[amount] = amount == AMOUNT_RSS ? fmax(kib[amount], value) : kib[amount] + value;
+        if (amount == AMOUNT_RSS ? kib > 0 : timeline->io_known)
+            tally_add(&moment->amounts[amount], kib, rank);
+    }
+}
+
+/* A rank that ended early has finer slices, of which several fall into one of the run's. */
+static int add_rank(struct merger *merger, const struct process_timeline *timeline, uint32_t rank)
+{
+    size_t next = 0;
+
+    for (size_t index = 0; next < timeline->count; index++) {
+        uint64_t end_us = (index + 1) * merger->slice_us;
+        size_t first = next;
+
+        for (; next < timeline->count && next * timeline->slice_us < end_us; next++) {
+            if (vote(merger, index, &timeline->slices[next]) < 0)
+                return -1;
         }
-        moment->votes[slice->function] += slice->function_ticks;
-        if (moment->votes[slice->function] > moment->votes[moment->leading])
-            moment->leading = slice->function;
+        add_slices(&merger->moments[index], timeline, first, next, rank);
     }
-    for (int part = 0; part < ACTIVITY_COUNT && ticks[ACTIVITY_COUNT] > 0; part++)
-        tally_add(&moment->parts[part], 100 * ticks[part] / ticks[ACTIVITY_COUNT], rank);
-    for (int amount = 0; amount < AMOUNTS && ticks[ACTIVITY_COUNT] > 0; amount++) {
-        if (amount == AMOUNT_RSS ? kib[amount] > 0 : timeline->io_known)
-            tally_add(&moment->amounts[amount], kib[amount], rank);
-    }
+    return 0;
 }
 
 static struct spread spread_of(const struct tally *tally)
@@ -210,83 +265,53 @@ static struct timeline_row row_of(const struct moment *moment,
     return row;
 }
 
-static void clear_votes(const struct run *run, const struct moment *moment, size_t functions)
+static int add_ranks(struct merger *merger, const struct run *run)
 {
-    if (functions < run->ranks_reported) {
-        memset(moment->votes, 0, functions * sizeof *moment->votes);
-        return;
-    }
-    for (size_t i = 0; i < run->ranks_reported; i++) {
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < run->ranks_reported; i++) {
         const struct process_timeline *timeline = *data_of(run->processes[i]);
 
-        for (uint64_t k = timeline ? moment->from_us / timeline->slice_us : 0;
-             timeline && k < timeline->count
-             && k * timeline->slice_us < moment->from_us + moment->length_us;
-             k++)
-            moment->votes[timeline->slices[k].function] = 0;
+        if (timeline)
+            result = add_rank(merger, timeline, run->rank_rows[i].rank);
     }
+    for (size_t i = 0; i < merger->candidates.count; i++)
+        merger->places[merger->candidates.items[i].function] = 0;
+    vector_release(&merger->candidates);
+    return result;
 }
 
-/* With many ranks, nearly all of the merge is a wait for memory. */
-static void prefetch_rank_after(const struct run *run, struct process_timeline *const *timelines,
-                                size_t rank, size_t slice)
-{
-    const struct process_timeline *ahead =
-        rank + PREFETCH_RANKS < run->ranks_reported ? timelines[rank + PREFETCH_RANKS] : NULL;
-
-    if (ahead) {
-        __builtin_prefetch(ahead);
-        __builtin_prefetch((const char *)ahead + sizeof *ahead + slice * sizeof(struct slice));
-    }
-}
-
-/* `timelines` has one for each rank, or NULL. */
-static int merge_slices(struct analysis *analysis, struct process_timeline *const *timelines,
-                        uint64_t slice_us, uint64_t span_us, struct run *run)
+static int merge_slices(struct analysis *analysis, uint64_t slice_us, uint64_t span_us,
+                        struct run *run)
 {
     struct timeline *merged = run->sections[SECTION_TIMELINE];
-    uint32_t *votes = analysis_scratch(analysis);
+    struct merger merger = {.slice_us = slice_us, .places = analysis_scratch(analysis)};
 
     merged->slice_s = seconds_of(slice_us);
     merged->count = (span_us + slice_us - 1) / slice_us;
     merged->rows = arena_array(&analysis->arena, merged->count, sizeof *merged->rows);
-    if (!merged->rows || !votes)
+    if (!merged->rows || !merger.places || add_ranks(&merger, run) < 0)
         return -1;
-    for (size_t index = 0; index < merged->count; index++) {
-        struct moment moment = {.from_us = index * slice_us, .length_us = slice_us, .votes = votes};
-
-        for (size_t i = 0; i < run->ranks_reported; i++) {
-            prefetch_rank_after(run, timelines, i, index);
-            if (timelines[i])
-                add_rank(&moment, timelines[i], run->rank_rows[i].rank);
-        }
-        merged->rows[index] = row_of(&moment, catalog_functions(analysis->catalog));
-        clear_votes(run, &moment, catalog_function_count(analysis->catalog));
-    }
+    for (size_t i = 0; i < merged->count; i++)
+        merged->rows[i] = row_of(&merger.moments[i], catalog_functions(analysis->catalog));
     return 0;
 }
 
 static int merge(struct analysis *analysis, struct run *run)
 {
-    struct process_timeline **timelines =
-        calloc(run->ranks_reported, sizeof(struct process_timeline *));
     uint64_t slice_us = 0;
     uint64_t span_us = 0;
-    int result;
 
-    if (!timelines)
-        return -1;
     /* Slices count from each process's start, which says nothing of tasks that take turns. */
     for (size_t i = 0; run->kind != RUN_TASKS && i < run->ranks_reported; i++) {
-        timelines[i] = *data_of(run->processes[i]);
-        if (timelines[i]) {
-            slice_us = greater(slice_us, timelines[i]->slice_us);
-            span_us = greater(span_us, timelines[i]->slice_us * timelines[i]->count);
+        const struct process_timeline *timeline = *data_of(run->processes[i]);
+
+        if (timeline) {
+            slice_us = greater(slice_us, timeline->slice_us);
+            span_us = greater(span_us, timeline->slice_us * timeline->count);
         }
     }
-    result = slice_us > 0 ? merge_slices(analysis, timelines, slice_us, span_us, run) : 0;
-    free(timelines);
-    return result;
+    return slice_us > 0 ? merge_slices(analysis, slice_us, span_us, run) : 0;
 }
 
 const struct section timeline_section = {
