@@ -7,14 +7,14 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "analysis/report/report.h"
 #include "ingest/json_memory.h"
+#include "ingest/json_text.h"
 
-#define COMPRESSION_LEVEL 6
+#define COMPRESSION_LEVEL 3
 
 int packed_json_write(const json_t *json, struct buffer *out)
 {
-    char *text = json_dumps(json, REPORT_JSON_FLAGS | JSON_COMPACT);
+    char *text = json_text(json);
     size_t room = text ? ZSTD_compressBound(strlen(text)) : 0;
     char *packed = text ? malloc(room) : NULL;
     int result = -1;

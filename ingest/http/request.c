@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/report/report.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 #include "ingest/json_memory.h"
+#include "ingest/json_text.h"
 #include "ingest/log.h"
 
 #define RETRY_AFTER_S "5"
@@ -40,7 +40,7 @@ int request_answer(struct request *request, unsigned status, struct MHD_Response
 /* Takes the reference. NULL for lack of memory. */
 static struct MHD_Response *response_of(json_t *json)
 {
-    char *text = json_dumps(json, REPORT_JSON_FLAGS | JSON_COMPACT);
+    char *text = json_text(json);
     struct MHD_Response *response = NULL;
 
     json_decref(json);

@@ -9,8 +9,10 @@
 #include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "ingest/db/packed_json.h"
+#include "ingest/json_text.h"
 #include "ingest/merge/feed.h"
 #include "ingest/merge/merged_rows.h"
+#include "ingest/merge/report_notes.h"
 #include "ingest/metrics.h"
 #include "ingest/regressions/points.h"
 #include "sql.h"
@@ -79,7 +81,8 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     const struct run *largest = merge->job->run_count > 0 ? &merge->job->runs[0] : NULL;
     struct buffer report = {0};
     bool packed = packed_json_write(merge->report, &report) == 0;
-    char *header = json_dumps(value_at(merge->report, "job"), REPORT_JSON_FLAGS);
+    char *header = json_text(value_at(merge->report, "job"));
+    char *notes = report_notes(merge->report);
     struct db_params params = {0};
     int result;
 
@@ -96,10 +99,12 @@ static int finish(const struct merge *merge, PGconn *db, const struct job_key *k
     db_add_text(&params, largest && largest->finding_count ? largest->findings[0].id : NULL);
     db_add_number(&params, (int64_t)merge->job->start_us);
     db_add_number(&params, (int64_t)merge->job->end_us);
-    if (packed && header)
+    db_add_text(&params, notes);
+    if (packed && header && notes)
         result = db_run(db, sql_finish_merge, &params, err);
     else
         result = error_set(err, "out of memory for a report");
+    free(notes);
     free(header);
     buffer_release(&report);
     return result;

@@ -1,7 +1,7 @@
 #include "ingest/merge/report_notes.h"
 
 #include "analysis/report/reading.h"
-#include "analysis/report/report.h"
+#include "ingest/json_text.h"
 
 static json_t *mpi_calls_of(const json_t *run)
 {
@@ -44,7 +44,7 @@ char *report_notes(const json_t *report)
 
     json_array_foreach(value_at(report, "runs"), i, run)
         whole = whole && json_array_append_new(runs, note_of(run)) == 0;
-    text = whole ? json_dumps(notes, REPORT_JSON_FLAGS | JSON_COMPACT) : NULL;
+    text = whole ? json_text(notes) : NULL;
     json_decref(notes);
     return text;
 }

@@ -7,24 +7,34 @@
 #include "sql.h"
 
 /* A damaged report must not hold up all other jobs, so its job counts by its merged rows alone. */
-static int add_facts(PGconn *db, const PGresult *jobs, int row, struct error *err)
+static int add_facts_by_report(PGconn *db, const struct job_key *key, struct error *err)
 {
-    struct job_key key = job_key_of_row(jobs, row);
     struct db_params params = {0};
     json_t *report;
     char *notes;
     int result;
 
-    if (merge_read_report(db, &key, &report, err) < 0)
+    if (merge_read_report(db, key, &report, err) < 0)
         return -1;
     notes = report_notes(report);
     json_decref(report);
-    db_add_number(&params, key.stored_id);
+    db_add_number(&params, key->stored_id);
     db_add_text(&params, notes);
     result = notes ? db_run(db, sql_add_facts, &params, err)
                    : error_set(err, "out of memory for a job's facts");
     free(notes);
     return result;
+}
+
+static int add_facts(PGconn *db, const PGresult *jobs, int row, struct error *err)
+{
+    struct job_key key = job_key_of_row(jobs, row);
+    struct db_params params = {0};
+
+    if (!db_bool(jobs, row, "noted"))
+        return add_facts_by_report(db, &key, err);
+    job_key_add(&params, &key);
+    return db_run(db, sql_add_noted_facts, &params, err);
 }
 
 /* `ids` is an array in PostgreSQL's notation. */

@@ -8,7 +8,7 @@
 
 #include "ingest/db/db.h"
 
-#define ROLLUP_BATCH_JOBS 200
+#define ROLLUP_BATCH_JOBS 500
 
 /* Returns how many jobs it brought up to date. */
 int rollups_add_due(PGconn *db, struct error *err);

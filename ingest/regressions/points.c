@@ -7,7 +7,7 @@
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
 #include "analysis/report/reading.h"
-#include "analysis/report/report.h"
+#include "ingest/json_text.h"
 #include "ingest/regressions/history.h"
 #include "sql.h"
 
@@ -80,7 +80,7 @@ int points_write(PGconn *db, int64_t stored_id, const json_t *report, bool merge
                  struct error *err)
 {
     json_t *points = list_points(report);
-    char *text = json_dumps(points, REPORT_JSON_FLAGS | JSON_COMPACT);
+    char *text = json_text(points);
     struct db_params params = {0};
     int result = 0;
 

@@ -25,6 +25,12 @@ RETURNS anyarray LANGUAGE sql IMMUTABLE AS $$
     SELECT list[starts[store.topic_number(topic)] : starts[store.topic_number(topic) + 1] - 1]
 $$;
 
+-- This is inlined, and so much cheaper than store.item_id for the many items that exist already.
+CREATE OR REPLACE FUNCTION store.known_item(its_topic store.topic, its_names text[])
+RETURNS SETOF integer LANGUAGE sql STABLE AS $$
+    SELECT item_id FROM store.items WHERE key = store.key_of(its_topic::text || its_names)
+$$;
+
 CREATE OR REPLACE FUNCTION store.item_id(its_topic store.topic, its_names text[])
 RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE

@@ -49,7 +49,8 @@ BEGIN
            array_agg(amount ORDER BY topic, item_id),
            array_agg(extra ORDER BY topic, item_id) FILTER (WHERE topic < 'call'),
            array_agg(item_id) FILTER (WHERE turn > 1 AND topic <> 'node')
-    FROM (SELECT *, store.item_id(topic, names) AS item_id,
+    FROM (SELECT *, coalesce((SELECT * FROM store.known_item(topic, names)),
+                             store.item_id(topic, names)) AS item_id,
                  row_number() OVER (
                      PARTITION BY topic, CASE WHEN topic <> 'imbalance' THEN names END
                      ORDER BY program) AS turn
@@ -92,13 +93,14 @@ BEGIN
     ),
     by_function AS (
         SELECT (r).program,
-               store.item_id('function', ARRAY[function, library, function_group]) AS item_id,
+               coalesce((SELECT * FROM store.known_item('function', names)),
+                        store.item_id('function', names)) AS item_id,
                count(*) AS runs, coalesce(sum(all_threads_cpu_s::numeric), 0) AS cpu_s
         FROM runs
-        CROSS JOIN LATERAL (SELECT function, library, function_group, all_threads_cpu_s
+        CROSS JOIN LATERAL (SELECT ARRAY[function, library, function_group] AS names, all_threads_cpu_s
                             FROM store.functions_of(r)
                             OFFSET 0) AS f
-        GROUP BY (r).program, function, library, function_group
+        GROUP BY (r).program, names
     )
     INSERT INTO store.daily_facts
     SELECT job.stored_id, store.owner_of(job, program), job.filed_on, runs, ranks, cpu_s,

@@ -1,11 +1,11 @@
 -- $3 the count of changes that was read before the uploads, $4 the report, $5 its "job" object,
 -- $6 whether it is complete, $7 its number of runs, $8 and $9 the largest run's program and ranks,
 -- $10 whether the batch script is among its steps, $11 and $12 that run's verdict and first finding,
--- $13 and $14 the job's start and end, which a node's wrong clock has no part in
+-- $13 and $14 the job's start and end, which a node's wrong clock has no part in, $15 the notes
 WITH report AS (
-    INSERT INTO store.reports (stored_id, filed_on, report)
-    VALUES ($1, $2, $4)
-    ON CONFLICT (stored_id, filed_on) DO UPDATE SET report = excluded.report
+    INSERT INTO store.reports (stored_id, filed_on, report, notes)
+    VALUES ($1, $2, $4, $15)
+    ON CONFLICT (stored_id, filed_on) DO UPDATE SET report = excluded.report, notes = excluded.notes
 )
 UPDATE store.jobs AS j
 SET merged_changes = $3,

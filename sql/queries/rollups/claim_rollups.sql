@@ -1,12 +1,9 @@
 -- Locks up to $1 jobs whose rollups are behind. While they are locked no upload can make them
 -- stale, and so no merge can change their rows. The pause gives Slurm time to name the account.
--- In a rush of jobs their reports come first, for up to an hour.
 SELECT array_agg(stored_id) AS ids, count(*) AS jobs
 FROM (SELECT stored_id
       FROM store.jobs
       WHERE rollup_due AND merged_changes = changes AND changed_at < now() - interval '2 seconds'
-        AND (changed_at < now() - interval '1 hour'
-             OR NOT EXISTS (SELECT FROM store.jobs WHERE merge_due <= now() OFFSET 50))
       ORDER BY stored_id
       LIMIT $1
       FOR NO KEY UPDATE SKIP LOCKED) AS due

@@ -25,6 +25,7 @@ $(BUILD)/tests/server/failing_malloc.so: tests/e2e/server/failing_malloc.c tests
 	$(CC) -O2 -g -I. -D_GNU_SOURCE -shared -fPIC -o $@ $< -ldl
 
 token_test_SOURCES := ingest/auth/token.c
+json_text_test_SOURCES := ingest/json_text.c
 slurm_record_test_SOURCES := ingest/slurm/slurm_record.c
 command_test_SOURCES := ingest/slurm/command.c
 
