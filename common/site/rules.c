@@ -323,7 +323,8 @@ void rules_destroy(struct rules *rules)
 
 static bool is_plain(char character)
 {
-    return character && character != '*' && character != '?' && character != '[' && character != '\\';
+    return character && character != '*' && character != '?' && character != '['
+           && character != '\\';
 }
 
 /* Most patterns begin with plain characters, which rule most names out far sooner. */
