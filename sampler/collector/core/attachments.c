@@ -45,6 +45,8 @@ struct attachment {
     uint64_t explained_ns; /* by samples, lost samples and system time */
     uint64_t counted_ns;   /* by the event, at its last sample */
     uint64_t stolen_ns;    /* what the event counted of a virtual machine's stolen time */
+    uint64_t other_cuts;
+    bool outgrown; /* a stack went on beyond a full copy */
     bool with_kernel;
     bool has_sampled;
     bool hung_up;
@@ -102,7 +104,7 @@ static uint64_t wanted_period_ns(const struct collector *collector)
 }
 
 static OutsideRefusal attach(struct collector *collector, struct thread_watch *thread,
-                             bool with_kernel)
+                             bool with_kernel, bool deep)
 {
     struct attachments *all = collector->attachments;
     struct attachment *attachment;
@@ -112,7 +114,10 @@ static OutsideRefusal attach(struct collector *collector, struct thread_watch *t
     if (!attachments_are_allowed(collector))
         return OUTSIDE_REFUSAL__NOT_PERMITTED;
     plan.with_kernel = with_kernel && all->rights.may_sample_kernel;
-    plan.roomy = all->count < ROOMY_PER_CPU * all->cpus + ROOMY_SPARE;
+    if (deep)
+        plan.size = TASK_CLOCK_DEEP;
+    else if (all->count < ROOMY_PER_CPU * all->cpus + ROOMY_SPARE)
+        plan.size = TASK_CLOCK_ROOMY;
     attachment = all->count < ATTACHMENTS_MAX ? calloc(1, sizeof *attachment) : NULL;
     if (!attachment)
         return OUTSIDE_REFUSAL__NO_LOCKED_MEMORY;
@@ -202,7 +207,7 @@ void attachment_review(struct collector *collector, struct watch *watch, uint32_
     if (thread->gone || thread->refused || watch->plumbing || thread->schedstat_fd < 0
         || !needs_attachment(collector, watch, thread, slot))
         return;
-    refusal = attach(collector, thread, slot->outside);
+    refusal = attach(collector, thread, slot->outside, false);
     collector->hurried = true;
     if (thread->attachment || !is_working(thread, slot))
         return;
@@ -211,11 +216,28 @@ void attachment_review(struct collector *collector, struct watch *watch, uint32_
     watch->row->refusal = refusal ?: watch->row->refusal;
 }
 
+/* The kernel's copy ends at the first page that the thread has never used, as in a large frame's
+ * buffer. Reading such a page maps the page of zeros there, which costs the program no memory.
+ * Other causes of a cut go on for ever, so this is tried less and less often. */
+static void note_cut(struct attachment *attachment, struct remote *remote,
+                     const struct task_clock_sample *taken)
+{
+    static uint8_t ignored[TASK_CLOCK_STACK_BYTES_MAX];
+    const struct stack_copy *copy = &taken->copy;
+
+    if (taken->copy_is_full)
+        attachment->outgrown = true;
+    else if (__builtin_popcountll(++attachment->other_cuts) == 1)
+        remote_read(remote, copy->registers[REGISTER_SP] + copy->size, ignored,
+                    sizeof ignored - copy->size);
+}
+
 /* Returns false if nothing can be said of where the thread was. */
 static bool find_frames(const struct collector *collector, struct watch *watch,
-                        const struct stack_copy *copy, struct stack_sample *sample)
+                        const struct task_clock_sample *taken, struct stack_sample *sample)
 {
     static struct stack stack;
+    const struct stack_copy *copy = &taken->copy;
     uintptr_t pc = copy->registers[REGISTER_PC];
 
     if (segment_is_stopped(watch->header)) {
@@ -224,6 +246,8 @@ static bool find_frames(const struct collector *collector, struct watch *watch,
         return true;
     }
     outside_unwind_copy(collector->outside, watch->remote, copy, &stack);
+    if (!stack.whole)
+        note_cut(watch->threads[sample->slot].attachment, watch->remote, taken);
     sample->fresh = frames_of_stack(&stack, sample->frames);
     if (stack.depth > 0)
         return true;
@@ -257,7 +281,7 @@ static void take_sample(struct collector *collector, struct watch *watch, uint32
     row->dropped_by_collector += taken->lost;
     sample.slot = index;
     sample.cpu_ns = attachment->period_ns;
-    if (taken->has_stack && find_frames(collector, watch, &taken->copy, &sample))
+    if (taken->has_stack && find_frames(collector, watch, taken, &sample))
         charge(collector, watch, &sample, sample_place(collector, watch, &sample, &reached));
     else
         row->dropped_by_collector++;
@@ -337,6 +361,20 @@ void attachments_note_ends(const struct attachments *all)
     }
 }
 
+/* An event's copies cannot change their size, so it is replaced. OpenBLAS's dgemm for AVX2 alone
+ * has a frame of up to 32 KiB. */
+static void deepen_if_outgrown(struct collector *collector, struct thread_watch *thread)
+{
+    bool with_kernel = thread->attachment->with_kernel;
+
+    if (!thread->attachment->outgrown || thread->attachment->clock.size != TASK_CLOCK_ROOMY)
+        return;
+    attachment_release(thread);
+    attach(collector, thread, with_kernel, true);
+    if (thread->attachment)
+        thread->attachment->has_sampled = true;
+}
+
 static bool is_young(const struct collector *collector, const struct attachment *attachment)
 {
     return collector->now_ns < attachment->attached_ns + YOUNG_NS;
@@ -375,6 +413,8 @@ void attachment_drain(struct collector *collector, struct watch *watch, uint32_t
         note_thread_end(watch, index);
     if (sampler_is_back || thread->gone)
         attachment_release(thread);
+    else if (!watch->ended)
+        deepen_if_outgrown(collector, thread);
 }
 
 /* One ring that fills has all emptied, so that the collector wakes seldom. */

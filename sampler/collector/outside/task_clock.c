@@ -11,17 +11,21 @@
 #include "common/base/bounds.h"
 #include "common/base/clock.h"
 
-/* Each user may lock 516 KiB for each CPU on top of `ulimit -l`. */
-#define ROOMY_RING_BYTES (512 * KIB)
-#define ROOMY_STACK_BYTES (32 * KIB)
-#define SMALL_RING_BYTES (128 * KIB)
-#define SMALL_STACK_BYTES (16 * KIB)
-
 #define TRIAL_PERIOD_NS (100 * NS_PER_US)
 #define TRIAL_SAMPLES 7
 #define TRIAL_NS_MAX (20 * NS_PER_MS)
 
 #define REMAPPED_MAX 64
+
+/* Each user may lock 516 KiB for each CPU on top of `ulimit -l`. */
+static const struct {
+    uint32_t ring_bytes;
+    uint32_t stack_bytes;
+} sizes[] = {
+    [TASK_CLOCK_SMALL] = {128 * KIB, 16 * KIB},
+    [TASK_CLOCK_ROOMY] = {512 * KIB, 32 * KIB},
+    [TASK_CLOCK_DEEP] = {512 * KIB, TASK_CLOCK_STACK_BYTES_MAX},
+};
 
 struct sample_record {
     struct perf_event_header header;
@@ -54,7 +58,7 @@ static size_t page_bytes(void)
 
 static int open_with(struct task_clock *clock, struct task_clock_plan plan)
 {
-    size_t ring_bytes = plan.roomy ? ROOMY_RING_BYTES : SMALL_RING_BYTES;
+    size_t ring_bytes = sizes[plan.size].ring_bytes;
     struct perf_event_attr event = {
         .size = sizeof event,
         .type = PERF_TYPE_SOFTWARE,
@@ -62,7 +66,7 @@ static int open_with(struct task_clock *clock, struct task_clock_plan plan)
         .sample_period = plan.period_ns,
         .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = MACHINE_PERF_REGISTERS,
-        .sample_stack_user = plan.roomy ? ROOMY_STACK_BYTES : SMALL_STACK_BYTES,
+        .sample_stack_user = sizes[plan.size].stack_bytes,
         .exclude_kernel = !plan.with_kernel,
         .exclude_hv = true,
         .disabled = true,
@@ -83,7 +87,7 @@ static int open_with(struct task_clock *clock, struct task_clock_plan plan)
         errno = ENOMEM;
         return -1;
     }
-    *clock = (struct task_clock){fd, control, ring_bytes, event.sample_stack_user, false};
+    *clock = (struct task_clock){fd, control, ring_bytes, plan.size, false};
     ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
     return 0;
 }
@@ -92,9 +96,9 @@ int task_clock_open(struct task_clock *clock, struct task_clock_plan plan)
 {
     if (open_with(clock, plan) == 0)
         return 0;
-    if (errno != ENOMEM || !plan.roomy)
+    if (errno != ENOMEM || plan.size == TASK_CLOCK_SMALL)
         return -1;
-    plan.roomy = false;
+    plan.size = TASK_CLOCK_SMALL;
     return open_with(clock, plan);
 }
 
@@ -169,7 +173,8 @@ struct task_clock_outlook task_clock_look_ahead(struct task_clock *clock)
     uint64_t head = ring_head(clock);
 
     if (head > outlook.end)
-        clock->is_losing = head - outlook.end + clock->stack_bytes + KIB > clock->ring_bytes;
+        clock->is_losing =
+            head - outlook.end + sizes[clock->size].stack_bytes + KIB > clock->ring_bytes;
     while (outlook.end < head) {
         struct perf_event_header header = header_at(clock, outlook.end);
         struct address_range range;
@@ -208,7 +213,7 @@ static void list_remapped(const struct task_clock *clock, uint64_t at, struct st
 static void read_sample(const struct task_clock *clock, uint64_t at,
                         struct task_clock_sample *sample)
 {
-    static uint8_t stack[ROOMY_STACK_BYTES];
+    static uint8_t stack[TASK_CLOCK_STACK_BYTES_MAX];
     struct sample_record record;
     uint64_t filled = 0;
 
@@ -219,6 +224,7 @@ static void read_sample(const struct task_clock *clock, uint64_t at,
         return;
     if (record.stack_room > 0)
         copy_out(clock, at + sizeof record + record.stack_room, &filled, sizeof filled);
+    sample->copy_is_full = filled == sizes[clock->size].stack_bytes;
     sample->copy.bytes = stack;
     sample->copy.size = lesser(filled, sizeof stack);
     copy_out(clock, at + sizeof record, stack, sample->copy.size);
@@ -274,7 +280,7 @@ static uint64_t measure_sample_cost(const struct task_clock *clock)
 struct task_clock_rights task_clock_try(void)
 {
     struct task_clock_plan plan = {
-        .period_ns = TRIAL_PERIOD_NS, .with_kernel = true, .roomy = true};
+        .period_ns = TRIAL_PERIOD_NS, .with_kernel = true, .size = TASK_CLOCK_ROOMY};
     struct task_clock_rights rights = {0};
     struct task_clock clock;
     int result = task_clock_open(&clock, plan);

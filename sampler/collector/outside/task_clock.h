@@ -3,8 +3,11 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_TASK_CLOCK_H
 #define SITEPROF_SAMPLER_COLLECTOR_OUTSIDE_TASK_CLOCK_H
 
+#include "common/base/limits.h"
 #include "common/base/vector.h"
 #include "sampler/collector/outside/outside.h"
+
+#define TASK_CLOCK_STACK_BYTES_MAX (56 * KIB)
 
 /* What this user may do on this node. */
 struct task_clock_rights {
@@ -16,18 +19,24 @@ struct task_clock_rights {
 /* By a trial on the calling thread, of about a millisecond. */
 struct task_clock_rights task_clock_try(void);
 
+enum task_clock_size {
+    TASK_CLOCK_SMALL,
+    TASK_CLOCK_ROOMY, /* a large ring, which needs emptying less often */
+    TASK_CLOCK_DEEP,  /* the same ring, with fewer and longer copies */
+};
+
 struct task_clock_plan {
     pid_t tid;
     uint64_t period_ns;
     bool with_kernel;
-    bool roomy; /* a large ring, which needs emptying less often */
+    enum task_clock_size size;
 };
 
 struct task_clock {
     int fd; /* readable when the ring is half full; hung up when the thread has ended */
     struct perf_event_mmap_page *control;
     size_t ring_bytes;
-    size_t stack_bytes;
+    enum task_clock_size size;
     bool is_losing; /* it was full, and has yet to say how many samples it lost */
 };
 
@@ -55,6 +64,7 @@ struct task_clock_sample {
     uint64_t lost;     /* samples that found the ring full before this one */
     uint64_t count_ns; /* as task_clock_count_ns() would have told */
     bool has_stack;
+    bool copy_is_full;
     struct stack_copy copy;
 };
 

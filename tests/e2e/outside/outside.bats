@@ -41,6 +41,13 @@ assert_all_seen() {
     fi
 }
 
+@test "a large frame soon gets a longer copy of the stack" {
+    profile_as_user -- unreached-static hoard 1
+    assert_cpu relax 1
+    assert_between "$(ask '.runs[0].quality.stacks_cut')" 1 40
+    assert_all_seen
+}
+
 @test "where the kernel may be sampled, a static program's waits and system time are in its calls" {
     require_root
     profile unreached-static doze 0.6 slurp 0.5

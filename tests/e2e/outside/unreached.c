@@ -24,6 +24,15 @@ APART static void smooth(double seconds)
     spin(seconds);
 }
 
+APART static void hoard(double seconds)
+{
+    volatile char scratch[40 * 1024];
+
+    scratch[0] = 0;
+    relax(seconds);
+    scratch[1] = scratch[0];
+}
+
 APART static void *worker(void *seconds)
 {
     spin(*(double *)seconds);
@@ -86,7 +95,7 @@ static const struct {
     void (*take)(double seconds);
 } steps[] = {
     {"relax", relax},           {"smooth", smooth}, {"delegate", delegate}, {"churn", churn},
-    {"slurp", slurp},           {"doze", doze},     {"deafened", deafened},
+    {"slurp", slurp},           {"doze", doze},     {"deafened", deafened}, {"hoard", hoard},
 #ifdef LOADS
     {"deep_bound", deep_bound},
 #endif
