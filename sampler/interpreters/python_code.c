@@ -130,6 +130,13 @@ static bool read_string(struct python_reader *reader, uintptr_t address,
     return reader->target->read(reader->target, address + layout->ascii_text, text, length);
 }
 
+static bool read_file_name(struct python_reader *reader, uintptr_t address)
+{
+    if (address != reader->file_string)
+        reader->file_string = read_string(reader, address, reader->file) ? address : 0;
+    return reader->file_string != 0;
+}
+
 /* In bytes. It is below 0 in a frame that has yet to begin. */
 static int64_t instruction_offset(const struct python_reader *reader,
                                   const struct python_frame *frame)
@@ -189,7 +196,7 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
 {
     const struct python_layout *layout = reader->layout;
     char name[SOURCE_TEXT_BYTES];
-    char file[SOURCE_TEXT_BYTES];
+    const char *file = reader->file;
     struct source_function function = {LANGUAGE_PYTHON, name, file, 0};
     struct copied code;
     uint32_t first_line;
@@ -198,7 +205,7 @@ static bool name_afresh(struct python_reader *reader, const struct python_frame 
     if (!copy_in(reader, frame->code, layout->code.line_table + WORD, &code)
         || !has_type(reader, &code, "code", &reader->code_type)
         || !read_string(reader, word_at(&code, layout->code.name), name)
-        || !read_string(reader, word_at(&code, layout->code.file), file))
+        || !read_file_name(reader, word_at(&code, layout->code.file)))
         return false;
     first_line = number_at(&code, layout->code.first_line);
     function.first_line = layout->minor < FIRST_WITH_QUALIFIED_NAMES ? first_line : 0;

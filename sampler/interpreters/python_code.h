@@ -24,6 +24,8 @@ struct python_reader {
     const struct python_layout *layout;
     uintptr_t code_type; /* these two once they are verified */
     uintptr_t string_type;
+    uintptr_t file_string; /* whose text `file` is; a frame's caller is often in the same file */
+    char file[SOURCE_TEXT_BYTES];
     bool has_line; /* a frame in a file of the user's has been given its line */
     struct {
         uintptr_t code;

@@ -3,7 +3,8 @@
 #ifndef SITEPROF_SAMPLER_INTERPRETERS_TARGET_H
 #define SITEPROF_SAMPLER_INTERPRETERS_TARGET_H
 
-#include "common/base/hash.h"
+#include <string.h>
+
 #include "sampler/sources.h"
 
 /* A function as its interpreter names it. Each text has at most SOURCE_TEXT_BYTES. */
@@ -14,11 +15,35 @@ struct source_function {
     uint32_t first_line; /* of its definition, if only the source has its full name; else 0 */
 };
 
+static inline uint64_t source_key_add_word(uint64_t key, uint64_t word)
+{
+    key = (key ^ word) * 0x9e3779b97f4a7c15ULL;
+    key = (key ^ key >> 32) * 0xbf58476d1ce4e5b9ULL;
+    return key ^ key >> 29;
+}
+
+/* A word at a time, since the handler does this for every frame of every sample. */
+static inline uint64_t source_key_add_text(uint64_t key, const char *text)
+{
+    size_t length = strlen(text);
+    size_t done = 0;
+    uint64_t word;
+
+    for (; done + sizeof word <= length; done += sizeof word) {
+        memcpy(&word, text + done, sizeof word);
+        key = source_key_add_word(key, word);
+    }
+    for (word = 0; done < length; done++)
+        word = word << 8 | (uint8_t)text[done];
+    return source_key_add_word(key, word << 8 | length % sizeof word);
+}
+
 static inline uint64_t source_key(const struct source_function *function)
 {
-    uint64_t key = hash_number(function->language, function->first_line);
+    uint64_t key =
+        source_key_add_word(function->language + 1ULL, (uint64_t)function->first_line << 8);
 
-    return hash_text(hash_text(key, function->name), function->file);
+    return source_key_add_text(source_key_add_text(key, function->name), function->file);
 }
 
 struct target {

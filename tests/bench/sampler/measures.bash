@@ -200,6 +200,8 @@ measure_python() {
     if [[ $signal_us != unresolved ]]; then
         ours=$(calculate %.3f "$stated + $signal_us / 100")
         row "  signal, handler and collector, at most (%)" "$ours" - - "<= 0.5" "$ours <= 0.5"
+    else
+        row "  signal, handler and collector, at most (%)" unresolved - - "<= 0.5"
     fi
     if ! py_spy=$(find_py_spy); then
         echo "There is no py-spy, and no micromamba to install it."

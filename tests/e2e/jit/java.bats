@@ -45,7 +45,8 @@ assert_callers_are_named() {
 
 @test "a heap that is nearly full gets the finding, and an empty one does not" {
     profile java -XX:+UseSerialGC -Xmx64m Phases 1000000
-    assert_report '.runs[0] | [.functions[0].name, .findings[0].id]' '["(garbage collection)","garbage-collection"]'
+    assert_report '.runs[0] | [(.functions | max_by(.all_threads_cpu_s)).name, .findings[0].id]' \
+        '["(garbage collection)","garbage-collection"]'
     assert_contains "$(ask '.runs[0].findings[0].text')" "-Xmx"
     profile java -XX:+UseSerialGC -Xmx64m Phases 100
     assert_report '.runs[0] | [.verdict, .findings]' '["compute",[]]'
