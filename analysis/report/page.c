@@ -216,14 +216,21 @@ void page_field(struct page *page, const char *label, const char *text, const ch
         *right ? phrase("  %s", phrase_cut(right, FIELD_MAX_RIGHT_COLUMNS).text) : phrase("%s", "");
     int room = PAGE_COLUMNS - PAGE_LABEL_COLUMNS - text_columns(margin.text);
 
-    page_line(page, "%-*s%s%s", PAGE_LABEL_COLUMNS, label, phrase_cell(text, room).text,
-              margin.text);
+    if (page->divert)
+        page->divert(page, label, phrase("%s", text).text);
+    else
+        page_line(page, "%-*s%s%s", PAGE_LABEL_COLUMNS, label, phrase_cell(text, room).text,
+                  margin.text);
 }
 
 void page_paragraph(struct page *page, const char *label, int indent, const char *text)
 {
     struct phrase whole = phrase("%s", text);
 
+    if (page->divert) {
+        page->divert(page, label, whole.text);
+        return;
+    }
     for (const char *rest = whole.text + strspn(whole.text, " "); *rest;
          rest += strspn(rest, " ")) {
         int length = bytes_that_fit(rest, PAGE_COLUMNS - indent);

@@ -13,6 +13,9 @@
 struct page {
     FILE *out; /* NULL only counts the lines */
     size_t lines;
+
+    /* If set, it gets each field and paragraph whole, in place of their being laid out. */
+    void (*divert)(struct page *page, const char *label, const char *text);
 };
 
 /* A short text by value, so that it can be made inside an argument list. */

@@ -228,7 +228,7 @@ static void print_other(struct page *page, const json_t *report)
         page_paragraph(page, "Other", PAGE_LABEL_COLUMNS, text.text + 1);
 }
 
-static void print_footer(struct page *page, const json_t *report)
+void print_job_routine(struct page *page, const json_t *report)
 {
     const json_t *quality = value_at(report, "quality");
     struct phrase text = phrase("not available.");
@@ -245,12 +245,30 @@ static void print_footer(struct page *page, const json_t *report)
                       figure_at(quality, "overhead_pct"),
                       phrase_amount(figure_at(quality, "overhead_cpu_s")).text);
     page_paragraph(page, "Overhead", PAGE_LABEL_COLUMNS, text.text);
-    if (count_at(quality, "processes_lost") > 0)
-        page_field(page, "Lost",
-                   phrase("%s, for lack of room to record them.",
-                          phrase_count(count_at(quality, "processes_lost"), "process").text)
-                       .text,
-                   "");
+}
+
+static void print_lost(struct page *page, const json_t *report)
+{
+    long long lost = count_at(value_at(report, "quality"), "processes_lost");
+
+    if (lost > 0)
+        page_field(
+            page, "Lost",
+            phrase("%s, for lack of room to record them.", phrase_count(lost, "process").text).text,
+            "");
+}
+
+void print_job_caveats(struct page *page, const json_t *report)
+{
+    print_partial(page, report, NULL);
+    print_unsampled(page, report, &allowances[0]);
+    print_lost(page, report);
+}
+
+static void print_footer(struct page *page, const json_t *report)
+{
+    print_job_routine(page, report);
+    print_lost(page, report);
     if (*text_at(report, "url"))
         page_link(page, "Details", text_at(report, "url"));
     page_rule(page, '=', "");

@@ -22,7 +22,8 @@ struct allowance {
     size_t steps;
 };
 
-/* What a section prints, and where. Any hook may be NULL, and prints nothing if it has no news. */
+/* What a section prints, and where. Any hook may be NULL, and prints nothing if it has no news.
+ * Labelled lines that go through page_field() or page_paragraph() are on the job's page too. */
 struct section_text {
     /* Of the whole report, before any run's advice and tables. */
     void (*print_job)(struct page *page, const json_t *report, const struct allowance *allowance);
@@ -61,6 +62,13 @@ void print_run_head(struct page *page, const json_t *run, const char *ending);
 void print_run_body(struct page *page, const json_t *run, const struct allowance *allowance);
 struct phrase run_ending(const json_t *run);
 struct phrase describe_core_time(const json_t *run_or_job);
+
+/* text_job.c and text_run.c, for notes.c: the labelled lines that qualify the figures, and those
+ * that only give more of them. */
+void print_job_caveats(struct page *page, const json_t *report);
+void print_job_routine(struct page *page, const json_t *report);
+void print_run_caveats(struct page *page, const json_t *run);
+void print_run_routine(struct page *page, const json_t *run);
 
 /* text_functions.c and text_ranks.c. Each begins with a gap, or prints nothing. */
 void print_functions(struct page *page, const json_t *run, const struct allowance *allowance);

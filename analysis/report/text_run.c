@@ -5,6 +5,7 @@
 #define BLOCKED_MIN_PCT 5
 #define CORE_WAIT_MIN_SHARE 0.05
 #define HOUR_S 3600
+#define LEAST_WORK "verdict needs at least a second of work."
 
 struct phrase run_ending(const json_t *run)
 {
@@ -120,6 +121,35 @@ static void print_not_judged(struct page *page, const json_t *run)
         page_paragraph(page, "", PAGE_LABEL_COLUMNS, phrase("%s.", text.text).text);
 }
 
+/* Whose time the shares are, where that is not plain; else "". */
+static const char *whose_shares(const json_t *run)
+{
+    const json_t *shares = value_at(run, "shares");
+
+    if (flag_at(run, "dispatcher"))
+        return " It only starts other programs and waits for them.";
+    if (figure_at(run, "delegated_s") > 0)
+        return " Where the main thread waits for its worker threads, their time stands in its "
+               "place.";
+    if (!*text_at(run, "verdict") && !*text_at(run, "gpu_library")
+        && figure_at(run, "other_threads_cpu_s") > 0
+        && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
+        return " That is the main thread's time, and others may work while it waits.";
+    return "";
+}
+
+static void print_verdict_remarks(struct page *page, const json_t *run)
+{
+    if (flag_at(run, "healthy"))
+        page_field(page, "", "This run looks healthy: no check found anything to change.", "");
+    print_not_judged(page, run);
+    if (*text_at(run, "gpu_library"))
+        page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
+                       phrase("GPU time is not measured, and the program loads %.24s.",
+                              text_file_name(text_at(run, "gpu_library")))
+                           .text);
+}
+
 static void print_verdict(struct page *page, const json_t *run)
 {
     const json_t *shares = value_at(run, "shares");
@@ -132,28 +162,11 @@ static void print_verdict(struct page *page, const json_t *run)
     if (has_parallel_ranks(run))
         phrase_add(&verdict, ". Load balance %s",
                    percent_at(value_at(run, "efficiency"), "load_balance_pct").text);
-    if (flag_at(run, "dispatcher"))
-        phrase_add(&verdict, ". It only starts other programs and waits for them");
-    else if (figure_at(run, "delegated_s") > 0)
-        phrase_add(
-            &verdict,
-            ". Where the main thread waits for its worker threads, their time stands in its place");
-    else if (!*text_at(run, "verdict") && !*text_at(run, "gpu_library")
-             && figure_at(run, "other_threads_cpu_s") > 0
-             && figure_at(shares, "idle_pct") > figure_at(shares, "compute_pct"))
-        phrase_add(&verdict,
-                   ". That is the main thread's time, and others may work while it waits");
+    phrase_add(&verdict, ".%s", whose_shares(run));
     if (text_at_is(run, "verdict", "too_short"))
-        verdict = phrase("Too short to judge: a verdict needs at least a second of work");
-    page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, phrase("%s.", verdict.text).text);
-    if (flag_at(run, "healthy"))
-        page_field(page, "", "This run looks healthy: no check found anything to change.", "");
-    print_not_judged(page, run);
-    if (*text_at(run, "gpu_library"))
-        page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
-                       phrase("GPU time is not measured, and the program loads %.24s.",
-                              text_file_name(text_at(run, "gpu_library")))
-                           .text);
+        verdict = phrase("Too short to judge: a " LEAST_WORK);
+    page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS, verdict.text);
+    print_verdict_remarks(page, run);
 }
 
 static void print_efficiency(struct page *page, const json_t *run)
@@ -162,21 +175,30 @@ static void print_efficiency(struct page *page, const json_t *run)
 
     if (has_parallel_ranks(run) && flag_at(run, "uses_mpi")
         && !text_at_is(run, "verdict", "too_short"))
-        page_line(page, "%-*sCommunication efficiency %s, parallel efficiency %s.",
-                  PAGE_LABEL_COLUMNS, "MPI", percent_at(efficiency, "communication_pct").text,
-                  percent_at(efficiency, "parallel_pct").text);
-    if (!(figure_at(run, "core_wait_s") > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s")))
+        page_field(page, "MPI",
+                   phrase("Communication efficiency %s, parallel efficiency %s.",
+                          percent_at(efficiency, "communication_pct").text,
+                          percent_at(efficiency, "parallel_pct").text)
+                       .text,
+                   "");
+}
+
+static void print_core_wait(struct page *page, const json_t *run)
+{
+    double wait_s = figure_at(run, "core_wait_s");
+    struct phrase text = phrase("Besides the times above, ");
+
+    if (!(wait_s > CORE_WAIT_MIN_SHARE * figure_at(run, "time_s")))
         return;
     if (text_at_is(run, "kind", "tasks"))
-        page_line(
-            page, "%-*sBesides the times above, the tasks waited %s for a core in all.",
-            PAGE_LABEL_COLUMNS, "Core wait",
-            phrase_duration(figure_at(run, "core_wait_s") * figure_at(run, "ranks_reported")).text);
+        phrase_add(&text, "the tasks waited %s for a core in all.",
+                   phrase_duration(wait_s * figure_at(run, "ranks_reported")).text);
+    else if (count_at(run, "ranks") > 1)
+        phrase_add(&text, "the average %s waited %s for a core.", rank_noun(run),
+                   phrase_duration(wait_s).text);
     else
-        page_line(page, "%-*sBesides the times above, %s waited %s for a core.", PAGE_LABEL_COLUMNS,
-                  "Core wait",
-                  count_at(run, "ranks") > 1 ? phrase("the average %s", rank_noun(run)).text : "it",
-                  phrase_duration(figure_at(run, "core_wait_s")).text);
+        phrase_add(&text, "it waited %s for a core.", phrase_duration(wait_s).text);
+    page_paragraph(page, "Core wait", PAGE_LABEL_COLUMNS, text.text);
 }
 
 static struct phrase sampling_losses(const json_t *quality)
@@ -290,6 +312,35 @@ void print_run_body(struct page *page, const json_t *run, const struct allowance
         print_tables(page, run, &(struct report_options){.all = true});
     page_gap(page);
     print_efficiency(page, run);
+    print_core_wait(page, run);
     print_notes(page, run, allowance);
     print_quality(page, run);
+}
+
+void print_run_caveats(struct page *page, const json_t *run)
+{
+    page_paragraph(page, "Verdict", PAGE_LABEL_COLUMNS,
+                   text_at_is(run, "verdict", "too_short") ? "A " LEAST_WORK : whose_shares(run));
+    print_verdict_remarks(page, run);
+    print_history(page, value_at(run, "history"));
+    print_core_wait(page, run);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        const struct section_text *text = section_text_at(id);
+
+        if (text->print_head)
+            text->print_head(page, run);
+        if (text->print_notes)
+            text->print_notes(page, run);
+    }
+    page_paragraph(page, "Quality", PAGE_LABEL_COLUMNS,
+                   sampling_losses(value_at(run, "quality")).text);
+}
+
+void print_run_routine(struct page *page, const json_t *run)
+{
+    print_efficiency(page, run);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (section_text_at(id)->print_resources)
+            section_text_at(id)->print_resources(page, run);
+    }
 }

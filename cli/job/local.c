@@ -7,6 +7,7 @@
 
 #include "analysis/core/analysis.h"
 #include "analysis/core/decode.h"
+#include "analysis/report/notes.h"
 #include "analysis/report/report.h"
 #include "common/base/files.h"
 #include "common/base/limits.h"
@@ -39,8 +40,13 @@ static int local_open(struct local *local, const uint32_t *step, struct error *e
 static json_t *local_finish(struct local *local, struct error *err)
 {
     const struct job *job = analysis_finish(local->analysis, err);
+    json_t *report = job ? report_to_json(job, NULL, err) : NULL;
 
-    return job ? report_to_json(job, NULL, err) : NULL;
+    if (!report || report_add_notes(report) == 0)
+        return report;
+    json_decref(report);
+    error_set(err, "out of memory for a report");
+    return NULL;
 }
 
 static void local_close(struct local *local)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/report/derived.h"
+#include "analysis/report/notes.h"
 #include "analysis/report/reading.h"
 #include "ingest/api/lanes.h"
 #include "ingest/api/route_jobs.h"
@@ -104,7 +105,7 @@ static int complete_report(json_t *report, const struct request *request, const 
         failed = json_object_set_new(report, "url",
                                      link_to(request, summary, db_number(found, 0, "stored_id")));
     json_decref(summary);
-    return failed | report_derive(report);
+    return failed || report_derive(report) < 0 ? -1 : report_add_notes(report);
 }
 
 /* A report is worth more than its history, so it is given even if that fails. */

@@ -1,22 +1,24 @@
 // Real jobs of each shape: every figure of a job's page against its text report, and every
 // question against the jobs' reports.
-// tests/run: timed, 60 s
+// tests/run: timed, 75 s
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import {
-  assertAccessible, assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
+  assertAccessible, assertFitsPhone, launchBrowser, readColumn, readRows, readTable, saveAsCsv,
+  settled, withPage,
 } from "./browser.js";
-import { runShapes } from "./real-jobs.js";
+import { PATH, runShapes } from "./real-jobs.js";
 import { RECOUNTS, runsOf } from "./recount.js";
-import { Sandbox } from "./sandbox.js";
-import { isSameFigure, printedTable } from "./text.js";
+import { eventually, Sandbox } from "./sandbox.js";
+import { flat, isSameFigure, linesMissingFrom, printedTable, tableHeadings } from "./text.js";
 
 /**
  * The tables of a run. `key` is the text's heading and the page's column that name a row, and
- * `figures` has the page's column for each of the text's.
+ * `figures` has the page's column for each of the text's. `isRow` picks among the text's lines, and
+ * `isTwin` finds a row's own on the page, where their names differ.
  */
 const TABLES = [
   {
@@ -55,10 +57,46 @@ const TABLES = [
     key: ["OpenMP regions", "name"],
     figures: { Mean: "mean", Max: "max", "Imb.": "imbalance", "Imb.%": "imbalance-pct" },
   },
+  {
+    view: "Inside libraries", label: "Inside library calls", heading: /Library call, and what/,
+    key: ["Library call,", "name"], isRow: /%( +[\d.]+){2} {4}\S/,
+    figures: { "Time%": "share", Total: "total", Self: "self" },
+  },
+  {
+    view: "MPI", label: "MPI calls by caller", heading: /MPI call +Caller/, key: ["MPI call"],
+    isTwin: (name, { call, caller }) => flat(name) === `${call} ${caller}`,
+    figures: { Mean: "mean" },
+  },
+  {
+    view: "Lines", label: "Source lines", heading: /Function and line/, key: ["Function and"],
+    isTwin: (name, row) => `${flat(name)} `.startsWith(`${row.name} ${row.line} `),
+    figures: { "CPU%": "share", "Core-s": "cpu" },
+  },
+  {
+    view: "I/O", label: "Files", heading: /File, all ranks/, key: ["File,"],
+    isTwin: (name, { path }) => path.endsWith(name),
+    figures: { Ranks: "ranks", Read: "read", Written: "written", Elapsed: "seconds" },
+  },
+  {
+    view: "I/O", label: "I/O by rank", heading: /^ +Rank +Node +Memory/, key: ["Rank", "rank"],
+    figures: { Read: "read", Written: "written" },
+  },
+  {
+    view: "Memory", label: "Memory by rank", heading: /^ +Rank +Node +Memory/,
+    key: ["Rank", "rank"], figures: { Memory: "peak" },
+  },
+  {
+    view: "Memory", label: "Memory by node", heading: /^ +Node +Ranks +CPUs/, key: ["Node", "node"],
+    figures: { Ranks: "ranks", CPUs: "cpus", Memory: "peak", Counted: "counted", Limit: "limit" },
+  },
 ];
 
+/** The text's tables that the page draws instead, and the job's, which have a test of their own. */
+const OTHER_TABLES =
+  /its callers and its callees|Mean rank|From rank|Message sizes|^ (Step|Run) |was last seen/;
+
 /** A group of functions, a legend or a note. */
-const NO_ROW = /^([A-Z]*|Waiting for late.*)$/;
+const NO_ROW = /^([A-Z]*|Waiting for late.*|\(all files\))$/;
 
 /** What the text says in sentences, and how the page says it. */
 const SENTENCES = [
@@ -72,6 +110,7 @@ const SENTENCES = [
   [/(\d+%) blocked/, /Blocked (\d+%)/],
   [/Load balance (\d+%)/, /Load balance (\d+%)/],
   [/parallel efficiency (\d+%)/, /Parallel efficiency (\d+%)/],
+  [/overall imbalance of (\d+%)/, /an imbalance of (\d+%)/],
   [/(\S+) samples at/, /(\S+) samples at/],
   [/shares \+\/-(\S+) points/, /shares within ±(\S+)/],
 ];
@@ -107,37 +146,42 @@ function compare(where, printed, shown) {
   }
 }
 
-function flat(text) {
-  return text.replace(/\s+/g, " ");
-}
-
 async function open(page, name, within = page) {
   await within.getByRole("link", { name, exact: true }).click();
   await settled(page);
 }
 
-async function readWholeTable(page, label) {
-  const table = page.getByRole("table", { name: label, exact: true });
-  const card = page.locator(".card", { has: table });
-  for (const more of await card.getByRole("button", { name: /^Show \d+ more/ }).all()) {
-    await more.click();
-  }
-  return readTable(page, new RegExp(`^${label}$`));
+/** It clicks from within the page, which costs a fraction of what Playwright's own clicks do. */
+async function readWholeTable(page, view, label) {
+  await page.evaluate((name) => {
+    [...document.querySelectorAll(".tabs a")].find((tab) => tab.innerText === name).click();
+  }, view);
+  const table = page.locator(`table[aria-label="${label}"]`);
+  await table.evaluate((shown) =>
+    shown.closest(".scroller").nextElementSibling.querySelector("button:not(.csv)")?.click());
+  return readRows(table);
+}
+
+/** The text may have more columns after a name, and leaves out its outer namespaces. */
+function isSameName(printed, shown) {
+  return `::${shown}`.endsWith(`::${printed.split("  ")[0]}`);
 }
 
 /** Returns the headings of the figures that it has compared. */
-async function compareTable(page, text, { view = "Functions", label, heading, key, figures }) {
+async function compareTable(page, text, table) {
+  const { view = "Functions", label, heading, key, figures, isRow = /./ } = table;
+  const isTwin = table.isTwin ?? ((name, one) => isSameName(name, one[key[1]]));
   const nameOf = (row) => (/^(rank|thread)$/.test(key[1]) ? row.figure(key[0]) : row.rest(key[0]));
-  const printed = printedTable(text, heading).filter((row) => !NO_ROW.test(nameOf(row)));
+  const printed = printedTable(text, heading)
+    .filter((row) => isRow.test(row.line) && !NO_ROW.test(nameOf(row)));
   if (printed.length === 0) {
     return [];
   }
-  await open(page, view, page.getByRole("navigation", { name: "Views of this run" }));
-  const shown = await readWholeTable(page, label);
+  const shown = await readWholeTable(page, view, label);
   const compared = [];
   for (const row of printed) {
     const name = nameOf(row);
-    const twins = shown.filter((one) => `${name}  `.startsWith(`${one[key[1]]}  `));
+    const twins = shown.filter((one) => isTwin(name, one));
     if (twins.length === 0 && !name.includes("..")) {
       differences.push(`${label} lacks ${name}`);
     }
@@ -156,10 +200,16 @@ async function compareSentences(page, text, run) {
   for (const [inText, onPage] of SENTENCES.filter(([pattern]) => pattern.test(flat(text)))) {
     compare(inText.source, flat(text).match(inText)[1], shown.match(onPage)?.[1] ?? "");
   }
-  for (const words of [run.outcome, ...run.findings.map((finding) => finding.text)]) {
+  const outcomes = text.includes("still running") ? [] : [run.outcome];
+  for (const words of [...outcomes, ...run.findings.map((finding) => finding.text)]) {
     assert.ok(shown.includes(words) && flat(text).includes(words.slice(0, 30)), words);
   }
   assert.equal(shown.includes("looks healthy"), text.includes("looks healthy"));
+  differences.push(...linesMissingFrom(await page.locator("main").innerText(), text));
+}
+
+function isUnknownTable(line) {
+  return !OTHER_TABLES.test(line) && !TABLES.some(({ heading }) => heading.test(line));
 }
 
 test("every figure of every run is on its page as it is in the text", async () => {
@@ -171,6 +221,7 @@ test("every figure of every run is on its page as it is in the text", async () =
         await page.goto(link.replace("#", `&run=${run.number}#`));
         await settled(page);
         await compareSentences(page, text, run);
+        differences.push(...tableHeadings(text).filter(isUnknownTable));
         for (const table of TABLES) {
           (await compareTable(page, text, table)).forEach((figure) => compared.add(figure));
         }
@@ -183,6 +234,20 @@ test("every figure of every run is on its page as it is in the text", async () =
   assert.ok(compared.has("Functions: Imb.") && compared.has("MPI calls: Calls"));
 });
 
+/** Row by row, of a table that has the same order in both. */
+async function compareInOrder(page, text, [label, heading, figures]) {
+  const [printed, shown] = [printedTable(text, heading), await readTable(page, label)];
+  assert.ok(printed.length > 0 && printed.length === shown.length, label);
+  for (const [i, row] of printed.entries()) {
+    if (row.has("Ending")) {
+      assert.equal(shown[i].ending, row.rest("Ending"));
+    }
+    for (const [title, column] of Object.entries(figures)) {
+      compare(`${title} in ${label}`, row.figure(title), shown[i][column]);
+    }
+  }
+}
+
 test("so are the job's steps and runs", () =>
   withAddress(jobs.mixed.link, async (page) => {
     const text = sandbox.run("siteprof", "report", jobs.mixed.id, "--all");
@@ -190,18 +255,26 @@ test("so are the job's steps and runs", () =>
       ["Steps", /^ Step +Elapsed/, { Elapsed: "elapsed", "Core-s": "cpu", "Of job": "share" }],
       ["Runs", /^ Run +Program/, { Run: "run", Elapsed: "elapsed", "Core-s": "cpu" }],
     ];
-    for (const [label, heading, figures] of tables) {
-      const [printed, shown] = [printedTable(text, heading), await readTable(page, label)];
-      assert.ok(printed.length >= 4 && printed.length === shown.length, label);
-      for (const [i, row] of printed.entries()) {
-        assert.equal(shown[i].ending, row.rest("Ending"));
-        for (const [title, column] of Object.entries(figures)) {
-          compare(`${title} in ${label}`, row.figure(title), shown[i][column]);
-        }
-      }
+    for (const table of tables) {
+      await compareInOrder(page, text, table);
     }
     assert.deepEqual(differences.splice(0), []);
     assert.deepEqual((await readColumn(page, "Runs", "step")).sort(), ["0", "1", "2", "batch"]);
+  }));
+
+test("a program that was sampled from outside says so, and scripts have their frames", () =>
+  withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+    const show = async (path) => {
+      await page.goto(`${sandbox.url}/jobs/${path}`);
+      return readColumn(page, "Functions", "name");
+    };
+    assert.ok((await show(jobs.outside.id)).includes("relax"));
+    await page.getByText("from outside, by perf events (statically linked)").waitFor();
+    await assertAccessible(page);
+    await assertFitsPhone(page);
+    await show(`${jobs.scripts.id}?program=node`);
+    await page.getByText("Run it with --profile=jit").waitFor();
+    assert.match((await show(`${jobs.scripts.id}?run=2`)).join(), /tally/);
   }));
 
 test("a crash in a job that went on opens its page, as it opens the text", () =>
@@ -239,15 +312,13 @@ test("a saved run keeps its number, and its stacks", () => {
 
 test("a table saves all its rows as CSV, with their figures whole", () =>
   withAddress(jobs.mpi.link, async (page) => {
-    const arriving = page.waitForEvent("download");
-    await page.getByTitle("Save Ranks as CSV").click();
-    const [heading, ...rows] = readFileSync(await (await arriving).path(), "utf8").split("\n");
+    const [heading, ...rows] = await saveAsCsv(page, "Ranks");
     assert.match(heading, /^Rank,Node,Compute \(s\),MPI \(s\),.*,Peak memory \(KiB\)$/);
     const expected = jobs.mpi.report.runs[0].rank_rows.map((row) => [
       row.rank, row.node, row.compute_s, row.mpi_s, row.io_s, row.idle_s, row.core_wait_s,
       row.peak_rss_kib,
     ].join());
-    assert.deepEqual(rows, [...expected, ""]);
+    assert.deepEqual(rows, expected);
   }));
 
 test("a swap compares the same two runs, and Back restores the fields", () =>
@@ -334,3 +405,59 @@ test("a function's jobs open at the run that has it", () =>
     await open(page, jobs.mixed.id);
     assert.equal((await readColumn(page, "Functions", "name"))[0], "wanted");
   }));
+
+test("an array's id opens one report over its tasks, with the text's figures", async () => {
+  const script = `${PATH}; serial compute 0.1
+    case $SLURM_ARRAY_TASK_ID in 2) serial doze 4 ;; 4) exit 3 ;; esac`;
+  const id = sandbox.run(
+    "sbatch", "--parsable", "--profile=lite", "--array=0-5", "--wrap", script).trim();
+  sandbox.awaitEnd(id);
+  await sandbox.awaitCounts();
+  const text = sandbox.run("siteprof", "report", id).replace(/^(?=.)/gm, " ");
+  const spread = { Least: "min", Median: "median", Most: "max", "In task": "task" };
+  const tables = [
+    ["Spread", /Least +Median/, spread],
+    ["Functions", /Share +Least s/, { Share: "share", "Median s": "median", "In task": "task" }],
+    ["Outliers", /Change%/, { Task: "task", Elapsed: "elapsed", "Change%": "change" }],
+    ["Failed tasks", /State +Ending/, { Task: "task", Elapsed: "elapsed" }],
+  ];
+  await withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+    await page.goto(`${sandbox.url}/jobs/${id}`);
+    for (const table of tables) {
+      await compareInOrder(page, text, table);
+    }
+    assert.deepEqual(differences.splice(0), []);
+    await assertAccessible(page);
+    await assertFitsPhone(page);
+    await open(page, "4", page.getByRole("table", { name: "Failed tasks" }));
+    await page.getByRole("heading", { name: `Job ${id}_4` }).waitFor();
+    await open(page, "All tasks");
+    await open(page, "6");
+    await open(page, `${id}_5`);
+    await page.getByRole("heading", { name: `Job ${id}_5` }).waitFor();
+  });
+});
+
+test("a running job's page has the text's figures, and keeps to its run as others come", () => {
+  const script = `${PATH}; srun serial compute 0.3; touch first
+    until [ -e go ]; do sleep 0.1; done; srun threaded.gcc even 0.8`;
+  const id = sandbox.run("sbatch", "--parsable", "--profile=lite", "--wrap", script).trim();
+  sandbox.run("sh", "-c", "until [ -e first ]; do sleep 0.1; done");
+  return withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+    await eventually("Slurm's state", () => sandbox.run("siteprof", "jobs").includes("RUNNING"));
+    await page.goto(`${sandbox.url}/jobs/${id}`);
+    await page.getByRole("heading", { name: "This job is still running" }).waitFor();
+    const { runs: [run] } = JSON.parse(sandbox.run("siteprof", "report", id, "--json"));
+    const text = sandbox.run("siteprof", "report", id, "--all");
+    await compareSentences(page, text, run);
+    await compareTable(page, text, TABLES[0]);
+    assert.deepEqual(differences.splice(0), []);
+
+    sandbox.run("touch", "go");
+    sandbox.awaitEnd(id);
+    await page.reload();
+    await page.getByRole("heading", { name: "2 runs" }).waitFor();
+    assert.match(await page.locator(".command-line").innerText(), /serial compute 0.3$/);
+    assert.match(await page.locator("tr[aria-current]").innerText(), /^2\s/);
+  });
+});

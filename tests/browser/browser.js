@@ -1,6 +1,7 @@
 // The chromium on the PATH (or $CHROMIUM), and ways to read a page.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
@@ -48,9 +49,7 @@ export async function withPage(browser, body) {
 }
 
 /** Returns a table's rows, as objects from each column's id to its first line of text. */
-export async function readTable(page, name) {
-  const table = page.getByRole("table", { name });
-  await table.waitFor();
+export function readRows(table) {
   return table.locator("tbody tr").evaluateAll((rows) =>
     rows.map((row) =>
       Object.fromEntries(
@@ -60,8 +59,21 @@ export async function readTable(page, name) {
   );
 }
 
+export async function readTable(page, name) {
+  const table = page.getByRole("table", { name });
+  await table.waitFor();
+  return readRows(table);
+}
+
 export async function readColumn(page, name, column) {
   return (await readTable(page, name)).map((row) => row[column]);
+}
+
+/** Presses a table's button, and returns the lines of the file. */
+export async function saveAsCsv(page, label) {
+  const arriving = page.waitForEvent("download");
+  await page.getByTitle(`Save ${label} as CSV`).click();
+  return readFileSync(await (await arriving).path(), "utf8").split("\n").slice(0, -1);
 }
 
 /** Fails on a serious or critical finding of axe-core in what the page shows now. */

@@ -5,9 +5,8 @@ import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { setTimeout as pause } from "node:timers/promises";
+import { eventually } from "./sandbox.js";
 
-const PATIENCE_MS = 180_000;
 const FIND_FIREFOX = "command -v firefox-esr || command -v firefox || true";
 
 const PREFERENCES = `
@@ -16,16 +15,6 @@ const PREFERENCES = `
 
 /** Its path, or "". */
 export const FIREFOX = execFileSync("sh", ["-c", FIND_FIREFOX], { encoding: "utf8" }).trim();
-
-export async function eventually(what, attempt) {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await pause(200)) {
-    const result = await attempt();
-    if (result) {
-      return result;
-    }
-  }
-  throw new Error(`${what} never came`);
-}
 
 async function* messagesOf(socket) {
   let unread = Buffer.alloc(0);

@@ -1,11 +1,13 @@
 // Real jobs of each shape, for the tests that hold the pages and the questions to their reports.
 import { join } from "node:path";
-import { BUILD } from "./sandbox.js";
+import { AS_USER, BUILD } from "./sandbox.js";
 
-const PATH = `PATH='${join(BUILD, "tests/report")}:${join(BUILD, "tests/regions")}':$PATH`;
+const FOLDERS = ["report", "regions", "outside"].map((name) => join(BUILD, "tests", name));
+export const PATH = `PATH='${FOLDERS.join(":")}':$PATH`;
 const ONE = "srun -N1 -n1";
 const THREE = "srun --mpi=pmix -N2 -n3 --overcommit";
 
+/** Root may sample the kernel, so only another user's job has system time at no known call. */
 const JOBS = {
   mpi: ["--profile=full", `${THREE} ranks.openmpi greet 1 uneven 0.4 outlast 1.2`],
   hybrid: ["--profile=lite", "srun --mpi=pmix -N2 -n2 hybrid.openmpi"],
@@ -21,13 +23,21 @@ const JOBS = {
     ${THREE} ranks.openmpi loop 1 &
     until [ -e hanging ]; do sleep 0.1; done
     sleep 0.5; scancel --signal=KILL $SLURM_JOB_ID.1; wait; echo done`],
+  outside: ["--profile=lite", `
+    unreached-static relax 0.6 slurp 0.5
+    for i in $(seq 100); do /bin/true; done`, AS_USER],
+  scripts: ["--profile=full", `
+    /usr/bin/python3 -c 'def tally(): return sum(i * i for i in range(5000000))\ntally()'
+    '${process.execPath}' -e 'for (let x = 1; process.cpuUsage().user < 1.1e6; )
+      for (let i = 0; i < 1e6; i++) x = (x * 31 + i) % 1009'
+    serial save 2`],
 };
 
 /** Runs them all, and returns each one's id, link and report by its shape. */
 export function runShapes(sandbox) {
-  return Object.fromEntries(Object.entries(JOBS).map(([shape, [mode, script]]) => {
+  return Object.fromEntries(Object.entries(JOBS).map(([shape, [mode, script, asUser]]) => {
     const options = [mode, "--nodes=2", "--ntasks=2", `--job-name=${shape} shape`];
-    const job = sandbox.runJob([...options, "--wrap", `${PATH}; ${script}`]);
+    const job = sandbox.runJob([...options, "--wrap", `${PATH}; ${script}`], asUser);
     const report = JSON.parse(sandbox.run("siteprof", "report", job.id, "--json"));
     return [shape, { ...job, report }];
   }));

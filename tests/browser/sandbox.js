@@ -22,6 +22,18 @@ const UNCOUNTED = `
   SELECT 1 FROM store.jobs WHERE merge_due IS NOT NULL OR rollup_due
   UNION SELECT 1 FROM store.series_due`;
 
+const PATIENCE_MS = 180_000;
+
+export async function eventually(what, attempt) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await pause(200)) {
+    const result = await attempt();
+    if (result) {
+      return result;
+    }
+  }
+  throw new Error(`${what} never came`);
+}
+
 export class Sandbox {
   constructor() {
     this.workDir = mkdtempSync(join(tmpdir(), "siteprof-test."));
@@ -52,10 +64,14 @@ export class Sandbox {
     return JSON.parse(this.run("psql", "--no-psqlrc", "-At", "--command", wrapped));
   }
 
+  awaitEnd(id) {
+    this.run("sh", "-c", WAIT_FOR_JOB, "sh", id);
+  }
+
   /** Runs a profiled job to its end. `asUser` is a command to put before sbatch. */
   runJob(options, asUser = []) {
     const id = this.run(...asUser, "sbatch", "--parsable", "--profile=lite", ...options).trim();
-    this.run("sh", "-c", WAIT_FOR_JOB, "sh", id);
+    this.awaitEnd(id);
     const output = readFileSync(join(this.workDir, `slurm-${id}.out`), "utf8");
     const link = output.match(/http:\S+#token=\S+/)?.[0];
     if (!link) {
@@ -65,14 +81,8 @@ export class Sandbox {
   }
 
   /** Waits until the questions count every job. */
-  async awaitCounts() {
-    const deadline = Date.now() + 180_000;
-    while (this.sql(UNCOUNTED).length > 0) {
-      if (Date.now() > deadline) {
-        throw new Error("the jobs were not counted in time");
-      }
-      await pause(300);
-    }
+  awaitCounts() {
+    return eventually("The count of the jobs", () => this.sql(UNCOUNTED).length === 0);
   }
 
   /** Stores a job of tests/bench/scale/generator.c, and waits until it is merged. */

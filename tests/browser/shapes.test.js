@@ -8,8 +8,9 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { assertAccessible, launchBrowser, readColumn, withPage } from "./browser.js";
-import { eventually, FIREFOX, startFirefox } from "./firefox.js";
-import { BUILD } from "./sandbox.js";
+import { FIREFOX, startFirefox } from "./firefox.js";
+import { BUILD, eventually } from "./sandbox.js";
+import { linesMissingFrom } from "./text.js";
 
 const SCRIPT = `
   echo 0.1 0.1 0.1 0.1 0.8 | xargs -n 1 -P 2 threaded.gcc alone
@@ -20,10 +21,15 @@ const SCRIPT = `
 const folder = mkdtempSync(join(tmpdir(), "siteprof-test."));
 let browser;
 
+function execute(program, ...words) {
+  const folders = ["bin", "tests/report", "tests/outside", "tests/programs"];
+  const PATH = [...folders.map((name) => join(BUILD, name)), process.env.PATH].join(":");
+  const options = { cwd: folder, env: { ...process.env, PATH }, maxBuffer: 64 << 20 };
+  return execFileSync(program, words, { ...options, stdio: "pipe", encoding: "utf8" });
+}
+
 function siteprof(...words) {
-  const env = { ...process.env, PATH: `${join(BUILD, "tests/report")}:${process.env.PATH}` };
-  const options = { cwd: folder, env, stdio: "pipe", maxBuffer: 64 << 20 };
-  return execFileSync(join(BUILD, "bin/siteprof"), words, options);
+  return execute("siteprof", ...words);
 }
 
 function withJob(body) {
@@ -69,6 +75,22 @@ test("a farm shows its tasks and its straggler", () =>
     assert.ok((await readColumn(page, "Runs", "ranks")).includes("5 tasks"));
     await assertAccessible(page);
   }));
+
+test("without perf events, the page has the text's skipped program, cure and unseen time", () => {
+  const script = `
+    unreached-static relax 0.2
+    env -i PATH="$PATH" sh -c 'for i in $(seq 100); do unreached relax 0.003; done'
+    CONSTRUCTOR_WORK=0.3 slow-start relax 0.1`;
+  execute("without_perf", "siteprof", "run", "-o", "unreached", "--", "sh", "-c", script);
+  const text = siteprof("report", "unreached");
+  assert.match(text, /^Skipped .*perf_event_paranoid.*too brief to be seen/ms);
+  writeFileSync(join(folder, "unreached.html"), siteprof("report", "unreached", "--html"));
+  return withPage(browser, async (page) => {
+    await page.goto(`${pathToFileURL(join(folder, "unreached.html"))}?program=slow-start`);
+    assert.equal((await readColumn(page, "Functions", "name"))[0], "[starting the program]");
+    assert.deepEqual(linesMissingFrom(await page.locator("main").innerText(), text), []);
+  });
+});
 
 const IN_FIREFOX = {
   skip: (!process.env.SITEPROF_TEST_SLOW && "a long form") || (!FIREFOX && "needs Firefox"),

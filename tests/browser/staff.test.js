@@ -230,6 +230,12 @@ test("a comparison blames the function and the build, and swapping turns it roun
     assert.match(await colourOf("fft_execute"), /--faster/);
   }));
 
+test("a job of an open regression is called slower on its page", () =>
+  loggedIn("?program=sim-climate", async (page) => {
+    await follow(page, /^900/);
+    await page.getByText(/% slower than its \d+ runs before an open regression/).waitFor();
+  }));
+
 test("a comparison starts from the job list or a job, and says when the work may differ", () =>
   loggedIn("?job=900001", async (page) => {
     await follow(page, "compare");

@@ -1,11 +1,10 @@
 // The pages, served by the real daemon, when the API's answer is simulated: rare, huge or failed.
 // tests/run: computes, 25 s
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
 import { setTimeout as pause } from "node:timers/promises";
 import {
-  assertFitsPhone, launchBrowser, readColumn, readTable, settled, withPage,
+  assertFitsPhone, launchBrowser, readColumn, readTable, saveAsCsv, settled, withPage,
 } from "./browser.js";
 import { Sandbox } from "./sandbox.js";
 import { simulatedFunction, simulatedRank, simulatedReport, simulatedRun } from "./simulated.js";
@@ -78,6 +77,7 @@ test("one slow rank among 100,000 is in the chart and heads the table", () => {
     const chart = page.getByRole("img", { name: "Time by rank" });
     assert.match(await chart.textContent(), /Rank 48048 on n376: Compute 9\.5 s/);
     await page.getByText("2,048 of 100,000 ranks").waitFor();
+    assert.equal((await saveAsCsv(page, "Ranks")).length, 1 + rows.length);
   });
 });
 
@@ -112,11 +112,10 @@ test("last stacks fork where the ranks part", () => {
   });
 });
 
-test("history, named regions and counters are shown where a run has them", () => {
+test("named regions and counters are shown where a run has them", () => {
   const counters = { events: { PAPI_TOT_INS: 2.5e9 }, ipc: 1.25, gflops: null };
   const { self_s: times } = simulatedFunction("halo", 2);
   const run = simulatedRun({
-    history: { verdict: "slower", change_pct: 25, typical_s: 8, runs: 5, function: null },
     named_regions: [{ name: "halo", calls: times, total_s: times, self_s: times }],
     rank_rows: [{ ...simulatedRank(0, 9), counters }],
     counters,
@@ -124,7 +123,6 @@ test("history, named regions and counters are shown where a run has them", () =>
     energy_j: 7200,
   });
   return withReport({ runs: [run] }, async (page) => {
-    await page.getByText("25% longer than 5 similar earlier runs (typically 8.0 s)").waitFor();
     assert.deepEqual(await readColumn(page, "Named regions", "total"), ["2.00"]);
     await page.getByRole("link", { name: "Counters" }).click();
     const [row] = await readTable(page, "Counters by rank");
@@ -133,18 +131,12 @@ test("history, named regions and counters are shown where a run has them", () =>
   });
 });
 
-test("a partial profile says what it lacks", () => {
-  const gaps = {
-    complete: false,
-    steps: [{ name: "0", nodes: 4, nodes_reported: 3 }],
-    not_sampled: [{ program: "legacy", reason: "static", processes: 1 }],
-    quality: { ranks_missing: 32, profiles_unreadable: 0, processes_lost: 0 },
-  };
-  return withReport(gaps, async (page) => {
-    const text = await page.getByRole("status").filter({ hasText: "partial" }).innerText();
-    assert.match(text, /Step 0: 3 of 4 nodes reported/);
-    assert.match(text, /Ranks missing.*: 32/);
-    assert.match(text, /legacy was not sampled: it is statically linked/);
+test("a partial profile says what it lacks, and markup in that stays text", () => {
+  const text = "<b>Step 0</b> has reported from 3 of 4 nodes. `siteprof doctor` says why.";
+  const notes = [{ label: "Note", text, routine: false }];
+  return withReport({ complete: false, notes }, async (page) => {
+    const shown = await page.getByRole("status").filter({ hasText: "has gaps" }).innerText();
+    assert.ok(shown.includes(text.replaceAll("`", "")), shown);
   });
 });
 
@@ -239,7 +231,9 @@ test("a job's page waits for its first profile, and then for its first run", () 
     { json: simulatedReport({ job: { ...job, state: "RUNNING" }, complete: false, runs: [] }) },
     { json: simulatedReport() },
   ];
-  return withOwnClock("/jobs/7", (route) => route.fulfill(answers[0]), async (page) => {
+  const [none] = answers;
+  const answer = (route) => route.fulfill(/arrays/.test(route.request().url()) ? none : answers[0]);
+  return withOwnClock("/jobs/7", answer, async (page) => {
     for (const text of ["some minutes after it starts", "No program has reported yet", "sweep"]) {
       await awaitInTime(page, page.getByText(text).first());
       answers.shift();
@@ -265,9 +259,7 @@ test("a running job's address and downloads keep to their run when its number ch
 test("a text that a spreadsheet would run stays text in CSV", () => {
   const run = simulatedRun({ functions: [simulatedFunction('=cmd("a,b")', 1)] });
   return withReport({ runs: [run] }, async (page) => {
-    const arriving = page.waitForEvent("download");
-    await page.getByTitle("Save Functions as CSV").click();
-    const [, row] = readFileSync(await (await arriving).path(), "utf8").split("\n");
+    const [, row] = await saveAsCsv(page, "Functions");
     assert.equal(row, `"'=cmd(""a,b"") USER · solver",10,0.5,1,1.5,0,0.5,66.7,1`);
   });
 });

@@ -1,5 +1,7 @@
 // Reads the text report, and compares its figures with those of a page.
 
+const LABEL_COLUMNS = 10;
+
 const UNIT_SIZES = {
   ms: 0.001, min: 60, h: 3600, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30,
 };
@@ -32,11 +34,39 @@ export function printedTable(text, pattern) {
   const below = top < 0 ? [] : lines.slice(top + 1);
   const placeOf = (heading) => ` ${lines[top]} `.indexOf(` ${heading} `);
   return below.slice(0, below.findIndex((line) => !/^ +\S/.test(line))).map((line) => ({
+    line,
     has: (heading) => placeOf(heading) >= 0,
     figure(heading) {
       const end = placeOf(heading) + heading.length;
-      return line.padEnd(end).slice(0, end).match(/(\S+( [KMG]?i?B)?)?$/)[0];
+      return line.padEnd(end).slice(0, end).match(/(\S+( [KMG]?i?B| s)?)?$/)[0];
     },
     rest: (heading) => line.slice(placeOf(heading)).trim(),
   }));
+}
+
+export function flat(text) {
+  return text.replace(/\s+/g, " ");
+}
+
+/** The page gives these in its own layout, and they are compared figure by figure. */
+const RECAST =
+  /^(Job|Cores|Failed|Crash|Stacks|Program|Layout|Time|Memory|Verdict|Quality|Details) /;
+
+/** The report's other labelled lines, each unwrapped, as its label and its words. */
+function labelledLines(text) {
+  return text.split(/\n(?! {10}\S)/)
+    .map((line) => [line.slice(0, LABEL_COLUMNS), flat(line.slice(LABEL_COLUMNS))])
+    .filter(([label]) => /^[A-Z][\w/]*( wait| out)? +$/.test(label) && !RECAST.test(label));
+}
+
+/** The labelled lines whose words `shown` lacks. */
+export function linesMissingFrom(shown, text) {
+  return labelledLines(text.replaceAll("`", ""))
+    .filter(([, words]) => !flat(shown).includes(words.replace(/\.\.\.$/, "")))
+    .map(([label, words]) => label + words);
+}
+
+/** The first line of each table. */
+export function tableHeadings(text) {
+  return [...text.matchAll(/\n\n( +[A-Z].*|Elapsed .*)/g)].map(([, heading]) => heading);
 }

@@ -1,4 +1,5 @@
 // Small labelled values.
+import { MARKS } from "../lib/glossary.js";
 import { html } from "../lib/html.js";
 import { Term } from "./term.js";
 
@@ -28,7 +29,7 @@ export function StateBadge({ state }) {
 export function FunctionName({ name, library, group }) {
   const breakable = name.split(/(?<=::)/).map((part) => [part, html`<wbr />`]);
   return html`
-    <bdi class="code">${breakable}</bdi>
+    <bdi class="code" title=${MARKS.get(name)}>${breakable}</bdi>
     <span class="note">
       ${group && html`<span class="swatch" data-group=${group}></span>`}
       <bdi>${[group, library].filter(Boolean).join(" · ")}</bdi>

@@ -83,8 +83,9 @@ function Heading({ column, order, onOrder }) {
  * @param {(order: string) => void} [props.onOrder]
  * @param {Row} [props.current] the row to mark as chosen
  * @param {number} [props.firstRows] only so many are shown until the reader asks for the rest
+ * @param {Row[]} [props.allRows] for CSV, where `rows` are only a choice of them
  */
-export function Table({ label, columns, rows, order = "", onOrder, current, firstRows }) {
+export function Table({ label, columns, rows, order = "", onOrder, current, firstRows, allRows }) {
   const [showAll, setShowAll] = useState(false);
   const shown = showAll ? rows : rows.slice(0, firstRows);
   return html`
@@ -112,7 +113,7 @@ export function Table({ label, columns, rows, order = "", onOrder, current, firs
         </button>`}
       ${rows.length > 0 && html`
         <button type="button" class="csv" aria-label="Save as CSV" title="Save ${label} as CSV"
-          onClick=${() => saveTable(label, columns, rows)}>CSV</button>`}
+          onClick=${() => saveTable(label, columns, allRows ?? rows)}>CSV</button>`}
     </div>`;
 }
 

@@ -48,7 +48,7 @@ export const coreTime = orNotAvailable((value) => {
 
 export const memory = orNotAvailable((kib) => {
   const mib = kib / 1024;
-  return mib < 1024 ? `${mib.toFixed(0)} MiB` : `${(mib / 1024).toFixed(1)} GiB`;
+  return mib < 1024 ? `${mib.toFixed(mib < 10 ? 1 : 0)} MiB` : `${(mib / 1024).toFixed(1)} GiB`;
 }, "KiB");
 
 export const bytes = orNotAvailable((amount) => {
@@ -71,6 +71,8 @@ export function signed(value, decimals) {
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   return value.toLocaleString("en-US", { ...digits, signDisplay: "exceptZero" }).replace("-", "−");
 }
+
+export const changePercent = orNotAvailable((value) => `${signed(value, 1)}%`, "%");
 
 export const dateTime = orNotAvailable((epochSeconds) =>
   new Date(epochSeconds * 1000).toLocaleString(undefined, {

@@ -61,6 +61,14 @@ export const FINDINGS = new Map([
   ["memory-near-limit", "Memory is near its limit"],
 ]);
 
+/** Rows of time that is in no function. */
+export const MARKS = new Map([
+  ["[starting the program]", "The fork, the exec, the loader and early constructors."],
+  ["[system time]", "In the kernel, for any of the calls: sampled from outside, it has no stack."],
+  ["[on a CPU, place unknown]", "CPU time that the kernel counted, and that no sample explains."],
+  ["[blocked, place unknown]", "Blocked time that no look at the thread explains."],
+]);
+
 /** The groups of functions. style/theme.css gives each its colour. */
 export const GROUPS = new Map([
   ["USER", "The program's own code, and libraries in no other group"],

@@ -36,6 +36,7 @@ export interface Report {
   not_sampled: NotSampled[];
   not_sampled_omitted: number;
   quality: JobQuality;
+  notes?: Note[];
   array?: {};
 }
 export interface Job {
@@ -121,6 +122,7 @@ export interface RunSummary {
   healthy: boolean;
   not_judged?: NotJudged[];
   findings: Finding[];
+  notes?: Note[];
   quality: RunQuality;
 }
 export interface Shares {
@@ -150,6 +152,11 @@ export interface Finding {
   text: string;
   saving_s: number | null;
   saving_core_s: number | null;
+}
+export interface Note {
+  label: string;
+  text: string;
+  routine: boolean;
 }
 export interface RunQuality {
   samples: number;

@@ -10,16 +10,6 @@ import { ByRank } from "./by-rank.js";
 
 const JOULES_PER_WH = 3600;
 
-const REASONS = new Map([
-  ["no_pmu", "The node offers none, as is usual in a virtual machine."],
-  ["forbidden", "The node forbids them. Your center's staff can lower perf_event_paranoid."],
-  ["no_papi", "The node has no working PAPI."],
-  ["no_events", "PAPI offers none of the events on this CPU."],
-  ["in_use", "They were left to the program, which loads PAPI or LIKWID itself."],
-  ["turned_off", "They are turned off."],
-  ["too_brief", "No thread was seen computing for long enough."],
-]);
-
 /** @param {number | null | undefined} amount */
 function events(amount) {
   const style = /** @type {const} */ ({ notation: "compact", maximumSignificantDigits: 3 });
@@ -30,10 +20,10 @@ function events(amount) {
 function Counted({ run }) {
   const { counters } = run;
   if (!counters) {
-    const unknown = "PAPI could not attach to the program, or found no counter free.";
+    const why = run.notes?.find(({ label }) => label === "Counters");
     return html`
       <${Notice} title="Hardware counters are not available">
-        <p>${REASONS.get(run.no_counters ?? "") ?? unknown}</p>
+        ${why && html`<p>They are ${why.text}</p>`}
       <//>`;
   }
   const names = Object.keys(counters.events);

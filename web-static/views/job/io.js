@@ -49,14 +49,6 @@ function Rates({ timeline }) {
       binary />`;
 }
 
-const BYPASSES = {
-  library: "a library loaded with RTLD_DEEPBIND or dlmopen",
-  system_call: "raw system calls",
-  asynchronous: "asynchronous I/O",
-  inlined: "getc_unlocked or putc_unlocked, inlined",
-  wide: "wide characters",
-};
-
 /** @param {import("./links.js").Shown} props */
 function Files({ report, run: { file_io: io } }) {
   if (!io) {
@@ -67,17 +59,15 @@ function Files({ report, run: { file_io: io } }) {
           : html`<p>Run the job with <code>--profile=full</code> to see each file.</p>`}
       <//>`;
   }
-  const bypasses = io.bypassed_by ?? [];
+  const bypassed = Boolean(io.bypassed_by?.length);
   const rows = io.other ? [...io.files, io.other] : io.files;
   return html`
     <${Card} title="Files" note="Counted on ${plural(io.ranks_counted, "rank")}.">
       ${rows.length > 0
         ? html`<${SortedTable} label="Files" columns=${FILE_COLUMNS} rows=${rows}
             firstRows=${8} />`
-        : html`<p>${bypasses.length > 0 ? "No file was counted." : "The run used no file."}</p>`}
-      ${bypasses.length > 0 &&
-      html`<p>These figures leave out I/O that passes the wrappers by, as does that of${" "}
-        ${bypasses.map((way) => BYPASSES[way]).join("; of ")}.</p>`}
+        : html`<p>${bypassed ? "No file was counted." : "The run used no file."}</p>`}
+      ${bypassed && html`<p>These figures leave some I/O out: see <em>Counts</em> above.</p>`}
     <//>`;
 }
 

@@ -11,13 +11,6 @@ import { Matrix } from "./matrix.js";
 
 /** @typedef {import("../../lib/types.js").MpiCall} MpiCall */
 
-const NOT_COUNTED = new Map([
-  ["unrecognised", "siteprof does not recognise this MPI library."],
-  ["bypassed", "Some MPI calls can pass the wrappers by, as with RTLD_DEEPBIND or a second MPI."],
-  ["unseen", "No call came through siteprof's wrappers, as with a statically linked MPI."],
-  ["no_room", "There was no room on the node for the counts."],
-]);
-
 /** @param {{calls: import("../../lib/types.js").Run["calls"]}} props */
 function Callers({ calls }) {
   const rows = calls.filter(({ group }) => group === "MPI");
@@ -103,7 +96,7 @@ export function Mpi({ run: { calls, mpi_traffic: traffic } }) {
       <${Callers} calls=${calls} />
       <${Notice} title="Messages were not counted">
         <p>
-          ${NOT_COUNTED.get(traffic?.not_counted ?? "") ?? html`
+          ${traffic ? html`<em>Counts</em>, above, says why.` : html`
             Run the job with <code>--profile=full</code> to see counts, message sizes and the
             communication matrix.`}
         </p>

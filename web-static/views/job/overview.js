@@ -6,6 +6,7 @@ import { calls, finePercent, percent, plural, seconds } from "../../lib/format.j
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { Functions } from "./functions.js";
+import { RoutineNotes } from "./notes.js";
 import { OtherThreads } from "./other-threads.js";
 import { Ranks } from "./ranks.js";
 import { Tasks } from "./tasks.js";
@@ -44,5 +45,5 @@ export function Overview({ run }) {
     : html`<${Ranks} run=${run} />`;
   return html`
     <${Functions} run=${run} /><${OtherThreads} run=${run} /><${NamedRegions} run=${run} />
-    ${rows}`;
+    ${rows}<${RoutineNotes} title="More of this run" notes=${run.notes} />`;
 }

@@ -107,7 +107,7 @@ function ManyRanks({ rows, scale }) {
   return html`
     <${RankChart} rows=${rows} scale=${scale} />
     <h3>The ${EXTREME_ROWS} ranks with the most time outside MPI, and those with the least</h3>
-    <${Table} label="Ranks" columns=${columnsFor(scale)} rows=${extremes} />`;
+    <${Table} label="Ranks" columns=${columnsFor(scale)} rows=${extremes} allRows=${rows} />`;
 }
 
 /** @param {{run: import("../../lib/types.js").Run}} props */

@@ -10,6 +10,7 @@ import { SAVED } from "../../lib/saved.js";
 import { useChosenRun } from "./choice.js";
 import { Gaps } from "./gaps.js";
 import { viewUrl } from "./links.js";
+import { RoutineNotes } from "./notes.js";
 import { RunList } from "./run-list.js";
 import { TABS } from "./tabs.js";
 import { Trouble } from "./trouble.js";
@@ -28,6 +29,8 @@ function JobHeader({ job }) {
     `${duration(job.elapsed_s)} on ${plural(job.nodes, "node")}`,
     coreTime(job.cpu_s),
     job.state !== "RUNNING" && job.ending?.text,
+    !SAVED && job.array_job_id !== null && html`
+      <a href=${siteUrl(`jobs/${job.array_job_id}`, { cluster: job.cluster })}>All tasks</a>`,
   ];
   const { run } = currentQuery(["run"]);
   const comparison = siteUrl("compare", { b: jobLabel(job), stored_b: job.stored_id, run_b: run });
@@ -48,7 +51,7 @@ function jobTitle(job) {
 }
 
 /** @param {Report} report */
-function NoRuns({ job, complete }) {
+function NoRuns({ job, complete, not_sampled: skipped }) {
   if (job.state === "RUNNING" || !complete) {
     return html`
       <${Notice} title="No program has reported yet">
@@ -57,7 +60,11 @@ function NoRuns({ job, complete }) {
   }
   return html`
     <${Notice} title="No program was profiled">
-      <p>Only shells, launchers and commands too short to sample have been seen in this job.</p>
+      <p>
+        ${skipped.length > 0
+          ? "No program that could be sampled ran for long enough."
+          : "Only shells, launchers and commands too short to sample have been seen in this job."}
+      </p>
     <//>`;
 }
 
@@ -79,7 +86,7 @@ function Runs({ report }) {
         <p>It may have become part of another run. This is run ${run.number}.</p>
       <//>`}
     ${report.runs.length > 1 && html`<${RunList} report=${report} current=${run} />`}
-    <${Verdict} run=${run} overheadSeconds=${report.quality.overhead_cpu_s} />
+    <${Verdict} run=${run} />
     <${Tabs} label="Views of this run" tabs=${links} />
     <div class="panel">
       <${Lazy} key="${run.id} ${open.id}" load=${open.load} props=${{ report, run }} />
@@ -106,7 +113,8 @@ export function JobReport({ report }) {
     <${Gaps} report=${report} live=${!SAVED} />
     <${Trouble} report=${report} />
     <${WholeJob} report=${report} />
-    <${Runs} report=${report} />`;
+    <${Runs} report=${report} />
+    <${RoutineNotes} title="More of the job" notes=${report.notes} />`;
 }
 
 /** @param {{jobId: string} & import("../../lib/api.js").Answer<Report>} props */

@@ -3,7 +3,7 @@ import { figureColumn, Table } from "../../components/table.js";
 import { coreTime, count, duration, finePercent, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { runLink } from "./links.js";
-import { keepTogether } from "./verdict.js";
+import { typeset } from "./notes.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
 
@@ -35,7 +35,7 @@ function Steps({ report }) {
   ];
   const rest = largest.length - rows.length;
   return rows.length > 1 && html`
-    <${Table} label="Steps" columns=${columns} rows=${rows} />
+    <${Table} label="Steps" columns=${columns} rows=${rows} allRows=${report.steps} />
     ${rest > 0 && html`<p class="note">And ${plural(rest, "smaller step")}.</p>`}`;
 }
 
@@ -64,7 +64,7 @@ export function WholeJob({ report }) {
           <h3>What to do first, in all runs</h3>
           <ol>
             ${findings.slice(0, MOST_FINDINGS).map(({ run, text }) => html`
-              <li>${linkTo(report, run)}: ${keepTogether(text)}</li>`)}
+              <li>${linkTo(report, run)}: ${typeset(text)}</li>`)}
           </ol>
           ${rest > 0 && html`<p class="note">The runs have ${count(rest)} more.</p>`}
         </section>`}

@@ -1,10 +1,10 @@
 // The overview's three short lists: what got slower, which nodes are slow, and whom to help.
 import { Unanswered } from "../../components/notice.js";
-import { plural, ratio } from "../../lib/format.js";
+import { changePercent, plural, ratio } from "../../lib/format.js";
 import { FINDINGS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { currentQuery } from "../../lib/routes.js";
-import { changePercent, coreHours } from "./figures.js";
+import { coreHours } from "./figures.js";
 import { noRegression, staffUrl, useQuestion } from "./question.js";
 
 /** @typedef {{href: string, name: string, figure: string, note: string}} Item */

@@ -1,5 +1,5 @@
 // The figures of answers across jobs, as text.
-import { count, orNotAvailable, signed } from "../../lib/format.js";
+import { count, orNotAvailable } from "../../lib/format.js";
 
 export const coreHours = orNotAvailable((hours) => {
   const size = Math.abs(hours);
@@ -12,8 +12,6 @@ export const coreHours = orNotAvailable((hours) => {
 /** For an axis, on which 50 reads better than 50.0, and 2.5M fits. */
 export const compact = orNotAvailable((value) =>
   value.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }));
-
-export const changePercent = orNotAvailable((value) => `${signed(value, 1)}%`, "%");
 
 /**
  * The questions' days are UTC, so these views show every date in UTC.

@@ -7,11 +7,11 @@ import { Fact } from "../../components/facts.js";
 import { Notice, sentence, Unanswered } from "../../components/notice.js";
 import { SortedTable } from "../../components/table.js";
 import { post, useApi } from "../../lib/api.js";
-import { duration, plural } from "../../lib/format.js";
+import { changePercent, duration, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, navigate, siteUrl } from "../../lib/routes.js";
 import { columnsOf, jobLink } from "./columns.js";
-import { changePercent, compact, coreHours, day, moment, sumOf } from "./figures.js";
+import { compact, coreHours, day, moment, sumOf } from "./figures.js";
 import { MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 import { layoutOf, listOf, RegressionState } from "./regressions.js";
 

@@ -1,11 +1,11 @@
 // What is slower than it was: the site events, and each series that changed.
 import { Card, Switch } from "../../components/controls.js";
 import { FunctionName } from "../../components/facts.js";
-import { duration, plural } from "../../lib/format.js";
+import { changePercent, duration, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { countColumn, dayColumn, hoursColumn, Rows } from "./columns.js";
-import { changePercent, coreHours, day } from "./figures.js";
+import { coreHours, day } from "./figures.js";
 import { Answered, noRegression, staffUrl, useQuestion } from "./question.js";
 
 /**
