@@ -14,6 +14,8 @@
 #define ITEM_INDENT 4
 #define NAME_COLUMNS 40
 #define WEEK_DAYS 7
+#define NODE_DAYS 90
+#define NODE_SLOW_RATIO 1.1
 #define DAY_S (24 * 3600L)
 
 struct digest_request {
@@ -112,7 +114,7 @@ static void print_opening(struct page *page, const struct digest *digest)
               digest->user ? phrase_cut(digest->user, 24).text : "", digest->asking->since.text,
               digest->asking->until.text);
     if (all)
-        text = phrase("%s used %s. Following the advice would have saved %s.",
+        text = phrase("%s used %s. Following the advice would have saved %s of their allocations.",
                       phrase_count(answer_count(all, "jobs"), "job").text,
                       hours_at(all, "core_hours").text, hours_at(all, "gain_core_hours").text);
     page_gap(page);
@@ -180,14 +182,36 @@ static json_t *select_rows(json_t *answer, bool (*passes)(const json_t *row), co
     return rows;
 }
 
-static bool is_slow(const json_t *node)
+static bool is_still_slow(const json_t *node)
 {
-    return answer_text_is(node, "verdict", "slow");
+    return answer_text_is(node, "verdict", "slow")
+           && answer_figure(node, "recent_ratio") > NODE_SLOW_RATIO;
 }
 
 static bool would_save(const json_t *advice)
 {
     return answer_figure(advice, "gain_core_hours") > 0;
+}
+
+/* The first of so many days that end with `last`. */
+static struct date first_of_days(const struct date *last, int days)
+{
+    struct date first = {""};
+    struct tm utc = {0};
+
+    strptime(last->text, "%F", &utc);
+    date_parse("today", timegm(&utc) - (days - 1) * DAY_S, &first);
+    return first;
+}
+
+/* A week seldom has the comparisons that a verdict on a node needs. */
+static json_t *fetch_slow_nodes(struct asking asking, struct error *err)
+{
+    struct date first = first_of_days(&asking.until, NODE_DAYS);
+
+    if (strcmp(first.text, asking.since.text) < 0)
+        asking.since = first;
+    return select_rows(asking_fetch(&asking, "nodes", err), is_still_slow, "ratio");
 }
 
 /* It takes some runs to find a regression, so one that began before these days may still be news.
@@ -209,7 +233,7 @@ static int gather(struct digest *digest, struct error *err)
         select_rows(fetch_with(at_any_time, "regressions", "limit", "1000", err), NULL, "since");
     if (!digest->regressions)
         return -1;
-    digest->nodes = select_rows(asking_fetch(&asking, "nodes", err), is_slow, "ratio");
+    digest->nodes = fetch_slow_nodes(asking, err);
     if (!digest->nodes)
         return -1;
     digest->advice =
@@ -220,13 +244,10 @@ static int gather(struct digest *digest, struct error *err)
 /* A week of whole days, so that weekly digests neither overlap nor leave a gap. */
 static void complete_dates(struct asking *asking)
 {
-    struct tm last = {0};
-
     if (!*asking->until.text)
         date_parse("yesterday", time(NULL), &asking->until);
-    strptime(asking->until.text, "%F", &last);
     if (!*asking->since.text)
-        date_parse("today", timegm(&last) - (WEEK_DAYS - 1) * DAY_S, &asking->since);
+        asking->since = first_of_days(&asking->until, WEEK_DAYS);
 }
 
 static int run_digest(struct command_line *line)

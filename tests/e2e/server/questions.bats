@@ -138,7 +138,7 @@ assert_no_rows() {
     assert_contains "$output" "$(rows .jobs overview --by all --since 23d --until 1d | jq '.[0]') jobs used"
     assert_contains "$output" '- New: sim-cfd on 16 ranks is'
     assert_contains "$output" 'Suspect: library libsimfft.so.3'
-    assert_contains "$(siteprof digest --since 120d)" 'sim-n07 takes 1.2'
+    assert_contains "$(siteprof digest)" 'sim-n07 takes 1.2'
     gain=$(siteprof advice --since 23d --until 1d | awk 'NR == 2 { print $4 }')
     assert_contains "$output" "- $gain core-hours: sim-"
     (($(wc -l <<<"$output") <= 40 && $(wc -L <<<"$output") <= 80))
