@@ -453,6 +453,8 @@ test("a running job's page has the text's figures, and keeps to its run as other
     await compareTable(page, text, TABLES[0]);
     assert.deepEqual(differences.splice(0), []);
 
+    await open(page, "Export");
+    await page.getByText(`--run ${run.id} `).waitFor();
     sandbox.run("touch", "go");
     sandbox.awaitEnd(id);
     await page.reload();

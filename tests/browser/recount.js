@@ -112,6 +112,13 @@ function libraries(runs, keyOf) {
   return cpuRows(runs, elements(runs, (run) => run.libraries), keyOf, (file) => file.cpu_s);
 }
 
+/** An interpreter counts with all the time of its runs. */
+function packages(runs) {
+  const used = elements(runs, ({ interpreter, packages: listed, cpu_s }) =>
+    (interpreter ? [{ name: interpreter.language, cpu_s }, ...listed] : []));
+  return cpuRows(runs, used, ({ name }) => name, (one) => one.cpu_s);
+}
+
 /** `ask` is the command's words, and `keyOf` names a row of its answer. */
 export const RECOUNTS = [
   { ask: "overview --by=all", keyOf: () => "", count: (runs) => byKey(runs, () => "", totals) },
@@ -157,6 +164,7 @@ export const RECOUNTS = [
     count: (runs) => byKey(runs, (run) => run.job.user,
       (own) => ({ gain_core_hours: hours(own, largestSaving), jobs: countJobs(own) })),
   },
+  { ask: "packages --by=package", keyOf: (row) => row.package, count: packages },
   { ask: "nodes", keyOf: (row) => row.node, count: nodes },
   { ask: "scaling", keyOf: (row) => `${row.program} ${row.ranks}`, count: scaling },
 ];

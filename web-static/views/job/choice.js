@@ -1,6 +1,7 @@
 // Which of a job's runs its page shows.
 import { useLayoutEffect } from "../../vendor/hooks.js";
 import { changeQuery, currentQuery } from "../../lib/routes.js";
+import { isFinal } from "./links.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
 /** @typedef {import("../../lib/types.js").Run} Run */
@@ -54,7 +55,7 @@ export function useChosenRun(report) {
   const named = report.runs.find(({ id, number }) => asked === id || asked === String(number));
   const run = named ?? likeliestRun(report, hints);
   const missed = asked !== null && !named;
-  const ambiguous = report.runs.length > 1 || !report.complete;
+  const ambiguous = report.runs.length > 1 || !isFinal(report);
   useLayoutEffect(() => {
     if (run && ambiguous && !missed && asked !== run.id) {
       changeQuery({ run: run.id, ...Object.fromEntries(HINTS.map((name) => [name, null])) });

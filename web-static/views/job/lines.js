@@ -48,7 +48,7 @@ export function Lines({ run: { lines, functions } }) {
   ];
   return html`
     <${Card} title="Source lines" note=${html`
-        CPU time of all threads and ranks, in code that was compiled with <code>-g</code>.${" "}
+        CPU time of all threads and ranks, in scripts and in code built with <code>-g</code>.${" "}
         <code>siteprof annotate</code> prints it beside the source.`}>
       <${SortedTable} label="Source lines" columns=${columns} rows=${lines} order="-cpu" />
     <//>`;

@@ -39,11 +39,19 @@ export function rankLink(rank) {
 }
 
 /**
- * A run's number may change until its job is complete. Its id does not, but costs a look-up.
+ * Whether no more runs can come. Between two steps a running job is complete too.
+ * @param {import("../../lib/types.js").Report} report
+ */
+export function isFinal({ complete, job }) {
+  return complete && job.state !== "RUNNING";
+}
+
+/**
+ * A run's number may change until its report is final. Its id does not, but costs a look-up.
  * @param {Shown} shown
  */
 export function lastingName({ report, run }) {
-  return report.complete ? run.number : run.id;
+  return isFinal(report) ? run.number : run.id;
 }
 
 /**

@@ -9,6 +9,8 @@ import { viewUrl } from "./links.js";
 
 /** @typedef {import("../../lib/types.js").FunctionRow} FunctionRow */
 
+const LEAST_CPU_S = 0.05;
+
 /** @param {FunctionRow} row */
 function nameCell(row) {
   return html`
@@ -32,7 +34,7 @@ export function OtherThreads({ run: { functions, other_threads_cpu_s: whole } })
     },
     figureColumn("cpu", "Seconds", (row) => row.other_threads_cpu_s, seconds),
   ];
-  return rows.length > 0 && html`
+  return rows.length > 0 && whole >= LEAST_CPU_S && html`
     <${Card} title="Other threads"
       note="CPU time outside the main threads, summed over all ranks: ${coreTime(whole)}.">
       <${SortedTable} label="Other threads" columns=${columns} rows=${rows} order="-cpu"
