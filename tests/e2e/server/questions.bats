@@ -122,6 +122,7 @@ assert_no_rows() {
 @test "a slow node's jobs are told of the node, and not to balance their load" {
     local job
     assert_equal "$(rows .program advice --finding rank-imbalance --program sim-cfd)" '[]'
+    assert_equal "$(rows .program advice --finding rank-imbalance --program sim-ocean)" '[]'
     job=$(rows '.examples[0].id' advice --finding slow-node --limit 1 | jq '.[0]')
     assert_contains "$(siteprof report "$job")" 'ranks on sim-n07 compute longer'
 }
