@@ -214,6 +214,9 @@ function isUnknownTable(line) {
 
 test("every figure of every run is on its page as it is in the text", async () => {
   const compared = new Set();
+  const wasCompared = ({ label }) => [...compared].some((one) => one.startsWith(`${label}:`));
+  // Opening a view is what costs, so the short form does it only until its table has had rows.
+  const isDue = (table) => !table.view || !wasCompared(table) || process.env.SITEPROF_TEST_SLOW;
   await withPage(browser, async (page) => {
     for (const { id, link, report } of Object.values(jobs)) {
       for (const run of report.runs) {
@@ -222,15 +225,14 @@ test("every figure of every run is on its page as it is in the text", async () =
         await settled(page);
         await compareSentences(page, text, run);
         differences.push(...tableHeadings(text).filter(isUnknownTable));
-        for (const table of TABLES) {
+        for (const table of TABLES.filter(isDue)) {
           (await compareTable(page, text, table)).forEach((figure) => compared.add(figure));
         }
       }
     }
   });
   assert.deepEqual(differences.splice(0), []);
-  const missed = TABLES.filter(({ label }) => ![...compared].some((one) => one.startsWith(label)));
-  assert.deepEqual(missed.map(({ label }) => label), []);
+  assert.deepEqual(TABLES.filter((table) => !wasCompared(table)).map(({ label }) => label), []);
   assert.ok(compared.has("Functions: Imb.") && compared.has("MPI calls: Calls"));
 });
 
