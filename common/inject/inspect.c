@@ -154,8 +154,7 @@ static enum obstacle inspect_file(const char *path, char interpreter[256])
     return obstacle;
 }
 
-/* These hand LD_PRELOAD on to programs that we cannot inspect, whose loader may warn or refuse. */
-static bool is_container_runtime(const char *path)
+bool inspect_is_container_runtime(const char *path)
 {
     return environment_list_has("apptainer,singularity,run-singularity,enroot,podman,podman-hpc,"
                                 "ch-run,shifter,sarus,runc,crun,udocker,proot",
@@ -167,7 +166,7 @@ enum obstacle inspect_program(const char *path)
     char interpreter[256];
     enum obstacle obstacle;
 
-    if (is_container_runtime(path))
+    if (inspect_is_container_runtime(path))
         return OBSTACLE_HIDDEN;
     obstacle = inspect_file(path, interpreter);
     for (int depth = 0; interpreter[0] && depth < INTERPRETER_NESTING; depth++)

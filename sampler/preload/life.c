@@ -146,6 +146,8 @@ static enum obstacle find_own_obstacle(void)
     const char *list = environment_find(environ, ENV_EXCLUDE);
     const char *preload = environment_find(environ, "LD_PRELOAD");
 
+    if (inspect_is_container_runtime(process.info.executable))
+        return OBSTACLE_HIDDEN;
     if (environment_list_has(list, text_file_name(process.info.executable))
         || environment_list_has(list, program_invocation_short_name))
         return OBSTACLE_EXCLUDED;
@@ -154,6 +156,19 @@ static enum obstacle find_own_obstacle(void)
         return OBSTACLE_FOREIGN;
     /* Valgrind would report the walker's reads as errors of the program. */
     return preload && strstr(preload, "/vgpreload_core") ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
+}
+
+/* For a runtime that a static program or Go started, past our exec. It is done in place, since Go
+ * reads the kernel's own list of variables, and finds the auxiliary vector behind that. */
+static void leave_preload(void)
+{
+    char *preload = (char *)environment_find(environ, "LD_PRELOAD");
+    size_t size = preload ? strlen(preload) + 1 : 0;
+    char rest[size + 1];
+
+    memset(rest, 0, sizeof rest);
+    if (preload && preload_rewrite(rest, sizeof rest, preload, NULL))
+        memcpy(preload, rest, size);
 }
 
 /* After `ld.so PROGRAM` the kernel knows only of the loader, which tells the program's name. */
@@ -205,6 +220,8 @@ static void start_sampling(void)
     process_info_stamp(&process.info, process.tracer);
     process.pid = (pid_t)process.info.pid;
     process.info.obstacle = find_own_obstacle();
+    if (process.info.obstacle == OBSTACLE_HIDDEN)
+        leave_preload();
     if (process.info.obstacle != OBSTACLE_NONE) {
         process_info_post(&process.info, process.folder, path);
         return;

@@ -15,9 +15,9 @@
 #include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/limits.h"
+#include "sampler/collector/core/image_mounts.h"
 #include "sampler/collector/symbols/build_id.h"
 
-#define FUSE_MAGIC 0x65735546
 #define MAPS_BYTES_MAX (16 * MIB)
 
 int regular_file_open(int folder_fd, const char *path)
@@ -85,7 +85,8 @@ bool file_would_linger(int fd)
     struct statfs system;
 
     return fstatfs(fd, &system) == 0
-           && (system.f_type == NFS_SUPER_MAGIC || system.f_type == FUSE_MAGIC);
+           && (system.f_type == NFS_SUPER_MAGIC || system.f_type == FUSE_MAGIC
+               || image_mounts_hold(fd));
 }
 
 static int open_unless_it_lingers(int process_fd, const char *path)

@@ -40,7 +40,8 @@ int held_files_reopen(const struct held_files *held_files, int process_fd, const
                       const struct stat *before);
 
 /* On NFS and FUSE, a deleted file that is still open stays behind under a hidden name, and a
- * script's `rm -r` right after its program would fail. */
+ * script's `rm -r` right after its program would fail. A container's image could not be
+ * unmounted. */
 bool file_would_linger(int fd);
 
 /* Opening a device can have effects, and opening a pipe can block. */

@@ -4,17 +4,6 @@
 
 load old_systems
 
-# use_glibc RELEASE
-use_glibc() {
-    if [[ $1 == 2.28 ]]; then
-        require_rhel_8
-        SYSROOT=$RHEL_8/x86_64-conda-linux-gnu/sysroot
-    else
-        require_conda "glibc-$1" "sysroot_linux-64=$1"
-        SYSROOT=$CONDA_CACHE/glibc-$1/x86_64-conda-linux-gnu/sysroot
-    fi
-}
-
 # Builds a program that runs on that glibc.
 old_cc() {
     gcc --sysroot="$SYSROOT" -B"$SYSROOT/usr/lib64" -O2 -g -I"$ROOT" -D_GNU_SOURCE "$@" \

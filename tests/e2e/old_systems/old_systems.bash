@@ -17,6 +17,17 @@ require_rhel_8() {
     require_conda rhel-8 sysroot_linux-64=2.28 gcc_impl_linux-64=8 make=4.2.1
 }
 
+# use_glibc RELEASE   Sets SYSROOT.
+use_glibc() {
+    if [[ $1 == 2.28 ]]; then
+        require_rhel_8
+        SYSROOT=$RHEL_8/x86_64-conda-linux-gnu/sysroot
+    else
+        require_conda "glibc-$1" "sysroot_linux-64=$1"
+        SYSROOT=$CONDA_CACHE/glibc-$1/x86_64-conda-linux-gnu/sysroot
+    fi
+}
+
 # assert_asks_little_of_glibc LIBRARY...   As common/inject/inspect.c takes for granted.
 assert_asks_little_of_glibc() {
     local library

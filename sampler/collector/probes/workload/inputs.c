@@ -13,6 +13,7 @@
 #include "common/base/files.h"
 #include "common/base/hash.h"
 #include "common/base/text.h"
+#include "sampler/collector/core/image_mounts.h"
 #include "sampler/collector/probes/workload/usual_files.h"
 
 #define FILES_READ_MAX 16
@@ -156,6 +157,16 @@ static void look_at_folder(struct inputs *inputs)
     inputs->usual_files_hash = usual_files_hash(inputs->cwd_fd, inputs->start_ns);
 }
 
+/* The last look asks only whether a file was written. That is not in a container's image, and the
+ * folders that it shares with the node mostly have the same path on both. */
+static void let_go_of_image(int *folder_fd)
+{
+    if (!image_mounts_hold(*folder_fd))
+        return;
+    close(*folder_fd);
+    *folder_fd = open("/", O_PATH | O_CLOEXEC);
+}
+
 void inputs_look_first(struct inputs *inputs)
 {
     /* A process that is gone has no cwd, so with one it was still there for the look at stdin. */
@@ -164,10 +175,12 @@ void inputs_look_first(struct inputs *inputs)
     inputs->cwd_fd = openat(inputs->process_fd, "cwd", O_PATH | O_CLOEXEC);
     close(inputs->process_fd);
     close_if_open(inputs->parent_fd);
-    if (inputs->cwd_fd < 0)
-        return;
-    look_at_arguments(inputs);
-    look_at_folder(inputs);
+    if (inputs->cwd_fd >= 0) {
+        look_at_arguments(inputs);
+        look_at_folder(inputs);
+    }
+    let_go_of_image(&inputs->root_fd);
+    let_go_of_image(&inputs->cwd_fd);
 }
 
 static bool was_written(const struct inputs *inputs, const char *path, const struct argument *seen)
