@@ -68,6 +68,18 @@ count() {
     assert_report '.runs[0] | [.counters, .no_counters]' '[null,"refused"]'
 }
 
+@test "a PAPI whose library has one number in its name, as RHEL 8's has" {
+    local library name
+    library=$(/sbin/ldconfig --print-cache | awk '$1 ~ /^libpapi\.so\.[0-9]+\.[0-9]+$/ { print $NF; exit }')
+    name=${library##*/}
+    mkdir old
+    touch "old/$name" # which hides the real one
+    ln -s "$library" "old/${name%.*}"
+    echo "export LD_LIBRARY_PATH=$PWD/old" >pmu.env
+    count serial compute 1
+    assert_report '.runs[0].counters.events | has("PAPI_TOT_CYC")' true
+}
+
 @test "a program under perf leaves it the counters" {
     cp "$(command -v timeout)" perf
     count ./perf 60 serial compute 0.4

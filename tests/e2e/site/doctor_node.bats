@@ -42,7 +42,7 @@ serve() {
     run -0 "${DOCTOR[@]}"
     assert_equal "$(awk '{ print $2 }' <<<"$output" | xargs)" \
         "$(siteprof doctor --help | awk '/^Checks:/, /^$/ { if (/^  /) print $1 }' | xargs)"
-    assert_equal "$(count_verdicts ok "$output")" 12
+    assert_equal "$(count_verdicts ok "$output")" 13
     assert_contains "$output" "skip  counters  turned off"
     assert_equal "$(sql 'SELECT count(*) FROM jobs')" 0
 }
@@ -96,6 +96,7 @@ serve() {
 @test "munge: no munged, or no such server_user" {
     set_key site munge_socket "$PWD/absent"
     assert_diagnosis FAIL munge "cannot get a MUNGE credential" "start munged"
+    assert_diagnosis FAIL munge "cannot get a MUNGE credential" "auth/slurm, run a munged for siteprof alone"
     assert_diagnosis skip daemon "needs munge"
     set_key site server_user no-such-user
     assert_diagnosis FAIL munge "no user 'no-such-user'" server_user
