@@ -112,6 +112,7 @@ enum unjudged {
     UNJUDGED_PROGRAMS, /* of its job, that were not sampled */
     UNJUDGED_NODES,    /* of its job, whose profiles are missing */
     UNJUDGED_SCRIPT,   /* most of its job is in no run */
+    UNJUDGED_ENDING,   /* that nobody saw */
     UNJUDGED_COUNT
 };
 

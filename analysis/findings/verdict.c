@@ -7,6 +7,7 @@
 #include "analysis/core/ending.h"
 #include "analysis/core/stats.h"
 #include "analysis/sections/coverage/coverage.h"
+#include "analysis/sections/outside/outside.h"
 #include "analysis/sections/stops/stops.h"
 #include "analysis/sections/tasks/tasks.h"
 #include "analysis/sections/threads/threads.h"
@@ -110,6 +111,8 @@ static unsigned unjudged_in_run(const struct run *run)
         unjudged |= 1U << UNJUDGED_THREADS;
     if (run->ranks_reported < run->ranks)
         unjudged |= 1U << UNJUDGED_RANKS;
+    if (run->ending.kind == ENDING__UNKNOWN && outside_of(run)->processes > 0)
+        unjudged |= 1U << UNJUDGED_ENDING;
     return unjudged;
 }
 

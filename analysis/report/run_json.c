@@ -96,6 +96,7 @@ static json_t *unjudged_to_json(const struct run *run)
         [UNJUDGED_RANKS] = {"ranks", "some of its ranks are missing"},
         [UNJUDGED_PROGRAMS] = {"programs", "other programs of the job were not sampled"},
         [UNJUDGED_SCRIPT] = {"script", "much of the job is in its script, between the programs"},
+        [UNJUDGED_ENDING] = {"ending", "it may have failed, since its exit status was not seen"},
         [UNJUDGED_NODES] = {"nodes", "the profiles of some nodes are missing"},
     };
     struct fields list = {json_array()};

@@ -27,6 +27,7 @@ enum stat_field {
     STAT_START_TICKS = 22,
     STAT_CODE_START = 26,
     STAT_ARGUMENTS_START = 48,
+    STAT_WAIT_STATUS = 52,
     STAT_FIELDS
 };
 
@@ -53,6 +54,7 @@ bool process_stat_read(int folder_fd, const char *name, struct process_stat *sta
         .ended = (state == 'Z' || state == 'X') && field[STAT_THREADS] <= 1,
         .ending = field[STAT_FLAGS] & FLAG_EXITING,
         .is_fork = field[STAT_FLAGS] & FLAG_FORK_WITHOUT_EXEC,
+        .wait_status = -1,
         .parent = (uint32_t)field[STAT_PARENT],
         .start_ns = excess(field[STAT_START_TICKS] * tick_ns + tick_ns / 2, asleep_ns),
         .user_us = field[STAT_USER_TICKS] * tick_ns / NS_PER_US,
@@ -65,5 +67,9 @@ bool process_stat_read(int folder_fd, const char *name, struct process_stat *sta
         stat->program = hash_number(hash_number(field[STAT_START_TICKS], field[STAT_CODE_START]),
                                     field[STAT_ARGUMENTS_START])
                         | 1;
+    /* A main thread may also end by itself, with 0. */
+    if (stat->ending && field[STAT_CODE_START] != 1
+        && (field[STAT_WAIT_STATUS] || field[STAT_THREADS] <= 1))
+        stat->wait_status = (int)field[STAT_WAIT_STATUS];
     return true;
 }

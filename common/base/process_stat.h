@@ -7,9 +7,10 @@
 
 /* Of a process, or of one of its threads. */
 struct process_stat {
-    bool ended;   /* a zombie */
-    bool ending;  /* or on its way there */
-    bool is_fork; /* it has not run a program of its own */
+    bool ended;      /* a zombie */
+    bool ending;     /* or on its way there */
+    bool is_fork;    /* it has not run a program of its own */
+    int wait_status; /* with which it is ending; -1 if it is not, or Linux does not tell */
     uint32_t parent;
     uint64_t start_ns; /* monotonic, and right to a clock tick */
     uint64_t user_us;

@@ -80,7 +80,7 @@ static int merge(struct analysis *analysis, struct run *run)
 
 static void to_json(struct fields *object, const struct run_json *view)
 {
-    const struct outside_sampling *outside = view->run->sections[SECTION_OUTSIDE];
+    const struct outside_sampling *outside = outside_of(view->run);
     struct fields fields;
 
     if (!outside->processes && !outside->refusal && outside->cpu_s == 0) {

@@ -13,6 +13,11 @@ struct outside_sampling {
     double cpu_s; /* that such samples stand for */
 };
 
+static inline const struct outside_sampling *outside_of(const struct run *run)
+{
+    return run->sections[SECTION_OUTSIDE];
+}
+
 /* Once the process has been digested: whether the sampler was not in it. */
 bool outside_is_alone(const struct process_record *process);
 

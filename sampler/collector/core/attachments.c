@@ -7,6 +7,7 @@
 
 #include "common/base/files.h"
 #include "common/format/marks.h"
+#include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/samples.h"
 #include "sampler/collector/outside/task_clock.h"
 
@@ -395,6 +396,8 @@ void attachment_drain(struct collector *collector, struct watch *watch, uint32_t
     cpu_ns = read_cpu_time(thread, slot);
     outlook = task_clock_look_ahead(&attachment->clock);
     watch->replaced |= outlook.execs;
+    if (index == 0 && attachment->hung_up && !watch->replaced && !watch_is_preloaded(watch))
+        ending_catch(collector->state, watch);
     if (watch->replaced || watch->ended)
         remote_leave(watch->remote);
     if (outlook.maps_file)

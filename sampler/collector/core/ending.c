@@ -120,6 +120,15 @@ void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid,
         note_status(state, row, wait_status);
 }
 
+void ending_catch(const struct state *state, struct watch *watch)
+{
+    struct process_stat stat;
+
+    if (is_open(watch->row) && process_stat_read(watch->loader.process_fd, "stat", &stat)
+        && stat.wait_status >= 0)
+        note_status(state, watch->row, stat.wait_status);
+}
+
 static void apply_event(struct state *state, const struct process_info *parent,
                         const struct event *event)
 {

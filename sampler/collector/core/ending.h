@@ -22,6 +22,10 @@ void ending_read_events(const struct collector *collector, struct watch *watch);
 
 void ending_note_task(struct state *state, uint64_t pid_namespace, uint32_t pid, int wait_status);
 
+/* For a process with no sampler whose main thread has just ended. Linux tells its status only until
+ * its parent has reaped it, so this is a race that may be lost. */
+void ending_catch(const struct state *state, struct watch *watch);
+
 /* Takes the process's totals, which include the programs before an exec. */
 void ending_note_cpu(struct stored_process *row, uint64_t user_us, uint64_t system_us);
 

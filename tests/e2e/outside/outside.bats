@@ -85,6 +85,14 @@ assert_all_seen() {
     assert_cpu smooth 0.3
 }
 
+@test "a crash that no sampler saw is named, or at least not called healthy" {
+    profile_as_user --profile=outside -- sh -c 'unreached relax 1.1 crash 0; true'
+    case $(ask '.runs[0].ending.kind') in
+    unknown) assert_report '.runs[0] | [.healthy, .not_judged[].id]' '[false,"ending"]' ;;
+    *) assert_report '.runs[0] | [.healthy, .ending.text]' '[false,"signal SIGSEGV"]' ;;
+    esac
+}
+
 @test "processes too brief to be found are told of as such" {
     # shellcheck disable=SC2016
     profile_as_user --profile=outside -- bash -c 'for _ in $(seq 40); do unreached relax 0.005; done'

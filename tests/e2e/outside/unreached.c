@@ -64,6 +64,12 @@ APART static void slurp(double seconds)
     close(fd);
 }
 
+static void crash(double seconds)
+{
+    spin(seconds);
+    raise(SIGSEGV);
+}
+
 APART static void doze(double seconds)
 {
     usleep((useconds_t)(seconds * 1e6));
@@ -94,8 +100,9 @@ static const struct {
     const char *name;
     void (*take)(double seconds);
 } steps[] = {
-    {"relax", relax},           {"smooth", smooth}, {"delegate", delegate}, {"churn", churn},
-    {"slurp", slurp},           {"doze", doze},     {"deafened", deafened}, {"hoard", hoard},
+    {"relax", relax},           {"smooth", smooth}, {"delegate", delegate},
+    {"churn", churn},           {"slurp", slurp},   {"doze", doze},
+    {"deafened", deafened},     {"hoard", hoard},   {"crash", crash},
 #ifdef LOADS
     {"deep_bound", deep_bound},
 #endif
