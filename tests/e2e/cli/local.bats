@@ -97,6 +97,7 @@ refused() {
     assert_contains "$(<stdout)" "relax"
     assert_equal "$(<stderr)" ""
     refused 1 "no report for job 7" report 7 --at-end 0 --local-uploads --offline
+    assert_contains "$(<stderr)" 'siteprof report 7'
 }
 
 @test "a folder's report as HTML holds its call trees, and goes with no other form" {
