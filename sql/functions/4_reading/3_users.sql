@@ -1,15 +1,20 @@
 -- Who had an item, when, and in which jobs.
 
--- An occurrence's days, less those outside the reach.
+-- The days of that year which are in the reach.
+CREATE OR REPLACE FUNCTION store.days_of(r store.reach, year integer)
+RETURNS bit LANGUAGE sql IMMUTABLE AS $$
+    SELECT (~B'0'::bit(366) << CASE WHEN year = store.year_of(r.since)
+                                    THEN date_part('doy', r.since)::integer - 1 ELSE 0 END)
+           & (~B'0'::bit(366) >> CASE WHEN year = store.year_of(r.until)
+                                      THEN 366 - date_part('doy', r.until)::integer ELSE 0 END)
+$$;
+
+-- An occurrence's days, less those outside the reach. The planner works out both masks.
 CREATE OR REPLACE FUNCTION store.days_within(r store.reach, year integer, days bit)
 RETURNS bit LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN year > store.year_of(r.since) AND year < store.year_of(r.until) THEN days
-                ELSE days
-                     & (~B'0'::bit(366) << CASE WHEN year = store.year_of(r.since)
-                                                THEN date_part('doy', r.since)::integer - 1 ELSE 0 END)
-                     & (~B'0'::bit(366) >> CASE WHEN year = store.year_of(r.until)
-                                                THEN 366 - date_part('doy', r.until)::integer ELSE 0 END)
-           END
+    SELECT CASE year WHEN store.year_of(r.since) THEN days & store.days_of(r, store.year_of(r.since))
+                     WHEN store.year_of(r.until) THEN days & store.days_of(r, store.year_of(r.until))
+                     ELSE days END
 $$;
 
 CREATE OR REPLACE FUNCTION store.last_day(year integer, days bit)
