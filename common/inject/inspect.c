@@ -93,7 +93,7 @@ static enum obstacle inspect_loader(int fd, const union file_start *start, const
     return !is_our_loader(loader) && loader_is_too_old(loader) ? OBSTACLE_FOREIGN : OBSTACLE_NONE;
 }
 
-static bool is_called_a_loader(const char *path)
+bool inspect_is_called_a_loader(const char *path)
 {
     const char *name = text_file_name(path);
 
@@ -113,7 +113,7 @@ static enum obstacle inspect_elf(int fd, const union file_start *start, const ch
         if (header.p_type == PT_INTERP)
             return inspect_loader(fd, start, &header);
     }
-    return is_called_a_loader(path) ? OBSTACLE_NONE : OBSTACLE_STATIC;
+    return inspect_is_called_a_loader(path) ? OBSTACLE_NONE : OBSTACLE_STATIC;
 }
 
 static bool changes_identity(const struct stat *status)

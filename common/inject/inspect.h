@@ -9,6 +9,9 @@
 /* A script is judged by its interpreter. A file that will not run has no obstacle. */
 enum obstacle inspect_program(const char *path);
 
+/* As in `ld.so PROGRAM`. */
+bool inspect_is_called_a_loader(const char *path);
+
 /* These hand LD_PRELOAD on to programs that we cannot inspect, whose loader may warn or refuse. */
 bool inspect_is_container_runtime(const char *path);
 

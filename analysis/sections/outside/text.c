@@ -8,7 +8,7 @@ const char *outside_reason_text(const json_t *object)
 {
     static const char *const reasons[][2] = {
         {"static", "statically linked"},
-        {"setuid", "setuid"},
+        {"setuid", "setuid, or closed to its user"},
         {"foreign", "32-bit or for another libc"},
         {"excluded", "excluded by the site"},
         {"environment", "environment was cleared"},

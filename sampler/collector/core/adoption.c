@@ -71,6 +71,9 @@ static bool write_segment(const struct watch *watch)
     const struct process_info *info = &watch->info;
     uint64_t earlier_ns = (info->user_us_before + info->system_us_before) * NS_PER_US;
 
+    /* The main thread's clock holds only its own part of the earlier programs' time. */
+    if (earlier_ns > 0)
+        earlier_ns = excess(earlier_ns, unslotted_ended_threads_ns(watch));
     page.header.info = *info;
     page.header.slots = 1;
     unslotted_occupy((struct slot *)(page.bytes + segment_slot_offset(0)), watch->pid,

@@ -11,10 +11,7 @@
 #include "sampler/collector/core/samples.h"
 #include "sampler/collector/outside/task_clock.h"
 
-/* Rings are locked memory. So many for each CPU are large, and so many more may go to threads that
- * have yet to work. */
-#define ROOMY_PER_CPU 1
-#define ROOMY_SPARE 4
+/* Rings are locked memory. So many for each CPU may go to threads that have yet to work. */
 #define IDLE_PER_CPU 2
 #define IDLE_SPARE 8
 #define ATTACHMENTS_MAX 1024
@@ -32,6 +29,7 @@ struct attachments {
     int epoll_fd;
     unsigned count;
     unsigned cpus;
+    unsigned roomy_max;
     bool tried;
     struct task_clock_rights rights;
 };
@@ -81,6 +79,7 @@ bool attachments_are_allowed(const struct collector *collector)
     if (!all->tried) {
         all->rights = task_clock_try();
         all->cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN);
+        all->roomy_max = task_clock_count_roomy(all->cpus);
     }
     all->tried = true;
     return all->rights.may_sample;
@@ -117,7 +116,7 @@ static OutsideRefusal attach(struct collector *collector, struct thread_watch *t
     plan.with_kernel = with_kernel && all->rights.may_sample_kernel;
     if (deep)
         plan.size = TASK_CLOCK_DEEP;
-    else if (all->count < ROOMY_PER_CPU * all->cpus + ROOMY_SPARE)
+    else if (all->count < all->roomy_max)
         plan.size = TASK_CLOCK_ROOMY;
     attachment = all->count < ATTACHMENTS_MAX ? calloc(1, sizeof *attachment) : NULL;
     if (!attachment)

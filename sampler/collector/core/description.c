@@ -84,6 +84,27 @@ static enum obstacle find_obstacle(const struct collector *collector, int proces
     return OBSTACLE_UNEXPLAINED;
 }
 
+/* Of `ld.so [OPTION]... PROGRAM`: returns the words from the program on, and writes its path. */
+static char **skip_loader(int process_fd, char **argv, char *executable, size_t size)
+{
+    static const char options_with_value[] = "--library-path,--preload,--audit,--argv0,"
+                                             "--inhibit-rpath,--glibc-hwcaps-prepend,"
+                                             "--glibc-hwcaps-mask";
+    char **word = argv + (argv[0] != NULL);
+    char folder[PATH_MAX] = "";
+
+    while (*word && text_starts_with(*word, "--"))
+        word += word[1] && environment_list_has(options_with_value, *word) ? 2 : 1;
+    if (!*word)
+        return argv;
+    if (**word != '/' && readlinkat(process_fd, "cwd", folder, sizeof folder - 2) > 0)
+        folder[strlen(folder)] = '/';
+    if (strlen(folder) + strlen(*word) >= size)
+        return argv;
+    stpcpy(stpcpy(executable, folder), *word + (text_starts_with(*word, "./") ? 2 : 0));
+    return word;
+}
+
 void description_read(const struct collector *collector, int process_fd, struct process_info *info)
 {
     struct word_list arguments = {0};
@@ -96,6 +117,8 @@ void description_read(const struct collector *collector, int process_fd, struct 
         procfs_drop_deleted_mark(executable);
     else
         snprintf(executable, sizeof executable, "%s", argv[0] ?: "");
+    if (inspect_is_called_a_loader(executable))
+        argv = skip_loader(process_fd, argv, executable, sizeof executable);
     process_info_describe(info, executable, argv, envp);
     info->obstacle = is_excluded(collector, executable, argv)
                          ? OBSTACLE_EXCLUDED

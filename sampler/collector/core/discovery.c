@@ -168,12 +168,12 @@ static void walk_tree(const struct collector *collector, const struct map *watch
     }
     for (size_t i = 0; i < discovery->known.count; i++) {
         const struct known_process *process = &discovery->known.items[i];
-        const struct watch *watch = watch_of(collector, watches, process);
+        struct watch *watch = watch_of(collector, watches, process);
 
         children.count = 0;
         procfs_list_children(process->fd, process->pid, &children);
-        if (children.count > 0 && watch && watch->row)
-            watch->row->has_children = true;
+        if (children.count > 0 && watch)
+            watch->has_children = true;
         for (size_t k = 0; k < children.count; k++)
             meet(collector, children.items[k]);
     }

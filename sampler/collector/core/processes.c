@@ -385,6 +385,7 @@ static void update_row(struct collector *collector, struct watch *watch)
     struct stored_process *row = watch->row;
 
     row->end_ns = greater(row->end_ns, watch->alive_ns);
+    row->has_children |= watch->has_children;
     if (watch->forbidden)
         row->refusal = OUTSIDE_REFUSAL__NOT_PERMITTED;
     if (watch->stat.start_ns)

@@ -159,6 +159,8 @@ static void introduce(struct collector *collector, struct watch *watch, struct w
 
     watch->plumbing = rules_is_plumbing(collector->rules, text_file_name(info->executable));
     watch->parent = ancestry_find_parent(collector, watch, by_pid);
+    if (watch->parent)
+        watch->parent->has_children = true;
     identity_find(&watch->identity, info, watch->parent ? &watch->parent->identity : NULL,
                   collector->last_proxy, &collector->settings);
     watch->identity.task |= is_task(collector, info);

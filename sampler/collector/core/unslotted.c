@@ -46,6 +46,21 @@ static bool read_schedule(const struct watch *watch, pid_t tid, struct schedule 
     return was_read;
 }
 
+uint64_t unslotted_ended_threads_ns(const struct watch *watch)
+{
+    uint64_t cpu_ns = procfs_cpu_ns(watch->pid);
+    pid_list threads = {0};
+    struct schedule schedule;
+
+    procfs_list_threads(watch->loader.process_fd, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        if (read_schedule(watch, threads.items[i], &schedule))
+            cpu_ns = excess(cpu_ns, schedule.cpu_ns);
+    }
+    vector_release(&threads);
+    return cpu_ns;
+}
+
 /* A thread that had a slot before has only its present to add. */
 static uint64_t find_start(const struct collector *collector, const struct watch *watch,
                            const struct unslotted_thread *thread, const struct schedule *schedule)

@@ -9,6 +9,9 @@
 /* For a living process with a row. New slots are claimed in the segment, but not yet mapped. */
 void unslotted_find(const struct collector *collector, struct watch *watch);
 
+/* The CPU time of the process's threads that have ended, also before an exec. */
+uint64_t unslotted_ended_threads_ns(const struct watch *watch);
+
 void unslotted_occupy(struct slot *slot, pid_t tid, uint64_t start_ns, uint64_t cpu_ns_before);
 
 #endif

@@ -77,6 +77,7 @@ struct watch {
     bool plumbing;        /* a shell, a launcher or a wrapper, by the site's rules */
     struct watch *parent; /* these two are ancestry.h's */
     uint32_t ancestor;
+    bool has_children;
     bool needed; /* as the parent of a process with a row */
 
     bool declined;  /* adoption.h has decided */

@@ -11,12 +11,6 @@
 /* A loader's first code, which calls the constructors, has no unwind data. */
 #define ENTRY_CODE_BYTES 80
 
-enum language {
-    LANGUAGE_UNKNOWN,
-    LANGUAGE_GO,
-    LANGUAGE_OTHER,
-};
-
 enum progress {
     PROGRESS_CALLER,
     PROGRESS_END,
@@ -26,7 +20,6 @@ enum progress {
 struct outside {
     struct symbolizer *symbolizer;
     struct unwind_tables *tables;
-    uint8_t languages[LIMIT_MODULES + 1];
 };
 
 struct remote_walk {
@@ -156,17 +149,9 @@ static bool step_by_epilogue(struct remote_walk *walk)
     return false;
 }
 
-static bool is_go(struct remote_walk *walk)
+static bool is_go(const struct remote_walk *walk)
 {
-    struct outside *outside = walk->outside;
-    uint32_t module = walk->image->module;
-
-    if (outside->languages[module] == LANGUAGE_UNKNOWN) {
-        bool has_runtime = symbols_include(outside->symbolizer->symbols[module], "runtime.main");
-
-        outside->languages[module] = has_runtime ? LANGUAGE_GO : LANGUAGE_OTHER;
-    }
-    return outside->languages[module] == LANGUAGE_GO;
+    return symbols_are_go(walk->outside->symbolizer->symbols[walk->image->module]);
 }
 
 /* Go has no .eh_frame, but each of its functions that calls another keeps a frame pointer. In a

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "common/base/bounds.h"
@@ -16,6 +17,9 @@
 #define TRIAL_NS_MAX (20 * NS_PER_MS)
 
 #define REMAPPED_MAX 64
+
+/* Large rings beyond one for each CPU, as for launchers' threads. */
+#define ROOMY_SPARE 4
 
 /* Each user may lock 516 KiB for each CPU on top of `ulimit -l`. */
 static const struct {
@@ -54,6 +58,16 @@ struct lost_record {
 static size_t page_bytes(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+unsigned task_clock_count_roomy(unsigned cpus)
+{
+    struct rlimit limit = {0, 0};
+    uint64_t room;
+
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    room = cpus + limit.rlim_cur / sizes[TASK_CLOCK_ROOMY].ring_bytes;
+    return (unsigned)lesser(room / 2, cpus + ROOMY_SPARE);
 }
 
 static int open_with(struct task_clock *clock, struct task_clock_plan plan)

@@ -25,6 +25,9 @@ enum task_clock_size {
     TASK_CLOCK_DEEP,  /* the same ring, with fewer and longer copies */
 };
 
+/* How many large rings leave enough locked memory for the small ones of further threads. */
+unsigned task_clock_count_roomy(unsigned cpus);
+
 struct task_clock_plan {
     pid_t tid;
     uint64_t period_ns;

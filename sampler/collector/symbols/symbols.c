@@ -215,6 +215,11 @@ bool symbols_include(const struct symbols *symbols, const char *name)
     return found;
 }
 
+bool symbols_are_go(const struct symbols *symbols)
+{
+    return symbols && symbols->origin.go;
+}
+
 const char *symbols_soname(const struct symbols *symbols)
 {
     return symbols ? symbols->soname : NULL;

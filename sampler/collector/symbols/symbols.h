@@ -33,6 +33,8 @@ void symbols_tidy(struct symbols *symbols, const char *symbol, struct name *name
 /* Whether a function has that name. It reads them all. `symbols` may be NULL. */
 bool symbols_include(const struct symbols *symbols, const char *name);
 
+bool symbols_are_go(const struct symbols *symbols);
+
 /* The name that programs link it by, or NULL. */
 const char *symbols_soname(const struct symbols *symbols);
 struct linkage *symbols_linkage(const struct symbols *symbols);

@@ -76,6 +76,26 @@ assert_all_seen() {
     assert_cpu relax 0.4
 }
 
+@test "an exec after threads have worked leaves the next program its own time" {
+    profile_as_user -- unreached delegate 0.5 exec "$BUILD/tests/outside/unreached-static" smooth 0.6
+    assert_cpu smooth 0.6 0.15
+    assert_report '.runs[] | select(.program == "unreached-static") | .threads' 1
+}
+
+@test "a brief static parent does not get its child's time as well" {
+    # shellcheck disable=SC2016
+    profile_as_user -- bash -c 'for _ in $(seq 15); do unreached-static run unreached relax 0.03; done'
+    assert_cpu relax 0.45 0.2
+}
+
+@test "a program that is started through the loader has its own name" {
+    local loader
+    loader=$(ldd "$BUILD/tests/outside/unreached" | grep -o '/[^ ]*/ld-linux[^ ]*')
+    profile_as_user --profile=outside -- "$loader" --library-path /none "$BUILD/tests/outside/unreached" relax 0.4
+    assert_report '[.runs[].program]' '["unreached"]'
+    assert_cpu relax 0.4 0.15
+}
+
 @test "what a shell with no variables starts is found, each under its own name" {
     profile_as_user -- env -i PATH="$PATH" sh -c \
         'unreached doze 0.3 relax 0.4; unreached-static doze 0.3 smooth 0.3; true'
@@ -150,6 +170,7 @@ assert_all_seen() {
 @test "Go is sampled with its callers, whether or not it takes the preload" {
     export GOCACHE=${TMPDIR:-/tmp}/siteprof-go-cache CGO_ENABLED=0
     go build -o solver "$BATS_TEST_DIRNAME/solver.go"
+    strip -o solver-stripped solver
     [[ ! ${SITEPROF_TEST_SLOW-} ]] || go build -buildmode=pie -o solver-pie "$BATS_TEST_DIRNAME/solver.go"
     for program in solver*; do
         profile_as_user -- "./$program"

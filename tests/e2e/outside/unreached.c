@@ -1,5 +1,5 @@
-/* unreached STEP SECONDS...: takes each step for that long. `exec PROGRAM` goes on as that program.
- */
+/* unreached STEP SECONDS...: takes each step for that long. `exec PROGRAM` goes on as that program,
+ * and `run PROGRAM` waits for it. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/programs/spin.h"
@@ -113,6 +114,8 @@ int main(int argc, char **argv)
     for (int i = 1; i + 1 < argc; i += 2) {
         if (strcmp(argv[i], "exec") == 0)
             return execv(argv[i + 1], argv + i + 1);
+        if (strcmp(argv[i], "run") == 0)
+            return fork() == 0 ? execvp(argv[i + 1], argv + i + 1) : wait(NULL) < 0;
         for (size_t k = 0; k < sizeof steps / sizeof *steps; k++) {
             if (strcmp(argv[i], steps[k].name) == 0)
                 steps[k].take(strtod(argv[i + 1], NULL));
