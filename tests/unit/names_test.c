@@ -52,6 +52,7 @@ static void test_names_are_tidied(void **unused)
         {"physics_sweep_", "physics_sweep", {.fortran = FORTRAN_NOT_INTEL}},
         {"sweep$physics_", "physics::sweep", {0}},
         {"inner$outer$physics_", "physics::outer::inner", {0}},
+        {"_ZN4grid13gr$uf6$$udf$e17h737fd8a52ea6b2f6E", "grid::größe", {0}},
         {"_ZN4grid4part4step17h737fd8a52ea6b2f6E.llvm.42", "grid::part::step", {0}},
         {"_ZN37_$LT$r..part..Mesh$u20$as$u20$Run$GT$4step17h737fd8a52ea6b2f6E",
          "<r::part::Mesh as Run>::step",

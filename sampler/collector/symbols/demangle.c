@@ -1,6 +1,7 @@
 #include "sampler/collector/symbols/demangle.h"
 
 #include <ctype.h>
+#include <iconv.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
@@ -105,6 +106,34 @@ static char *demangle_cxx(const char *symbol)
     return name;
 }
 
+/* Rust's older mangling writes a letter as $uf6$, of which libiberty decodes only ASCII. */
+static char *decode_rust_letters(char *name)
+{
+    iconv_t to_utf8 = iconv_open("UTF-8", "WCHAR_T");
+
+    for (char *at = strstr(name, "$u"); at; at = strstr(at + 1, "$u")) {
+        char *end;
+        wchar_t letter = (wchar_t)strtoul(at + 2, &end, 16);
+        char *from = (char *)&letter;
+        char *to = at;
+        size_t size = sizeof letter;
+        size_t room = (size_t)(end - at);
+
+        if (*end == '$' && letter >= 0x80 && iconv(to_utf8, &from, &size, &to, &room) == 0)
+            memmove(to, end + 1, strlen(end));
+    }
+    iconv_close(to_utf8);
+    return name;
+}
+
+/* It is also valid as C++. */
+static char *demangle_older_rust(const char *symbol)
+{
+    char *name = demangle_by(rust_demangle_callback, symbol, DMGL_NO_OPTS);
+
+    return name && strstr(name, "$u") ? decode_rust_letters(name) : name;
+}
+
 static void drop_arguments(char *name)
 {
     size_t depth = 0;
@@ -139,9 +168,8 @@ char *demangle(const char *symbol)
         return NULL;
     if (symbol[1] == 'R')
         return demangle_by(rust_demangle_callback, symbol, DMGL_NO_OPTS);
-    /* Rust's older mangling is also valid as C++. */
     if (symbol[1] == 'Z')
-        return demangle_by(rust_demangle_callback, symbol, DMGL_NO_OPTS) ?: demangle_cxx(symbol);
+        return demangle_older_rust(symbol) ?: demangle_cxx(symbol);
     if (symbol[1] == 'D' && (isdigit((unsigned char)symbol[2]) || strcmp(symbol, "_Dmain") == 0))
         return demangle_d(symbol);
     return NULL;
