@@ -7,6 +7,7 @@
 
 #define WINDOW_NS NS_PER_S
 #define SLOWDOWN_MAX 16
+#define RISE_HEADROOM 0.9 /* of the budget, within which a doubled rate must stay */
 #define TRIAL_SIGNALS 8
 
 static void do_nothing(int number)
@@ -57,7 +58,7 @@ static void adjust(struct collector *collector, double cost_ppm)
 
     if (cost_ppm > collector->settings.budget_ppm && collector->slowdown < SLOWDOWN_MAX)
         collector->slowdown *= 2;
-    else if (cost_ppm < collector->settings.budget_ppm / 3.0 && collector->slowdown > 1)
+    else if (2 * cost_ppm < RISE_HEADROOM * collector->settings.budget_ppm && collector->slowdown > 1)
         collector->slowdown /= 2;
     totals->greatest_slowdown = (uint32_t)greater(totals->greatest_slowdown, collector->slowdown);
 }
