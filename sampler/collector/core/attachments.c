@@ -104,7 +104,7 @@ static uint64_t wanted_period_ns(const struct collector *collector)
 }
 
 static OutsideRefusal attach(struct collector *collector, struct thread_watch *thread,
-                             bool with_kernel, bool deep)
+                             bool with_kernel, enum task_clock_size least)
 {
     struct attachments *all = collector->attachments;
     struct attachment *attachment;
@@ -114,9 +114,8 @@ static OutsideRefusal attach(struct collector *collector, struct thread_watch *t
     if (!attachments_are_allowed(collector))
         return OUTSIDE_REFUSAL__NOT_PERMITTED;
     plan.with_kernel = with_kernel && all->rights.may_sample_kernel;
-    if (deep)
-        plan.size = TASK_CLOCK_DEEP;
-    else if (all->count < all->roomy_max)
+    plan.size = least;
+    if (least == TASK_CLOCK_SMALL && all->count < all->roomy_max)
         plan.size = TASK_CLOCK_ROOMY;
     attachment = all->count < ATTACHMENTS_MAX ? calloc(1, sizeof *attachment) : NULL;
     if (!attachment)
@@ -207,7 +206,7 @@ void attachment_review(struct collector *collector, struct watch *watch, uint32_
     if (thread->gone || thread->refused || watch->plumbing || thread->schedstat_fd < 0
         || !needs_attachment(collector, watch, thread, slot))
         return;
-    refusal = attach(collector, thread, slot->outside, false);
+    refusal = attach(collector, thread, slot->outside, TASK_CLOCK_SMALL);
     collector->hurried = true;
     if (thread->attachment || !is_working(thread, slot))
         return;
@@ -366,11 +365,12 @@ void attachments_note_ends(const struct attachments *all)
 static void deepen_if_outgrown(struct collector *collector, struct thread_watch *thread)
 {
     bool with_kernel = thread->attachment->with_kernel;
+    enum task_clock_size size = thread->attachment->clock.size;
 
-    if (!thread->attachment->outgrown || thread->attachment->clock.size != TASK_CLOCK_ROOMY)
+    if (!thread->attachment->outgrown || size == TASK_CLOCK_SMALL || size == TASK_CLOCK_DEEPEST)
         return;
     attachment_release(thread);
-    attach(collector, thread, with_kernel, true);
+    attach(collector, thread, with_kernel, size + 1);
     if (thread->attachment)
         thread->attachment->has_sampled = true;
 }

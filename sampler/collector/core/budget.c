@@ -58,7 +58,8 @@ static void adjust(struct collector *collector, double cost_ppm)
 
     if (cost_ppm > collector->settings.budget_ppm && collector->slowdown < SLOWDOWN_MAX)
         collector->slowdown *= 2;
-    else if (2 * cost_ppm < RISE_HEADROOM * collector->settings.budget_ppm && collector->slowdown > 1)
+    else if (2 * cost_ppm < RISE_HEADROOM * collector->settings.budget_ppm
+             && collector->slowdown > 1)
         collector->slowdown /= 2;
     totals->greatest_slowdown = (uint32_t)greater(totals->greatest_slowdown, collector->slowdown);
 }

@@ -25,10 +25,12 @@
 static const struct {
     uint32_t ring_bytes;
     uint32_t stack_bytes;
+    uint32_t waking_bytes;
 } sizes[] = {
-    [TASK_CLOCK_SMALL] = {128 * KIB, 16 * KIB},
-    [TASK_CLOCK_ROOMY] = {512 * KIB, 32 * KIB},
-    [TASK_CLOCK_DEEP] = {512 * KIB, TASK_CLOCK_STACK_BYTES_MAX},
+    [TASK_CLOCK_SMALL] = {128 * KIB, 16 * KIB, 64 * KIB},
+    [TASK_CLOCK_ROOMY] = {512 * KIB, 16 * KIB, 384 * KIB},
+    [TASK_CLOCK_DEEP] = {512 * KIB, 32 * KIB, 256 * KIB},
+    [TASK_CLOCK_DEEPEST] = {512 * KIB, TASK_CLOCK_STACK_BYTES_MAX, 256 * KIB},
 };
 
 struct sample_record {
@@ -88,7 +90,7 @@ static int open_with(struct task_clock *clock, struct task_clock_plan plan)
         .comm = true,
         .comm_exec = true,
         .watermark = true,
-        .wakeup_watermark = (uint32_t)ring_bytes / 2,
+        .wakeup_watermark = sizes[plan.size].waking_bytes,
     };
     int fd = (int)syscall(SYS_perf_event_open, &event, plan.tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     void *control;

@@ -23,6 +23,7 @@ enum task_clock_size {
     TASK_CLOCK_SMALL,
     TASK_CLOCK_ROOMY, /* a large ring, which needs emptying less often */
     TASK_CLOCK_DEEP,  /* the same ring, with fewer and longer copies */
+    TASK_CLOCK_DEEPEST,
 };
 
 /* How many large rings leave enough locked memory for the small ones of further threads. */
@@ -36,7 +37,7 @@ struct task_clock_plan {
 };
 
 struct task_clock {
-    int fd; /* readable when the ring is half full; hung up when the thread has ended */
+    int fd; /* readable when the ring is filling; hung up when the thread has ended */
     struct perf_event_mmap_page *control;
     size_t ring_bytes;
     enum task_clock_size size;

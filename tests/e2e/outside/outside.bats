@@ -44,7 +44,7 @@ assert_all_seen() {
 @test "a large frame soon gets a longer copy of the stack" {
     profile_as_user -- unreached-static hoard 1
     assert_cpu relax 1
-    assert_between "$(ask '.runs[0].quality.stacks_cut')" 1 40
+    assert_between "$(ask '.runs[0].quality.stacks_cut')" 1 50
     assert_all_seen
 }
 
