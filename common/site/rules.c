@@ -174,6 +174,14 @@ static int check_pattern(const char *pattern, bool of_file, struct error *err)
 {
     if (strchr("\"'", pattern[0]))
         return error_set(err, "a pattern takes no quotes: write ? for a space");
+    if (pattern[strlen(pattern) - 1] == '\\')
+        return error_set(err, "a \\ joins neither lines nor words: write ? for a space");
+    if (pattern[0] == '^' || (of_file && strchr(pattern, '|')))
+        return error_set(err, "patterns are the shell's, and '%.40s' is a regular expression",
+                         pattern);
+    if (of_file && text_starts_with(pattern, "-l"))
+        return error_set(err, "'%.40s' is the linker's option: name the file, as in libm.so*",
+                         pattern);
     if (of_file && strchr(pattern, '/'))
         return error_set(err, "'%.40s' has a folder, and patterns match names without theirs",
                          pattern);
