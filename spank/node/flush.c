@@ -42,8 +42,8 @@ static int flush(const char *name, bool resend_rejected)
     int result = node_open(&node, NULL, name, &err);
 
     signal(SIGPIPE, SIG_IGN);
-    if (result == 0 && !pace_allows(&node, URGENCY_JOB_END))
-        result = error_set(&err, "%s has asked this node to try again later", node.config->url);
+    if (result == 0)
+        result = pace_check_job_end(&node, &err);
     if (result == 0)
         result = send_all(&sender, true, &err);
     if (result == 0 || sender.sent > 0)

@@ -20,6 +20,7 @@ struct pace {
     int64_t paused_until;
     int64_t asked_until;
     uint32_t failures;
+    struct error cause; /* of the last one */
 };
 
 unsigned pace_random(unsigned limit)
@@ -58,8 +59,7 @@ bool pace_allows(const struct node *node, enum urgency urgency)
     struct pace pace;
     int fd = pace_load(node, &pace);
     int64_t now = deadline_in(0);
-    bool allowed =
-        now >= pace.asked_until && (urgency == URGENCY_JOB_END || now >= pace.paused_until);
+    bool allowed = now >= pace.asked_until && now >= pace.paused_until;
 
     if (allowed && urgency == URGENCY_SHORT_STEP) {
         int64_t spent_until =
@@ -71,6 +71,17 @@ bool pace_allows(const struct node *node, enum urgency urgency)
     }
     pace_store(fd, &pace);
     return allowed;
+}
+
+int pace_check_job_end(const struct node *node, struct error *err)
+{
+    struct pace pace;
+
+    close_if_open(pace_load(node, &pace));
+    if (deadline_in(0) >= pace.asked_until)
+        return 0;
+    return error_set(err, "%s has asked this node to wait, saying \"%.200s\"", node->config->url,
+                     pace.cause.text);
 }
 
 void pace_note_success(const struct node *node)
@@ -86,7 +97,7 @@ static int64_t jittered(unsigned ms)
     return deadline_in(ms + pace_random(ms / 2));
 }
 
-void pace_note_failure(const struct node *node, unsigned retry_after_s)
+void pace_note_failure(const struct node *node, unsigned retry_after_s, const struct error *cause)
 {
     struct pace pace;
     int fd = pace_load(node, &pace);
@@ -97,5 +108,6 @@ void pace_note_failure(const struct node *node, unsigned retry_after_s)
     pace.asked_until =
         jittered(1000 * (retry_after_s < RETRY_AFTER_S_MAX ? retry_after_s : RETRY_AFTER_S_MAX));
     pace.failures++;
+    error_set(&pace.cause, "%s", cause->text);
     pace_store(fd, &pace);
 }

@@ -13,12 +13,15 @@
 enum urgency {
     URGENCY_SHORT_STEP, /* counts against the burst */
     URGENCY_ROUTINE,    /* waits out a failure */
-    URGENCY_JOB_END,    /* waits only where the server asked */
 };
 
 bool pace_allows(const struct node *node, enum urgency urgency);
+
+/* A job's end waits only where the server asked for that. `err` then gets the server's words. */
+int pace_check_job_end(const struct node *node, struct error *err);
+
 void pace_note_success(const struct node *node);
-void pace_note_failure(const struct node *node, unsigned retry_after_s);
+void pace_note_failure(const struct node *node, unsigned retry_after_s, const struct error *cause);
 
 /* From 0 up to, but not including, `limit`; 0 if that is 0. */
 unsigned pace_random(unsigned limit);

@@ -154,12 +154,10 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
 {
     struct sender sender = {.node = step->node, .deadline = deadline - PRINTING_MS};
     size_t waiting;
-    int result;
+    int result = pace_check_job_end(step->node, err);
 
-    if (pace_allows(step->node, URGENCY_JOB_END))
+    if (result == 0)
         result = sender_send_spool(&sender, &step->spool, step->prefix, err);
-    else
-        result = error_set(err, "%s is busy", step->node->config->url);
     sender_close(&sender);
     if (result < 0) {
         waiting = spool_count_waiting(&step->spool);

@@ -50,7 +50,7 @@ static enum outcome post(struct sender *sender, const struct buffer *encoded, st
         sender->rejection = *err;
         return OUTCOME_REJECTED;
     }
-    pace_note_failure(sender->node, reply.retry_after_s);
+    pace_note_failure(sender->node, reply.retry_after_s, err);
     return OUTCOME_RETRY;
 }
 

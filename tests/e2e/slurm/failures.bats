@@ -85,7 +85,7 @@ assert_srun_warns() {
     mkdir -p "$SANDBOX/shm/n2"
     # The node was told to stay away: Retry-After, as its pace file keeps it.
     python3 -c 'import struct, sys, time
-sys.stdout.buffer.write(struct.pack("qqqI4x", 0, 0, int(time.monotonic() + 600) * 1000, 0))' \
+sys.stdout.buffer.write(struct.pack("qqqI516x", 0, 0, int(time.monotonic() + 600) * 1000, 0))' \
         >"$SANDBOX/shm/n2/pace"
     set_node_key report_wait_s 1
     run_job --profile=lite --nodes=2 job.sh

@@ -62,7 +62,7 @@ spool_junk() {
     run -1 siteprof flush --node n1
     sandbox start "$SANDBOX" postgres
     assert_contains "$first" '1 left waiting'
-    assert_contains "$output" 'has asked this node to try again later'
+    assert_contains "$output" 'asked this node to wait, saying "siteprofd cannot use its database'
     assert_equal "$(ls "$SPOOL")" 7002.upload
     forget_failures
     eventually 30 prints '1 sent' siteprof flush --node n1
