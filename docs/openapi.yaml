@@ -298,6 +298,8 @@ paths:
                 type: object
                 properties:
                   stored_id: {type: integer}
+                  array_job_id: {type: [integer, "null"]}
+                  array_task_id: {type: [integer, "null"]}
                   profiles_unreadable: {type: integer}
         default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:

@@ -151,5 +151,6 @@ void array_print(const json_t *array, FILE *out)
     print_outliers(&page, array);
     print_failed(&page, array);
     page_gap(&page);
+    page_line(&page, "Tasks that have sent no profile yet are not counted.");
     page_line(&page, "`siteprof report %lld_TASK` shows one task.", answer_count(array, "id"));
 }

@@ -32,11 +32,24 @@ static json_t *post(const struct subject *subject, struct error *err)
     return outcome;
 }
 
+/* An array's id is that of one of its tasks. */
+static void print_outcome(const struct subject *subject, const json_t *outcome)
+{
+    long long damaged = answer_count(outcome, "profiles_unreadable");
+
+    if (answer_count(outcome, "array_job_id") > 0)
+        printf("Job %lld_%lld is merged again, and no other task of its array.\n",
+               answer_count(outcome, "array_job_id"), answer_count(outcome, "array_task_id"));
+    else
+        printf("Job %s is merged again.\n", subject->name);
+    if (damaged > 0)
+        printf("%s could not be read.\n", phrase_count(damaged, "node profile").text);
+}
+
 static int run_remerge(struct command_line *line)
 {
     struct subject subject = {0};
     int status = subject_parse(line, &subject, &subject);
-    long long damaged;
     struct error err;
     json_t *outcome;
 
@@ -47,11 +60,8 @@ static int run_remerge(struct command_line *line)
     outcome = post(&subject, &err);
     if (!outcome)
         return cli_fail("%s", err.text);
-    damaged = answer_count(outcome, "profiles_unreadable");
+    print_outcome(&subject, outcome);
     json_decref(outcome);
-    printf("Job %s is merged again.\n", subject.name);
-    if (damaged > 0)
-        printf("%s could not be read.\n", phrase_count(damaged, "node profile").text);
     return cli_finish_output();
 }
 

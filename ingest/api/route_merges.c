@@ -10,13 +10,16 @@ static int answer_with_outcome(struct request *request, const struct job_key *ke
 {
     json_t *report;
     json_t *outcome;
+    const json_t *job;
     struct error err;
 
     if (merge_read_report(request->db, key, &report, &err) < 0)
         return request_fail(request, &err);
-    outcome =
-        json_pack("{s:I, s:I}", "stored_id", (json_int_t)key->stored_id, "profiles_unreadable",
-                  (json_int_t)count_at(value_at(report, "quality"), "profiles_unreadable"));
+    job = value_at(report, "job");
+    outcome = json_pack("{s:I, s:O?, s:O?, s:I}", "stored_id", (json_int_t)key->stored_id,
+                        "array_job_id", value_at(job, "array_job_id"), "array_task_id",
+                        value_at(job, "array_task_id"), "profiles_unreadable",
+                        (json_int_t)count_at(value_at(report, "quality"), "profiles_unreadable"));
     json_decref(report);
     return request_answer_json(request, outcome);
 }

@@ -1,19 +1,25 @@
 -- The report over the stored jobs $1, which are an array's tasks; docs/api.md describes it.
-WITH tasks AS (
+WITH stored AS (
     SELECT j.stored_id, j.filed_on, array_task_id AS task, program, ending, elapsed_s, cpu_s,
-           merged_changes < changes AS behind, started_at, ended_at,
+           merged_changes < changes AS stale, merged_state, started_at, ended_at,
            coalesce(store.slurm_state(final_state, script_running, has_script), merged_state,
                     'RUNNING') AS state
     FROM store.jobs AS j
     WHERE stored_id = ANY ($1::bigint[])
 ),
--- A task that runs or has failed would pass for a quick one.
+-- Slurm may tell of a task's end while its last profile still waits on the node.
+tasks AS (
+    SELECT *, stale OR (state = 'COMPLETED' AND merged_state = 'RUNNING') AS behind
+    FROM stored
+),
+whole AS (
+    SELECT task FROM tasks WHERE state = 'COMPLETED' AND elapsed_s IS NOT NULL AND NOT behind
+),
+-- A task that runs, has failed or is known only in part would pass for a quick one.
 basis AS (
     SELECT *, row_number() OVER (ORDER BY task) - 1 AS place, count(*) OVER () AS total
     FROM tasks
-    WHERE elapsed_s IS NOT NULL
-      AND (state = 'COMPLETED'
-           OR NOT EXISTS (SELECT FROM tasks WHERE state = 'COMPLETED' AND elapsed_s IS NOT NULL))
+    WHERE elapsed_s IS NOT NULL AND ((state = 'COMPLETED' AND NOT behind) OR NOT EXISTS (TABLE whole))
 ),
 figures AS (
     SELECT task, figure.*
@@ -40,7 +46,7 @@ usual AS (
            greatest(4 * 1.4826 * percentile_cont(0.5) WITHIN GROUP (ORDER BY abs(elapsed_s - median)),
                     0.25 * median, 1) AS margin
     FROM basis, spreads
-    WHERE name = 'elapsed_s' AND state = 'COMPLETED'
+    WHERE name = 'elapsed_s' AND EXISTS (TABLE whole)
     GROUP BY median
     HAVING count(*) >= 4
 ),
@@ -48,7 +54,7 @@ outliers AS (
     SELECT tasks.*, median
     FROM tasks, usual
     WHERE (state IN ('COMPLETED', 'RUNNING') AND elapsed_s > median + margin)
-       OR (state = 'COMPLETED' AND elapsed_s < median - margin)
+       OR (state = 'COMPLETED' AND NOT behind AND elapsed_s < median - margin)
 ),
 listed AS (
     SELECT * FROM outliers ORDER BY abs(elapsed_s - median) DESC, task LIMIT 20
@@ -105,8 +111,7 @@ SELECT json_build_object(
     'tasks_behind', (SELECT count(*) FROM tasks WHERE behind),
     'states', (SELECT json_agg(counted ORDER BY tasks DESC, state)
                FROM (SELECT state, count(*) AS tasks FROM tasks GROUP BY state) AS counted),
-    'basis', (SELECT json_build_object('tasks', count(*),
-                                       'completed', coalesce(bool_and(state = 'COMPLETED'), false))
+    'basis', (SELECT json_build_object('tasks', count(*), 'completed', EXISTS (TABLE whole))
               FROM basis),
     'spread', (SELECT coalesce(json_object_agg(name, to_jsonb(spreads) - 'name'), '{}') FROM spreads),
     'functions', (SELECT coalesce(json_agg(json_build_object(

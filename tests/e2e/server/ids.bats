@@ -71,6 +71,22 @@ task() {
     assert_equal "$(siteprof report '500_[9-20%2]')" "$output"
 }
 
+@test "a completed task whose last profile has not come does not pass for a quick one" {
+    task 0 100 && task 1 102 && task 2 98 && task 3 104
+    task 4 20 final=0
+    sql "UPDATE store.jobs SET final_state = 'COMPLETED'"
+    get /api/v1/arrays/500
+    assert_answer '[.tasks, .tasks_behind, .basis.tasks, .spread.elapsed_s.min, .outlier_count]' \
+        '[5,1,4,98,0]'
+}
+
+@test "merging an array's id again names the one task that it was" {
+    task 0 10
+    task 7 10 job_id=500
+    run -0 siteprof remerge '500_[0-7]'
+    assert_equal "$output" "Job 500_7 is merged again, and no other task of its array."
+}
+
 @test "an array has a report while all its tasks run, and its id's JSON stays the last task's" {
     task 0 10 final=0
     run -0 siteprof report 500
