@@ -7,8 +7,8 @@
 #include "sampler/collector/jit/hotspot.h"
 #include "sampler/collector/jit/jitdump.h"
 
-/* For so long, code that a JVM has now is taken to be what a sample found there, unless other code
- * was seen in its place. HotSpot frees code only some sweeps or collections after it last ran. */
+/* For so long, code that a JVM has now is taken to be what a sample found there, unless it has
+ * been seen to free code. HotSpot does so only some sweeps or collections after that last ran. */
 #define JVM_TRUST_NS (2 * NS_PER_S)
 
 enum compiler_kind {
@@ -40,6 +40,7 @@ struct compiler {
 
     bool jvm_is_readable;
     bool jvm_is_hinted;
+    bool jvm_frees_code; /* it has been seen to */
     struct hotspot jvm;
     struct code_map jvm_blobs;
     struct code_map jvm_methods; /* of interpreted frames, each one byte at its own address */

@@ -1,5 +1,7 @@
 #include "sampler/collector/jit/jit.h"
 
+#include <string.h>
+
 #include "sampler/collector/jit/compiler.h"
 #include "sampler/collector/sources/source.h"
 
@@ -114,6 +116,29 @@ static struct code *note_checked(const struct compiler *compiler, struct code *c
     return code;
 }
 
+/* A JVM that has freed code may have had other code here, which no sample has told of. */
+static struct code *add_jvm_code(struct compiler *compiler, struct code_map *map,
+                                 struct address_range range, const struct code_name *name)
+{
+    size_t count = map->count;
+    struct code *code;
+
+    if (compiler->jvm_frees_code)
+        map->doubt_era = map->next_era;
+    code = code_map_add(map, range, name);
+    compiler->jvm_frees_code |= map->count <= count;
+    return note_checked(compiler, code);
+}
+
+/* What comes next may have the same name and size, with any other code in between. */
+static void forget_jvm_code(struct compiler *compiler, struct code_map *map, struct code *code)
+{
+    if (!code)
+        return;
+    code_map_remove(map, code->range);
+    compiler->jvm_frees_code = true;
+}
+
 static struct code *find_jvm_blob(const struct question *question)
 {
     struct compiler *compiler = question->compiler;
@@ -129,14 +154,17 @@ static struct code *find_jvm_blob(const struct question *question)
         return NULL;
     if (code && code->mark == blob.mark)
         return note_checked(compiler, code);
+    forget_jvm_code(compiler, &compiler->jvm_blobs, code);
     if (!hotspot_name_blob(&compiler->jvm, &blob, &name))
         return NULL;
-    code = code_map_add(&compiler->jvm_blobs, blob.range, &name);
+    code = add_jvm_code(compiler, &compiler->jvm_blobs, blob.range, &name);
     if (code)
         code->mark = blob.mark;
-    return note_checked(compiler, code);
+    return code;
 }
 
+/* A method has no serial number, so its name may leave an address and come back between two
+ * readings. An address that has changed hands is not believed again. */
 static struct code *find_jvm_method(const struct question *question)
 {
     struct compiler *compiler = question->compiler;
@@ -150,7 +178,13 @@ static struct code *find_jvm_method(const struct question *question)
         return code;
     if (!hotspot_name_method(&compiler->jvm, question->address, &name))
         return NULL;
-    return note_checked(compiler, code_map_add(&compiler->jvm_methods, range, &name));
+    if (!code)
+        return add_jvm_code(compiler, &compiler->jvm_methods, range, &name);
+    if (strcmp(code->name, name.function) != 0) {
+        code->since_era = UINT32_MAX;
+        compiler->jvm_frees_code = true;
+    }
+    return note_checked(compiler, code);
 }
 
 uint32_t jit_function_at(struct collector *collector, struct watch *watch, uint64_t address,

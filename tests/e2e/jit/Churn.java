@@ -29,20 +29,28 @@ public class Churn {
         return (Runnable) new URLClassLoader(path, null).loadClass(name).getConstructor().newInstance();
     }
 
-    static void runRed() throws Exception {
-        load("Churn$Red").run();
+    static void runRed(int times) throws Exception {
+        Runnable loaded = load("Churn$Red");
+        for (int i = 0; i < times; i++) {
+            loaded.run();
+        }
     }
 
-    static void runBlue() throws Exception {
-        load("Churn$Blue").run();
+    static void runBlue(int times) throws Exception {
+        Runnable loaded = load("Churn$Blue");
+        for (int i = 0; i < times; i++) {
+            loaded.run();
+        }
     }
 
     public static void main(String[] arguments) throws Exception {
         long end = Long.parseLong(arguments[0]) * 1000000000L;
-        while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < end) {
-            runRed();
+        for (int turn = 0; ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < end; turn++) {
+            // Now and then a class stays long enough to be named.
+            int times = turn % 40 == 0 ? 100 : 1;
+            runRed(times);
             System.gc();
-            runBlue();
+            runBlue(times);
             System.gc();
         }
     }
