@@ -35,6 +35,7 @@ static void each_compilers_symbols_become_their_authors_names(void **unused)
         {"LazyCompile:~get size file:///x/m.mjs:1:2", "", "get size", "m.mjs", OWN},
         {"JS:^ /x/grid.js:7:1", "", "(anonymous) grid.js:7", "grid.js", OWN},
         {"JS:*map /x/node_modules/a/node_modules/lodash/m.js:1:1", "", "map", "lodash", PACKAGE},
+        {"JS:*erf /x/node_modules/@stdlib/math/erf.js:1:1", "", "erf", "@stdlib/math", PACKAGE},
         {"JS:~readFileSync node:fs:448:22", "", "readFileSync", "node", STANDARD},
         {"JS:*", "", "(anonymous) (generated):", "(generated)", OWN},
         {"Builtin:StringAdd", "", "Builtin:StringAdd", "node", STANDARD},
@@ -65,6 +66,9 @@ static void javas_lines_lose_their_types_and_addresses(void **unused)
         {"int Kmer$$Lambda$1/0x00007fb808000a08.apply(int)", "", "Kmer$$Lambda$1.apply", "Kmer",
          OWN},
         {"int java.util.Random.next(int)", "", "java.util.Random.next", "jdk", STANDARD},
+        {"void com.sun.crypto.provider.Mac.run()", "", "com.sun.crypto.provider.Mac.run", "jdk",
+         STANDARD},
+        {"int com.sun.jna.Native.size()", "", "com.sun.jna.Native.size", "com.sun.jna", OWN},
         {"StubRoutines (2)", "", "StubRoutines (2)", "jdk", STANDARD},
         {"Interpreter", "", "(Java interpreter)", "jdk", STANDARD},
     };

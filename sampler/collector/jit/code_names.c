@@ -15,6 +15,11 @@
 #define LIBRARY_UNKNOWN "(generated)"
 #define HEX_DIGITS "0123456789abcdef"
 
+/* Other packages of com.sun, such as JNA, are no part of it. */
+#define JDK_CLASSES                                                                                \
+    "@(java|javax|jdk|sun|org.w3c.dom|org.xml.sax|com.sun.@(beans|crypto|imageio|java|jmx|jndi|"   \
+    "management|media.sound|net|nio|org|rowset|security|source|tools.javac)).*"
+
 static bool matches(const char *pattern, const char *text)
 {
     return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
@@ -55,7 +60,7 @@ static void set_java_origin(struct code_name *name)
 {
     char package[CODE_LIBRARY_BYTES];
 
-    if (matches("@(java|javax|jdk|sun).*", name->function)) {
+    if (matches(JDK_CLASSES, name->function)) {
         set_origin(name, "Java", STANDARD, "jdk", "");
     } else {
         snprintf(package, sizeof package, "%.*s", (int)sizeof package - 1, name->function);
@@ -107,12 +112,24 @@ void code_name_of_java_line(struct code_name *name, const char *line)
     tidy_java(name);
 }
 
+/* A package's name may begin with a scope, as "@stdlib/math" does. */
+static void set_node_package(struct code_name *name, const char *path)
+{
+    char package[CODE_LIBRARY_BYTES];
+    size_t length = strcspn(path, "/");
+
+    if (path[0] == '@' && path[length])
+        length += 1 + strcspn(path + length + 1, "/");
+    snprintf(package, sizeof package, "%.*s", (int)length, path);
+    set_origin(name, "JavaScript", PACKAGE, package, "");
+}
+
 static void set_v8_origin(struct code_name *name, const char *path)
 {
     const char *package = find_below(path, "/node_modules/");
 
     if (package)
-        set_origin(name, "JavaScript", PACKAGE, package, "/");
+        set_node_package(name, package);
     else if (text_starts_with(path, "node:"))
         set_origin(name, "JavaScript", STANDARD, "node", "");
     else
