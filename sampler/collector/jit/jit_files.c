@@ -21,12 +21,15 @@ static uint64_t calendar_ns(const struct collector *collector, uint64_t monotoni
     return monotonic_ns + collector->state->totals->epoch_offset_ns;
 }
 
-/* Returns the folder that `path` starts from. The process's own /tmp is known only if it was seen
- * alive. A compiler names its files for the pid that it sees. */
-static int locate_perf_map(const struct watch *watch, char path[PATH_MAX])
+/* Returns the folder that `path` starts from, or -1. The process's own /tmp is known only if it was
+ * seen alive. A compiler names its files for the pid that it sees, which here may be another's. */
+static int locate_perf_map(const struct collector *collector, const struct watch *watch,
+                           char path[PATH_MAX])
 {
     int fd = watch->compiler ? watch->compiler->temporary_fd : -1;
 
+    if (fd < 0 && watch->info.pid_namespace != collector->pid_namespace)
+        return -1;
     snprintf(path, PATH_MAX, "%s" PERF_MAP_NAME_FORMAT, fd < 0 ? PERF_MAP_FOLDER "/" : "",
              watch->info.pid);
     return fd < 0 ? AT_FDCWD : fd;
@@ -53,12 +56,11 @@ void jit_files_open_perf_map(const struct collector *collector, struct watch *wa
                              uint64_t since_ns)
 {
     char path[PATH_MAX];
-    int folder_fd = locate_perf_map(watch, path);
+    int folder_fd = locate_perf_map(collector, watch, path);
 
-    if (folder_fd == AT_FDCWD && watch->info.pid_namespace != collector->pid_namespace)
-        return;
-    if (code_file_open(&watch->compiler->perf_map, folder_fd, path,
-                       calendar_ns(collector, since_ns)))
+    if (folder_fd != -1
+        && code_file_open(&watch->compiler->perf_map, folder_fd, path,
+                          calendar_ns(collector, since_ns)))
         refuse_if_shared(collector, watch);
 }
 
@@ -122,7 +124,7 @@ void jit_files_open_jitdump(const struct collector *collector, struct watch *wat
 
 bool jit_files_is_node(const struct watch *watch)
 {
-    return text_starts_with(text_file_name(watch->info.executable), "node");
+    return fnmatch("node?(js)*([-0-9])", text_file_name(watch->info.executable), FNM_EXTMATCH) == 0;
 }
 
 void jit_files_remove_perf_map(const struct collector *collector, const struct watch *watch)
@@ -134,8 +136,8 @@ void jit_files_remove_perf_map(const struct collector *collector, const struct w
     if (!jit_files_is_node(watch) || strstr(watch->info.command, "--perf")
         || faccessat(dirfd(collector->folder), JIT_NODE_MARK, F_OK, 0) < 0)
         return;
-    folder_fd = locate_perf_map(watch, path);
-    if (fstatat(folder_fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0
+    folder_fd = locate_perf_map(collector, watch, path);
+    if (folder_fd != -1 && fstatat(folder_fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0
         && code_file_is_of_process(&status, calendar_ns(collector, watch->info.start_ns)))
         unlinkat(folder_fd, path, 0);
 }
