@@ -9,7 +9,7 @@
 /* What follows "/lib/python3.12/" or the like, if `at` starts with that; else NULL. */
 static const char *after_standard_folder(const char *at)
 {
-    if (!text_starts_with(at, "/lib/python3") && !text_starts_with(at, "/lib64/python3"))
+    if (!text_starts_with(at, "/lib/python3.") && !text_starts_with(at, "/lib64/python3."))
         return NULL;
     at = strchr(strchr(at + 1, '/') + 1, '/');
     return at ? at + 1 : NULL;

@@ -14,7 +14,7 @@
 
 #define SIMULATED_START_US 1700000000000000ULL
 #define SIMULATED_RATE_HZ 100
-#define SIMULATED_IMPORTER "/lib/python3/importlib/_bootstrap.py"
+#define SIMULATED_IMPORTER "/lib/python3.12/importlib/_bootstrap.py"
 
 /* Tests may set any field of the two messages. Texts are not copied, and must outlive it. */
 struct simulated {

@@ -44,14 +44,17 @@ static void skip_string(struct scope_scan *scan)
         scan->at += length;
 }
 
-/* To the start of the next statement's line. */
-static void skip_statement(struct scope_scan *scan)
+/* To the start of the next statement's line. Returns whether a block follows. */
+static bool skip_statement(struct scope_scan *scan)
 {
+    bool ends_in_colon = false;
     int brackets = 0;
 
     while (*scan->at && (*scan->at != '\n' || brackets > 0)) {
         char next = *scan->at;
 
+        if (!strchr(BLANKS "#\r", next))
+            ends_in_colon = next == ':';
         if (next == '"' || next == '\'') {
             skip_string(scan);
         } else if (next == '#') {
@@ -64,6 +67,7 @@ static void skip_statement(struct scope_scan *scan)
         }
     }
     advance(scan);
+    return ends_in_colon;
 }
 
 /* What follows a keyword and its blanks, or NULL. */
@@ -115,18 +119,20 @@ bool python_qualify(const char *text, const char *name, uint32_t first_line, cha
         struct python_scope scope = read_statement(scan.at);
         char first = scan.at[scope.indent];
         bool is_due = scan.line >= first_line;
+        bool opens_block = skip_statement(&scan);
 
-        skip_statement(&scan);
         if (strchr("#\r\n", first))
             continue;
         while (scan.depth > 0 && scan.scopes[scan.depth - 1].indent >= scope.indent)
             scan.depth--;
         if (is_due && name[0] != '<' && first != '@')
             return defines(&scope, name) && write_name(&scan, name, qualified, size);
+        /* A lambda in the head of a def is made outside it. On a line that has the body too, it
+         * may be in either. */
+        if (name[0] == '<' && (scan.line > first_line || (!*scan.at && scan.line == first_line)))
+            return (opens_block || !scope.name) && write_name(&scan, name, qualified, size);
         if (scope.name)
             scan.scopes[scan.depth++] = scope;
-        if (name[0] == '<' && (scan.line > first_line || (!*scan.at && scan.line == first_line)))
-            return write_name(&scan, name, qualified, size);
     }
     return false;
 }

@@ -1,0 +1,1 @@
+python_names_test_SOURCES := sampler/collector/sources/python_scopes.c
