@@ -1,9 +1,10 @@
 #include "sampler/interpreters/python_frames.h"
 
+#include "common/base/bounds.h"
 #include "sampler/interpreters/python_code.h"
 
-/* Beyond INTERPRETED_FRAMES_MAX, frames are followed only to find the last ones' host. */
-#define LINKS_MAX 20000
+/* Against a circle of links that add no frame. */
+#define LINKS_MAX (4 * INTERPRETED_FRAMES_MAX)
 
 struct chain {
     const struct native_stack *native;
@@ -64,21 +65,31 @@ static bool place_at(struct chain *chain, uintptr_t address)
     return true;
 }
 
-static bool is_full(const struct chain *chain)
+/* For frames whose entry is too far out to be followed to. */
+static void place_in_next_evaluator(struct chain *chain, struct address_range evaluator)
 {
-    return !chain->stack->whole && chain->placed == chain->stack->depth;
+    struct interpreted_frame *frames = chain->stack->frames;
+    const struct native_stack *native = chain->native;
+    unsigned host = chain->placed ? frames[chain->placed - 1].host + 1 : 0;
+
+    while (host < native->depth && !address_range_holds(evaluator, native->positions[host].pc))
+        host++;
+    while (chain->placed < chain->stack->depth)
+        frames[chain->placed++].host = lesser(host, native->depth);
 }
 
 /* From 3.13: each entry into the evaluator links in a frame that lies on the C stack. */
-static bool follow_by_entries(struct chain *chain, uintptr_t frame)
+static bool follow_by_entries(struct chain *chain, uintptr_t frame, struct address_range evaluator)
 {
-    while (frame && !is_full(chain)) {
+    while (frame && chain->stack->whole) {
         uintptr_t address = frame;
         bool is_entry;
 
         if (!follow_link(chain, &frame, &is_entry) || (is_entry && !place_at(chain, address)))
             return false;
     }
+    if (!chain->stack->whole)
+        place_in_next_evaluator(chain, evaluator);
     return chain->placed == chain->stack->depth;
 }
 
@@ -89,12 +100,12 @@ static bool follow_by_c_frames(struct chain *chain, uintptr_t c_frame)
     struct target *target = chain->reader.target;
     uintptr_t frame = target_word(target, c_frame + layout->c_frame.frame);
 
-    while (frame && !is_full(chain)) {
+    while (frame && chain->stack->whole) {
         uintptr_t outer = target_word(target, c_frame + layout->c_frame.previous);
         uintptr_t end = target_word(target, outer + layout->c_frame.frame);
         bool is_entry;
 
-        while (frame != end) {
+        while (frame != end && chain->stack->whole) {
             if (!follow_link(chain, &frame, &is_entry))
                 return false;
         }
@@ -167,7 +178,7 @@ bool python_follow_frames(const struct python_walk *walk, uintptr_t innermost,
 
     begin_chain(&chain, walk, stack);
     if (layout->minor >= 13) {
-        sound = follow_by_entries(&chain, innermost);
+        sound = follow_by_entries(&chain, innermost, walk->evaluator);
     } else if (layout->minor >= 11) {
         sound = follow_by_c_frames(&chain, innermost);
         /* The innermost is linked in a moment before it is filled in. */

@@ -32,6 +32,12 @@ assert_no_name_is_wrong() {
     assert_equal "$(seconds_in 'call_red;tan_|call_tan;red_')" 0
 }
 
+# Before 3.11 each frame takes C stack too, which would not hold so many.
+assert_depth_keeps_the_name() {
+    profile "$PYTHON" "$HERE/deep.py"
+    assert_seconds '.runs[0] | fn("work").self_s.mean' 0.25 0.06
+}
+
 assert_python_is_read() {
     profile "$PYTHON" "$HERE/phases.py" >timers
     assert_phases_are_named
@@ -51,6 +57,7 @@ assert_release_is_read() {
 
 @test "Debian's stripped Python" {
     assert_python_is_read 3.11
+    assert_depth_keeps_the_name
 }
 
 @test "3.8, the oldest" {
@@ -59,6 +66,7 @@ assert_release_is_read() {
 
 @test "3.14, free-threaded" {
     assert_release_is_read 3.14t
+    assert_depth_keeps_the_name
 }
 
 @test "all the other releases" {
