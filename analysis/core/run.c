@@ -1,5 +1,6 @@
 /* Merges the processes of one run into its rank table, groups, efficiencies and quality. */
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,15 @@ static void describe_run(struct run *run)
     run->mpi_library = "";
     run->gpu_library = "";
     run->start_us = first->start_us;
+}
+
+/* A pool that has lost a worker, as to the kernel's OOM killer, tells the others to end. */
+static bool tells_more(const struct run *run, struct ending ending)
+{
+    if (ending_weight(ending) != ending_weight(run->ending))
+        return ending_weight(ending) > ending_weight(run->ending);
+    return !run_has_ranks(run) && ending.kind == ENDING__SIGNAL && ending.code == SIGKILL
+           && run->ending.code == SIGTERM;
 }
 
 static void add_rank(struct process_record *process, size_t index, struct run *run)
@@ -42,7 +52,7 @@ static void add_rank(struct process_record *process, size_t index, struct run *r
         run->start_us = process->start_us;
     if (process->end_us > run->end_us)
         run->end_us = process->end_us;
-    if (index == 0 || ending_weight(row->ending) > ending_weight(run->ending)) {
+    if (index == 0 || tells_more(run, row->ending)) {
         run->ending = row->ending;
         run->ending_rank = row->rank;
     }

@@ -177,6 +177,21 @@ static void spawned_workers_belong_to_their_script_and_its_end_of_them_is_no_fai
     assert_null(job->worst);
 }
 
+static void a_broken_pool_ends_as_the_worker_that_was_killed(void **state)
+{
+    struct simulated *sim = analysed_node(*state, STEP_BATCH, "n1");
+
+    start(sim, simulated_process(sim, "python3"), "python3 fit.py", 0, 0.2);
+    for (int i = 0; i < 3; i++) {
+        ProfileProcess *worker = start(sim, simulated_process(sim, "python3"), SPAWNED, 0.2, 5);
+
+        worker->parent = 1;
+        worker->ending = ENDING__SIGNAL;
+        worker->ending_code = i == 1 ? SIGKILL : SIGTERM;
+    }
+    assert_int_equal(analyse(*state)->runs[0].ending.code, SIGKILL);
+}
+
 /* The pass is the longest process, and has the same command as the solve. */
 static void a_check_pass_on_one_rank_is_a_run_of_its_own(void **state)
 {
@@ -247,6 +262,7 @@ int main(void)
         ANALYSED_TEST(an_older_profile_keeps_the_runs_that_its_stored_report_has),
         ANALYSED_TEST(a_loop_of_launches_is_judged_launch_by_launch),
         ANALYSED_TEST(spawned_workers_belong_to_their_script_and_its_end_of_them_is_no_failure),
+        ANALYSED_TEST(a_broken_pool_ends_as_the_worker_that_was_killed),
         ANALYSED_TEST(a_check_pass_on_one_rank_is_a_run_of_its_own),
         ANALYSED_TEST(sums_that_span_two_runs_are_shown_in_neither),
         ANALYSED_TEST(coupled_programs_share_their_cores_and_are_told_how_many_ranks_to_move),
