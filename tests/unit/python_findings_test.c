@@ -123,6 +123,31 @@ static void threads_that_sleep_do_not(void **state)
     assert_string_equal(finding_text(*state, "threads-take-turns"), "");
 }
 
+/* Two rows of threads, of which the first has three times the work. */
+static void start_short_threads(struct analysed *test, uint32_t first_lives, uint32_t second_lives)
+{
+    struct simulated *sim = analysed_node(test, 0, "n1");
+    ProfileProcess *process = simulated_rank(sim, "train.py", "step:0", 0, 1);
+
+    simulated_blocked(sim, process, 0, "main > pthread_join@libc.so.6", 30);
+    simulated_cpu(sim, process, 1, "work", 30);
+    simulated_cpu(sim, process, 2, "work", 10);
+    process->threads[1]->threads = first_lives;
+    process->threads[2]->threads = second_lives;
+}
+
+static void short_threads_with_more_work_each_are_uneven(void **state)
+{
+    start_short_threads(*state, 100, 100);
+    assert_text_has(finding_text(*state, "thread-imbalance"), "In work the busiest thread");
+}
+
+static void a_row_that_more_threads_passed_through_is_not(void **state)
+{
+    start_short_threads(*state, 300, 100);
+    assert_string_equal(finding_text(*state, "thread-imbalance"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -134,6 +159,8 @@ int main(void)
         ANALYSED_TEST(one_that_mostly_trains_is_left_alone),
         ANALYSED_TEST(threads_that_wait_for_the_gil_take_turns),
         ANALYSED_TEST(threads_that_sleep_do_not),
+        ANALYSED_TEST(short_threads_with_more_work_each_are_uneven),
+        ANALYSED_TEST(a_row_that_more_threads_passed_through_is_not),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

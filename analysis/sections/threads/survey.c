@@ -8,6 +8,7 @@
 #include "common/format/metrics.h"
 
 #define WORKER_MIN_SHARE 0.02 /* of its process's life */
+#define PEER_MIN_LIVES_RATIO 0.9
 
 struct survey {
     const struct charged_call *calls;
@@ -85,7 +86,8 @@ static struct thread_time survey_thread(struct survey *survey, const ProfileThre
 {
     double core_wait_s = thread->core_wait_known ? seconds_of(thread->core_wait_us) : NAN;
     double cpu_s = seconds_of(thread->cpu_us);
-    struct thread_time time = {.index = index, .core_wait_s = (float)core_wait_s};
+    struct thread_time time = {
+        .index = index, .lives = thread->threads, .core_wait_s = (float)core_wait_s};
 
     survey->heaviest_s = 0;
     survey->in_team = false;
@@ -107,6 +109,12 @@ static struct thread_time survey_thread(struct survey *survey, const ProfileThre
     return time;
 }
 
+/* A new thread takes the first row that is free, so that row has the work of more threads. */
+static bool has_like_lives(const struct thread_time *thread, const struct thread_time *busiest)
+{
+    return thread->lives >= PEER_MIN_LIVES_RATIO * busiest->lives;
+}
+
 /* Without OpenMP, threads count as sharing work only if they are busiest in the same function. */
 static void compare_workers(struct team *team, const struct known_function *functions)
 {
@@ -119,7 +127,8 @@ static void compare_workers(struct team *team, const struct known_function *func
             busiest = &team->threads[i];
     }
     for (uint32_t i = 0; i < team->thread_count; i++) {
-        if (team->threads[i].function == busiest->function) {
+        if (team->threads[i].function == busiest->function
+            && has_like_lives(&team->threads[i], busiest)) {
             sum_s += team->threads[i].work_s;
             peers++;
         }

@@ -9,6 +9,7 @@
 struct thread_time {
     uint32_t index;
     uint32_t function; /* in which it was busiest; 0 for none */
+    uint32_t lives;    /* the threads that it stands for, one after another */
     float work_s;
     float spin_s;
     float blocked_s;
