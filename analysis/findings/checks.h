@@ -114,6 +114,9 @@ static inline bool is_raised(const struct assessment *assessment, enum finding_k
     return assessment->findings[kind].id != NULL;
 }
 
+/* The rank must have reported. */
+const struct rank_row *row_of_rank(const struct run *run, uint32_t rank);
+
 /* Whether the ranks' times differ beyond noise, and by enough to matter. */
 bool has_clear_imbalance(const struct run *run);
 

@@ -19,7 +19,7 @@
 #define SPIN_MIN_SHARE 0.15
 #define SPIN_EXPLAINED_SHARE 0.5
 
-static const struct rank_row *row_of_rank(const struct run *run, uint32_t rank)
+const struct rank_row *row_of_rank(const struct run *run, uint32_t rank)
 {
     size_t i = 0;
 

@@ -74,20 +74,21 @@ static void a_deadlock_is_not_called_uneven_work(void **state)
     assert_text_has(run->findings->text, "blocked, not working");
 }
 
-/* Four ranks on each of three nodes, of which those in the mask `slow` take `factor` times as long.
- */
-static const char *finding_for_slow_ranks(struct analysed *test, unsigned slow, double factor)
+/* Twelve ranks, of which those in the mask `slow` take `factor` times as long. */
+static const char *finding_for_slow_ranks(struct analysed *test, uint32_t ranks_a_node,
+                                          unsigned slow, double factor)
 {
-    static const char *const names[] = {"n1", "n2", "n3"};
+    static const char *const names[] = {"n1", "n2", "n3", "n4",  "n5",  "n6",
+                                        "n7", "n8", "n9", "n10", "n11", "n12"};
     struct simulated *sim = NULL;
 
     for (uint32_t rank = 0; rank < 12; rank++) {
         double seconds = slow & 1U << rank ? 100 * factor : 100;
         ProfileProcess *process;
 
-        if (rank % 4 == 0)
-            sim = analysed_node(test, 0, names[rank / 4]);
-        sim->upload.step_nodes = 3;
+        if (rank % ranks_a_node == 0)
+            sim = analysed_node(test, 0, names[rank / ranks_a_node]);
+        sim->upload.step_nodes = 12 / ranks_a_node;
         process = simulated_rank(sim, "app", "0", rank, 12);
         simulated_cpu(sim, process, 0, "main", seconds);
         simulated_cpu(sim, process, 0, "main > MPI_Barrier@libmpi.so", 100 * factor - seconds + 1);
@@ -100,18 +101,41 @@ static void a_slow_node_is_not_called_uneven_work(void **state)
 {
     struct analysed *test = *state;
 
-    assert_string_equal(finding_for_slow_ranks(test, 0x0f0, 1.25), "slow-node");
+    assert_string_equal(finding_for_slow_ranks(test, 4, 0x0f0, 1.25), "slow-node");
     assert_text_has(test->job->runs->findings->text, "--exclude=n2");
 }
 
 static void slow_ranks_across_nodes_have_uneven_work(void **state)
 {
-    assert_string_equal(finding_for_slow_ranks(*state, 0x03c, 1.25), "rank-imbalance");
+    assert_string_equal(finding_for_slow_ranks(*state, 4, 0x03c, 1.25), "rank-imbalance");
 }
 
 static void so_do_ranks_that_take_several_times_as_long(void **state)
 {
-    assert_string_equal(finding_for_slow_ranks(*state, 0x0f0, 3), "rank-imbalance");
+    assert_string_equal(finding_for_slow_ranks(*state, 4, 0x0f0, 3), "rank-imbalance");
+}
+
+static void a_throttled_node_among_even_ones_is_named(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 3, 0x038, 3), "slow-node");
+}
+
+static void so_is_the_node_of_a_lone_slow_rank(void **state)
+{
+    struct analysed *test = *state;
+
+    assert_string_equal(finding_for_slow_ranks(test, 1, 0x004, 1.25), "slow-node");
+    assert_text_has(test->job->runs->findings->text, "Rank 2, alone on n3, computes 1.25 times");
+}
+
+static void but_not_that_of_rank_0(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 1, 0x001, 1.25), "rank-imbalance");
+}
+
+static void nor_one_of_two_slow_nodes(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 1, 0x024, 1.25), "rank-imbalance");
 }
 
 static void time_in_barriers_is_not_blamed_on_messages(void **state)
@@ -174,6 +198,10 @@ int main(void)
         ANALYSED_TEST(a_slow_node_is_not_called_uneven_work),
         ANALYSED_TEST(slow_ranks_across_nodes_have_uneven_work),
         ANALYSED_TEST(so_do_ranks_that_take_several_times_as_long),
+        ANALYSED_TEST(a_throttled_node_among_even_ones_is_named),
+        ANALYSED_TEST(so_is_the_node_of_a_lone_slow_rank),
+        ANALYSED_TEST(but_not_that_of_rank_0),
+        ANALYSED_TEST(nor_one_of_two_slow_nodes),
         ANALYSED_TEST(time_in_barriers_is_not_blamed_on_messages),
         ANALYSED_TEST(the_samplers_own_lines_are_left_out),
         ANALYSED_TEST(our_own_helpers_are_not_listed_as_skipped),
