@@ -46,13 +46,14 @@ function App() {
 }
 
 // A link that differs from the open page only in its secret loads nothing by itself.
-addEventListener("hashchange", () => {
-  if (adoptLinkToken()) {
+addEventListener("hashchange", async () => {
+  if (await adoptLinkToken()) {
     location.reload();
   }
 });
 
-adoptLinkToken();
-followOtherTabs();
-followLinks();
-render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));
+adoptLinkToken().then(() => {
+  followOtherTabs();
+  followLinks();
+  render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));
+});

@@ -164,6 +164,8 @@ test("a login outlasts a link that is not valid, and signing out ends it in ever
     const tab = await page.context().newPage();
     await tab.goto(job.link.slice(0, -4));
     await tab.getByRole("table", { name: "Functions" }).waitFor();
+    await tab.goto(sandbox.run("siteprof", "login").trim().slice(0, -4));
+    await tab.getByRole("table", { name: "Jobs" }).waitFor();
 
     await tab.getByRole("button", { name: "Sign out" }).click();
     await tab.getByText("This page needs you to log in").waitFor();

@@ -2,7 +2,7 @@
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { siteUrl } from "./routes.js";
 import { SAVED, savedAnswer } from "./saved.js";
-import { currentTokens } from "./session.js";
+import { currentTokens, TOKENS_HEADER } from "./session.js";
 
 /**
  * @typedef {object} Failure
@@ -16,6 +16,7 @@ import { currentTokens } from "./session.js";
  * @property {number} stored_id
  * @property {string | null} state
  * @property {boolean | null} complete
+ * @property {boolean | null} program_failed
  * @property {number | null} runs
  * @property {string | null} program
  * @property {string | null} verdict
@@ -69,7 +70,7 @@ export async function unlessFrozen(work) {
  */
 async function request(url, read, method = "GET") {
   const tokens = currentTokens().map(encodeURIComponent).join(",");
-  const headers = tokens ? { "X-Siteprof-Tokens": tokens } : undefined;
+  const headers = tokens ? { [TOKENS_HEADER]: tokens } : undefined;
   const asking = new AbortController();
   const response = await unlessFrozen(fetch(url, { method, headers, signal: asking.signal }));
   if (!response) {

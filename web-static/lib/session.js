@@ -1,7 +1,11 @@
 // The secrets that links carry. A report's is kept for its tab alone. That of `siteprof login` is
 // kept for all tabs, so that it also opens the links that carry none.
+import { siteUrl } from "./routes.js";
+
+export const TOKENS_HEADER = "X-Siteprof-Tokens";
 
 const STORAGE_KEY = "siteprof.token";
+const PATIENCE_MS = 5000;
 
 /** @param {"token" | "login"} name */
 function inAddress(name) {
@@ -9,17 +13,32 @@ function inAddress(name) {
 }
 
 /**
- * Moves the secret out of the address, so that a copied address or a screenshot does not share it.
- * @returns {boolean} whether there was one
+ * An old or damaged link must not take the place of the login that there is.
+ * @param {string} login
  */
-export function adoptLinkToken() {
+async function wouldSpoilLogin(login) {
+  if (!localStorage.getItem(STORAGE_KEY)) {
+    return false;
+  }
+  const headers = { [TOKENS_HEADER]: encodeURIComponent(login) };
+  const asking = fetch(siteUrl("api/v1/me"), { headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+  return (await asking.catch(() => null))?.status === 401;
+}
+
+/**
+ * Moves the secret out of the address, so that a copied address or a screenshot does not share it.
+ * @returns {Promise<boolean>} whether there was one
+ */
+export async function adoptLinkToken() {
   const login = inAddress("login");
   const token = login ?? inAddress("token");
   if (!token) {
     return false;
   }
   try {
-    (login ? localStorage : sessionStorage).setItem(STORAGE_KEY, token);
+    if (!login || !(await wouldSpoilLogin(login))) {
+      (login ? localStorage : sessionStorage).setItem(STORAGE_KEY, token);
+    }
     history.replaceState(null, "", location.pathname + location.search);
   } catch {
     // The browser forbids storage, so the address has to keep the secret.
