@@ -260,7 +260,7 @@ test("a text that a spreadsheet would run stays text in CSV", () => {
   const run = simulatedRun({ functions: [simulatedFunction('=cmd("a,b")', 1)] });
   return withReport({ runs: [run] }, async (page) => {
     const [, row] = await saveAsCsv(page, "Functions");
-    assert.equal(row, `"'=cmd(""a,b"") USER · solver",10,0.5,1,1.5,0,0.5,66.7,1`);
+    assert.equal(row, `"'=cmd(""a,b"")",USER · solver,10,0.5,1,1.5,0,0.5,66.7,1`);
   });
 });
 

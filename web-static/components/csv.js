@@ -13,15 +13,25 @@ function quoted(text) {
   return /[",;'\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
 }
 
-/** @param {any} content what a column's `cell` returns */
-function textOf(content) {
+/** @param {Element} element */
+function wordsOf(element) {
+  return (element.textContent ?? "").replace(/\s+/g, " ").trim();
+}
+
+/**
+ * @param {any} content what a column's `cell` returns
+ * @returns {string[]} its text, and its small print
+ */
+function textsOf(content) {
   const holder = document.createElement("div");
   render(content, holder);
   holder.querySelectorAll("a.note").forEach((aside) => aside.remove());
   holder.querySelectorAll("a, div, span").forEach((part) => part.before(" "));
-  const text = holder.textContent ?? "";
+  const notes = [...holder.querySelectorAll(".note")];
+  notes.forEach((note) => note.remove());
+  const texts = [wordsOf(holder), notes.map(wordsOf).join(" ").trim()];
   render(null, holder);
-  return text.replace(/\s+/g, " ").trim();
+  return texts;
 }
 
 /** @param {Column} column */
@@ -30,11 +40,20 @@ function headingOf({ label, unit }) {
 }
 
 /**
+ * The file's columns for one of the table's, each with its heading first. Small print, such as a
+ * function's library, gets one of its own, so that a name can be looked up.
  * @param {Column} column
- * @param {unknown} row
+ * @param {unknown[]} rows
  */
-function cellOf({ figure, cell }, row) {
-  return figure ? String(figure(row) ?? "") : quoted(textOf(cell(row)));
+function fileColumnsOf(column, rows) {
+  const { label, figure, cell } = column;
+  if (figure) {
+    return [[headingOf(column), ...rows.map((row) => String(figure(row) ?? ""))]];
+  }
+  const cells = rows.map((row) => textsOf(cell(row)).map(quoted));
+  const texts = [headingOf(column), ...cells.map(([text]) => text)];
+  const notes = [quoted(`${label} (details)`), ...cells.map(([, note]) => note)];
+  return cells.some(([, note]) => note) ? [texts, notes] : [texts];
 }
 
 /**
@@ -43,8 +62,9 @@ function cellOf({ figure, cell }, row) {
  * @param {unknown[]} rows
  */
 export function saveTable(label, columns, rows) {
-  const kept = columns.filter(({ kind, inFile }) => inFile ?? kind !== "chart");
-  const lines = [kept.map(headingOf), ...rows.map((row) => kept.map((one) => cellOf(one, row)))];
+  const kept = columns.filter((column) => column.inFile ?? column.kind !== "chart");
+  const inFile = kept.flatMap((column) => fileColumnsOf(column, rows));
+  const lines = inFile[0].map((_, line) => inFile.map((cells) => cells[line]));
   const text = lines.map((cells) => `${cells.join(",")}\n`).join("");
   const name = label.toLowerCase().replace(/\W+/g, "-");
   saveFile(new Blob([text], { type: "text/csv" }), `${name}.csv`);
