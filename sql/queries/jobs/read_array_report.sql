@@ -72,6 +72,20 @@ times AS (
         GROUP BY function, library
     ) AS f
 ),
+typical AS (
+    SELECT task FROM sample JOIN basis USING (task), usual ORDER BY abs(elapsed_s - median), task LIMIT 1
+),
+-- How much of an outlier's distance from the median each function makes up. A sleep between two
+-- programs is in none.
+causes AS (
+    SELECT listed.task, function,
+           sum(CASE times.task WHEN listed.task THEN self_s ELSE -self_s END)
+               / (elapsed_s - median) AS share
+    FROM listed
+    CROSS JOIN typical
+    JOIN times ON times.task IN (listed.task, typical.task)
+    GROUP BY listed.task, function, library, elapsed_s, median
+),
 heaviest AS (
     SELECT function, library, sum(self_s) / nullif(sum(sum(self_s)) OVER (), 0) AS share
     FROM times
@@ -129,9 +143,9 @@ SELECT json_build_object(
                                      WHERE (p.stored_id, p.filed_on, p.run)
                                            = (listed.stored_id, listed.filed_on, 1)),
                             'function', (SELECT function
-                                         FROM times
-                                         WHERE times.task = listed.task
-                                         ORDER BY self_s DESC, function
+                                         FROM causes
+                                         WHERE causes.task = listed.task AND share >= 0.5
+                                         ORDER BY share DESC, function
                                          LIMIT 1))
                         ORDER BY abs(elapsed_s - median) DESC, task), '[]')
                  FROM listed),

@@ -87,6 +87,14 @@ task() {
     assert_equal "$output" "Job 500_7 is merged again, and no other task of its array."
 }
 
+@test "an outlier's time outside its runs is not blamed on their functions" {
+    task 0 100 && task 1 102 && task 2 98 && task 3 104 && task 4 101 && task 5 10
+    eventually 30 all_is_rolled_up
+    sql 'UPDATE store.jobs SET elapsed_s = 400 WHERE array_task_id = 3'
+    get /api/v1/arrays/500
+    assert_answer '[.outliers[] | .task, .function]' '[3,null,5,"solve"]'
+}
+
 @test "an array has a report while all its tasks run, and its id's JSON stays the last task's" {
     task 0 10 final=0
     run -0 siteprof report 500
