@@ -34,10 +34,10 @@ static const struct command_option options[] = {
 
 /* Scripts count columns: add new ones at the end. */
 static const char *const csv_columns[] = {
-    "id",        "array_job_id", "array_task_id", "restart_count", "cluster", "name",    "user",
-    "uid",       "account",      "partition",     "mode",          "state",   "start",   "end",
-    "elapsed_s", "cpu_s",        "nodes",         "complete",      "runs",    "program", "ranks",
-    NULL,
+    "id",    "array_job_id", "array_task_id", "restart_count",  "cluster", "name",
+    "user",  "uid",          "account",       "partition",      "mode",    "state",
+    "start", "end",          "elapsed_s",     "cpu_s",          "nodes",   "complete",
+    "runs",  "program",      "ranks",         "program_failed", NULL,
 };
 
 /* Returns KEEP_GOING or an exit status. */
@@ -93,6 +93,18 @@ static int width_of_states(const json_t *rows)
     return (int)lesser(width, strlen("OUT_OF_MEMORY"));
 }
 
+/* Slurm's state is the script's, which may have gone on after a crash. */
+static void print_hidden_failures(struct page *page, const json_t *rows)
+{
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach(rows, i, row) {
+        if (answer_text_is(row, "state", "COMPLETED") && answer_flag(row, "program_failed"))
+            page_line(page, "Job %s completed, but a program in it failed.", job_id_of(row).text);
+    }
+}
+
 static void print_table(const json_t *rows)
 {
     const struct column columns[] = {
@@ -111,6 +123,7 @@ static void print_table(const json_t *rows)
         puts("No profiled jobs were found. Submit one with `sbatch --profile=lite job.sh`.");
     else
         table_print(&(struct table){&page, columns, .is_answer = true}, rows, SIZE_MAX);
+    print_hidden_failures(&page, rows);
 }
 
 static json_t *fetch_jobs(const struct jobs_request *request, struct error *err)

@@ -184,7 +184,7 @@ paths:
         - {name: build_id, in: query, x-questions: [usage], schema: {type: string}, description: Only this build of the library.}
         - {name: package, in: query, x-questions: [packages], schema: {type: string}, description: "Only this package or interpreter, in any case."}
         - {name: finding, in: query, x-questions: [advice], schema: {type: string}, description: Only this finding.}
-        - {name: state, in: query, x-questions: [regressions, site-events], schema: {type: string, enum: [open, acknowledged, gone, improvement, all], default: open}, description: Only regressions in this state.}
+        - {name: state, in: query, x-questions: [regressions, site-events], schema: {type: string, enum: [open, new, acknowledged, gone, improvement, all], default: open}, description: Only regressions in this state. The new ones are the open ones that were found within the dates.}
         - {name: series, in: query, x-questions: [regressions, series], schema: {type: string}, description: Only this series.}
       responses:
         "200":
@@ -435,3 +435,4 @@ components:
         finding: {type: [string, "null"]}
         shares: {type: [object, "null"], additionalProperties: true}
         parallel_pct: {type: [number, "null"]}
+        program_failed: {type: [boolean, "null"]}

@@ -53,7 +53,7 @@ static struct phrase hours_at(const json_t *row, const char *key)
 /* Staff see when a regression began and what changed then, also by other users' runs. */
 static struct phrase describe_regression(const struct digest *digest, const json_t *row)
 {
-    bool is_new = !digest->user && strcmp(day_of(row).text, digest->asking->since.text) >= 0;
+    bool is_new = answer_flag(row, "new");
     struct phrase text = phrase(
         "%s%s on %s is %.0f%% slower", is_new ? "New: " : "", name_at(row, "program").text,
         phrase_count(answer_count(row, "ranks"), "rank").text, answer_figure(row, "change_pct"));
@@ -214,23 +214,63 @@ static json_t *fetch_slow_nodes(struct asking asking, struct error *err)
     return select_rows(asking_fetch(&asking, "nodes", err), is_still_slow, "ratio");
 }
 
-/* It takes some runs to find a regression, so one that began before these days may still be news.
- */
+static bool has_id_of(const json_t *rows, const json_t *wanted)
+{
+    const json_t *row;
+    size_t i;
+
+    json_array_foreach(rows, i, row) {
+        if (answer_count(row, "id") == answer_count(wanted, "id"))
+            return true;
+    }
+    return false;
+}
+
+static json_t *fetch_regressions_in(struct asking asking, const char *state, struct error *err)
+{
+    asking_set(&asking, "limit", "1000");
+    return select_rows(fetch_with(asking, "regressions", "state", state, err), NULL, "since");
+}
+
+/* All the open ones, led by those found since the first day. It takes some runs to find one, so it
+ * may have begun long before. */
+static json_t *fetch_regressions(struct asking asking, struct error *err)
+{
+    json_t *rows;
+    json_t *open;
+    json_t *row;
+    size_t i;
+    int result;
+
+    asking.until = (struct date){""};
+    rows = fetch_regressions_in(asking, "new", err);
+    asking.since = (struct date){""};
+    open = rows ? fetch_regressions_in(asking, "open", err) : NULL;
+    result = open ? 0 : -1;
+    json_array_foreach(rows, i, row)
+        result |= json_object_set_new(row, "new", json_true());
+    json_array_foreach(open, i, row) {
+        if (!has_id_of(rows, row))
+            result |= json_array_append(rows, row);
+    }
+    json_decref(open);
+    if (result == 0)
+        return rows;
+    json_decref(rows);
+    return NULL;
+}
+
 static int gather(struct digest *digest, struct error *err)
 {
     struct asking asking = *digest->asking;
-    struct asking at_any_time = asking;
 
-    at_any_time.since = (struct date){""};
-    at_any_time.until = (struct date){""};
     error_set(err, "out of memory for a digest");
     digest->overview = fetch_with(asking, "overview", "by", "all", err);
     if (!digest->overview)
         return -1;
     if (asking_find_unknown_user(&asking, digest->overview))
         return error_set(err, "there is no user '%s'", digest->user);
-    digest->regressions =
-        select_rows(fetch_with(at_any_time, "regressions", "limit", "1000", err), NULL, "since");
+    digest->regressions = fetch_regressions(asking, err);
     if (!digest->regressions)
         return -1;
     digest->nodes = fetch_slow_nodes(asking, err);

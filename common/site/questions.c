@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define PERIODS "week|day|month|all"
-#define STATES "open|acknowledged|gone|improvement|all"
+#define STATES "open|new|acknowledged|gone|improvement|all"
 
 const struct question_parameter question_filters[FILTER_COUNT] = {
     {"since", "since", "DATE", "from this day on: 2026-03-01, today, now-7days, 30d"},

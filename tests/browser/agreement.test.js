@@ -1,6 +1,6 @@
 // Real jobs of each shape: every figure of a job's page against its text report, and every
 // question against the jobs' reports.
-// tests/run: timed, 75 s
+// tests/run: timed, 45 s
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +14,16 @@ import { PATH, runShapes } from "./real-jobs.js";
 import { RECOUNTS, runsOf } from "./recount.js";
 import { eventually, Sandbox } from "./sandbox.js";
 import { flat, isSameFigure, linesMissingFrom, printedTable, tableHeadings } from "./text.js";
+
+const IS_LONG = Boolean(process.env.SITEPROF_TEST_SLOW);
+const LONG_FORM = { skip: !IS_LONG && "a long form" };
+
+/** Only the long form's jobs give these tables and questions a row. */
+const OF_LONG_FORM = /^(Files|I\/O by rank|packages|nodes|scaling)\b/;
+
+function isInThisForm(name) {
+  return IS_LONG || !OF_LONG_FORM.test(name);
+}
 
 /**
  * The tables of a run. `key` is the text's heading and the page's column that name a row, and
@@ -122,7 +132,7 @@ let jobs;
 before(async () => {
   sandbox = new Sandbox();
   browser = await launchBrowser();
-  jobs = runShapes(sandbox);
+  jobs = runShapes(sandbox, IS_LONG);
 });
 
 after(async () => {
@@ -136,6 +146,14 @@ function withAddress(address, body) {
     await settled(page);
     await body(page);
   });
+}
+
+/** axe-core costs as much as several pages do. */
+async function assertUsable(page) {
+  if (IS_LONG) {
+    await assertAccessible(page);
+  }
+  await assertFitsPhone(page);
 }
 
 const differences = [];
@@ -216,9 +234,9 @@ test("every figure of every run is on its page as it is in the text", async () =
   const compared = new Set();
   const wasCompared = ({ label }) => [...compared].some((one) => one.startsWith(`${label}:`));
   // Opening a view is what costs, so the short form does it only until its table has had rows.
-  const isDue = (table) => !table.view || !wasCompared(table) || process.env.SITEPROF_TEST_SLOW;
+  const isDue = (table) => !table.view || !wasCompared(table) || IS_LONG;
   await withPage(browser, async (page) => {
-    for (const { id, link, report } of Object.values(jobs)) {
+    for (const { id, link, report } of IS_LONG ? Object.values(jobs) : [jobs.mpi, jobs.mixed]) {
       for (const run of report.runs) {
         const text = sandbox.run("siteprof", "report", id, "--all", "--run", run.id);
         await page.goto(link.replace("#", `&run=${run.number}#`));
@@ -232,7 +250,8 @@ test("every figure of every run is on its page as it is in the text", async () =
     }
   });
   assert.deepEqual(differences.splice(0), []);
-  assert.deepEqual(TABLES.filter((table) => !wasCompared(table)).map(({ label }) => label), []);
+  const missed = TABLES.filter((table) => !wasCompared(table)).map(({ label }) => label);
+  assert.deepEqual(missed.filter(isInThisForm), []);
   assert.ok(compared.has("Functions: Imb.") && compared.has("MPI calls: Calls"));
 });
 
@@ -264,7 +283,7 @@ test("so are the job's steps and runs", () =>
     assert.deepEqual((await readColumn(page, "Runs", "step")).sort(), ["0", "1", "2", "batch"]);
   }));
 
-test("a program that was sampled from outside says so, and scripts have their frames", () =>
+test("a program that was sampled from outside says so, and scripts have frames", LONG_FORM, () =>
   withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
     const show = async (path) => {
       await page.goto(`${sandbox.url}/jobs/${path}`);
@@ -272,8 +291,7 @@ test("a program that was sampled from outside says so, and scripts have their fr
     };
     assert.ok((await show(jobs.outside.id)).includes("relax"));
     await page.getByText("from outside, by perf events (statically linked)").waitFor();
-    await assertAccessible(page);
-    await assertFitsPhone(page);
+    await assertUsable(page);
     await show(`${jobs.scripts.id}?program=node`);
     await page.getByText("Run it with --profile=jit").waitFor();
     assert.match((await show(`${jobs.scripts.id}?run=2`)).join(), /tally/);
@@ -288,8 +306,15 @@ test("a crash in a job that went on opens its page, as it opens the text", () =>
     assert.doesNotMatch(await page.locator("main").innerText(), /healthy/);
     await open(page, "Last stacks");
     assert.doesNotMatch(await page.locator(".panel").innerText(), /finished/);
-    await assertAccessible(page);
-    await assertFitsPhone(page);
+    await assertUsable(page);
+
+    await page.goto(`${sandbox.url}/`);
+    await settled(page);
+    const marked = page.getByRole("row").filter({ hasText: "a program failed" });
+    assert.deepEqual(await marked.locator("a:not(.note)").allInnerTexts(),
+      [jobs.hang.id, jobs.crash.id]);
+    assert.deepEqual(sandbox.run("siteprof", "jobs").match(/\d+(?= completed, but a program)/g),
+      [jobs.hang.id, jobs.crash.id]);
   }));
 
 test("so does a hang, with the rank that stays in the caller of the others' MPI call", () =>
@@ -301,7 +326,7 @@ test("so does a hang, with the rank that stays in the caller of the others' MPI 
     assert.match(others, /^ranks 0,2: .*MPI_Barrier$/);
   }));
 
-test("a saved run keeps its number, and its stacks", () => {
+test("a saved run keeps its number, and its stacks", LONG_FORM, () => {
   const file = join(sandbox.workDir, "run.html");
   writeFileSync(file, sandbox.run("siteprof", "report", jobs.mixed.id, "--html", "--run", "3"));
   return withAddress(pathToFileURL(file).href, async (page) => {
@@ -329,6 +354,10 @@ test("a swap compares the same two runs, and Back restores the fields", () =>
     await page.goto(`${sandbox.url}/compare?a=${jobs.crash.id}&b=${jobs.mixed.id}`);
     await page.getByRole("heading", { name: "These runs are not comparable" }).waitFor();
     await settled(page);
+    const text = sandbox.run("siteprof", "compare", jobs.crash.id, jobs.mixed.id);
+    const times = ["A", "B"].map((side) => text.match(RegExp(`^${side} .* (\\S+ s)$`, "m"))[1]);
+    assert.ok((await page.locator(".verdict").innerText()).includes(times.join(", and B ")), text);
+    assert.match(await page.locator(".side-by-side").innerText(), /with 5 tasks/);
     const [a, b] = await commands();
     assert.match(b, /^serial compute/, "B's is not its largest run");
     await open(page, "Swap A and B");
@@ -352,7 +381,7 @@ test("the job list finds a job by any of its programs, and by a part of its name
       return readColumn(page, "Jobs", "job");
     };
     assert.deepEqual(await list("program=serial"), [jobs.hang.id, jobs.crash.id, jobs.mixed.id]);
-    assert.deepEqual(await list("name=YBRID"), [jobs.hybrid.id]);
+    assert.deepEqual(await list("name=IXED"), [jobs.mixed.id]);
     assert.deepEqual(await list("program=annotated"), [jobs.mixed.id]);
     await open(page, jobs.mixed.id);
     assert.match(await page.locator(".verdict .command-line").innerText(), /annotated/);
@@ -374,7 +403,8 @@ function marginOf(field, figure, { held_core_hours: held = Infinity }) {
 test("every question's answer equals a recount of the reports", async () => {
   await sandbox.awaitCounts();
   const runs = runsOf(Object.values(jobs).map(({ report }) => report));
-  for (const { ask: words, keyOf, count, inParts } of RECOUNTS) {
+  const recounts = RECOUNTS.filter((one) => isInThisForm(one.ask));
+  for (const { ask: words, keyOf, count, inParts } of recounts) {
     const [rows, expected] = [ask(words), count(runs)];
     assert.ok(rows.length > 0, `${words} has no row`);
     assert.deepEqual(rows.map(keyOf).filter((key) => !expected.has(key)), [], words);
@@ -429,8 +459,7 @@ test("an array's id opens one report over its tasks, with the text's figures", a
       await compareInOrder(page, text, table);
     }
     assert.deepEqual(differences.splice(0), []);
-    await assertAccessible(page);
-    await assertFitsPhone(page);
+    await assertUsable(page);
     await open(page, "4", page.getByRole("table", { name: "Failed tasks" }));
     await page.getByRole("heading", { name: `Job ${id}_4` }).waitFor();
     await open(page, "All tasks");
@@ -440,7 +469,7 @@ test("an array's id opens one report over its tasks, with the text's figures", a
   });
 });
 
-test("a running job's page has the text's figures, and keeps to its run as others come", () => {
+test("a running job's page has the text's figures, and keeps to its run", LONG_FORM, () => {
   const script = `${PATH}; srun serial compute 0.3; touch first
     until [ -e go ]; do sleep 0.1; done; srun threaded.gcc even 0.8`;
   const id = sandbox.run("sbatch", "--parsable", "--profile=lite", "--wrap", script).trim();

@@ -7,11 +7,8 @@ export const PATH = `PATH='${FOLDERS.join(":")}':$PATH`;
 const ONE = "srun -N1 -n1";
 const THREE = "srun --mpi=pmix -N2 -n3 --overcommit";
 
-/** Root may sample the kernel, so only another user's job has system time at no known call. */
 const JOBS = {
   mpi: ["--profile=full", `${THREE} ranks.openmpi greet 1 uneven 0.4 outlast 1.2`],
-  hybrid: ["--profile=lite", "srun --mpi=pmix -N2 -n2 hybrid.openmpi"],
-  small: ["--profile=lite", `${ONE} --mpi=pmix hybrid.openmpi`],
   mixed: ["--profile=lite", `
     ${ONE} threaded.gcc uneven 0.6
     ${ONE} threaded.clang uneven-workers 0.6
@@ -23,6 +20,12 @@ const JOBS = {
     ${THREE} ranks.openmpi loop 1 &
     until [ -e hanging ]; do sleep 0.1; done
     sleep 0.5; scancel --signal=KILL $SLURM_JOB_ID.1; wait; echo done`],
+};
+
+/** Root may sample the kernel, so only another user's job has system time at no known call. */
+const LONG_FORM_JOBS = {
+  hybrid: ["--profile=lite", "srun --mpi=pmix -N2 -n2 hybrid.openmpi"],
+  small: ["--profile=lite", `${ONE} --mpi=pmix hybrid.openmpi`],
   outside: ["--profile=lite", `
     unreached-static relax 0.6 slurp 0.5
     for i in $(seq 100); do /bin/true; done`, AS_USER],
@@ -33,9 +36,10 @@ const JOBS = {
     serial save 2`],
 };
 
-/** Runs them all, and returns each one's id, link and report by its shape. */
-export function runShapes(sandbox) {
-  return Object.fromEntries(Object.entries(JOBS).map(([shape, [mode, script, asUser]]) => {
+/** Runs them, and returns each one's id, link and report by its shape. */
+export function runShapes(sandbox, isLongForm) {
+  const all = { ...JOBS, ...(isLongForm && LONG_FORM_JOBS) };
+  return Object.fromEntries(Object.entries(all).map(([shape, [mode, script, asUser]]) => {
     const options = [mode, "--nodes=2", "--ntasks=2", `--job-name=${shape} shape`];
     const job = sandbox.runJob([...options, "--wrap", `${PATH}; ${script}`], asUser);
     const report = JSON.parse(sandbox.run("siteprof", "report", job.id, "--json"));

@@ -326,6 +326,10 @@ test("without jobs, rows or a valid date, a view says which", () =>
     await page.getByText("No workload has ended normally").waitFor();
     await enter(page, "Program", "<i>none</i>");
     await page.getByText("No job that you may see passes these filters").waitFor();
+    await page.goto(`${sandbox.url}/staff/hotspots?library=libopen-pal.so.40`);
+    await page.getByText("No function of libopen-pal.so.40 is listed").waitFor();
+    const ownTime = page.getByRole("link", { name: "See the time in its own code" });
+    assert.match(await ownTime.getAttribute("href"), /libraries\?library=libopen-pal/);
     await page.goto(`${sandbox.url}/staff/hotspots?since=someday`);
     await page.getByText(/Since must be .* not 'someday'/).waitFor();
   }));

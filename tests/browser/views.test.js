@@ -208,6 +208,15 @@ test("the job list shows verdicts, and searches, filters and sorts", () =>
     await shows([job.id]);
     await page.getByLabel("State").selectOption("Running");
     await page.getByText("No job matches").waitFor();
+
+    const setState = (value) => sandbox.run("psql", "--command",
+      `UPDATE store.jobs SET final_state = ${value} WHERE job_id = ${job.id}`);
+    for (const [label, state] of [["Node failed", "NODE_FAIL"], ["Requeued", "REQUEUED"]]) {
+      setState(`'${state}'`);
+      await page.getByLabel("State").selectOption(label);
+      await page.getByRole("cell", { name: state }).waitFor();
+    }
+    setState("NULL");
   }));
 
 test("a term explains itself to the keyboard", () =>

@@ -19,10 +19,16 @@ export function Fact({ label, meaning, note, children }) {
     </div>`;
 }
 
-/** @param {{state: string}} props */
-export function StateBadge({ state }) {
+/**
+ * Slurm's state is the script's, which may have gone on after a crash.
+ * @param {{state: string, programFailed?: unknown}} props
+ */
+export function StateBadge({ state, programFailed }) {
   const tones = new Map([["COMPLETED", "good"], ["RUNNING", "busy"]]);
-  return html`<span class="badge ${tones.get(state) ?? "bad"}">${state}</span>`;
+  return html`
+    <span class="badge ${tones.get(state) ?? "bad"}">${state}</span>
+    ${state === "COMPLETED" && Boolean(programFailed) && html`
+      <span class="badge bad failed-program">a program failed</span>`}`;
 }
 
 /** @param {{name: string, library?: string | null, group?: string}} props */

@@ -55,13 +55,14 @@ function nameCell({ name, program, runs }) {
 }
 
 /** @param {JobRow} job */
-function stateCell({ state, complete }) {
+function stateCell({ state, complete, program_failed: programFailed }) {
   if (state === null) {
     return html`<span class="note">arriving</span>`;
   }
   const partial = complete === false && state !== "RUNNING";
   return html`
-    <${StateBadge} state=${state} /> ${partial && html`<span class="note">partial</span>`}`;
+    <${StateBadge} state=${state} programFailed=${programFailed} />
+    ${partial && html`<div class="note">partial</div>`}`;
 }
 
 /** @param {JobRow} job */

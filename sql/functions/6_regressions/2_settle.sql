@@ -114,7 +114,7 @@ BEGIN
     WHERE id = ANY (ids) AND gone_us IS DISTINCT FROM store.gone_us(c);
 
     UPDATE store.changes AS c
-    SET listed = NOT listed
+    SET listed = NOT listed, listed_at = coalesce(listed_at, now())
     WHERE id = ANY (ids)
       AND listed <> (lasted AND NOT store.is_way_back(c) AND NOT store.is_between_strangers(c)
                      AND NOT store.may_be_stolen_time(c) AND NOT store.may_be_other_work(c));

@@ -56,9 +56,11 @@ AS $$
                    AS extra_core_hours
         FROM store.changes AS c
         JOIN store.change_hits AS h USING (id)
-        WHERE in_state IN ('all', store.state_of(c))
+        WHERE CASE in_state
+                  WHEN 'new' THEN store.state_of(c) = 'open'
+                                  AND store.is_within(s, (1e6 * extract(epoch FROM c.listed_at))::bigint)
+                  ELSE in_state IN ('all', store.state_of(c)) AND store.is_within(s, c.since_us) END
           AND (of_series IS NULL OR c.series = of_series)
-          AND store.is_within(s, c.since_us)
           AND store.selects(s, c.cluster, h.partition, h.account, h.uid, h.user_name, c.program)
         GROUP BY c.id
         ORDER BY abs(sum(h.runs) * (c.after_s - c.before_s) * c.ranks * c.threads) DESC, c.id

@@ -80,7 +80,8 @@ SELECT stored_id, filed_on, slurm_state,
            'verdict', verdict,
            'finding', finding,
            'shares', shares,
-           'parallel_pct', parallel_pct) AS summary
+           'parallel_pct', parallel_pct,
+           'program_failed', program_failed) AS summary
 FROM page
 LEFT JOIN LATERAL (
     SELECT CASE WHEN time_s > 0 THEN json_build_object(

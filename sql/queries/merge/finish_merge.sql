@@ -27,6 +27,7 @@ SET merged_changes = $3,
     mode = coalesce(merged.mode, j.mode),
     merged_state = merged.state,
     ending = merged.ending ->> 'text',
+    program_failed = merged.worst_run IS NOT NULL OR merged.failure IS NOT NULL,
     nodes = merged.nodes,
     elapsed_s = merged.elapsed_s,
     cpu_s = merged.cpu_s,
@@ -37,5 +38,6 @@ SET merged_changes = $3,
     verdict = $11,
     finding = $12
 FROM json_to_record($5) AS merged ("user" text, name text, mode text, state text, ending json,
+                                   worst_run bigint, failure json,
                                    nodes bigint, elapsed_s double precision, cpu_s double precision)
 WHERE j.stored_id = $1

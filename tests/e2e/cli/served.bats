@@ -132,7 +132,7 @@ at_end() {
     assert_equal "$(xargs <<<"${lines[1]}")" "7_2 ada 1970-01-01 00:00 n/a 2 COMPLETED @x?[2J"
     run -0 siteprof jobs --csv
     assert_equal "${lines[1]}" \
-        "9,7,2,,,\"' =1+\"\"a\"\",b\",ada,,,,,COMPLETED,0,,,,2,,,\"'@x?[2J\","
+        "9,7,2,,,\"' =1+\"\"a\"\",b\",ada,,,,,COMPLETED,0,,,,2,,,\"'@x?[2J\",,"
     run -0 siteprof jobs --json
     assert_equal "$(jq -c . <<<"$output")" "$(jq -c . rows)"
 }

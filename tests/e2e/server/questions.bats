@@ -154,6 +154,14 @@ assert_no_rows() {
     run -2 siteprof digest --since today
 }
 
+@test "the digest leads with a regression that was found this week, however long ago it began" {
+    sql "UPDATE store.changes SET listed_at = now() - interval '9 days' WHERE program <> 'sim-climate'"
+    run -0 siteprof digest
+    assert_contains "$output" $'Open regressions\n  - New: sim-climate'
+    assert_equal "$(grep -c 'New:' <<<"$output") $(grep -c '% slower' <<<"$output")" \
+        "1 $(rows .id regressions | jq length)"
+}
+
 @test "examples are jobs that pass the filters" {
     local name
     for name in "${QUESTIONS[@]}"; do

@@ -48,7 +48,7 @@ function headlineOf({ difference_s: gap, difference_pct: share }) {
 
 /** @param {{comparison: Comparison}} props */
 function Verdict({ comparison }) {
-  const { rows, reasons } = comparison;
+  const { a, b, rows, reasons } = comparison;
   const most = rows.find(({ significant }) => significant);
   return html`
     ${reasons.length > 0 && html`
@@ -63,7 +63,10 @@ function Verdict({ comparison }) {
           The largest difference is in <bdi class="code">${most.function}</bdi>:${" "}
           ${duration(most.a_s)} in A, and ${duration(most.b_s)} in B.`
           : "No function differs by more than its sampling error and 1% of A's time."}
-        ${" "}<span class="note">Core wait is left out.</span>
+        ${" "}<span class="note">
+          Core wait is left out: without it A took ${duration(a.net_elapsed_s)}, and B${" "}
+          ${duration(b.net_elapsed_s)}.
+        </span>
       </p>
     </section>`;
 }

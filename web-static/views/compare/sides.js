@@ -7,6 +7,7 @@ import { useApi } from "../../lib/api.js";
 import { dateTime, duration, jobLabel, plural, userLabel } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, hereWith, navigate, siteUrl } from "../../lib/routes.js";
+import { rowNoun } from "../job/kinds.js";
 
 /** @typedef {import("../../lib/types.js").Report} Report */
 /** @typedef {import("../../lib/api.js").JobRow} JobRow */
@@ -53,7 +54,7 @@ function ChosenRun({ side, report: { job, runs }, name }) {
   const page = siteUrl(`jobs/${jobLabel(job)}`, { stored_id: job.stored_id, run: run.id });
   const details = [
     `${userLabel(job)} on ${job.cluster}`, dateTime(run.start),
-    `${duration(run.elapsed_s)} on ${plural(run.ranks, "rank")}`,
+    `${duration(run.elapsed_s)} with ${plural(run.ranks, rowNoun(run))}`,
   ];
   return html`
     <p><a class="code" href=${page}><bdi>${run.command}</bdi></a></p>

@@ -37,9 +37,7 @@ function JobHeader({ job }) {
   return html`
     <header class="title">
       <h1>${jobTitle(job)} <bdi class="job-name">${job.name}</bdi></h1>
-      <${StateBadge} state=${job.state} />
-      ${job.state === "COMPLETED" && (job.worst_run || job.failure) && html`
-        <span class="badge bad">a program failed</span>`}
+      <${StateBadge} state=${job.state} programFailed=${job.worst_run ?? job.failure} />
       ${!SAVED && html`<a class="beside-title" href=${comparison}>Compare with another job</a>`}
       <ul class="details">${details.filter(Boolean).map((text) => html`<li>${text}</li>`)}</ul>
     </header>`;

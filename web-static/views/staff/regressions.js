@@ -26,8 +26,8 @@ import { Answered, noRegression, staffUrl, useQuestion } from "./question.js";
  */
 
 const STATES = [
-  ["open", "Open"], ["acknowledged", "Acknowledged"], ["gone", "Gone"], ["improvement", "Faster"],
-  ["all", "All"],
+  ["open", "Open"], ["new", "Newly found"], ["acknowledged", "Acknowledged"], ["gone", "Gone"],
+  ["improvement", "Faster"], ["all", "All"],
 ];
 
 const TONES = new Map([["open", "bad"], ["acknowledged", "warning"], ["gone", "plain"]]);
@@ -121,7 +121,9 @@ export function Regressions() {
       tools=${html`
         <${Switch} label="State" options=${STATES} value=${state} onChange=${setState} />`}>
       <${Answered} answer=${useQuestion("regressions", { state })}
-        none=${noRegression(state === "open" ? "open regression" : "such change")}
+        none=${state === "new"
+          ? "No open regression was found in these days."
+          : noRegression(state === "open" ? "open regression" : "such change")}
         show=${(/** @type {Row[]} */ rows) => html`
           <${Rows} label="Regressions" columns=${COLUMNS} rows=${rows} />`} />
     <//>`;
