@@ -7,7 +7,7 @@
 
 #define NODE_MIN_RANKS 2
 #define NODE_MAX_RATIO 2      /* beyond that, uneven work is likelier than a node that still runs */
-#define ALONE_MIN_PEERS 3     /* ranks elsewhere, for each of its own */
+#define ALONE_MIN_PEERS 3     /* other nodes, taken to be filled as the fastest rank's is */
 #define ALONE_MAX_RATIO 5     /* of a CPU at its lowest clock */
 #define ALONE_MAX_SPREAD 0.25 /* among the others, of the node's lead */
 #define NODE_MIN_EXPLAINED 0.6 /* of the busiest rank's lead over the other nodes' ranks */
@@ -49,11 +49,12 @@ static bool lags_as_a_whole(const struct run *run, struct rank_set own, struct r
  * work of its own. */
 static bool points_at_node(const struct run *run, struct rank_set own, struct rank_set others)
 {
+    struct rank_set peer = measure_ranks(run, row_of_rank(run, run->useful_s.min_rank)->node, true);
     double ratio = own.mean_s / others.mean_s;
 
     if (own.count >= NODE_MIN_RANKS && ratio <= NODE_MAX_RATIO)
         return true;
-    return others.count >= ALONE_MIN_PEERS * own.count && ratio <= ALONE_MAX_RATIO
+    return others.count >= ALONE_MIN_PEERS * peer.count && ratio <= ALONE_MAX_RATIO
            && (own.count >= NODE_MIN_RANKS || run->useful_s.max_rank != 0)
            && others.most_s - others.least_s <= ALONE_MAX_SPREAD * (own.least_s - others.mean_s);
 }

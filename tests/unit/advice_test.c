@@ -88,7 +88,7 @@ static const char *finding_for_slow_ranks(struct analysed *test, uint32_t ranks_
 
         if (rank % ranks_a_node == 0)
             sim = analysed_node(test, 0, names[rank / ranks_a_node]);
-        sim->upload.step_nodes = 12 / ranks_a_node;
+        sim->upload.step_nodes = (12 + ranks_a_node - 1) / ranks_a_node;
         process = simulated_rank(sim, "app", "0", rank, 12);
         simulated_cpu(sim, process, 0, "main", seconds);
         simulated_cpu(sim, process, 0, "main > MPI_Barrier@libmpi.so", 100 * factor - seconds + 1);
@@ -131,6 +131,11 @@ static void so_is_the_node_of_a_lone_slow_rank(void **state)
 static void but_not_that_of_rank_0(void **state)
 {
     assert_string_equal(finding_for_slow_ranks(*state, 1, 0x001, 1.25), "rank-imbalance");
+}
+
+static void nor_one_with_a_single_peer(void **state)
+{
+    assert_string_equal(finding_for_slow_ranks(*state, 11, 0x800, 1.25), "rank-imbalance");
 }
 
 static void nor_one_of_two_slow_nodes(void **state)
@@ -201,6 +206,7 @@ int main(void)
         ANALYSED_TEST(a_throttled_node_among_even_ones_is_named),
         ANALYSED_TEST(so_is_the_node_of_a_lone_slow_rank),
         ANALYSED_TEST(but_not_that_of_rank_0),
+        ANALYSED_TEST(nor_one_with_a_single_peer),
         ANALYSED_TEST(nor_one_of_two_slow_nodes),
         ANALYSED_TEST(time_in_barriers_is_not_blamed_on_messages),
         ANALYSED_TEST(the_samplers_own_lines_are_left_out),
