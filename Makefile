@@ -16,7 +16,7 @@ CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(if $(CI)$(WERROR),-Werror)
 INCLUDES := -I. -isystem $(OBJ)/generated -isystem /usr/include/postgresql
 DEFINES := -D_GNU_SOURCE -DSITEPROF_VERSION='"$(VERSION)"'
-COMPILE = $(CC) -std=gnu11 -fPIC -fvisibility=hidden -fstack-protector-strong $(WARNINGS) \
+COMPILE = $(CC) -std=gnu11 -fsigned-char -fPIC -fvisibility=hidden -fstack-protector-strong $(WARNINGS) \
 	$(INCLUDES) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(EXTRA_CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,-z,relro,-z,now
 

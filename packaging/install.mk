@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 INSTALL_ROOT = $(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)
 
-.PHONY: install uninstall deb rpm trial-packages trial-readme
+.PHONY: install uninstall deb rpm trial-packages trial-readme trial-cluster trial-aarch64
 
 # $(call copy,SOURCE,PATH_IN_PREFIX[,MODE])
 define copy_rule
@@ -64,3 +64,11 @@ trial-packages: deb
 trial-readme:
 	@$(call install_packages,node trial)
 	packaging/trial/run readme "$(TRIAL_DIR)" "$(ONLY)"
+
+trial-cluster:
+	@$(call install_packages,trial trial-cluster)
+	packaging/trial/cluster/run "$(TRIAL_DIR)"
+
+trial-aarch64:
+	@$(call install_packages,build trial-aarch64)
+	packaging/trial/aarch64/run "$(TRIAL_DIR)"

@@ -14,7 +14,7 @@ Release:        1.slurm%{slurm_release}%{?dist}
 Summary:        Profiler for a whole HPC center: command and sampler
 License:        Unspecified
 Source0:        siteprof.tar
-ExclusiveArch:  x86_64
+ExclusiveArch:  x86_64 aarch64
 
 BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  binutils-devel elfutils-devel inih-devel jansson-devel libcurl-devel

@@ -1,10 +1,13 @@
 # The preloaded library and the collector.
 
-UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/x86_64_instruction.c
+# The preloaded libraries exist for x86-64 alone. Elsewhere all is sampled from outside.
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+
+UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/$(MACHINE)_instruction.c
 INTERPRETER_SOURCES := $(wildcard sampler/interpreters/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES) $(INTERPRETER_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
-COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/x86_64_instruction.c \
+COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/$(MACHINE)_instruction.c \
 	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step) $(INTERPRETER_SOURCES)
 COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread -ldl
 
@@ -41,4 +44,5 @@ PRODUCTS += $(patsubst sampler/%,$(BUILD)/%,$(wildcard sampler/include/*))
 $(BUILD)/include/%: sampler/include/%
 	install -D -m 644 $< $@
 
-PRODUCTS += $(LIB)/libsiteprof.so $(LIB)/libsiteprof-full.so $(LIBEXEC)/siteprof-collector
+PRODUCTS += $(if $(filter x86_64,$(MACHINE)),$(LIB)/libsiteprof.so $(LIB)/libsiteprof-full.so)
+PRODUCTS += $(LIBEXEC)/siteprof-collector

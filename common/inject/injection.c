@@ -10,9 +10,10 @@
 #include "common/inject/environment.h"
 #include "common/inject/inspect.h"
 #include "common/inject/jit_variables.h"
+#include "common/inject/sampling.h"
 #include "common/inject/task_log.h"
 
-int injection_check(const char *sampler, const char *collector, struct error *err)
+static int check_sampler(const char *sampler, struct error *err)
 {
     if (access(sampler, R_OK) < 0)
         return error_set(err, "cannot read %s (%s)", sampler, strerror(errno));
@@ -21,6 +22,13 @@ int injection_check(const char *sampler, const char *collector, struct error *er
     if (strpbrk(sampler, ": $"))
         return error_set(err, "LD_PRELOAD cannot name %s: move it to a path with no space, : or $",
                          sampler);
+    return 0;
+}
+
+int injection_check(const char *sampler, const char *collector, struct error *err)
+{
+    if (SAMPLING_HAS_PRELOAD && check_sampler(sampler, err) < 0)
+        return -1;
     if (access(collector, X_OK) < 0)
         return error_set(err, "cannot run %s (%s)", collector, strerror(errno));
     return 0;

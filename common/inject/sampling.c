@@ -13,7 +13,7 @@ bool sampling_timers_may_interrupt(void)
 /* A mode with a library of its own was asked for, and cannot do without it. */
 bool sampling_is_outside_alone(enum sampling_way site, struct mode mode)
 {
-    if (site == SAMPLING_OUTSIDE || mode_has(mode, MODE_OUTSIDE))
+    if (!SAMPLING_HAS_PRELOAD || site == SAMPLING_OUTSIDE || mode_has(mode, MODE_OUTSIDE))
         return true;
     return site == SAMPLING_AUTO && mode_library(mode) == mode_words[MODE_LITE].library
            && sampling_timers_may_interrupt();

@@ -4,6 +4,13 @@
 
 #include "common/inject/mode.h"
 
+/* Whether the sampler is built for this machine at all. */
+#ifdef __x86_64__
+#define SAMPLING_HAS_PRELOAD true
+#else
+#define SAMPLING_HAS_PRELOAD false
+#endif
+
 /* The values of the config's `sampling`. */
 enum sampling_way {
     SAMPLING_AUTO,

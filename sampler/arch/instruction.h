@@ -28,7 +28,10 @@ struct instruction {
     uint8_t length;
     uint8_t target; /* registers have DWARF's numbers */
     uint8_t source;
-    uintptr_t amount; /* in two's complement */
+    bool is_pair; /* a load or store does the same with `second` and the next word */
+    uint8_t second;
+    uintptr_t amount;    /* in two's complement */
+    uintptr_t sp_change; /* comes after the effect */
 };
 
 /* Fails for a call, an indirect jump, a trap, and whatever else computing code has no need of. */

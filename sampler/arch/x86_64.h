@@ -10,15 +10,22 @@
 #include <sys/syscall.h>
 #include <ucontext.h>
 
-/* DWARF's numbers. The last is the column of the return address. */
+/* DWARF's numbers. */
 #define REGISTER_FP 6
 #define REGISTER_SP 7
 #define REGISTER_PC 16
+#define REGISTER_RETURN REGISTER_PC /* the column of the return address */
 #define REGISTER_COUNT 17
 #define REGISTERS_PRESERVED (1U << 3 | 1U << REGISTER_FP | 0xfU << 12) /* across calls */
 
 /* Where a call leaves its return address, from the frame's canonical address. */
 #define RETURN_ADDRESS_OFFSET (-8)
+
+/* From the word that a function has saved. */
+static inline uintptr_t machine_return_address(uintptr_t saved)
+{
+    return saved;
+}
 
 /* Puts a large zeroed variable behind all small ones, which then share one page. */
 #define LARGE_VARIABLE __attribute__((section(".lbss")))
@@ -61,10 +68,6 @@ static inline long machine_syscall(long number, long a, long b, long c, long d, 
                      : "rcx", "r11", "memory");
     return result;
 }
-
-#define RAW_SYSCALL(...) RAW_SYSCALL_6(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define RAW_SYSCALL_6(number, a, b, c, d, e, f, ...)                                               \
-    machine_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 /* The clock that is cheapest to read. Its rate is constant, but has to be measured. */
 static inline uint64_t machine_ticks(void)
@@ -143,6 +146,15 @@ static inline bool machine_is_call(const uint8_t code[CALL_BYTES_MAX])
 {
     code += (code[0] & 0xf0) == 0x40; /* REX */
     return code[0] == 0xe8 || (code[0] == 0xff && (code[1] & 0x38) == 0x10);
+}
+
+/* The code that a signal handler returns to is libc's, and has unwind rules. */
+#define SIGNAL_RETURN_BYTES 1
+
+static inline size_t machine_signal_registers_offset(const uint8_t code[SIGNAL_RETURN_BYTES])
+{
+    (void)code;
+    return 0;
 }
 
 #define GETTER_BYTES 14

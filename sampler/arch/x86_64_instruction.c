@@ -169,7 +169,10 @@ static unsigned immediate_bytes(const struct decoding *at, uint8_t opcode)
 static struct instruction effect_on(enum effect effect, unsigned target, unsigned source,
                                     uintptr_t amount)
 {
-    return (struct instruction){effect, 0, dwarf_number(target), dwarf_number(source), amount};
+    return (struct instruction){.effect = effect,
+                                .target = dwarf_number(target),
+                                .source = dwarf_number(source),
+                                .amount = amount};
 }
 
 static struct instruction control_effect(const struct decoding *at, uint8_t opcode,

@@ -5,6 +5,9 @@
 #define REMEMBERED_MAX 4
 #define OPCODE_BITS 0xc0
 
+/* On Arm the return address is signed from here on, or no longer. Every one is stripped anyway. */
+#define CFA_NEGATE_SIGNED 0x2d
+
 struct interpreter {
     const struct fde *fde;
     struct reader code;
@@ -137,6 +140,9 @@ static void run_extended_instruction(struct interpreter *state, uint8_t opcode)
         code->failed |= state->remembered_count == 0;
         if (!code->failed)
             *state->rules = state->remembered[--state->remembered_count];
+        break;
+    case CFA_NEGATE_SIGNED:
+        code->failed |= !MACHINE_HAS_LINK_REGISTER;
         break;
     case DW_CFA_GNU_args_size:
         read_uleb(code);

@@ -135,7 +135,7 @@ static bool read_augmentation(struct reader *cie, const uint8_t *letters, struct
             reader_skip(&data, 1);
         else if (*letters == 'S')
             fde->signal_frame = true;
-        else
+        else if (*letters != 'B' && *letters != 'G') /* Arm's second key, and its tagged stack */
             return false;
     }
     return !data.failed;
@@ -155,7 +155,7 @@ static bool read_cie(struct reader cie, struct fde *fde)
     return_column = version == 1 ? read_unsigned(&cie, 1) : read_uleb(&cie);
     fde->pointer_encoding = DW_EH_PE_absptr;
     fde->signal_frame = false;
-    if (cie.failed || id != 0 || (version != 1 && version != 3) || return_column != REGISTER_PC
+    if (cie.failed || id != 0 || (version != 1 && version != 3) || return_column != REGISTER_RETURN
         || !read_augmentation(&cie, letters, fde))
         return false;
     fde->common_program = cie;

@@ -30,7 +30,7 @@ static bool is_known(const struct cursor *cursor, unsigned number)
 static void set_register(struct cursor *cursor, unsigned number, uintptr_t value, bool known)
 {
     cursor->value[number] = value;
-    cursor->known &= ~(1U << number);
+    cursor->known &= ~REGISTER_BIT(number);
     cursor->known |= (uint32_t)known << number & TRACKED;
 }
 
@@ -107,9 +107,13 @@ static void carry_out(struct dry_run *run, const struct instruction *next)
         break;
     case EFFECT_LOAD:
         load(run, value[REGISTER_SP] + next->amount, next->target);
+        if (next->is_pair)
+            load(run, value[REGISTER_SP] + next->amount + sizeof(uintptr_t), next->second);
         break;
     case EFFECT_STORE:
         store(run, value[REGISTER_SP] + next->amount, next->source);
+        if (next->is_pair)
+            store(run, value[REGISTER_SP] + next->amount + sizeof(uintptr_t), next->second);
         break;
     case EFFECT_PUSH:
         store(run, value[REGISTER_SP] - sizeof(uintptr_t), next->source);
@@ -132,6 +136,7 @@ static void carry_out(struct dry_run *run, const struct instruction *next)
     default:
         break;
     }
+    value[REGISTER_SP] += next->sp_change;
 }
 
 __attribute__((no_sanitize("address"))) static bool
@@ -167,6 +172,16 @@ static bool run_to_return(struct dry_run *run, uintptr_t code_start, uintptr_t c
     return false;
 }
 
+static bool take_return(struct dry_run *run)
+{
+    uintptr_t *value = run->cursor->value;
+
+    if (MACHINE_HAS_LINK_REGISTER)
+        return is_known(run->cursor, REGISTER_RETURN);
+    value[REGISTER_SP] += sizeof(uintptr_t);
+    return fetch(run, value[REGISTER_SP] - sizeof(uintptr_t), &value[REGISTER_RETURN]);
+}
+
 bool epilogue_step(struct cursor *cursor, uintptr_t code_start, uintptr_t code_end)
 {
     struct dry_run run = {.cursor = cursor, .code = MEMORY_UNKNOWN};
@@ -176,11 +191,10 @@ bool epilogue_step(struct cursor *cursor, uintptr_t code_start, uintptr_t code_e
 
     cursor->known &= TRACKED;
     if (!run_to_return(&run, code_start, code_end) || value[REGISTER_SP] - sp > FRAME_BYTES_MAX
-        || !fetch(&run, value[REGISTER_SP], &value[REGISTER_PC])
-        || !read_code(&run, value[REGISTER_PC] - sizeof call, call, sizeof call))
+        || !take_return(&run))
         return false;
-    value[REGISTER_SP] += sizeof(uintptr_t);
-    cursor->known |= 1U << REGISTER_PC;
+    cursor_return(cursor);
     cursor->interrupted = false;
-    return machine_follows_call(call);
+    return read_code(&run, value[REGISTER_PC] - sizeof call, call, sizeof call)
+           && machine_follows_call(call);
 }

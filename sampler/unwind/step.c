@@ -42,18 +42,18 @@ static bool recover_register(struct cursor *cursor, const struct fde *fde,
 bool step_by_rules(struct cursor *cursor, const struct fde *fde, const struct rules *rules)
 {
     uintptr_t caller[REGISTER_COUNT];
-    uint32_t known = 0;
+    uint64_t known = 0;
     uintptr_t cfa;
 
     if (!find_cfa(cursor, fde, rules, &cfa))
         return false;
     for (int number = 0; number < REGISTER_COUNT; number++) {
         if (recover_register(cursor, fde, rules, number, cfa, &caller[number]))
-            known |= 1U << number;
+            known |= REGISTER_BIT(number);
         else
             caller[number] = 0;
     }
-    if (!(known >> REGISTER_PC & 1) || !(known >> REGISTER_SP & 1))
+    if (!(known >> REGISTER_RETURN & 1) || !(known >> REGISTER_SP & 1))
         return false;
     /* Callers lie higher on the stack, unless a signal handler has a stack of its own. */
     if (!fde->signal_frame && caller[REGISTER_SP] < cursor->value[REGISTER_SP])
@@ -61,6 +61,7 @@ bool step_by_rules(struct cursor *cursor, const struct fde *fde, const struct ru
     for (int number = 0; number < REGISTER_COUNT; number++)
         cursor->value[number] = caller[number];
     cursor->known = known;
+    cursor_return(cursor);
     cursor->interrupted = fde->signal_frame;
     return true;
 }

@@ -6,6 +6,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#if defined(__x86_64__)
+#define CALL_RELOCATION R_X86_64_JUMP_SLOT
+#define ADDRESS_RELOCATION R_X86_64_GLOB_DAT
+#elif defined(__aarch64__)
+#define CALL_RELOCATION R_AARCH64_JUMP_SLOT
+#define ADDRESS_RELOCATION R_AARCH64_GLOB_DAT
+#endif
+
 struct program {
     uintptr_t bias;
     const Elf64_Dyn *dynamic;
@@ -71,7 +79,7 @@ static bool rebind_table(const struct program *program, Elf64_Sxword table_tag,
     for (size_t i = 0; i < count; i++) {
         uint64_t type = ELF64_R_TYPE(table[i].r_info);
 
-        if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)
+        if ((type == CALL_RELOCATION || type == ADDRESS_RELOCATION)
             && strcmp(names + symbols[ELF64_R_SYM(table[i].r_info)].st_name, name) == 0)
             found |= set_entry(program, (void **)(program->bias + table[i].r_offset), function);
     }

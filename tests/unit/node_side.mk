@@ -3,3 +3,4 @@ names_test_LIBS := -liberty -pthread
 state_test_SOURCES := sampler/collector/core/state.c sampler/collector/core/map.c sampler/collector/outside/blocked_samples.c
 identity_test_SOURCES := sampler/collector/core/identity.c
 claim_test_SOURCES := spank/plugin/claim.c spank/plugin/rebind.c
+cpu_name_test_SOURCES := sampler/collector/core/cpu_name.c sampler/collector/core/procfs.c

@@ -1,5 +1,4 @@
 #include "sampler/collector/core/snapshot.h"
-#include "sampler/collector/core/ending.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -13,6 +12,8 @@
 #include "common/base/files.h"
 #include "common/base/order.h"
 #include "common/format/profile.h"
+#include "sampler/collector/core/cpu_name.h"
+#include "sampler/collector/core/ending.h"
 #include "sampler/collector/core/probes.h"
 #include "sampler/collector/sources/source.h"
 
@@ -392,7 +393,6 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
     const struct totals *totals = snapshot->state->totals;
     NodeProfile *profile = &snapshot->profile;
     char cpu_info[1024];
-    const char *model;
 
     profile->format_version = FORMAT_VERSION;
     profile->tells_kin = true;
@@ -407,9 +407,7 @@ static void add_totals(struct snapshot *snapshot, const struct collector *collec
     if (uname(&snapshot->system) == 0)
         profile->kernel = snapshot->system.release;
     procfs_read(AT_FDCWD, "/proc/cpuinfo", cpu_info, sizeof cpu_info);
-    if ((model = procfs_field(cpu_info, "model name\t: ")))
-        snprintf(snapshot->cpu_model, sizeof snapshot->cpu_model, "%.*s", (int)strcspn(model, "\n"),
-                 model);
+    cpu_name_find(cpu_info, snapshot->cpu_model, sizeof snapshot->cpu_model);
     profile->cpu_model = snapshot->cpu_model;
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "common/base/bounds.h"
+#include "sampler/collector/outside/link_register.h"
 #include "sampler/collector/outside/unwind_tables.h"
 #include "sampler/unwind/epilogue.h"
 #include "sampler/unwind/step.h"
@@ -29,7 +31,7 @@ struct remote_walk {
     const struct stack_copy *copy; /* NULL for a blocked thread */
     const struct image *image;     /* of the present frame */
     struct stack *stack;
-    unsigned certain_depth; /* the frames up to the last that only its epilogue led from */
+    unsigned certain_depth; /* the frames up to the last that no unwind rules led from */
 };
 
 struct outside *outside_create(struct symbolizer *symbolizer)
@@ -99,6 +101,10 @@ static bool recover_frame_pointer(struct remote_walk *walk)
     uint8_t prologue[PROLOGUE_BYTES];
     uintptr_t expected;
 
+    if (MACHINE_HAS_LINK_REGISTER) {
+        walk->certain_depth = lesser(walk->certain_depth, walk->stack->depth);
+        return !walk->copy && link_register_find_frame(walk->remote, cursor, function);
+    }
     if (!read_memory(&cursor->memory, function, prologue, sizeof prologue))
         return false;
     expected = cursor->value[REGISTER_SP] + machine_frame_size(prologue);
@@ -111,8 +117,7 @@ static bool recover_frame_pointer(struct remote_walk *walk)
         if (read_call(walk, address, code)
             && (machine_direct_call(code, address) == function
                 || (fp == expected && machine_follows_call(code)))) {
-            cursor->value[REGISTER_FP] = fp;
-            cursor->known |= 1U << REGISTER_FP;
+            cursor_set_register(cursor, REGISTER_FP, fp);
             return true;
         }
     }
@@ -124,13 +129,29 @@ static bool knows_frame_pointer(const struct cursor *cursor)
     return cursor->known >> REGISTER_FP & 1;
 }
 
+static bool lacks_link_register(const struct cursor *cursor, const struct rules *rules)
+{
+    return MACHINE_HAS_LINK_REGISTER && cursor->interrupted
+           && rules->kind[REGISTER_RETURN] == RULE_UNCHANGED
+           && !(cursor->known & REGISTER_BIT(REGISTER_RETURN));
+}
+
+static bool recover_link_register(struct remote_walk *walk, const struct rules *rules)
+{
+    walk->certain_depth = walk->stack->depth;
+    return link_register_recover(walk->outside->tables, walk->remote, &walk->cursor,
+                                 present_function(walk), rules);
+}
+
 static enum progress step_by_table(struct remote_walk *walk, const struct fde *fde,
                                    const struct rules *rules)
 {
     struct cursor *cursor = &walk->cursor;
 
-    if (rules->kind[REGISTER_PC] == RULE_UNDEFINED)
+    if (rules->kind[REGISTER_RETURN] == RULE_UNDEFINED)
         return PROGRESS_END;
+    if (lacks_link_register(cursor, rules) && !recover_link_register(walk, rules))
+        return PROGRESS_CUT;
     cursor->wanted_unknown = false;
     if (step_by_rules(cursor, fde, rules))
         return PROGRESS_CALLER;
@@ -179,7 +200,8 @@ static enum progress step_in_go(struct remote_walk *walk)
             return PROGRESS_CUT;
     }
     value[REGISTER_SP] = fp + 2 * sizeof fp;
-    cursor->known = 1U << REGISTER_FP | 1U << REGISTER_SP | 1U << REGISTER_PC;
+    cursor->known =
+        REGISTER_BIT(REGISTER_FP) | REGISTER_BIT(REGISTER_SP) | REGISTER_BIT(REGISTER_PC);
     cursor->interrupted = false;
     return PROGRESS_CALLER;
 }
@@ -208,6 +230,29 @@ static bool add_frame(struct remote_walk *walk, uintptr_t pc)
     return true;
 }
 
+/* On Arm a signal handler returns to the vDSO, the one image with no inode. Its rules there are
+ * missing, or skip a frame. */
+static bool step_over_signal(struct remote_walk *walk)
+{
+    struct cursor *cursor = &walk->cursor;
+    uint8_t code[SIGNAL_RETURN_BYTES];
+    uintptr_t registers[REGISTER_COUNT];
+    size_t offset;
+
+    if (walk->image->inode != 0
+        || !read_memory(&cursor->memory, cursor->value[REGISTER_PC], code, sizeof code))
+        return false;
+    offset = machine_signal_registers_offset(code);
+    if (offset == 0
+        || !read_memory(&cursor->memory, cursor->value[REGISTER_SP] + offset, registers,
+                        sizeof registers))
+        return false;
+    memcpy(cursor->value, registers, sizeof registers);
+    cursor->known = REGISTER_BIT(REGISTER_COUNT) - 1;
+    cursor->interrupted = true;
+    return true;
+}
+
 /* From a frame with no unwind rules. */
 static enum progress step_otherwise(struct remote_walk *walk, uintptr_t pc)
 {
@@ -231,6 +276,8 @@ static enum progress step(struct remote_walk *walk)
         return PROGRESS_END;
     if (!add_frame(walk, pc))
         return PROGRESS_CUT;
+    if (step_over_signal(walk))
+        return PROGRESS_CALLER;
     if (unwind_tables_find(walk->outside->tables, walk->remote, walk->image, pc, &fde, &row))
         return step_by_table(walk, &fde, &row.rules);
     return step_otherwise(walk, pc);
@@ -269,7 +316,7 @@ void outside_unwind(struct outside *outside, struct remote *remote, uintptr_t sp
 {
     struct remote_walk walk = {.outside = outside, .remote = remote, .stack = stack};
     struct cursor start = {.value = {[REGISTER_SP] = sp, [REGISTER_PC] = pc},
-                           .known = 1U << REGISTER_SP | 1U << REGISTER_PC};
+                           .known = REGISTER_BIT(REGISTER_SP) | REGISTER_BIT(REGISTER_PC)};
 
     remote_begin_visit(remote);
     walk_with_fresh_images(&walk, start);
@@ -279,7 +326,7 @@ void outside_unwind_copy(struct outside *outside, struct remote *remote,
                          const struct stack_copy *copy, struct stack *stack)
 {
     struct remote_walk walk = {.outside = outside, .remote = remote, .copy = copy, .stack = stack};
-    struct cursor start = {.known = (1U << REGISTER_COUNT) - 1};
+    struct cursor start = {.known = REGISTER_BIT(REGISTER_COUNT) - 1};
 
     memcpy(start.value, copy->registers, sizeof start.value);
     walk_with_fresh_images(&walk, start);
