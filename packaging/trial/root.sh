@@ -4,7 +4,12 @@
 # command's processes along. So from outside a root is plain files, and is safe to delete.
 # shellcheck shell=bash
 
-SUITE=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+# suite_of ROOT
+suite_of() {
+    sed -n 's/^VERSION_CODENAME=//p' "$1/etc/os-release"
+}
+
+SUITE=$(suite_of /)
 readonly SUITE
 
 die() {
@@ -32,7 +37,7 @@ root_remove() {
     rm -rf --one-file-system "$root"
 }
 
-# root_bootstrap BASE   Does nothing if BASE is there.
+# root_bootstrap BASE [SUITE]   Does nothing if BASE is there.
 root_bootstrap() {
     local mirror
     [[ ! -d $1 ]] || return 0
@@ -40,7 +45,7 @@ root_bootstrap() {
     [[ $mirror ]] || die "apt knows no Debian archive for $SUITE; run apt-get update"
     root_remove "$1.new"
     mkdir -p "$1.new"
-    apart debootstrap --variant=minbase "$SUITE" "$1.new" "$mirror"
+    apart debootstrap --variant=minbase "${2:-$SUITE}" "$1.new" "$mirror"
     mv "$1.new" "$1"
 }
 
@@ -49,7 +54,7 @@ root_copy() {
     root_remove "$2"
     cp -a "$1" "$2"
     cp /etc/hosts /etc/resolv.conf "$2/etc"
-    list_archives | sed 's/.*/deb & main/' >"$2/etc/apt/sources.list"
+    list_archives | sed "s/ $SUITE/ $(suite_of "$1")/; s/.*/deb & main/" >"$2/etc/apt/sources.list"
     apt-config dump Acquire::http Acquire::https Acquire::Check-Valid-Until Acquire::Check-Date \
         >"$2/etc/apt/apt.conf.d/90host"
     cp -r /usr/local/share/ca-certificates "$2/usr/local/share" 2>/dev/null || true
