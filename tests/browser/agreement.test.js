@@ -478,7 +478,8 @@ test("a running job's page has the text's figures, and keeps to its run", LONG_F
     await eventually("Slurm's state", () => sandbox.run("siteprof", "jobs").includes("RUNNING"));
     await page.goto(`${sandbox.url}/jobs/${id}`);
     await page.getByRole("heading", { name: "This job is still running" }).waitFor();
-    const { runs: [run] } = JSON.parse(sandbox.run("siteprof", "report", id, "--json"));
+    const readRuns = () => JSON.parse(sandbox.run("siteprof", "report", id, "--json")).runs;
+    const [run] = readRuns();
     const text = sandbox.run("siteprof", "report", id, "--all");
     await compareSentences(page, text, run);
     await compareTable(page, text, TABLES[0]);
@@ -488,6 +489,7 @@ test("a running job's page has the text's figures, and keeps to its run", LONG_F
     await page.getByText(`--run ${run.id} `).waitFor();
     sandbox.run("touch", "go");
     sandbox.awaitEnd(id);
+    await eventually("The second run", () => readRuns().length === 2);
     await page.reload();
     await page.getByRole("heading", { name: "2 runs" }).waitFor();
     assert.match(await page.locator(".command-line").innerText(), /serial compute 0.3$/);
