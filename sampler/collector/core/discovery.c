@@ -21,6 +21,8 @@ struct known_process {
     int fd;
     uint64_t pid_namespace; /* these two as it sees itself */
     uint32_t inner_pid;
+    Launcher launcher; /* these two of its last program that had a rank */
+    uint32_t rank;
 
     /* While it has no watch. */
     uint64_t program;  /* as at the last look */
@@ -199,6 +201,21 @@ static void name_parent(const struct collector *collector, const struct map *wat
         info->forked_from_id = watch->info.id;
 }
 
+/* A container's runtime cleans its own environment too, and may start pids of its own, so no watch
+ * leads from the program to srun's task. */
+static uint32_t find_slurm_rank(const struct discovery *discovery,
+                                const struct known_process *process)
+{
+    while (process->launcher == LAUNCHER__NONE) {
+        uint32_t place = map_get(&discovery->by_pid, procfs_parent((uint32_t)process->pid));
+
+        if (!place)
+            break;
+        process = &discovery->known.items[place - 1];
+    }
+    return process->launcher == LAUNCHER__SLURM ? process->rank : PROCESS_INFO_NO_NUMBER;
+}
+
 static bool post(const struct collector *collector, const struct map *watches,
                  const struct known_process *process, const struct process_stat *stat)
 {
@@ -214,6 +231,9 @@ static bool post(const struct collector *collector, const struct map *watches,
     info.user_us_before = stat->user_us;
     info.system_us_before = stat->system_us;
     name_parent(collector, watches, stat, &info);
+    if (info.variables[VARIABLE_SLURM_RANK] == PROCESS_INFO_NO_NUMBER
+        && collector->settings.step_tasks > 0)
+        info.variables[VARIABLE_SLURM_RANK] = find_slurm_rank(collector->discovery, process);
     return info.executable[0] && process_info_post(&info, collector->settings.segments, path);
 }
 
@@ -266,8 +286,13 @@ static bool post_unwatched(const struct collector *collector, const struct map *
 
     for (size_t i = 0; i < discovery->known.count; i++) {
         struct known_process *process = &discovery->known.items[i];
+        const struct watch *watch = watch_of(collector, watches, process);
 
-        if (watch_of(collector, watches, process))
+        if (watch && watch->identity.launcher != LAUNCHER__NONE) {
+            process->launcher = watch->identity.launcher;
+            process->rank = watch->identity.rank;
+        }
+        if (watch)
             process->since_ns = 0;
         else
             posted |= consider(collector, watches, process);

@@ -151,6 +151,18 @@ static void succeed(struct watch *watch, struct watch *before_exec)
     }
 }
 
+/* A program that lost its launcher's variables, as to `env -i` or a container, keeps its rank. */
+static void inherit_rank(struct watch *watch, const struct watch *before_exec)
+{
+    const struct watch *origin = before_exec ?: watch->parent;
+
+    if (watch->identity.launcher != LAUNCHER__NONE || !origin
+        || origin->identity.launcher == LAUNCHER__NONE)
+        return;
+    watch->identity = origin->identity;
+    watch->identity.task = before_exec && before_exec->identity.task;
+}
+
 /* `by_pid` leads to the older watches, by their place in the list plus one. */
 static void introduce(struct collector *collector, struct watch *watch, struct watch *before_exec,
                       const struct map *by_pid)
@@ -163,6 +175,7 @@ static void introduce(struct collector *collector, struct watch *watch, struct w
         watch->parent->has_children = true;
     identity_find(&watch->identity, info, watch->parent ? &watch->parent->identity : NULL,
                   collector->last_proxy, &collector->settings);
+    inherit_rank(watch, before_exec);
     watch->identity.task |= is_task(collector, info);
     if (watch->identity.proxy[0])
         memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
