@@ -96,12 +96,24 @@ static void describe_stdin(void)
     setenv(ENV_STDIN_HASH, hash, 1);
 }
 
+/* Of a heterogeneous job that srun made, Slurm names whichever component is launched first. */
+static void prefer_first_component(void)
+{
+    const char *id = getenv("SLURM_JOB_ID_HET_GROUP_0") ?: getenv("SLURM_JOB_ID_PACK_GROUP_0");
+    uint64_t first = 0;
+
+    if (!client.enclosing_job && text_to_number(id, UINT32_MAX, &first))
+        client.job = (uint32_t)first;
+}
+
 void client_note_step(spank_t spank)
 {
     describe_stdin();
     if (spank_get_item(spank, S_JOB_ID, &client.job) != ESPANK_SUCCESS
         || spank_get_item(spank, S_JOB_STEPID, &client.step) != ESPANK_SUCCESS)
         client.job = 0;
+    else
+        prefer_first_component();
 }
 
 static void show_on_stderr(const char *line)

@@ -22,6 +22,26 @@ setup() { enter_work_dir; }
     refute_contains "$(<out)" partial
 }
 
+@test "a lone srun of a heterogeneous job prints the first component's report" {
+    run -0 srun --profile=lite --output=first -N1 printenv SLURM_JOB_ID : --output=second -N1 true
+    assert_contains "$output" "siteprof: job $(<first) ="
+}
+
+@test "tasks that lose Slurm's variables stay the ranks of one run" {
+    run_job --profile=lite --ntasks=2 --wrap "srun env -i $PROGRAMS/endings exit 0.6"
+    read_report "$JOB_ID"
+    assert_report '[.runs[] | .program, .ranks, .ranks_reported]' '["endings",2,2]'
+}
+
+@test "tasks that lose them in a container with its own pids stay ranks too" {
+    local enter='unshare --user --map-root-user --pid --fork'
+    $enter true 2>/dev/null || skip "cannot make namespaces"
+    run_job --profile=lite --ntasks=2 \
+        --wrap "srun $enter env -i $PROGRAMS/endings exit 0.6"
+    read_report "$JOB_ID"
+    assert_report '[.runs[] | .program, .ranks, .ranks_reported]' '["endings",2,2]'
+}
+
 @test "--profile on a later component alone holds for all of a step, and sbatch says that it is lost" {
     cp "$PROGRAMS/endings" ocean
     cp "$PROGRAMS/endings" air
