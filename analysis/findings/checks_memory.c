@@ -21,6 +21,12 @@ static bool is_nearly_full(const struct node_row *node)
            && node->peak_rss_kib >= node->limited_peak_kib / 2;
 }
 
+/* Where no cgroup holds a job to its limit, Slurm looks now and then, or not at all. */
+static bool is_past_limit(const struct node_row *node)
+{
+    return node && NEAR_SHARE * node->limited_peak_kib > node->memory_limit_kib;
+}
+
 static bool was_killed(const struct run *run)
 {
     return run->ending.kind == ENDING__OUT_OF_MEMORY;
@@ -54,14 +60,18 @@ static double highest_limit_mib(const struct assessment *assessment)
     return limit_mib;
 }
 
-static void say_to_raise(const struct assessment *assessment, struct finding *finding)
+static void say_to_raise(const struct assessment *assessment, const struct node_row *node,
+                         struct finding *finding)
 {
     const Upload *script = assessment->demand->script;
+    double excess = is_past_limit(node) ? node->limited_peak_kib / node->memory_limit_kib : 1;
     double limit_mib = highest_limit_mib(assessment);
 
+    if (is_past_limit(node))
+        limit_mib = fmax(limit_mib, node->limited_peak_kib / KIB);
     if (script && script->memory_per_cpu && script->memory_mib > 0)
         finding_say(finding, " Ask for --mem-per-cpu=%.0fM or more",
-                    ceil(RAISE_FACTOR * (double)script->memory_mib));
+                    ceil(RAISE_FACTOR * excess * (double)script->memory_mib));
     else if (limit_mib > 0)
         finding_say(finding, " Ask for --mem=%.0fM or more", ceil(RAISE_FACTOR * limit_mib));
     else
@@ -85,12 +95,11 @@ bool check_memory(const struct assessment *assessment, struct finding *finding)
     else if (killed)
         finding_say(finding, "A %s was killed for lack of memory.", row_noun(run));
     else
-        finding_say(
-            finding,
-            "Memory on %.64s reached %s of the %s allowed: a little more would get the job killed.",
-            node->name, phrase_memory(node->limited_peak_kib).text,
-            phrase_memory(node->memory_limit_kib).text);
-    say_to_raise(assessment, finding);
+        finding_say(finding, "Memory on %.64s reached %s of the %s allowed: %s the job killed.",
+                    node->name, phrase_memory(node->limited_peak_kib).text,
+                    phrase_memory(node->memory_limit_kib).text,
+                    is_past_limit(node) ? "that can get" : "a little more would get");
+    say_to_raise(assessment, node, finding);
     if (run->width > nodes_of(run)->count)
         finding_say(finding, ", or run fewer %ss on a node", row_noun(run));
     finding_say(finding, ".");

@@ -178,6 +178,17 @@ static void a_kill_for_memory_comes_first_and_energy_is_told(void **state)
     assert_text_has(test->text, "Energy    10.0 Wh (360 W)");
 }
 
+static void a_job_past_its_memory_limit_is_told_to_ask_for_more_than_it_used(void **state)
+{
+    struct analysed *test = *state;
+    ProfileProcess *process = simulate_serial_run(test, 2);
+
+    process->memory_limit_kib = 100 * KIB;
+    process->limited_peak_kib = process->node_peak_kib = 400 * KIB;
+    assert_string_equal(first_finding(analyse(test)), "memory-near-limit");
+    assert_text_has(test->text, "--mem=500M");
+}
+
 static void assert_refused(struct simulated *sim, const char *cause)
 {
     const Upload *upload = simulated_upload(sim);
@@ -223,6 +234,7 @@ int main(void)
         ANALYSED_TEST(idle_cores_outrank_a_smaller_saving),
         ANALYSED_TEST(cores_beside_a_gpu_are_not_called_idle),
         ANALYSED_TEST(a_kill_for_memory_comes_first_and_energy_is_told),
+        ANALYSED_TEST(a_job_past_its_memory_limit_is_told_to_ask_for_more_than_it_used),
         ANALYSED_TEST(details_that_refer_to_nothing_are_refused),
     };
 
