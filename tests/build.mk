@@ -48,7 +48,8 @@ test: prepare-tests
 	@SITEPROF_BUILD=$(BUILD) tests/run $(if $(VERBOSE),--verbose) $(ONLY)
 
 # The long forms of the files that have one, after the lint's.
-SLOW_FILES = $(shell grep -rl --include='*.bats' --include='*.test.js' SITEPROF_TEST_SLOW tests/e2e tests/browser)
+SLOW_FILES = $(shell grep -rlE --include='*.bats' --include='*.test.js' 'SITEPROF_TEST_SLOW|long_form' \
+	tests/e2e tests/browser)
 
 test-slow: lint-deep
 	@$(call install_packages,slow)

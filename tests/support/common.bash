@@ -56,6 +56,10 @@ assert_nothing_missing() {
     [[ ! $sums ]] || fail "the report's CPU time is not the kernel's: $sums"
 }
 
+long_form() {
+    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+}
+
 require_root() {
     ((EUID == 0)) || skip "needs root"
 }

@@ -17,8 +17,8 @@ int attachments_fd(const struct attachments *attachments);
 
 void attachments_note_ends(const struct attachments *all);
 
-/* `woken` is by that descriptor. Returns false if it may have been for samples that only a round can
- * read. */
+/* `woken` is by that descriptor. Returns false if it may have been for samples that only a round
+ * can read. */
 bool attachments_drain_between_rounds(struct collector *collector, bool woken);
 
 /* For a thread with a row, in each round: the first before its look and its ring, the second after

@@ -6,7 +6,7 @@ load aarch64
 
 @test "--profile=lite is rebound however the program was linked, with pages of 4 and 64 KiB" {
     local linking page
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     cd "$BATS_TEST_TMPDIR"
     cross_cc -DPLUGIN -fPIC -shared -o plugin.so "$BATS_TEST_DIRNAME/parser.c" \
         "$ROOT"/{spank/plugin/{claim,rebind},common/inject/mode,common/base/text}.c

@@ -35,7 +35,7 @@ assert_callers_are_named() {
 }
 
 @test "so they have in the oldest and newest releases" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
+    long_form
     local release
     for release in 8 25; do
         require_conda "jdk$release" "openjdk=$release"
@@ -53,7 +53,7 @@ assert_callers_are_named() {
 }
 
 @test "methods that are freed and replaced all the time never get each other's names" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
+    long_form
     SITEPROF_TEST_MODE=jit profile java -XX:ReservedCodeCacheSize=3m Churn 15
     assert_equal "$(seconds_in 'runRed;.*Blue[.]|runBlue;.*Red[.]')" 0
     assert_between "$(seconds_in 'runRed;.*Red[.]|runBlue;.*Blue[.]')" 3 15

@@ -52,7 +52,7 @@ assert_r_is_named() {
 }
 
 @test "so they are in a release whose bytecode calls without the C stack" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
+    long_form
     require_conda r45 r-base=4.5
     assert_r_is_named "$CONDA_CACHE/r45/bin/Rscript"
 }
@@ -64,7 +64,7 @@ assert_r_is_named() {
 }
 
 @test "Julia's functions and callers are named in mode jit, and no jitdump is left" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
+    long_form
     require_conda julia julia
     HOME=$PWD SITEPROF_TEST_MODE=jit profile "$CONDA_CACHE/julia/bin/julia" "$HERE/phases.jl" >timers
     assert_timers_agree
@@ -74,7 +74,7 @@ assert_r_is_named() {
 }
 
 @test "Numba's functions are named in mode lite" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
+    long_form
     require_conda numba numba
     profile "$CONDA_CACHE/numba/bin/python" "$HERE/phases.py" >timers
     assert_timers_agree

@@ -16,7 +16,7 @@ count() {
 @test "the demo prints a report, a link and how to stop, also a second time" {
     SANDBOX_PARENT=$(make_shared_dir)
     SANDBOX=$SANDBOX_PARENT/sandbox
-    for histories in 1 0; do
+    for histories in 1 ${SITEPROF_TEST_SLOW:+0}; do
         run -0 "$ROOT/packaging/demo/run" "$(realpath --relative-to=. "$BUILD")" "$SANDBOX"
         job=$(awk '/^Submitted batch job/ { print $4; exit }' <<<"$output")
         assert_equal "$(grep -c '^Posted .* simulated jobs' <<<"$output")" "$histories"

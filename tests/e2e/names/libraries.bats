@@ -69,7 +69,7 @@ logged_seconds() {
 
 @test "PETSc's ex19 shows what its own log does" {
     local flags event share
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     read -ra flags < <(pkg-config --cflags --libs petsc) || skip "needs PETSc"
     mpicc.openmpi -O2 -g /usr/share/petsc/3.18/share/petsc/examples/src/snes/tutorials/ex19.c \
         -o ex19 "${flags[@]}" -lm

@@ -5,10 +5,10 @@
 
 #include "tests/support/programs/spin.h"
 
+static volatile int ticks;
+
 static void count_tick(int number)
 {
-    static volatile int ticks;
-
     ticks += number;
 }
 

@@ -32,7 +32,7 @@ make_image() {
 }
 
 require_apptainer() {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     require_conda apptainer apptainer
     unshare --user --map-root-user --mount --pid --fork true 2>/dev/null || skip "cannot make namespaces"
     export PATH=$PATH:$CONDA_CACHE/apptainer/bin APPTAINER_CONFIGDIR=$PWD/config APPTAINER_CACHEDIR=$PWD/cache

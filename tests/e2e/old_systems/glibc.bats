@@ -48,7 +48,7 @@ assert_samples_late_threads() {
 }
 
 @test "glibc 2.12 of RHEL 6: a program runs unchanged, and is sampled from outside" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     use_glibc 2.12
     old_cc "$ROOT/tests/support/programs/endings.c" -o endings -lrt
     unchanged lite ./endings exit 0.2

@@ -5,10 +5,6 @@ load ../../support/conda
 
 export HERE=$BATS_TEST_DIRNAME PYTHON=/usr/bin/python3 PYTHONUTF8=1
 
-long_form() {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "a long form"
-}
-
 # use_python RELEASE   Of conda-forge's, such as 3.12, or 3.14t for a free-threaded one.
 use_python() {
     if [[ $1 == *t ]]; then
@@ -20,7 +16,6 @@ use_python() {
 }
 
 use_scientific_python() {
-    long_form
     require_conda python-science python=3.12 pandas joblib distributed pytorch-cpu
     PYTHON=$CONDA_CACHE/python-science/bin/python3
 }

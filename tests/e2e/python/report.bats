@@ -50,7 +50,7 @@ assert_workers_belong() {
 
 @test "a pool's workers belong to their script however they start, and their end is no failure" {
     assert_workers_belong fork
-    assert_workers_belong spawn
+    ORPHANS=1 assert_workers_belong spawn
     ORPHANS=1 assert_workers_belong forkserver
 }
 
@@ -63,12 +63,14 @@ assert_workers_belong() {
 }
 
 @test "joblib's and Dask's workers belong to their script" {
+    long_form
     use_scientific_python
     ORPHANS=1 assert_workers_belong joblib
     ORPHANS=1 assert_workers_belong dask
 }
 
 @test "a DataFrame that is taken row by row is found, and one taken by columns is not" {
+    long_form
     use_scientific_python
     profile "$PYTHON" "$HERE/tables.py" rows
     assert_finding python-loop "score_rows" "DataFrame.iterrows" "whole columns"
@@ -79,6 +81,7 @@ assert_workers_belong() {
 }
 
 @test "a trainer that waits for its DataLoader is told so, and one that is fed is not" {
+    long_form
     use_scientific_python
     profile "$PYTHON" "$HERE/trainer.py" 60000 >waited
     assert_report '[.runs[].program] | unique' '["trainer.py"]'
@@ -91,6 +94,7 @@ assert_workers_belong() {
 }
 
 @test "workers times BLAS threads above the cores are told the variable, and heeding it helps" {
+    long_form
     use_scientific_python
     require_two_cpus
     MKL_NUM_THREADS=$(nproc) MKL_DYNAMIC=false profile "$PYTHON" "$HERE/matrices.py"
@@ -101,6 +105,7 @@ assert_workers_belong() {
 }
 
 @test "ranks that mostly import are told what" {
+    long_form
     use_scientific_python
     profile mpirun.openmpi -n 4 "$PYTHON" -c 'import torch'
     assert_finding slow-imports "Each of 4 ranks" "mostly torch"

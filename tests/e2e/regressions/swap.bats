@@ -65,6 +65,7 @@ read_regressions() {
 }
 
 @test "cases that no argument names are no regression, and a slower library under them is" {
+    long_form
     mkdir small big
     echo 0.1 >small/case.txt
     echo 0.4 >big/case.txt
@@ -93,7 +94,7 @@ read_regressions() {
     write_script '/usr/bin/python3 first.py' '/usr/bin/python3 second.py'
     run_job --profile=lite job.sh
     eventually 60 all_is_examined
-    read_report "$JOB_ID"
+    ORPHANS=1 read_report "$JOB_ID" # nobody waits for multiprocessing's resource tracker
     assert_report '[.runs[] | select(.program == "first.py")] | [length, .[0].workload == .[1].workload]' \
         '[2,true]'
     assert_equal "$(sql "SELECT program, forked, count(*) OVER (PARTITION BY series)

@@ -139,11 +139,13 @@ assert_cured() {
 }
 
 @test "fewer cores still serve the widest step, and the memory of the largest" {
+    long_form
     assert_cured cores idle-cores "2 of 4 allocated cores" \
         "--ntasks=2 --cpus-per-task=1 --mem-per-cpu=200M"
 }
 
 @test "fewer nodes come with tasks that fit them" {
+    long_form
     assert_cured nodes idle-nodes "--nodes=1 --ntasks=1 --cpus-per-task=1"
     refute_finding idle-cores
 }
@@ -154,11 +156,13 @@ assert_cured() {
 }
 
 @test "threads that are bound to one CPU are set free, by their own launcher's option" {
+    long_form
     assert_cured mpirun oversubscription "mpirun --bind-to none"
     assert_cured srun oversubscription "srun --ntasks=1 --cpus-per-task=2 --cpu-bind=cores"
 }
 
 @test "idle cores are put to use" {
+    long_form
     assert_cured spare idle-cores OMP_NUM_THREADS=2
 }
 
@@ -187,20 +191,24 @@ assert_cured() {
 }
 
 @test "OpenMP's variables end the spinning and even the work" {
+    long_form
     assert_cured spin spinning-threads OMP_WAIT_POLICY=passive
     assert_cured schedule thread-imbalance OMP_SCHEDULE=dynamic
 }
 
 @test "another allocator helps, and the program is still profiled" {
+    long_form
     assert_cured heap allocator-bound LD_PRELOAD=libjemalloc.so.2
 }
 
 @test "OpenBLAS gets the kernels of its CPU" {
+    long_form
     grep --quiet --word-regexp avx /proc/cpuinfo || skip "needs a CPU with AVX"
     assert_cured kernel blas-kernel "for SSE (dgemm_kernel_PRESCOTT)" OPENBLAS_CORETYPE=
     assert_report '.runs[0].groups[0].name' BLAS
 }
 
 @test "a step that mostly talks gets fewer ranks" {
+    long_form
     assert_cured talk mpi-bound "srun -n 1"
 }

@@ -91,7 +91,7 @@ assert_same_rows() {
     get /api/v1/jobs
     assert_answer '.rows[0] | [.complete, .runs, .program, .ranks]' '[true,1,"wave",4]'
     assert_equal "$(jq -S '.rows[0] | del(.complete, .runs, .program, .ranks)
-                           | del(.verdict, .finding, .shares, .parallel_pct)' answer)" \
+                           | del(.verdict, .finding, .shares, .parallel_pct, .program_failed)' answer)" \
         "$(jq -S '.job | del(.step, .ending, .allocated_core_s, .kernel_cpu_s)
                        | del(.worst_run, .troubled_run, .failure)' report)"
 }

@@ -44,7 +44,7 @@ start_release() {
 }
 
 @test "PostgreSQL 14 takes the schema and its functions" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     start_release 14
     siteprofd migrate
     assert_diagnosis ok schema version

@@ -60,7 +60,7 @@ assert_one_run() {
 }
 
 @test "Intel MPI's mpirun gives one run, though its proxies form a tree" {
-    [[ ${SITEPROF_TEST_SLOW-} ]] || skip "only in make test-slow"
+    long_form
     require_conda intel-mpi impi_rt
     # By default a proxy starts others only beyond 16 nodes.
     PATH=$CONDA_CACHE/intel-mpi/bin:$PATH I_MPI_HYDRA_BRANCH_COUNT=1 run_job --profile=lite --nodes=2 \
