@@ -168,10 +168,12 @@ measure_outside() {
     row "  LAMMPS for $(ask '.runs[0].elapsed_s | round') s, 2 ranks: rate reached (Hz)" \
         "$(calculate %.1f "$(ask .runs[0].quality.rate_hz)")" - -
     row "  overhead as its report states it (% of CPU time)" "$(calculate %.3f "$(ask .quality.overhead_pct)")" - -
-    [[ $ours_us != unresolved && $theirs_us != unresolved ]] || return 0
-    ours=$(calculate %.3f "$(ask .quality.overhead_pct) + $ours_us / 100 + \
+    ours=$(calculate %.3f "$(ask .quality.overhead_pct) + \
         100 * $(cpu_seconds siteprof report profile) / $(ask .job.cpu_s)")
-    theirs=$(calculate %.3f "$(perf_cost_pct "${run[@]}") + $theirs_us / 100")
+    theirs=$(perf_cost_pct "${run[@]}")
+    row "  with the making of the report (%)" "$ours" - "$theirs"
+    [[ $ours_us != unresolved && $theirs_us != unresolved ]] || return 0
+    ours=$(calculate %.3f "$ours + $ours_us / 100") theirs=$(calculate %.3f "$theirs + $theirs_us / 100")
     row "  samples, collector and report, at most (%)" "$ours" - "$theirs" "<= 0.6, and perf" \
         "$ours <= 0.6 && $ours < $theirs"
 }
