@@ -138,6 +138,14 @@ static void check_pattern(void)
     }
 }
 
+/* What follows the segment's loss may be taken for another program, so this part needs enough work
+ * to be a run. */
+static void work_and_find_shared_areas(void)
+{
+    compute(WORK_MS);
+    find_shared_areas();
+}
+
 static void *outlive_replacement(void *unused)
 {
     pthread_barrier_wait(&turn);
@@ -153,7 +161,7 @@ static void replace(void)
     pthread_barrier_init(&turn, NULL, 2);
     thread = start_thread(outlive_replacement, NULL);
     pthread_barrier_wait(&turn);
-    find_shared_areas();
+    work_and_find_shared_areas();
     for (int i = 0; i < area_count; i++) {
         CHECK(mmap(areas[i].start, areas[i].size, WRITABLE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED,
                    -1, 0)
@@ -173,7 +181,7 @@ static void replace(void)
 
 static void unmap(void)
 {
-    find_shared_areas();
+    work_and_find_shared_areas();
     for (int i = 0; i < area_count; i++)
         munmap(areas[i].start, areas[i].size);
     do_everything();
