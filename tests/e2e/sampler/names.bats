@@ -59,8 +59,8 @@ profile_around_cue() {
     cp "$PROGRAMS"/plugin-{one,two}.so .
     profile "$PROGRAMS/plugin_host" 0.2 ./plugin-{one,two,two,one,two}.so
     assert_equal "$(busy_functions)" '["work_of_one in plugin-one.so","work_of_two in plugin-two.so"]'
-    assert_seconds '.runs[0] | fn("work_of_one").self_s.mean' 0.4
-    assert_seconds '.runs[0] | fn("work_of_two").self_s.mean' 0.6
+    assert_seconds '.runs[0] | fn("work_of_one").total_s.mean' 0.4
+    assert_seconds '.runs[0] | fn("work_of_two").total_s.mean' 0.6
 }
 
 @test "a program that is rebuilt or deleted while it runs" {
