@@ -8,7 +8,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import {
   assertAccessible, assertFitsPhone, launchBrowser, readColumn, readRows, readTable, saveAsCsv,
-  settled, withPage,
+  settled, withAddress, withPage,
 } from "./browser.js";
 import { PATH, runShapes } from "./real-jobs.js";
 import { RECOUNTS, runsOf } from "./recount.js";
@@ -140,14 +140,6 @@ after(async () => {
   sandbox?.destroy();
 });
 
-function withAddress(address, body) {
-  return withPage(browser, async (page) => {
-    await page.goto(address);
-    await settled(page);
-    await body(page);
-  });
-}
-
 /** axe-core costs as much as several pages do. */
 async function assertUsable(page) {
   if (IS_LONG) {
@@ -270,7 +262,7 @@ async function compareInOrder(page, text, [label, heading, figures]) {
 }
 
 test("so are the job's steps and runs", () =>
-  withAddress(jobs.mixed.link, async (page) => {
+  withAddress(browser, jobs.mixed.link, async (page) => {
     const text = sandbox.run("siteprof", "report", jobs.mixed.id, "--all");
     const tables = [
       ["Steps", /^ Step +Elapsed/, { Elapsed: "elapsed", "Core-s": "cpu", "Of job": "share" }],
@@ -284,7 +276,7 @@ test("so are the job's steps and runs", () =>
   }));
 
 test("a program that was sampled from outside says so, and scripts have frames", LONG_FORM, () =>
-  withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+  withAddress(browser, sandbox.run("siteprof", "login").trim(), async (page) => {
     const show = async (path) => {
       await page.goto(`${sandbox.url}/jobs/${path}`);
       return readColumn(page, "Functions", "name");
@@ -298,7 +290,7 @@ test("a program that was sampled from outside says so, and scripts have frames",
   }));
 
 test("a crash in a job that went on opens its page, as it opens the text", () =>
-  withAddress(jobs.crash.link, async (page) => {
+  withAddress(browser, jobs.crash.link, async (page) => {
     assert.match(jobs.crash.output, /Failed +run 2, crashing: signal SIGSEGV/);
     const alert = flat(await page.getByRole("alert").innerText());
     assert.match(alert, /^Run 2, crashing, crashed: signal SIGSEGV In .*fault.*crashing.c:\d+/);
@@ -318,7 +310,7 @@ test("a crash in a job that went on opens its page, as it opens the text", () =>
   }));
 
 test("so does a hang, with the rank that stays in the caller of the others' MPI call", () =>
-  withAddress(jobs.hang.link, async (page) => {
+  withAddress(browser, jobs.hang.link, async (page) => {
     assert.match(jobs.hang.output, /\n +1 +\[in the function itself\]\n +0,2 +.*MPI_Barrier/);
     const places = page.getByRole("list", { name: "Where it was last seen" }).getByRole("listitem");
     const [culprit, others] = await places.allInnerTexts();
@@ -329,7 +321,7 @@ test("so does a hang, with the rank that stays in the caller of the others' MPI 
 test("a saved run keeps its number, and its stacks", LONG_FORM, () => {
   const file = join(sandbox.workDir, "run.html");
   writeFileSync(file, sandbox.run("siteprof", "report", jobs.mixed.id, "--html", "--run", "3"));
-  return withAddress(pathToFileURL(file).href, async (page) => {
+  return withAddress(browser, pathToFileURL(file).href, async (page) => {
     await open(page, "Flame graph");
     await page.getByRole("tree").waitFor();
     await open(page, "Export");
@@ -338,7 +330,7 @@ test("a saved run keeps its number, and its stacks", LONG_FORM, () => {
 });
 
 test("a table saves all its rows as CSV, with their figures whole", () =>
-  withAddress(jobs.mpi.link, async (page) => {
+  withAddress(browser, jobs.mpi.link, async (page) => {
     const [heading, ...rows] = await saveAsCsv(page, "Ranks");
     assert.match(heading, /^Rank,Node,Compute \(s\),MPI \(s\),.*,Peak memory \(KiB\)$/);
     const expected = jobs.mpi.report.runs[0].rank_rows.map((row) => [
@@ -349,7 +341,7 @@ test("a table saves all its rows as CSV, with their figures whole", () =>
   }));
 
 test("a swap compares the same two runs, and Back restores the fields", () =>
-  withAddress(jobs.mixed.link, async (page) => {
+  withAddress(browser, jobs.mixed.link, async (page) => {
     const commands = () => page.locator(".side-by-side a.code").allInnerTexts();
     await page.goto(`${sandbox.url}/compare?a=${jobs.crash.id}&b=${jobs.mixed.id}`);
     await page.getByRole("heading", { name: "These runs are not comparable" }).waitFor();
@@ -374,7 +366,7 @@ test("a swap compares the same two runs, and Back restores the fields", () =>
   }));
 
 test("the job list finds a job by any of its programs, and by a part of its name", () =>
-  withAddress(jobs.mixed.link, async (page) => {
+  withAddress(browser, jobs.mixed.link, async (page) => {
     await sandbox.awaitCounts();
     const list = async (query) => {
       await page.goto(`${sandbox.url}/?${query}`);
@@ -432,7 +424,7 @@ test("a job that measured no overhead leaves that of the others as it is", async
 });
 
 test("a function's jobs open at the run that has it", () =>
-  withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+  withAddress(browser, sandbox.run("siteprof", "login").trim(), async (page) => {
     await page.goto(`${sandbox.url}/staff/function?function=wanted&by=job`);
     await open(page, jobs.mixed.id);
     assert.equal((await readColumn(page, "Functions", "name"))[0], "wanted");
@@ -453,7 +445,7 @@ test("an array's id opens one report over its tasks, with the text's figures", a
     ["Outliers", /Change%/, { Task: "task", Elapsed: "elapsed", "Change%": "change" }],
     ["Failed tasks", /State +Ending/, { Task: "task", Elapsed: "elapsed" }],
   ];
-  await withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+  await withAddress(browser, sandbox.run("siteprof", "login").trim(), async (page) => {
     await page.goto(`${sandbox.url}/jobs/${id}`);
     for (const table of tables) {
       await compareInOrder(page, text, table);
@@ -474,7 +466,7 @@ test("a running job's page has the text's figures, and keeps to its run", LONG_F
     until [ -e go ]; do sleep 0.1; done; srun threaded.gcc even 0.8`;
   const id = sandbox.run("sbatch", "--parsable", "--profile=lite", "--wrap", script).trim();
   sandbox.run("sh", "-c", "until [ -e first ]; do sleep 0.1; done");
-  return withAddress(sandbox.run("siteprof", "login").trim(), async (page) => {
+  return withAddress(browser, sandbox.run("siteprof", "login").trim(), async (page) => {
     await eventually("Slurm's state", () => sandbox.run("siteprof", "jobs").includes("RUNNING"));
     await page.goto(`${sandbox.url}/jobs/${id}`);
     await page.getByRole("heading", { name: "This job is still running" }).waitFor();

@@ -48,6 +48,15 @@ export async function withPage(browser, body) {
   assert.equal(hosts.size, 1, `requests went to ${[...hosts]}`);
 }
 
+/** The same, once the page at that address has settled. */
+export function withAddress(browser, address, body) {
+  return withPage(browser, async (page) => {
+    await page.goto(address);
+    await settled(page);
+    await body(page);
+  });
+}
+
 /** Returns a table's rows, as objects from each column's id to its first line of text. */
 export function readRows(table) {
   return table.locator("tbody tr").evaluateAll((rows) =>

@@ -8,7 +8,7 @@ import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import {
   assertAccessible, assertFitsPhone, launchBrowser, parkPointer, readColumn, readTable, settled,
-  withPage,
+  withAddress,
 } from "./browser.js";
 import { startProxy } from "./proxy.js";
 import { AS_USER, BUILD, Sandbox } from "./sandbox.js";
@@ -39,20 +39,12 @@ after(async () => {
   sandbox?.destroy();
 });
 
-function withAddress(address, body) {
-  return withPage(browser, async (page) => {
-    await page.goto(address);
-    await settled(page);
-    await body(page);
-  });
-}
-
 function asUser(query, body) {
-  return withAddress(job.link.replace("#", `&${query}#`), body);
+  return withAddress(browser, job.link.replace("#", `&${query}#`), body);
 }
 
 function asStaff(path, body) {
-  return withAddress(staffLink.replace("/#", `${path}#`), body);
+  return withAddress(browser, staffLink.replace("/#", `${path}#`), body);
 }
 
 function tabsOf(page) {
@@ -227,7 +219,7 @@ test("a term explains itself to the keyboard", () =>
 
 test("every address works under a proxy's sub-path", async (t) => {
   const root = await startProxy(t, sandbox.url);
-  await withAddress(staffLink.replace(sandbox.url, root), async (page) => {
+  await withAddress(browser, staffLink.replace(sandbox.url, root), async (page) => {
     await page.getByRole("link", { name: job.id, exact: true }).click();
     await page.getByRole("link", { name: "Flame graph" }).click();
     await page.reload();
@@ -246,7 +238,7 @@ test("report --html has the same views in one file, without the link's secret", 
   const file = join(sandbox.workDir, "job.html");
   writeFileSync(file, sandbox.run(...AS_USER, "siteprof", "report", job.id, "--html"));
   assert.doesNotMatch(readFileSync(file, "utf8"), /#token=[0-9a-f]/);
-  return withAddress(pathToFileURL(file).href, async (page) => {
+  return withAddress(browser, pathToFileURL(file).href, async (page) => {
     const title = await page.getByRole("heading", { level: 1 }).innerText();
     assert.equal(title, `Job ${job.id} ${JOB_NAME}`);
     assert.equal((await visitTabs(page, () => {})).length, 12);
