@@ -36,6 +36,19 @@ $(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $
 	@mkdir -p $(@D)
 	$(SAMPLER_LINK)
 
+# An add-on is a folder of sampler/, and is preloaded beside either of those. See addon.h.
+ADDONS := $(notdir $(wildcard sampler/counts sampler/heap))
+ADDON_LIBRARIES := $(ADDONS:%=$(LIB)/libsiteprof-%.so)
+addon_objects = $(call objects,$(wildcard sampler/$(1)/*.c))
+
+$(foreach addon,$(ADDONS),$(call addon_objects,$(addon))): EXTRA_CFLAGS += -U_FORTIFY_SOURCE \
+	-fasynchronous-unwind-tables -fcf-protection=none -fno-stack-protector -fno-builtin
+$(foreach addon,$(ADDONS),$(eval $(LIB)/libsiteprof-$(addon).so: $(call addon_objects,$(addon))))
+
+$(ADDON_LIBRARIES): $(INJECT)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-z,defs,-z,nodelete -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ADDON_LDFLAGS)
+
 $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(SITE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)
@@ -44,5 +57,6 @@ PRODUCTS += $(patsubst sampler/%,$(BUILD)/%,$(wildcard sampler/include/*))
 $(BUILD)/include/%: sampler/include/%
 	install -D -m 644 $< $@
 
-PRODUCTS += $(if $(filter x86_64,$(MACHINE)),$(LIB)/libsiteprof.so $(LIB)/libsiteprof-full.so)
+PRODUCTS += $(if $(filter x86_64,$(MACHINE)),$(LIB)/libsiteprof.so $(LIB)/libsiteprof-full.so \
+	$(ADDON_LIBRARIES))
 PRODUCTS += $(LIBEXEC)/siteprof-collector

@@ -111,6 +111,11 @@ enum area {
     AREA_FIRST_FAR,
     AREA_TRAFFIC = AREA_FIRST_FAR,
     AREA_SOURCES,
+    AREA_FIRST_ADDON, /* addon.h */
+    AREA_COUNTS = AREA_FIRST_ADDON,
+    AREA_HEAP,
+    AREA_TRACE,
+    AREA_KERNELS,
     AREAS
 };
 
@@ -151,7 +156,7 @@ struct segment_header {
 };
 
 /* The main slot begins on the header's page, so a brief process touches one page in all. */
-#define SEGMENT_MAIN_SLOT_AT 2176UL
+#define SEGMENT_MAIN_SLOT_AT 2304UL
 #define SEGMENT_EVENTS_AT (256 * KIB)
 #define SEGMENT_MODULES_AT (SEGMENT_EVENTS_AT + SEGMENT_EVENTS * sizeof(struct event))
 #define SEGMENT_AREAS_AT (SEGMENT_MODULES_AT + SEGMENT_MODULES * sizeof(struct module))

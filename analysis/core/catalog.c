@@ -227,5 +227,5 @@ bool catalog_is_unnamed_generated(const char *name)
 bool catalog_is_sampler(const char *library)
 {
     return strcmp(library, text_file_name(PREFIX_SAMPLER)) == 0
-           || strcmp(library, text_file_name(PREFIX_FULL_SAMPLER)) == 0;
+           || text_starts_with(library, "libsiteprof-");
 }

@@ -131,8 +131,8 @@ static int prepare(struct local_run *run, const struct config *config, struct er
                            .rate_hz = run->plan.link.settings.rate_hz,
                            .tracer = getpid(),
                            .outside_alone = run->plan.link.settings.outside_alone,
-                           .jit = mode_has(run->mode, MODE_JIT)};
-    if (injection_check(run->sampler, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
+                           .mode = run->mode};
+    if (injection_check(run->sampler, run->mode, prefix_path(collector, PREFIX_COLLECTOR), err) < 0)
         return -1;
     return make_step_folder(run->folder, err);
 }

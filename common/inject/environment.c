@@ -2,7 +2,14 @@
 
 #include <string.h>
 
+#include "common/base/text.h"
+
 #define PRELOAD_SEPARATORS ": "
+
+const char addon_file_names[ADDONS][ADDON_NAME_BYTES] = {
+    [ADDON_HEAP] = "libsiteprof-heap.so",
+    [ADDON_COUNTS] = "libsiteprof-counts.so",
+};
 
 const char *environment_find(char *const envp[], const char *name)
 {
@@ -71,6 +78,41 @@ bool preload_has_sampler(const char *preload)
     return false;
 }
 
+/* As a set. */
+static unsigned addon_of(const char *item, size_t length)
+{
+    for (enum addon addon = 0; addon < ADDONS; addon++) {
+        if (ends_with(item, length, addon_file_names[addon]))
+            return 1U << addon;
+    }
+    return 0;
+}
+
+unsigned preload_addons(const char *preload)
+{
+    unsigned addons = 0;
+    size_t length = 0;
+
+    while ((length = next_item(&preload, length, PRELOAD_SEPARATORS)) > 0)
+        addons |= addon_of(preload, length);
+    return addons;
+}
+
+bool preload_hides_addons(const char *preload)
+{
+    size_t length = next_item(&preload, 0, PRELOAD_SEPARATORS);
+
+    return length > 0 && !addon_of(preload, length) && preload_addons(preload);
+}
+
+size_t preload_rewritten_size(const char *preload, const char *sampler, unsigned addons)
+{
+    size_t sampler_size = sampler ? strlen(sampler) + 1 : 0;
+    size_t size = (preload ? strlen(preload) : 0) + sampler_size + 2;
+
+    return addons ? size + ADDONS * (sampler_size + ADDON_NAME_BYTES) : size;
+}
+
 static bool append_item(char *out, size_t size, const char *item, size_t length)
 {
     size_t used = strlen(out);
@@ -84,13 +126,31 @@ static bool append_item(char *out, size_t size, const char *item, size_t length)
     return true;
 }
 
-bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler)
+static bool append_addon(char *out, size_t size, const char *sampler, enum addon addon)
+{
+    const char *name = addon_file_names[addon];
+
+    if (!append_item(out, size, sampler, (size_t)(text_file_name(sampler) - sampler))
+        || strlen(out) + strlen(name) >= size)
+        return false;
+    stpcpy(out + strlen(out), name);
+    return true;
+}
+
+bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler,
+                     unsigned addons)
 {
     size_t length = 0;
 
     out[0] = '\0';
+    for (enum addon addon = 0; sampler && addon < ADDONS; addon++) {
+        if ((addons & 1U << addon) && !append_addon(out, size, sampler, addon))
+            return false;
+    }
     while ((length = next_item(&preload, length, PRELOAD_SEPARATORS)) > 0) {
-        if (!is_sampler(preload, length) && !append_item(out, size, preload, length))
+        bool ours = is_sampler(preload, length) || addon_of(preload, length);
+
+        if (!ours && !append_item(out, size, preload, length))
             return false;
     }
     return !sampler || append_item(out, size, sampler, strlen(sampler));

@@ -8,6 +8,18 @@
 #define SAMPLER_FILE_NAME "libsiteprof.so"
 #define FULL_SAMPLER_FILE_NAME "libsiteprof-full.so"
 
+/* The libraries that lie beside the sampler, and are preloaded with it for a word of the mode. A
+ * set of them has a bit for each. */
+enum addon {
+    ADDON_HEAP,
+    ADDON_COUNTS,
+    ADDONS
+};
+
+#define ADDON_NAME_BYTES 32
+
+extern const char addon_file_names[ADDONS][ADDON_NAME_BYTES];
+
 #define ENV_SEGMENTS "SITEPROF_SEGMENTS" /* the folder; without it the sampler does nothing */
 #define ENV_RATE "SITEPROF_RATE_HZ"
 #define ENV_EXCLUDE "SITEPROF_EXCLUDE"
@@ -30,8 +42,18 @@ bool environment_list_has(const char *list, const char *name);
 
 bool preload_has_sampler(const char *preload);
 
-/* Writes the value of LD_PRELOAD: `preload` (may be NULL) less any sampler in it, then `sampler` if
- * that is not NULL. The user's libraries stay in front. Fails if it does not fit. */
-bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler);
+unsigned preload_addons(const char *preload);
+
+/* Whether a script has put a library in front of an add-on. */
+bool preload_hides_addons(const char *preload);
+
+/* Room for the result of preload_rewrite. */
+size_t preload_rewritten_size(const char *preload, const char *sampler, unsigned addons);
+
+/* Writes the value of LD_PRELOAD: `preload` (may be NULL) less any library of ours, then `sampler`
+ * if that is not NULL. The user's libraries stay in front of it. The add-ons come before those, so
+ * as to see the calls of an allocator among them. Fails if it does not fit. */
+bool preload_rewrite(char *out, size_t size, const char *preload, const char *sampler,
+                     unsigned addons);
 
 #endif

@@ -1,33 +1,48 @@
 #include "common/inject/injection.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "common/base/text.h"
 #include "common/inject/environment.h"
 #include "common/inject/inspect.h"
 #include "common/inject/jit_variables.h"
 #include "common/inject/sampling.h"
 #include "common/inject/task_log.h"
 
-static int check_sampler(const char *sampler, struct error *err)
+static int check_library(const char *library, struct error *err)
 {
-    if (access(sampler, R_OK) < 0)
-        return error_set(err, "cannot read %s (%s)", sampler, strerror(errno));
-    if (!inspect_is_whole_library(sampler))
-        return error_set(err, "%s is damaged: install siteprof again", sampler);
-    if (strpbrk(sampler, ": $"))
+    if (access(library, R_OK) < 0)
+        return error_set(err, "cannot read %s (%s)", library, strerror(errno));
+    if (!inspect_is_whole_library(library))
+        return error_set(err, "%s is damaged: install siteprof again", library);
+    if (strpbrk(library, ": $"))
         return error_set(err, "LD_PRELOAD cannot name %s: move it to a path with no space, : or $",
-                         sampler);
+                         library);
     return 0;
 }
 
-int injection_check(const char *sampler, const char *collector, struct error *err)
+static int check_libraries(const char *sampler, struct mode mode, struct error *err)
 {
-    if (SAMPLING_HAS_PRELOAD && check_sampler(sampler, err) < 0)
+    char path[PATH_MAX];
+
+    for (enum addon addon = 0; addon < ADDONS; addon++) {
+        snprintf(path, sizeof path, "%.*s%s", (int)(text_file_name(sampler) - sampler), sampler,
+                 addon_file_names[addon]);
+        if ((mode_addons(mode) & 1U << addon) && check_library(path, err) < 0)
+            return -1;
+    }
+    return check_library(sampler, err);
+}
+
+int injection_check(const char *sampler, struct mode mode, const char *collector, struct error *err)
+{
+    if (SAMPLING_HAS_PRELOAD && check_libraries(sampler, mode, err) < 0)
         return -1;
     if (access(collector, X_OK) < 0)
         return error_set(err, "cannot run %s (%s)", collector, strerror(errno));
@@ -52,13 +67,14 @@ static void set_number(const struct task_environment *environment, const char *n
     set(environment, name, text);
 }
 
-static void set_preload(const struct task_environment *environment, const char *sampler)
+static void set_preload(const struct task_environment *environment, const char *sampler,
+                        unsigned addons)
 {
     const char *preload = get(environment, "LD_PRELOAD");
-    size_t size = (preload ? strlen(preload) : 0) + (sampler ? strlen(sampler) : 0) + 3;
+    size_t size = preload_rewritten_size(preload, sampler, addons);
     char *value = malloc(size);
 
-    if (value && preload_rewrite(value, size, preload, sampler))
+    if (value && preload_rewrite(value, size, preload, sampler, addons))
         set(environment, "LD_PRELOAD", value);
     free(value);
 }
@@ -75,7 +91,7 @@ void injection_remove(const struct task_environment *environment)
     if (asan && strcmp(asan, ASAN_ALLOW_PRELOAD) == 0)
         set(environment, "ASAN_OPTIONS", NULL);
     if (preload_has_sampler(get(environment, "LD_PRELOAD")))
-        set_preload(environment, NULL);
+        set_preload(environment, NULL, 0);
     for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
         set(environment, ours[i], NULL);
 }
@@ -125,7 +141,8 @@ void injection_apply(const struct injection *injection, const struct task_enviro
         /* Under Yama the collector may read blocked stacks only if the process says so. */
         prctl(PR_SET_PTRACER, injection->tracer);
     }
-    if (injection->jit && (obstacle == OBSTACLE_CHOSEN || !obstacle_forbids_preload(obstacle)))
+    if (mode_has(injection->mode, MODE_JIT)
+        && (obstacle == OBSTACLE_CHOSEN || !obstacle_forbids_preload(obstacle)))
         jit_variables_add(environment, segments);
     if (obstacle_forbids_preload(obstacle))
         return;
@@ -133,6 +150,6 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     set(environment, ENV_EXCLUDE, injection->exclude);
     set_number(environment, ENV_RATE, injection->rate_hz);
     set_number(environment, ENV_TRACER, injection->tracer);
-    set_preload(environment, injection->sampler);
+    set_preload(environment, injection->sampler, mode_addons(injection->mode));
     allow_preload_under_asan(environment);
 }

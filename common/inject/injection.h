@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 #include "common/inject/environment.h"
+#include "common/inject/mode.h"
 
 struct injection {
     const char *sampler;
@@ -15,11 +16,12 @@ struct injection {
     unsigned rate_hz;
     pid_t tracer;
     bool outside_alone;
-    bool jit; /* the mode has that word */
+    struct mode mode;
 };
 
-/* Whether the files are there, and LD_PRELOAD can name the sampler. */
-int injection_check(const char *sampler, const char *collector, struct error *err);
+/* Whether the mode's files are there, and LD_PRELOAD can name the sampler. */
+int injection_check(const char *sampler, struct mode mode, const char *collector,
+                    struct error *err);
 
 /* Removes what a task inherited from a profiled parent. */
 void injection_remove(const struct task_environment *environment);

@@ -4,14 +4,18 @@
 #include <string.h>
 
 #include "common/base/prefix.h"
+#include "common/inject/environment.h"
 
 #define NONE "none"
 
 const struct mode_word_type mode_words[MODE_WORDS] = {
-    [MODE_LITE] = {"lite", PREFIX_SAMPLER},
-    [MODE_FULL] = {"full", PREFIX_FULL_SAMPLER},
-    [MODE_OUTSIDE] = {"outside", NULL},
-    [MODE_JIT] = {"jit", NULL},
+    [MODE_LITE] = {"lite", PREFIX_SAMPLER, 0},
+    [MODE_FULL] = {"full", PREFIX_FULL_SAMPLER, 0},
+    [MODE_OUTSIDE] = {"outside", NULL, 0},
+    [MODE_JIT] = {"jit", NULL, 0},
+    [MODE_COUNTS] = {"counts", NULL, 1U << ADDON_COUNTS},
+    [MODE_HEAP] = {"heap", NULL, 1U << ADDON_HEAP},
+    [MODE_TRACE] = {"trace", NULL, 0},
 };
 
 static bool is_word(const char *text, size_t length, const char *name)
@@ -88,4 +92,13 @@ const char *mode_library(struct mode mode)
             library = mode_words[word].library;
     }
     return library;
+}
+
+unsigned mode_addons(struct mode mode)
+{
+    unsigned addons = 0;
+
+    for (enum mode_word word = 0; word < MODE_WORDS; word++)
+        addons |= mode_has(mode, word) ? mode_words[word].addons : 0;
+    return addons;
 }

@@ -11,17 +11,21 @@ enum mode_word {
     MODE_FULL,
     MODE_OUTSIDE,
     MODE_JIT,
+    MODE_COUNTS,
+    MODE_HEAP,
+    MODE_TRACE,
     MODE_WORDS
 };
 
 struct mode_word_type {
     const char *name;    /* Slurm matches its own words as substrings, so it may contain none */
     const char *library; /* from the prefix; NULL if it needs none */
+    unsigned addons;     /* a set of enum addon */
 };
 
 extern const struct mode_word_type mode_words[MODE_WORDS];
 
-#define MODE_CHOICES "lite, full, jit, outside or none"
+#define MODE_CHOICES "lite, full, counts, heap, trace, jit, outside or none"
 #define MODE_TEXT_BYTES 64
 
 /* {0} is no mode at all: none was given, or it was not understood. */
@@ -60,5 +64,8 @@ bool mode_text_has(const char *text, enum mode_word word);
 /* The library that a mode which is on preloads. A later word's library holds the sampler too, and
  * takes the place of lite's. */
 const char *mode_library(struct mode mode);
+
+/* The set of libraries that it preloads beside that one. */
+unsigned mode_addons(struct mode mode);
 
 #endif

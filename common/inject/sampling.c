@@ -16,5 +16,5 @@ bool sampling_is_outside_alone(enum sampling_way site, struct mode mode)
     if (!SAMPLING_HAS_PRELOAD || site == SAMPLING_OUTSIDE || mode_has(mode, MODE_OUTSIDE))
         return true;
     return site == SAMPLING_AUTO && mode_library(mode) == mode_words[MODE_LITE].library
-           && sampling_timers_may_interrupt();
+           && !mode_addons(mode) && sampling_timers_may_interrupt();
 }

@@ -28,6 +28,55 @@ struct kernel_action {
 /* In a handler: whether it was entered by the kernel, and not called by another handler. */
 #define MACHINE_ENTERED_BY_KERNEL(context) (__builtin_dwarf_cfa() == (void *)(context))
 
+/* The registers from which a function's callers can be found. */
+struct machine_caller {
+    greg_t pc, sp, bp, bx, r12, r13, r14, r15;
+};
+
+__attribute__((always_inline)) static inline void machine_note_caller(struct machine_caller *caller)
+{
+    __asm__ volatile("lea 0(%%rip), %%rax\n\t"
+                     "mov %%rax, 0(%0)\n\t"
+                     "mov %%rsp, 8(%0)\n\t"
+                     "mov %%rbp, 16(%0)\n\t"
+                     "mov %%rbx, 24(%0)\n\t"
+                     "mov %%r12, 32(%0)\n\t"
+                     "mov %%r13, 40(%0)\n\t"
+                     "mov %%r14, 48(%0)\n\t"
+                     "mov %%r15, 56(%0)"
+                     :
+                     : "D"(caller)
+                     : "rax", "memory");
+}
+
+static inline void machine_context_of_caller(ucontext_t *context,
+                                             const struct machine_caller *caller)
+{
+    context->uc_mcontext = (mcontext_t){.gregs = {[REG_RIP] = caller->pc,
+                                                  [REG_RSP] = caller->sp,
+                                                  [REG_RBP] = caller->bp,
+                                                  [REG_RBX] = caller->bx,
+                                                  [REG_R12] = caller->r12,
+                                                  [REG_R13] = caller->r13,
+                                                  [REG_R14] = caller->r14,
+                                                  [REG_R15] = caller->r15}};
+}
+
+/* Nothing may unwind through this call, so signals must be blocked. */
+static inline void machine_call_on_stack(uintptr_t top, void (*function)(void *), void *argument)
+{
+    __asm__ volatile("mov %%rsp, %%rbx\n\t"
+                     "and $-16, %0\n\t"
+                     "mov %0, %%rsp\n\t"
+                     "call *%1\n\t"
+                     "mov %%rbx, %%rsp"
+                     : "+S"(top), "+a"(function), "+D"(argument)
+                     :
+                     : "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
+                       "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+                       "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+}
+
 static inline uintptr_t machine_sp(const ucontext_t *context)
 {
     return (uintptr_t)context->uc_mcontext.gregs[REG_RSP];

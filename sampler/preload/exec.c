@@ -118,13 +118,14 @@ static bool is_variable(const char *entry, const char *name)
 __attribute__((noinline)) static int call_with_preload(struct launch launch, const char *preload,
                                                        const char *sampler, size_t variables)
 {
-    char variable[sizeof PRELOAD_PREFIX + strlen(preload) + (sampler ? strlen(sampler) : 0) + 2];
+    char variable[sizeof PRELOAD_PREFIX + preload_rewritten_size(preload, sampler, process.addons)];
     char *value = mempcpy(variable, PRELOAD_PREFIX, strlen(PRELOAD_PREFIX));
     char segments[sizeof ENV_SEGMENTS + sizeof process.folder];
     char *envp[variables + 1];
     size_t count = 0;
 
-    preload_rewrite(value, sizeof variable - strlen(PRELOAD_PREFIX), preload, sampler);
+    preload_rewrite(value, sizeof variable - strlen(PRELOAD_PREFIX), preload, sampler,
+                    process.addons);
     stpcpy(stpcpy(segments, ENV_SEGMENTS "="), process.folder);
     for (size_t i = 0; i < variables; i++) {
         if (launch.from_other_step && is_variable(launch.envp[i], ENV_SEGMENTS))
@@ -204,7 +205,8 @@ static int start_program(struct launch launch)
         return call_with_preload(launch, preload, NULL, variables);
     /* A script that sets its own LD_PRELOAD has not asked to go unprofiled. */
     launch.from_other_step = is_from_other_step(launch.envp);
-    if ((launch.obstacle == OBSTACLE_NONE && !preload_has_sampler(preload))
+    if ((launch.obstacle == OBSTACLE_NONE
+         && (!preload_has_sampler(preload) || preload_hides_addons(preload)))
         || (launch.from_other_step && *preload))
         return call_with_preload(launch, preload, object_own_path(), variables);
     return call_noting_obstacle(&launch);

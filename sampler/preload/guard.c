@@ -14,6 +14,7 @@ struct extent {
 };
 
 static struct extent watched[GUARDED_SLOT];
+LARGE_VARIABLE static struct address_range addon_code[GUARDED_SLOT];
 static _Atomic bool has_handler;
 
 static THREAD_LOCAL struct extent watched_slot;
@@ -86,6 +87,20 @@ bool guard_watches(uintptr_t address)
     return address - watched_slot.start < watched_slot.size;
 }
 
+void guard_add_code(enum guarded which, struct address_range code)
+{
+    addon_code[which] = code;
+}
+
+static bool is_addon_code(uintptr_t pc)
+{
+    for (int i = GUARDED_FIRST_ADDON; i < GUARDED_SLOT; i++) {
+        if (address_range_holds(addon_code[i], pc))
+            return true;
+    }
+    return false;
+}
+
 /* Private memory takes the place of a page that is unmapped, or that its file has lost. */
 static bool mend_page(int number, uintptr_t address)
 {
@@ -115,7 +130,8 @@ static bool put_off(siginfo_t *info, ucontext_t *context)
 
 bool guard_catch(int number, siginfo_t *info, ucontext_t *context)
 {
-    bool in_own_code = object_is_own_code(machine_pc(context));
+    bool in_own_code =
+        object_is_own_code(machine_pc(context)) || is_addon_code(machine_pc(context));
     uintptr_t address = (uintptr_t)info->si_addr;
 
     if (!(SIGNAL_BIT(number) & FAULT_SIGNAL_BITS))

@@ -13,6 +13,7 @@
 #include <stdbool.h>
 
 #include "sampler/preload/kernel.h"
+#include "sampler/segment.h"
 
 #define FAULT_SIGNAL_BITS (SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS))
 
@@ -34,13 +35,18 @@ enum guarded {
     GUARDED_SEGMENT,
     GUARDED_FAR_AREA,
     GUARDED_SOURCES,
-    GUARDED_SLOT, /* the one that the calling thread is about to use */
+    GUARDED_FIRST_ADDON,
+    /* The one that the calling thread is about to use. */
+    GUARDED_SLOT = GUARDED_FIRST_ADDON + (AREAS - AREA_FIRST_ADDON),
 };
 
 /* Names a mapping that may go between a check and the accesses that follow. If one of those faults,
  * its page is made writable again. */
 void guard_watch(enum guarded which, const void *start, size_t size);
 bool guard_watches(uintptr_t address);
+
+/* The code of the add-on that writes to that mapping, whose faults there are ours too. */
+void guard_add_code(enum guarded which, struct address_range code);
 
 /* For a sample: fails if `work` was abandoned at a fault. */
 bool guard_run(void (*work)(void *argument), void *argument);

@@ -138,6 +138,7 @@ static bool read_settings(void)
     stpcpy(stpcpy(process.tracer_variable, ENV_TRACER "="), tracer_text);
     process.interval_ns = NS_PER_S / (rate > 0 ? rate : DEFAULT_RATE_HZ);
     process.tracer = (pid_t)tracer;
+    process.addons = preload_addons(environment_find(environ, "LD_PRELOAD"));
     return true;
 }
 
@@ -167,7 +168,7 @@ static void leave_preload(void)
     char rest[size + 1];
 
     memset(rest, 0, sizeof rest);
-    if (preload && preload_rewrite(rest, sizeof rest, preload, NULL))
+    if (preload && preload_rewrite(rest, sizeof rest, preload, NULL, 0))
         memcpy(preload, rest, size);
 }
 

@@ -13,6 +13,7 @@ struct process {
     pid_t pid;
     uint64_t interval_ns;
     pid_t tracer;
+    unsigned addons;          /* that it was started with */
     char tracer_variable[32]; /* NAME=VALUE */
     struct process_info info;
     char folder[PROCESS_INFO_FOLDER_BYTES]; /* empty if this is no profiled job */

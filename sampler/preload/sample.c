@@ -28,25 +28,32 @@ static void follow_interval(struct thread *thread, uint64_t interval_ns)
     }
 }
 
-/* A crash is recorded even while the program has stopped sampling. */
-static unsigned find_frames(const struct sampling *sampling, const struct segment_header *header)
+static unsigned walk(struct thread *thread, const ucontext_t *context,
+                     const struct segment_header *header)
 {
-    struct interpreted_room *room = &sampling->thread->interpreted;
-    const ucontext_t *context = sampling->context;
-    uint64_t *frames = sampling->thread->frames;
+    struct interpreted_room *room = &thread->interpreted;
+    uint64_t *frames = thread->frames;
     unsigned depth;
 
-    if (segment_is_stopped(header) && !sampling->crash_signal) {
-        frames[0] = frame_mark(FRAME_STOPPED);
-        return 1;
-    }
     if (!guard_has_handler())
         resident_forget();
-    if (!sampling->crash_signal)
-        context = delivery_context_at_work(context);
     depth = walker_walk(context, interpreted_module_index, &header->jit, frames, room->positions);
     depth = interpreted_add_frames(room, frames, depth);
     return wrappers_hide ? wrappers_hide(frames, depth) : depth;
+}
+
+/* A crash is recorded even while the program has stopped sampling. */
+static unsigned find_frames(const struct sampling *sampling, const struct segment_header *header)
+{
+    const ucontext_t *context = sampling->context;
+
+    if (sampling->crash_signal)
+        return walk(sampling->thread, context, header);
+    if (segment_is_stopped(header)) {
+        sampling->thread->frames[0] = frame_mark(FRAME_STOPPED);
+        return 1;
+    }
+    return walk(sampling->thread, delivery_context_at_work(context), header);
 }
 
 static void write_sample(const struct sampling *sampling, unsigned depth, uint64_t cpu_ns)
@@ -122,4 +129,37 @@ void sample_take(const ucontext_t *context, int crash_signal)
         resident_forget();
         miss(sampling.thread);
     }
+}
+
+struct loan {
+    struct thread *thread;
+    const ucontext_t *context;
+    stack_user use;
+    void *argument;
+};
+
+static void lend(void *argument)
+{
+    const struct loan *loan = argument;
+    uint64_t entered_ns = kernel_clock(CLOCK_MONOTONIC);
+    unsigned depth = walk(loan->thread, loan->context, writer_header_unchecked());
+    unsigned own = depth > 1;
+    uint64_t spent_ns;
+
+    loan->use(loan->thread->frames + own, depth - own, loan->argument);
+    spent_ns = kernel_clock(CLOCK_MONOTONIC) - entered_ns;
+    loan->thread->ring.slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+}
+
+bool sample_lend_stack(const ucontext_t *context, stack_user use, void *argument)
+{
+    struct loan loan = {thread_self(), context, use, argument};
+
+    opening_ensure();
+    if (!loan.thread->ring.slot || !ring_can_take_sample(&loan.thread->ring))
+        return false;
+    if (guard_run(lend, &loan))
+        return true;
+    resident_forget();
+    return false;
 }

@@ -4,7 +4,12 @@
 
 #include <ucontext.h>
 
+#include "sampler/addon.h"
+
 /* `crash_signal` is 0, or the signal of which the thread is about to die. */
 void sample_take(const ucontext_t *context, int crash_signal);
+
+/* Under the same mask, gives an add-on the stack of `context`, less its innermost frame. */
+bool sample_lend_stack(const ucontext_t *context, stack_user use, void *argument);
 
 #endif

@@ -3,9 +3,9 @@
 #include <sys/mman.h>
 
 #include "common/base/hash.h"
+#include "sampler/addon.h"
 #include "sampler/preload/guard.h"
 #include "sampler/preload/kernel.h"
-#include "sampler/sources.h"
 
 /* A whole stack now and then lets a collector that lost track find its way back. */
 #define WHOLE_STACK_EVERY 128
@@ -35,8 +35,8 @@ static void *map_file(int fd)
     struct flock lock = {.l_type = F_RDLCK};
 
     file_size = process_file_size_limit();
-    if (file_size > sources_end())
-        file_size = sources_end();
+    if (file_size > addon_area_offset(AREAS))
+        file_size = addon_area_offset(AREAS);
     if (RAW_SYSCALL(SYS_ftruncate, fd, file_size) < 0
         || RAW_SYSCALL(SYS_fcntl, fd, F_OFD_SETLK, &lock) < 0)
         return NULL;
@@ -76,9 +76,8 @@ bool writer_open(const struct process_info *info, const char *folder, uint64_t i
 
 void writer_forget(void)
 {
-    guard_watch(GUARDED_SEGMENT, NULL, 0);
-    guard_watch(GUARDED_FAR_AREA, NULL, 0);
-    guard_watch(GUARDED_SOURCES, NULL, 0);
+    for (enum guarded which = 0; which < GUARDED_SLOT; which++)
+        guard_watch(which, NULL, 0);
     header = NULL;
 }
 

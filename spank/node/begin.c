@@ -57,13 +57,14 @@ static void remove_abandoned(const struct node *node, int runtime_fd)
 
 int command_begin(struct node *node, struct error *err)
 {
+    struct mode mode = mode_parse(argument_text(node->argv, "mode"));
     char collector[PATH_MAX];
     char folder[2 * PATH_MAX];
     int runtime_fd;
 
     if (policy_declines(node))
         return 0;
-    if (injection_check(argument_text(node->argv, "sampler"),
+    if (injection_check(argument_text(node->argv, "sampler"), mode,
                         prefix_path(collector, PREFIX_COLLECTOR), err)
             < 0
         || (runtime_fd = node_open_folder(node->runtime_dir, 0755, err)) < 0)
@@ -76,7 +77,6 @@ int command_begin(struct node *node, struct error *err)
         < 0)
         return -1;
     printf("%s\n%u\n%s\n%d\n", folder, node->config->rate_hz, node->config->exclude,
-           sampling_is_outside_alone(node->config->sampling,
-                                     mode_parse(argument_text(node->argv, "mode"))));
+           sampling_is_outside_alone(node->config->sampling, mode));
     return 0;
 }

@@ -77,7 +77,7 @@ static void take_answer(char *answer)
                                         .rate_hz = (unsigned)strtoul(rate, NULL, 10),
                                         .tracer = getpid(),
                                         .outside_alone = answer[0] == '1',
-                                        .jit = mode_has(plugin.mode, MODE_JIT)};
+                                        .mode = plugin.mode};
 }
 
 /* Slurm tells a batch job's restart count only to the script's process, which starts after the

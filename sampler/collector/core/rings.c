@@ -53,7 +53,7 @@ static uint32_t find_module(struct collector *collector, struct watch *watch, ui
     return watch->modules[index] == MODULE_UNUSABLE ? 0 : watch->modules[index];
 }
 
-static struct frame read_frame(struct collector *collector, struct watch *watch, uint64_t word)
+struct frame ring_read_frame(struct collector *collector, struct watch *watch, uint64_t word)
 {
     struct frame frame = {frame_kind_of(word), frame_index(word), frame_address(word)};
 
@@ -81,7 +81,7 @@ static bool read_sample(struct collector *collector, struct watch *watch, struct
         || sample->cpu_ns > LIMIT_DURATION_US * NS_PER_US)
         return false;
     for (uint32_t i = 0; i < sample->fresh; i++)
-        sample->frames[i] = read_frame(collector, watch, next_word(ring));
+        sample->frames[i] = ring_read_frame(collector, watch, next_word(ring));
     return true;
 }
 

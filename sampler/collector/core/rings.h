@@ -2,7 +2,10 @@
 #ifndef SITEPROF_SAMPLER_COLLECTOR_CORE_RINGS_H
 #define SITEPROF_SAMPLER_COLLECTOR_CORE_RINGS_H
 
-#include "sampler/collector/core/watch.h"
+#include "sampler/collector/core/frames.h"
+
+/* A frame as the process wrote it, in a ring or in an add-on's area. */
+struct frame ring_read_frame(struct collector *collector, struct watch *watch, uint64_t word);
 
 void ring_drain(struct collector *collector, struct watch *watch, uint32_t slot_index);
 
