@@ -20,6 +20,7 @@
     ROW(SECTION_THREADS, threads_section)                                                          \
     ROW(SECTION_LINES, lines_section)                                                              \
     ROW(SECTION_STACKS, stacks_section)                                                            \
+    ROW(SECTION_DEBUGGER, debugger_section)                                                        \
     ROW(SECTION_TIMELINE, timeline_section)                                                        \
     ROW(SECTION_TRAFFIC, traffic_section)                                                          \
     ROW(SECTION_NODES, nodes_section)                                                              \

@@ -1,5 +1,6 @@
 #include "analysis/report/page.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -187,6 +188,18 @@ void page_line(struct page *page, const char *format, ...)
     phrase_add_list(&line, format, arguments);
     va_end(arguments);
     emit(page, phrase_cut(line.text, PAGE_COLUMNS).text);
+}
+
+struct phrase phrase_shell_word(const char *text)
+{
+    struct phrase word = phrase("'");
+    bool plain = *text;
+
+    for (const char *at = text; *at; at++) {
+        plain &= isalnum((unsigned char)*at) || strchr("+,-./:=@_", *at);
+        phrase_add(&word, *at == '\'' ? "'\\''" : "%c", *at);
+    }
+    return plain ? phrase("%s", text) : phrase("%s'", word.text);
 }
 
 void page_wide_line(struct page *page, const char *printable)

@@ -44,6 +44,9 @@ struct phrase phrase_bytes(double bytes);
 /* "1 rank", "2 ranks", "2 processes". */
 struct phrase phrase_count(long long count, const char *noun);
 
+/* Quoted, if a shell would not take it as it is. */
+struct phrase phrase_shell_word(const char *text);
+
 int text_columns(const char *text);
 
 void page_line(struct page *page, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -271,6 +271,10 @@ static void print_footer(struct page *page, const json_t *report)
     print_lost(page, report);
     if (*text_at(report, "url"))
         page_link(page, "Details", text_at(report, "url"));
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (section_text_at(id)->print_end)
+            section_text_at(id)->print_end(page, report);
+    }
     page_rule(page, '=', "");
 }
 

@@ -38,6 +38,9 @@ struct section_text {
     void (*print_notes)(struct page *page, const json_t *run);
     void (*print_resources)(struct page *page, const json_t *run);
 
+    /* The report's last lines, with a command to paste. */
+    void (*print_end)(struct page *page, const json_t *report);
+
     const struct report_table *tables; /* the last has no flag */
 };
 

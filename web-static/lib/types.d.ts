@@ -18,6 +18,7 @@ export type Run = RunSummary &
   OutsideSection &
   ResourcesSection &
   StacksSection &
+  DebuggerSection &
   TimelineSection &
   MpiTrafficSection &
   FileIoSection;
@@ -468,6 +469,15 @@ export interface Crash {
   inlined: string | null;
   call_file: string | null;
   call_line: number | null;
+}
+export interface DebuggerSection {
+  debugger?: Debugger | null;
+}
+export interface Debugger {
+  rank: number;
+  node: string | null;
+  text: string;
+  command: string | null;
 }
 export interface TimelineSection {
   timeline: Timeline | null;

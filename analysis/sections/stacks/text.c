@@ -1,6 +1,7 @@
 /* Where the ranks were last seen, and where one crashed. */
 #include "analysis/report/derived.h"
 #include "analysis/report/text_parts.h"
+#include "analysis/sections/debugger/debugger.h"
 #include "analysis/sections/stacks/stacks.h"
 
 #define RANKS_COLUMNS 16
@@ -165,6 +166,7 @@ void report_print_stacks(const json_t *run, FILE *out)
               phrase_count(count_at(run, "ranks"), rank_noun(run)).text,
               phrase_duration(figure_at(run, "elapsed_s")).text);
     print_whole_tree(&page, run);
+    debugger_print(&page, run);
 }
 
 const struct section_text stacks_text = {.print_job = print_trouble};

@@ -13,6 +13,7 @@
     X(jit)                                                                                         \
     X(lines)                                                                                       \
     X(stacks)                                                                                      \
+    X(debugger)                                                                                    \
     X(timeline)                                                                                    \
     X(regions)                                                                                     \
     X(outside)                                                                                     \

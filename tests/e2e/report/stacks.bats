@@ -57,6 +57,31 @@ assert_crash() {
     assert_contains "$output" "2 = (void *) 0x18"
 }
 
+last_command() {
+    tail -n 2 | head -n 1
+}
+
+@test "a crash's report ends with the command that opens its core file" {
+    [[ $(</proc/sys/kernel/core_pattern) == core ]] && ulimit -c unlimited || skip "no core files here"
+    mkdir "it's [here]"
+    for mode in lite outside; do
+        run -139 siteprof run --profile=$mode -o profile -- \
+            sh -c 'cd it*; exec python3 -c "import ctypes, time; time.sleep(0.5); ctypes.string_at(8)"'
+        run -0 eval "$(last_command <<<"$output") --batch --nx -ex 'print \$_siginfo._sifields._sigfault'"
+        assert_contains "$output" "si_addr = 0x8"
+    done
+}
+
+@test "a core file that another process left is not offered" {
+    [[ $(</proc/sys/kernel/core_pattern) == core ]] && ulimit -c unlimited || skip "no core files here"
+    run -139 siteprof run -o profile -- sh -c 'crashing fault 8; mv core first; sh -c "kill -SEGV \$\$"'
+    read_report profile
+    assert_report '.runs[0].debugger | [.command, (.text | startswith("No core file of rank 0"))]' '[null,true]'
+    ulimit -c 0
+    run -139 siteprof run -o profile -- crashing fault 8
+    assert_contains "$(last_command <<<"$output")" "ulimit -c unlimited"
+}
+
 @test "gfortran's handler prints its backtrace, and the crash is still seen" {
     run ! siteprof run -o profile -- mpirun.openmpi -n 1 hybrid.openmpi crash
     assert_contains "$output" "Backtrace for this error"

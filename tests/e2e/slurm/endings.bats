@@ -89,6 +89,10 @@ count_rpcs() {
     start_waiting_job
     eventually 30 shows_first_work
     assert_report '[.complete, .job.state, .runs[0].ending.kind]' '[false,"RUNNING","running"]'
+    attach=$(ask '.runs[0].debugger.command')
+    assert_contains "$(siteprof stacks "$JOB_ID" | tail -n 1)" "$attach"
+    run -0 eval "${attach/--pty/} --batch --nx -ex 'set sysroot /nowhere' -ex 'info proc cmdline'"
+    assert_contains "$output" "cmdline = '$(ask '.runs[0].command')"
     finish_waiting_job
     assert_report '[.complete, .job.state]' '[true,"COMPLETED"]'
 }

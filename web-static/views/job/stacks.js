@@ -54,9 +54,14 @@ function Crash({ crash: { rank, node, ranks_crashed: crashed, ending, frames, fi
 }
 
 /** @param {import("./links.js").Shown} props */
-export function Stacks({ run: { stacks, stacks_partial: partial, crash } }) {
+export function Stacks({ run: { stacks, stacks_partial: partial, crash, debugger: advice } }) {
   return html`
     ${crash && html`<${Crash} crash=${crash} />`}
+    ${advice && html`
+      <${Card} title="In a debugger">
+        <p>${advice.text}</p>
+        ${advice.command && html`<p><code>${advice.command}</code></p>`}
+      <//>`}
     <${Card} title="Last stacks" note=${"Where each rank's main thread was last seen, outermost "
         + "call first. In a job that hangs, look for the few ranks that are elsewhere."}>
       ${stacks.length > 0
