@@ -78,6 +78,7 @@ struct stored_thread {
     uint64_t core_wait_ns;
     uint64_t suspended_ns;        /* part of core_wait_ns */
     uint64_t unseen_wait_ns;      /* likewise: estimated, for after threads' last looks */
+    int64_t taken_ns;             /* likewise: by interrupts or a hypervisor; see stretch.h */
     uint64_t core_wait_ns_before; /* of the program that was here before an exec */
     bool core_wait_based;
     uint32_t threads;

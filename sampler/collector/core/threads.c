@@ -238,6 +238,15 @@ static void estimate_unseen_wait(struct stored_thread *row, struct contention *s
     seen->blocked_ns = greater(seen->blocked_ns, blocked_ns);
 }
 
+static void note_taken_time(struct stored_thread *row, struct thread_watch *thread,
+                            struct stretch_look seen)
+{
+    int64_t taken_ns = stretch_note(&thread->stretch, seen);
+
+    row->taken_ns += taken_ns;
+    thread->blocked_samples.settled_ns += taken_ns;
+}
+
 static void look(struct collector *collector, struct watch *watch, uint32_t index)
 {
     struct thread_watch *thread = &watch->threads[index];
@@ -270,6 +279,8 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
         row->suspended_ns += (uint64_t)(blocked_ns - thread->blocked_ns);
         thread->blocked_samples.settled_ns += blocked_ns - thread->blocked_ns;
     }
+    note_taken_time(row, thread,
+                    (struct stretch_look){now_ns, schedule.turns, schedule.cpu_ns, blocked_ns});
     row->blocked_samples += call != 0 && !symbolizer_is_stopped(collector->state, call);
     restless = schedule.turns != thread->schedule.turns
                && (call || blocked_ns - thread->blocked_ns > (int64_t)BLOCKING_NS_LEAST);
@@ -361,7 +372,7 @@ static void account(struct collector *collector, struct watch *watch, uint32_t i
         return;
     if (watch->ended)
         estimate_unseen_wait(row, &thread->contention, cpu_ns, excess(wall_ns, cpu_ns + wait_ns));
-    wait_ns += row->suspended_ns + row->unseen_wait_ns;
+    wait_ns += row->suspended_ns + row->unseen_wait_ns + (row->taken_ns > 0 ? row->taken_ns : 0);
     row->wall_ns = greater(row->wall_ns, wall_ns);
     row->cpu_ns = greater(row->cpu_ns, cpu_ns);
     row->core_wait_ns = greater(row->core_wait_ns, wait_ns);

@@ -9,6 +9,7 @@
 #include "sampler/collector/core/freezer.h"
 #include "sampler/collector/core/identity.h"
 #include "sampler/collector/core/procfs.h"
+#include "sampler/collector/core/stretch.h"
 #include "sampler/collector/outside/blocked_samples.h"
 
 #define WATCH_NAME_LENGTH 16
@@ -36,6 +37,7 @@ struct thread_watch {
     uint64_t gap_ns; /* until the next look */
     int64_t blocked_ns;
     struct blocked_samples blocked_samples;
+    struct stretch stretch;
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
     uint32_t last_wait;    /* the latest such call that was not 0 */
     uint64_t last_wait_ns;

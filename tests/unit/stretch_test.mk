@@ -1,0 +1,1 @@
+stretch_test_SOURCES := sampler/collector/core/stretch.c
