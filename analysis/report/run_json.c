@@ -1,5 +1,4 @@
 /* One run as JSON, within bounds on its lists. */
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,33 +6,10 @@
 #include "analysis/core/by_rank.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
+#include "analysis/report/mpi_name.h"
 #include "common/base/text.h"
 
 #define FUNCTIONS_BY_RANK 20
-
-static const char *mpi_name(const char *path)
-{
-    static const struct {
-        const char *pattern;
-        const char *name;
-    } makers[] = {
-        {"*/libmpi.so.[24]0*", "Open MPI"},
-        {"*/libmpi_cray*", "Cray MPICH"},
-        {"*/libmpi_gnu*", "Cray MPICH"},
-        {"*/libmpi_intel*", "Cray MPICH"},
-        {"*mvapich*", "MVAPICH"},
-        {"*/libmpich*", "MPICH"},
-        {"*/intel/*mpi/*", "Intel MPI"},
-        {"*openmpi*", "Open MPI"},
-        {"*mpich*", "MPICH"},
-    };
-
-    for (size_t i = 0; i < sizeof makers / sizeof *makers; i++) {
-        if (fnmatch(makers[i].pattern, path, FNM_CASEFOLD) == 0)
-            return makers[i].name;
-    }
-    return text_file_name(path);
-}
 
 static const char *verdict_name(enum verdict verdict)
 {

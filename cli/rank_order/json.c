@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "analysis/report/fields.h"
+#include "analysis/report/mpi_name.h"
 #include "cli/rank_order/output.h"
 #include "common/base/text.h"
 
@@ -93,6 +94,7 @@ json_t *plan_to_json(const struct plan *plan, const struct setting *setting, con
     struct fields fields = {json_object()};
 
     put_json(&fields, "program", json_string(setting->run->program));
+    put_text(&fields, "mpi", mpi_name(setting->run->mpi_library));
     put_count(&fields, "ranks", problem->matrix->ranks);
     put_count(&fields, "nodes", problem->layout.nodes);
     put_amount(&fields, "bytes", plan->bytes);

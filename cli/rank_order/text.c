@@ -1,4 +1,5 @@
 /* A plan as text: the answer, the comparison, and how to use the files. */
+#include "analysis/report/mpi_name.h"
 #include "analysis/report/page.h"
 #include "analysis/report/table.h"
 #include "cli/rank_order/output.h"
@@ -108,7 +109,7 @@ static struct phrase path_at(const json_t *plan, const char *key)
     return quoted;
 }
 
-static void print_usage(const json_t *plan, FILE *out)
+static void print_slurm_usage(const json_t *plan, FILE *out)
 {
     if (*answer_text(plan, "hostfile"))
         fprintf(out,
@@ -118,6 +119,13 @@ static void print_usage(const json_t *plan, FILE *out)
                 path_at(plan, "hostfile").text, answer_count(plan, "ranks"));
     else
         fputs("For a Slurm host file, name the nodes with --nodelist.\n", out);
+}
+
+/* Cray's PMI may abort a job that has another distribution than block. */
+static void print_usage(const json_t *plan, FILE *out)
+{
+    if (!answer_text_is(plan, "mpi", MPI_NAME_CRAY))
+        print_slurm_usage(plan, out);
     fprintf(out,
             "With Cray MPICH, on any nodes, and with the block distribution:\n"
             "  export MPICH_RANK_REORDER_METHOD=3\n"

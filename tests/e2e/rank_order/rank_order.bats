@@ -55,6 +55,18 @@ refused() {
     assert_contains "$output" "No order found sends fewer bytes"
 }
 
+# Open MPI under the file name of Cray's library stands in for that.
+@test "a program with Cray's MPI is not told to use a distribution that its PMI may refuse" {
+    run -0 siteprof rank-order "$BADLY_PLACED"
+    assert_contains "$output" --distribution=arbitrary
+    cp "$(ldd "$(command -v halo)" | awk '$1 ~ /^libmpi[.]/ { print $3 }')" libmpi_cray.so.12
+    run_job --profile=full --nodes=2 --ntasks=8 \
+        --wrap "srun --mpi=pmix sh -c 'LD_PRELOAD=\$LD_PRELOAD:$PWD/libmpi_cray.so.12 exec halo'"
+    run -0 siteprof rank-order "$JOB_ID"
+    assert_contains "$output" MPICH_RANK_REORDER_FILE
+    refute_contains "$output" --distribution=arbitrary
+}
+
 @test "the two files and the JSON hold one placement, which neither block nor cyclic gives" {
     send_job 9001 grid 4 8 8 16
     plan 9001 -o "new folder/order"
