@@ -1,7 +1,10 @@
 /* `siteprof sandbox`: its help. The scripts of packaging/sandbox read its arguments and do the
  * work. */
+#include <unistd.h>
+
 #include "cli/cli.h"
 #include "cli/commands.h"
+#include "common/base/prefix.h"
 #include "common/base/text.h"
 
 #define PREFIX_SANDBOX "libexec/siteprof/sandbox/sandbox"
@@ -28,8 +31,13 @@ static const struct command_option options[] = {
 
 static int hand_over(struct command_line *line)
 {
+    char path[PATH_MAX];
+
     if (line->argc > 1 && text_is_one_of(line->argv[1], CLI_HELP_WORDS))
         return command_show_help(line);
+    if (access(prefix_path(path, PREFIX_SANDBOX), F_OK) < 0)
+        return cli_fail("the sandbox is not installed here: it comes with the package "
+                        "siteprof-sandbox, or with a build that has the server");
     return program_become(CLI_NAME, PREFIX_SANDBOX, line->argv);
 }
 

@@ -144,7 +144,8 @@ slurm_cancel_jobs() {
     local jobs
     mapfile -t jobs < <(slurm_client squeue --noheader --all --format=%F 2>/dev/null | sort -u)
     ((${#jobs[@]})) || return 0
-    slurm_client scancel "${jobs[@]}" || true
+    # It complains of a job that has just ended, and of a pending one's later components.
+    slurm_client scancel "${jobs[@]}" 2>/dev/null || true
     wait_until 5 slurm_queue_is_empty || say "killing jobs that did not end when cancelled"
 }
 

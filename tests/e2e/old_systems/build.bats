@@ -46,7 +46,9 @@ old_make() {
 
     old_make SERVER=no PREFIX="$PWD/prefix" install
     assert_equal "$(ls prefix/bin)" siteprof
-    assert_equal "$(find prefix -name 'siteprofd.*' -o -name sandbox)" ""
+    assert_equal "$(find prefix -name 'siteprofd.*' -o -name '*sandbox' -o -name '*sandbox.1')" ""
+    run -1 prefix/bin/siteprof sandbox up try
+    assert_contains "$output" "the sandbox is not installed here"
     [[ -e prefix/lib/siteprof/spank_siteprof.so && -e prefix/libexec/siteprof/siteprof-node ]]
     assert_asks_little_of_glibc prefix/lib/siteprof/libsiteprof{,-full}.so
     PATH=$PWD/prefix/bin:$PATH profile "$PROGRAMS/endings" exit 0.3

@@ -35,12 +35,14 @@ start_stubborn_job() {
 @test "down ends every job and daemon, removes what lay outside DIR, and can be repeated" {
     start_and_enter
     start_stubborn_job
+    submit_job --begin=now+1hour -n1 : -n1 --wrap true
     mapfile -t pids < <(daemon_pids "$DIR")
     run_dir=$(readlink "$DIR/run")
     shm_dir=$(readlink "$DIR/shm")
 
-    sandbox down "$DIR"
+    run -0 sandbox down "$DIR"
 
+    refute_contains "$output" scancel
     refute_alive "${pids[@]}" "$STUBBORN_PID"
     [[ ! -e $run_dir && ! -e $shm_dir ]]
     run -0 sandbox down "$DIR"
