@@ -20,12 +20,19 @@ $(call copy,packaging/site/nginx-sub-path.conf,share/siteprof/nginx-sub-path.con
 $(call copy,packaging/site/sysusers.conf,lib/sysusers.d/siteprof.conf)
 $(call copy,packaging/site/tmpfiles.conf,lib/tmpfiles.d/siteprof.conf)
 $(call copy,packaging/refuse-if-in-use,libexec/siteprof/refuse-if-in-use,755)
-$(foreach unit,siteprofd.service siteprof-flush.service siteprof-flush.timer,\
+$(foreach unit,siteprof-flush.service siteprof-flush.timer,\
 	$(call copy,packaging/site/$(unit),lib/systemd/system/$(unit)))
 $(foreach program,siteprof siteprofd,\
 	$(call copy,packaging/manual/completion.bash,share/bash-completion/completions/$(program)))
 $(foreach file,heat.c job.sh,$(call copy,packaging/demo/$(file),share/doc/siteprof/examples/$(file)))
 $(foreach page,$(shell find docs -type f),$(call copy,$(page),$(page:docs/%=share/doc/siteprof/%)))
+
+# The server runs Slurm's commands, and systemd's own PATH lacks those of a SLURM_PREFIX.
+SYSTEMD_PATH := /usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
+PRODUCTS += $(BUILD)/lib/systemd/system/siteprofd.service
+$(BUILD)/lib/systemd/system/siteprofd.service: packaging/site/siteprofd.service $(OBJ)/slurm.choice
+	install -D -m 644 $< $@
+	$(if $(SLURM_PREFIX),sed -i '/^User=/a Environment="PATH=$(abspath $(SLURM_PREFIX))/bin:$(SYSTEMD_PATH)"' $@)
 
 # The last page stands for all.
 PRODUCTS += $(BUILD)/share/man/man5/siteprof.conf.5

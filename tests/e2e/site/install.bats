@@ -76,3 +76,14 @@ make_clone() {
     run -2 in_clone SLURM_INCLUDEDIR="$PWD/other" built/obj/spank/plugin/plugin.o
     assert_contains "$output" "these are the other headers"
 }
+
+@test "the server's unit finds the commands of a Slurm outside /usr" {
+    local unit=$BATS_TEST_TMPDIR/build/lib/systemd/system/siteprofd.service
+    local make=(make --silent --directory="$ROOT" BUILD="$BATS_TEST_TMPDIR/build" "$unit")
+    install -D /dev/null "$BATS_TEST_TMPDIR/slurm/include/slurm/spank.h"
+    "${make[@]}"
+    refute_contains "$(<"$unit")" PATH=
+    "${make[@]}" SLURM_PREFIX="$BATS_TEST_TMPDIR/slurm"
+    "${make[@]}"
+    assert_contains "$(<"$unit")" "Environment=\"PATH=$BATS_TEST_TMPDIR/slurm/bin:"
+}
