@@ -176,6 +176,21 @@ static enum verdict check_munge_of(struct diagnosis *diagnosis, const struct clu
     return verdict;
 }
 
+static enum verdict check_accounts_of(struct diagnosis *diagnosis, const struct cluster *cluster)
+{
+    static const char *const sacctmgr[] = {"sacctmgr", "--noheader", "show", "account", NULL};
+    struct buffer output = {0};
+    int result = command_run(sacctmgr, cluster->slurm_conf, deadline_in(CHECK_PATIENCE_MS), -1,
+                             &output, &diagnosis->found);
+
+    buffer_release(&output);
+    if (result == 0)
+        return diagnose(diagnosis, VERDICT_OK, "squeue and sacctmgr answer");
+    error_set(&diagnosis->cure, "under PrivateData=accounts, make server_user a Slurm operator; "
+                                "until sacctmgr answers, trust_coordinators has no effect");
+    return VERDICT_WARNING;
+}
+
 static enum verdict check_slurm_of(struct diagnosis *diagnosis, const struct cluster *cluster)
 {
     static const char *const squeue[] = {"squeue", "--noheader", "--me", NULL};
@@ -186,6 +201,8 @@ static enum verdict check_slurm_of(struct diagnosis *diagnosis, const struct clu
         result = command_run(squeue, cluster->slurm_conf, deadline_in(CHECK_PATIENCE_MS), -1,
                              &output, &diagnosis->found);
     buffer_release(&output);
+    if (result == 0 && cluster->slurm_conf && diagnosis->config->trust_coordinators)
+        return check_accounts_of(diagnosis, cluster);
     if (result == 0)
         return diagnose(diagnosis, VERDICT_OK, "squeue answers");
     error_set(&diagnosis->cure, "install Slurm's commands and set slurm_conf, or set "

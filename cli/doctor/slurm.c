@@ -9,22 +9,23 @@
 
 #define RELEASE_BYTES 16
 
+/* Empty if the controller does not answer. */
+static const char *controllers_config(void)
+{
+    static struct answer config;
+
+    if (!config.output.data)
+        config = doctor_ask((char *[]){"scontrol", "show", "config", NULL});
+    return config.output.data;
+}
+
 /* Root, unless the controller says otherwise, in a line like "SlurmdUser = root(0)". */
 uid_t doctor_slurmd_uid(void)
 {
-    static bool asked;
-    static uid_t uid;
+    const char *line = strstr(controllers_config(), "\nSlurmdUser ");
+    const char *number = line ? strchr(line, '(') : NULL;
 
-    if (!asked) {
-        struct answer config = doctor_ask((char *[]){"scontrol", "show", "config", NULL});
-        const char *line = strstr(config.output.data, "\nSlurmdUser ");
-        const char *number = line ? strchr(line, '(') : NULL;
-
-        uid = number ? (uid_t)strtoul(number + 1, NULL, 10) : 0;
-        asked = true;
-        answer_release(&config);
-    }
-    return uid;
+    return number ? (uid_t)strtoul(number + 1, NULL, 10) : 0;
 }
 
 /* Finds "22.05" in an answer like "slurm 22.05.8". A failure's words are what was found. */
@@ -71,8 +72,11 @@ static enum verdict diagnose_loading(struct diagnosis *diagnosis)
     bool loaded = strstr(help.output.data, "--siteprof=");
     char plugin[PATH_MAX];
 
-    error_set(&diagnosis->cure, "put \"optional %s\" in plugstack.conf, and restart slurmd",
-              prefix_path(plugin, PREFIX_PLUGIN));
+    error_set(&diagnosis->cure, "put \"optional %s\" in %s", prefix_path(plugin, PREFIX_PLUGIN),
+              !loaded && strstr(controllers_config(), "enable_configless")
+                  ? "the controller's plugstack.conf itself, as configless nodes get no file that "
+                    "it includes by a pattern, and run `scontrol reconfigure`"
+                  : "plugstack.conf, and restart slurmd");
     if (loaded)
         diagnose(diagnosis, VERDICT_OK, "Slurm loads it");
     else

@@ -85,3 +85,8 @@ use_database() {
     set_key server ask_slurm no
     assert_diagnosis skip slurm "turned off"
 }
+
+@test "slurm: coordinators are trusted, and sacctmgr names none" {
+    set_key server trust_coordinators yes
+    assert_diagnosis warn slurm "sandbox: sacctmgr failed" "make server_user a Slurm operator"
+}
