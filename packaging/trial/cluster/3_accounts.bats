@@ -43,7 +43,10 @@ may_read() {
 @test "under PrivateData=accounts that needs the server's user to be an operator" {
     echo PrivateData=accounts >>/etc/slurm/slurmdbd.conf
     systemctl restart slurmdbd
-    patiently sacctmgr --immediate add user siteprof account=root adminlevel=operator
+    patiently sacctmgr list cluster
+    assert_contains "$(runuser -u siteprof siteprofd doctor slurm)" "make server_user a Slurm operator"
+    sacctmgr --immediate add user siteprof account=root adminlevel=operator
+    [[ $(runuser -u siteprof siteprofd doctor slurm) == ok* ]]
     systemctl restart siteprofd
     PATIENCE_S=60 patiently may_read bob "$OCEAN_JOB"
 }
@@ -66,8 +69,8 @@ may_read() {
     patiently eval "! scontrol show job $JOB &>/dev/null"
     sed -i /^MinJobAge/d /etc/slurm/slurm.conf
     restart_slurm
-    systemctl start siteprofd siteprof-flush
+    systemctl start siteprofd
     siteprof flush
-    patiently server_says CANCELLED
+    ORPHANS=1 patiently server_says CANCELLED
     assert_report .job.account ice
 }

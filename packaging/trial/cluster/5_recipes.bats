@@ -34,7 +34,7 @@ load cluster
 
 @test "under OOMKillStep, a memory kill in the script" {
     submit --mem=100 --wrap './endings memory 1'
-    assert_killed_for_memory OUT_OF_MEMORY
+    ORPHANS=1 assert_killed_for_memory OUT_OF_MEMORY
 }
 
 @test "and in a step" {
@@ -66,7 +66,6 @@ load cluster
     cp -p /etc/slurm/slurm.key /etc/controller
     mv /etc/slurm/{slurm,cgroup,job_container}.conf /etc/controller
     rm -r /etc/slurm/plugstack.conf*
-    echo 'optional /usr/lib/siteprof/spank_siteprof.so' >/etc/controller/plugstack.conf
     echo SlurmctldParameters=enable_configless,enable_stepmgr >>/etc/controller/slurm.conf
     echo SLURM_CONF=/etc/controller/slurm.conf >/etc/default/slurmctld
     echo 'SLURMD_OPTIONS="--conf-server profile"' >/etc/default/slurmd
@@ -74,7 +73,11 @@ load cluster
     sed /^ConditionPathExists/d /usr/lib/systemd/system/slurmctld.service >/etc/systemd/system/slurmctld.service
     systemctl daemon-reload
     restart_slurm
-    siteprof doctor slurm plugin option
+    run -1 siteprof doctor plugin
+    assert_contains "$output" "the controller's plugstack.conf"
+    echo 'optional /usr/lib/siteprof/spank_siteprof.so' >/etc/controller/plugstack.conf
+    scontrol reconfigure
+    patiently siteprof doctor slurm plugin option
     submit --ntasks=2 --wrap 'srun ./endings on-cue 1'
     await_work 2
     scancel "$JOB"

@@ -74,6 +74,8 @@ server_says() {
 # assert_ended STATE RANKS   The job's output, the server and Slurm's accounting agree on that, and each
 # rank has the second of its first work. It leaves the report in REPORT.
 assert_ended() {
+    # A script that Slurm ends does not wait for its srun, whose CPU time the kernel then leaves out.
+    [[ $1 != CANCELLED && $1 != TIMEOUT ]] || local ORPHANS=1
     await_end
     assert_nothing_left
     PATIENCE_S=30 patiently prints "$1" accounted_state
