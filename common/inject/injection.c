@@ -118,7 +118,7 @@ static enum obstacle find_obstacle(const struct injection *injection,
 
     if (injection->outside_alone)
         return OBSTACLE_CHOSEN;
-    if (access(injection->sampler, R_OK) < 0)
+    if (injection->container_follows || access(injection->sampler, R_OK) < 0)
         return OBSTACLE_HIDDEN;
     return path ? inspect_program(path) : OBSTACLE_NONE;
 }

@@ -17,6 +17,7 @@ struct injection {
     pid_t tracer;
     bool outside_alone;
     struct mode mode;
+    bool container_follows; /* the task's files are not yet those that the program will see */
 };
 
 /* Whether the mode's files are there, and LD_PRELOAD can name the sampler. */

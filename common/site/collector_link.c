@@ -49,6 +49,7 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
         .budget_ppm = (unsigned)argument_number(argv, "budget_ppm"),
         .memory_mib = (unsigned)argument_number(argv, "memory_mib"),
         .in_job = argument_number(argv, "in_job") != 0,
+        .kill_above_mib = (unsigned)argument_number(argv, "kill_above_mib"),
         .step_id = (uint32_t)argument_number(argv, "step_id"),
         .step_tasks = (uint32_t)argument_number(argv, "step_tasks"),
     };
@@ -74,6 +75,7 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "budget_ppm=%u", settings->budget_ppm);
     arguments_add(arguments, "memory_mib=%u", settings->memory_mib);
     arguments_add(arguments, "in_job=%d", settings->in_job);
+    arguments_add(arguments, "kill_above_mib=%u", settings->kill_above_mib);
     arguments_add(arguments, "step_id=%u", settings->step_id);
     arguments_add(arguments, "step_tasks=%u", settings->step_tasks);
 }

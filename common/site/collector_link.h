@@ -25,6 +25,8 @@ struct collector_settings {
     unsigned budget_ppm;
     unsigned memory_mib; /* for its state */
     bool in_job;         /* the step is Slurm's, and not a `siteprof run` */
+    unsigned
+        kill_above_mib; /* Slurm kills the step for more than this resident; 0 if it does not */
     uint32_t step_id;
     uint32_t step_tasks; /* 0 unless srun started the step */
 };

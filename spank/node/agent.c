@@ -64,6 +64,8 @@ int command_watch(struct node *node, struct error *err)
     /* With slurmstepd gone nobody knows how the step ends, so this is only its last snapshot. */
     if (!orphaned)
         step_note_end(&step, end);
+    if (step_is_batch(&step))
+        job_status_write(&step.job_status, STDOUT_FILENO);
     result = step_keep_profile(&step, deadline_in(FINAL_FETCH_MS), err);
     collector_link_close(&step.link);
     if (result == 0 || orphaned)

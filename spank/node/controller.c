@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <slurm/slurm.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,7 +122,7 @@ static void note_state(uint32_t state, struct job_status *job_status)
 
 static void answer(uint32_t job, int fd)
 {
-    struct job_status job_status = {.state = ""};
+    struct job_status job_status = {.answered = true};
     job_info_msg_t *jobs = NULL;
 
     slurm_init(NULL);
@@ -166,6 +167,25 @@ struct job_status controller_ask(uint32_t job, bool patiently)
     close(ends[0]);
     child_finish(pid, 0);
     buffer_release(&frame);
+    return job_status;
+}
+
+void job_status_write(const struct job_status *job_status, int fd)
+{
+    if (job_status->answered)
+        dprintf(fd, "%lld,%d,%u,%s", (long long)job_status->limit_at, job_status->has_dying_step,
+                job_status->dying_step, job_status->state);
+}
+
+struct job_status job_status_parse(const char *text)
+{
+    struct job_status job_status = {.answered = *text != '\0'};
+    char *rest;
+
+    job_status.limit_at = (time_t)strtoll(text, &rest, 10);
+    job_status.has_dying_step = strtoul(rest + (*rest == ','), &rest, 10) != 0;
+    job_status.dying_step = (uint32_t)strtoul(rest + (*rest == ','), &rest, 10);
+    snprintf(job_status.state, sizeof job_status.state, "%s", rest + (*rest == ','));
     return job_status;
 }
 

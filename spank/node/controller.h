@@ -16,6 +16,7 @@ struct job_request {
 };
 
 struct job_status {
+    bool answered;
     char state[24];  /* Slurm's word if the job has ended; else empty */
     bool cut_short;  /* that word is TIMEOUT, CANCELLED or the like, which no exit status tells */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
@@ -30,6 +31,11 @@ struct job_status {
 /* Takes half a second at most, or `patiently` three times that. With no answer, nothing is known.
  */
 struct job_status controller_ask(uint32_t job, bool patiently);
+
+/* So that one process's answer spares the next one its question. Only what a report needs travels:
+ * not the request. Writes nothing if there was no answer; parsing nothing gives none. */
+void job_status_write(const struct job_status *job_status, int fd);
+struct job_status job_status_parse(const char *text);
 
 /* The major release that this program, and with it the plugin, was built for, as in "22.05". */
 const char *controller_release(void);

@@ -98,8 +98,11 @@ int command_report(struct node *node, struct error *err)
         arguments_add(&plan.call, "--step=%s", only_step);
     } else {
         struct job_status job_status =
-            controller_ask((uint32_t)argument_number(node->argv, "job"), false);
+            controller_ask((uint32_t)argument_number(node->argv, "job"), true);
 
+        /* salloc has given its job up, but the server may still have it as running. */
+        if (!job_status.answered && !last_step[0])
+            strcpy(job_status.state, "ENDED");
         add_state(&plan, &job_status);
     }
     if (last_step[0])
@@ -169,10 +172,22 @@ static bool send_job(struct step *step, int64_t deadline, struct error *err)
     return result == 0;
 }
 
+/* Whoever finished the profile has asked already: this process, or the agent. */
+static struct job_status find_job_status(const struct step *step)
+{
+    struct job_status agents = job_status_parse(argument_text(step->node->argv, "job_status"));
+
+    if (step->job_status.answered)
+        return step->job_status;
+    if (agents.answered)
+        return agents;
+    return controller_ask(step->envelope.job_id,
+                          argument_number(step->node->argv, "wait_status") != 0);
+}
+
 int report_batch_job(struct step *step, struct error *err)
 {
-    struct job_status job_status = controller_ask(
-        step->envelope.job_id, argument_number(step->node->argv, "wait_status") != 0);
+    struct job_status job_status = find_job_status(step);
     struct report_plan plan = {.account = &step->account,
                                .uploads_fd = -1,
                                .deadline = find_deadline(step, job_status.limit_at)};

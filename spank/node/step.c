@@ -55,6 +55,7 @@ static void fill_envelope(struct step *step)
     envelope->step_tasks = is_srun_step(step) ? number(step, "step_tasks") : 1;
     envelope->node_tasks = number(step, "node_tasks");
     envelope->node_cpus = number(step, "node_cpus");
+    envelope->job_outlasts = is_srun_step(step) && number(step, "job_outlasts");
     /* Outside an array Slurm has no task number; in a step it gives the job's own id regardless. */
     if (number(step, "array_job") && number(step, "array_task") < STEP_INTERACTIVE) {
         envelope->array_job_id = number(step, "array_job");
@@ -86,6 +87,7 @@ static void fill_link(struct step *step)
     step->link.account = &step->account;
     *settings = collector_settings_of(step->node->config, mode_parse(step->envelope.mode));
     settings->in_job = true;
+    settings->kill_above_mib = number(step, "memory_polled") ? number(step, "memory_mib") : 0;
     settings->step_id = step->envelope.step_id;
     settings->step_tasks = is_srun_step(step) ? step->envelope.step_tasks : 0;
     if (number(step, "memory_mib") > 0 && share_mib < settings->memory_mib)

@@ -21,6 +21,7 @@ static struct {
     bool enclosing_job_reports;
     uint32_t job;
     uint32_t step;
+    bool in_enclosing_job; /* the step is in that job, or in another of its components */
     unsigned components;
     char first_mode[MODE_TEXT_BYTES];
     bool warned;
@@ -96,14 +97,28 @@ static void describe_stdin(void)
     setenv(ENV_STDIN_HASH, hash, 1);
 }
 
-/* Of a heterogeneous job that srun made, Slurm names whichever component is launched first. */
-static void prefer_first_component(void)
+/* Returns 0 if the job has no such component. */
+static uint32_t job_of_component(unsigned index)
 {
-    const char *id = getenv("SLURM_JOB_ID_HET_GROUP_0") ?: getenv("SLURM_JOB_ID_PACK_GROUP_0");
-    uint64_t first = 0;
+    char name[64];
+    char old_name[64];
+    uint64_t job = 0;
 
-    if (!client.enclosing_job && text_to_number(id, UINT32_MAX, &first))
-        client.job = (uint32_t)first;
+    snprintf(name, sizeof name, "SLURM_JOB_ID_HET_GROUP_%u", index);
+    snprintf(old_name, sizeof old_name, "SLURM_JOB_ID_PACK_GROUP_%u", index);
+    text_to_number(getenv(name) ?: getenv(old_name), UINT32_MAX, &job);
+    return (uint32_t)job;
+}
+
+static bool is_enclosing_job(uint32_t job)
+{
+    if (!client.enclosing_job)
+        return false;
+    for (unsigned i = 0; job_of_component(i); i++) {
+        if (job_of_component(i) == job)
+            return true;
+    }
+    return job == client.enclosing_job;
 }
 
 void client_note_step(spank_t spank)
@@ -112,8 +127,14 @@ void client_note_step(spank_t spank)
     if (spank_get_item(spank, S_JOB_ID, &client.job) != ESPANK_SUCCESS
         || spank_get_item(spank, S_JOB_STEPID, &client.step) != ESPANK_SUCCESS)
         client.job = 0;
+    client.in_enclosing_job = is_enclosing_job(client.job);
+    /* Of a heterogeneous job that srun made, Slurm names whichever component is launched first. */
+    if (client.job && !client.enclosing_job)
+        client.job = job_of_component(0) ?: client.job;
+    if (client.in_enclosing_job)
+        setenv(ENCLOSED_VARIABLE, "1", 1);
     else
-        prefer_first_component();
+        unsetenv(ENCLOSED_VARIABLE);
 }
 
 static void show_on_stderr(const char *line)
@@ -132,8 +153,8 @@ static void print_report(void)
     arguments_add(&call, "uid=%u", getuid());
     arguments_add(&call, "partition=%s", getenv("SLURM_JOB_PARTITION") ?: "");
     if (spank_context() == S_CTX_LOCAL)
-        arguments_add(&call, "%s=%u",
-                      client.job == client.enclosing_job ? "only_step" : "last_step", client.step);
+        arguments_add(&call, "%s=%u", client.in_enclosing_job ? "only_step" : "last_step",
+                      client.step);
     helper_run(&call, deadline_in(REPORT_MS_MAX), &report, &warning);
     relay_report(&report, show_on_stderr);
     relay_warning(&warning, show_on_stderr);
@@ -147,6 +168,6 @@ void client_exit(void)
     if (spank_context() == S_CTX_ALLOCATOR && job_in_environment() != client.enclosing_job)
         client.job = (uint32_t)job_in_environment();
     if (mode_is_on(plugin.mode) && client.job && client.pid == getpid()
-        && !(client.enclosing_job_reports && client.job == client.enclosing_job))
+        && !(client.enclosing_job_reports && client.in_enclosing_job))
         print_report();
 }

@@ -1,7 +1,9 @@
 #include "spank/plugin/facts.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <slurm/slurm.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -11,6 +13,14 @@
 #include "common/base/text.h"
 
 #define GROUPS_MAX 8192 /* which fit in one argument */
+
+bool facts_has_variable(spank_t spank, const char *name)
+{
+    char value[2];
+    spank_err_t result = spank_getenv(spank, name, value, sizeof value);
+
+    return result == ESPANK_SUCCESS || result == ESPANK_NOSPACE;
+}
 
 /* Leaves `value` as it is unless the job's variable holds a larger number, up to `most`. */
 static void raise_to_variable(spank_t spank, const char *name, uint32_t most, uint32_t *value)
@@ -50,6 +60,15 @@ static void find_step_size(struct facts *facts, spank_t spank)
     raise_to_variable(spank, "SLURM_STEP_NUM_TASKS", LIMIT_RANKS, &facts->step_tasks);
 }
 
+/* JobAcctGatherParams=OverMemoryKill. SPANK has no item for it, but slurmstepd holds its config in
+ * this struct, and loads no plugin that was built for another release. */
+static bool slurm_polls_memory(void)
+{
+    const slurm_conf_t *conf = dlsym(RTLD_DEFAULT, "slurm_conf");
+
+    return conf && conf->job_acct_oom_kill;
+}
+
 bool facts_gather(struct facts *facts, spank_t spank)
 {
     *facts = (struct facts){.start_us = clock_epoch_us(), .started_ms = deadline_in(0)};
@@ -61,6 +80,8 @@ bool facts_gather(struct facts *facts, spank_t spank)
     spank_get_item(spank, S_JOB_NODEID, &facts->node_index);
     spank_get_item(spank, S_JOB_NCPUS, &facts->node_cpus);
     spank_get_item(spank, S_STEP_ALLOC_MEM, &facts->memory_mib);
+    facts->memory_polled = slurm_polls_memory();
+    facts->job_outlasts = facts_has_variable(spank, ENCLOSED_VARIABLE);
     spank_getenv(spank, "SLURM_JOB_NAME", facts->job_name, sizeof facts->job_name);
     spank_getenv(spank, "SLURM_JOB_PARTITION", facts->partition, sizeof facts->partition);
     return spank_get_item(spank, S_JOB_ID, &facts->job) == ESPANK_SUCCESS
@@ -116,6 +137,8 @@ void facts_add_arguments(const struct facts *facts, struct arguments *arguments)
         {"started_ms", (uint64_t)facts->started_ms},
         {"ended_ms", (uint64_t)facts->ended_ms},
         {"by_default", facts->by_default},
+        {"job_outlasts", facts->job_outlasts},
+        {"memory_polled", facts->memory_polled},
         {"wait_status", (uint32_t)facts->end.wait_status},
         {"tasks_cpu_us", facts->end.cpu_us},
     };

@@ -24,6 +24,8 @@ struct facts {
     char job_name[256];  /* the user can alter this one: a label, and no more */
     char partition[256]; /* likewise: it decides only whether their own job is profiled */
     bool by_default;     /* the job did not ask, and so is told nothing */
+    bool job_outlasts;   /* the step is not a lone srun's */
+    bool memory_polled;  /* Slurm itself kills a step whose resident sets exceed memory_mib */
     uint64_t start_us;
     int64_t started_ms; /* by the clock of deadlines */
 
@@ -33,6 +35,7 @@ struct facts {
 };
 
 bool facts_gather(struct facts *facts, spank_t spank);
+bool facts_has_variable(spank_t spank, const char *name);
 /* In a batch step it may be known only once the script's process exists. */
 uint32_t facts_find_restart_count(spank_t spank);
 /* The CPU time of the children that slurmstepd has waited for. It is read from /proc, since with

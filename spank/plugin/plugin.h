@@ -23,6 +23,10 @@
 #define OPTION_VARIABLE "_SLURM_SPANK_OPTION_siteprof_" OPTION_NAME
 #define JOB_OPTION_VARIABLE "SLURM_SPANK_" OPTION_VARIABLE
 
+/* From srun to slurmstepd, which removes it: the job was there before the step, and outlasts it.
+ * Slurm passes on a name that begins so even under --export=NONE. */
+#define ENCLOSED_VARIABLE "SLURM_SITEPROF_ENCLOSED"
+
 #define RELAYED_BYTES_MAX 16384
 
 struct plugin {

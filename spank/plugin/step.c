@@ -5,7 +5,7 @@
  * gone when that returns. If they did not finish, `exit` does it with a fresh collector.
  *
  * With contain_spank, task_post_fork and task_exit run in a clone that shares our memory but not
- * our descriptors. So the pipe is made earlier, and the agent's end is seen by a lock.
+ * our descriptors. So the pipes are made earlier, and the agent's end is seen by a lock.
  * The agent is slurmstepd's child even then, since Yama lets only its descendants look at tasks. */
 #include <fcntl.h>
 #include <poll.h>
@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -34,6 +35,7 @@
 #define AGENT_DEATH_MS_MAX 500
 #define END_MS_MAX 85000 /* the helper keeps to much shorter deadlines of its own */
 #define END_TRIES 8
+#define STATUS_BYTES_MAX 128
 
 static struct {
     bool wanted;
@@ -43,15 +45,17 @@ static struct {
     char sampler[PATH_MAX];
     struct buffer answer; /* of `begin` */
     struct injection injection;
+    struct stat root; /* slurmstepd's */
     struct buffer problem;
     int stop_pipe[2];
+    int status_pipe[2]; /* for what the agent has heard from the controller */
     int restart_fd;
     int claim_fd;
     pid_t agent;
     uint32_t forked;
     uint32_t ended;
     uint64_t children_cpu_us; /* slurmstepd's, before the tasks ran */
-} step = {.stop_pipe = {-1, -1}, .restart_fd = -1, .claim_fd = -1};
+} step = {.stop_pipe = {-1, -1}, .status_pipe = {-1, -1}, .restart_fd = -1, .claim_fd = -1};
 
 static void begin_call(struct arguments *call, const char *command)
 {
@@ -125,6 +129,7 @@ void step_begin(spank_t spank)
     step.facts.by_default = by_default;
     if (!step.wanted)
         return;
+    stat("/", &step.root);
     snprintf(step.sampler, sizeof step.sampler, "%s/%s", plugin.prefix, mode_library(plugin.mode));
     begin_call(&call, "begin");
     arguments_add(&call, "sampler=%s", step.sampler);
@@ -134,8 +139,10 @@ void step_begin(spank_t spank)
     take_answer(step.answer.data);
     if (step.folder[0])
         step.claim_fd = step_folder_claim(step.folder);
-    if (step.folder[0] && step.facts.step == STEP_BATCH)
-        make_restart_file();
+    if (!step.folder[0] || step.facts.step != STEP_BATCH)
+        return;
+    make_restart_file();
+    (void)!pipe2(step.status_pipe, O_CLOEXEC | O_NONBLOCK);
 }
 
 static char **list_variables(void *spank)
@@ -154,6 +161,35 @@ static void set_variable(void *spank, const char *name, const char *value)
         spank_unsetenv(spank, name);
 }
 
+/* Slurm looks among the options of all plugins. */
+static bool has_option(spank_t spank, char *name)
+{
+    struct spank_option option = {.name = name, .has_arg = 1};
+    char *value;
+
+    return spank_option_getopt(spank, &option, &value) == ESPANK_SUCCESS;
+}
+
+static bool root_has_changed(void)
+{
+    struct stat root;
+
+    return stat("/", &root) == 0
+           && (root.st_dev != step.root.st_dev || root.st_ino != step.root.st_ino);
+}
+
+/* Slurm's own --container is entered after all plugins' hooks. pyxis's is entered in its hook,
+ * which runs before or after ours as the lines of plugstack.conf have it. */
+static bool container_follows(spank_t spank)
+{
+    bool is_asked_for =
+        facts_has_variable(spank, "SLURM_CONTAINER") || has_option(spank, "container-image")
+        || has_option(spank, "container-name") || facts_has_variable(spank, "PYXIS_CONTAINER_IMAGE")
+        || facts_has_variable(spank, "PYXIS_CONTAINER_NAME");
+
+    return is_asked_for && !root_has_changed();
+}
+
 /* In the task's process, as the user. srun exports the batch step's variables to every node, and
  * sbatch a job's to the next, so what was inherited goes first, profiled or not. */
 void step_enter_task(spank_t spank)
@@ -165,10 +201,13 @@ void step_enter_task(spank_t spank)
 
     leave_restart_count(spank);
     injection_remove(&environment);
+    set_variable(spank, ENCLOSED_VARIABLE, NULL);
     if (plugin.mode.valid && !step.facts.by_default)
         set_variable(spank, JOB_OPTION_VARIABLE, mode_text(plugin.mode, mode));
-    if (step.folder[0] && spank_get_item(spank, S_JOB_ARGV, &argc, &argv) == ESPANK_SUCCESS)
-        injection_apply(&step.injection, &environment, argv);
+    if (!step.folder[0] || spank_get_item(spank, S_JOB_ARGV, &argc, &argv) != ESPANK_SUCCESS)
+        return;
+    step.injection.container_follows = container_follows(spank);
+    injection_apply(&step.injection, &environment, argv);
 }
 
 static int open_folder(void)
@@ -183,12 +222,12 @@ static void start_agent(void)
 
     begin_call(&call, "watch");
     if (!call.failed && lock_fd >= 0 && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
-        step.agent =
-            child_start(&(struct child_plan){.argv = call.argv,
-                                             .envp = helper_environment(),
-                                             .fds = {step.stop_pipe[0], -1, -1, lock_fd},
-                                             .own_group = true,
-                                             .sibling = getppid() == step.injection.tracer});
+        step.agent = child_start(
+            &(struct child_plan){.argv = call.argv,
+                                 .envp = helper_environment(),
+                                 .fds = {step.stop_pipe[0], step.status_pipe[1], -1, lock_fd},
+                                 .own_group = true,
+                                 .sibling = getppid() == step.injection.tracer});
     close_if_open(lock_fd);
     arguments_release(&call);
 }
@@ -274,7 +313,9 @@ static void show(const char *line)
 static void call_end(struct buffer *report, struct buffer *warning)
 {
     int64_t deadline = deadline_in(END_MS_MAX);
+    char job_status[STATUS_BYTES_MAX] = "";
 
+    (void)!read(step.status_pipe[0], job_status, sizeof job_status - 1);
     for (int i = 0; i < END_TRIES; i++) {
         struct arguments call = {0};
         int status;
@@ -283,6 +324,7 @@ static void call_end(struct buffer *report, struct buffer *warning)
         buffer_release(warning);
         begin_call(&call, "end");
         arguments_add(&call, "problem=%s", step.problem.size > 0 ? step.problem.data : "");
+        arguments_add(&call, "job_status=%s", job_status);
         status = helper_run(&call, deadline, report, warning);
         if (status <= 0 || !WIFSIGNALED(status) || WTERMSIG(status) != SIGKILL)
             return;

@@ -98,3 +98,18 @@ setup() { enter_work_dir; }
     assert_report '[.job.restart_count, .runs[].program, .steps[].name]' '[1,"second","0","batch"]'
     assert_equal "$(count_reports "$(<out)")" 1
 }
+
+@test "a step on a later component adds no report of its own, unless it alone asks" {
+    local components=(--output=out --nodelist=n1 : --nodelist=n2 job.sh)
+    write_script "srun --het-group=1 $PROGRAMS/endings exit 0.1"
+    JOB_ID=$(submit_job --profile=lite "${components[@]}")
+    wait_for_job "$JOB_ID"
+    assert_equal "$(count_reports "$(<out)")" 1
+    assert_contains "$(<out)" "siteprof: job $JOB_ID ="
+
+    write_script "srun --het-group=1 --profile=lite $PROGRAMS/endings exit 0.1"
+    JOB_ID=$(submit_job "${components[@]}")
+    wait_for_job "$JOB_ID"
+    assert_equal "$(count_reports "$(<out)")" 1
+    assert_contains "$(<out)" "siteprof: job $((JOB_ID + 1))"
+}

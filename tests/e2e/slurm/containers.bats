@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Tasks that enter a container, played by bubblewrap.
+# Tasks that enter a container, played by bubblewrap and by a stand-in for pyxis.
 # tests/run: waits, 15 s
 
 load slurm
@@ -65,4 +65,25 @@ assert_sampled_from_outside() {
 @test "and with a folder for samples that is read-only" {
     in_container "${IMAGE[@]}" --ro-bind "$BUILD/lib/siteprof"{,} --ro-bind "$RUNTIME_DIR"{,}
     assert_sampled_from_outside
+}
+
+# run_under_pyxis SED_COMMAND   With "i" the stand-in's line comes before ours, and with "a" after it.
+run_under_pyxis() {
+    sed -i "1$1 required $BUILD/tests/slurm/pyxis_stand_in.so" "$SANDBOX/plugstack.conf"
+    run_job --profile=lite --wrap "env -u TMPDIR srun --container-image=$PWD/image /solver exit 0.6"
+    sed -i /pyxis/d "$SANDBOX/plugstack.conf"
+}
+
+@test "a container that another plugin enters gets no preload, whichever plugin is first" {
+    local order
+    mkdir -p image/{usr,proc}
+    ln -s usr/lib usr/lib64 image
+    cp "$PROGRAMS/endings" image/solver
+    for order in i a; do
+        run_under_pyxis "$order"
+        assert_equal "$(own_output)" worked
+        read_report "$JOB_ID"
+        assert_report '[.not_sampled, (.runs[] | .program, .outside.reason)]' '[[],"solver","hidden"]'
+        assert_between "$(ask '.runs[0] | fn("first_work").self_s.mean')" 0.2 0.8
+    done
 }

@@ -23,11 +23,16 @@ count_rpcs() {
     sdiag | sed -n "s/^\s*$1 .* count:\([0-9]*\).*/\1/p"
 }
 
-@test "a job's end asks the controller for no federation" {
+@test "a job's end asks the controller once, and for no federation" {
+    sandbox stop "$SANDBOX" siteprofd # which would ask too
     sdiag --reset
-    run_job --profile=lite --wrap true
-    # Each squeue asks for both.
-    (($(count_rpcs REQUEST_FED_INFO) < $(count_rpcs REQUEST_JOB_INFO_SINGLE)))
+    JOB_ID=$(submit_job --profile=lite --output=out --wrap true)
+    eventually 30 grep --quiet --no-messages siteprof: out
+    asked="$(count_rpcs REQUEST_JOB_INFO_SINGLE),$(count_rpcs REQUEST_FED_INFO)"
+    sandbox start "$SANDBOX" siteprofd
+    forget_failures
+    siteprof flush --node n1
+    assert_equal "$asked" 1,
 }
 
 @test "scancel with SIGKILL" {

@@ -130,6 +130,14 @@ assert_profiled() {
     assert_equal "$(count_reports "$stderr")" 1
 }
 
+@test "salloc's report never says that its job still runs, even if the controller does not answer" {
+    cp "$SLURM_CONF" slurm.conf
+    # salloc has read the file by then, and the plugin's helper has not.
+    SLURM_CONF=$PWD/slurm.conf run -0 salloc --profile=lite sh -c \
+        "srun $PROGRAMS/endings exit 0.1; echo Nonsense=1 >slurm.conf"
+    assert_contains "$output" "ENDED, exit 0"
+}
+
 @test "salloc with no step says what to do" {
     set_node_key report_wait_s 1
     run -0 salloc --profile=lite true

@@ -10,6 +10,7 @@
 
 #define PIECE_BYTES (1 << 20)
 #define PIECES_MAX 1024
+#define PIECES_HELD 60
 
 APART static void first_work(double seconds)
 {
@@ -27,9 +28,9 @@ APART static void await_file(const char *name)
         usleep(10000);
 }
 
-static void fill_memory(void)
+static void fill_memory(int pieces)
 {
-    for (int i = 0; i < PIECES_MAX; i++)
+    for (int i = 0; i < pieces; i++)
         (void)!mmap(NULL, PIECE_BYTES, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 }
@@ -50,7 +51,13 @@ int main(int argc, char **argv)
     if (strcmp(how, "fault") == 0)
         *forbidden = 1;
     if (strcmp(how, "memory") == 0)
-        fill_memory();
+        fill_memory(PIECES_MAX);
+    if (strcmp(how, "hold") == 0) {
+        fill_memory(PIECES_HELD);
+        puts("holds");
+        fflush(stdout);
+        await_file("cue");
+    }
     if (strcmp(how, "on-cue") == 0) {
         await_file("cue");
         second_work(seconds);

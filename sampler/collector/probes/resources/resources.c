@@ -1,6 +1,7 @@
 #include "sampler/collector/probes/resources/resources.h"
 
 #include <fnmatch.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,9 @@
 #include "sampler/collector/probes/resources/node.h"
 
 #define KIB_MAX (1ULL << 48)
+
+/* Processes that one signal ends are last seen within this of each other. */
+#define SAME_KILL_US_MAX 1000000
 
 struct resources_node {
     struct energy energy;
@@ -110,6 +114,7 @@ static void poll_process(const struct active_probe *self, struct watch *watch)
 /* Ranks share a cgroup or have one each, so remembering the last one saves most readings. */
 static void note_peaks(const struct active_probe *self, uint64_t node_rss_kib)
 {
+    uint64_t kill_above_kib = (uint64_t)self->collector->settings.kill_above_mib * KIB;
     const char *last_cgroup = "";
     uint64_t held_kib = 0;
 
@@ -123,6 +128,7 @@ static void note_peaks(const struct active_probe *self, uint64_t node_rss_kib)
             continue;
         record = probe_record(self, watch->number);
         record->node_peak_kib = greater(record->node_peak_kib, node_rss_kib);
+        record->due_for_kill = kill_above_kib > 0 && node_rss_kib > kill_above_kib;
         if (!record->memory_limit_kib)
             continue;
         if (cgroup && strcmp(cgroup, last_cgroup) != 0) {
@@ -176,6 +182,18 @@ static void poll_node(const struct active_probe *self)
     node->polled_ns = collector->now_ns;
 }
 
+/* Slurm cancels a step with SIGKILL, and a job with SIGTERM first. Nobody may be left to tell how a
+ * child ended that died with its parent. */
+static bool was_cancelled(const NodeProfile *profile, const ProfileProcess *process)
+{
+    const ProfileProcess *parent = process->parent ? profile->processes[process->parent - 1] : NULL;
+
+    if (process->ending == ENDING__SIGNAL)
+        return process->ending_code == SIGKILL || process->ending_code == SIGTERM;
+    return process->ending == ENDING__UNKNOWN && parent && parent->ending == ENDING__OUT_OF_MEMORY
+           && process->end_us + SAME_KILL_US_MAX >= parent->end_us;
+}
+
 static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
 {
     const struct state *state = self->collector->state;
@@ -194,6 +212,8 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
         process->node_peak_kib = record->node_peak_kib;
         process->memory_limit_kib = record->memory_limit_kib;
         process->limited_peak_kib = record->limited_peak_kib;
+        if (record->due_for_kill && was_cancelled(profile, process))
+            process->ending = ENDING__OUT_OF_MEMORY;
         process->node_power_mw =
             record->energy_ns
                 ? (uint64_t)((double)record->energy_uj * 1e6 / (double)record->energy_ns)

@@ -10,6 +10,7 @@ struct resources_record {
     uint32_t job_nodes;
     uint32_t job_cpus;
 
+    bool due_for_kill; /* at its last reading the step held more than Slurm lets it */
     bool io_known;
     uint64_t read_bytes;
     uint64_t written_bytes;
