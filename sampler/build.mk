@@ -53,6 +53,11 @@ $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(SITE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)
 
+PRODUCTS += $(LIBEXEC)/siteprof-gpus
+$(LIBEXEC)/siteprof-gpus: $(call objects,$(call sources_in,sampler/gpu_reader)) $(INJECT)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lm -ldl
+
 PRODUCTS += $(patsubst sampler/%,$(BUILD)/%,$(wildcard sampler/include/*))
 $(BUILD)/include/%: sampler/include/%
 	install -D -m 644 $< $@

@@ -131,6 +131,7 @@ static int list_processes(struct analysis *analysis)
 
 static int prepare_sections(struct analysis *analysis)
 {
+    analysis->job.sections = analysis->prepared;
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         if (sections[id]->prepare && sections[id]->prepare(analysis) < 0)
             return -1;

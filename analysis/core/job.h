@@ -92,6 +92,7 @@ struct finding {
     char text[1024];
     double saving_s; /* NAN if it frees cores, and saves no time */
     double saving_core_s;
+    double saving_gpu_s; /* 0 unless it is about GPUs */
 };
 
 enum verdict {
@@ -101,6 +102,8 @@ enum verdict {
     VERDICT_MPI,
     VERDICT_IO,
     VERDICT_IDLE,
+    VERDICT_GPU,
+    VERDICT_HOST, /* its GPUs wait for it */
 };
 
 /* Why much of a run could not be judged. */
@@ -280,6 +283,8 @@ struct job {
     size_t step_count;
     struct unsampled_row *unsampled; /* by cpu_s, largest first */
     size_t unsampled_count;
+
+    void *const *sections; /* what each section prepared for the whole job, or NULL */
 };
 
 #endif

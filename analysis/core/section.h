@@ -44,6 +44,9 @@ struct section {
     void (*to_json)(struct fields *object, const struct run_json *view);
     void (*rank_to_json)(struct fields *object, const struct process_record *process);
 
+    /* This adds to the report itself. */
+    void (*job_to_json)(struct fields *object, const struct job *job);
+
     /* The text is made from the JSON alone; see analysis/report/text_parts.h. */
     const struct section_text *text;
 };

@@ -27,6 +27,7 @@
     ROW(SECTION_IO, io_section)                                                                    \
     ROW(SECTION_BINDING, binding_section)                                                          \
     ROW(SECTION_RUNTIMES, runtimes_section)                                                        \
+    ROW(SECTION_GPUS, gpus_section)                                                                \
     ROW(SECTION_ENERGY, energy_section)                                                            \
     ROW(SECTION_COUNTERS, counters_section)
 

@@ -42,6 +42,10 @@ check_function check_oversubscription, check_waiting;
 /* checks_allocation.c */
 check_function check_serial_step, check_idle_cores, check_idle_nodes, check_unused_time;
 
+/* checks_gpus.c */
+check_function check_gpu_crowded, check_gpu_starved, check_gpu_imbalance;
+check_function check_gpu_unused, check_gpu_oversized;
+
 /* checks_memory.c */
 check_function check_memory, check_unused_memory;
 

@@ -33,6 +33,11 @@ static check_function *const checks[FINDING_COUNT] = {
     [FINDING_SERIAL_PHASE] = check_serial_phase,
     [FINDING_SPINNING_THREADS] = check_spinning,
     [FINDING_SERIAL_STEP] = check_serial_step,
+    [FINDING_GPU_CROWDED] = check_gpu_crowded,
+    [FINDING_GPU_STARVED] = check_gpu_starved,
+    [FINDING_GPU_IMBALANCE] = check_gpu_imbalance,
+    [FINDING_GPU_UNUSED] = check_gpu_unused,
+    [FINDING_GPU_OVERSIZED] = check_gpu_oversized,
     [FINDING_IDLE_CORES] = check_idle_cores,
     [FINDING_IDLE_NODES] = check_idle_nodes,
     [FINDING_UNUSED_MEMORY] = check_unused_memory,
@@ -54,7 +59,8 @@ static check_function *const checks[FINDING_COUNT] = {
 static bool is_about_job(enum finding_kind kind)
 {
     return kind == FINDING_IDLE_CORES || kind == FINDING_IDLE_NODES || kind == FINDING_UNUSED_MEMORY
-           || kind == FINDING_UNUSED_TIME;
+           || kind == FINDING_UNUSED_TIME || kind == FINDING_GPU_UNUSED
+           || kind == FINDING_GPU_OVERSIZED;
 }
 
 static bool run_raised(const struct run *run, enum finding_kind kind)
@@ -117,12 +123,13 @@ void finding_save(struct finding *finding, const struct run *run, const char *re
     finding_say(finding, " %s %s.", remedy, phrase_duration(seconds).text);
 }
 
+/* GPUs are dearer than cores. */
 static int order_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
 
-    return ORDER(b->saving_core_s, a->saving_core_s) ?: ORDER(a->kind, b->kind);
+    return ORDER(b->saving_gpu_s, a->saving_gpu_s) ?: ORDER(b->saving_core_s, a->saving_core_s) ?: ORDER(a->kind, b->kind);
 }
 
 /* The profile of an early crash is one of starting up and of waiting for the dead, and a

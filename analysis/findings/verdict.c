@@ -7,6 +7,7 @@
 #include "analysis/core/ending.h"
 #include "analysis/core/stats.h"
 #include "analysis/sections/coverage/coverage.h"
+#include "analysis/sections/gpus/gpus.h"
 #include "analysis/sections/outside/outside.h"
 #include "analysis/sections/stops/stops.h"
 #include "analysis/sections/tasks/tasks.h"
@@ -80,6 +81,8 @@ enum verdict verdict_of(const struct run *run)
 
     if (is_too_short(run))
         return VERDICT_TOO_SHORT;
+    if (gpus_bound_run(run))
+        return VERDICT_GPU;
     /* Time at no known place may be MPI's or I/O's. */
     if (coverage_of(run)->unplaced_s > VERDICT_MAX_UNPLACED_SHARE * run->time_s)
         return VERDICT_UNKNOWN;
@@ -87,8 +90,10 @@ enum verdict verdict_of(const struct run *run)
         return VERDICT_TOO_SHORT;
     if (largest == ACTIVITY_MPI || largest == ACTIVITY_IO)
         return largest == ACTIVITY_MPI ? VERDICT_MPI : VERDICT_IO;
+    if (gpus_wait_for_host(run))
+        return VERDICT_HOST;
     /* Waiting for a GPU looks like being blocked, or like computing if the runtime spins. */
-    if (*run->gpu_library)
+    if ((*run->gpu_library || gpus_of(run)->used > 0) && !gpus_did_nothing(run))
         return VERDICT_UNKNOWN;
     if (largest == ACTIVITY_COMPUTE)
         return VERDICT_COMPUTE;

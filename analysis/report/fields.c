@@ -104,4 +104,6 @@ void put_finding(struct fields *object, const struct finding *finding)
     put_text(object, "text", finding->text);
     put_figure(object, "saving_s", finding->saving_s);
     put_figure(object, "saving_core_s", finding->saving_core_s);
+    if (finding->saving_gpu_s > 0)
+        put_figure(object, "saving_gpu_s", finding->saving_gpu_s);
 }

@@ -1,4 +1,5 @@
 /* A job as JSON. docs/json.md describes every field and the bounds below. */
+#include "analysis/core/section.h"
 #include "analysis/core/stats.h"
 #include "analysis/report/derived.h"
 #include "analysis/report/fields.h"
@@ -106,7 +107,7 @@ static int order_findings(const void *left, const void *right)
     const struct ranked_finding *a = left;
     const struct ranked_finding *b = right;
 
-    return ORDER(b->finding->saving_core_s, a->finding->saving_core_s) ?: ORDER(a->run, b->run) ?: ORDER(a->finding, b->finding);
+    return ORDER(b->finding->saving_gpu_s, a->finding->saving_gpu_s) ?: ORDER(b->finding->saving_core_s, a->finding->saving_core_s) ?: ORDER(a->run, b->run) ?: ORDER(a->finding, b->finding);
 }
 
 static json_t *findings_to_json(const struct job *job)
@@ -220,6 +221,10 @@ json_t *report_to_json(const struct job *job, const char *url, struct error *err
     put_json(&fields, "steps", steps_to_json(job));
     put_json(&fields, "other", other_to_json(job));
     put_unsampled(&fields, job);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (sections[id]->job_to_json)
+            sections[id]->job_to_json(&fields, job);
+    }
     put_json(&fields, "quality", job_quality_to_json(job));
     if (fields.json && report_derive(fields.json) == 0)
         return fields.json;

@@ -20,6 +20,8 @@ static const char *verdict_name(enum verdict verdict)
         [VERDICT_MPI] = "mpi",
         [VERDICT_IO] = "io",
         [VERDICT_IDLE] = "idle",
+        [VERDICT_GPU] = "gpu",
+        [VERDICT_HOST] = "host",
     };
 
     return names[verdict];

@@ -165,6 +165,7 @@ static void print_no_run(struct page *page, const json_t *report)
     bool unsampled = json_array_size(value_at(report, "not_sampled")) > 0;
 
     print_job(page, report);
+    print_job_sections(page, report, &allowances[0]);
     page_gap(page);
     page_paragraph(
         page, "", 0,

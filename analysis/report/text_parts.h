@@ -87,6 +87,11 @@ static inline struct phrase seconds_at(const json_t *row, const char *key)
     return phrase_seconds(figure_at(row, key));
 }
 
+static inline struct phrase percent_at(const json_t *object, const char *key)
+{
+    return phrase_figure(figure_at(object, key), 0, "%");
+}
+
 static inline const char *rank_noun(const json_t *run)
 {
     if (text_at_is(run, "kind", "tasks"))

@@ -1,6 +1,6 @@
 /* One run as text: its header, verdict, advice, tables and quality. */
 #include "analysis/report/text_parts.h"
-#include "common/base/text.h"
+#include "analysis/sections/gpus/gpus.h"
 
 #define BLOCKED_MIN_PCT 5
 #define CORE_WAIT_MIN_SHARE 0.05
@@ -87,11 +87,6 @@ static void print_memory(struct page *page, const json_t *run)
     page_field(page, "Memory", memory.text, "");
 }
 
-static struct phrase percent_at(const json_t *object, const char *key)
-{
-    return phrase_figure(figure_at(object, key), 0, "%");
-}
-
 static const char *verdict_word(const json_t *run)
 {
     static const char *const words[][2] = {
@@ -99,6 +94,8 @@ static const char *verdict_word(const json_t *run)
         {"mpi", "MPI-bound: "},
         {"io", "I/O-bound: "},
         {"idle", "Mostly blocked: "},
+        {"gpu", "GPU-bound. The host: "},
+        {"host", "The GPU waits for the host: "},
     };
 
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
@@ -143,11 +140,7 @@ static void print_verdict_remarks(struct page *page, const json_t *run)
     if (flag_at(run, "healthy"))
         page_field(page, "", "This run looks healthy: no check found anything to change.", "");
     print_not_judged(page, run);
-    if (*text_at(run, "gpu_library"))
-        page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS,
-                       phrase("GPU time is not measured, and the program loads %.24s.",
-                              text_file_name(text_at(run, "gpu_library")))
-                           .text);
+    gpus_print_run(page, run);
 }
 
 static void print_verdict(struct page *page, const json_t *run)

@@ -31,6 +31,9 @@
 #define LIMIT_REGIONS 256 /* named by one process */
 #define LIMIT_REGION_NAME_BYTES 64
 
+#define LIMIT_GPUS 64        /* of one node, instances of MIG included */
+#define LIMIT_GPU_SLICES 128 /* of one's time */
+
 #define LIMIT_MPI_CALLS 256  /* kinds of call, in one process, as are peers and files */
 #define LIMIT_TIME_BINS 4096 /* of one call */
 #define LIMIT_PEERS 16384

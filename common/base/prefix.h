@@ -11,6 +11,7 @@
 #define PREFIX_SAMPLER "lib/siteprof/libsiteprof.so"
 #define PREFIX_FULL_SAMPLER "lib/siteprof/libsiteprof-full.so"
 #define PREFIX_COLLECTOR "libexec/siteprof/siteprof-collector"
+#define PREFIX_GPU_READER "libexec/siteprof/siteprof-gpus"
 #define PREFIX_NODE_HELPER "libexec/siteprof/siteprof-node"
 
 /* For a program in bin/ or libexec/siteprof/. Returns `path`. */

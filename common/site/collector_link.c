@@ -25,6 +25,7 @@ struct collector_settings collector_settings_of(const struct config *config, str
     return (struct collector_settings){
         .debug_dirs = config->debug_dirs,
         .counters = config->counters,
+        .gpus = config->gpus,
         .exclude = config->exclude,
         .outside_alone = sampling_is_outside_alone(config->sampling, mode),
         .rules_file = config->rules_file,
@@ -42,6 +43,7 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
         .state_fd = (int)argument_number(argv, "state_fd"),
         .debug_dirs = argument_text(argv, "debug_dirs"),
         .counters = argument_text(argv, "counters"),
+        .gpus = argument_number(argv, "gpus") != 0,
         .exclude = argument_text(argv, "exclude"),
         .outside_alone = argument_number(argv, "outside_alone") != 0,
         .rules_file = argument_text(argv, "rules_file"),
@@ -68,6 +70,7 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "state_fd=%d", link->state_fd > 0 ? COLLECTOR_STATE_FD : 0);
     arguments_add(arguments, "debug_dirs=%s", settings->debug_dirs);
     arguments_add(arguments, "counters=%s", settings->counters ? settings->counters : "");
+    arguments_add(arguments, "gpus=%d", settings->gpus);
     arguments_add(arguments, "exclude=%s", settings->exclude ? settings->exclude : "");
     arguments_add(arguments, "outside_alone=%d", settings->outside_alone);
     arguments_add(arguments, "rules_file=%s", settings->rules_file ? settings->rules_file : "");

@@ -18,6 +18,7 @@ struct collector_settings {
     int state_fd;         /* 0 if there is no file for the state */
     const char *debug_dirs;
     const char *counters;
+    bool gpus;
     const char *exclude;
     bool outside_alone;
     const char *rules_file; /* may be NULL */

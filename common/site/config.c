@@ -56,6 +56,7 @@ static const struct config_key keys[] = {
     KEY("node", exclude, CONFIG_LIST, ""),
     KEY("node", debug_dirs, CONFIG_FOLDERS, "/usr/lib/debug"),
     KEY("node", counters, CONFIG_LIST, ""),
+    KEY("node", gpus, CONFIG_SWITCH, "yes"),
 
     KEY("server", listen, CONFIG_ADDRESS, "127.0.0.1:8750"),
     KEY("server", tls_cert_file, CONFIG_FILE, ""),

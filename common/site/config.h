@@ -50,6 +50,7 @@ struct config {
     char *exclude;    /* names of programs not to sample, comma-separated */
     char *debug_dirs; /* where separate debug files lie, colon-separated */
     char *counters;   /* PAPI's events, comma-separated; "" for the defaults */
+    bool gpus;
 
     /* [server] */
     char *listen; /* ADDRESS:PORT */

@@ -53,7 +53,8 @@ struct rules {
 };
 
 static const char *const group_names[GROUP_COUNT] = {
-    "USER", "MPI", "OMP", "BLAS", "FFT", "MATH", "IO", "COMPRESS", "PETSC", "HEAP", "PYTHON", "ETC",
+    "USER",  "MPI",  "OMP",    "BLAS", "FFT", "MATH", "IO",  "COMPRESS",
+    "PETSC", "HEAP", "PYTHON", "CUDA", "HIP", "NCCL", "ETC",
 };
 
 const char *group_name(enum group group)
@@ -77,6 +78,11 @@ static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_SERIAL_PHASE] = "serial-phase",
     [FINDING_SPINNING_THREADS] = "spinning-threads",
     [FINDING_SERIAL_STEP] = "serial-step",
+    [FINDING_GPU_CROWDED] = "gpu-crowded",
+    [FINDING_GPU_STARVED] = "gpu-starved",
+    [FINDING_GPU_IMBALANCE] = "gpu-imbalance",
+    [FINDING_GPU_UNUSED] = "gpu-unused",
+    [FINDING_GPU_OVERSIZED] = "gpu-oversized",
     [FINDING_IDLE_CORES] = "idle-cores",
     [FINDING_IDLE_NODES] = "idle-nodes",
     [FINDING_UNUSED_MEMORY] = "unused-memory",
@@ -137,7 +143,7 @@ static int parse_group(const char *word, enum group *group, struct error *err)
     }
     return error_set(err,
                      "unknown group '%.40s'; use USER, MPI, OMP, BLAS, FFT, MATH, IO, COMPRESS, "
-                     "PETSC, HEAP, PYTHON or ETC",
+                     "PETSC, HEAP, PYTHON, CUDA, HIP, NCCL or ETC",
                      word ? word : "");
 }
 

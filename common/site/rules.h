@@ -19,9 +19,17 @@ enum group {
     GROUP_PETSC,
     GROUP_HEAP,
     GROUP_PYTHON,
+    GROUP_CUDA,
+    GROUP_HIP,
+    GROUP_NCCL,
     GROUP_ETC,
     GROUP_COUNT,
 };
+
+static inline bool group_calls_gpu(enum group group)
+{
+    return group == GROUP_CUDA || group == GROUP_HIP || group == GROUP_NCCL;
+}
 
 /* What a language's runtime does for a program beside running it. */
 enum service {
@@ -46,6 +54,11 @@ enum finding_kind {
     FINDING_SERIAL_PHASE,
     FINDING_SPINNING_THREADS,
     FINDING_SERIAL_STEP,
+    FINDING_GPU_CROWDED,
+    FINDING_GPU_STARVED,
+    FINDING_GPU_IMBALANCE,
+    FINDING_GPU_UNUSED,
+    FINDING_GPU_OVERSIZED,
     FINDING_IDLE_CORES,
     FINDING_IDLE_NODES,
     FINDING_UNUSED_MEMORY,

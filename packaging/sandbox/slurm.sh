@@ -66,12 +66,14 @@ slurm_print_conf() {
     done < <(slurm_default_settings)
 
     memory_mib=$(awk '$1 == "MemTotal:" { print int($2 / 1024) }' /proc/meminfo)
+    # What is to hold for all nodes must come before them.
+    printf '%s\n' "${SLURM_OVERRIDES[@]}" | sed -n '/^NodeName=DEFAULT /Ip'
     for node in "${NODES[@]}"; do
         echo "NodeName=$node NodeHostname=localhost NodeAddr=127.0.0.1 Port=${PORT[$node]}" \
             "CPUs=$NODE_CPUS RealMemory=$memory_mib"
     done
     echo "PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP"
-    printf '%s\n' "${SLURM_OVERRIDES[@]}"
+    printf '%s\n' "${SLURM_OVERRIDES[@]}" | sed '/^NodeName=DEFAULT /Id'
 }
 
 slurm_configure() {

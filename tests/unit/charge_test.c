@@ -65,7 +65,7 @@ static const struct {
     {START "main > cublasDgemm_v2@libcublas.so.12 > cuLaunch@libcuda.so.1", "cublasDgemm_v2",
      GROUP_BLAS},
     {START "main > cufftExecZ2Z@libcufft.so.11", "cufftExecZ2Z", GROUP_FFT},
-    {START "main > ncclAllReduce@libnccl.so.2 > wait@libnccl.so.2", "ncclAllReduce", GROUP_ETC},
+    {START "main > ncclAllReduce@libnccl.so.2 > wait@libnccl.so.2", "ncclAllReduce", GROUP_NCCL},
     {START "main > execute@libtbb.so.12 > body", "body", GROUP_USER},
     {THREAD "progress@libcxi-fi.so > poll@libcxi.so.1", "progress", GROUP_MPI},
     {START "main > crc32@libz.so.1 > libz.so.1+0x30@libz.so.1", "crc32", GROUP_ETC},

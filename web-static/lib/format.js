@@ -46,6 +46,11 @@ export const coreTime = orNotAvailable((value) => {
   return `${amount < 100 ? amount.toFixed(amount < 1 ? 2 : 1) : count(amount)} ${unit}`;
 }, "core-s");
 
+export const gpuTime = orNotAvailable((value) => {
+  const [amount, unit] = value < HOUR_S / 10 ? [value, "GPU-s"] : [value / HOUR_S, "GPU-h"];
+  return `${amount < 100 ? amount.toFixed(1) : count(amount)} ${unit}`;
+}, "GPU-s");
+
 export const memory = orNotAvailable((kib) => {
   const mib = kib / 1024;
   return mib < 1024 ? `${mib.toFixed(mib < 10 ? 1 : 0)} MiB` : `${(mib / 1024).toFixed(1)} GiB`;

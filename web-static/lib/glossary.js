@@ -24,6 +24,8 @@ export const VERDICTS = new Map([
   ["mpi", "MPI-bound"],
   ["io", "I/O-bound"],
   ["idle", "Mostly blocked"],
+  ["gpu", "GPU-bound"],
+  ["host", "The GPU waits for the host"],
   ["too_short", "Too short to judge"],
 ]);
 
@@ -43,6 +45,11 @@ export const FINDINGS = new Map([
   ["spinning-threads", "OpenMP threads spin"],
   ["oversubscription", "Ranks share cores"],
   ["serial-step", "A serial step holds many cores"],
+  ["gpu-unused", "Allocated GPUs are unused"],
+  ["gpu-crowded", "Ranks share a GPU while others idle"],
+  ["gpu-starved", "GPUs wait for the host or for I/O"],
+  ["gpu-imbalance", "GPUs have uneven work"],
+  ["gpu-oversized", "A smaller GPU would do"],
   ["idle-cores", "Allocated cores are unused"],
   ["idle-nodes", "Allocated nodes are unused"],
   ["unused-memory", "Far more memory is asked for than used"],
@@ -82,5 +89,8 @@ export const GROUPS = new Map([
   ["PETSC", "PETSc"],
   ["HEAP", "Allocating and freeing memory"],
   ["PYTHON", "Python's interpreter and installed packages"],
+  ["CUDA", "CUDA's runtime and driver, waiting for the GPU included"],
+  ["HIP", "HIP and ROCm's runtime, waiting for the GPU included"],
+  ["NCCL", "Communication between GPUs, by NCCL or RCCL"],
   ["ETC", "System libraries, and time with no known stack"],
 ]);

@@ -17,6 +17,7 @@ export type Run = RunSummary &
   StopsSection &
   OutsideSection &
   ResourcesSection &
+  GpusSection &
   StacksSection &
   DebuggerSection &
   TimelineSection &
@@ -36,6 +37,7 @@ export interface Report {
   other: OtherProcesses;
   not_sampled: NotSampled[];
   not_sampled_omitted: number;
+  gpus?: JobGpus | null;
   quality: JobQuality;
   notes?: Note[];
   array?: {};
@@ -83,6 +85,7 @@ export interface JobFinding {
   text: string;
   saving_s: number | null;
   saving_core_s: number;
+  saving_gpu_s?: number;
 }
 export interface RunSummary {
   program: string;
@@ -153,6 +156,7 @@ export interface Finding {
   text: string;
   saving_s: number | null;
   saving_core_s: number | null;
+  saving_gpu_s?: number;
 }
 export interface Note {
   label: string;
@@ -447,6 +451,57 @@ export interface Io {
   read_rate: number | null;
   write_rate: number | null;
 }
+export interface GpusSection {
+  gpus?: RunGpus | null;
+}
+export interface RunGpus {
+  count: number;
+  held_s: number;
+  busy_s: number;
+  idle_s: number;
+  figures: GpuFigures;
+  telling: boolean;
+  calls_pct: number | null;
+  waits_for: GpuWait | null;
+  devices: GpuDevice[];
+  devices_omitted: number;
+}
+export interface GpuFigures {
+  measured_s: number;
+  busy_pct: number | null;
+  sm_pct: number | null;
+  tensor_pct: number | null;
+  power_w: number | null;
+  clock_mhz: number | null;
+  slowed_pct: number | null;
+  peak_kib: number | null;
+  energy_j: number | null;
+}
+export interface GpuWait {
+  function: string;
+  caller: string | null;
+  share_pct: number | null;
+}
+export interface GpuDevice {
+  node: string;
+  uuid: string;
+  name: string;
+  memory_kib: number | null;
+  mig: boolean;
+  allocated: boolean;
+  shared: boolean;
+  figures: GpuFigures;
+  timeline?: GpuTimeline | null;
+  used?: boolean;
+  ranks?: number;
+}
+export interface GpuTimeline {
+  busy_pct: (number | null)[];
+  sm_pct: (number | null)[];
+  tensor_pct: (number | null)[];
+  power_w: (number | null)[];
+  peak_kib: (number | null)[];
+}
 export interface StacksSection {
   stacks: StackFrame[];
   stacks_partial: boolean;
@@ -599,6 +654,20 @@ export interface NotSampled {
   cure?: string | null;
   processes: number;
   cpu_s: number | null;
+}
+export interface JobGpus {
+  count: number;
+  held_s: number;
+  busy_s: number;
+  idle_s: number;
+  figures: GpuFigures;
+  problem: string | null;
+  problem_node: string | null;
+  caution: string | null;
+  slice_s: number;
+  timeline: GpuTimeline;
+  devices: GpuDevice[];
+  devices_omitted: number;
 }
 export interface JobQuality {
   overhead_cpu_s: number | null;

@@ -1,10 +1,12 @@
 /* The table of probes. The row NAME stands for NAME_probe, in the folder NAME. */
 #include "sampler/collector/core/probe.h"
 
-/* The timeline reads resources and stacks. Stops takes time out of all that came before it. */
+/* GPUs read resources, and the timeline reads stacks too. Stops takes time out of all that came
+ * before it. */
 #define PROBES(X)                                                                                  \
     X(files)                                                                                       \
     X(resources)                                                                                   \
+    X(gpus)                                                                                        \
     X(binding)                                                                                     \
     X(runtimes)                                                                                    \
     X(packages)                                                                                    \

@@ -9,6 +9,7 @@ import { currentQuery, siteUrl, useTitle } from "../../lib/routes.js";
 import { SAVED } from "../../lib/saved.js";
 import { useChosenRun } from "./choice.js";
 import { Gaps } from "./gaps.js";
+import { JobGpus } from "./job-gpus.js";
 import { viewUrl } from "./links.js";
 import { RoutineNotes } from "./notes.js";
 import { RunList } from "./run-list.js";
@@ -111,6 +112,7 @@ export function JobReport({ report }) {
     <${Gaps} report=${report} live=${!SAVED} />
     <${Trouble} report=${report} />
     <${WholeJob} report=${report} />
+    <${JobGpus} report=${report} />
     <${Runs} report=${report} />
     <${RoutineNotes} title="More of the job" notes=${report.notes} />`;
 }

@@ -28,6 +28,10 @@ export const TABS = [
     id: "mpi", label: "MPI", load: async () => (await import("./mpi.js")).Mpi,
     suits: (run) => run.uses_mpi,
   },
+  {
+    id: "gpus", label: "GPUs", load: async () => (await import("./gpus.js")).Gpus,
+    suits: (run) => Boolean(run.gpus),
+  },
   { id: "io", label: "I/O", load: async () => (await import("./io.js")).Io },
   { id: "memory", label: "Memory", load: async () => (await import("./memory.js")).Memory },
   { id: "counters", label: "Counters", load: async () => (await import("./counters.js")).Counters },
