@@ -7,9 +7,17 @@ UNWIND_SOURCES := $(wildcard sampler/unwind/*.c) sampler/arch/$(MACHINE)_instruc
 INTERPRETER_SOURCES := $(wildcard sampler/interpreters/*.c)
 PRELOAD_SOURCES := $(wildcard sampler/preload/*.c) $(UNWIND_SOURCES) $(INTERPRETER_SOURCES)
 FULL_SOURCES := $(wildcard sampler/full/*.c)
-COLLECTOR_SOURCES := $(call sources_in,sampler/collector) sampler/arch/$(MACHINE)_instruction.c \
+
+# Loops are decoded by Zydis 4, if it is there. It knows only x86. ZYDIS=no builds without it.
+ZYDIS ?= $(if $(filter x86_64,$(MACHINE)),$(shell echo 'void *decode = ZydisDecoderDecodeFull;' | \
+	$(CC) $(CPPFLAGS) -include Zydis/Zydis.h -fsyntax-only -x c - 2>/dev/null && echo yes))
+WITH_ZYDIS := $(filter yes,$(ZYDIS))
+UNUSED_DECODER := sampler/collector/probes/loops/decoder_$(if $(WITH_ZYDIS),none,zydis).c
+
+COLLECTOR_SOURCES := $(filter-out $(UNUSED_DECODER),$(call sources_in,sampler/collector)) \
+	sampler/arch/$(MACHINE)_instruction.c \
 	$(patsubst %,sampler/unwind/%.c,cfi eh_frame epilogue expression step) $(INTERPRETER_SOURCES)
-COLLECTOR_LIBS := -ldw -lelf -liberty $(FORMAT_LIBS) -lm -pthread -ldl
+COLLECTOR_LIBS := -ldw -lelf -liberty $(if $(WITH_ZYDIS),-lZydis) $(FORMAT_LIBS) -lm -pthread -ldl
 
 # Fortified headers would rename the calls that the library defines. Binding at load keeps the
 # loader out of the signal handler, and each segment fewer saves every process a mapping. A moved

@@ -19,6 +19,7 @@
     ROW(SECTION_REGIONS, regions_section)                                                          \
     ROW(SECTION_THREADS, threads_section)                                                          \
     ROW(SECTION_LINES, lines_section)                                                              \
+    ROW(SECTION_LOOPS, loops_section)                                                              \
     ROW(SECTION_STACKS, stacks_section)                                                            \
     ROW(SECTION_DEBUGGER, debugger_section)                                                        \
     ROW(SECTION_TIMELINE, timeline_section)                                                        \

@@ -52,6 +52,9 @@ check_function check_memory, check_unused_memory;
 /* checks_kernels.c */
 check_function check_blas_kernel;
 
+/* checks_loops.c */
+check_function check_unoptimized, check_older_cpu, check_scalar_loop;
+
 /* checks_costs.c */
 check_function check_reference_blas, check_mpi, check_io, check_allocator;
 

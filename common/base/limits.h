@@ -28,6 +28,8 @@
 #define LIMIT_TICKS 512  /* in a timeline */
 #define TICKS_PER_MARK 16
 
+#define LIMIT_LOOPS 128 /* of one process, as are the functions that hold them */
+
 #define LIMIT_REGIONS 256 /* named by one process */
 #define LIMIT_REGION_NAME_BYTES 64
 

@@ -83,6 +83,11 @@ const TABLES = [
     figures: { "CPU%": "share", "Core-s": "cpu" },
   },
   {
+    view: "Loops", label: "Hot loops", heading: /Width +Depth +Loop/, key: ["Loop"],
+    isTwin: (name, row) => `${flat(name)} `.includes(` ${row.loop} `),
+    figures: { "CPU%": "share", "Core-s": "cpu", Depth: "depth" },
+  },
+  {
     view: "I/O", label: "Files", heading: /File, all ranks/, key: ["File,"],
     isTwin: (name, { path }) => path.endsWith(name),
     figures: { Ranks: "ranks", Read: "read", Written: "written", Elapsed: "seconds" },

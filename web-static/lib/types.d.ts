@@ -10,6 +10,7 @@ export type Run = RunSummary &
   CallersSection &
   InsideSection &
   LinesSection &
+  LoopsSection &
   LibrariesSection &
   PackagesSection &
   ThreadsSection &
@@ -341,6 +342,53 @@ export interface Line {
   call_line: number | null;
   cpu_s: number;
   share_pct: number | null;
+}
+export interface LoopsSection {
+  loops?: Loop[];
+  vectors?: Vectors | null;
+}
+export interface Loop {
+  function: string;
+  library: string | null;
+  cpu_s: number;
+  share_pct: number | null;
+  vector_bits: number;
+  floating_point: boolean;
+  file: string | null;
+  line: number | null;
+  last_line: number | null;
+  inlined: string | null;
+  call_file: string | null;
+  call_line: number | null;
+  address: string;
+  total_pct: number | null;
+  depth: number;
+  innermost: boolean;
+  outer: OuterLoop[];
+  compiler: string | null;
+  unoptimized: boolean;
+}
+export interface OuterLoop {
+  file: string | null;
+  line: number | null;
+  last_line: number | null;
+  inlined: string | null;
+  call_file: string | null;
+  call_line: number | null;
+  address: string;
+  total_pct: number | null;
+}
+export interface Vectors {
+  has_decoder: boolean;
+  cpu_bits: number | null;
+  cpu_s: number;
+  float_scalar_s: number;
+  float_128_s: number;
+  float_256_s: number;
+  float_512_s: number;
+  other_vector_s: number;
+  plain_s: number;
+  undecoded_s: number;
 }
 export interface LibrariesSection {
   libraries?: Library[];

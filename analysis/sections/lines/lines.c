@@ -37,8 +37,8 @@ static bool is_sound(const ProfileProcess *process, const NodeProfile *profile)
 }
 
 /* Only its calls tell whose region one of clang's is. */
-static const char *name_of(struct catalog *catalog, const struct digestion *digestion,
-                           uint32_t function)
+const char *line_function_name(struct catalog *catalog, const struct digestion *digestion,
+                               uint32_t function)
 {
     const NodeProfile *profile = digestion->profile;
 
@@ -55,7 +55,7 @@ struct line_row line_digest(struct catalog *catalog, const struct digestion *dig
                             const ProfileLine *line)
 {
     return (struct line_row){
-        .function = name_of(catalog, digestion, line->function),
+        .function = line_function_name(catalog, digestion, line->function),
         .file = catalog_text(catalog, line->file),
         .line = line->line,
         .inlined = catalog_text(catalog, line->inlined),

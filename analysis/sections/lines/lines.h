@@ -15,6 +15,8 @@ static inline const struct lines *lines_of(const struct run *run)
 
 /* For others who show a line: its way from the profile to JSON, and from that to text. */
 bool line_is_sound(const ProfileLine *line, const NodeProfile *profile);
+const char *line_function_name(struct catalog *catalog, const struct digestion *digestion,
+                               uint32_t function);
 struct line_row line_digest(struct catalog *catalog, const struct digestion *digestion,
                             const ProfileLine *line);
 void put_place(struct fields *object, const struct line_row *row);

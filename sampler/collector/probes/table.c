@@ -1,8 +1,8 @@
 /* The table of probes. The row NAME stands for NAME_probe, in the folder NAME. */
 #include "sampler/collector/core/probe.h"
 
-/* GPUs read resources, and the timeline reads stacks too. Stops takes time out of all that came
- * before it. */
+/* GPUs read resources, the timeline reads stacks too, and loops reads lines. Stops takes time out
+ * of all that came before it. */
 #define PROBES(X)                                                                                  \
     X(files)                                                                                       \
     X(resources)                                                                                   \
@@ -14,6 +14,7 @@
     X(workload)                                                                                    \
     X(jit)                                                                                         \
     X(lines)                                                                                       \
+    X(loops)                                                                                       \
     X(stacks)                                                                                      \
     X(debugger)                                                                                    \
     X(timeline)                                                                                    \

@@ -1,6 +1,7 @@
 #include "sampler/collector/symbols/symbolizer.h"
 
 #include <elf.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -244,6 +245,31 @@ uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *m
         identify_content(symbolizer, number, fd, path, loader);
     close_if_open(fd);
     return number;
+}
+
+static int reopen_by_build_id(const struct symbolizer *symbolizer, const struct stored_module *row)
+{
+    int fd = process_file_open(-1, state_text(symbolizer->state, row->path));
+
+    if (fd >= 0 && file_has_build_id(fd, row->build_id, row->build_id_size))
+        return fd;
+    close_if_open(fd);
+    return held_files_open_by_build_id(&symbolizer->held_files, row->build_id, row->build_id_size);
+}
+
+int symbolizer_open(const struct symbolizer *symbolizer, uint32_t module)
+{
+    const struct stored_module *row = &symbolizer->state->modules[module];
+    const struct symbols *symbols = symbolizer->symbols[module];
+    const struct module_file *file = symbolizer->files[module];
+    int kept_fd = symbols ? lazy_file_fd(symbols_file(symbols)) : -1;
+    int fd = row->build_id_size > 0 ? reopen_by_build_id(symbolizer, row) : -1;
+
+    if (fd < 0 && kept_fd >= 0)
+        fd = fcntl(kept_fd, F_DUPFD_CLOEXEC, 0);
+    if (fd < 0 && file)
+        fd = held_files_reopen(&symbolizer->held_files, -1, file->path, &file->status);
+    return fd;
 }
 
 uint64_t symbolizer_function_start(const struct symbolizer *symbolizer, struct place place)

@@ -56,6 +56,9 @@ void symbolizer_destroy(struct symbolizer *symbolizer);
 uint32_t symbolizer_module(struct symbolizer *symbolizer, const struct module *module,
                            const struct loader *loader);
 
+/* A new descriptor of the very build that a module stands for, or -1 if that is gone. */
+int symbolizer_open(const struct symbolizer *symbolizer, uint32_t module);
+
 uint64_t symbolizer_function_start(const struct symbolizer *symbolizer, struct place place);
 
 /* The function at a place, or 0 if there is no room. */

@@ -53,6 +53,7 @@ old_make() {
     assert_asks_little_of_glibc prefix/lib/siteprof/libsiteprof{,-full}.so
     PATH=$PWD/prefix/bin:$PATH profile "$PROGRAMS/endings" exit 0.3
     assert_seconds '.runs[0] | fn("first_work").self_s.mean' 0.3
+    assert_report '.runs[0] | [.loops, .vectors.has_decoder]' '[[],false]' # Zydis was not lent
 
     lend_packages "$PWD/lent" build
     old_make

@@ -25,6 +25,10 @@ export const TABS = [
   },
   { id: "lines", label: "Lines", load: async () => (await import("./lines.js")).Lines },
   {
+    id: "loops", label: "Loops", load: async () => (await import("./loops.js")).Loops,
+    suits: (run) => Boolean(run.vectors),
+  },
+  {
     id: "mpi", label: "MPI", load: async () => (await import("./mpi.js")).Mpi,
     suits: (run) => run.uses_mpi,
   },

@@ -1,11 +1,11 @@
 /* The source lines in which a run's samples fell, and the line of a crash. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "common/base/clock.h"
 #include "common/base/hash.h"
 #include "common/base/order.h"
 #include "sampler/collector/core/leader.h"
+#include "sampler/collector/probes/lines/led_time.h"
 #include "sampler/collector/probes/lines/look_up.h"
 
 #define LINES_PER_RUN 100
@@ -101,54 +101,19 @@ static size_t fold_addresses(const struct active_probe *self, struct stored_addr
     return kept;
 }
 
-/* The CPU time at calls of a leader and its followers. */
-struct led_time {
-    double sampled_ns;
-    double fitted_ns; /* as the profile has it, fitted to what the kernel measured */
-};
-
-/* By the leader's number. */
-static struct led_time *sum_by_leader(const struct state *state, const NodeProfile *profile,
-                                      struct arena *arena)
-{
-    struct led_time *sums = arena_array(arena, profile->n_processes + 1, sizeof *sums);
-
-    for (uint32_t number = 1; sums && number <= state_count(state, TABLE_TIMES); number++) {
-        const struct stored_time *time = &state->times[number];
-        uint32_t leader = state_process(state, state->threads[time->thread].process)->leader;
-
-        sums[leader].sampled_ns += (double)time->values[METRIC_CPU];
-    }
-    for (uint32_t number = 1; sums && number <= state_count(state, TABLE_THREADS); number++) {
-        const struct stored_thread *row = &state->threads[number];
-        struct led_time *sum = &sums[state_process(state, row->process)->leader];
-
-        for_each_sample(sample, profile->processes[row->process - 1]->threads[row->slot])
-            sum->fitted_ns += (double)sample.values[METRIC_CPU] * NS_PER_US;
-    }
-    return sums;
-}
-
-static uint64_t fitted_ns(uint64_t cpu_ns, const struct led_time *sum)
-{
-    double share = fmin((double)cpu_ns / fmax(sum->sampled_ns, 1), 1);
-
-    return (uint64_t)fmin(share * sum->fitted_ns, (double)INT64_MAX);
-}
-
 static void add_lines(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
 {
     const struct state *state = self->collector->state;
     struct stored_address *addresses =
         calloc(state_count(state, self->table) + 1UL, sizeof *addresses);
-    const struct led_time *sums = sum_by_leader(state, profile, arena);
+    const struct led_time *sums = led_times_sum(state, profile, arena);
     size_t count = addresses && sums ? fold_addresses(self, addresses) : 0;
 
     for (size_t i = 0; i < count; i++) {
         ProfileProcess *leader = profile->processes[addresses[i].leader - 1];
         ProfileLine *line;
 
-        addresses[i].cpu_ns = fitted_ns(addresses[i].cpu_ns, &sums[addresses[i].leader]);
+        addresses[i].cpu_ns = led_time_fit(&sums[addresses[i].leader], addresses[i].cpu_ns);
         if (!leader->lines)
             leader->lines = arena_array(arena, LINES_PER_RUN, sizeof(ProfileLine *));
         if (leader->lines && leader->n_lines < LINES_PER_RUN

@@ -32,6 +32,8 @@ static inline struct stored_address *lines_rows(const struct active_probe *self)
     return state_row(self->collector->state, self->table, 0);
 }
 
+extern const struct probe lines_probe;
+
 void lines_look_up(const struct active_probe *self);
 
 #endif
