@@ -39,8 +39,8 @@ struct hot_function *hot_code_find(const struct hot_code *code, uint32_t functio
     return number ? &code->functions.items[number - 1] : NULL;
 }
 
-const struct stretch *hot_code_stretch(const struct active_probe *self,
-                                       const struct stored_address *sampled)
+const struct code_stretch *hot_code_stretch(const struct active_probe *self,
+                                            const struct stored_address *sampled)
 {
     const struct hot_function *hot = hot_code_find(self->node, sampled->function);
     uint64_t start = self->collector->state->functions[sampled->function].offset;
@@ -121,7 +121,7 @@ static void keep_function(struct hot_code *code, struct hot_function hot)
         return;
     }
     code->functions.items[code->functions.count++] = hot;
-    code->kept_bytes += hot.outline.stretches.capacity * sizeof(struct stretch)
+    code->kept_bytes += hot.outline.stretches.capacity * sizeof(struct code_stretch)
                         + hot.outline.loops.capacity * sizeof(struct loop)
                         + loops * sizeof *hot.places;
 }
@@ -206,7 +206,7 @@ static void search_files(const struct active_probe *self)
 
     for (uint32_t i = 1; sse_ns && i <= addresses.count; i++) {
         const struct stored_address *sampled = &addresses.rows[i];
-        const struct stretch *stretch = hot_code_stretch(self, sampled);
+        const struct code_stretch *stretch = hot_code_stretch(self, sampled);
 
         all_ns += sampled->cpu_ns;
         if (stretch && stretch->work == PROFILE_LOOPS__WORK__FLOAT_128

@@ -65,8 +65,8 @@ void hot_code_search_files(const struct active_probe *self);
 struct hot_function *hot_code_find(const struct hot_code *code, uint32_t function);
 
 /* NULL if the address is in no decoded function. */
-const struct stretch *hot_code_stretch(const struct active_probe *self,
-                                       const struct stored_address *sampled);
+const struct code_stretch *hot_code_stretch(const struct active_probe *self,
+                                            const struct stored_address *sampled);
 
 /* The group of the function's file. */
 enum group hot_code_group(const struct active_probe *self, uint32_t function);

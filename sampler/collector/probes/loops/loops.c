@@ -245,7 +245,7 @@ static int add_address(const struct active_probe *self, const struct stored_addr
 {
     const struct hot_code *code = self->node;
     const struct hot_function *hot = hot_code_find(code, sampled->function);
-    const struct stretch *stretch = hot_code_stretch(self, sampled);
+    const struct code_stretch *stretch = hot_code_stretch(self, sampled);
     struct loop_time empty = {hot, sampled->leader, stretch ? stretch->loop : 0, 0, {0}};
     uint64_t key;
     uint32_t number;

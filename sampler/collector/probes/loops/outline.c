@@ -135,12 +135,12 @@ static void add_to_loop(struct outlining *work, const struct block *block, uint1
 static int lay_out_stretches(struct outlining *work)
 {
     const struct flow_graph *graph = &work->graph;
-    struct stretch last = {0};
+    struct code_stretch last = {0};
 
     for (size_t i = 0; i < graph->blocks.count; i++) {
         const struct block *block = &graph->blocks.items[i];
-        struct stretch stretch = {graph->operations.items[block->first].offset, work->loop_of[i],
-                                  work_of_block(graph, block)};
+        struct code_stretch stretch = {graph->operations.items[block->first].offset,
+                                       work->loop_of[i], work_of_block(graph, block)};
 
         if (stretch.loop)
             add_to_loop(work, block, stretch.loop);
@@ -217,7 +217,7 @@ void outline_release(struct outline *outline)
     *outline = (struct outline){0};
 }
 
-const struct stretch *outline_stretch_at(const struct outline *outline, uint64_t offset)
+const struct code_stretch *outline_stretch_at(const struct outline *outline, uint64_t offset)
 {
     size_t low = 0;
     size_t high = outline->stretches.count;

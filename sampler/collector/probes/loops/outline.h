@@ -19,7 +19,7 @@ struct loop {
 };
 
 /* It ends where the next one begins. */
-struct stretch {
+struct code_stretch {
     uint32_t offset;
     uint16_t loop; /* the innermost */
     uint8_t work;
@@ -28,7 +28,7 @@ struct stretch {
 /* Start from {0}. */
 struct outline {
     uint32_t size;
-    VECTOR(struct stretch) stretches;
+    VECTOR(struct code_stretch) stretches;
     VECTOR(struct loop) loops;
     bool has_avx;
 
@@ -43,7 +43,7 @@ int outline_make(struct outline *outline, const struct machine_code *code,
 void outline_release(struct outline *outline);
 
 /* NULL beyond the function. */
-const struct stretch *outline_stretch_at(const struct outline *outline, uint64_t offset);
+const struct code_stretch *outline_stretch_at(const struct outline *outline, uint64_t offset);
 
 /* Whether the loop `inner` is `outer` or lies in it. */
 bool outline_is_within(const struct outline *outline, uint16_t inner, uint16_t outer);

@@ -80,7 +80,7 @@ static uint32_t line_beside(const struct source_place *condition, const struct s
 static uint32_t bytes_in_loop(const struct sought *sought, size_t index)
 {
     const struct outline *outline = sought->outline;
-    const struct stretch *stretch = &outline->stretches.items[index];
+    const struct code_stretch *stretch = &outline->stretches.items[index];
     uint32_t end = index + 1 < outline->stretches.count ? stretch[1].offset : outline->size;
 
     return outline_is_within(outline, stretch->loop, sought->loop) ? end - stretch->offset : 0;
@@ -190,7 +190,7 @@ void loop_places_look_up(const struct active_probe *self)
     struct query query = {.probe = self};
 
     for (uint32_t i = 1; i <= addresses.count; i++) {
-        const struct stretch *stretch = hot_code_stretch(self, &addresses.rows[i]);
+        const struct code_stretch *stretch = hot_code_stretch(self, &addresses.rows[i]);
         struct hot_function *hot = hot_code_find(self->node, addresses.rows[i].function);
 
         if (!stretch)
