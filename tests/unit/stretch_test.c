@@ -22,7 +22,7 @@ struct habits {
 
 static int64_t find_taken_ms(struct habits habits)
 {
-    struct stretch stretch = {0};
+    struct running_stretch stretch = {0};
     struct stretch_look look = {0};
     uint64_t true_cpu_ns = 0;
     int64_t taken_ns = 0;

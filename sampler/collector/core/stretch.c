@@ -5,7 +5,7 @@
 /* In a shorter one, the staleness at its two ends would outweigh what is to be found. */
 #define STRETCH_NS_LEAST (200 * NS_PER_MS)
 
-int64_t stretch_note(struct stretch *stretch, struct stretch_look look)
+int64_t stretch_note(struct running_stretch *stretch, struct stretch_look look)
 {
     struct stretch_look last = stretch->last;
     int64_t taken_ns;

@@ -14,7 +14,7 @@ struct stretch_look {
     int64_t blocked_ns; /* the thread's life, less its CPU time and its wait for a core */
 };
 
-struct stretch {
+struct running_stretch {
     uint64_t start_ns;
     int64_t settled_ns; /* blocked_ns, as far as it has been dealt with */
     struct stretch_look last;
@@ -22,6 +22,6 @@ struct stretch {
 
 /* Returns how much more of blocked_ns is now known to be no blocking. That can be below 0, by up
  * to a tick, since the kernel's count of a running thread is stale. */
-int64_t stretch_note(struct stretch *stretch, struct stretch_look look);
+int64_t stretch_note(struct running_stretch *stretch, struct stretch_look look);
 
 #endif

@@ -37,7 +37,7 @@ struct thread_watch {
     uint64_t gap_ns; /* until the next look */
     int64_t blocked_ns;
     struct blocked_samples blocked_samples;
-    struct stretch stretch;
+    struct running_stretch stretch;
     uint32_t blocked_call; /* where it was at the last look; 0 if not blocked */
     uint32_t last_wait;    /* the latest such call that was not 0 */
     uint64_t last_wait_ns;
