@@ -13,4 +13,9 @@ void json_memory_reset(void);
 
 bool json_memory_ran_out(void);
 
+/* A report is thousands of small pieces. Between these two calls, this thread makes the next report
+ * from those of the last, which is much quicker than malloc(). */
+void json_memory_keep_pieces(void);
+void json_memory_free_pieces(void);
+
 #endif

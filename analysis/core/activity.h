@@ -27,11 +27,11 @@ extern const struct activity_type activity_types[ACTIVITY_COUNT];
 /* Of time in a function of that group. */
 static inline enum activity activity_of(enum group group, bool blocked)
 {
-    if (group == GROUP_MPI)
-        return ACTIVITY_MPI;
-    if (group == GROUP_IO)
-        return ACTIVITY_IO;
-    return blocked ? ACTIVITY_BLOCKED : ACTIVITY_COMPUTE;
+    /* A table, as a branch on the group is mostly guessed wrong. */
+    static const enum activity on_cpu[GROUP_COUNT] = {
+        [GROUP_MPI] = ACTIVITY_MPI, [GROUP_IO] = ACTIVITY_IO};
+
+    return blocked && on_cpu[group] == ACTIVITY_COMPUTE ? ACTIVITY_BLOCKED : on_cpu[group];
 }
 
 double activities_sum(const double seconds[ACTIVITY_COUNT]);

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "analysis/core/decode.h"
+#include "analysis/core/draft.h"
 #include "analysis/core/section.h"
-
-#define OUT_OF_MEMORY "out of memory for a job's analysis"
 
 struct analysis *analysis_create(const struct rules *rules, struct error *err)
 {
@@ -18,7 +17,7 @@ struct analysis *analysis_create(const struct rules *rules, struct error *err)
         return analysis;
     }
     analysis_destroy(analysis);
-    error_set(err, OUT_OF_MEMORY);
+    error_set(err, ANALYSIS_OUT_OF_MEMORY);
     return NULL;
 }
 
@@ -30,6 +29,8 @@ void analysis_destroy(struct analysis *analysis)
     arena_release(&analysis->arena);
     vector_release(&analysis->added);
     vector_release(&analysis->scratch);
+    arena_release(&analysis->measuring.arena);
+    vector_release(&analysis->measuring.places);
     free(analysis);
 }
 
@@ -56,14 +57,16 @@ static bool is_wanted(const struct analysis *analysis, const Upload *upload)
 int analysis_add(struct analysis *analysis, const Upload *upload, const NodeProfile *profile,
                  struct error *err)
 {
-    struct node_record *node;
+    struct draft draft;
+    int result;
 
     if (!is_wanted(analysis, upload))
         return 0;
-    node = digest_upload(analysis, upload, profile);
-    if (!node || catalog_failed(analysis->catalog) || vector_push(&analysis->added, node) < 0)
-        return error_set(err, OUT_OF_MEMORY);
-    return 0;
+    draft_start(&draft, analysis, upload, profile);
+    draft_measure(&draft);
+    result = draft_finish(&draft, err);
+    draft_release(&draft);
+    return result;
 }
 
 int analysis_add_upload(struct analysis *analysis, const Upload *upload, struct error *err)
@@ -75,7 +78,7 @@ int analysis_add_upload(struct analysis *analysis, const Upload *upload, struct 
         return 0;
     profile = profile_decode(upload->profile.data, upload->profile.len, NULL);
     if (!profile && errno != EBADMSG)
-        return error_set(err, OUT_OF_MEMORY);
+        return error_set(err, ANALYSIS_OUT_OF_MEMORY);
     result = analysis_add(analysis, upload, profile, err);
     profile_destroy(profile);
     return result;
@@ -164,7 +167,7 @@ const struct job *analysis_finish(struct analysis *analysis, struct error *err)
     }
     keep_latest_snapshots(analysis);
     if (run_stages(analysis) < 0) {
-        error_set(err, OUT_OF_MEMORY);
+        error_set(err, ANALYSIS_OUT_OF_MEMORY);
         return NULL;
     }
     return &analysis->job;

@@ -7,42 +7,51 @@
 
 #define CELLS_AT_ONCE (RUN_MAX_CELLS / 5)
 
-static void fill_rank(const struct by_rank *times, size_t rank)
+/* Where a function's times go. Both are NULL for one that is not among the cells. */
+struct target {
+    float *self_s;
+    float *total_s;
+};
+
+static void fill_cells(const struct run *run, const struct target *targets, size_t target_count)
 {
-    const struct run *run = times->run;
-    const struct process_record *process = run->processes[rank];
-    float *totals = times->cells + times->count * run->ranks_reported;
-    size_t callers = 0;
-
-    for (size_t i = 0; i < process->time_count; i++) {
-        struct function_time time = process->times[i];
-        size_t row = time.function - times->first;
-        size_t cell = row * run->ranks_reported + rank;
-
-        callers += time.has_callees;
-        if (row >= times->count)
-            continue;
-        times->cells[cell] = time.self_s;
-        if (run->functions[time.function].has_callees)
-            totals[cell] = time.has_callees ? process->total_s[callers - 1] : time.self_s;
+    for (size_t rank = 0; rank < run->ranks_reported; rank++) {
+        for_each_function_time(time, &run->processes[rank]->times) {
+            if (time.function >= target_count || !targets[time.function].self_s)
+                continue;
+            targets[time.function].self_s[rank] = time.self_s;
+            if (targets[time.function].total_s)
+                targets[time.function].total_s[rank] = time.total_s;
+        }
     }
 }
 
 static int fill_from(struct by_rank *times, size_t first)
 {
+    const struct function_row *rows = times->run->functions + first;
     size_t ranks = times->run->ranks_reported;
     size_t left = lesser(times->wanted, times->run->functions_by_rank) - first;
     size_t count = lesser(left, greater(1, CELLS_AT_ONCE / ranks));
+    size_t target_count = 1;
+    struct target *targets; /* by the catalog's numbers */
 
     by_rank_release(times);
-    times->cells = calloc(2 * count * ranks + 1, sizeof *times->cells);
-    if (!times->cells)
-        return -1;
-    times->first = first;
-    times->count = count;
-    for (size_t rank = 0; rank < ranks; rank++)
-        fill_rank(times, rank);
-    return 0;
+    for (size_t i = 0; i < count; i++)
+        target_count = greater(target_count, rows[i].number + 1);
+    targets = calloc(target_count, sizeof *targets);
+    times->cells = targets ? calloc(2 * count * ranks + 1, sizeof *times->cells) : NULL;
+    if (times->cells) {
+        times->first = first;
+        times->count = count;
+        for (size_t i = 0; i < count; i++) {
+            targets[rows[i].number] = (struct target){
+                .self_s = times->cells + i * ranks,
+                .total_s = rows[i].has_callees ? times->cells + (count + i) * ranks : NULL};
+        }
+        fill_cells(times->run, targets, target_count);
+    }
+    free(targets);
+    return times->cells ? 0 : -1;
 }
 
 int by_rank_read(struct by_rank *times, size_t function)

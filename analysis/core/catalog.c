@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/arena.h"
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"
-#include "common/base/vector.h"
+
+#define FIRST_FUNCTIONS 64
 
 /* Jansson's objects serve as hash tables. They are seeded, so names cannot be made to collide. */
 struct catalog {
@@ -17,9 +19,29 @@ struct catalog {
     json_t *texts;           /* the keys are the copies */
     json_t *libraries;       /* library -> name -> number */
     json_t *static_programs; /* by their keys */
-    VECTOR(struct known_function) functions;
+    struct known_function *functions;
+    size_t count;
+    size_t capacity;
+    struct arena arena; /* also keeps the lists that were outgrown, which may still be read */
     bool failed;
 };
+
+static int append(struct catalog *catalog, struct known_function function)
+{
+    if (catalog->count == catalog->capacity) {
+        size_t capacity = 2 * catalog->capacity + FIRST_FUNCTIONS;
+        struct known_function *grown = arena_array(&catalog->arena, capacity, sizeof *grown);
+
+        if (!grown)
+            return -1;
+        if (catalog->functions)
+            memcpy(grown, catalog->functions, catalog->count * sizeof *grown);
+        catalog->functions = grown;
+        catalog->capacity = capacity;
+    }
+    catalog->functions[catalog->count++] = function;
+    return 0;
+}
 
 struct catalog *catalog_create(const struct rules *rules)
 {
@@ -39,7 +61,7 @@ struct catalog *catalog_create(const struct rules *rules)
     for (size_t i = 0; i < sizeof unplaced_names / sizeof *unplaced_names; i++) {
         struct known_function unplaced = {unplaced_names[i], "", .group = GROUP_ETC};
 
-        catalog->failed |= vector_push(&catalog->functions, unplaced) < 0;
+        catalog->failed |= append(catalog, unplaced) < 0;
     }
     if (!catalog->failed)
         return catalog;
@@ -54,7 +76,7 @@ void catalog_destroy(struct catalog *catalog)
     json_decref(catalog->texts);
     json_decref(catalog->libraries);
     json_decref(catalog->static_programs);
-    vector_release(&catalog->functions);
+    arena_release(&catalog->arena);
     free(catalog);
 }
 
@@ -150,7 +172,7 @@ uint32_t catalog_add_function(struct catalog *catalog, const char *name, const c
     if (known)
         number = json_integer_value(known);
     function = classify(catalog, shown, library);
-    if ((known || vector_push(&catalog->functions, function) == 0)
+    if ((known || append(catalog, function) == 0)
         && json_object_set_new_nocheck(numbers, shown, json_integer(number)) == 0
         && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
         return number;
@@ -184,7 +206,7 @@ uint32_t catalog_add_source(struct catalog *catalog, const char *name, const cha
     };
     function.library_group = function.group;
     function.origin = function.group == GROUP_USER ? ORIGIN_SCRIPT : ORIGIN_INSTALLED;
-    if (vector_push(&catalog->functions, function) == 0
+    if (append(catalog, function) == 0
         && json_object_set_new_nocheck(numbers, name, json_integer(number)) == 0)
         return number;
     catalog->failed = true;
@@ -193,14 +215,14 @@ uint32_t catalog_add_source(struct catalog *catalog, const char *name, const cha
 
 uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char *channel)
 {
-    struct known_function call = catalog->functions.items[function];
+    struct known_function call = catalog->functions[function];
     char name[LIMIT_TEXT_BYTES + 1];
     uint32_t number;
 
     snprintf(name, sizeof name, "%s %s", call.name, channel);
     text_make_printable(name, LIMIT_TEXT_BYTES);
     number = catalog_add_function(catalog, name, call.library);
-    catalog->functions.items[number].group = GROUP_ETC;
+    catalog->functions[number].group = GROUP_ETC;
     return number;
 }
 
@@ -211,12 +233,12 @@ bool catalog_failed(const struct catalog *catalog)
 
 const struct known_function *catalog_functions(const struct catalog *catalog)
 {
-    return catalog->functions.items;
+    return catalog->functions;
 }
 
 size_t catalog_function_count(const struct catalog *catalog)
 {
-    return catalog->functions.count;
+    return catalog->count;
 }
 
 bool catalog_is_unnamed_generated(const char *name)

@@ -80,7 +80,7 @@ uint32_t catalog_add_wait(struct catalog *catalog, uint32_t function, const char
 
 bool catalog_failed(const struct catalog *catalog);
 
-/* By number. Adding a function may move them. */
+/* By number. A list stays readable when functions are added, but lacks those. */
 const struct known_function *catalog_functions(const struct catalog *catalog);
 size_t catalog_function_count(const struct catalog *catalog);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
+#include "analysis/core/draft.h"
 #include "analysis/core/section.h"
 #include "common/base/command_shape.h"
 
@@ -99,15 +100,8 @@ static void note_crash(const ProfileProcess *process, struct process_record *rec
 
 static int digest_process(struct analysis *analysis, const struct digestion *digestion)
 {
-    struct process_record *record = digestion->record;
+    const struct process_record *record = digestion->record;
 
-    describe_process(analysis, digestion->process, record);
-    measure_process(digestion->process, record);
-    if (!record->plumbing) {
-        note_crash(digestion->process, record);
-        if (times_of_process(analysis, digestion->process, digestion->calls, record) < 0)
-            return -1;
-    }
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         const struct section *section = sections[id];
 
@@ -183,28 +177,21 @@ static int keep_sections(struct arena *arena, struct node_record *node)
 }
 
 static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
-                            struct node_record *node)
+                            const struct charged_call *calls, struct node_record *node)
 {
-    struct charged_call *calls = charge_calls(profile, analysis->catalog);
-    struct arena drafts = {0};
-    int result;
+    struct arena sketches = {0};
+    int result = allocate_sections(&sketches, node);
 
-    node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
-    node->process_count = profile->n_processes;
-    result = calls && node->processes ? allocate_sections(&drafts, node) : -1;
     for (size_t i = 0; i < profile->n_processes && result == 0; i++) {
         struct digestion digestion = {profile, calls, profile->processes[i], &node->processes[i]};
 
-        digestion.record->node = node;
-        digestion.record->row.process = (uint32_t)i;
         result = digest_process(analysis, &digestion);
     }
     if (result == 0)
         result = digest_node(analysis, profile, calls, node);
     if (result == 0)
         result = keep_sections(&analysis->arena, node);
-    arena_release(&drafts);
-    free(calls);
+    arena_release(&sketches);
     return result;
 }
 
@@ -235,17 +222,9 @@ static void add_unseen_time(struct node_record *node)
     node->brief_cpu_s += node->unseen_cpu_s;
 }
 
-struct node_record *digest_upload(struct analysis *analysis, const Upload *upload,
-                                  const NodeProfile *profile)
+static void describe_node(struct analysis *analysis, const NodeProfile *profile,
+                          struct node_record *node)
 {
-    struct node_record *node = arena_array(&analysis->arena, 1, sizeof *node);
-
-    if (!node)
-        return NULL;
-    node->upload = copy_envelope(analysis->catalog, upload);
-    node->unreadable = !profile && !upload->problem[0];
-    if (!profile)
-        return node;
     node->cpu_model = catalog_text(analysis->catalog, profile->cpu_model);
     node->kernel = catalog_text(analysis->catalog, profile->kernel);
     node->rate_hz = profile->rate_hz;
@@ -261,8 +240,79 @@ struct node_record *digest_upload(struct analysis *analysis, const Upload *uploa
     node->brief_cpu_s = seconds_of(profile->brief_cpu_us);
     node->overhead_cpu_s =
         seconds_of(profile->sampler_cpu_us) + seconds_of(profile->collector_cpu_us);
-    if (digest_processes(analysis, profile, node) < 0)
-        return NULL;
-    add_unseen_time(node);
-    return node;
+}
+
+static int describe_processes(struct draft *draft)
+{
+    struct analysis *analysis = draft->analysis;
+    const NodeProfile *profile = draft->profile;
+    struct node_record *node = draft->node;
+
+    draft->calls = charge_calls(profile, analysis->catalog);
+    draft->functions = catalog_functions(analysis->catalog);
+    draft->function_count = catalog_function_count(analysis->catalog);
+    node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
+    if (!draft->calls || !node->processes)
+        return -1;
+    node->process_count = profile->n_processes;
+    for (size_t i = 0; i < node->process_count; i++) {
+        node->processes[i].node = node;
+        node->processes[i].row.process = (uint32_t)i;
+        describe_process(analysis, profile->processes[i], &node->processes[i]);
+    }
+    return 0;
+}
+
+void draft_start(struct draft *draft, struct analysis *analysis, const Upload *upload,
+                 const NodeProfile *profile)
+{
+    struct node_record *node = arena_array(&analysis->arena, 1, sizeof *node);
+
+    *draft = (struct draft){analysis, profile, node, .failed = !node};
+    if (!node)
+        return;
+    node->upload = copy_envelope(analysis->catalog, upload);
+    node->unreadable = !profile && !upload->problem[0];
+    if (!profile)
+        return;
+    describe_node(analysis, profile, node);
+    draft->failed = describe_processes(draft) < 0;
+}
+
+void draft_measure(struct draft *draft)
+{
+    struct measuring *measuring = &draft->analysis->measuring;
+
+    while (!draft->failed && measuring->places.count < draft->function_count)
+        draft->failed = vector_push(&measuring->places, 0) < 0;
+    for (size_t i = 0; !draft->failed && i < draft->node->process_count; i++) {
+        struct threads_view view = {draft->profile->processes[i], draft->calls, draft->functions};
+        struct process_record *record = &draft->node->processes[i];
+
+        measure_process(view.process, record);
+        if (record->plumbing)
+            continue;
+        note_crash(view.process, record);
+        draft->failed = times_of_process(measuring, &view, record) < 0;
+    }
+}
+
+int draft_finish(struct draft *draft, struct error *err)
+{
+    struct analysis *analysis = draft->analysis;
+
+    if (!draft->failed && draft->profile) {
+        draft->failed = digest_processes(analysis, draft->profile, draft->calls, draft->node) < 0;
+        add_unseen_time(draft->node);
+    }
+    if (draft->failed || catalog_failed(analysis->catalog)
+        || vector_push(&analysis->added, draft->node) < 0)
+        return error_set(err, ANALYSIS_OUT_OF_MEMORY);
+    return 0;
+}
+
+void draft_release(struct draft *draft)
+{
+    free(draft->calls);
+    *draft = (struct draft){0};
 }

@@ -28,11 +28,9 @@ struct merger {
 static void number_functions(struct merger *merger)
 {
     for (size_t rank = 0; rank < merger->run->ranks_reported; rank++) {
-        const struct process_record *process = merger->run->processes[rank];
-
-        for (size_t i = 0; i < process->time_count; i++) {
-            if (!merger->places[process->times[i].function])
-                merger->places[process->times[i].function] = ++merger->count;
+        for_each_function_time(time, &merger->run->processes[rank]->times) {
+            if (!merger->places[time.function])
+                merger->places[time.function] = ++merger->count;
         }
     }
 }
@@ -50,23 +48,21 @@ static void skip_to_rank(const struct run *run, struct merged *merged, size_t ra
 static void tally_rank(struct merger *merger, size_t rank, const struct known_function *functions)
 {
     const struct process_record *process = merger->run->processes[rank];
-    const float *next_total_s = process->total_s;
 
-    for (size_t i = 0; i < process->time_count; i++) {
-        const struct function_time *time = &process->times[i];
-        float total_s = time->has_callees ? *next_total_s++ : time->self_s;
+    for_each_function_time(time, &process->times) {
+        size_t i = time.next - 1;
         struct function_rest rest = process->rests ? process->rests[i] : (struct function_rest){0};
-        struct merged *merged = &merger->merged[merger->places[time->function] - 1];
+        struct merged *merged = &merger->merged[merger->places[time.function] - 1];
 
-        merged->number = time->function;
-        merged->function = &functions[time->function];
+        merged->number = time.function;
+        merged->function = &functions[time.function];
         skip_to_rank(merger->run, merged, rank);
-        tally_add(&merged->self, time->self_s, merger->run->rank_rows[rank].rank);
-        tally_add(&merged->total, total_s, merger->run->rank_rows[rank].rank);
-        merged->has_callees |= total_s != time->self_s;
+        tally_add(&merged->self, time.self_s, merger->run->rank_rows[rank].rank);
+        tally_add(&merged->total, time.total_s, merger->run->rank_rows[rank].rank);
+        merged->has_callees |= time.total_s != time.self_s;
         merged->blocked_s += rest.blocked_s;
         merged->main_cpu_s +=
-            process->main_cpu_s ? process->main_cpu_s[i] : (double)time->self_s - rest.blocked_s;
+            process->main_cpu_s ? process->main_cpu_s[i] : (double)time.self_s - rest.blocked_s;
         merged->other_threads_cpu_s += rest.other_threads_cpu_s;
     }
 }
@@ -86,6 +82,7 @@ static int order_merged(const void *left, const void *right)
 static struct function_row row_of(const struct merged *merged, const struct sampling *sampling)
 {
     struct function_row row = {
+        .number = merged->number,
         .name = merged->function->name,
         .library = merged->function->library,
         .group = merged->function->group,
@@ -102,17 +99,6 @@ static struct function_row row_of(const struct merged *merged, const struct samp
     return row;
 }
 
-/* For by_rank.c. */
-static void renumber_times(const struct merger *merger)
-{
-    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++) {
-        const struct process_record *process = merger->run->processes[rank];
-
-        for (size_t i = 0; i < process->time_count; i++)
-            process->times[i].function = merger->places[process->times[i].function] - 1;
-    }
-}
-
 static void fill_rows(struct merger *merger, const struct known_function *functions,
                       const struct sampling *sampling)
 {
@@ -123,7 +109,6 @@ static void fill_rows(struct merger *merger, const struct known_function *functi
         skip_to_rank(merger->run, &merger->merged[i], merger->run->ranks_reported);
         merger->run->functions[i] = row_of(&merger->merged[i], sampling);
         merger->run->other_threads_cpu_s += merger->merged[i].other_threads_cpu_s;
-        merger->places[merger->merged[i].number] = i + 1;
     }
     merger->run->function_count = merger->count;
 }
@@ -141,7 +126,6 @@ int functions_merge(struct analysis *analysis, const struct sampling *sampling, 
     run->functions = arena_array(&analysis->arena, merger.count, sizeof *run->functions);
     if (merger.merged && run->functions) {
         fill_rows(&merger, catalog_functions(analysis->catalog), sampling);
-        renumber_times(&merger);
         result = 0;
         for (size_t i = 0; i < merger.count; i++)
             merger.places[merger.merged[i].number] = 0;

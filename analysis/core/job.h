@@ -62,6 +62,7 @@ struct rank_row {
 };
 
 struct function_row {
+    uint32_t number; /* in the catalog */
     const char *name;
     const char *library; /* a file's name; "" for code in no file and for time at no known place */
     enum group group;

@@ -5,20 +5,17 @@
 
 #include "analysis/core/catalog.h"
 #include "analysis/core/delegation.h"
+#include "analysis/core/function_times.h"
 #include "analysis/core/job.h"
 #include "analysis/core/stats.h"
 #include "common/base/arena.h"
 #include "common/base/vector.h"
 #include "common/format/upload.h"
 
-/* One function in one process. There is one for each, so they are kept small. */
-struct function_time {
-    uint32_t function : 31;   /* of the catalog; once merged, its index in the run's functions */
-    uint32_t has_callees : 1; /* its total time is not self_s, but the next of total_s */
-    float self_s;             /* the rank's; see delegation.h */
-};
+#define ANALYSIS_OUT_OF_MEMORY "out of memory for a job's analysis"
 
-/* The rest of that, which is all zero in a process that has one thread and never blocks. */
+/* The rest of a function's time, which is all zero in a process that has one thread and never
+ * blocks. */
 struct function_rest {
     float blocked_s;           /* the rank's */
     float other_threads_cpu_s; /* as measured */
@@ -60,11 +57,9 @@ struct process_record {
 
     struct rank_row row;
     double group_s[GROUP_COUNT];
-    struct function_time *times;
-    float *total_s;              /* one for each of those that has callees */
+    struct function_times times;
     struct function_rest *rests; /* one for each of the times; NULL if all are zero */
     float *main_cpu_s;           /* likewise; NULL if the rank's time is the main thread's */
-    size_t time_count;
     struct sample_counts quality;
     uint64_t rank_samples; /* that its time rests on */
     double sampled_cpu_s;
@@ -107,12 +102,19 @@ struct node_record {
     struct section_array sections[SECTION_COUNT];
 };
 
+/* What draft_measure() has to itself, as it may run in a second thread. */
+struct measuring {
+    struct arena arena;
+    VECTOR(uint32_t) places; /* a zero for each function of the catalog */
+};
+
 struct analysis {
     const struct rules *rules;
     struct catalog *catalog;
     struct arena arena;
     VECTOR(struct node_record *) added;
     VECTOR(uint32_t) scratch; /* a zero for each function of the catalog */
+    struct measuring measuring;
     uint32_t only_step;
 
     /* Set by analysis_finish(): the snapshots that count, by step and node, and their processes. */
@@ -127,14 +129,9 @@ struct analysis {
 /* Room for a number beside each function, which the borrower leaves zeroed. NULL without memory. */
 uint32_t *analysis_scratch(struct analysis *analysis);
 
-/* digest.c: boils an upload down to its record. */
-struct node_record *digest_upload(struct analysis *analysis, const Upload *upload,
-                                  const NodeProfile *profile);
-
 /* times.c: fills in a process's time by function and by group. */
-struct charged_call;
-int times_of_process(struct analysis *analysis, const ProfileProcess *process,
-                     const struct charged_call *calls, struct process_record *record);
+int times_of_process(struct measuring *measuring, const struct threads_view *view,
+                     struct process_record *record);
 
 /* A process on its way into its record. Its times are known by then. */
 struct digestion {

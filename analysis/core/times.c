@@ -191,42 +191,47 @@ static int keep_rests(const struct sums *sums, struct arena *arena, struct proce
     return 0;
 }
 
-static int keep_totals(const struct sums *sums, struct arena *arena, struct process_record *record)
+static bool has_callees(const struct entry *entry)
 {
-    size_t count = 0;
-    float *next;
+    return entry->total_us != entry->cpu_us + entry->blocked_us;
+}
 
-    for (size_t i = 0; i < record->time_count; i++)
-        count += record->times[i].has_callees;
-    record->total_s = next = arena_array(arena, count, sizeof *record->total_s);
-    for (size_t i = 0; next && i < record->time_count; i++) {
-        if (record->times[i].has_callees)
-            *next++ = (float)seconds_of(sums->entries.items[i].total_us);
+static int pack_times(const struct sums *sums, struct arena *arena, struct function_times *times)
+{
+    const struct entry *entries = sums->entries.items;
+    size_t code_count = 0;
+    size_t seconds_count = 0;
+    uint16_t *code;
+    float *seconds;
+
+    for (size_t i = 0; i < sums->entries.count; i++) {
+        code_count += function_code_count(entries[i].function);
+        seconds_count += 1 + has_callees(&entries[i]);
     }
-    return next ? 0 : -1;
+    code = arena_array(arena, code_count, sizeof *code);
+    seconds = arena_array(arena, seconds_count, sizeof *seconds);
+    if (!code || !seconds)
+        return -1;
+    *times = (struct function_times){code, seconds, (uint32_t)sums->entries.count};
+    for (const struct entry *entry = entries; entry < entries + times->count; entry++) {
+        code = function_code_write(code, entry->function, has_callees(entry));
+        *seconds++ = (float)seconds_of(entry->cpu_us + entry->blocked_us);
+        if (has_callees(entry))
+            *seconds++ = (float)seconds_of(entry->total_us);
+    }
+    return 0;
 }
 
 static int keep_times(const struct sums *sums, struct arena *arena, struct process_record *record)
 {
     const struct entry *entries = sums->entries.items;
 
-    record->time_count = sums->entries.count;
-    record->times = arena_array(arena, record->time_count, sizeof *record->times);
-    if (!record->times)
-        return -1;
-    for (size_t i = 0; i < record->time_count; i++) {
-        uint64_t self_us = entries[i].cpu_us + entries[i].blocked_us;
-
-        record->times[i] = (struct function_time){.function = entries[i].function,
-                                                  .has_callees = entries[i].total_us != self_us,
-                                                  .self_s = (float)seconds_of(self_us)};
-    }
-    if (keep_totals(sums, arena, record) < 0 || keep_rests(sums, arena, record) < 0)
+    if (pack_times(sums, arena, &record->times) < 0 || keep_rests(sums, arena, record) < 0)
         return -1;
     if (record->delegation.worker_weight == 0)
         return 0;
-    record->main_cpu_s = arena_array(arena, record->time_count, sizeof *record->main_cpu_s);
-    for (size_t i = 0; record->main_cpu_s && i < record->time_count; i++)
+    record->main_cpu_s = arena_array(arena, sums->entries.count, sizeof *record->main_cpu_s);
+    for (size_t i = 0; record->main_cpu_s && i < sums->entries.count; i++)
         record->main_cpu_s[i] = (float)seconds_of(entries[i].thread_cpu_us[0]);
     return record->main_cpu_s ? 0 : -1;
 }
@@ -292,27 +297,25 @@ static void add_threads(struct sums *sums, const struct threads_view *view,
     }
 }
 
-int times_of_process(struct analysis *analysis, const ProfileProcess *process,
-                     const struct charged_call *calls, struct process_record *record)
+int times_of_process(struct measuring *measuring, const struct threads_view *view,
+                     struct process_record *record)
 {
-    const ProfileThread *main_thread = process->n_threads ? process->threads[0] : NULL;
-    struct threads_view view = {process, calls, catalog_functions(analysis->catalog)};
+    const ProfileThread *main_thread = view->process->n_threads ? view->process->threads[0] : NULL;
     struct sums sums = {
-        .calls = calls,
-        .functions = view.functions,
-        .places = analysis_scratch(analysis),
+        .calls = view->calls,
+        .functions = view->functions,
+        .places = measuring->places.items,
     };
 
-    if (!sums.places
-        || (main_thread && vector_reserve(&sums.entries, main_thread->n_call_step) < 0))
+    if (main_thread && vector_reserve(&sums.entries, main_thread->n_call_step) < 0)
         return -1;
     if (main_thread) {
         if (record->node->tells_kin)
-            record->delegation = delegation_of(&view);
-        add_threads(&sums, &view, record);
+            record->delegation = delegation_of(view);
+        add_threads(&sums, view, record);
         sum_groups(&sums, record);
-        sums.failed |= keep_times(&sums, &analysis->arena, record) < 0;
-        find_mpi_call(&sums, &view, record);
+        sums.failed |= keep_times(&sums, &measuring->arena, record) < 0;
+        find_mpi_call(&sums, view, record);
         sums_clear(&sums);
         vector_release(&sums.entries);
     }

@@ -178,12 +178,15 @@ int demand_measure(const struct analysis *analysis, struct demand *demand)
     demand->cpus = allocated_cpus(&analysis->job);
     for (size_t i = 0; i < analysis->node_count; i++)
         add_step(analysis->nodes[i], spans, demand);
-    for (size_t i = 0; i < analysis->process_count; i++) {
-        add_cores(analysis->processes[i], spans, demand);
+    /* One after the other, as a large job's spans take tens of MiB. */
+    for (size_t i = 0; i < analysis->process_count; i++)
         add_memory(analysis->processes[i], spans, demand);
-    }
-    size_request(&analysis->job, spans, demand);
     size_memory(analysis, spans, demand);
+    spans_release(&spans[MEASURE_NODE_MEMORY]);
+    spans_release(&spans[MEASURE_CPU_MEMORY]);
+    for (size_t i = 0; i < analysis->process_count; i++)
+        add_cores(analysis->processes[i], spans, demand);
+    size_request(&analysis->job, spans, demand);
     failed = demand->busy.failed;
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
         failed |= spans[measure].failed;

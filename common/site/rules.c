@@ -35,6 +35,7 @@ enum subject {
     SUBJECT_RUNTIME,
     SUBJECT_GARBAGE,
     SUBJECT_COMPILER,
+    SUBJECT_COUNT
 };
 
 struct rule {
@@ -48,7 +49,7 @@ struct rule {
 struct rules {
     struct buffer site_text; /* the patterns point into the two texts */
     struct buffer default_text;
-    VECTOR(struct rule) list;
+    VECTOR(struct rule) by_subject[SUBJECT_COUNT];
     const char *advice[FINDING_COUNT];
 };
 
@@ -209,7 +210,7 @@ static int add_patterns(struct rules *rules, struct rule rule, char *rest, struc
     for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
         if (check_pattern(rule.pattern, of_file, err) < 0)
             return -1;
-        if (vector_push(&rules->list, rule) < 0)
+        if (vector_push(&rules->by_subject[rule.subject], rule) < 0)
             return error_set(err, "out of memory");
     }
     return 0;
@@ -334,7 +335,8 @@ void rules_destroy(struct rules *rules)
         return;
     buffer_release(&rules->site_text);
     buffer_release(&rules->default_text);
-    vector_release(&rules->list);
+    for (enum subject subject = 0; subject < SUBJECT_COUNT; subject++)
+        vector_release(&rules->by_subject[subject]);
     free(rules);
 }
 
@@ -357,11 +359,10 @@ static bool matches(const char *pattern, const char *name)
 static const struct rule *find_rule(const struct rules *rules, enum subject subject,
                                     const char *name, const char *library)
 {
-    const struct rule *list = rules->list.items;
+    const struct rule *list = rules->by_subject[subject].items;
 
-    for (size_t i = 0; i < rules->list.count; i++) {
-        if (list[i].subject == subject && matches(list[i].pattern, name)
-            && (!library || matches(list[i].library, library)))
+    for (size_t i = 0; i < rules->by_subject[subject].count; i++) {
+        if (matches(list[i].pattern, name) && (!library || matches(list[i].library, library)))
             return &list[i];
     }
     return NULL;

@@ -61,12 +61,12 @@ int lanes_enter(struct request *request, const struct weight *weight, bool endin
     return change_pool(request, lane_of(weight, ending));
 }
 
-/* `state` is of read_merge_state.sql. */
+/* `state` is of read_merge_states.sql. */
 static int merge_in_lane(struct request *request, const PGresult *state, enum need need)
 {
     const struct server *server = request->server;
     struct portion all = {job_key_read(state), .step_id = -1};
-    struct merge_order order = merge_order_of(state);
+    struct merge_order order = merge_order_of(state, 0);
     enum pool_kind lane;
     struct weight weight;
     struct error err;
@@ -95,7 +95,7 @@ int lanes_merge(struct request *request, const struct job_key *key, enum need ne
     int result = 0;
 
     db_add_number(&params, key->stored_id);
-    state = db_query(request->db, sql_read_merge_state, &params, &err);
+    state = db_query(request->db, sql_read_merge_states, &params, &err);
     if (!state)
         return request_fail(request, &err);
     if (PQntuples(state) > 0

@@ -30,7 +30,7 @@ static void put_32(struct copy *copy, uint32_t value)
     put(copy, &value, sizeof value);
 }
 
-static void put_value(struct copy *copy, const void *data, size_t size)
+void copy_bytes(struct copy *copy, const void *data, size_t size)
 {
     put_32(copy, (uint32_t)size);
     put(copy, data, size);
@@ -94,19 +94,19 @@ void copy_bool(struct copy *copy, bool value)
 {
     uint8_t byte = value;
 
-    put_value(copy, &byte, sizeof byte);
+    copy_bytes(copy, &byte, sizeof byte);
 }
 
 void copy_integer(struct copy *copy, uint32_t value)
 {
     value = htobe32(value);
-    put_value(copy, &value, sizeof value);
+    copy_bytes(copy, &value, sizeof value);
 }
 
 void copy_bigint(struct copy *copy, uint64_t value)
 {
     value = htobe64(value);
-    put_value(copy, &value, sizeof value);
+    copy_bytes(copy, &value, sizeof value);
 }
 
 /* A large run has millions, so they are appended in pieces and not one by one. */
@@ -140,7 +140,7 @@ void copy_double(struct copy *copy, double value)
 
 void copy_text(struct copy *copy, const char *text)
 {
-    put_value(copy, text, strlen(text));
+    copy_bytes(copy, text, strlen(text));
 }
 
 void copy_date(struct copy *copy, const char *iso_date)

@@ -33,6 +33,7 @@ void copy_integer(struct copy *copy, uint32_t value);
 void copy_bigint(struct copy *copy, uint64_t value);
 void copy_reals(struct copy *copy, const float *values, size_t count);
 void copy_double(struct copy *copy, double value); /* null unless finite */
+void copy_bytes(struct copy *copy, const void *data, size_t size);
 void copy_text(struct copy *copy, const char *text);
 void copy_date(struct copy *copy, const char *iso_date);
 void copy_time(struct copy *copy, uint64_t epoch_us);

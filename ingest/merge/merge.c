@@ -3,27 +3,30 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <malloc.h>
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "analysis/core/analysis.h"
-#include "analysis/report/reading.h"
 #include "analysis/report/report.h"
 #include "ingest/db/packed_json.h"
-#include "ingest/json_text.h"
+#include "ingest/json_memory.h"
+#include "ingest/merge/batch.h"
 #include "ingest/merge/feed.h"
-#include "ingest/merge/merged_rows.h"
-#include "ingest/merge/report_notes.h"
 #include "ingest/metrics.h"
-#include "ingest/regressions/points.h"
 #include "sql.h"
 
 /* After a merge of more nodes than this, its memory goes back to the system. */
 #define LARGE_JOB_NODES 32
 
+/* A batch's analyses are all in memory at once, and a small upload can inflate to a lot. */
+#define BATCH_JOBS 32
+#define BATCH_INFLATED_BYTES (8 * MIB)
+#define ID_SIZE sizeof ",9223372036854775807"
+
 struct merge {
     struct analysis *analysis;
     const struct job *job;
     json_t *report; /* NULL if there was no upload */
+    size_t inflated_bytes;
 };
 
 static void merge_release(struct merge *merge)
@@ -51,7 +54,7 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
     job_key_add(&params, key);
     db_add_number_if(&params, step_id != NULL, step_id ? *step_id : 0);
     db_add_text(&params, NULL); /* all nodes */
-    uploads = feed_uploads(merge->analysis, db, &params, err);
+    uploads = feed_uploads(merge->analysis, db, &params, &merge->inflated_bytes, err);
     if (uploads <= 0)
         return uploads;
     merge->job = analysis_finish(merge->analysis, err);
@@ -60,76 +63,24 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
     return merge->report ? 0 : -1;
 }
 
-static bool has_script(const struct job *job)
+static int analyse_whole(struct merge *merge, PGconn *db, const struct rules *rules,
+                         const struct job_key *key, struct error *err)
 {
-    for (size_t i = 0; i < job->step_count; i++)
-        if (job->steps[i].id == STEP_BATCH)
-            return true;
-    return false;
-}
-
-static const char *verdict_of_largest_run(const json_t *report)
-{
-    const json_t *run = json_array_get(value_at(report, "runs"), 0);
-
-    return json_string_value(value_at(run, "verdict"));
-}
-
-static int finish(const struct merge *merge, PGconn *db, const struct job_key *key, int64_t changes,
-                  struct error *err)
-{
-    const struct run *largest = merge->job->run_count > 0 ? &merge->job->runs[0] : NULL;
-    struct buffer report = {0};
-    bool packed = packed_json_write(merge->report, &report) == 0;
-    char *header = json_text(value_at(merge->report, "job"));
-    char *notes = report_notes(merge->report);
-    struct db_params params = {0};
-    int result;
-
-    job_key_add(&params, key);
-    db_add_number(&params, changes);
-    db_add_bytes(&params, report.data, report.size);
-    db_add_text(&params, header);
-    db_add_bool(&params, merge->job->complete);
-    db_add_number(&params, (int64_t)merge->job->run_count);
-    db_add_text(&params, largest ? largest->program : NULL);
-    db_add_number_if(&params, largest != NULL, largest ? largest->ranks : 0);
-    db_add_bool(&params, has_script(merge->job));
-    db_add_text(&params, verdict_of_largest_run(merge->report));
-    db_add_text(&params, largest && largest->finding_count ? largest->findings[0].id : NULL);
-    db_add_number(&params, (int64_t)merge->job->start_us);
-    db_add_number(&params, (int64_t)merge->job->end_us);
-    db_add_text(&params, notes);
-    if (packed && header && notes)
-        result = db_run(db, sql_finish_merge, &params, err);
-    else
-        result = error_set(err, "out of memory for a report");
-    free(notes);
-    free(header);
-    buffer_release(&report);
-    return result;
-}
-
-static int clear_last_merge(PGconn *db, const struct job_key *key, struct error *err)
-{
-    struct db_params params = {0};
-
-    job_key_add(&params, key);
-    return db_run(db, sql_clear_merge, &params, err);
+    if (analyse(merge, db, rules, key, NULL, err) < 0)
+        return -1;
+    return merge->report ? 0 : error_set(err, "its uploads are gone");
 }
 
 static int write_merge(const struct merge *merge, PGconn *db, const PGresult *state,
                        struct error *err)
 {
-    struct job_key key = job_key_read(state);
-    bool merged_before = db_number(state, 0, "merged_changes") > 0;
+    struct batch batch = {0};
+    int result = batch_add(&batch, state, 0, merge->job, merge->report, err);
 
-    if (merged_before && clear_last_merge(db, &key, err) < 0)
-        return -1;
-    if (merged_rows_write(db, &key, merge->job, err) < 0
-        || points_write(db, key.stored_id, merge->report, merged_before, err) < 0)
-        return -1;
-    return finish(merge, db, &key, db_number(state, 0, "changes"), err);
+    if (result == 0)
+        result = batch_write(&batch, db, err);
+    batch_release(&batch);
+    return result;
 }
 
 static int write_report(const struct merge *merge, PGconn *db, const PGresult *state,
@@ -155,11 +106,9 @@ static int redo(PGconn *db, const struct rules *rules, const PGresult *state, bo
 {
     struct job_key key = job_key_read(state);
     struct merge merge = {0};
-    int result = analyse(&merge, db, rules, &key, NULL, err);
+    int result = analyse_whole(&merge, db, rules, &key, err);
 
-    if (result == 0 && !merge.report)
-        result = error_set(err, "its uploads are gone");
-    else if (result == 0)
+    if (result == 0)
         result = (report_alone ? write_report : write_merge)(&merge, db, state, err);
     merge_release(&merge);
     metrics_count(result == 0 ? METRIC_MERGES : METRIC_MERGE_FAILURES, 1);
@@ -174,6 +123,14 @@ bool merge_is_needed(const PGresult *state, const struct merge_order *order)
            && (order->fresh_s == 0 || age_s >= order->fresh_s);
 }
 
+/* `params` holds the jobs' ids, with commas. */
+static PGresult *lock_and_read_states(PGconn *db, const struct db_params *params, struct error *err)
+{
+    if (db_run(db, sql_lock_merges, params, err) < 0)
+        return NULL;
+    return db_query(db, sql_read_merge_states, params, err);
+}
+
 static int redo_if_needed(PGconn *db, const struct rules *rules, const struct merge_order *order,
                           struct error *err)
 {
@@ -182,9 +139,7 @@ static int redo_if_needed(PGconn *db, const struct rules *rules, const struct me
     int result = 0;
 
     db_add_number(&params, order->stored_id);
-    if (db_run(db, sql_lock_merge, &params, err) < 0)
-        return -1;
-    state = db_query(db, sql_read_merge_state, &params, err);
+    state = lock_and_read_states(db, &params, err);
     if (!state)
         return -1;
     if (PQntuples(state) > 0 && merge_is_needed(state, order))
@@ -202,26 +157,108 @@ int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *o
     return 0;
 }
 
-struct merge_order merge_order_of(const PGresult *state)
+struct merge_order merge_order_of(const PGresult *state, int row)
 {
-    return (struct merge_order){.stored_id = db_number(state, 0, "stored_id"),
-                                .changes = db_number(state, 0, "changes")};
+    return (struct merge_order){.stored_id = db_number(state, row, "stored_id"),
+                                .changes = db_number(state, row, "changes")};
+}
+
+/* It drops the report as soon as the batch has it, so that the next one gets the same memory. */
+static int add_if_stale(struct batch *batch, struct merge *merge, PGconn *db,
+                        const struct rules *rules, const PGresult *states, int row,
+                        struct error *err)
+{
+    struct job_key key = job_key_of_row(states, row);
+    int result;
+
+    if (db_number(states, row, "merged_changes") >= db_number(states, row, "changes"))
+        return 0;
+    result = analyse_whole(merge, db, rules, &key, err);
+    if (result == 0)
+        result = batch_add(batch, states, row, merge->job, merge->report, err);
+    json_decref(merge->report);
+    merge->report = NULL;
+    return result;
+}
+
+/* Returns how many it merged, which is not all if they turn out large. */
+static int redo_together(PGconn *db, const struct rules *rules, const PGresult *states,
+                         struct error *err)
+{
+    struct merge merges[BATCH_JOBS] = {0};
+    struct batch batch = {0};
+    size_t bytes = 0;
+    int result = 0;
+
+    json_memory_keep_pieces();
+    for (int row = 0; result == 0 && row < PQntuples(states) && bytes < BATCH_INFLATED_BYTES;
+         row++) {
+        result = add_if_stale(&batch, &merges[row], db, rules, states, row, err);
+        bytes += merges[row].inflated_bytes;
+    }
+    json_memory_free_pieces();
+    if (result == 0)
+        result = batch_write(&batch, db, err) < 0 ? -1 : (int)batch.jobs.count;
+    batch_release(&batch);
+    for (size_t i = 0; i < BATCH_JOBS; i++)
+        merge_release(&merges[i]);
+    return result;
+}
+
+/* In one transaction. A failure is not told, as it will come again when its job is merged alone. */
+static bool merged_all_together(PGconn *db, const struct rules *rules, const PGresult *claimed)
+{
+    char ids[BATCH_JOBS * ID_SIZE];
+    char *end = ids;
+    struct db_params params = {0};
+    PGresult *states = NULL;
+    struct error err;
+    int count;
+
+    for (int row = 0; row < PQntuples(claimed); row++)
+        end += sprintf(end, "%s%" PRId64, row ? "," : "", db_number(claimed, row, "stored_id"));
+    db_add_text(&params, ids);
+    if (db_begin(db, &err) == 0)
+        states = lock_and_read_states(db, &params, &err);
+    count = db_end(db, states ? redo_together(db, rules, states, &err) : -1, &err);
+    PQclear(states);
+    if (count > 0)
+        metrics_count(METRIC_MERGES, count);
+    return count == PQntuples(claimed);
+}
+
+static int merge_each(PGconn *db, const struct rules *rules, const PGresult *claimed,
+                      struct error *err)
+{
+    int result = 0;
+
+    for (int row = 0; row < PQntuples(claimed); row++) {
+        struct merge_order order = merge_order_of(claimed, row);
+        struct error failure;
+
+        json_memory_reset();
+        if (merge_job(db, rules, &order, &failure) < 0)
+            result = error_set(err, "%s", failure.text);
+    }
+    return result;
 }
 
 int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err)
 {
     struct db_params params = {0};
     PGresult *claimed;
+    bool done;
     int count;
 
     db_add_bool(&params, only_endings);
-    claimed = db_query(db, sql_claim_merge, &params, err);
-    count = claimed ? PQntuples(claimed) : -1;
-    if (count > 0) {
-        struct merge_order order = merge_order_of(claimed);
-
-        count = merge_job(db, rules, &order, err) < 0 ? -1 : 1;
-    }
+    db_add_number(&params, BATCH_JOBS);
+    claimed = db_query(db, sql_claim_merges, &params, err);
+    if (!claimed)
+        return -1;
+    count = PQntuples(claimed);
+    done = count > 1 && merged_all_together(db, rules, claimed);
+    if (!done && merge_each(db, rules, claimed, err) < 0)
+        count = -1;
     PQclear(claimed);
     return count;
 }

@@ -18,8 +18,8 @@ struct merge_order {
     bool report_alone; /* the rows stay as they are, and the job stale */
 };
 
-/* `state` is a row of read_merge_state.sql. This order is for all that the job has now. */
-struct merge_order merge_order_of(const PGresult *state);
+/* `state` is of read_merge_states.sql. This order is for all that the row's job has now. */
+struct merge_order merge_order_of(const PGresult *state, int row);
 bool merge_is_needed(const PGresult *state, const struct merge_order *order);
 
 /* Does nothing if it is not needed once it has the job's lock. */
@@ -27,7 +27,7 @@ int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *o
               struct error *err);
 
 /* Merges the job that has waited longest, or with `only_endings` the one of those in which a step
- * has ended. Returns 1, or 0 if none is due. */
+ * has ended; and with a small one, other small ones. Returns how many, or 0 if none is due. */
 int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err);
 
 /* `*report` is NULL if the stored one is missing or damaged. */

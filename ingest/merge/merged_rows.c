@@ -43,13 +43,18 @@ static void write_imbalance(struct copy *copy, const struct imbalance *imbalance
     write_figure(copy, imbalance->noise_s);
 }
 
+static void start_job_row(struct copy *copy, const struct job_key *key)
+{
+    copy_row(copy);
+    copy_bigint(copy, (uint64_t)key->stored_id);
+    copy_date(copy, key->filed_on);
+}
+
 static struct copy *start_row(struct row_writer *writer)
 {
     struct copy *copy = &writer->copy;
 
-    copy_row(copy);
-    copy_bigint(copy, (uint64_t)writer->key->stored_id);
-    copy_date(copy, writer->key->filed_on);
+    start_job_row(copy, writer->key);
     copy_integer(copy, writer->run_number);
     return copy;
 }
@@ -166,25 +171,42 @@ static void write_functions(struct row_writer *writer, const struct run *run)
     by_rank_release(&times);
 }
 
-static int fill_table(PGconn *db, const char *sql, run_writer *write, const struct job_key *key,
-                      const struct job *job, struct error *err)
+static int fill_table(PGconn *db, const char *sql, run_writer *write, const struct merged_job *jobs,
+                      size_t count, struct error *err)
 {
-    struct row_writer writer = {.key = key};
+    struct row_writer writer = {0};
 
     if (copy_begin(&writer.copy, db, sql, err) < 0)
         return -1;
-    for (uint32_t i = 0; i < job->run_count; i++) {
-        writer.run_number = i + 1;
-        write(&writer, &job->runs[i]);
+    for (const struct merged_job *merged = jobs; merged < jobs + count; merged++) {
+        writer.key = &merged->key;
+        for (uint32_t i = 0; i < merged->job->run_count; i++) {
+            writer.run_number = i + 1;
+            write(&writer, &merged->job->runs[i]);
+        }
     }
     return copy_end(&writer.copy, err);
 }
 
-int merged_rows_write(PGconn *db, const struct job_key *key, const struct job *job,
-                      struct error *err)
+static int write_reports(PGconn *db, const struct merged_job *jobs, size_t count, struct error *err)
 {
-    if (fill_table(db, sql_copy_runs, write_run, key, job, err) < 0
-        || fill_table(db, sql_copy_ranks, write_ranks, key, job, err) < 0)
+    struct copy copy;
+
+    if (copy_begin(&copy, db, sql_copy_reports, err) < 0)
         return -1;
-    return fill_table(db, sql_copy_functions, write_functions, key, job, err);
+    for (const struct merged_job *merged = jobs; merged < jobs + count; merged++) {
+        start_job_row(&copy, &merged->key);
+        copy_bytes(&copy, merged->report.data, merged->report.size);
+        copy_text(&copy, merged->notes);
+    }
+    return copy_end(&copy, err);
+}
+
+int merged_rows_write(PGconn *db, const struct merged_job *jobs, size_t count, struct error *err)
+{
+    if (fill_table(db, sql_copy_runs, write_run, jobs, count, err) < 0
+        || fill_table(db, sql_copy_ranks, write_ranks, jobs, count, err) < 0
+        || fill_table(db, sql_copy_functions, write_functions, jobs, count, err) < 0)
+        return -1;
+    return write_reports(db, jobs, count, err);
 }

@@ -8,7 +8,7 @@
 
 #include "ingest/db/db.h"
 
-#define ROLLUP_BATCH_JOBS 500
+#define ROLLUP_BATCH_JOBS 1000
 
 /* Returns how many jobs it brought up to date. */
 int rollups_add_due(PGconn *db, struct error *err);

@@ -5,9 +5,7 @@
 #include "analysis/compare/evidence.h"
 #include "analysis/compare/launch.h"
 #include "analysis/compare/traits.h"
-#include "analysis/report/fields.h"
 #include "analysis/report/reading.h"
-#include "ingest/json_text.h"
 #include "ingest/regressions/history.h"
 #include "sql.h"
 
@@ -26,13 +24,14 @@ static void put_functions(struct fields *object, const struct point *point)
     put_json(object, "function_s", seconds.json);
 }
 
-static json_t *point_to_json(const json_t *job, const json_t *run, size_t number,
+static json_t *point_to_json(int64_t stored_id, const json_t *job, const json_t *run, size_t number,
                              const char *series)
 {
     struct point point = point_of_run(run);
     struct fields fields = {json_object()};
     json_t *traits = traits_of_run(job, run);
 
+    put_count(&fields, "stored_id", (uint64_t)stored_id);
     put_text(&fields, "series", series);
     put_count(&fields, "start_us", (uint64_t)point.start_us);
     put_count(&fields, "uid", (uint64_t)count_at(job, "uid"));
@@ -48,51 +47,31 @@ static json_t *point_to_json(const json_t *job, const json_t *run, size_t number
     return fields.json;
 }
 
-static void put_point(struct fields *list, const json_t *report, const json_t *run, size_t number)
+static void put_point(struct fields *list, int64_t stored_id, const json_t *report,
+                      const json_t *run, size_t number)
 {
     char series[SERIES_NAME_SIZE];
 
     if (!run)
         put_item(list, NULL);
     else if (series_of_run(report, run, series))
-        put_item(list, point_to_json(value_at(report, "job"), run, number, series));
+        put_item(list, point_to_json(stored_id, value_at(report, "job"), run, number, series));
 }
 
-static json_t *list_points(const json_t *report)
+void points_list(struct fields *list, int64_t stored_id, const json_t *report)
 {
-    struct fields list = {json_array()};
     const json_t *run;
     size_t i;
 
     json_array_foreach(value_at(report, "runs"), i, run) {
-        put_point(&list, report, run, i + 1);
+        put_point(list, stored_id, report, run, i + 1);
         for (size_t k = 0; k < json_array_size(value_at(run, "launches")); k++) {
             json_t *launch = launch_as_run(run, k);
 
-            put_point(&list, report, launch, i + 1);
+            put_point(list, stored_id, report, launch, i + 1);
             json_decref(launch);
         }
     }
-    return list.json;
-}
-
-int points_write(PGconn *db, int64_t stored_id, const json_t *report, bool merged_before,
-                 struct error *err)
-{
-    json_t *points = list_points(report);
-    char *text = json_text(points);
-    struct db_params params = {0};
-    int result = 0;
-
-    db_add_number(&params, stored_id);
-    db_add_text(&params, text);
-    if (!text)
-        result = error_set(err, "out of memory for the points of series");
-    else if (merged_before || json_array_size(points) > 0)
-        result = db_run(db, sql_write_points, &params, err);
-    free(text);
-    json_decref(points);
-    return result;
 }
 
 /* The arrays read "{1,2}". */

@@ -3,11 +3,11 @@
 #define SITEPROF_INGEST_REGRESSIONS_POINTS_H
 
 #include "analysis/compare/point.h"
+#include "analysis/report/fields.h"
 #include "ingest/db/db.h"
 
-/* Call it in the merge's transaction. `merged_before` is whether there may be points to replace. */
-int points_write(PGconn *db, int64_t stored_id, const json_t *report, bool merged_before,
-                 struct error *err);
+/* Adds the job's points to the array, for write_points.sql. */
+void points_list(struct fields *list, int64_t stored_id, const json_t *report);
 
 /* From a row with start_us, seconds, function_keys and function_s. */
 struct point points_read(const PGresult *rows, int row);

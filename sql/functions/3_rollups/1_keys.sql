@@ -13,7 +13,7 @@ RETURNS bytea LANGUAGE sql STABLE AS $$
 $$;
 
 CREATE OR REPLACE FUNCTION store.topic_number(topic store.topic)
-RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE topic WHEN 'finding' THEN 1 WHEN 'imbalance' THEN 2 WHEN 'node' THEN 3
                       WHEN 'workload' THEN 4 WHEN 'call' THEN 5 WHEN 'library' THEN 6
                       WHEN 'function' THEN 7 ELSE 8 END
@@ -21,7 +21,7 @@ $$;
 
 -- The part of one of a fact's arrays that belongs to a topic.
 CREATE OR REPLACE FUNCTION store.part_of(list anyarray, starts integer[], topic store.topic)
-RETURNS anyarray LANGUAGE sql IMMUTABLE AS $$
+RETURNS anyarray LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT list[starts[store.topic_number(topic)] : starts[store.topic_number(topic) + 1] - 1]
 $$;
 
@@ -76,23 +76,27 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION store.owner_of(job store.jobs, program text)
-RETURNS integer LANGUAGE sql AS $$
-    SELECT store.owner_id(job.cluster, job.partition, job.account, job.uid, job.user_name, program)
+-- One that store.owner_id has added. This too is inlined.
+CREATE OR REPLACE FUNCTION store.owner_of(job store.jobs, its_program text)
+RETURNS SETOF integer LANGUAGE sql STABLE AS $$
+    SELECT owner_id
+    FROM store.owners
+    WHERE key = store.key_of(ARRAY[job.cluster, job.partition, job.account, job.uid::text,
+                                   job.user_name, its_program])
 $$;
 
 CREATE OR REPLACE FUNCTION store.month_of(day date)
-RETURNS date LANGUAGE sql IMMUTABLE AS $$
+RETURNS date LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT day - (date_part('day', day)::integer - 1)
 $$;
 
 CREATE OR REPLACE FUNCTION store.year_of(day date)
-RETURNS integer LANGUAGE sql IMMUTABLE AS $$
+RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT date_part('year', day)::integer
 $$;
 
 CREATE OR REPLACE FUNCTION store.period_of(span store.span, day date)
-RETURNS date LANGUAGE sql IMMUTABLE AS $$
+RETURNS date LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE span WHEN 'day' THEN day WHEN 'month' THEN store.month_of(day) ELSE '-infinity' END
 $$;
 

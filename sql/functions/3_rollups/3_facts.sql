@@ -1,12 +1,38 @@
--- From a merged job to its facts, which are the record of what the rollups count of it.
+-- From merged jobs to their facts, which are the record of what the rollups count of them.
+--
+-- Starting one of these statements costs more than running it for a job, so each takes a whole batch,
+-- and the functions of one job are inlined into it. The planner cannot tell how many rows those give.
+-- So OFFSET 0 makes a look-up use its index, and other joins are kept from being nested loops.
+
+-- Jobs with the notes that their merges left: see ingest/merge/report_notes.c.
+CREATE OR REPLACE FUNCTION store.noted_jobs(ids bigint[])
+RETURNS TABLE (job store.jobs, notes jsonb) LANGUAGE sql STABLE AS $$
+    SELECT j, (SELECT notes::jsonb FROM store.reports
+               WHERE (stored_id, filed_on) = (j.stored_id, j.filed_on))
+    FROM store.jobs AS j
+    WHERE stored_id = ANY (ids)
+    OFFSET 0
+$$;
+
+CREATE OR REPLACE FUNCTION store.add_owners(ids bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM store.owner_id(cluster, partition, account, uid, user_name, r.program)
+    FROM store.jobs AS j
+    LEFT JOIN LATERAL (SELECT program FROM store.runs
+                       WHERE (stored_id, filed_on) = (j.stored_id, j.filed_on)
+                       OFFSET 0) AS r ON true
+    WHERE stored_id = ANY (ids)
+    GROUP BY cluster, partition, account, uid, user_name, r.program
+    ORDER BY min(stored_id), r.program;
+END
+$$;
 
 -- A job's facts without their items. Programs share the overhead by their CPU time.
 CREATE OR REPLACE FUNCTION store.job_figures(job store.jobs, notes jsonb)
-RETURNS SETOF store.facts LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN QUERY
+RETURNS SETOF store.facts LANGUAGE sql STABLE AS $$
     SELECT job.stored_id,
-           store.owner_of(job, (r).program),
+           (SELECT * FROM store.owner_of(job, program)),
            job.filed_on, coalesce(min((r).run), 1) = 1, coalesce(job.complete, false),
            count((r).run)::integer, sum(store.ms((r).cpu_s)),
            sum(store.ms(weight * (r).compute_s)), sum(store.ms(weight * (r).mpi_s)),
@@ -23,7 +49,7 @@ BEGIN
     FROM (SELECT) AS even_without_runs
     LEFT JOIN store.noted_runs(job, notes) ON true
     CROSS JOIN LATERAL (
-        SELECT store.cores_held(r) AS weight,
+        SELECT (r).program, store.cores_held(r) AS weight,
                max(saving_core_s) AS gain_s,
                sum(saving_core_s)
                    FILTER (WHERE id IN ('idle-cores', 'idle-nodes', 'serial-step')) AS unused_s
@@ -34,40 +60,69 @@ BEGIN
         FROM store.functions_of(r)
         WHERE function LIKE '[%' OR function LIKE '%+0x%'
     ) AS unnamed
-    GROUP BY (r).program;
-END
+    GROUP BY program
 $$;
 
-CREATE OR REPLACE FUNCTION store.job_items(job store.jobs, notes jsonb)
-RETURNS TABLE (owner_id integer, topics store.topic[], items integer[], amounts double precision[],
-               extras double precision[], repeats integer[])
-LANGUAGE plpgsql AS $$
+-- The aggregates take each fact's elements in the order of `in_order`.
+CREATE OR REPLACE FUNCTION store.add_question_facts(ids bigint[])
+RETURNS void LANGUAGE plpgsql SET enable_nestloop = off SET enable_mergejoin = off AS $$
+DECLARE
+    all_topics store.topic[] := enum_range(NULL::store.topic);
 BEGIN
-    RETURN QUERY
-    SELECT store.owner_of(job, program),
-           array_agg(topic ORDER BY topic, item_id), array_agg(item_id ORDER BY topic, item_id),
-           array_agg(amount ORDER BY topic, item_id),
-           array_agg(extra ORDER BY topic, item_id) FILTER (WHERE topic < 'call'),
-           array_agg(item_id) FILTER (WHERE turn > 1 AND topic <> 'node')
-    FROM (SELECT *, coalesce((SELECT * FROM store.known_item(topic, names)),
-                             store.item_id(topic, names)) AS item_id,
-                 row_number() OVER (
-                     PARTITION BY topic, CASE WHEN topic <> 'imbalance' THEN names END
-                     ORDER BY program) AS turn
-          FROM store.job_elements(job, notes)) AS element
-    GROUP BY program;
+    WITH jobs AS MATERIALIZED (SELECT * FROM store.noted_jobs(ids)),
+    elements AS MATERIALIZED (
+        SELECT (job).stored_id, element.*
+        FROM jobs
+        CROSS JOIN LATERAL store.job_elements(job, notes) AS element
+    ),
+    items AS MATERIALIZED (
+        SELECT topic, names, coalesce((SELECT * FROM store.known_item(topic, names)),
+                                      store.item_id(topic, names)) AS item_id
+        FROM elements
+        GROUP BY topic, names
+        ORDER BY min(stored_id), topic, names
+    ),
+    in_order AS (
+        SELECT stored_id, program, topic, item_id, amount, extra,
+               row_number() OVER (
+                   PARTITION BY stored_id, CASE WHEN topic <> 'imbalance' THEN item_id END
+                   ORDER BY program) AS turn
+        FROM elements
+        JOIN items USING (topic, names)
+        ORDER BY stored_id, program, topic, item_id
+    ),
+    listed AS (
+        SELECT stored_id, program, array_agg(topic) AS topics, array_agg(item_id) AS items,
+               array_agg(amount) AS amounts, array_agg(extra) FILTER (WHERE topic < 'call') AS extras,
+               array_agg(item_id) FILTER (WHERE turn > 1 AND topic <> 'node') AS repeats
+        FROM in_order
+        GROUP BY stored_id, program
+    )
+    INSERT INTO store.facts
+    SELECT stored_id, owner_id, filed_on, is_first, complete, runs, cpu_ms, compute_ms, mpi_ms, io_ms,
+           idle_ms, imbalance_ms, unused_ms, gain_ms, ranks, ranks_missing, samples, samples_dropped,
+           stacks_cut, unnamed_ms, overhead_ms,
+           1 || ARRAY(SELECT 1 + coalesce(width_bucket(topic, topics), 0)
+                      FROM unnest(all_topics) AS topic),
+           coalesce(listed.items, '{}'), coalesce(listed.amounts, '{}'), listed.extras, listed.repeats
+    FROM (SELECT figures.*, (SELECT program FROM store.owners WHERE owner_id = figures.owner_id)
+          FROM jobs
+          CROSS JOIN LATERAL store.job_figures(job, notes) AS figures
+          OFFSET 0) AS fact
+    LEFT JOIN listed USING (stored_id, program);
 END
 $$;
 
-CREATE OR REPLACE FUNCTION store.add_imbalanced_runs(job store.jobs, notes jsonb)
+CREATE OR REPLACE FUNCTION store.add_imbalanced_runs(ids bigint[])
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO store.imbalanced_runs
-    SELECT job.stored_id, store.ms(lost_s), store.ms((r).elapsed_s * threads), (r).run,
-           job.filed_on, store.owner_of(job, (r).program),
+    SELECT (job).stored_id, store.ms(lost_s), store.ms((r).elapsed_s * threads), (r).run,
+           (job).filed_on, (SELECT * FROM store.owner_of(job, (r).program)),
            store.item_id('imbalance', store.most_imbalanced(r)), (r).ranks, slowest.rank,
            slowest.node
-    FROM store.noted_runs(job, notes)
+    FROM store.noted_jobs(ids)
+    CROSS JOIN LATERAL store.noted_runs(job, notes)
     CROSS JOIN LATERAL (SELECT rank, node
                         FROM unnest((p).rank, (p).node, (p).compute_s, (p).io_s, (p).idle_s)
                              AS one (rank, node, compute_s, io_s, idle_s)
@@ -78,69 +133,60 @@ BEGIN
 END
 $$;
 
--- OFFSET 0 makes each run's functions an index look-up, whatever the statistics say.
-CREATE OR REPLACE FUNCTION store.add_daily_facts(job store.jobs)
-RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION store.add_daily_facts(ids bigint[])
+RETURNS void LANGUAGE plpgsql SET enable_nestloop = off SET enable_mergejoin = off AS $$
 BEGIN
     WITH runs AS MATERIALIZED (
-        SELECT r FROM store.runs AS r WHERE (stored_id, filed_on) = (job.stored_id, job.filed_on)
+        SELECT stored_id, filed_on, r, (SELECT * FROM store.owner_of(j, (r).program)) AS owner_id
+        FROM store.jobs AS j
+        CROSS JOIN LATERAL (SELECT one::store.runs
+                            FROM store.runs AS one
+                            WHERE (stored_id, filed_on) = (j.stored_id, j.filed_on)
+                            OFFSET 0) AS found (r)
+        WHERE stored_id = ANY (ids)
     ),
     by_program AS (
-        SELECT (r).program, count(*) AS runs, sum((r).ranks) AS ranks,
+        SELECT stored_id, owner_id, filed_on, count(*) AS runs, sum((r).ranks) AS ranks,
                coalesce(sum((r).cpu_s::numeric), 0) AS cpu_s
         FROM runs
-        GROUP BY (r).program
+        GROUP BY stored_id, owner_id, filed_on
     ),
-    by_function AS (
-        SELECT (r).program,
-               coalesce((SELECT * FROM store.known_item('function', names)),
-                        store.item_id('function', names)) AS item_id,
-               count(*) AS runs, coalesce(sum(all_threads_cpu_s::numeric), 0) AS cpu_s
+    by_function AS MATERIALIZED (
+        SELECT stored_id, owner_id, names, count(*) AS runs,
+               coalesce(sum(all_threads_cpu_s::numeric), 0) AS cpu_s
         FROM runs
         CROSS JOIN LATERAL (SELECT ARRAY[function, library, function_group] AS names, all_threads_cpu_s
                             FROM store.functions_of(r)
                             OFFSET 0) AS f
-        GROUP BY (r).program, names
+        GROUP BY stored_id, owner_id, names
+    ),
+    items AS MATERIALIZED (
+        SELECT names, coalesce((SELECT * FROM store.known_item('function', names)),
+                               store.item_id('function', names)) AS item_id
+        FROM by_function
+        GROUP BY names
+        ORDER BY min(stored_id), names
     )
     INSERT INTO store.daily_facts
-    SELECT job.stored_id, store.owner_of(job, program), job.filed_on, runs, ranks, cpu_s,
-           functions, function_runs, function_cpu_s
+    SELECT stored_id, owner_id, filed_on, runs, ranks, cpu_s, functions, function_runs, function_cpu_s
     FROM by_program
-    LEFT JOIN (SELECT program, array_agg(item_id) AS functions, array_agg(runs) AS function_runs,
-                      array_agg(cpu_s) AS function_cpu_s
+    LEFT JOIN (SELECT stored_id, owner_id, array_agg(item_id) AS functions,
+                      array_agg(runs) AS function_runs, array_agg(cpu_s) AS function_cpu_s
                FROM by_function
-               GROUP BY program) AS listed USING (program);
+               JOIN items USING (names)
+               GROUP BY stored_id, owner_id) AS listed USING (stored_id, owner_id);
 END
 $$;
 
-CREATE OR REPLACE FUNCTION store.add_facts(id bigint, notes jsonb)
-RETURNS void LANGUAGE plpgsql AS $$
-DECLARE
-    job store.jobs := (SELECT j FROM store.jobs AS j WHERE stored_id = id);
-    fact store.facts;
-    made record;
-    imbalanced boolean := false;
+-- The notes are then not needed.
+CREATE OR REPLACE FUNCTION store.add_facts(ids bigint[])
+RETURNS void LANGUAGE plpgsql SET work_mem = '64MB' AS $$
 BEGIN
-    FOR made IN
-        SELECT figures, listed.*
-        FROM store.job_figures(job, notes) AS figures
-        LEFT JOIN store.job_items(job, notes) AS listed ON listed.owner_id = figures.owner_id
-    LOOP
-        fact := made.figures;
-        IF made.items IS NOT NULL THEN
-            fact.starts := 1 || ARRAY(SELECT 1 + width_bucket(topic, made.topics)
-                                      FROM unnest(enum_range(NULL::store.topic)) AS topic);
-            fact.items := made.items;
-            fact.amounts := made.amounts;
-            fact.extras := made.extras;
-            fact.repeats := made.repeats;
-        END IF;
-        INSERT INTO store.facts VALUES (fact.*);
-        imbalanced := imbalanced OR fact.imbalance_ms > 0;
-    END LOOP;
-    IF imbalanced THEN
-        PERFORM store.add_imbalanced_runs(job, notes);
-    END IF;
-    PERFORM store.add_daily_facts(job);
+    PERFORM store.add_owners(ids);
+    PERFORM store.add_question_facts(ids);
+    PERFORM store.add_imbalanced_runs(ARRAY(SELECT stored_id FROM store.facts
+                                            WHERE stored_id = ANY (ids) AND imbalance_ms > 0));
+    PERFORM store.add_daily_facts(ids);
+    UPDATE store.reports SET notes = NULL WHERE stored_id = ANY (ids);
 END
 $$;

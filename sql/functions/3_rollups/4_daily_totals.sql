@@ -27,14 +27,17 @@ BEGIN
            sha256(convert_to((cluster, uid, user_name, account, program,
                               function, library, function_group)::text, 'UTF8')),
            sign * sum(one.runs), sign * sum(one.cpu_s)
-    FROM store.daily_facts AS f
-    CROSS JOIN LATERAL (SELECT * FROM store.owners WHERE owner_id = f.owner_id OFFSET 0) AS owner
-    CROSS JOIN LATERAL unnest(functions, function_runs, function_cpu_s) AS one (item_id, runs, cpu_s)
+    FROM (SELECT owner_id, filed_on, item_id, sum(runs) AS runs, sum(cpu_s) AS cpu_s
+          FROM (SELECT owner_id, filed_on, unnest(functions) AS item_id, unnest(function_runs) AS runs,
+                       unnest(function_cpu_s) AS cpu_s
+                FROM store.daily_facts
+                WHERE stored_id = ANY (ids)) AS element
+          GROUP BY owner_id, filed_on, item_id) AS one
+    CROSS JOIN LATERAL (SELECT * FROM store.owners WHERE owner_id = one.owner_id OFFSET 0) AS owner
     CROSS JOIN LATERAL (SELECT names[1], names[2], names[3]
                         FROM store.items
                         WHERE item_id = one.item_id
                         OFFSET 0) AS item (function, library, function_group)
-    WHERE stored_id = ANY (ids)
     GROUP BY filed_on, cluster, uid, user_name, account, program, function, library, function_group
     ON CONFLICT (day, key) DO UPDATE
     SET runs = old.runs + excluded.runs,

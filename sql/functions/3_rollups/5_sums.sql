@@ -153,7 +153,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION store.sum_facts(ids bigint[], sign integer)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET work_mem = '64MB' AS $$
 DECLARE
     topic store.topic;
 BEGIN

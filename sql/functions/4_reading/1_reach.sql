@@ -1,5 +1,6 @@
 -- Which sums answer a selection. The functions in SQL are inlined where they are called, and a reach
--- is a constant there, so each question is planned for the branches that it needs.
+-- is a constant there, so each question is planned for the branches that it needs. PostgreSQL shares
+-- a large scan between processes only if every function of its statement is marked PARALLEL.
 
 -- A selection in the tables' own terms.
 CREATE TYPE store.reach AS (
@@ -11,21 +12,42 @@ CREATE TYPE store.reach AS (
     until       date,
     ever        boolean,   -- the sums for all time answer it
     first_month date,      -- whole months run from here to before end_month
-    end_month   date
+    end_month   date,
+    first_year  integer,
+    last_year   integer
 );
 
 CREATE OR REPLACE FUNCTION store.narrow(r store.reach, since date, until date,
                                         by_months boolean = true)
-RETURNS store.reach LANGUAGE plpgsql IMMUTABLE AS $$
+RETURNS store.reach LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
-    r.since := greatest(r.since, since);
     r.until := least(r.until, until);
+    r.since := least(greatest(r.since, since), r.until + 1);
     r.ever := false;
+    r.first_year := store.year_of(r.since);
+    r.last_year := store.year_of(r.until);
     r.first_month := store.month_of(r.since - 1) + interval '1 month';
     r.end_month := store.month_of(r.until + 1);
     IF NOT by_months OR r.first_month >= r.end_month THEN
         r.first_month := r.until + 1;
         r.end_month := r.until + 1;
+    END IF;
+    RETURN r;
+END
+$$;
+
+-- Moves the whole months' ends to the nearest ends of months, so that at most half of a month is read
+-- by days. Where that adds days, store.amounts gives them again with the opposite sign, and a caller
+-- must pass over what adds up to nothing.
+CREATE OR REPLACE FUNCTION store.round_months(r store.reach)
+RETURNS store.reach LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    first_month date := store.month_of(r.since + 15);
+    end_month date := store.month_of(r.until + 16);
+BEGIN
+    IF first_month < end_month THEN
+        r.first_month := first_month;
+        r.end_month := end_month;
     END IF;
     RETURN r;
 END
@@ -63,25 +85,51 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION store.has_owner(r store.reach, owner_id integer)
-RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT r.owners IS NULL OR owner_id = ANY (r.owners)
 $$;
 
+-- The same, for a statement that is planned for each row of an answer. The planner weighs each owner of
+-- a list that it can see, and with so many no index would help.
+CREATE OR REPLACE FUNCTION store.has_owner_unweighed(r store.reach, owner_id integer)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN cardinality(r.owners) > 1000 THEN coalesce(owner_id = ANY (r.owners), false)
+                ELSE store.has_owner(r, owner_id) END
+$$;
+
 CREATE OR REPLACE FUNCTION store.has_month(r store.reach, month date)
-RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT month >= r.first_month AND month < r.end_month
 $$;
 
--- A day of the reach that is in none of its whole months.
+-- A day by which the reach's start, or its end, differs from that of its whole months.
+CREATE OR REPLACE FUNCTION store.has_early_day(r store.reach, day date)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT r.since <> r.first_month
+       AND day >= least(r.since, r.first_month) AND day < greatest(r.since, r.first_month)
+$$;
+
+CREATE OR REPLACE FUNCTION store.has_late_day(r store.reach, day date)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT r.until + 1 <> r.end_month
+       AND day >= least(r.until + 1, r.end_month) AND day < greatest(r.until + 1, r.end_month)
+$$;
+
 CREATE OR REPLACE FUNCTION store.has_odd_day(r store.reach, day date)
-RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-    SELECT (r.since < r.first_month AND day >= r.since AND day < r.first_month)
-        OR (r.end_month <= r.until AND day >= r.end_month AND day <= r.until)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT store.has_early_day(r, day) OR store.has_late_day(r, day)
+$$;
+
+-- How such a day counts.
+CREATE OR REPLACE FUNCTION store.sign_of(r store.reach, day date)
+RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN (r.first_month < r.since AND day < r.since)
+                     OR (r.end_month > r.until + 1 AND day > r.until) THEN -1 ELSE 1 END
 $$;
 
 -- The sums for which this holds cover the reach's days, each once.
 CREATE OR REPLACE FUNCTION store.has_period(r store.reach, span store.span, period date)
-RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN r.ever THEN span = 'ever'
                 ELSE (span = 'month' AND store.has_month(r, period))
                      OR (span = 'day' AND store.has_odd_day(r, period)) END

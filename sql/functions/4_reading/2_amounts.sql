@@ -1,12 +1,12 @@
 -- The sums of a reach, and the units in which answers give them.
 
 CREATE OR REPLACE FUNCTION store.hours(ms double precision)
-RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
+RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT round(ms / 3.6e6 * 1e8) / 1e8
 $$;
 
 CREATE OR REPLACE FUNCTION store.pct(part double precision, whole double precision)
-RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
+RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT round(part / nullif(whole, 0) * 1e6) / 1e4
 $$;
 
@@ -20,6 +20,7 @@ BEGIN
 END
 $$;
 
+-- Not PARALLEL: a SELECT INTO would be planned for workers, and then get none.
 CREATE OR REPLACE FUNCTION store.daily_totals(r store.reach)
 RETURNS SETOF store.totals LANGUAGE sql STABLE AS $$
     SELECT *
@@ -39,9 +40,17 @@ BEGIN
     INTO cpu_ms, held_ms
     FROM (SELECT * FROM store.daily_totals(r) WHERE r.owners IS NULL
           UNION ALL
-          SELECT *
-          FROM store.totals
-          WHERE owner_id = ANY (r.owners) AND store.has_period(r, span, period)) AS t;
+          SELECT t.*
+          FROM (VALUES ('ever'::store.span, '-infinity', '-infinity'::date),
+                       ('day', r.since, r.first_month - 1),
+                       ('month', r.first_month, r.end_month - 1),
+                       ('day', r.end_month, r.until)) AS part (its_span, since, until)
+          CROSS JOIN LATERAL (SELECT *
+                              FROM store.totals
+                              WHERE owner_id = ANY (r.owners) AND span = its_span
+                                AND period BETWEEN since AND until
+                              OFFSET 0) AS t
+          WHERE r.ever = (its_span = 'ever') AND since <= until) AS t;
 END
 $$;
 
@@ -74,9 +83,11 @@ $$;
 CREATE OR REPLACE FUNCTION store.amounts(r store.reach, its_topic store.topic)
 RETURNS TABLE (period date, owner_id integer, item_id integer, jobs integer,
                amount double precision, extra double precision)
-LANGUAGE sql STABLE AS $$
-    SELECT period, NULL::integer, item_id, jobs, amount, extra
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT period, NULL::integer, item_id, sign * jobs, sign * amount, sign * extra
     FROM store.place_amounts
+    CROSS JOIN LATERAL (SELECT CASE span WHEN 'day' THEN store.sign_of(r, period) ELSE 1 END)
+        AS counted (sign)
     WHERE NOT r.by_owner AND topic = its_topic AND place_id = ANY (r.places)
       AND store.has_period(r, span, period) AND jobs > 0
     UNION ALL
@@ -89,14 +100,87 @@ LANGUAGE sql STABLE AS $$
                ELSE store.has_month(r, month) END
     UNION ALL
     SELECT filed_on, owner_id, item_id,
-           (r.one_program OR repeats IS NULL OR item_id <> ALL (repeats))::integer, amount, extra
-    FROM (SELECT filed_on, owner_id, repeats,
+           sign * (r.one_program OR repeats IS NULL OR item_id <> ALL (repeats))::integer,
+           sign * amount, sign * extra
+    FROM (SELECT filed_on, owner_id, repeats, store.sign_of(r, filed_on) AS sign,
                  unnest(store.part_of(items, starts, its_topic)) AS item_id,
                  unnest(store.part_of(amounts, starts, its_topic)) AS amount,
                  unnest(store.part_of(extras, starts, its_topic)) AS extra
           FROM store.facts
           WHERE r.by_owner AND store.has_owner(r, owner_id)
-            AND store.has_odd_day(r, filed_on)) AS element
+            AND store.has_odd_day(r, filed_on)
+            AND starts[store.topic_number(its_topic)] < starts[store.topic_number(its_topic) + 1]
+         ) AS element
+$$;
+
+-- Each item's sums in a reach.
+CREATE OR REPLACE FUNCTION store.item_sums(r store.reach, its_topic store.topic)
+RETURNS TABLE (item_id integer, jobs bigint, amount double precision, extra double precision)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT item_id, sum(jobs), sum(amount), sum(extra)
+    FROM store.amounts(store.round_months(r), its_topic)
+    GROUP BY item_id
+    HAVING sum(jobs) > 0 OR sum(amount) > 0
+$$;
+
+-- The same for each owner, of a reach that is by owner.
+CREATE OR REPLACE FUNCTION store.owner_sums(r store.reach, its_topic store.topic)
+RETURNS TABLE (owner_id integer, item_id integer, jobs bigint, amount double precision,
+               extra double precision)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT owner_id, item_id, sum(jobs), sum(amount), sum(extra)
+    FROM store.amounts(store.round_months(r), its_topic)
+    GROUP BY owner_id, item_id
+    HAVING sum(jobs) > 0 OR sum(amount) > 0
+$$;
+
+-- The periods that store.amounts may give for whole places. Naming them lets an index find an item.
+CREATE OR REPLACE FUNCTION store.periods_of(r store.reach)
+RETURNS date[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT DISTINCT stored
+                 FROM store.totals
+                 CROSS JOIN LATERAL (VALUES (period), (store.month_of(period))) AS of_day (stored)
+                 WHERE span = 'day' AND owner_id = ANY (r.places)
+                   AND period BETWEEN least(r.since, r.first_month) AND greatest(r.until, r.end_month)
+                   AND (stored = store.month_of(period) OR store.has_odd_day(r, stored)));
+END
+$$;
+
+-- The few items that can be among the largest of whole places over some months, or null if they are
+-- not few. No item has more in those months than in all time, so whichever has less in all time than
+-- `max_rows` others have in those months is out.
+CREATE OR REPLACE FUNCTION store.contenders(r store.reach, its_topic store.topic, max_rows integer)
+RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    most CONSTANT integer := 1000;
+    always store.reach := r;
+    items integer[];
+    bounds double precision[];
+    periods date[];
+    least_ms double precision;
+BEGIN
+    IF r.by_owner OR r.ever OR r.end_month - r.first_month < 58 THEN
+        RETURN NULL;
+    END IF;
+    always.ever := true;
+    SELECT array_agg(item_id ORDER BY amount DESC, item_id), array_agg(amount ORDER BY amount DESC)
+    INTO items, bounds
+    FROM (SELECT * FROM store.item_sums(always, its_topic) ORDER BY amount DESC LIMIT most) AS top;
+    periods := store.periods_of(r);
+    SELECT min(amount) INTO least_ms
+    FROM (SELECT sum(amount) AS amount
+          FROM store.amounts(r, its_topic)
+          WHERE item_id = ANY (items[:2 * least(max_rows, most)]) AND period = ANY (periods)
+          GROUP BY item_id
+          ORDER BY amount DESC
+          LIMIT max_rows) AS top
+    HAVING count(*) = max_rows;
+    IF least_ms IS NULL OR (cardinality(items) = most AND bounds[most] >= least_ms) THEN
+        RETURN NULL;
+    END IF;
+    RETURN ARRAY(SELECT item FROM unnest(items, bounds) AS one (item, bound) WHERE bound >= least_ms);
+END
 $$;
 
 CREATE TYPE store.ranked AS (
@@ -112,17 +196,24 @@ CREATE OR REPLACE FUNCTION store.largest(r store.reach, its_topic store.topic, m
 RETURNS SETOF store.ranked LANGUAGE plpgsql STABLE AS $$
 DECLARE
     wanted integer[];
+    periods date[];
 BEGIN
+    r := store.round_months(r);
     IF second_name <> '' THEN
         wanted := ARRAY(SELECT item_id FROM store.items
                         WHERE topic = its_topic AND names[2] = second_name);
+    ELSE
+        wanted := store.contenders(r, its_topic, max_rows);
+        periods := CASE WHEN wanted IS NOT NULL THEN store.periods_of(r) END;
     END IF;
     RETURN QUERY
     SELECT item_id, (SELECT names FROM store.items WHERE item_id = top.item_id), jobs, amount
     FROM (SELECT item_id, sum(jobs) AS jobs, sum(amount) AS amount
           FROM store.amounts(r, its_topic)
-          WHERE wanted IS NULL OR item_id = ANY (wanted)
+          WHERE (wanted IS NULL OR item_id = ANY (wanted))
+            AND (periods IS NULL OR period = ANY (periods))
           GROUP BY item_id
+          HAVING sum(jobs) > 0 OR sum(amount) > 0
           ORDER BY amount DESC, item_id
           LIMIT max_rows) AS top;
 END

@@ -24,10 +24,7 @@ BEGIN
            store.hours(gain_ms), store.hours(cpu_ms), jobs, who.last_day, who.examples
     FROM (SELECT item_id, array_agg(owner_id) AS owners, sum(jobs)::bigint AS jobs,
                  sum(amount) AS gain_ms, sum(extra) AS cpu_ms
-          FROM (SELECT owner_id, item_id, sum(jobs) AS jobs, sum(amount) AS amount,
-                       sum(extra) AS extra
-                FROM store.amounts(r, 'finding')
-                GROUP BY owner_id, item_id) AS owned
+          FROM store.owner_sums(r, 'finding')
           JOIN store.owners USING (owner_id)
           WHERE item_id = ANY (wanted)
           GROUP BY cluster, uid, program, item_id

@@ -9,7 +9,7 @@ DECLARE
     daily_ms double precision[];
     step store.span;
     first_period date;
-    stored_periods date[]; -- naming them lets an index find each item
+    stored_periods date[];
 BEGIN
     SELECT array_agg(period), array_agg(cpu_ms),
            CASE WHEN max(period) - min(period) < 31 THEN 'day' ELSE 'month' END
@@ -22,9 +22,8 @@ BEGIN
           ORDER BY period DESC
           LIMIT CASE step WHEN 'month' THEN 12 END) AS latest;
     r := store.narrow(r, first_period, NULL, by_months => step = 'month');
-    stored_periods := ARRAY(SELECT DISTINCT CASE WHEN store.has_odd_day(r, day) THEN day
-                                                 ELSE store.month_of(day) END
-                            FROM unnest(days) AS day);
+    r := CASE step WHEN 'month' THEN store.round_months(r) ELSE r END;
+    stored_periods := store.periods_of(r);
 
     RETURN QUERY
     WITH periods AS (

@@ -39,9 +39,7 @@ BEGIN
         SELECT CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END AS whose, item_id,
                array_agg(owner_id) AS owners, sum(jobs) AS jobs, sum(amount) AS lost_ms,
                sum(extra) AS held_ms
-        FROM (SELECT owner_id, item_id, sum(jobs) AS jobs, sum(amount) AS amount, sum(extra) AS extra
-              FROM store.amounts(counting, 'imbalance')
-              GROUP BY owner_id, item_id) AS owned
+        FROM store.owner_sums(counting, 'imbalance')
         JOIN store.owners USING (owner_id)
         GROUP BY whose, item_id
     ),

@@ -12,9 +12,7 @@ RETURNS SETOF store.build LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT array_agg(item_id ORDER BY amount DESC, item_id), sum(jobs)::bigint, sum(amount)
-    FROM (SELECT item_id, sum(jobs) AS jobs, sum(amount) AS amount
-          FROM store.amounts(r, 'library')
-          GROUP BY item_id) AS by_path
+    FROM store.item_sums(r, 'library')
     JOIN store.items USING (item_id)
     WHERE topic = 'library' AND (coalesce(of_library, '') = '' OR names[2] = of_library)
     GROUP BY coalesce(names[3], ' ' || item_id) COLLATE "C"

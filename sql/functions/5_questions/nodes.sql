@@ -13,9 +13,7 @@ BEGIN
         SELECT names[2] AS cluster, names[1] AS node, sum(amount) AS own_ms, sum(extra) AS peers_ms,
                sum(jobs) AS compared, coalesce(sum(jobs) FILTER (WHERE names[4] = 'slow'), 0) AS slow,
                min(item_id) FILTER (WHERE names[4] = 'slow') AS slow_item
-        FROM (SELECT item_id, sum(jobs)::float8 AS jobs, sum(amount) AS amount, sum(extra) AS extra
-              FROM store.amounts(r, 'node')
-              GROUP BY item_id) AS summed
+        FROM (SELECT item_id, jobs::float8, amount, extra FROM store.item_sums(r, 'node')) AS summed
         JOIN store.items USING (item_id)
         WHERE topic = 'node'
         GROUP BY names[2], names[1], names[3]

@@ -7,9 +7,7 @@ RETURNS SETOF store.ranked LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN QUERY
     SELECT item_id, names, jobs, amount
-    FROM (SELECT item_id, sum(jobs) AS jobs, sum(amount) AS amount
-          FROM store.amounts(r, 'package')
-          GROUP BY item_id) AS used
+    FROM store.item_sums(r, 'package')
     JOIN store.items USING (item_id)
     WHERE topic = 'package' AND (names[3] IS NOT NULL) = by_version
       AND (coalesce(of_package, '') = '' OR lower(names[2]) = lower(of_package))

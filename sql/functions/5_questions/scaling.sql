@@ -16,12 +16,11 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH sizes AS (
-        SELECT family, item_id, sum(jobs) AS jobs, sum(extra) AS runs,
-               sum(amount) / sum(extra) AS elapsed_ms, sum(amount) * cores AS core_ms
-        FROM store.amounts(r, 'workload')
+        SELECT family, item_id, jobs, extra AS runs, amount / extra AS elapsed_ms,
+               amount * cores AS core_ms
+        FROM store.item_sums(r, 'workload')
         JOIN store.items USING (item_id)
         WHERE family IS NOT NULL AND amount > 0
-        GROUP BY family, item_id, cores
     ),
     top AS (
         SELECT family, row_number() OVER (ORDER BY sum(core_ms) DESC, family) AS place

@@ -3,7 +3,7 @@
 -- The sums of one owner's item. Finding it in each array is much quicker than unnesting them.
 CREATE OR REPLACE FUNCTION store.owned_amounts(r store.reach, its_topic store.topic, owner integer,
                                                item integer)
-RETURNS TABLE (jobs integer, first_jobs integer, amount double precision) LANGUAGE sql STABLE AS $$
+RETURNS TABLE (jobs integer, first_jobs integer, amount double precision) LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT jobs[place], first_jobs[place], amounts[place]
     FROM (SELECT jobs, first_jobs, amounts, array_position(items, item) AS place
           FROM store.owner_amounts
@@ -18,6 +18,67 @@ RETURNS TABLE (jobs integer, first_jobs integer, amount double precision) LANGUA
                         WHERE owner_id = owner AND filed_on BETWEEN odd.since AND odd.until
                         OFFSET 0) AS fact
     WHERE odd.since <= odd.until AND place > 0
+$$;
+
+-- The same for all owners of a few items, for which one pass through the sums is quicker.
+CREATE OR REPLACE FUNCTION store.scanned_amounts(r store.reach, its_topic store.topic,
+                                                 its_items integer[])
+RETURNS TABLE (owner_id integer, item_id integer, jobs integer, first_jobs integer,
+               amount double precision)
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT owner_id, item, jobs[place], first_jobs[place], amounts[place]
+    FROM (SELECT owner_id, unnest(its_items) AS item, array_position(items, unnest(its_items)) AS place,
+                 jobs, first_jobs, amounts
+          FROM store.owner_amounts
+          WHERE topic = its_topic AND store.has_month(r, month) AND store.has_owner(r, owner_id)
+         ) AS whole_month
+    WHERE place > 0
+    UNION ALL
+    SELECT owner_id, item, sign, sign * (repeats IS NULL OR item <> ALL (repeats))::integer,
+           sign * amounts[place]
+    FROM (SELECT owner_id, unnest(its_items) AS item, array_position(items, unnest(its_items)) AS place,
+                 store.sign_of(r, filed_on) AS sign, repeats, amounts
+          FROM store.facts
+          WHERE store.has_odd_day(r, filed_on) AND store.has_owner(r, owner_id)) AS fact
+    WHERE place > 0
+$$;
+
+CREATE TYPE store.owned_item AS (
+    owner_id   integer,
+    item_id    integer,
+    jobs       bigint,
+    first_jobs bigint,
+    amount     double precision
+);
+
+CREATE OR REPLACE FUNCTION store.owned_items(r store.reach, its_topic store.topic, its_items integer[])
+RETURNS SETOF store.owned_item LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    scanned store.reach := store.round_months(r);
+BEGIN
+    IF cardinality(its_items) > 8
+       OR NOT EXISTS (SELECT FROM store.occurrences_in(r, its_items) OFFSET 3000) THEN
+        RETURN QUERY
+        SELECT seen.owner_id, seen.item_id, owned.*
+        FROM (SELECT DISTINCT item_id, owner_id FROM store.occurrences_in(r, its_items)) AS seen
+        CROSS JOIN LATERAL (
+            SELECT sum(jobs), sum(first_jobs), sum(amount)
+            FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned;
+        RETURN;
+    END IF;
+    IF NOT r.by_owner THEN
+        scanned.owners := (SELECT CASE WHEN NOT bool_and(place_id = ANY (r.places))
+                                       THEN array_agg(owner_id) FILTER (WHERE place_id = ANY (r.places))
+                                  END
+                           FROM store.owners
+                           WHERE uid IS NOT NULL);
+    END IF;
+    RETURN QUERY
+    SELECT owner_id, item_id, sum(jobs), sum(first_jobs), sum(amount)
+    FROM store.scanned_amounts(scanned, its_topic, its_items)
+    GROUP BY owner_id, item_id
+    HAVING sum(jobs) > 0;
+END
 $$;
 
 CREATE TYPE store.usage AS (
@@ -46,18 +107,13 @@ BEGIN
                            AS what,
                        CASE WHEN per = 'program' OR r.one_program THEN jobs
                             ELSE first_jobs END AS jobs
-                FROM (SELECT DISTINCT item_id, owner_id
-                      FROM store.occurrences_in(r, its_items)) AS seen
+                FROM store.owned_items(r, its_topic, its_items)
                 JOIN store.owners USING (owner_id)
                 JOIN (SELECT item_id, names FROM store.items WHERE item_id = ANY (its_items)) AS item
                     USING (item_id)
                 CROSS JOIN LATERAL (
                     SELECT CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END
-                ) AS grouped (whose)
-                CROSS JOIN LATERAL (
-                    SELECT sum(jobs) AS jobs, sum(first_jobs) AS first_jobs, sum(amount) AS amount
-                    FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned
-               ) AS by_path
+                ) AS grouped (whose)) AS by_path
           GROUP BY what, whose
           ORDER BY amount DESC, min(item_id), min(owner_id)
           LIMIT max_rows) AS top
@@ -73,7 +129,8 @@ BEGIN
     SELECT item_id, ARRAY[owner_id], filed_on, amount, 1::bigint, 1::bigint,
            store.examples(ARRAY[stored_id])
     FROM (SELECT item_id, owner_id, fact.*
-          FROM (SELECT item_id, owner_id, max(store.last_day(year, days)) AS last_day
+          FROM (SELECT item_id, owner_id,
+                       max(store.last_day(year, store.days_within(r, year, days))) AS last_day
                 FROM store.occurrences_in(r, its_items)
                 GROUP BY item_id, owner_id
                 ORDER BY last_day DESC

@@ -1,4 +1,7 @@
-WITH functions AS (
+WITH report AS (
+    DELETE FROM store.reports WHERE (stored_id, filed_on) = ($1, $2)
+),
+functions AS (
     DELETE FROM store.function_profiles WHERE (stored_id, filed_on) = ($1, $2)
 ),
 ranks AS (

@@ -1,1 +1,1 @@
-SELECT store.add_facts($1, $2)
+SELECT store.add_facts($1)

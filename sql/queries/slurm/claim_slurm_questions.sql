@@ -3,11 +3,12 @@
 UPDATE store.jobs
 SET slurm_due = now() + slurm_wait,
     slurm_wait = least(2 * slurm_wait, interval '4 minutes')
-WHERE stored_id IN (SELECT stored_id
-                    FROM store.jobs
-                    WHERE slurm_due <= now() AND cluster = $1
-                    ORDER BY slurm_due
-                    LIMIT $2
-                    FOR NO KEY UPDATE SKIP LOCKED)
+-- As a join, the choice could be planned to run again for every job.
+WHERE stored_id = ANY (ARRAY(SELECT stored_id
+                             FROM store.jobs
+                             WHERE slurm_due <= now() AND cluster = $1
+                             ORDER BY slurm_due
+                             LIMIT $2
+                             FOR NO KEY UPDATE SKIP LOCKED))
 RETURNING stored_id, job_id, uid, restart_count,
           extract(epoch FROM started_at)::bigint AS start_s

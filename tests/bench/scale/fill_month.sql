@@ -40,7 +40,9 @@ WHERE table_schema = 'model' AND table_name <> 'jobs'
   AND column_name NOT IN ('stored_id', 'filed_on')
 GROUP BY table_name \gexec
 
-SELECT count(store.add_daily_facts(j)) FROM store.jobs AS j WHERE stored_id > :last_id \g /dev/null
+SELECT store.add_owners(ids), store.add_daily_facts(ids)
+FROM (SELECT array_agg(stored_id) AS ids FROM store.jobs WHERE stored_id > :last_id
+      GROUP BY stored_id / 1000) AS batch \g /dev/null
 SELECT store.sum_run_days(array_agg(id), 1), store.sum_function_days(array_agg(id), 1)
 FROM copies
 GROUP BY day \g /dev/null

@@ -40,6 +40,34 @@ assert_no_rows() {
                AND p.runs = r.runs) IS NOT TRUE"
 }
 
+@test "sums by rounded months, a scan for all owners and the contenders lose nothing" {
+    assert_no_rows "
+        SELECT first_day, last_day, owned
+        FROM generate_series(current_date - 125, current_date - 35, '9 days') AS first_day
+        CROSS JOIN generate_series(current_date - 50, current_date, '10 days') AS last_day
+        CROSS JOIN (VALUES (true), (false)) AS kind (owned)
+        CROSS JOIN store.reach_of(selection(first_day::date, last_day::date), owned) AS r
+        CROSS JOIN LATERAL (
+            SELECT array_agg((item_id, jobs, amount)::text ORDER BY amount DESC, item_id) AS expected,
+                   array_agg(item_id) AS items
+            FROM (SELECT item_id, count(DISTINCT stored_id) AS jobs, sum(amount) AS amount
+                  FROM recount.elements(selection(first_day::date, last_day::date), 'function')
+                  GROUP BY item_id) AS item) AS recounted
+        WHERE coalesce(expected, '{}')
+              <> ARRAY(SELECT (item_id, jobs, amount)::text FROM store.item_sums(r, 'function')
+                       ORDER BY amount DESC, item_id)
+           OR coalesce(expected[:2], '{}')
+              <> ARRAY(SELECT (item_id, jobs, amount)::text FROM store.largest(r, 'function', 2))
+           OR expected
+              <> ARRAY(SELECT (item_id, sum(first_jobs), sum(amount))::text
+                       FROM store.scanned_amounts(store.round_months(r), 'function', items)
+                       GROUP BY item_id
+                       ORDER BY sum(amount) DESC, item_id)"
+    assert_equal "$(sql "SELECT cardinality(store.contenders(r, 'function', 2))
+                                < (SELECT count(*) FROM store.item_sums(r, 'function'))
+                         FROM store.reach_of(selection(current_date - 110)) AS r")" t
+}
+
 @test "every answer equals a recount, under seeded filters" {
     assert_answers_equal_a_recount
     assert_no_rows "

@@ -138,6 +138,49 @@ assert_same_rows() {
     assert_equal "$(sql 'SELECT count(DISTINCT stored_id), count(*) FROM ranks')" '1|16'
 }
 
+@test "an upload of a step on many nodes is on the disk when it is answered" {
+    sql "ALTER SYSTEM SET wal_writer_delay = '10s'; SELECT pg_reload_conf();
+         CREATE UNLOGGED TABLE seen (place pg_lsn);
+         CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+         AS 'BEGIN INSERT INTO seen VALUES (pg_current_wal_insert_lsn()); RETURN NULL; END';
+         CREATE TRIGGER note AFTER INSERT ON store.uploads FOR EACH ROW EXECUTE FUNCTION note()"
+    upload node=n1 step_nodes=16 step_tasks=16 final=0
+    upload node=n2 step_nodes=16 step_tasks=16 final=0 first_rank=1
+    run -0 sql 'SELECT count(*), max(place) < pg_current_wal_flush_lsn() FROM seen'
+    sql 'DROP FUNCTION note CASCADE; ALTER SYSTEM RESET wal_writer_delay; SELECT pg_reload_conf()'
+    assert_equal "$output" '2|t'
+}
+
+# What the merges have stored, but for the jobs' own rows.
+print_merged() {
+    sql 'SELECT stored_id, md5(report) FROM store.reports ORDER BY 1;
+         SELECT * FROM store.runs ORDER BY 1;
+         SELECT * FROM store.rank_profiles ORDER BY 1;
+         SELECT * FROM store.function_profiles ORDER BY stored_id, run, place;
+         SELECT * FROM store.series_points ORDER BY stored_id;
+         SELECT * FROM jobs ORDER BY stored_id'
+}
+
+@test "jobs that are merged together get what each gets alone, and one that fails holds up none" {
+    local job alone
+    local all_due='UPDATE store.jobs SET changes = changes + 1, merge_due = now()'
+    for job in 1 2 3 4; do
+        upload job_id="$job" seconds="$job" program="p$job" tag=nightly
+        get "/api/v1/jobs/$job"
+    done
+    sql 'UPDATE store.jobs SET slurm_due = NULL'
+    alone=$(print_merged)
+    sql "$all_due"
+    eventually 30 prints 4 sql 'SELECT count(*) FROM jobs WHERE merged'
+    assert_equal "$(sql 'SELECT count(DISTINCT xmin::text) FROM store.runs')" 1
+    assert_equal "$(print_merged)" "$alone"
+
+    sql "UPDATE store.uploads SET body = 'junk' FROM jobs
+         WHERE jobs.stored_id = uploads.stored_id AND job_id = 2;
+         $all_due"
+    eventually 30 prints 2 sql 'SELECT job_id FROM jobs WHERE NOT merged'
+}
+
 @test "a step has a report of its own" {
     upload step_id=0 program=first
     upload step_id=1 program=second

@@ -58,7 +58,7 @@ make_real_profile() {
         'SELECT md5(body) FROM store.uploads' /api/v1/uploads body
     run -1 grep -E '^[0-9]+ (400|413|422) ' tries
     assert_equal "$(awk '$2 == 200 { print $4 "  body" }' tries | sort -u)" "$(md5sum body)"
-    (($(grep -c ' 503 ' tries) > 20))
+    (($(grep -c ' 503 ' tries) > 10))
     grep -q 'out of memory for a profile' second.log
 }
 

@@ -1,0 +1,1 @@
+COPY store.reports (stored_id, filed_on, report, notes) FROM STDIN (FORMAT binary)
