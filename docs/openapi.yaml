@@ -302,6 +302,23 @@ paths:
                   array_task_id: {type: [integer, "null"]}
                   profiles_unreadable: {type: integer}
         default: {$ref: "#/components/responses/Refusal"}
+  /api/v1/array-merges/{job}:
+    post:
+      summary: Has every task of an array merged again in the background, or answers 410 once all their uploads are deleted. Only staff may.
+      parameters:
+        - {name: job, in: path, required: true, schema: {type: integer}}
+        - *cluster
+      responses:
+        "200":
+          description: How many tasks will be merged, and how many are left as they are for lack of uploads.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  tasks: {type: integer}
+                  tasks_left: {type: integer}
+        default: {$ref: "#/components/responses/Refusal"}
   /api/v1/login:
     get:
       summary: Gives a short-lived link that opens the pages as the asker.

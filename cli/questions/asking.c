@@ -128,15 +128,53 @@ json_t *asking_fetch(const struct asking *asking, const char *name, struct error
     return answer;
 }
 
-const char *asking_find_unknown_user(const struct asking *asking, const json_t *answer)
+/* Whether the asker can read any job of that cluster, at any time, with this one filter. */
+static int has_job(const char *cluster, const char *filter, const char *value, struct error *err)
 {
-    const char *user = asking_get(asking, "user");
+    struct asking probe = {.cluster = cluster};
+    json_t *answer;
+    int found;
+
+    asking_set(&probe, "by", "all");
+    if (filter)
+        asking_set(&probe, filter, value);
+    answer = asking_fetch(&probe, "overview", err);
+    found = answer ? answer_count(answer, "jobs") > 0 : -1;
+    json_decref(answer);
+    return found;
+}
+
+static bool has_account_here(const char *user)
+{
     uint64_t uid;
 
-    if (!user || answer_count(answer, "jobs") > 0
-        || json_array_size(answer_value(answer, "rows")) > 0)
-        return NULL;
-    if (text_to_number(user, UINT32_MAX, &uid) && getpwuid((uid_t)uid))
-        return NULL;
-    return getpwnam(user) ? NULL : user;
+    return (text_to_number(user, UINT32_MAX, &uid) && getpwuid((uid_t)uid)) || getpwnam(user);
+}
+
+static int check_name(const struct asking *asking, const char *filter, struct error *err)
+{
+    bool is_cluster = strcmp(filter, "cluster") == 0;
+    bool is_user = strcmp(filter, "user") == 0;
+    const char *value = is_cluster ? asking->cluster : asking_get(asking, filter);
+    int found;
+
+    if (!value || !*value || (is_user && has_account_here(value)))
+        return 0;
+    found = has_job(asking->cluster, is_cluster ? NULL : filter, value, err);
+    if (found != 0)
+        return found < 0 ? -1 : 0;
+    if (is_user)
+        return error_set(err, "there is no user '%s'", value);
+    return error_set(err, "no job that you may read has the %s '%s'", filter, value);
+}
+
+int asking_check_names(const struct asking *asking, const json_t *answer, struct error *err)
+{
+    if (answer_count(answer, "jobs") > 0 || json_array_size(answer_value(answer, "rows")) > 0)
+        return 0;
+    for (size_t i = FILTER_CLUSTER; i < FILTER_COUNT; i++) {
+        if (check_name(asking, question_filters[i].name, err) < 0)
+            return -1;
+    }
+    return 0;
 }

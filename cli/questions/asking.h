@@ -39,7 +39,8 @@ int asking_check_dates(const struct command_line *line, const struct asking *ask
 
 json_t *asking_fetch(const struct asking *asking, const char *name, struct error *err);
 
-/* The user of --user, if there is no such account here and the server has no job of theirs. */
-const char *asking_find_unknown_user(const struct asking *asking, const json_t *answer);
+/* Fails if `answer` is empty since a filter names what no job ever had, and so is likely mistyped.
+ * A user who has an account here needs no job. */
+int asking_check_names(const struct asking *asking, const json_t *answer, struct error *err);
 
 #endif

@@ -16,6 +16,9 @@ struct phrase example_of(const json_t *row)
 {
     const json_t *first = json_array_get(answer_value(row, "examples"), 0);
 
+    if (answer_count(first, "array_job_id") > 0)
+        return phrase("%lld_%lld", answer_count(first, "array_job_id"),
+                      answer_count(first, "array_task_id"));
     return first ? phrase("%lld", answer_count(first, "id")) : phrase("-");
 }
 

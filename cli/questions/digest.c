@@ -266,10 +266,8 @@ static int gather(struct digest *digest, struct error *err)
 
     error_set(err, "out of memory for a digest");
     digest->overview = fetch_with(asking, "overview", "by", "all", err);
-    if (!digest->overview)
+    if (!digest->overview || asking_check_names(&asking, digest->overview, err) < 0)
         return -1;
-    if (asking_find_unknown_user(&asking, digest->overview))
-        return error_set(err, "there is no user '%s'", digest->user);
     digest->regressions = fetch_regressions(asking, err);
     if (!digest->regressions)
         return -1;

@@ -106,7 +106,6 @@ static int ask(struct command_line *line)
         ((const struct question_row *)line->command)->question;
     struct question_request request = {0};
     int status = parse_arguments(line, &request);
-    const char *unknown_user;
     struct error err;
     json_t *answer;
 
@@ -115,9 +114,8 @@ static int ask(struct command_line *line)
     answer = asking_fetch(&request.asking, question->name, &err);
     if (!answer)
         return cli_fail("%s", err.text);
-    unknown_user = request.check ? asking_find_unknown_user(&request.asking, answer) : NULL;
-    if (unknown_user)
-        status = cli_fail("there is no user '%s', so nothing was checked", unknown_user);
+    if (request.check && asking_check_names(&request.asking, answer, &err) < 0)
+        status = cli_fail("%s, so nothing was checked", err.text);
     else
         status = print_answer(question, &request, answer);
     json_decref(answer);

@@ -1,4 +1,5 @@
-/* GET /api/v1/arrays/ID: one report over the tasks of a job array. */
+/* GET /api/v1/arrays/ID: one report over the tasks of a job array.
+ * POST /api/v1/array-merges/ID: staff have them all merged again. */
 #include <string.h>
 
 #include "common/base/clock.h"
@@ -50,30 +51,60 @@ static int list_ids(const PGresult *tasks, struct buffer *ids)
     return buffer_append(ids, "}", 1);
 }
 
-static int answer_with_report(struct request *request, const PGresult *tasks)
+/* `sql` takes the tasks' ids. On failure it refuses the request. */
+static PGresult *query_tasks(struct request *request, const char *sql, const PGresult *tasks)
 {
     struct error err = {"out of memory for an array's tasks"};
     struct db_params params = {0};
     struct buffer ids = {0};
-    PGresult *report = NULL;
-    int result;
+    PGresult *rows = NULL;
 
     if (list_ids(tasks, &ids) == 0) {
         db_add_text(&params, ids.data);
-        report = db_query_unprepared(request->db, sql_read_array_report, &params, &err);
+        rows = db_query_unprepared(request->db, sql, &params, &err);
     }
-    if (!report)
-        result = request_fail(request, &err);
-    else if (PQntuples(report) == 0)
+    if (!rows)
+        request_fail(request, &err);
+    buffer_release(&ids);
+    return rows;
+}
+
+static int answer_with_report(struct request *request, const PGresult *tasks)
+{
+    PGresult *report;
+    int result;
+
+    if (merge_stale_tasks(request, tasks) < 0
+        || !(report = query_tasks(request, sql_read_array_report, tasks)))
+        return -1;
+    if (PQntuples(report) == 0)
         result = request_refuse(request, MHD_HTTP_NOT_FOUND, "the array was deleted meanwhile");
     else
         result = request_answer_json(request, json_loads(db_text(report, 0, "answer"), 0, NULL));
     PQclear(report);
-    buffer_release(&ids);
     return result;
 }
 
-int route_get_array(struct request *request)
+/* An array may have more tasks than one request could merge, so that is left to the background. */
+static int have_merged_again(struct request *request, const PGresult *tasks)
+{
+    PGresult *marked = query_tasks(request, sql_mark_tasks_stale, tasks);
+    json_int_t count;
+
+    if (!marked)
+        return -1;
+    count = db_number(marked, 0, "tasks");
+    PQclear(marked);
+    if (count == 0)
+        return request_refuse(
+            request, MHD_HTTP_GONE,
+            "the uploads of array %s are deleted, so its reports stay as they are", request->rest);
+    return request_answer_json(request, json_pack("{s:I, s:I}", "tasks", count, "tasks_left",
+                                                  (json_int_t)PQntuples(tasks) - count));
+}
+
+static int serve_array(struct request *request,
+                       int (*answer)(struct request *request, const PGresult *tasks))
 {
     static const char *const parameters[] = {"cluster", NULL};
     uint64_t array_id;
@@ -89,8 +120,18 @@ int route_get_array(struct request *request)
     if (tasks && PQntuples(tasks) == 0)
         request_refuse(request, MHD_HTTP_NOT_FOUND,
                        "there is no profile of an array %s that you may read", request->rest);
-    else if (tasks && merge_stale_tasks(request, tasks) == 0)
-        result = answer_with_report(request, tasks);
+    else if (tasks)
+        result = answer(request, tasks);
     PQclear(tasks);
     return result;
+}
+
+int route_get_array(struct request *request)
+{
+    return serve_array(request, answer_with_report);
+}
+
+int route_post_array_merge(struct request *request)
+{
+    return access_allow_staff_to_change(request) < 0 ? -1 : serve_array(request, have_merged_again);
 }

@@ -19,6 +19,7 @@ static const struct route routes[] = {
     {"POST", "/api/v1/acknowledgements", AUDIENCE_USERS, POOL_READERS, route_post_acknowledgement},
     {"GET", "/api/v1/arrays/*", AUDIENCE_USERS, POOL_READERS, route_get_array},
     {"POST", "/api/v1/merges/*", AUDIENCE_USERS, POOL_READERS, route_post_merge},
+    {"POST", "/api/v1/array-merges/*", AUDIENCE_USERS, POOL_READERS, route_post_array_merge},
     {"GET", "/api/v1/login", AUDIENCE_USERS_BY_MUNGE, POOL_NONE, route_get_login},
     {"GET", "/api/v1/health", AUDIENCE_ANYONE, POOL_NONE, route_get_health},
     {"GET", "/metrics", AUDIENCE_ANYONE, POOL_NONE, route_get_metrics},

@@ -31,6 +31,7 @@ int route_get_comparison(struct request *request);
 int route_post_acknowledgement(struct request *request);
 int route_get_array(struct request *request);
 int route_post_merge(struct request *request);
+int route_post_array_merge(struct request *request);
 int route_get_login(struct request *request);
 int route_get_health(struct request *request);
 int route_get_metrics(struct request *request);

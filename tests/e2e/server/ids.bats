@@ -50,6 +50,19 @@ task() {
     run -0 siteprof regressions --check --user elsewhere
 }
 
+@test "--check fails for a name that no job has, and not for a quiet week" {
+    local filter
+    upload program=ocean
+    sql "UPDATE store.jobs SET account = 'sea', partition = 'long', rollup_due = true"
+    eventually 30 all_is_rolled_up
+    for filter in cluster partition account program; do
+        run -1 siteprof regressions --check "--$filter" mistyped
+        assert_contains "$output" "has the $filter 'mistyped', so nothing was checked"
+    done
+    run -0 siteprof regressions --check --until 2001-01-01 --cluster sandbox --partition long \
+        --account sea --program ocean
+}
+
 @test "an array's report has the spread of its completed tasks, the outliers and the failures" {
     task 0 100 && task 1 102 && task 2 98 && task 3 104 && task 4 101
     task 5 300 function=retry
@@ -80,11 +93,28 @@ task() {
         '[5,1,4,98,0]'
 }
 
-@test "merging an array's id again names the one task that it was" {
-    task 0 10
+@test "an array's id has all its tasks merged again, even without the task of that id" {
+    task 0 10 && task 1 10 && task 2 10
+    eventually 30 all_is_rolled_up
+    sql "UPDATE store.runs SET program = 'old'"
+    run -0 siteprof remerge 500
+    assert_equal "$output" 'The server is merging 3 tasks of the array again.'
+    eventually 30 prints 0 sql "SELECT count(*) FROM runs WHERE program = 'old'"
     task 7 10 job_id=500
+    sql "DELETE FROM store.uploads WHERE node = 'n1'"
     run -0 siteprof remerge '500_[0-7]'
-    assert_equal "$output" "Job 500_7 is merged again, and no other task of its array."
+    assert_contains "$output" $'3 tasks of the array again.\nIt leaves out 1 task whose'
+    assert_equal "$(siteprof remerge 500_7)" 'Job 500_7 is merged again.'
+    run -1 siteprof remerge 499
+    assert_contains "$output" 'no profile of job 499'
+}
+
+@test "staff's tables name a task as Slurm does" {
+    task 4 10
+    eventually 30 all_is_rolled_up
+    assert_contains "$(siteprof programs)" ' 500_4'
+    assert_equal "$(siteprof programs --json | jq -c '.rows[].examples[] | [.id, .array_task_id]')" \
+        '[505,4]'
 }
 
 @test "an outlier's time outside its runs is not blamed on their functions" {

@@ -42,6 +42,15 @@ spool_junk() {
     assert_equal "$output" '0 sent'
 }
 
+@test "flush fails for a node that has no spool, and makes none" {
+    spool_junk 1.rejected 1 '1 hour'
+    run -1 siteprof flush --node n01
+    assert_contains "$output" "'n01' is not Slurm's name of this node"
+    run -1 env -u SLURMD_NODENAME siteprof flush
+    assert_contains "$output" 'give the name with --node'
+    [[ ! -e $SPOOL/../n01 ]]
+}
+
 @test "flush --rejected sends again what was set aside" {
     spool_junk 1.rejected 1 '1 hour'
     spool_simulated 7009

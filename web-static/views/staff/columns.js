@@ -1,7 +1,7 @@
 // The columns that several staff views share, and the table that holds them.
 import { Bar } from "../../components/bars.js";
 import { figureColumn, SortedTable } from "../../components/table.js";
-import { count, finePercent } from "../../lib/format.js";
+import { count, finePercent, jobLabel } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { currentQuery, hereWith, siteUrl } from "../../lib/routes.js";
 import { coreHours, day } from "./figures.js";
@@ -11,7 +11,10 @@ import { coreHours, day } from "./figures.js";
  * @typedef {import("../../components/table.js").Column<Row>} Column
  */
 
-/** @typedef {{id: number, stored_id: number}} Example */
+/**
+ * @typedef {{id: number, stored_id: number, array_job_id?: number | null,
+ *   array_task_id?: number | null}} Example
+ */
 
 /** @typedef {{user_name: string | null, uid: number, cluster: string}} Owner */
 
@@ -21,8 +24,9 @@ const EXAMPLES_SHOWN = 2;
  * @param {Example} job
  * @param {import("../../lib/routes.js").Query} [which] of its runs; see views/job/choice.js
  */
-export function jobLink({ id, stored_id }, which) {
-  return html`<a href=${siteUrl(`jobs/${id}`, { stored_id, ...which })}>${id}</a>`;
+export function jobLink({ id, stored_id, array_job_id = null, array_task_id = null }, which) {
+  const label = jobLabel({ id, array_job_id, array_task_id });
+  return html`<a href=${siteUrl(`jobs/${label}`, { stored_id, ...which })}>${label}</a>`;
 }
 
 /**
