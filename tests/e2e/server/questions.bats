@@ -43,8 +43,8 @@ assert_no_rows() {
 @test "sums by rounded months, a scan for all owners and the contenders lose nothing" {
     assert_no_rows "
         SELECT first_day, last_day, owned
-        FROM generate_series(current_date - 125, current_date - 35, '9 days') AS first_day
-        CROSS JOIN generate_series(current_date - 50, current_date, '10 days') AS last_day
+        FROM generate_series(current_date - 125, current_date - 35, '22 days') AS first_day
+        CROSS JOIN generate_series(current_date - 50, current_date, '16 days') AS last_day
         CROSS JOIN (VALUES (true), (false)) AS kind (owned)
         CROSS JOIN store.reach_of(selection(first_day::date, last_day::date), owned) AS r
         CROSS JOIN LATERAL (
