@@ -97,6 +97,7 @@ paths:
         - {name: rank, in: query, schema: {type: integer}, description: Only this rank.}
         - {name: stacks, in: query, schema: {type: string, enum: [charged, raw], default: charged}, description: With raw also the frames inside libraries.}
         - {name: threads, in: query, schema: {type: string, enum: [main, all], default: main}, description: With all the CPU time of every thread.}
+        - {name: metric, in: query, schema: {type: string, enum: [time, gpu], default: time}, description: With gpu the time of kernels and copies below the stacks that launched them.}
       responses:
         "200":
           description: The tree.

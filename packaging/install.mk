@@ -3,7 +3,7 @@
 PREFIX ?= /usr/local
 INSTALL_ROOT = $(if $(filter /%,$(firstword $(DESTDIR)$(PREFIX))),,$(CURDIR)/)$(DESTDIR)$(PREFIX)
 
-.PHONY: install uninstall deb rpm trial-packages trial-readme trial-cluster trial-aarch64
+.PHONY: install uninstall deb rpm trial-packages trial-readme trial-cluster trial-aarch64 trial-gpu
 
 # $(call copy,SOURCE,PATH_IN_PREFIX[,MODE])
 define copy_rule
@@ -75,6 +75,9 @@ trial-readme:
 trial-cluster:
 	@$(call install_packages,trial trial-cluster)
 	packaging/trial/cluster/run "$(TRIAL_DIR)"
+
+trial-gpu: all
+	SITEPROF_BUILD=$(BUILD) bats packaging/trial/gpu
 
 trial-aarch64:
 	@$(call install_packages,build trial-aarch64)

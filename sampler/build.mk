@@ -45,13 +45,16 @@ $(LIB)/libsiteprof-full.so: $(call objects,$(PRELOAD_SOURCES) $(FULL_SOURCES)) $
 	$(SAMPLER_LINK)
 
 # An add-on is a folder of sampler/, and is preloaded beside either of those. See addon.h.
-ADDONS := $(notdir $(wildcard sampler/counts sampler/heap))
+ADDONS := $(notdir $(wildcard sampler/counts sampler/gpu sampler/heap))
 ADDON_LIBRARIES := $(ADDONS:%=$(LIB)/libsiteprof-%.so)
 addon_objects = $(call objects,$(wildcard sampler/$(1)/*.c))
 
 $(foreach addon,$(ADDONS),$(call addon_objects,$(addon))): EXTRA_CFLAGS += -U_FORTIFY_SOURCE \
 	-fasynchronous-unwind-tables -fcf-protection=none -fno-stack-protector -fno-builtin
 $(foreach addon,$(ADDONS),$(eval $(LIB)/libsiteprof-$(addon).so: $(call addon_objects,$(addon))))
+
+# Before glibc 2.34 dlopen is in libdl.
+$(LIB)/libsiteprof-gpu.so: ADDON_LDFLAGS := -Wl,--no-as-needed -l:libdl.so.2
 
 $(ADDON_LIBRARIES): $(INJECT)
 	@mkdir -p $(@D)

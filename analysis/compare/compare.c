@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/compare/build.h"
+#include "analysis/compare/kernels.h"
 #include "analysis/compare/launch.h"
 #include "analysis/compare/point.h"
 #include "analysis/compare/traits.h"
@@ -363,6 +364,8 @@ static json_t *comparison_to_json(const struct side sides[SIDES])
     put_figure(&fields, "difference_s", difference_s);
     put_figure(&fields, "difference_pct", a_s > 0 ? 100 * difference_s / a_s : NAN);
     put_json(&fields, "rows", rows);
+    put_json(&fields, "kernel_rows",
+             kernels_compare(sides[A].run, sides[B].run, MATTERS_SHARE * a_s));
     put_json(&fields, "differs", differs);
     return fields.json;
 }

@@ -21,6 +21,7 @@ static void print_side(struct page *page, const char *label, const json_t *side)
 static void print_verdict(struct page *page, const json_t *comparison)
 {
     const json_t *top = json_array_get(answer_value(comparison, "rows"), 0);
+    const json_t *kernel = json_array_get(answer_value(comparison, "kernel_rows"), 0);
     double difference_s = answer_figure(comparison, "difference_s");
     struct phrase verdict =
         phrase("B took %s %s than A (%+.1f%%), not counting core wait.",
@@ -35,6 +36,9 @@ static void print_verdict(struct page *page, const json_t *comparison)
                    phrase_function(answer_text(top, "function"), 60).text);
     else
         phrase_add(&verdict, " No function differs clearly.");
+    if (answer_flag(kernel, "significant"))
+        phrase_add(&verdict, " On the GPU, %s differs most.",
+                   phrase_function(answer_text(kernel, "function"), 60).text);
     json_array_foreach(answer_value(comparison, "reasons"), i, reason)
         phrase_add(&reasons, " %s", json_string_value(reason) ?: "");
     if (!answer_flag(comparison, "comparable"))
@@ -56,20 +60,27 @@ static struct phrase mark_cell(const json_t *row)
     return phrase("%s", answer_flag(row, "significant") ? "*" : "");
 }
 
-static const struct column columns[] = {
-    {"A (s)", "a_s", CELL_SECONDS, .width = 8},
-    {"B (s)", "b_s", CELL_SECONDS, .width = 8},
-    {"B - A", .kind = CELL_FIGURE, .width = 9, .format = difference_cell},
-    {"+/-", "error_s", CELL_SECONDS, .width = 8},
-    {"", .kind = CELL_LABEL, .width = 1, .format = mark_cell},
-    {"Function", "function", .kind = CELL_FUNCTION},
-    {0},
-};
-
-static void print_rows(struct page *page, const json_t *rows, size_t most)
+static void print_table(struct page *page, const char *heading, const json_t *rows, size_t most)
 {
+    const struct column columns[] = {
+        {"A (s)", "a_s", CELL_SECONDS, .width = 8},
+        {"B (s)", "b_s", CELL_SECONDS, .width = 8},
+        {"B - A", .kind = CELL_FIGURE, .width = 9, .format = difference_cell},
+        {"+/-", "error_s", CELL_SECONDS, .width = 8},
+        {"", .kind = CELL_LABEL, .width = 1, .format = mark_cell},
+        {heading, "function", .kind = CELL_FUNCTION},
+        {0},
+    };
+
     page_gap(page);
     table_print(&(struct table){page, columns, .is_answer = true}, rows, most);
+}
+
+static void print_rows(struct page *page, const json_t *comparison, size_t most)
+{
+    print_table(page, "Function", answer_value(comparison, "rows"), most);
+    if (json_array_size(answer_value(comparison, "kernel_rows")) > 0)
+        print_table(page, "Kernel", answer_value(comparison, "kernel_rows"), most);
     page_gap(page);
     page_line(page, "Times are a rank's mean self time. +/- is the 95%% sampling error;");
     page_line(page, "* marks a difference beyond it, and over 1%% of the run.");
@@ -130,5 +141,5 @@ void compare_print(const json_t *comparison, size_t most_rows, FILE *out)
     }
     if (json_array_size(differs) == 0)
         page_field(&page, "Differs", "no build, module, kernel or node that is known", "");
-    print_rows(&page, answer_value(comparison, "rows"), most_rows);
+    print_rows(&page, comparison, most_rows);
 }

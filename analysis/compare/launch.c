@@ -36,6 +36,7 @@ json_t *launch_as_run(const json_t *loop, size_t index)
         return NULL;
     }
     put_text(&run, "kind", "ranks");
+    put_json(&run, "kernels", json_null()); /* they are not kept by launch */
     put_json(&run, "forked", json_false());
     put_count(&run, "ranks", ranks);
     put_count(&run, "ranks_reported", ranks);
@@ -67,5 +68,6 @@ json_t *launch_mean_as_run(const json_t *run)
     put_figure(&mean, "elapsed_s", elapsed_s);
     put_figure(&mean, "net_elapsed_s", net_s);
     put_json(&mean, "functions", json_incref(value_at(run, "functions")));
+    put_json(&mean, "kernels", json_incref(value_at(run, "kernels") ?: json_null()));
     return mean.json;
 }

@@ -2,13 +2,16 @@
 
 #include <inttypes.h>
 
+#include "analysis/compare/kernels.h"
 #include "analysis/core/catalog.h"
 #include "analysis/report/reading.h"
 #include "common/base/hash.h"
+#include "common/base/text.h"
 
 /* A program may answer Slurm's SIGTERM with a clean exit, some time before the job is over. */
 #define ENDING_JOB_S 120
 #define FUNCTION_MIN_SHARE 0.005
+#define POINT_KERNELS (POINT_FUNCTIONS / 2)
 #define LARGEST_RUNS 100      /* among which the work that a run waits for is sought */
 #define WORKERS_MIN_SHARE 0.7 /* of their script's elapsed time */
 
@@ -102,22 +105,47 @@ static void add_function(struct point *point, int32_t key, double seconds)
     point->functions[place].seconds += (float)seconds;
 }
 
+static int32_t key_of_row(const json_t *row)
+{
+    return function_key(text_at(row, "name"), text_at(row, "group"));
+}
+
+/* Where kernels were timed, they stand in for the host's calls that wait for them. */
 struct point point_of_run(const json_t *run)
 {
     struct point point = {.start_us = llround(figure_at(run, "start") * 1e6),
                           .seconds = figure_at(run, "net_elapsed_s")};
-    const json_t *function;
+    const json_t *kernels = compared_kernels(run);
+    const json_t *row;
     size_t i;
 
-    json_array_foreach(value_at(run, "functions"), i, function) {
-        double seconds = mean_at(function, "self_s");
+    json_array_foreach(kernels, i, row) {
+        if (i < POINT_KERNELS)
+            add_function(&point, key_of_row(row), mean_at(row, "time_s"));
+    }
+    json_array_foreach(value_at(run, "functions"), i, row) {
+        bool stood_in_for =
+            json_array_size(kernels) > 0 && text_is_one_of(text_at(row, "group"), "CUDA|NCCL");
 
-        if (seconds > 0)
-            add_function(&point,
-                         function_key(text_at(function, "name"), text_at(function, "group")),
-                         seconds);
+        if (mean_at(row, "self_s") > 0 && !stood_in_for)
+            add_function(&point, key_of_row(row), mean_at(row, "self_s"));
     }
     return point;
+}
+
+const json_t *point_find_row(const json_t *run, int32_t key)
+{
+    const json_t *lists[] = {value_at(run, "functions"), compared_kernels(run)};
+    const json_t *row;
+    size_t i;
+
+    for (size_t list = 0; list < sizeof lists / sizeof(json_t *); list++) {
+        json_array_foreach(lists[list], i, row) {
+            if (key_of_row(row) == key)
+                return row;
+        }
+    }
+    return NULL;
 }
 
 double point_function_s(const struct point *point, int32_t key)

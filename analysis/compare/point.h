@@ -31,6 +31,9 @@ bool series_of_run(const json_t *report, const json_t *run, char name[SERIES_NAM
 
 struct point point_of_run(const json_t *run);
 
+/* The run's function or kernel with that key, or NULL. */
+const json_t *point_find_row(const json_t *run, int32_t key);
+
 /* 0 if it is not among the heaviest. */
 double point_function_s(const struct point *point, int32_t key);
 

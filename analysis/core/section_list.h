@@ -17,6 +17,7 @@
     ROW(SECTION_FORMATTING, formatting_section)                                                    \
     ROW(SECTION_LIBRARIES, libraries_section)                                                      \
     ROW(SECTION_REGIONS, regions_section)                                                          \
+    ROW(SECTION_KERNELS, kernels_section)                                                          \
     ROW(SECTION_THREADS, threads_section)                                                          \
     ROW(SECTION_LINES, lines_section)                                                              \
     ROW(SECTION_LOOPS, loops_section)                                                              \

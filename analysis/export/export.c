@@ -6,6 +6,8 @@
 
 #include "analysis/core/analysis.h"
 #include "analysis/core/decode.h"
+#include "analysis/export/gpu_view.h"
+#include "analysis/sections/kernels/kernels.h"
 #include "common/base/bounds.h"
 #include "common/base/order.h"
 #include "common/base/vector.h"
@@ -26,6 +28,8 @@ struct exporter {
     struct catalog *catalog;
     VECTOR(struct member) members; /* by step and node */
     void *writer;
+    bool has_kernels; /* a chosen run */
+    bool of_gpu;
 };
 
 size_t export_frames(const struct exported_thread *thread, uint32_t call,
@@ -132,7 +136,9 @@ int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *
         return error_set(err, "there is no run %u: the report has %zu", number ? number : 1,
                          job->run_count);
     exporter->members.count = 0;
+    exporter->has_kernels = exporter->of_gpu = false;
     for (size_t i = number ? number - 1 : 0; i < (number ? number : job->run_count); i++) {
+        exporter->has_kernels |= kernels_of(&job->runs[i])->count > 0;
         for (size_t k = 0; k < job->runs[i].ranks_reported; k++) {
             struct member member = {&job->runs[i].rank_rows[k], job->runs[i].program};
 
@@ -146,6 +152,13 @@ int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *
         return error_set(err, "there is no profile of rank %u", rank ? *rank : 0);
     vector_sort(&exporter->members, order_members);
     return 0;
+}
+
+int exporter_choose_gpu(struct exporter *exporter, struct error *err)
+{
+    exporter->of_gpu = true;
+    return exporter->has_kernels ? 0
+                                 : error_set(err, "no kernel was timed: that takes --profile=gpu");
 }
 
 static int export_thread(struct exporter *exporter, const ProfileThread *from,
@@ -177,11 +190,11 @@ static int export_thread(struct exporter *exporter, const ProfileThread *from,
     return result;
 }
 
+/* Frees `calls`, which are NULL for lack of memory. */
 static int export_node(struct exporter *exporter, const NodeProfile *profile,
-                       const struct member *first, struct error *err)
+                       struct charged_call *calls, const struct member *first, struct error *err)
 {
     const struct member *end = exporter->members.items + exporter->members.count;
-    struct charged_call *calls = charge_calls(profile, exporter->catalog);
     struct exported_thread thread = {.profile = profile,
                                      .calls = calls,
                                      .functions = catalog_functions(exporter->catalog),
@@ -207,6 +220,21 @@ static int export_node(struct exporter *exporter, const NodeProfile *profile,
     return result;
 }
 
+static int export_profile(struct exporter *exporter, const NodeProfile *profile,
+                          const struct member *first, struct error *err)
+{
+    struct arena arena = {0};
+    NodeProfile view;
+    int result;
+
+    if (!exporter->of_gpu)
+        return export_node(exporter, profile, charge_calls(profile, exporter->catalog), first, err);
+    result = export_node(exporter, &view, gpu_view_make(&view, profile, exporter->catalog, &arena),
+                         first, err);
+    arena_release(&arena);
+    return result;
+}
+
 static int export_upload(struct exporter *exporter, const Upload *upload, struct error *err)
 {
     const struct member *members = exporter->members.items;
@@ -222,7 +250,7 @@ static int export_upload(struct exporter *exporter, const Upload *upload, struct
     while (first > members && order_members(first - 1, &key) == 0)
         first--;
     profile = profile_decode(upload->profile.data, upload->profile.len, err);
-    result = profile ? export_node(exporter, profile, first, err) : -1;
+    result = profile ? export_profile(exporter, profile, first, err) : -1;
     profile_destroy(profile);
     return result;
 }

@@ -42,6 +42,8 @@ struct export_format {
                     struct error *err); /* or NULL */
     int (*add_thread)(void *writer, const struct exported_thread *thread, struct error *err);
     int (*end)(void *writer, struct error *err); /* frees the writer, even if it fails */
+
+    const struct export_format *of_gpu; /* its form for GPU time, or NULL */
 };
 
 extern const struct export_format export_pprof;
@@ -64,6 +66,10 @@ const struct job *exporter_job(const struct exporter *exporter);
 /* Chooses the run with this number, or all with 0; and in them one rank, or all with NULL. */
 int exporter_choose(struct exporter *exporter, uint32_t number, const uint32_t *rank,
                     struct error *err);
+
+/* Until the next choice, the stacks are those of the GPU's work, with its time. Fails if the chosen
+ * runs have none. */
+int exporter_choose_gpu(struct exporter *exporter, struct error *err);
 
 /* Both hand over what was chosen. The first leaves beginning and ending to the caller. */
 int exporter_visit(struct exporter *exporter, const struct export_format *format, void *writer,

@@ -86,4 +86,5 @@ static int end(void *context, struct error *err)
     return 0;
 }
 
-const struct export_format export_folded = {"folded", false, begin, NULL, add_thread, end};
+const struct export_format export_folded = {"folded",   false, begin,         NULL,
+                                            add_thread, end,   &export_folded};

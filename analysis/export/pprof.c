@@ -46,14 +46,14 @@ static int64_t text_index(struct pprof_writer *writer, const char *text)
     return index;
 }
 
-static void write_header(struct pprof_writer *writer, const struct job *job)
+static void write_header(struct pprof_writer *writer, const struct job *job, const char *processor)
 {
     PprofValueType cpu = PPROF_VALUE_TYPE__INIT;
     PprofValueType time = PPROF_VALUE_TYPE__INIT;
     PprofProfile piece = PPROF_PROFILE__INIT;
 
     text_index(writer, "");
-    cpu.type = text_index(writer, "cpu");
+    cpu.type = text_index(writer, processor);
     time.type = text_index(writer, "time");
     cpu.unit = time.unit = text_index(writer, "microseconds");
     piece.sample_type = (PprofValueType *[]){&cpu, &time};
@@ -99,11 +99,10 @@ static void write_function(struct pprof_writer *writer, const char *name, const 
     write_piece(writer, &piece);
 }
 
-static void *begin(const struct job *job, const char *folder, FILE *out, struct error *err)
+static void *begin_for(const char *processor, const struct job *job, FILE *out, struct error *err)
 {
     struct pprof_writer *writer = calloc(1, sizeof *writer);
 
-    (void)folder;
     if (!writer || !(writer->file = gzdopen(dup(fileno(out)), "wb"))) {
         error_set(err, "cannot begin the profile (%s)", strerror(errno));
         free(writer);
@@ -111,10 +110,22 @@ static void *begin(const struct job *job, const char *folder, FILE *out, struct 
     }
     writer->texts = json_object();
     writer->mappings = json_object();
-    write_header(writer, job);
+    write_header(writer, job, processor);
     write_function(writer, EXPORT_UNPLACED, "");
     mapping_id(writer, job->runs[0].program); /* pprof takes the first for the program */
     return writer;
+}
+
+static void *begin(const struct job *job, const char *folder, FILE *out, struct error *err)
+{
+    (void)folder;
+    return begin_for("cpu", job, out, err);
+}
+
+static void *begin_of_gpu(const struct job *job, const char *folder, FILE *out, struct error *err)
+{
+    (void)folder;
+    return begin_for("gpu", job, out, err);
 }
 
 static int check(const struct pprof_writer *writer, struct error *err)
@@ -192,4 +203,8 @@ static int end(void *context, struct error *err)
     return result;
 }
 
-const struct export_format export_pprof = {"pprof", false, begin, add_node, add_thread, end};
+static const struct export_format of_gpu = {"pprof",    false, begin_of_gpu, add_node,
+                                            add_thread, end,   NULL};
+
+const struct export_format export_pprof = {"pprof",    false, begin,  add_node,
+                                           add_thread, end,   &of_gpu};

@@ -97,4 +97,4 @@ static int end(void *folder, struct error *err)
     return 0;
 }
 
-const struct export_format export_tau = {"tau", true, begin, NULL, add_thread, end};
+const struct export_format export_tau = {"tau", true, begin, NULL, add_thread, end, NULL};

@@ -316,7 +316,8 @@ json_t *tree_to_json(struct exporter *exporter, const struct tree_options *optio
     struct tree tree = {.options = options};
     json_t *answer;
 
-    if (exporter_choose(exporter, options->run, options->rank, err) < 0)
+    if (exporter_choose(exporter, options->run, options->rank, err) < 0
+        || (options->gpu && exporter_choose_gpu(exporter, err) < 0))
         return NULL;
     tree.run = &exporter_job(exporter)->runs[options->run - 1];
     tree.children = json_object();

@@ -13,6 +13,7 @@ struct tree_options {
     const uint32_t *rank; /* NULL for all */
     bool raw;             /* with the frames inside libraries */
     bool all_threads;     /* their CPU time, in place of the main threads' time */
+    bool gpu;             /* the time of the kernels and copies that they launched */
 };
 
 json_t *tree_to_json(struct exporter *exporter, const struct tree_options *options,

@@ -12,6 +12,7 @@ struct export_request {
     struct subject subject;
     const char *format;
     const char *output;
+    bool gpu;
 };
 
 static const struct {
@@ -44,6 +45,8 @@ static const struct command_option options[] = {
     {"format", "FORMAT", NULL, OPTION_INTO(struct export_request, format), .choice_at = format_at},
     {"output", "PATH", "the file, by default stdout; for tau, the folder",
      OPTION_INTO(struct export_request, output), .letter = 'o'},
+    {"gpu", NULL, "the time of kernels and copies, below the stacks that launched them",
+     OPTION_INTO(struct export_request, gpu)},
     {0},
 };
 
@@ -72,6 +75,7 @@ static int export_subject(const struct export_request *request, const struct exp
     if (uploads_open(&uploads, &request->subject, kind, &err) < 0
         || exporter_choose(uploads.exporter, request->subject.run ?: format->one_run, NULL, &err)
                < 0
+        || (request->gpu && exporter_choose_gpu(uploads.exporter, &err) < 0)
         || write_export(uploads.exporter, format, request->output, &err) < 0)
         result = -1;
     uploads_close(&uploads);
@@ -92,6 +96,8 @@ static int run_export(struct command_line *line)
         return command_refuse(line, "choose --format pprof, folded or tau");
     if (!request.output && (format->one_run || (format == &export_pprof && isatty(STDOUT_FILENO))))
         return command_refuse(line, "name a %s with -o PATH", format->one_run ? "folder" : "file");
+    if (request.gpu && !(format = format->of_gpu))
+        return command_refuse(line, "--gpu takes --format pprof or folded");
     kind = subject_kind(&request.subject);
     return kind < 0 ? EXIT_FAILURE : export_subject(&request, format, kind);
 }

@@ -105,7 +105,8 @@ static json_t *fetch_tree(const struct subject *subject, const struct tree_optio
     if (subject_open_route(subject, "trees", &api, err) == 0
         && api_add_parameter(&api, "run", run, err) == 0
         && api_add_parameter(&api, "stacks", stacks_word(options), err) == 0
-        && api_add_parameter(&api, "threads", threads_word(options), err) == 0)
+        && api_add_parameter(&api, "threads", threads_word(options), err) == 0
+        && (!options->gpu || api_add_parameter(&api, "metric", "gpu", err) == 0))
         tree = api_get(&api, "calls", deadline_in(API_PATIENCE_MS), err);
     api_close(&api);
     return tree;
@@ -115,17 +116,20 @@ static json_t *fetch_tree(const struct subject *subject, const struct tree_optio
 static int add_trees_of_run(json_t *trees, const struct subject *subject, struct exporter *exporter,
                             const json_t *run, size_t place, struct error *err)
 {
-    int kinds = count_at(run, "threads") > 1 ? 4 : 2;
+    int of_host = count_at(run, "threads") > 1 ? 4 : 2;
+    int of_gpu = json_array_size(value_at(value_at(run, "kernels"), "rows")) > 0 ? 2 : 0;
 
-    for (int kind = 0; kind < kinds; kind++) {
-        struct tree_options options = {
-            .run = subject->run ?: (uint32_t)place, .raw = kind % 2, .all_threads = kind / 2};
+    for (int kind = 0; kind < of_host + of_gpu; kind++) {
+        struct tree_options options = {.run = subject->run ?: (uint32_t)place,
+                                       .raw = kind % 2,
+                                       .all_threads = kind >= 2 && kind < of_host,
+                                       .gpu = kind >= of_host};
         json_t *tree =
             exporter ? tree_to_json(exporter, &options, err) : fetch_tree(subject, &options, err);
         char key[48];
 
         snprintf(key, sizeof key, "%u %s %s", options.run, stacks_word(&options),
-                 threads_word(&options));
+                 options.gpu ? "gpu" : threads_word(&options));
         if (!tree)
             return -1;
         if (json_object_set_new(trees, key, tree) < 0)

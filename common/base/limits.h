@@ -21,6 +21,7 @@
 #define LIMIT_TEXT_BYTES 1024 /* longer names and commands are cut */
 #define LIMIT_BUILD_ID_BYTES 64
 #define LIMIT_DURATION_US (400 * 86400000000ULL) /* of a process */
+#define LIMIT_GPU_US (128 * LIMIT_DURATION_US)   /* of a kernel, in all its streams */
 #define LIMIT_TIME_US 7258118400000000ULL        /* the year 2200 */
 
 #define LIMIT_COUNTERS 8 /* hardware events of one process */

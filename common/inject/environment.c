@@ -9,6 +9,7 @@
 const char addon_file_names[ADDONS][ADDON_NAME_BYTES] = {
     [ADDON_HEAP] = "libsiteprof-heap.so",
     [ADDON_COUNTS] = "libsiteprof-counts.so",
+    [ADDON_GPU] = "libsiteprof-gpu.so",
 };
 
 const char *environment_find(char *const envp[], const char *name)

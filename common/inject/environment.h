@@ -13,6 +13,7 @@
 enum addon {
     ADDON_HEAP,
     ADDON_COUNTS,
+    ADDON_GPU,
     ADDONS
 };
 
@@ -24,6 +25,9 @@ extern const char addon_file_names[ADDONS][ADDON_NAME_BYTES];
 #define ENV_RATE "SITEPROF_RATE_HZ"
 #define ENV_EXCLUDE "SITEPROF_EXCLUDE"
 #define ENV_TRACER "SITEPROF_TRACER" /* an ancestor of the collector, for Yama */
+
+/* The library that CUDA's driver loads as it starts. */
+#define ENV_CUDA_INJECTION "CUDA_INJECTION64_PATH"
 
 /* AddressSanitizer refuses to start after any other preloaded library unless told this. */
 #define ASAN_ALLOW_PRELOAD "verify_asan_link_order=0"

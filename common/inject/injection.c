@@ -27,14 +27,20 @@ static int check_library(const char *library, struct error *err)
     return 0;
 }
 
+static char *addon_path(char path[PATH_MAX], const char *sampler, enum addon addon)
+{
+    snprintf(path, PATH_MAX, "%.*s%s", (int)(text_file_name(sampler) - sampler), sampler,
+             addon_file_names[addon]);
+    return path;
+}
+
 static int check_libraries(const char *sampler, struct mode mode, struct error *err)
 {
     char path[PATH_MAX];
 
     for (enum addon addon = 0; addon < ADDONS; addon++) {
-        snprintf(path, sizeof path, "%.*s%s", (int)(text_file_name(sampler) - sampler), sampler,
-                 addon_file_names[addon]);
-        if ((mode_addons(mode) & 1U << addon) && check_library(path, err) < 0)
+        if ((mode_addons(mode) & 1U << addon)
+            && check_library(addon_path(path, sampler, addon), err) < 0)
             return -1;
     }
     return check_library(sampler, err);
@@ -83,6 +89,7 @@ void injection_remove(const struct task_environment *environment)
 {
     static const char *const ours[] = {ENV_SEGMENTS, ENV_RATE, ENV_EXCLUDE, ENV_TRACER};
     const char *asan;
+    const char *cuda;
 
     jit_variables_remove(environment);
     if (!get(environment, ENV_SEGMENTS))
@@ -90,6 +97,9 @@ void injection_remove(const struct task_environment *environment)
     asan = get(environment, "ASAN_OPTIONS");
     if (asan && strcmp(asan, ASAN_ALLOW_PRELOAD) == 0)
         set(environment, "ASAN_OPTIONS", NULL);
+    cuda = get(environment, ENV_CUDA_INJECTION);
+    if (cuda && strcmp(text_file_name(cuda), addon_file_names[ADDON_GPU]) == 0)
+        set(environment, ENV_CUDA_INJECTION, NULL);
     if (preload_has_sampler(get(environment, "LD_PRELOAD")))
         set_preload(environment, NULL, 0);
     for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
@@ -108,6 +118,15 @@ static void allow_preload_under_asan(const struct task_environment *environment)
         set(environment, "ASAN_OPTIONS", value);
         free(value);
     }
+}
+
+/* A library that the user has named stays. */
+static void inject_into_cuda(const struct task_environment *environment, const char *sampler)
+{
+    char path[PATH_MAX];
+
+    if (!get(environment, ENV_CUDA_INJECTION))
+        set(environment, ENV_CUDA_INJECTION, addon_path(path, sampler, ADDON_GPU));
 }
 
 static enum obstacle find_obstacle(const struct injection *injection,
@@ -152,4 +171,6 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     set_number(environment, ENV_TRACER, injection->tracer);
     set_preload(environment, injection->sampler, mode_addons(injection->mode));
     allow_preload_under_asan(environment);
+    if (mode_has(injection->mode, MODE_GPU))
+        inject_into_cuda(environment, injection->sampler);
 }

@@ -16,6 +16,7 @@ const struct mode_word_type mode_words[MODE_WORDS] = {
     [MODE_COUNTS] = {"counts", NULL, 1U << ADDON_COUNTS},
     [MODE_HEAP] = {"heap", NULL, 1U << ADDON_HEAP},
     [MODE_TRACE] = {"trace", NULL, 0},
+    [MODE_GPU] = {"gpu", NULL, 1U << ADDON_GPU},
 };
 
 static bool is_word(const char *text, size_t length, const char *name)

@@ -14,6 +14,7 @@ enum mode_word {
     MODE_COUNTS,
     MODE_HEAP,
     MODE_TRACE,
+    MODE_GPU,
     MODE_WORDS
 };
 
@@ -25,7 +26,7 @@ struct mode_word_type {
 
 extern const struct mode_word_type mode_words[MODE_WORDS];
 
-#define MODE_CHOICES "lite, full, counts, heap, trace, jit, outside or none"
+#define MODE_CHOICES "lite, full, counts, heap, trace, gpu, jit, outside or none"
 #define MODE_TEXT_BYTES 64
 
 /* {0} is no mode at all: none was given, or it was not understood. */

@@ -232,6 +232,8 @@ static int send_tree(struct request *request, const struct loaded_stacks *stacks
     struct fields tree;
     struct error err;
 
+    if (options.gpu && exporter_choose_gpu(stacks->exporter, &err) < 0)
+        return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
     options.run = (uint32_t)stacks->run;
     options.rank = stacks->rank != ANY ? &rank : NULL;
     tree.json = tree_to_json(stacks->exporter, &options, &err);
@@ -252,6 +254,7 @@ static int answer_with_tree(struct request *request, const PGresult *found, int6
         && request_number(request, "rank", 0, LIMIT_RANKS, &stacks.rank) == 0
         && read_choice(request, "stacks", "charged", "raw", &options.raw) == 0
         && read_choice(request, "threads", "main", "all", &options.all_threads) == 0
+        && read_choice(request, "metric", "time", "gpu", &options.gpu) == 0
         && (step_id != ANY || pick_nodes(request, found, &stacks) == 0)
         && read_stacks(request, &stacks, PROFILES_MAX_BYTES) == 0
         && (!stacks.picked || find_picked_run(request, &stacks) == 0)
@@ -263,8 +266,8 @@ static int answer_with_tree(struct request *request, const PGresult *found, int6
 
 int route_get_tree(struct request *request)
 {
-    static const char *const parameters[] = {JOB_PARAMETERS, "step",    "run", "rank",
-                                             "stacks",       "threads", NULL};
+    static const char *const parameters[] = {JOB_PARAMETERS, "step",    "run",    "rank",
+                                             "stacks",       "threads", "metric", NULL};
 
     return route_serve_job(request, parameters, answer_with_tree);
 }

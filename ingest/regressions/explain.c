@@ -5,7 +5,9 @@
 #include "analysis/compare/evidence.h"
 #include "analysis/compare/traits.h"
 #include "analysis/report/fields.h"
+#include "analysis/report/reading.h"
 #include "common/site/answer.h"
+#include "ingest/merge/merge.h"
 #include "sql.h"
 
 #define TRAIT_RUNS_A_SIDE 7
@@ -34,12 +36,41 @@ static void put_size(struct fields *row, const struct explanation *explanation,
     put_json(row, "high_pct", json_real(size->high_pct));
 }
 
+static void put_blamed(struct fields *row, const struct blame *blame, const char *name,
+                       const char *library)
+{
+    put_json(row, "function_key", json_integer(blame->key));
+    put_text(row, "function", function_lasting_name(name).text);
+    put_text(row, "library", library);
+    put_figure(row, "function_before_s", blame->before_s);
+    put_figure(row, "function_after_s", blame->after_s);
+}
+
+static int put_kernel(PGconn *db, struct fields *row, const PGresult *run,
+                      const struct blame *blame, struct error *err)
+{
+    struct job_key key = job_key_read(run);
+    const json_t *kernel;
+    json_t *report = NULL;
+
+    if (merge_read_report(db, &key, &report, err) < 0)
+        return -1;
+    kernel = point_find_row(
+        json_array_get(value_at(report, "runs"), (size_t)db_number(run, 0, "run") - 1), blame->key);
+    if (kernel)
+        put_blamed(row, blame, text_at(kernel, "name"), text_at(kernel, "library"));
+    json_decref(report);
+    return 0;
+}
+
 /* A point has only the keys of its functions, so the name is found among those of its run. */
 static int put_function(PGconn *db, struct fields *row, const struct explanation *explanation,
                         const struct blame *blame, struct error *err)
 {
     struct db_params params = {0};
     PGresult *names;
+    int result = 0;
+    int i = 0;
 
     if (!blame->key)
         return 0;
@@ -48,20 +79,16 @@ static int put_function(PGconn *db, struct fields *row, const struct explanation
     db_add_number(&params, blame->key);
     if (!(names = db_query(db, sql_read_suspect_names, &params, err)))
         return -1;
-    for (int i = 0; i < PQntuples(names); i++) {
-        const char *name = db_text(names, i, "function");
-
-        if (function_key(name, db_text(names, i, "function_group")) != blame->key)
-            continue;
-        put_json(row, "function_key", json_integer(blame->key));
-        put_text(row, "function", function_lasting_name(name).text);
-        put_text(row, "library", db_text(names, i, "library"));
-        put_figure(row, "function_before_s", blame->before_s);
-        put_figure(row, "function_after_s", blame->after_s);
-        break;
-    }
+    while (i < PQntuples(names)
+           && function_key(db_text(names, i, "function"), db_text(names, i, "function_group"))
+                  != blame->key)
+        i++;
+    if (i < PQntuples(names))
+        put_blamed(row, blame, db_text(names, i, "function"), db_text(names, i, "library"));
+    else if (i > 0)
+        result = put_kernel(db, row, names, blame, err);
     PQclear(names);
-    return 0;
+    return result;
 }
 
 static int put_changed(PGconn *db, struct fields *row, const struct explanation *explanation,

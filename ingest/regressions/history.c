@@ -10,21 +10,9 @@
 #define UNUSUAL_SHARE 0.05
 #define UNUSUAL_S 0.1
 
-static const json_t *find_function(const json_t *run, int32_t key)
-{
-    const json_t *function;
-    size_t i;
-
-    json_array_foreach(value_at(run, "functions"), i, function) {
-        if (function_key(text_at(function, "name"), text_at(function, "group")) == key)
-            return function;
-    }
-    return NULL;
-}
-
 static void put_blame(struct fields *object, const json_t *run, const struct blame *blame)
 {
-    const json_t *function = find_function(run, blame->key);
+    const json_t *function = point_find_row(run, blame->key);
 
     put_text(object, "function", function_lasting_name(text_at(function, "name")).text);
     put_text(object, "library", text_at(function, "library"));

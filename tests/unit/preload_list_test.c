@@ -12,7 +12,7 @@
 #define SAMPLER "/p/libsiteprof.so"
 #define HEAP "/p/libsiteprof-heap.so"
 #define COUNTS "/p/libsiteprof-counts.so"
-#define EVERY_ADDON ((1U << ADDONS) - 1)
+#define BOTH_ADDONS (1U << ADDON_HEAP | 1U << ADDON_COUNTS)
 
 static void assert_rewritten(const char *preload, const char *sampler, unsigned addons,
                              const char *expected)
@@ -29,7 +29,7 @@ static void test_the_users_libraries_stand_between_addons_and_sampler(void **unu
 {
     (void)unused;
     assert_rewritten(NULL, SAMPLER, 0, SAMPLER);
-    assert_rewritten(NULL, SAMPLER, EVERY_ADDON, HEAP ":" COUNTS ":" SAMPLER);
+    assert_rewritten(NULL, SAMPLER, BOTH_ADDONS, HEAP ":" COUNTS ":" SAMPLER);
     assert_rewritten("a.so " HEAP ":" SAMPLER ":b.so", SAMPLER, 1U << ADDON_HEAP,
                      HEAP ":a.so:b.so:" SAMPLER);
 }
@@ -37,7 +37,7 @@ static void test_the_users_libraries_stand_between_addons_and_sampler(void **unu
 static void test_all_of_ours_are_taken_out(void **unused)
 {
     (void)unused;
-    assert_rewritten(HEAP ":" COUNTS ":a.so:" SAMPLER, NULL, EVERY_ADDON, "a.so");
+    assert_rewritten(HEAP ":" COUNTS ":a.so:" SAMPLER, NULL, BOTH_ADDONS, "a.so");
     assert_rewritten(HEAP ":/old/libsiteprof-full.so", SAMPLER, 0, SAMPLER);
 }
 

@@ -17,9 +17,9 @@ export const SAVED = holder && JSON.parse(holder.textContent ?? "");
  * @param {import("./routes.js").Query} query
  * @returns {import("./api.js").Answer<any>}
  */
-export function savedAnswer(path, { run, stacks, threads, rank }) {
+export function savedAnswer(path, { run, stacks, threads, metric, rank }) {
   const wanted = path.startsWith("trees/") && (rank ?? null) === null;
-  const data = wanted && SAVED?.trees[`${run} ${stacks} ${threads}`];
+  const data = wanted && SAVED?.trees[`${run} ${stacks} ${metric ?? threads}`];
   const message = SAVED?.trees_missing ?? "this file does not hold it; the job's own page does";
   return data ? { data } : { failure: { status: 404, message } };
 }

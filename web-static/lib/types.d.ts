@@ -21,6 +21,7 @@ export type Run = RunSummary &
   GpusSection &
   StacksSection &
   DebuggerSection &
+  KernelsSection &
   TimelineSection &
   MpiTrafficSection &
   FileIoSection;
@@ -581,6 +582,33 @@ export interface Debugger {
   node: string | null;
   text: string;
   command: string | null;
+}
+export interface KernelsSection {
+  kernels?: Kernels | null;
+}
+export interface Kernels {
+  ranks: number;
+  problem: string | null;
+  kernel_s: number | null;
+  nccl_s: number | null;
+  copy_s: number | null;
+  records_dropped: number;
+  launches_unreported: number;
+  rows: Kernel[];
+  rows_omitted: number;
+}
+export interface Kernel {
+  name: string;
+  kind: string;
+  calls: Spread;
+  time_s: Spread;
+  share_pct: number | null;
+  bytes: number | null;
+  callers: KernelCaller[];
+}
+export interface KernelCaller {
+  function: string;
+  share_pct: number | null;
 }
 export interface TimelineSection {
   timeline: Timeline | null;

@@ -182,7 +182,7 @@ void gpus_print_run(struct page *page, const json_t *run)
         text = describe_use(gpus);
     else if (*library && flag_at(gpus, "telling"))
         text = phrase("The program loads %.24s, but was seen on no GPU.", library);
-    else if (*library)
+    else if (*library && count_at(value_at(run, "kernels"), "ranks") == 0)
         text = phrase("GPU time is not measured, and the program loads %.24s.", library);
     if (*text.text)
         page_paragraph(page, "GPU", PAGE_LABEL_COLUMNS, text.text);

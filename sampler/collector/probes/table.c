@@ -19,6 +19,7 @@
     X(debugger)                                                                                    \
     X(timeline)                                                                                    \
     X(regions)                                                                                     \
+    X(kernels)                                                                                     \
     X(outside)                                                                                     \
     X(traffic)                                                                                     \
     X(stops)

@@ -32,6 +32,7 @@ import { Candidates, Side, swapped } from "./sides.js";
  * @property {number | null} difference_s
  * @property {number | null} difference_pct
  * @property {Row[]} rows
+ * @property {Row[]} kernel_rows
  * @property {import("../../components/difference.js").Change[]} differs
  */
 
@@ -71,15 +72,17 @@ function Verdict({ comparison }) {
     </section>`;
 }
 
-/** @param {{rows: Row[]}} props */
-function FunctionDifferences({ rows }) {
+/** @param {{rows: Row[], ofKernels?: boolean}} props */
+function FunctionDifferences({ rows, ofKernels = false }) {
   const scale = Math.max(...rows.map((row) => Math.abs(row.difference_s) + row.error_s));
   /** @type {import("../../components/table.js").Column<Row>[]} */
   const columns = [
     {
-      id: "name", label: "Function", kind: "name", sortKey: (row) => row.function,
-      cell: ({ function: name, library, group }) => html`
-        <${FunctionName} name=${name} library=${library} group=${group} />`,
+      id: "name", label: ofKernels ? "Kernel" : "Function", kind: "name",
+      sortKey: (row) => row.function,
+      cell: ({ function: name, library, group }) => (ofKernels
+        ? html`<bdi class="code">${name}</bdi>`
+        : html`<${FunctionName} name=${name} library=${library} group=${group} />`),
     },
     figureColumn("a", "A (s)", (row) => row.a_s, seconds, TERMS.self),
     figureColumn("b", "B (s)", (row) => row.b_s, seconds, TERMS.self),
@@ -98,10 +101,11 @@ function FunctionDifferences({ rows }) {
     },
   ];
   return html`
-    <${Card} title="By function"
+    <${Card} title=${ofKernels ? "By kernel" : "By function"}
       note="Mean self time. A difference in italics is within its error, or under 1% of A's time.">
       ${rows.length === 0 ? html`<p class="empty">No time was sampled in either run.</p>` : html`
-        <${SortedTable} label="Differences" columns=${columns} rows=${rows} firstRows=${10} />`}
+        <${SortedTable} label=${ofKernels ? "Differences of kernels" : "Differences"}
+          columns=${columns} rows=${rows} firstRows=${10} />`}
     <//>`;
 }
 
@@ -132,6 +136,8 @@ function Differences({ comparison }) {
   return html`
     <${Verdict} comparison=${comparison} />
     <${FunctionDifferences} rows=${comparison.rows} />
+    ${comparison.kernel_rows.length > 0
+      && html`<${FunctionDifferences} rows=${comparison.kernel_rows} ofKernels />`}
     <${CallDifferences} a=${comparison.a} b=${comparison.b} />
     <${Card} title="What differs in their set-up">
       <${Changes} changes=${comparison.differs} sides=${["A", "B"]} />

@@ -12,6 +12,13 @@ import { useRunApi } from "./links.js";
 
 /** @typedef {import("../../lib/tree.js").TreeAnswer} TreeAnswer */
 
+/** @type {Record<string, string>} */
+const MEANINGS = {
+  main: "Time of a rank's main thread, on a CPU or blocked.",
+  all: "CPU time of all a rank's threads.",
+  gpu: "Time of a rank's kernels and copies, below the calls that launched them.",
+};
+
 /**
  * @param {TreeAnswer | undefined} answer
  * @param {import("../../lib/types.js").Run} run
@@ -28,16 +35,20 @@ export function Flame({ rank, ...shown }) {
   const [stacks, setStacks] = useQueryState("stacks", "charged");
   const usual = restsOnWorkers(shown.run) ? "all" : "main";
   const [threads, setThreads] = useQueryState("threads", usual);
+  const [metric, setMetric] = useQueryState("metric", "time");
+  const ofGpu = metric === "gpu";
   /** @type {import("../../lib/api.js").Answer<TreeAnswer>} */
-  const { data, failure } = useRunApi("trees", shown, { rank, stacks, threads });
+  const { data, failure } = useRunApi("trees", shown,
+    { rank, stacks, threads, metric: ofGpu ? metric : undefined });
   const tree = useMemo(() => data && buildTree(data), [data]);
-  const what = threads === "all"
-    ? "CPU time of all a rank's threads."
-    : "Time of a rank's main thread, on a CPU or blocked.";
+  const what = MEANINGS[ofGpu ? metric : threads] ?? MEANINGS.main;
   const tools = html`
     <${Switch} label="Frames" value=${stacks} onChange=${setStacks}
       options=${[["charged", "The program's calls"], ["raw", "Inside libraries too"]]} />
-    ${shown.run.threads > 1 && html`
+    ${Boolean(shown.run.kernels?.rows.length) && html`
+      <${Switch} label="Time" value=${metric} onChange=${setMetric}
+        options=${[["time", "Host"], ["gpu", "GPU"]]} />`}
+    ${shown.run.threads > 1 && !ofGpu && html`
       <${Switch} label="Threads" value=${threads} onChange=${setThreads}
         options=${[["main", "Main thread"], ["all", "All threads"]]} />`}`;
   return html`

@@ -16,6 +16,10 @@ export const TABS = [
     id: "inside", label: "Inside libraries", load: async () => (await import("./inside.js")).Inside,
     suits: (run) => run.inside?.length > 0,
   },
+  {
+    id: "kernels", label: "Kernels", load: async () => (await import("./kernels.js")).Kernels,
+    suits: (run) => Boolean(run.kernels?.rows.length),
+  },
   { id: "flame", label: "Flame graph", load: async () => (await import("./flame.js")).Flame },
   { id: "ranks", label: "Heat map", load: async () => (await import("./heat-map.js")).HeatMap },
   { id: "timeline", label: "Timeline", load: async () => (await import("./timeline.js")).Timeline },
