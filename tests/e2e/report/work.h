@@ -9,23 +9,33 @@
 
 #define NAMED __attribute__((noinline))
 
-static inline double cpu_seconds(void)
+static inline double clock_seconds(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Takes the same CPU time however busy the machine is. */
+static inline double cpu_seconds(void)
+{
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Takes the same CPU time however busy the machine is. See spin.h on the two clocks. */
 static inline __attribute__((always_inline)) void burn(double seconds)
 {
     double until = cpu_seconds() + seconds;
     volatile double sum = 0;
 
-    while (cpu_seconds() < until) {
-        for (int i = 0; i < 100000; i++)
-            sum = sum + i;
+    while (seconds > 0) {
+        double soonest = clock_seconds(CLOCK_MONOTONIC) + seconds;
+
+        do {
+            for (int i = 0; i < 100000; i++)
+                sum = sum + i;
+        } while (clock_seconds(CLOCK_MONOTONIC) < soonest);
+        seconds = until - cpu_seconds();
     }
 }
 

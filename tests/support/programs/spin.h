@@ -19,15 +19,21 @@ static inline double seconds_on(clockid_t clock)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* The time is the calling function's own. */
+/* The time is the calling function's own. The CPU clock is read seldom: each reading lets the
+ * scheduler take a shared core away between two ticks, and samples then go missing. */
 __attribute__((always_inline)) static inline void spin(double seconds)
 {
     double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + seconds;
     volatile double sum = 0;
 
-    while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < end) {
-        for (int i = 0; i < 200000; i++)
-            sum = sum + i;
+    while (seconds > 0) {
+        double soonest = seconds_on(CLOCK_MONOTONIC) + seconds;
+
+        do {
+            for (int i = 0; i < 200000; i++)
+                sum = sum + i;
+        } while (seconds_on(CLOCK_MONOTONIC) < soonest);
+        seconds = end - seconds_on(CLOCK_THREAD_CPUTIME_ID);
     }
 }
 
