@@ -1,7 +1,7 @@
 # Code that several components share, in one archive for each layer. A program links the layers that
 # it may use, and of those only what it calls. tests/lint/layers has who may use which.
 
-GENERATED := $(OBJ)/generated/profile.pb-c.h
+GENERATED := $(OBJ)/generated/profile.pb-c.h $(OBJ)/generated/trace.pb-c.h
 
 # Each names its archive and those below it, in the order for the linker.
 BASE := $(OBJ)/libbase.a
@@ -13,7 +13,8 @@ SITE_LIBS := $(FORMAT_LIBS) -ljansson -linih -lcurl -lmunge -lcrypto -lm -pthrea
 
 $(OBJ)/libbase.a: $(call objects,$(call sources_in,common/base))
 $(OBJ)/libinject.a: $(call objects,$(call sources_in,common/inject))
-$(OBJ)/libformat.a: $(call objects,$(call sources_in,common/format)) $(OBJ)/generated/profile.pb-c.o
+$(OBJ)/libformat.a: $(call objects,$(call sources_in,common/format)) $(OBJ)/generated/profile.pb-c.o \
+	$(OBJ)/generated/trace.pb-c.o
 $(OBJ)/libcommand.a: $(call objects,$(call sources_in,common/command))
 $(OBJ)/libsite.a: $(call objects,$(call sources_in,common/site))
 

@@ -20,7 +20,7 @@ BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  binutils-devel elfutils-devel inih-devel jansson-devel libcurl-devel
 BuildRequires:  libmicrohttpd-devel libpq-devel libzstd-devel munge-devel
 BuildRequires:  openssl-devel papi-devel protobuf-c-compiler protobuf-c-devel zlib-devel
-BuildRequires:  metis-devel slurm-devel
+BuildRequires:  metis-devel otf2-devel slurm-devel
 Recommends:     munge papi-libs
 
 %description

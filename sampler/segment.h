@@ -38,8 +38,9 @@ _Static_assert(SEGMENT_MODULES <= 1 << FRAME_INDEX_BITS, "a frame must be able t
 /* A sample in a ring: these words, then `fresh` frames, outermost first. They continue the `kept`
  * outermost frames of the ring's previous sample. */
 enum sample_word {
-    SAMPLE_SHAPE,  /* kept << 32 | fresh */
-    SAMPLE_CPU_NS, /* the thread's CPU time that this sample stands for; see timer.c */
+    SAMPLE_SHAPE,   /* kept << 32 | fresh */
+    SAMPLE_CPU_NS,  /* the thread's CPU time that this sample stands for; see timer.c */
+    SAMPLE_TIME_NS, /* when it was taken, by the monotonic clock */
     SAMPLE_WORDS
 };
 

@@ -141,7 +141,7 @@ static int check_process(const NodeProfile *profile, size_t index, struct error 
     return check_count(process->n_threads, LIMIT_THREADS, "threads in a process", err);
 }
 
-static int profile_validate(const NodeProfile *profile, struct error *err)
+int profile_validate(const NodeProfile *profile, struct error *err)
 {
     int result;
 

@@ -10,4 +10,7 @@
 NodeProfile *profile_decode(const void *data, size_t size, struct error *err);
 void profile_destroy(NodeProfile *profile);
 
+/* The same checks, for a profile that was unpacked otherwise. Below 0 if it fails them. */
+int profile_validate(const NodeProfile *profile, struct error *err);
+
 #endif

@@ -25,6 +25,7 @@
     ROW(SECTION_DEBUGGER, debugger_section)                                                        \
     ROW(SECTION_TIMELINE, timeline_section)                                                        \
     ROW(SECTION_TRAFFIC, traffic_section)                                                          \
+    ROW(SECTION_TRACE, trace_section)                                                              \
     ROW(SECTION_NODES, nodes_section)                                                              \
     ROW(SECTION_IO, io_section)                                                                    \
     ROW(SECTION_BINDING, binding_section)                                                          \

@@ -1,5 +1,4 @@
-/* `siteprof export`: a job's stacks in other tools' formats. */
-#include <errno.h>
+/* `siteprof export`: a job's stacks, or its trace, in other tools' formats. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,6 +6,8 @@
 #include "cli/cli.h"
 #include "cli/commands.h"
 #include "cli/job/uploads.h"
+#include "cli/output.h"
+#include "cli/trace/export.h"
 
 struct export_request {
     struct subject subject;
@@ -15,35 +16,40 @@ struct export_request {
     bool gpu;
 };
 
-static const struct {
+/* Each is a format of the profile, or one of the trace. */
+static const struct format_row {
     const struct export_format *format;
     const char *help;
+    const struct trace_format *of_trace;
 } formats[] = {
-    {&export_pprof, "every stack, labelled with its program, rank and thread"},
-    {&export_folded, "a line for each stack, with its microseconds, for flame graphs"},
-    {&export_tau, "profile.RANK.0.THREAD files of the largest run, for ParaProf"},
+    {&export_pprof, "every stack, labelled with its program, rank and thread", NULL},
+    {&export_folded, "a line for each stack, with its microseconds, for flame graphs", NULL},
+    {&export_tau, "profile.RANK.0.THREAD files of the largest run, for ParaProf", NULL},
+    {NULL, "the trace of --profile=trace as an OTF2 archive, for Vampir", &trace_otf2},
+    {NULL, "the same in Chrome's JSON, for Perfetto", &trace_chrome},
     {0},
 };
 
 static struct command_word format_at(size_t index)
 {
-    const struct export_format *format = formats[index].format;
+    const struct format_row *row = &formats[index];
+    const char *name = row->format ? row->format->name : NULL;
 
-    return (struct command_word){format ? format->name : NULL, formats[index].help};
+    return (struct command_word){row->of_trace ? row->of_trace->name : name, row->help};
 }
 
-static const struct export_format *find_format(const char *name)
+static const struct format_row *find_format(const char *name)
 {
     size_t index = 0;
 
-    while (formats[index].format && strcmp(formats[index].format->name, name) != 0)
+    while (format_at(index).name && strcmp(format_at(index).name, name) != 0)
         index++;
-    return formats[index].format;
+    return &formats[index];
 }
 
 static const struct command_option options[] = {
     {"format", "FORMAT", NULL, OPTION_INTO(struct export_request, format), .choice_at = format_at},
-    {"output", "PATH", "the file, by default stdout; for tau, the folder",
+    {"output", "PATH", "the file, by default stdout; for tau and otf2, the folder",
      OPTION_INTO(struct export_request, output), .letter = 'o'},
     {"gpu", NULL, "the time of kernels and copies, below the stacks that launched them",
      OPTION_INTO(struct export_request, gpu)},
@@ -53,16 +59,12 @@ static const struct command_option options[] = {
 static int write_export(struct exporter *exporter, const struct export_format *format,
                         const char *path, struct error *err)
 {
-    bool to_file = path && !format->one_run;
-    FILE *out = to_file ? fopen(path, "we") : stdout;
-    int result;
+    const char *file = format->one_run ? NULL : path;
+    FILE *out = output_open(file, err);
 
     if (!out)
-        return error_set(err, "cannot write %s (%s)", path, strerror(errno));
-    result = exporter_write(exporter, format, path, out, err);
-    if (to_file && (ferror(out) | fclose(out)) && result == 0)
-        result = error_set(err, "cannot write %s (%s)", path, strerror(errno));
-    return result;
+        return -1;
+    return output_close(out, file, exporter_write(exporter, format, path, out, err), err);
 }
 
 static int export_subject(const struct export_request *request, const struct export_format *format,
@@ -86,14 +88,18 @@ static int run_export(struct command_line *line)
 {
     struct export_request request = {.format = ""};
     int status = subject_parse(line, &request, &request.subject);
+    const struct format_row *row;
     const struct export_format *format;
     int kind;
 
     if (status != KEEP_GOING)
         return status;
-    format = find_format(request.format);
+    row = find_format(request.format);
+    if (row->of_trace)
+        return trace_export(line, &request.subject, row->of_trace, request.output);
+    format = row->format;
     if (!format)
-        return command_refuse(line, "choose --format pprof, folded or tau");
+        return command_refuse(line, "choose --format pprof, folded or tau, or for a trace otf2 or chrome");
     if (!request.output && (format->one_run || (format == &export_pprof && isatty(STDOUT_FILENO))))
         return command_refuse(line, "name a %s with -o PATH", format->one_run ? "folder" : "file");
     if (request.gpu && !(format = format->of_gpu))
@@ -104,11 +110,13 @@ static int run_export(struct command_line *line)
 
 const struct command export_command = {
     .name = "export",
-    .summary = "write a profile for pprof, flame graphs or TAU",
+    .summary = "write a profile or a trace for pprof, TAU, Vampir and others",
     .usage = "JOBID|DIR --format FORMAT [-o PATH] [--run N] [--step STEP]",
-    .about = "Writes a job's profile for another tool.",
+    .about = "Writes a job's profile or trace for another tool. For a trace, DIR may also be the\n"
+             "folder that holds its files.",
     .examples = "siteprof export 12345 --format pprof -o job.pb.gz\n"
-                "siteprof export 12345 --format folded | flamegraph.pl >job.svg",
+                "siteprof export 12345 --format folded | flamegraph.pl >job.svg\n"
+                "siteprof export 12345 --format otf2 -o job-otf2",
     .groups = {{.options = options}, SUBJECT_OPTIONS(struct export_request)},
     .run = run_export,
 };

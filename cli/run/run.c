@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,7 @@
 #include "common/base/limits.h"
 #include "common/base/prefix.h"
 #include "common/base/text.h"
+#include "common/format/trace_file.h"
 #include "common/inject/injection.h"
 #include "common/inject/inspect.h"
 #include "common/inject/mode.h"
@@ -38,6 +40,8 @@ struct local_run {
     pid_t pid;
     char sampler[PATH_MAX];
     char folder[PATH_MAX];
+    char trace_folder[PATH_MAX + sizeof "/" RUN_FOLDER_TRACE];
+    struct utsname system;
     struct injection injection;
     struct supervisor_plan plan;
 };
@@ -112,6 +116,19 @@ static int make_step_folder(char folder[PATH_MAX], struct error *err)
     return -1;
 }
 
+static void plan_trace(struct local_run *run)
+{
+    struct collector_settings *settings = &run->plan.link.settings;
+    char output[PATH_MAX];
+
+    snprintf(run->trace_folder, sizeof run->trace_folder, "%s/" RUN_FOLDER_TRACE,
+             realpath(run->output, output) ?: run->output);
+    uname(&run->system);
+    settings->trace_folder = run->trace_folder;
+    settings->trace_mib = getenv(ENV_TRACE_MIB);
+    settings->node = run->system.nodename;
+}
+
 static int prepare(struct local_run *run, const struct config *config, struct error *err)
 {
     char collector[PATH_MAX];
@@ -120,6 +137,8 @@ static int prepare(struct local_run *run, const struct config *config, struct er
     run->plan.link.settings = collector_settings_of(config, run->mode);
     if (run->rate_hz)
         run->plan.link.settings.rate_hz = (unsigned)run->rate_hz;
+    if (mode_has(run->mode, MODE_TRACE))
+        plan_trace(run);
     run->plan.mode = run->mode;
     run->plan.output = run->output;
     run->plan.snapshot_interval_s = config->snapshot_interval_s;

@@ -25,6 +25,11 @@ extern const char addon_file_names[ADDONS][ADDON_NAME_BYTES];
 #define ENV_RATE "SITEPROF_RATE_HZ"
 #define ENV_EXCLUDE "SITEPROF_EXCLUDE"
 #define ENV_TRACER "SITEPROF_TRACER" /* an ancestor of the collector, for Yama */
+#define ENV_TRACE "SITEPROF_TRACING" /* set in mode trace */
+
+/* The user's settings of that mode. */
+#define ENV_TRACE_DIR "SITEPROF_TRACE_DIR"
+#define ENV_TRACE_MIB "SITEPROF_TRACE_MIB"
 
 /* The library that CUDA's driver loads as it starts. */
 #define ENV_CUDA_INJECTION "CUDA_INJECTION64_PATH"

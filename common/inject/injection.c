@@ -87,7 +87,7 @@ static void set_preload(const struct task_environment *environment, const char *
 
 void injection_remove(const struct task_environment *environment)
 {
-    static const char *const ours[] = {ENV_SEGMENTS, ENV_RATE, ENV_EXCLUDE, ENV_TRACER};
+    static const char *const ours[] = {ENV_SEGMENTS, ENV_RATE, ENV_EXCLUDE, ENV_TRACER, ENV_TRACE};
     const char *asan;
     const char *cuda;
 
@@ -167,6 +167,7 @@ void injection_apply(const struct injection *injection, const struct task_enviro
         return;
     set(environment, ENV_SEGMENTS, segments);
     set(environment, ENV_EXCLUDE, injection->exclude);
+    set(environment, ENV_TRACE, mode_has(injection->mode, MODE_TRACE) ? "1" : NULL);
     set_number(environment, ENV_RATE, injection->rate_hz);
     set_number(environment, ENV_TRACER, injection->tracer);
     set_preload(environment, injection->sampler, mode_addons(injection->mode));

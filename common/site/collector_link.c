@@ -54,6 +54,9 @@ int collector_settings_parse(struct collector_settings *settings, char *const ar
         .kill_above_mib = (unsigned)argument_number(argv, "kill_above_mib"),
         .step_id = (uint32_t)argument_number(argv, "step_id"),
         .step_tasks = (uint32_t)argument_number(argv, "step_tasks"),
+        .trace_folder = argument_text(argv, "trace_folder"),
+        .trace_mib = argument_text(argv, "trace_mib"),
+        .node = argument_text(argv, "node"),
     };
     if (!settings->segments[0] || settings->rate_hz == 0 || settings->memory_mib == 0)
         return error_set(err, "this program is started by the Slurm plugin and by `siteprof run`");
@@ -81,6 +84,11 @@ static void describe_collector(const struct collector_link *link, struct argumen
     arguments_add(arguments, "kill_above_mib=%u", settings->kill_above_mib);
     arguments_add(arguments, "step_id=%u", settings->step_id);
     arguments_add(arguments, "step_tasks=%u", settings->step_tasks);
+    if (settings->trace_folder && settings->trace_folder[0]) {
+        arguments_add(arguments, "trace_folder=%s", settings->trace_folder);
+        arguments_add(arguments, "trace_mib=%.32s", settings->trace_mib ?: "");
+        arguments_add(arguments, "node=%s", settings->node ?: "");
+    }
 }
 
 /* The state must be out of the job's reach. A step's folder is not the user's, and outlasts us.

@@ -30,6 +30,11 @@ struct collector_settings {
         kill_above_mib; /* Slurm kills the step for more than this resident; 0 if it does not */
     uint32_t step_id;
     uint32_t step_tasks; /* 0 unless srun started the step */
+
+    /* For mode trace alone. */
+    const char *trace_folder; /* NULL or empty in other modes */
+    const char *trace_mib;    /* as the user wrote it; NULL or empty for the default */
+    const char *node;
 };
 
 /* The site's settings, for work that is no srun step. */

@@ -14,6 +14,7 @@ static struct traffic_counts *_Atomic own_traffic;
 static _Atomic uint32_t ways_noted; /* which spares a frequent call the checks */
 
 _Atomic bool counting_given_up;
+_Atomic bool counting_is_bypassed;
 
 void wrappers_catch_up(struct segment_header *header)
 {
@@ -100,6 +101,7 @@ void counting_note_bypass(void)
 {
     struct traffic_counts *traffic = counting_traffic();
 
+    counting_is_bypassed = true;
     if (traffic)
         traffic->mpi_bypass |= BYPASS_FOUND;
 }

@@ -23,6 +23,7 @@ bool counting_can_write(const void *place, bool surely);
 /* Say that MPI calls pass us by, or may. Then none of the process's are shown. */
 void counting_note_bypass(void);
 void counting_suspect_bypass(bool suspected);
+extern _Atomic bool counting_is_bypassed; /* by the first */
 
 /* Says that the counts of files lack something. */
 void counting_note_file_bypass(enum file_bypass way);

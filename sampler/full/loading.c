@@ -79,5 +79,6 @@ void wrappers_reset_after_fork(void)
 {
     counting_reset_after_fork();
     mpi_thread_reset_after_fork();
+    trace_reset_after_fork();
     files_forget(0, UINT32_MAX);
 }

@@ -10,6 +10,7 @@
 #include "sampler/full/mpi_symbol.h"
 
 #define MPICH_COMM_WORLD 0x44000000
+#define MPICH_COMM_NULL 0x04000000
 #define THREAD_MULTIPLE 3 /* in both */
 
 struct mpi *_Atomic mpi_counted;
@@ -31,6 +32,12 @@ static bool has_standard_abi(const struct mpi *mpi)
     return get_version && get_version(&major, &minor) == 0 && major >= 0;
 }
 
+/* The program itself may hold the copy of the variable that counts. */
+static mpi_word find_variable(const struct mpi *mpi, const char *name)
+{
+    return (mpi_word)(dlsym(RTLD_DEFAULT, name) ?: mpi_find_near(name, mpi->identity));
+}
+
 static bool find_constants(struct mpi *mpi)
 {
     int (*get_version)(char *text, int *length) = mpi->identity;
@@ -40,15 +47,15 @@ static bool find_constants(struct mpi *mpi)
         return false;
     if (is_mpich(mpi->version)) {
         mpi->world = MPICH_COMM_WORLD;
+        mpi->comm_null = MPICH_COMM_NULL;
         mpi->handle_mask = UINT32_MAX;
         mpi->in_place = (mpi_word)-1;
         mpi->status_ignore = 1;
         mpi->proc_null = -1;
         return true;
     }
-    /* The program itself may hold the copy of this variable that counts. */
-    mpi->world = (mpi_word)(dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world")
-                                ?: mpi_find_near("ompi_mpi_comm_world", mpi->identity));
+    mpi->world = find_variable(mpi, "ompi_mpi_comm_world");
+    mpi->comm_null = find_variable(mpi, "ompi_mpi_comm_null");
     mpi->open_mpi = true;
     mpi->handle_mask = UINTPTR_MAX;
     mpi->in_place = 1;

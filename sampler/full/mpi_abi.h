@@ -54,6 +54,7 @@ struct mpi {
     _Atomic bool serial; /* no two threads may call it at once */
     mpi_word handle_mask;
     mpi_word world;
+    mpi_word comm_null; /* 0 if not known */
     mpi_word in_place;
     mpi_word status_ignore;
     int proc_null;
@@ -92,6 +93,21 @@ static inline struct receipt mpi_receipt(const struct mpi *mpi, mpi_word statuse
     return (struct receipt){mpich->source >= 0 && !(mpich->bytes_high_and_cancelled & 1),
                             (uint64_t)(mpich->bytes_high_and_cancelled >> 1) << 32
                                 | mpich->bytes_low};
+}
+
+struct envelope {
+    int source;
+    int tag;
+};
+
+static inline struct envelope mpi_envelope(const struct mpi *mpi, mpi_word statuses, size_t index)
+{
+    const struct open_mpi_status *open_mpi = (const struct open_mpi_status *)statuses + index;
+    const struct mpich_status *mpich = (const struct mpich_status *)statuses + index;
+
+    if (mpi->open_mpi)
+        return (struct envelope){open_mpi->source, open_mpi->tag};
+    return (struct envelope){mpich->source, mpich->tag};
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "sampler/arch/machine.h"
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_references.h"
+#include "sampler/full/trace_writer.h"
 #include "sampler/preload/life.h"
 #include "sampler/preload/next.h"
 
@@ -126,8 +127,9 @@ static uint64_t find_link(struct question question, enum reach *reach)
     }
     if (!function)
         return 0;
-    return (uintptr_t)function | marks
-           | (mpi_recognise(function, question.caller) ? LINK_COUNTED : 0);
+    if (mpi_recognise(function, question.caller))
+        marks |= trace_is_on() ? LINK_TRACED : LINK_COUNTED;
+    return (uintptr_t)function | marks;
 }
 
 __attribute__((noinline)) static uint64_t learn_link(struct question question, uint64_t key)

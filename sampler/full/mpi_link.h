@@ -12,7 +12,8 @@
 #define LINK_KNOWN (1ULL << 63)
 #define LINK_COUNTED (1ULL << 62)
 #define LINK_NARROWED (1ULL << 61) /* NAME stands in for a NAME_c that this MPI lacks */
-#define LINK_ADDRESS (LINK_NARROWED - 1)
+#define LINK_TRACED (1ULL << 60)   /* in place of LINK_COUNTED, which so needs no further test */
+#define LINK_ADDRESS (LINK_TRACED - 1)
 
 /* The links that hold for every caller, since the function is in the global scope. */
 extern _Atomic uint64_t mpi_global_links[CALL_COUNT][SPELLINGS];

@@ -6,6 +6,7 @@
 #include "sampler/full/frames.h"
 #include "sampler/full/mpi_count.h"
 #include "sampler/full/mpi_requests.h"
+#include "sampler/full/mpi_trace.h"
 #include "sampler/preload/guard.h"
 
 /* MPI_ERR_COUNT in every MPI, and MPI_ERR_OTHER or MPI_ERR_INTERN. */
@@ -87,7 +88,55 @@ static inline int invoke_and_count(struct passage *passage, uint64_t link)
     return result;
 }
 
-static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *arguments, uint64_t link)
+static uint64_t precise_ns(const struct mpi_thread *thread)
+{
+    struct timespec now;
+
+    if (!thread->stopwatch.clock.read)
+        return kernel_clock(CLOCK_MONOTONIC);
+    thread->stopwatch.clock.read(CLOCK_MONOTONIC, &now);
+    return timespec_ns(now);
+}
+
+/* Returns the key of the matched message that the call is given, which it overwrites. */
+static inline uint64_t prepare_for_trace(struct passage *passage, union mpi_status *status)
+{
+    if (passage_has(passage, REPLY_STATUS))
+        passage_lend_statuses(passage, REPLY_STATUS, status);
+    if (mpi_calls[passage->call].kind == RECEIVES)
+        passage_lend_statuses(passage, STATUS, status);
+    if (!passage_has(passage, MATCHED) || passage_has(passage, SOURCE)
+        || !passage_word(passage, MATCHED))
+        return 0;
+    return key_of_matched(passage);
+}
+
+static inline int invoke_and_trace(struct passage *passage, uint64_t link)
+{
+    struct mpi_thread *thread = passage->thread;
+    union mpi_status status;
+    uint64_t matched = prepare_for_trace(passage, &status);
+    uint64_t start_ns = precise_ns(thread);
+    int result = mpi_calls[passage->call].kind == CREATES
+                     ? invoke(passage->call, link, passage->arguments)
+                     : invoke_and_count(passage, link);
+    bool polls = passage_has(passage, FLAG) || passage->call == CALL_Iprobe
+                 || passage->call == CALL_Testsome;
+
+    if (!trace_writer_begin(&thread->trace))
+        return result;
+    if (counting_given_up || counting_is_bypassed)
+        trace_note_loss();
+    else if (result != 0)
+        mpi_trace_failure(passage);
+    else
+        mpi_trace_success(passage, matched);
+    trace_writer_end(&thread->trace, passage->call, start_ns, precise_ns(thread), polls);
+    return result;
+}
+
+static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *arguments, uint64_t link,
+                               bool traced)
 {
     struct mpi *mpi = mpi_counted;
     struct passage passage = {.mpi = mpi, .call = call, .wide = wide, .arguments = arguments};
@@ -97,14 +146,25 @@ static inline int pass_counted(enum mpi_call call, bool wide, mpi_word *argument
         note_free(&passage);
         return invoke(call, link, arguments);
     }
+    if (mpi_calls[call].kind == CREATES && !traced)
+        return invoke(call, link, arguments);
     if (SELDOM((uintptr_t)arguments < outermost) || SELDOM(!counting_is_on())
         || (SELDOM(!(passage.thread = mpi_thread_self))
             && !(passage.thread = mpi_thread_begin(mpi))))
         return invoke(call, link, arguments);
     outermost = (uintptr_t)arguments;
-    result = invoke_and_count(&passage, link);
+    result = traced ? invoke_and_trace(&passage, link) : invoke_and_count(&passage, link);
     outermost = 0;
     return result;
+}
+
+/* One copy serves all calls, so that those of plain mode full carry none of it. */
+__attribute__((noinline, flatten)) static int pass_otherwise(enum mpi_call call, bool wide,
+                                                             mpi_word *arguments, uint64_t link)
+{
+    if (link & LINK_TRACED)
+        return pass_counted(call, wide, arguments, link, true);
+    return invoke(call, link, arguments);
 }
 
 static int pass(enum mpi_call call, unsigned spelling, mpi_word *arguments, const void *caller)
@@ -119,9 +179,9 @@ static int pass(enum mpi_call call, unsigned spelling, mpi_word *arguments, cons
         return ERROR_COUNT;
     outer = frames_stand_for((const void *)(link & LINK_ADDRESS));
     if (SELDOM(!(link & LINK_COUNTED)))
-        result = invoke(call, link, arguments);
+        result = pass_otherwise(call, spelling & SPELLED_WIDE, arguments, link);
     else
-        result = pass_counted(call, spelling & SPELLED_WIDE, arguments, link);
+        result = pass_counted(call, spelling & SPELLED_WIDE, arguments, link, false);
     frames_stand_for(outer);
     return result;
 }

@@ -11,6 +11,7 @@
 
 enum call_kind {
     FREES,      /* is not counted, but ends the life of a handle */
+    CREATES,    /* a communicator; is not counted either, but traced */
     MOVES_NONE, /* or bytes that its arguments do not tell */
     COMPLETES,  /* requests */
     PREPARES,   /* a persistent send */
@@ -61,10 +62,18 @@ enum role {
     OUTCOUNT,
     INDICES,
     FREED,
+
+    /* Only mode trace asks for these. */
+    TAG,
+    SOURCE,       /* of a probe that takes the message */
+    MATCHED,      /* that message */
+    REPLY_STATUS, /* of what a call that sends has received */
+    NEW_COMM,
     ROLES
 };
 
-#define MESSAGE ANY, COUNT, TYPE, PEER, ANY, COMM
+#define SENDING ANY, COUNT, TYPE, PEER, TAG
+#define MESSAGE SENDING, COMM
 #define REDUCTION ANY, ANY, COUNT, TYPE, ANY
 #define GATHER BUFFER, COUNT, TYPE, ANY, ALT_COUNT, ALT_TYPE
 #define GATHER_V BUFFER, COUNT, TYPE, ANY, ALT_COUNTS, ANY, ALT_TYPE
@@ -76,6 +85,7 @@ enum role {
 #define NEIGHBOURS_V ANY, ANY, ANY, ANY, ANY, ANY, ANY, ANY
 #define ONE_SIDED ANY, COUNT, TYPE, PEER, ANY, WIDE, ANY
 #define GET_ACCUMULATE ANY, WIDE, ANY, ANY, WIDE, ANY, PEER, ANY, COUNT, TYPE, ANY, WINDOW
+#define EDGES ANY, ANY, ANY, ANY, ANY, ANY, ANY
 #define FILE_DATA ANY, ANY, COUNT, TYPE
 
 /* BOTH also wraps MPI 4's NAME_c, whose counts have 64 bits, and counts it as NAME. Calls with
@@ -89,12 +99,12 @@ enum role {
     BOTH(Ibsend, SENDS, MESSAGE, NEW_REQUEST)                                                      \
     BOTH(Irsend, SENDS, MESSAGE, NEW_REQUEST)                                                      \
     BOTH(Issend, SENDS, MESSAGE, NEW_REQUEST)                                                      \
-    BOTH(Sendrecv, SENDS, ANY, COUNT, TYPE, PEER, ANY, ANY, WIDE, ANY, ANY, ANY, COMM, ANY)        \
-    BOTH(Sendrecv_replace, SENDS, ANY, COUNT, TYPE, PEER, ANY, ANY, ANY, COMM, ANY)                \
+    BOTH(Sendrecv, SENDS, SENDING, ANY, WIDE, ANY, ANY, ANY, COMM, REPLY_STATUS)                   \
+    BOTH(Sendrecv_replace, SENDS, SENDING, ANY, ANY, COMM, REPLY_STATUS)                           \
     BOTH(Recv, RECEIVES, MESSAGE, STATUS)                                                          \
-    BOTH(Mrecv, RECEIVES, ANY, COUNT, TYPE, ANY, STATUS)                                           \
+    BOTH(Mrecv, RECEIVES, ANY, COUNT, TYPE, MATCHED, STATUS)                                       \
     BOTH(Irecv, POSTS, MESSAGE, NEW_REQUEST)                                                       \
-    BOTH(Imrecv, POSTS, ANY, COUNT, TYPE, ANY, NEW_REQUEST)                                        \
+    BOTH(Imrecv, POSTS, ANY, COUNT, TYPE, MATCHED, NEW_REQUEST)                                    \
     BOTH(Recv_init, POSTS, MESSAGE, NEW_REQUEST)                                                   \
     BOTH(Send_init, PREPARES, MESSAGE, NEW_REQUEST)                                                \
     BOTH(Bsend_init, PREPARES, MESSAGE, NEW_REQUEST)                                               \
@@ -104,8 +114,8 @@ enum role {
     ONE(Startall, STARTS, LENGTH, REQUESTS)                                                        \
     ONE(Probe, MOVES_NONE, ANY, ANY, ANY, ANY)                                                     \
     ONE(Iprobe, MOVES_NONE, ANY, ANY, ANY, ANY, ANY)                                               \
-    ONE(Mprobe, MOVES_NONE, ANY, ANY, ANY, ANY, ANY)                                               \
-    ONE(Improbe, MOVES_NONE, ANY, ANY, ANY, ANY, ANY, ANY)                                         \
+    ONE(Mprobe, MOVES_NONE, SOURCE, TAG, COMM, MATCHED, ANY)                                       \
+    ONE(Improbe, MOVES_NONE, SOURCE, TAG, COMM, FLAG, MATCHED, ANY)                                \
                                                                                                    \
     ONE(Wait, COMPLETES, REQUESTS, STATUS)                                                         \
     ONE(Waitall, COMPLETES, LENGTH, REQUESTS, STATUSES)                                            \
@@ -234,6 +244,21 @@ enum role {
     ONE(File_set_info, MOVES_NONE, ANY, ANY)                                                       \
     ONE(File_set_size, MOVES_NONE, ANY, ANY)                                                       \
     ONE(File_set_view, MOVES_NONE, ANY, ANY, ANY, ANY, ANY, ANY)                                   \
+                                                                                                   \
+    ONE(Comm_dup, CREATES, COMM, NEW_COMM)                                                         \
+    ONE(Comm_dup_with_info, CREATES, COMM, ANY, NEW_COMM)                                          \
+    ONE(Comm_idup, CREATES, COMM, NEW_COMM, ANY)                                                   \
+    ONE(Comm_split, CREATES, COMM, ANY, ANY, NEW_COMM)                                             \
+    ONE(Comm_split_type, CREATES, COMM, ANY, ANY, ANY, NEW_COMM)                                   \
+    ONE(Comm_create, CREATES, COMM, ANY, NEW_COMM)                                                 \
+    ONE(Comm_create_group, CREATES, ANY, ANY, ANY, NEW_COMM)                                       \
+    ONE(Cart_create, CREATES, COMM, ANY, ANY, ANY, ANY, NEW_COMM)                                  \
+    ONE(Cart_sub, CREATES, COMM, ANY, NEW_COMM)                                                    \
+    ONE(Graph_create, CREATES, COMM, ANY, ANY, ANY, ANY, NEW_COMM)                                 \
+    ONE(Dist_graph_create, CREATES, COMM, EDGES, NEW_COMM)                                         \
+    ONE(Dist_graph_create_adjacent, CREATES, COMM, ANY, EDGES, NEW_COMM)                           \
+    ONE(Intercomm_create, CREATES, ANY, ANY, ANY, ANY, ANY, NEW_COMM)                              \
+    ONE(Intercomm_merge, CREATES, COMM, ANY, NEW_COMM)                                             \
                                                                                                    \
     ONE(Request_free, FREES, REQUESTS)                                                             \
     ONE(Type_free, FREES, FREED)                                                                   \

@@ -81,6 +81,7 @@ struct mpi_thread *mpi_thread_begin(struct mpi *mpi)
     if (has_ending_key)
         BEHIND(pthread_setspecific)(ending_key, thread);
     frames_step_back(aside);
+    thread->trace.introduced = false;
     mpi_thread_self = thread;
     return thread;
 }

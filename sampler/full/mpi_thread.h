@@ -7,6 +7,7 @@
 #include "sampler/full/mpi_abi.h"
 #include "sampler/full/mpi_table.h"
 #include "sampler/full/stopwatch.h"
+#include "sampler/full/trace_writer.h"
 #include "sampler/preload/next.h"
 #include "sampler/traffic.h"
 
@@ -18,6 +19,7 @@ struct known_handle {
     mpi_word handle;
     bool valid;
     bool inter;
+    bool traced;     /* the thread's ring has described it */
     uint32_t serial; /* no other handle of this thread has had it */
     int64_t size;    /* a datatype's bytes, or the ranks in the caller's group */
     int rank;
@@ -58,6 +60,8 @@ struct mpi_thread {
      * none. */
     struct tally_entry latest_tally[CALL_COUNT];
     struct tally_counts *by_size[CALL_COUNT][LIMIT_SIZE_CLASSES];
+
+    struct trace_writer trace;
 };
 
 extern THREAD_LOCAL struct mpi_thread *mpi_thread_self;

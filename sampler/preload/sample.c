@@ -66,7 +66,7 @@ static void write_sample(const struct sampling *sampling, unsigned depth, uint64
     /* The collector takes the last sample that it reads after this mark. */
     if (sampling->crash_signal)
         slot->crash_signal = (uint32_t)sampling->crash_signal;
-    if (!ring_write(&thread->ring, thread->frames, depth, weight_ns)) {
+    if (!ring_write(&thread->ring, thread->frames, depth, weight_ns, sampling->entered_ns)) {
         slot->crash_signal = 0;
         slot->dropped++;
     }

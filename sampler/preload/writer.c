@@ -150,6 +150,7 @@ static void ring_attach(struct ring *ring, struct slot *slot, uint32_t index)
 {
     uintptr_t first_page_end = ((uintptr_t)slot | (SEGMENT_PAGE - 1)) + 1;
 
+    ring->index = index;
     ring->words = segment_ring_words(index);
     ring->words_reserved = (uint32_t)((first_page_end - (uintptr_t)slot->ring) / sizeof(uint64_t));
     ring_restart(ring);
@@ -259,7 +260,8 @@ static uint32_t ring_put(struct ring *ring, uint32_t at, uint64_t word)
     return at + 1 == ring->words ? 0 : at + 1;
 }
 
-bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint64_t cpu_ns)
+bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint64_t cpu_ns,
+                uint64_t time_ns)
 {
     uint32_t head = atomic_load_explicit(&ring->slot->head, memory_order_relaxed);
     uint32_t comparable = ring->samples % WHOLE_STACK_EVERY == 0 ? 0 : ring->previous_depth;
@@ -275,6 +277,7 @@ bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint6
         return false;
     head = ring_put(ring, head, (uint64_t)kept << 32 | (depth - kept));
     head = ring_put(ring, head, cpu_ns);
+    head = ring_put(ring, head, time_ns);
     for (uint32_t i = kept; i < depth; i++) {
         ring->previous[i] = frames[depth - 1 - i];
         head = ring_put(ring, head, ring->previous[i]);

@@ -8,6 +8,7 @@
 /* One thread's hold on a slot. */
 struct ring {
     struct slot *slot;
+    uint32_t index; /* of that */
     uint32_t words;
     uint32_t words_reserved;
     uint32_t samples;
@@ -48,6 +49,7 @@ bool ring_can_take_sample(const struct ring *ring);
 void ring_restart(struct ring *ring);
 
 /* `frames` are innermost first. Fails if there is no room. */
-bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint64_t cpu_ns);
+bool ring_write(struct ring *ring, const uint64_t *frames, uint32_t depth, uint64_t cpu_ns,
+                uint64_t time_ns);
 
 #endif

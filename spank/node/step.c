@@ -88,6 +88,9 @@ static void fill_link(struct step *step)
     *settings = collector_settings_of(step->node->config, mode_parse(step->envelope.mode));
     settings->in_job = true;
     settings->kill_above_mib = number(step, "memory_polled") ? number(step, "memory_mib") : 0;
+    settings->trace_folder = argument_text(step->node->argv, "trace_folder");
+    settings->trace_mib = argument_text(step->node->argv, "trace_mib");
+    settings->node = step->node->name;
     settings->step_id = step->envelope.step_id;
     settings->step_tasks = is_srun_step(step) ? step->envelope.step_tasks : 0;
     if (number(step, "memory_mib") > 0 && share_mib < settings->memory_mib)

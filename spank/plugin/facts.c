@@ -11,6 +11,7 @@
 #include "common/base/limits.h"
 #include "common/base/process_stat.h"
 #include "common/base/text.h"
+#include "common/inject/environment.h"
 
 #define GROUPS_MAX 8192 /* which fit in one argument */
 
@@ -69,6 +70,25 @@ static bool slurm_polls_memory(void)
     return conf && conf->job_acct_oom_kill;
 }
 
+/* A relative folder counts from where the job was submitted. One that came through slurmrestd may
+ * have no such place. */
+static void find_trace_settings(struct facts *facts, spank_t spank)
+{
+    char submitted_in[PATH_MAX / 2] = "";
+    char chosen[PATH_MAX / 2] = "";
+    uint32_t job = 0;
+
+    spank_get_item(spank, S_JOB_ID, &job);
+    spank_getenv(spank, ENV_TRACE_MIB, facts->trace_mib, sizeof facts->trace_mib);
+    spank_getenv(spank, ENV_TRACE_DIR, chosen, sizeof chosen);
+    if (chosen[0] != '/'
+        && spank_getenv(spank, "SLURM_SUBMIT_DIR", submitted_in, sizeof submitted_in)
+               != ESPANK_SUCCESS)
+        spank_getenv(spank, "HOME", submitted_in, sizeof submitted_in);
+    snprintf(facts->trace_folder, sizeof facts->trace_folder, "%s%s%s/siteprof-trace-%u",
+             submitted_in, chosen[0] && chosen[0] != '/' ? "/" : "", chosen, job);
+}
+
 bool facts_gather(struct facts *facts, spank_t spank)
 {
     *facts = (struct facts){.start_us = clock_epoch_us(), .started_ms = deadline_in(0)};
@@ -84,6 +104,8 @@ bool facts_gather(struct facts *facts, spank_t spank)
     facts->job_outlasts = facts_has_variable(spank, ENCLOSED_VARIABLE);
     spank_getenv(spank, "SLURM_JOB_NAME", facts->job_name, sizeof facts->job_name);
     spank_getenv(spank, "SLURM_JOB_PARTITION", facts->partition, sizeof facts->partition);
+    if (mode_has(plugin.mode, MODE_TRACE))
+        find_trace_settings(facts, spank);
     return spank_get_item(spank, S_JOB_ID, &facts->job) == ESPANK_SUCCESS
            && spank_get_item(spank, S_JOB_STEPID, &facts->step) == ESPANK_SUCCESS
            && spank_get_item(spank, S_JOB_UID, &facts->uid) == ESPANK_SUCCESS
@@ -148,5 +170,9 @@ void facts_add_arguments(const struct facts *facts, struct arguments *arguments)
     arguments_add(arguments, "mode=%s", mode_text(plugin.mode, (char[MODE_TEXT_BYTES]){0}));
     arguments_add(arguments, "job_name=%s", facts->job_name);
     arguments_add(arguments, "partition=%s", facts->partition);
+    if (facts->trace_folder[0]) {
+        arguments_add(arguments, "trace_folder=%s", facts->trace_folder);
+        arguments_add(arguments, "trace_mib=%s", facts->trace_mib);
+    }
     add_groups(facts, arguments);
 }

@@ -2,6 +2,8 @@
 #ifndef SITEPROF_SPANK_PLUGIN_FACTS_H
 #define SITEPROF_SPANK_PLUGIN_FACTS_H
 
+#include <limits.h>
+
 #include "common/inject/task_log.h"
 #include "spank/plugin/plugin.h"
 
@@ -28,6 +30,10 @@ struct facts {
     bool memory_polled;  /* Slurm itself kills a step whose resident sets exceed memory_mib */
     uint64_t start_us;
     int64_t started_ms; /* by the clock of deadlines */
+
+    /* The user's settings of mode trace. Only their own collector acts on them. */
+    char trace_folder[PATH_MAX + 32];
+    char trace_mib[32];
 
     /* Once the last task has ended. */
     int64_t ended_ms;

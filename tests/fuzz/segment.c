@@ -130,7 +130,8 @@ static void add_sample(struct scene *scene, struct reader *input)
     uint32_t fresh = choose(input, 4) + 1;
 
     slot->ring[head++] = (uint64_t)choose(input, 8) << 32 | fresh;
-    slot->ring[head++ % words] = choose_number(input);
+    for (int word = SAMPLE_SHAPE + 1; word < SAMPLE_WORDS; word++)
+        slot->ring[head++ % words] = choose_number(input);
     while (fresh-- > 0)
         slot->ring[head++ % words] = choose_frame(input);
     slot->head = head % words;

@@ -16,6 +16,7 @@ export type Run = RunSummary &
   ThreadsSection &
   NamedRegionsSection &
   StopsSection &
+  TraceSection &
   OutsideSection &
   ResourcesSection &
   GpusSection &
@@ -462,6 +463,22 @@ export interface NamedRegion {
 export interface StopsSection {
   stopped_s?: Spread | null;
   stopped_cpu_s?: number | null;
+}
+export interface TraceSection {
+  trace?: Trace | null;
+}
+export interface Trace {
+  folder: string;
+  bytes: number;
+  samples: number;
+  mpi_calls: number;
+  messages: number;
+  samples_dropped: number;
+  mpi_calls_dropped: number;
+  limit_bytes: number;
+  limit_reached: boolean;
+  problem: string | null;
+  export: string | null;
 }
 export interface OutsideSection {
   outside?: OutsideSampling | null;

@@ -280,6 +280,7 @@ static void take_sample(struct collector *collector, struct watch *watch, uint32
     row->dropped_by_collector += taken->lost;
     sample.slot = index;
     sample.cpu_ns = attachment->period_ns;
+    sample.time_ns = taken->time_ns;
     if (taken->has_stack && find_frames(collector, watch, taken, &sample))
         charge(collector, watch, &sample, sample_place(collector, watch, &sample, &reached));
     else

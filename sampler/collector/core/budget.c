@@ -35,7 +35,8 @@ static uint64_t measure_signal_cost(void)
 /* Reading a file's symbols happens once, and no lower rate would lessen it. */
 static uint64_t running_cost_ns(const struct budget *budget, const struct collector *collector)
 {
-    return excess(budget->counted_cpu_ns, collector->symbolizer->loading_cpu_ns)
+    return excess(budget->counted_cpu_ns,
+                  collector->symbolizer->loading_cpu_ns + collector->tracing_cpu_ns)
            + collector->handler_ns + collector->samples * collector->signal_cost_ns;
 }
 

@@ -47,8 +47,9 @@ struct collector {
     uint64_t samples;        /* read by this collector, for the budget */
     uint64_t handler_ns;
     uint64_t job_cpu_ns;
-    bool answering; /* a profile is taken after this round */
-    bool hurried;   /* a main thread blocks and wakes, so look often */
+    uint64_t tracing_cpu_ns; /* ours for the trace's MPI calls and file, which no rate changes */
+    bool answering;          /* a profile is taken after this round */
+    bool hurried; /* a main thread blocks and wakes, or a trace's ring may fill, so look often */
 };
 
 #endif

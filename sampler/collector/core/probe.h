@@ -26,7 +26,18 @@ struct cpu_sample {
     uint32_t call;
     uint64_t address; /* of its innermost frame */
     uint64_t cpu_ns;
+    uint64_t time_ns;      /* when it was taken, as the process tells; 0 if not known */
     uint32_t crash_signal; /* if set, the thread's last sample is where it crashed */
+};
+
+/* Two looks in a row at a thread. A call is where it was blocked then, or 0 if it was not. */
+struct looks {
+    uint32_t slot;
+    uint32_t call_before;
+    uint32_t call;
+    uint64_t before_ns;
+    uint64_t now_ns;
+    uint64_t blocked_ns; /* of the time between them */
 };
 
 struct probe {
@@ -38,6 +49,9 @@ struct probe {
     bool sums_samples; /* on_sample is also for brief tasks, whose watch has their sum's number */
     void (*on_sample)(const struct active_probe *self, struct watch *watch,
                       const struct cpu_sample *sample);
+    /* If either look found the thread blocked. */
+    void (*on_blocked)(const struct active_probe *self, struct watch *watch,
+                       const struct looks *looks);
 
     /* These follow a process's samples in each round, in this order. The first three come only
      * while it lives and can be read from outside. */
@@ -58,6 +72,9 @@ struct probe {
 
     /* The processes that ended are gone from the collector's watches. */
     void (*after_round)(const struct active_probe *self);
+
+    /* Between rounds, while the collector is hurried. */
+    void (*on_glance)(const struct active_probe *self);
 
     /* The last chance to add to the state. */
     void (*before_snapshot)(const struct active_probe *self);

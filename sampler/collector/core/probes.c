@@ -92,6 +92,12 @@ void probes_add_sample(const struct collector *collector, struct watch *watch,
     }
 }
 
+void probes_add_blocked(const struct collector *collector, struct watch *watch,
+                        const struct looks *looks)
+{
+    CALL_PROBES(collector, on_blocked, watch, looks);
+}
+
 static void meet_process(const struct collector *collector, struct watch *watch)
 {
     int fd = openat(watch->loader.process_fd, "environ", O_RDONLY | O_CLOEXEC);
@@ -139,6 +145,11 @@ void probes_release_process(const struct collector *collector, struct watch *wat
 void probes_after_round(const struct collector *collector)
 {
     CALL_PROBES(collector, after_round);
+}
+
+void probes_glance(const struct collector *collector)
+{
+    CALL_PROBES(collector, on_glance);
 }
 
 void probes_before_snapshot(const struct collector *collector)

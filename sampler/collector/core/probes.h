@@ -10,6 +10,8 @@ void probes_release(struct collector *collector);
 
 void probes_add_sample(const struct collector *collector, struct watch *watch,
                        const struct cpu_sample *sample);
+void probes_add_blocked(const struct collector *collector, struct watch *watch,
+                        const struct looks *looks);
 
 /* After each reading of a sampled process's threads. */
 void probes_update(const struct collector *collector, struct watch *watch);
@@ -17,6 +19,7 @@ void probes_release_process(const struct collector *collector, struct watch *wat
 
 void probes_after_round(const struct collector *collector);
 
+void probes_glance(const struct collector *collector);
 void probes_before_snapshot(const struct collector *collector);
 bool probes_to_snapshot(const struct collector *collector, NodeProfile *profile,
                         struct arena *arena);

@@ -76,6 +76,7 @@ static bool read_sample(struct collector *collector, struct watch *watch, struct
     sample->kept = (uint32_t)(shape >> 32);
     sample->fresh = (uint32_t)shape;
     sample->cpu_ns = next_word(ring);
+    sample->time_ns = next_word(ring);
     if (sample->fresh == 0 || sample->fresh > used - SAMPLE_WORDS
         || (uint64_t)sample->kept + sample->fresh > LIMIT_STACK_DEPTH + 1
         || sample->cpu_ns > LIMIT_DURATION_US * NS_PER_US)

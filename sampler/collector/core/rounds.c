@@ -317,4 +317,5 @@ void collector_glance(struct collector *collector)
     collector->now_ns = clock_ns(CLOCK_MONOTONIC);
     for (size_t i = 0; i < collector->watch_count; i++)
         threads_glance(collector, collector->watches[i]);
+    probes_glance(collector);
 }

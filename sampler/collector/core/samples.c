@@ -51,6 +51,7 @@ void sample_charge(struct collector *collector, struct watch *watch,
         .call = call,
         .address = is_generated(innermost->kind) ? 0 : innermost->address,
         .cpu_ns = sample->cpu_ns,
+        .time_ns = sample->time_ns,
         .crash_signal = watch_slot(watch, sample->slot)->crash_signal,
     };
 

@@ -12,8 +12,9 @@
 struct stack_sample {
     uint32_t slot; /* of a thread that has a row */
     uint64_t cpu_ns;
-    uint32_t kept;  /* outermost frames of the source's previous sample; 0 for a whole stack */
-    uint32_t fresh; /* those in `frames`, which continue them; at least 1 */
+    uint64_t time_ns; /* when it was taken; 0 if not known */
+    uint32_t kept;    /* outermost frames of the source's previous sample; 0 for a whole stack */
+    uint32_t fresh;   /* those in `frames`, which continue them; at least 1 */
     struct frame frames[LIMIT_STACK_DEPTH + 1]; /* outermost first */
 };
 

@@ -69,6 +69,19 @@ static bool add_modules(struct snapshot *snapshot)
     return true;
 }
 
+bool snapshot_describe_function(const struct state *state, const struct stored_function *row,
+                                ProfileFunction *function, struct arena *arena)
+{
+    profile_function__init(function);
+    function->name = (char *)state_text(state, row->name);
+    function->module = row->module;
+    function->offset = row->module ? row->offset : 0;
+    function->kind = row->kind;
+    function->openmp_region = row->openmp_region;
+    function->restored = row->restored;
+    return !row->source.language || (function->source = source_message(state, row, arena));
+}
+
 static bool add_functions(struct snapshot *snapshot)
 {
     NodeProfile *profile = &snapshot->profile;
@@ -78,17 +91,8 @@ static bool add_functions(struct snapshot *snapshot)
         return false;
     profile->n_functions = state_count(snapshot->state, TABLE_FUNCTIONS);
     for (size_t i = 0; i < profile->n_functions; i++) {
-        const struct stored_function *row = &snapshot->state->functions[i + 1];
-
-        profile_function__init(&messages[i]);
-        messages[i].name = text(snapshot, row->name);
-        messages[i].module = row->module;
-        messages[i].offset = row->module ? row->offset : 0;
-        messages[i].kind = row->kind;
-        messages[i].openmp_region = row->openmp_region;
-        messages[i].restored = row->restored;
-        if (row->source.language
-            && !(messages[i].source = source_message(snapshot->state, row, &snapshot->arena)))
+        if (!snapshot_describe_function(snapshot->state, &snapshot->state->functions[i + 1],
+                                        &messages[i], &snapshot->arena))
             return false;
         profile->functions[i] = &messages[i];
     }

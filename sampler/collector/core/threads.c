@@ -12,6 +12,7 @@
 #include "common/base/files.h"
 #include "sampler/collector/core/attachments.h"
 #include "sampler/collector/core/frames.h"
+#include "sampler/collector/core/probes.h"
 #include "sampler/collector/core/rings.h"
 #include "sampler/collector/core/startup.h"
 #include "sampler/collector/outside/channel.h"
@@ -291,6 +292,11 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
                             : lesser(now_ns - last_ns, GAP_NS_OTHER_MAX * collector->slowdown));
     if (blocked_samples_are_due(&thread->blocked_samples))
         blocked_samples_settle(&thread->blocked_samples, collector->state, thread->row, blocked_ns);
+    if (call || thread->blocked_call)
+        probes_add_blocked(
+            collector, watch,
+            &(struct looks){index, thread->blocked_call, call, last_ns, now_ns,
+                            excess((uint64_t)blocked_ns, (uint64_t)thread->blocked_ns)});
     thread->blocked_call = call;
     if (call) {
         thread->last_wait = call;

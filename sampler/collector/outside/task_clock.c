@@ -35,6 +35,7 @@ static const struct {
 
 struct sample_record {
     struct perf_event_header header;
+    uint64_t time_ns;
     uint64_t count_ns;
     uint64_t abi;
     uint64_t registers[REGISTER_COUNT];
@@ -80,7 +81,10 @@ static int open_with(struct task_clock *clock, struct task_clock_plan plan)
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_TASK_CLOCK,
         .sample_period = plan.period_ns,
-        .sample_type = PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
+        .use_clockid = true,
+        .clockid = CLOCK_MONOTONIC,
+        .sample_type =
+            PERF_SAMPLE_TIME | PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = MACHINE_PERF_REGISTERS,
         .sample_stack_user = sizes[plan.size].stack_bytes,
         .exclude_kernel = !plan.with_kernel,
@@ -234,6 +238,7 @@ static void read_sample(const struct task_clock *clock, uint64_t at,
     uint64_t filled = 0;
 
     copy_out(clock, at, &record, sizeof record);
+    sample->time_ns = record.time_ns;
     sample->count_ns = record.count_ns;
     sample->has_stack = record.abi == PERF_SAMPLE_REGS_ABI_64;
     if (!sample->has_stack)

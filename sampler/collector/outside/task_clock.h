@@ -66,6 +66,7 @@ struct task_clock_outlook task_clock_look_ahead(struct task_clock *clock);
 
 struct task_clock_sample {
     uint64_t lost;     /* samples that found the ring full before this one */
+    uint64_t time_ns;  /* by the monotonic clock */
     uint64_t count_ns; /* as task_clock_count_ns() would have told */
     bool has_stack;
     bool copy_is_full;

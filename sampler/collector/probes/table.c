@@ -22,6 +22,7 @@
     X(kernels)                                                                                     \
     X(outside)                                                                                     \
     X(traffic)                                                                                     \
+    X(trace)                                                                                       \
     X(stops)
 
 #define DECLARE(name) extern const struct probe name##_probe;

@@ -72,7 +72,7 @@ squeeze() {
 @test "completion knows a command's own words and an option's values, and leaves the rest to files" {
     assert_equal "$(completions siteprof sandbox st)" "start stop"
     assert_equal "$(completions siteprof doctor sp)" spool
-    assert_equal "$(completions siteprof export 7 --format '')" "folded pprof tau"
+    assert_equal "$(completions siteprof export 7 --format '')" "chrome folded otf2 pprof tau"
     assert_equal "$(completions siteprof usage --by = '')" "job program user"
     assert_equal "$(completions siteprofd --config my.conf mi)" migrate
     assert_equal "$(completions siteprofd --config doctor mi)" migrate
