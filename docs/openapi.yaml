@@ -169,7 +169,7 @@ paths:
           required: true
           schema:
             type: string
-            enum: [overview, programs, hotspots, libraries, packages, usage, imbalance, mpi, advice, savings, nodes, scaling, quality,
+            enum: [overview, programs, hotspots, libraries, packages, usage, imbalance, mpi, vectors, advice, savings, nodes, scaling, quality,
                    regressions, site-events, series]
         - {name: since, in: query, schema: {type: string}, description: "From this day on: 2026-03-01, now-7days, 30d."}
         - {name: until, in: query, schema: {type: string}, description: Up to and including this day.}

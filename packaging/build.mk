@@ -26,7 +26,7 @@ $(BUILD)/demo/heat: packaging/demo/heat.c
 
 TEST_PRODUCTS += $(BUILD)/demo/history
 $(BUILD)/demo/history: $(call objects,packaging/demo/history.c packaging/demo/shapes.c \
-		tests/support/simulated.c) $(ANALYSIS)
+		tests/support/simulated.c tests/support/simulated_loops.c) $(ANALYSIS)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 

@@ -158,6 +158,27 @@ static const struct question_command questions[] = {
                     EXAMPLE},
     },
     {
+        .name = "vectors",
+        .summary = "list the programs that leave the vector units idle",
+        .about = "Lists programs by their CPU time in floating-point code that is scalar, or that\n"
+                 "has 128-bit vectors on a CPU with wider ones. The shares are of each program's\n"
+                 "CPU time.",
+        .examples = "siteprof vectors --since 30d\n"
+                    "siteprof vectors --program lmp --partition long",
+        .if_empty =
+            "No floating-point code was decoded in these jobs. That needs x86-64, and nodes\n"
+            "whose siteprof was built with Zydis.",
+        .columns = {PROGRAM,
+                    {"Narrow core-h", "narrow_core_hours", .kind = CELL_AMOUNT},
+                    {"Scalar", "scalar_pct", .kind = CELL_PERCENT},
+                    {"128", "bits_128_pct", .kind = CELL_PERCENT},
+                    {"256", "bits_256_pct", .kind = CELL_PERCENT},
+                    {"512", "bits_512_pct", .kind = CELL_PERCENT},
+                    JOBS,
+                    USERS,
+                    EXAMPLE},
+    },
+    {
         .name = "advice",
         .summary = "list who would gain most from help",
         .about = "Lists who would gain most from help, by the findings in their reports.",

@@ -77,6 +77,7 @@ static const struct question questions[] = {
                         "a row for each of these; runs unless given"}},
     },
     {.name = "mpi"},
+    {.name = "vectors"},
     {
         .name = "advice",
         .parameters = {{"finding", "of_finding", "ID", "only this finding, as idle-cores"}},

@@ -22,13 +22,14 @@ static json_t *note_of(const json_t *run)
 {
     const json_t *quality = value_at(run, "quality");
 
-    return json_pack(
-        "{s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:o}", "busiest_rank",
-        value_at(value_at(run, "useful_s"), "max_rank"), "workload", value_at(run, "workload"),
-        "ending", value_at(run, "ending"), "findings", value_at(run, "findings"), "libraries",
-        value_at(run, "libraries"), "interpreter", value_at(run, "interpreter"), "packages",
-        value_at(run, "packages"), "samples_dropped", value_at(quality, "samples_dropped"),
-        "stacks_cut", value_at(quality, "stacks_cut"), "calls", mpi_calls_of(run));
+    return json_pack("{s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:O*, s:o}",
+                     "busiest_rank", value_at(value_at(run, "useful_s"), "max_rank"), "workload",
+                     value_at(run, "workload"), "ending", value_at(run, "ending"), "findings",
+                     value_at(run, "findings"), "libraries", value_at(run, "libraries"),
+                     "interpreter", value_at(run, "interpreter"), "packages",
+                     value_at(run, "packages"), "vectors", value_at(run, "vectors"),
+                     "samples_dropped", value_at(quality, "samples_dropped"), "stacks_cut",
+                     value_at(quality, "stacks_cut"), "calls", mpi_calls_of(run));
 }
 
 char *report_notes(const json_t *report)

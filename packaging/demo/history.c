@@ -6,6 +6,7 @@
  * - libsimfft is swapped for a slower build on day 95, which hits three series and three users;
  * - a slower build of sim-cfd comes on day 100, and a study shows where it stops scaling;
  * - sim-n07 computes a quarter slower than the other nodes;
+ * - the hottest loop is scalar in sim-climate, and has SSE's vectors in sim-md;
  * - sim-fay runs the jobs of other shapes that shapes.h lists. */
 #include <err.h>
 #include <math.h>
@@ -18,6 +19,7 @@
 #include "common/base/text.h"
 #include "common/site/client.h"
 #include "packaging/demo/shapes.h"
+#include "tests/support/simulated_loops.h"
 
 #define DAYS 120
 #define DAY_US 86400000000ULL
@@ -29,6 +31,7 @@
 #define RANKS_MAX 64
 #define PARTS_MAX 5
 #define SHAPES_GAP_DAYS 6
+#define LOOP_SHARE 0.9 /* of its function's time */
 #define PATIENCE_MS 60000
 
 #define FFT "/opt/sim/lib/libsimfft.so.3"
@@ -180,6 +183,29 @@ static char *modules_of(const struct program *program, unsigned day)
                                       : "gcc/12:openmpi/4.1:simfft/3.3";
 }
 
+/* The site installed these programs, so their users get no advice on building them. */
+static void add_loop(struct simulated *sim, ProfileProcess *process, const struct program *program,
+                     double seconds)
+{
+    static const struct {
+        const struct program *program;
+        const char *function; /* its first part */
+        ProfileLoops__Work work;
+    } widths[] = {{&climate, "radiation", PROFILE_LOOPS__WORK__FLOAT_SCALAR},
+                  {&md, "pair_force", PROFILE_LOOPS__WORK__FLOAT_128},
+                  {&ocean, "advect_tracers", PROFILE_LOOPS__WORK__FLOAT_256}};
+    struct simulated_loop loop;
+
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
+        if (widths[i].program != program)
+            continue;
+        sim->profile.instruction_set = INSTRUCTION_SET__AVX2;
+        simulated_loop_init(&loop, sim, widths[i].function, widths[i].work, LOOP_SHARE * seconds);
+        loop.code.users_own = false;
+        simulated_loop_add(&loop, sim, process);
+    }
+}
+
 static void add_rank(struct simulated *sim, const struct job_plan *job, uint32_t rank,
                      char *command)
 {
@@ -200,6 +226,7 @@ static void add_rank(struct simulated *sim, const struct job_plan *job, uint32_t
         wait_s -= job->seconds[rank][i];
     }
     simulated_cpu(sim, process, 0, program->wait, wait_s);
+    add_loop(sim, process, program, job->seconds[rank][0]);
 }
 
 static void post(struct client *client, struct simulated *sim, unsigned day)

@@ -119,6 +119,19 @@ function packages(runs) {
   return cpuRows(runs, used, ({ name }) => name, (one) => one.cpu_s);
 }
 
+/** Programs with no floating-point code have no row. */
+function vectors(runs) {
+  const decoded = runs.filter((run) => run.vectors?.has_decoder);
+  const floating = ({ vectors: v }) =>
+    v.float_scalar_s + v.float_128_s + v.float_256_s + v.float_512_s > 0;
+  const narrow = ({ vectors: v }) => v.float_scalar_s + (v.cpu_bits > 128 ? v.float_128_s : 0);
+  const programs = new Set(decoded.filter(floating).map((run) => run.program));
+  return byKey(decoded.filter((run) => programs.has(run.program)), (run) => run.program, (own) => ({
+    narrow_core_hours: hours(own, narrow), core_hours: hours(own, (run) => run.vectors.cpu_s),
+    jobs: countJobs(own),
+  }));
+}
+
 /** `ask` is the command's words, and `keyOf` names a row of its answer. */
 export const RECOUNTS = [
   { ask: "overview --by=all", keyOf: () => "", count: (runs) => byKey(runs, () => "", totals) },
@@ -165,6 +178,7 @@ export const RECOUNTS = [
       (own) => ({ gain_core_hours: hours(own, largestSaving), jobs: countJobs(own) })),
   },
   { ask: "packages --by=package", keyOf: (row) => row.package, count: packages },
+  { ask: "vectors", keyOf: (row) => row.program, count: vectors },
   { ask: "nodes", keyOf: (row) => row.node, count: nodes },
   { ask: "scaling", keyOf: (row) => `${row.program} ${row.ranks}`, count: scaling },
 ];

@@ -14,7 +14,7 @@ import { BUILD, Sandbox } from "./sandbox.js";
 const SIMULATE = fileURLToPath(new URL("../../packaging/demo/simulate", import.meta.url));
 const TABS = [
   "Overview", "Regressions", "Hotspots", "Libraries", "Packages", "Imbalance", "MPI calls",
-  "Scaling", "Nodes", "Advice", "Data quality",
+  "Vectors", "Scaling", "Nodes", "Advice", "Data quality",
 ];
 const AS_SIM_ADA = ["setpriv", "--reuid=60001", "--regid=60001", "--clear-groups"];
 const AS_MANAGER = ["setpriv", "--reuid=bin", "--regid=bin", "--clear-groups"];
@@ -181,6 +181,8 @@ test("the slow node, the end of scaling, the MPI call and the untuned BLAS are f
     await openTab(page, "MPI calls");
     const [call] = await readTable(page, "MPI calls");
     assert.deepEqual([call.call, call.program], ["MPI_Allreduce", "sim-climate"]);
+    await openTab(page, "Vectors");
+    assert.equal((await readColumn(page, "Vectors", "program"))[0], "sim-climate");
     await openTab(page, "Advice");
     await page.getByLabel("Finding").selectOption("reference-blas");
     await settled(page);

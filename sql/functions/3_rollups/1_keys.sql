@@ -12,11 +12,19 @@ RETURNS bytea LANGUAGE sql STABLE AS $$
     SELECT substr(sha256(convert_to(parts::text, 'UTF8')), 1, 16)
 $$;
 
+-- Only PL/pgSQL may name the topics that a migration of the same transaction has added.
+CREATE OR REPLACE FUNCTION store.later_topic_number(topic store.topic)
+RETURNS integer LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN CASE topic WHEN 'package' THEN 8 WHEN 'vector' THEN 9 END;
+END
+$$;
+
 CREATE OR REPLACE FUNCTION store.topic_number(topic store.topic)
 RETURNS integer LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE topic WHEN 'finding' THEN 1 WHEN 'imbalance' THEN 2 WHEN 'node' THEN 3
                       WHEN 'workload' THEN 4 WHEN 'call' THEN 5 WHEN 'library' THEN 6
-                      WHEN 'function' THEN 7 ELSE 8 END
+                      WHEN 'function' THEN 7 ELSE store.later_topic_number(topic) END
 $$;
 
 -- The part of one of a fact's arrays that belongs to a topic.

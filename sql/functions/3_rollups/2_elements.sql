@@ -114,6 +114,25 @@ BEGIN
 END
 $$;
 
+-- The kinds are those of the question `vectors`. A run that no decoder saw has none.
+CREATE OR REPLACE FUNCTION store.vectors_of(r store.runs, note jsonb)
+RETURNS TABLE (topic store.topic, names text[], amount double precision, extra double precision)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN QUERY
+    SELECT 'vector'::store.topic, ARRAY[r.program, kind], store.ms(seconds), NULL::float8
+    FROM jsonb_to_record(note -> 'vectors')
+        AS v (cpu_bits integer, cpu_s float8, float_scalar_s float8, float_128_s float8,
+              float_256_s float8, float_512_s float8)
+    CROSS JOIN LATERAL (
+        VALUES ('all', v.cpu_s), ('scalar', float_scalar_s), ('128', float_128_s),
+               ('256', float_256_s), ('512', float_512_s),
+               ('narrow', float_scalar_s + CASE WHEN cpu_bits > 128 THEN float_128_s ELSE 0 END)
+    ) AS part (kind, seconds)
+    WHERE store.ms(seconds) > 0;
+END
+$$;
+
 -- The items of one run, but for its imbalance, its libraries and its nodes. Workers have the
 -- workload of their script, and are no other size of it.
 CREATE OR REPLACE FUNCTION store.elements_of(r store.runs, note jsonb)
@@ -136,6 +155,8 @@ LANGUAGE sql STABLE AS $$
     WHERE store.ms(all_threads_cpu_s) > 0
     UNION ALL
     SELECT * FROM store.packages_of(r, note) WHERE note -> 'interpreter' <> 'null'
+    UNION ALL
+    SELECT * FROM store.vectors_of(r, note) WHERE note -> 'vectors' @> '{"has_decoder": true}'
 $$;
 
 -- One row for each program and item. A program has one imbalance, and one comparison of a node.

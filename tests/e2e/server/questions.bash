@@ -3,7 +3,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/server.bash"
 
 # shellcheck disable=SC2034
-QUESTIONS=(overview programs hotspots libraries packages imbalance mpi advice savings nodes scaling quality)
+QUESTIONS=(overview programs hotspots libraries packages imbalance mpi vectors advice savings nodes scaling quality)
 
 questions_up() {
     server_up "$@"

@@ -130,6 +130,20 @@ assert_no_rows() {
     assert_equal "$(rows .package packages --user sim-ada)" '[]'
 }
 
+@test "vectors equal a recount from the jobs' reports, and wide code comes last" {
+    local id
+    for id in $(sql "SELECT job_id FROM jobs WHERE program = 'sim-md' AND day > current_date - 20"); do
+        siteprof report "$id" --json
+    done >reports
+    assert_equal "$(rows '[.jobs, (.narrow_core_hours * 100 | round), (.bits_128_pct | round), .scalar_pct]' \
+        vectors --program sim-md --since "$(sql 'SELECT current_date - 19')")" \
+        "$(jq --slurp -c 'map(.runs[0].vectors) | (map(.float_128_s) | add) as $narrow
+            | [[length, ($narrow / 36 | round), (100 * $narrow / (map(.cpu_s) | add) | round), 0]]' reports)"
+    assert_equal "$(rows '[.program, .narrow_core_hours > 0]' vectors)" \
+        '[["sim-climate",true],["sim-md",true],["sim-ocean",false]]'
+    assert_equal "$(rows .program vectors --user sim-fay)" '[]'
+}
+
 @test "imbalance, MPI calls, advice and scaling name what the story holds" {
     assert_equal "$(rows '[.function, .slowest_rank]' imbalance --program sim-md --limit 1)" \
         '[["pair_force",0]]'

@@ -38,6 +38,7 @@ const VIEWS = {
   packages: { label: "Packages", load: async () => (await import("./packages.js")).Packages },
   imbalance: { label: "Imbalance", load: async () => (await import("./imbalance.js")).Imbalance },
   mpi: { label: "MPI calls", load: async () => (await import("./mpi.js")).MpiCalls },
+  vectors: { label: "Vectors", load: async () => (await import("./vectors.js")).Vectors },
   scaling: { label: "Scaling", load: async () => (await import("./scaling.js")).Scaling },
   nodes: { label: "Nodes", load: async () => (await import("./nodes.js")).Nodes },
   advice: { label: "Advice", load: async () => (await import("./advice.js")).Advice },
