@@ -7,6 +7,7 @@
 extern const struct command report_command;
 extern const struct command stacks_command;
 extern const struct command annotate_command;
+extern const struct command loops_command;
 extern const struct command export_command;
 extern const struct command rank_order_command;
 extern const struct command jobs_command;

@@ -9,13 +9,8 @@
 #include "common/command/help.h"
 
 static const struct command *const before_questions[] = {
-    &report_command,
-    &stacks_command,
-    &annotate_command,
-    &export_command,
-    &rank_order_command,
-    &jobs_command,
-    NULL,
+    &report_command, &stacks_command,     &annotate_command, &loops_command,
+    &export_command, &rank_order_command, &jobs_command,     NULL,
 };
 
 static const struct command *const after_questions[] = {

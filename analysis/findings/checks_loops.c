@@ -114,8 +114,7 @@ bool check_scalar_loop(const struct assessment *assessment, struct finding *find
     if (gcc_did_not_try(loop->function->compiler))
         finding_say(finding, " Compile it with -O3, below which gcc vectorizes little.");
     else
-        finding_say(finding, " Ask the compiler why: -fopt-info-vec-missed for gcc, or "
-                             "-Rpass-analysis=loop-vectorize for clang.");
+        finding_say(finding, " `siteprof loops` says why, from the compiler's remarks.");
     /* Many such loops also wait for memory, or branch. */
     save_part(finding, run, "If vectors make it 1.5 times as fast, that saves", loop->cpu_s, 1.5);
     return true;

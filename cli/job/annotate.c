@@ -1,13 +1,10 @@
 /* `siteprof annotate`: a run's hot lines, beside their source. */
-#include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "analysis/report/reading.h"
 #include "analysis/report/table.h"
 #include "cli/cli.h"
 #include "cli/commands.h"
-#include "cli/job/local.h"
 #include "cli/job/show.h"
 #include "cli/job/sources.h"
 #include "cli/job/subject.h"
@@ -191,27 +188,12 @@ static int print_run(const json_t *run, const struct sources *sources)
     return cli_finish_output();
 }
 
-/* The server vouches for a job's user. In a folder that is only a claim, which its owner bears out.
- */
-static uid_t author_of(const struct subject *subject, const json_t *report)
-{
-    uid_t user = (uid_t)count_at(value_at(report, "job"), "uid");
-    char path[PATH_MAX];
-    struct stat status;
-
-    if (subject_kind(subject) == SUBJECT_JOB)
-        return user;
-    if (lstat(local_folder_file(path, subject->name), &status) == 0 && status.st_uid == user)
-        return user;
-    return SOURCES_NO_AUTHOR;
-}
-
 static int show_lines(const void *data, const json_t *report)
 {
     static const char *const keys[] = {"program", "cpu_s", "lines", NULL};
     const struct annotate_request *request = data;
     const json_t *runs = value_at(report, "runs");
-    struct sources sources = {request->source, author_of(&request->subject, report)};
+    struct sources sources = {request->source, sources_author(&request->subject, report)};
 
     return request->json ? show_fields(runs, keys) : print_run(json_array_get(runs, 0), &sources);
 }

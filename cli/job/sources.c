@@ -8,12 +8,29 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/report/reading.h"
+#include "cli/job/local.h"
 #include "common/base/clock.h"
 #include "common/base/files.h"
 #include "common/base/limits.h"
 #include "common/base/text.h"
 
 #define SOURCE_BYTES_MAX (64 * MIB)
+
+/* The server vouches for a job's user. In a folder that is only a claim, which its owner bears out.
+ */
+uid_t sources_author(const struct subject *subject, const json_t *report)
+{
+    uid_t user = (uid_t)count_at(value_at(report, "job"), "uid");
+    char path[PATH_MAX];
+    struct stat status;
+
+    if (subject_kind(subject) == SUBJECT_JOB)
+        return user;
+    if (lstat(local_folder_file(path, subject->name), &status) == 0 && status.st_uid == user)
+        return user;
+    return SOURCES_NO_AUTHOR;
+}
 
 bool sources_are_own(const struct sources *sources)
 {
@@ -56,8 +73,10 @@ static bool read_path(const struct sources *sources, const char *path, struct so
     source->text.size = 0;
     whole = fd >= 0 && buffer_read_fd(&source->text, fd, SOURCE_BYTES_MAX) == 0
             && source->text.size > 0;
-    if (whole)
+    if (whole) {
         source->changed_at = (double)timespec_ns(status.st_mtim) / NS_PER_S;
+        snprintf(source->path, sizeof source->path, "%s", path);
+    }
     close_if_open(fd);
     close_if_open(holder);
     return whole;

@@ -4,9 +4,11 @@
 #ifndef SITEPROF_CLI_JOB_SOURCES_H
 #define SITEPROF_CLI_JOB_SOURCES_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "cli/job/subject.h"
 #include "common/base/buffer.h"
 
 #define SOURCES_NO_AUTHOR ((uid_t)-1)
@@ -20,7 +22,11 @@ struct sources {
 struct source {
     struct buffer text;
     double changed_at;
+    char path[PATH_MAX]; /* where it was found */
 };
+
+/* Who made the profile, or SOURCES_NO_AUTHOR. */
+uid_t sources_author(const struct subject *subject, const json_t *report);
 
 bool sources_are_own(const struct sources *sources);
 

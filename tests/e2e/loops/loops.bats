@@ -64,6 +64,7 @@ registers_by_objdump() {
 }
 
 @test "nor in one that a package manager installed" {
+    long_form
     build_kernels gcc -O3
     mkdir -p env/bin env/conda-meta
     mv kernels env/bin
