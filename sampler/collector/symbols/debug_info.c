@@ -122,18 +122,34 @@ static void enter_split_unit(Dwarf_Die *unit)
         *unit = split;
 }
 
+/* Returns the line's number, or 0. */
+static uint32_t find_line(const struct debug_info *info, Dwarf_Addr address, Dwarf_Die *unit,
+                          Dwarf_Line **line)
+{
+    int number = 0;
+
+    *line = info->dwarf && find_unit(info->dwarf, address, unit) ? dwarf_getsrc_die(unit, address)
+                                                                 : NULL;
+    return *line && dwarf_lineno(*line, &number) == 0 && number > 0 ? (uint32_t)number : 0;
+}
+
+uint32_t debug_info_line(const struct debug_info *info, uint64_t in_file)
+{
+    Dwarf_Line *line;
+    Dwarf_Die unit;
+
+    return find_line(info, in_file - info->bias, &unit, &line);
+}
+
 void debug_info_place(const struct debug_info *info, uint64_t in_file, struct source_place *place)
 {
     Dwarf_Addr address = in_file - info->bias;
+    Dwarf_Line *line;
     Dwarf_Die unit;
-    Dwarf_Line *line = info->dwarf && find_unit(info->dwarf, address, &unit)
-                           ? dwarf_getsrc_die(&unit, address)
-                           : NULL;
-    int number = 0;
 
-    if (!line || dwarf_lineno(line, &number) < 0 || number <= 0)
+    place->line = find_line(info, address, &unit, &line);
+    if (!place->line)
         return;
-    place->line = (uint32_t)number;
     write_path(place->file, sizeof place->file, &unit, dwarf_linesrc(line, NULL, NULL));
     enter_split_unit(&unit);
     describe_inlining(&unit, address, place);

@@ -30,6 +30,9 @@ void debug_info_turn_to(struct debug_info *info, const struct symbolizer *symbol
 /* `place` must be zeroed. The address is as the file's symbols count. */
 void debug_info_place(const struct debug_info *info, uint64_t in_file, struct source_place *place);
 
+/* The line alone, in whichever file, or 0. This is much quicker, as it reads no scopes. */
+uint32_t debug_info_line(const struct debug_info *info, uint64_t in_file);
+
 /* What compiled the code there, often with its flags; or "". */
 const char *debug_info_compiler(const struct debug_info *info, uint64_t in_file);
 

@@ -76,6 +76,19 @@ static uint32_t line_beside(const struct source_place *condition, const struct s
     return 0;
 }
 
+/* Returns the new last line. Reading the scopes is dear, and most lines tell nothing new. */
+static uint32_t extend_lines(const struct sought *sought, const struct source_place *condition,
+                             uint64_t address, uint32_t last)
+{
+    uint32_t line = debug_info_line(sought->info, address);
+    struct source_place place = {0};
+
+    if (line >= condition->line && line <= last)
+        return last;
+    debug_info_place(sought->info, address, &place);
+    return (uint32_t)greater(last, line_beside(condition, &place));
+}
+
 /* 0 if the stretch is not in the loop. */
 static uint32_t bytes_in_loop(const struct sought *sought, size_t index)
 {
@@ -102,12 +115,8 @@ static uint32_t find_last_line(const struct sought *sought, const struct source_
         uint64_t start = sought->start + sought->outline->stretches.items[i].offset;
         uint32_t bytes = bytes_in_loop(sought, i);
 
-        for (; next < bytes; next += step) {
-            struct source_place place = {0};
-
-            debug_info_place(sought->info, start + next, &place);
-            last = (uint32_t)greater(last, line_beside(condition, &place));
-        }
+        for (; next < bytes; next += step)
+            last = extend_lines(sought, condition, start + next, last);
         next -= bytes;
     }
     return last;
