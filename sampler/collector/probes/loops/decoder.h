@@ -21,7 +21,7 @@ enum flow {
     FLOW_END,    /* a return, a trap, or a jump to nobody knows where */
 };
 
-struct operation {
+struct machine_operation {
     uint64_t target;
     uint32_t offset; /* from the function's start */
     uint16_t cases;  /* of a switch */
@@ -40,7 +40,7 @@ struct operation {
     bool on_array : 1;   /* it has a floating-point or vector operand behind another register */
 };
 
-typedef VECTOR(struct operation) operation_list;
+typedef VECTOR(struct machine_operation) operation_list;
 
 struct machine_code {
     const uint8_t *bytes;

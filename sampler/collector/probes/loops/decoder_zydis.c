@@ -110,7 +110,7 @@ static ProfileLoops__Work work_of(const struct decoded *decoded, unsigned bits)
     return PROFILE_LOOPS__WORK__PLAIN;
 }
 
-static void read_work(const struct decoded *decoded, struct operation *operation)
+static void read_work(const struct decoded *decoded, struct machine_operation *operation)
 {
     const ZydisDecodedOperand *memory = memory_operand(decoded);
     unsigned bits = vector_bits(decoded);
@@ -127,7 +127,7 @@ static void read_work(const struct decoded *decoded, struct operation *operation
                               || (general_bit(memory->mem.base) && !operation->in_frame));
 }
 
-static void read_registers(const struct decoded *decoded, struct operation *operation)
+static void read_registers(const struct decoded *decoded, struct machine_operation *operation)
 {
     const ZydisDecodedOperand *operands = decoded->operands;
     ZydisMnemonic mnemonic = decoded->instruction.mnemonic;
@@ -194,7 +194,7 @@ static void watch_for_switch(const struct decoded *decoded, struct switch_signs 
     }
 }
 
-static void read_jump(struct switch_signs *signs, struct operation *operation)
+static void read_jump(struct switch_signs *signs, struct machine_operation *operation)
 {
     operation->flow = operation->target ? FLOW_JUMP : FLOW_END;
     if (!operation->target && signs->table && signs->cases > 0 && signs->cases <= CASES_MAX) {
@@ -207,7 +207,7 @@ static void read_jump(struct switch_signs *signs, struct operation *operation)
 }
 
 static void read_flow(const struct decoded *decoded, struct switch_signs *signs,
-                      struct operation *operation)
+                      struct machine_operation *operation)
 {
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
     ZydisInstructionCategory category = instruction->meta.category;
@@ -236,7 +236,7 @@ int decoder_list(const struct machine_code *code, operation_list *operations)
 
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     for (size_t offset = 0; offset < code->size;) {
-        struct operation operation = {.offset = (uint32_t)offset};
+        struct machine_operation operation = {.offset = (uint32_t)offset};
         struct decoded decoded;
 
         decoded.address = code->address + offset;

@@ -27,14 +27,14 @@ struct builder {
 
 static int compare_offset(const void *offset, const void *operation)
 {
-    return ORDER(*(const uint64_t *)offset, ((const struct operation *)operation)->offset);
+    return ORDER(*(const uint64_t *)offset, ((const struct machine_operation *)operation)->offset);
 }
 
 static long operation_at(const struct builder *builder, uint64_t address)
 {
     const operation_list *operations = &builder->graph->operations;
     uint64_t offset = address - builder->code->address;
-    const struct operation *found;
+    const struct machine_operation *found;
 
     if (offset >= builder->code->size)
         return OUTSIDE;
@@ -49,7 +49,8 @@ static int add_jump(struct builder *builder, uint32_t from, long to)
     return to == BETWEEN ? -1 : vector_push(&builder->jumps, (struct jump){from, (uint32_t)to});
 }
 
-static uint64_t case_address(const struct operation *operation, const uint8_t *table, size_t index)
+static uint64_t case_address(const struct machine_operation *operation, const uint8_t *table,
+                             size_t index)
 {
     int32_t distance;
     uint64_t address;
@@ -66,7 +67,7 @@ static uint64_t case_address(const struct operation *operation, const uint8_t *t
  * cases is then missed, but none is made up. */
 static int add_cases(struct builder *builder, uint32_t from)
 {
-    const struct operation *operation = &builder->graph->operations.items[from];
+    const struct machine_operation *operation = &builder->graph->operations.items[from];
     size_t size = operation->cases * (operation->relative_cases ? 4UL : 8UL);
     size_t before = builder->jumps.count;
     uint8_t *table;
@@ -91,7 +92,7 @@ static int find_jumps(struct builder *builder)
     const operation_list *operations = &builder->graph->operations;
 
     for (uint32_t i = 0; i < operations->count; i++) {
-        const struct operation *operation = &operations->items[i];
+        const struct machine_operation *operation = &operations->items[i];
 
         if (operation->flow == FLOW_SWITCH && add_cases(builder, i) < 0)
             return -1;
@@ -113,7 +114,7 @@ static void end_at_last_calls(struct builder *builder)
     operation_list *operations = &builder->graph->operations;
 
     for (size_t i = 0; i + 1 < operations->count; i++) {
-        struct operation *operation = &operations->items[i];
+        struct machine_operation *operation = &operations->items[i];
         bool may_be_last = builder->block_of[i + 1] || operation[1].is_padding
                            || operation[1].target == builder->code->address;
 

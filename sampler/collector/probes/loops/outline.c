@@ -121,8 +121,8 @@ static bool controls_loop(const struct outlining *work, const struct block *bloc
 
 static void add_to_loop(struct outlining *work, const struct block *block, uint16_t number)
 {
-    const struct operation *operations = work->graph.operations.items;
-    const struct operation *last = &operations[block->end - 1];
+    const struct machine_operation *operations = work->graph.operations.items;
+    const struct machine_operation *last = &operations[block->end - 1];
     struct loop *loop = outline_loop(work->outline, number);
 
     for (uint32_t i = block->first; i < block->end; i++)
