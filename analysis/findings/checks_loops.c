@@ -4,16 +4,15 @@
 
 #include "analysis/findings/checks.h"
 #include "analysis/sections/loops/loops.h"
-#include "analysis/sections/stops/stops.h"
 #include "common/base/text.h"
 
 #define CPU_MIN_SHARE 0.25
-#define ELAPSED_MIN_SHARE 0.1 /* or a run that mostly waits would be told to compute faster */
+#define TIME_MIN_SHARE 0.1 /* or a run that mostly waits would be told to compute faster */
 
 static bool matters(const struct run *run, double cpu_s)
 {
     return cpu_s > 0 && cpu_s >= CPU_MIN_SHARE * loops_whole_s(run)
-           && cpu_s / run->working_threads >= ELAPSED_MIN_SHARE * run_sampled_elapsed_s(run);
+           && cpu_s / run->working_threads >= TIME_MIN_SHARE * run->time_s * run_turns(run);
 }
 
 static void say_share(struct finding *finding, const struct run *run, double cpu_s)

@@ -19,6 +19,7 @@ struct example {
     const char *compiler;
     double loop_s;
     double blocked_s;
+    uint64_t core_wait_s;
     ProfileLoops__Work work;
     InstructionSet cpu;
     bool unoptimized;
@@ -43,6 +44,7 @@ static const struct example examples[] = {
     {"scalar-loop", "with -O3", .work = SCALAR, .compiler = "GNU C17 12.2.0 -g -O2"},
     {"scalar-loop", "why", .work = SCALAR, .compiler = "GNU C17 12.2.0 -g -O3"},
     {"scalar-loop", "why", .work = SCALAR, .only_sse = true},
+    {"scalar-loop", "why", .work = SCALAR, .core_wait_s = 1000},
     {.work = SCALAR, .no_arrays = true},
     {.work = SCALAR, .installed = true},
     {.work = SCALAR, .loop_s = 24},
@@ -61,6 +63,9 @@ static const struct run *analyse_example(struct analysed *test, const struct exa
     simulated_cpu(sim, process, 0, example->library ?: "main > sweep", 100);
     if (example->blocked_s > 0)
         simulated_blocked(sim, process, 0, "main > sleep@libc.so.6", example->blocked_s);
+    process->threads[0]->core_wait_us = example->core_wait_s * 1000000;
+    process->threads[0]->wall_us += process->threads[0]->core_wait_us;
+    process->end_us += process->threads[0]->core_wait_us;
     simulated_loop_init(&loop, sim, "sweep", example->work,
                         example->loop_s > 0 ? example->loop_s : 80);
     loop.code.compiler = (char *)(example->compiler ?: "");
