@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Bounds, folders that fail, and kills: the job and its profile come to no harm.
-# tests/run: waits, 12 s
+# tests/run: computes, 12 s
 
 load ../../support/common
 load ../full/launch
