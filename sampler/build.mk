@@ -60,6 +60,10 @@ $(ADDON_LIBRARIES): $(INJECT)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-z,defs,-z,nodelete -o $@ $(filter %.o,$^) $(filter %.a,$^) $(ADDON_LDFLAGS)
 
+$(LIB)/libsiteprof-heap.so: $(call objects,sampler/preload/dynamic.c) sampler/heap/layout.ld
+$(LIB)/libsiteprof-heap.so: ADDON_LDFLAGS := -Wl,-T,sampler/heap/layout.ld \
+	-Wl,--version-script=sampler/heap/versions.map
+
 $(LIBEXEC)/siteprof-collector: $(call objects,$(COLLECTOR_SOURCES)) $(SITE)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(COLLECTOR_LIBS)

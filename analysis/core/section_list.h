@@ -27,6 +27,7 @@
     ROW(SECTION_TRAFFIC, traffic_section)                                                          \
     ROW(SECTION_TRACE, trace_section)                                                              \
     ROW(SECTION_NODES, nodes_section)                                                              \
+    ROW(SECTION_HEAP, heap_section)                                                                \
     ROW(SECTION_IO, io_section)                                                                    \
     ROW(SECTION_BINDING, binding_section)                                                          \
     ROW(SECTION_RUNTIMES, runtimes_section)                                                        \

@@ -49,6 +49,9 @@ check_function check_gpu_unused, check_gpu_oversized;
 /* checks_memory.c */
 check_function check_memory, check_unused_memory;
 
+/* checks_heap.c */
+check_function check_heap_growth;
+
 /* checks_kernels.c */
 check_function check_blas_kernel;
 

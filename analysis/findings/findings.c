@@ -19,6 +19,7 @@
 /* They run in this order, so a check may build on those before it. It also breaks ties. */
 static check_function *const checks[FINDING_COUNT] = {
     [FINDING_MEMORY_NEAR_LIMIT] = check_memory,
+    [FINDING_HEAP_GROWTH] = check_heap_growth,
     [FINDING_OVERSUBSCRIPTION] = check_oversubscription,
     [FINDING_SLOW_NODE] = check_slow_node,
     [FINDING_RANK_IMBALANCE] = check_rank_imbalance,
@@ -148,8 +149,9 @@ static void run_check(struct assessment *assessment, const struct rules *rules,
 {
     struct finding *finding = &assessment->findings[kind];
     const char *advice = rules_advice(rules, kind);
+    bool is_about_memory = kind == FINDING_MEMORY_NEAR_LIMIT || kind == FINDING_HEAP_GROWTH;
 
-    if ((!deserves_advice(assessment->run) && kind != FINDING_MEMORY_NEAR_LIMIT)
+    if ((!deserves_advice(assessment->run) && !is_about_memory)
         || !checks[kind](assessment, finding))
         return;
     finding->kind = kind;

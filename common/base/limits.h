@@ -43,6 +43,10 @@
 #define LIMIT_FILES 256
 #define LIMIT_SIZE_CLASSES 48
 
+#define LIMIT_HEAP_STACKS 1024 /* of one process */
+#define LIMIT_HEAP_SLICES 48
+#define LIMIT_HEAP_BYTES (1ULL << 52)
+
 #define LIMIT_RATE_HZ 1000
 
 #endif

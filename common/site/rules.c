@@ -35,6 +35,7 @@ enum subject {
     SUBJECT_RUNTIME,
     SUBJECT_GARBAGE,
     SUBJECT_COMPILER,
+    SUBJECT_ALLOCATOR,
     SUBJECT_COUNT
 };
 
@@ -65,6 +66,7 @@ const char *group_name(enum group group)
 
 static const char *const finding_names[FINDING_COUNT] = {
     [FINDING_MEMORY_NEAR_LIMIT] = "memory-near-limit",
+    [FINDING_HEAP_GROWTH] = "heap-growth",
     [FINDING_OVERSUBSCRIPTION] = "oversubscription",
     [FINDING_SLOW_NODE] = "slow-node",
     [FINDING_RANK_IMBALANCE] = "rank-imbalance",
@@ -121,7 +123,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
         {"function", SUBJECT_FUNCTION},     {"rename", SUBJECT_RENAME},
         {"formatting", SUBJECT_FORMATTING}, {"package", SUBJECT_PACKAGE},
         {"runtime", SUBJECT_RUNTIME},       {"garbage", SUBJECT_GARBAGE},
-        {"compiler", SUBJECT_COMPILER},
+        {"compiler", SUBJECT_COMPILER},     {"allocator", SUBJECT_ALLOCATOR},
     };
 
     for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
@@ -133,7 +135,7 @@ static int parse_subject(const char *word, enum subject *subject, struct error *
     return error_set(
         err,
         "unknown rule '%.40s'; use library, package, function, startup, shell, launcher, "
-        "wrapper, program, rename, formatting, runtime, garbage, compiler or advice",
+        "wrapper, program, rename, formatting, runtime, garbage, compiler, allocator or advice",
         word);
 }
 
@@ -425,6 +427,11 @@ enum group rules_function_group(const struct rules *rules, const char *name, con
 bool rules_is_formatting(const struct rules *rules, const char *name, const char *library)
 {
     return find_function_rule(rules, SUBJECT_FORMATTING, name, library) != NULL;
+}
+
+bool rules_is_allocator(const struct rules *rules, const char *name)
+{
+    return find_rule(rules, SUBJECT_ALLOCATOR, name, NULL) != NULL;
 }
 
 bool rules_is_runtime(const struct rules *rules, const char *library)

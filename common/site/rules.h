@@ -40,6 +40,7 @@ enum service {
 
 enum finding_kind {
     FINDING_MEMORY_NEAR_LIMIT,
+    FINDING_HEAP_GROWTH,
     FINDING_OVERSUBSCRIPTION,
     FINDING_SLOW_NODE,
     FINDING_RANK_IMBALANCE,
@@ -96,6 +97,9 @@ enum group rules_package_group(const struct rules *rules, const char *package, e
 
 /* Whether the function turns numbers into text, or text into numbers. */
 bool rules_is_formatting(const struct rules *rules, const char *name, const char *library);
+
+/* Whether the function only gets memory for its caller, as xmalloc and std::vector do. */
+bool rules_is_allocator(const struct rules *rules, const char *name);
 
 /* Whether the library is a language's runtime, such as a JVM. */
 bool rules_is_runtime(const struct rules *rules, const char *library);

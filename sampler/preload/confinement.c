@@ -25,6 +25,9 @@ EXPORT int prctl(int option, ...)
         thread_stop_all();
         if (header)
             process_catch_up(header);
+        /* Mode heap can record nothing more, and so could not say this itself. */
+        if (header && header->areas[AREA_HEAP].state == AREA_OPEN)
+            header->areas[AREA_HEAP].state = AREA_INCOMPLETE;
     }
     return next()->prctl(option, values[0], values[1], values[2], values[3]);
 }

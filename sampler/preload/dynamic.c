@@ -96,19 +96,24 @@ static uint32_t find_by_old_hash(const struct dynamic *dynamic, const char *name
     return index;
 }
 
-void *dynamic_find_function(const struct dynamic *dynamic, const char *name)
+const Elf64_Sym *dynamic_find_symbol(const struct dynamic *dynamic, const char *name)
 {
-    const Elf64_Sym *symbol;
     uint32_t index = 0;
-    void *address;
 
     if (dynamic->gnu_hash)
         index = find_by_gnu_hash(dynamic, name);
     else if (dynamic->old_hash)
         index = find_by_old_hash(dynamic, name);
-    if (index == 0)
+    return index ? &dynamic->symbols[index] : NULL;
+}
+
+void *dynamic_find_function(const struct dynamic *dynamic, const char *name)
+{
+    const Elf64_Sym *symbol = dynamic_find_symbol(dynamic, name);
+    void *address;
+
+    if (!symbol)
         return NULL;
-    symbol = &dynamic->symbols[index];
     address = (void *)(dynamic->bias + symbol->st_value);
     if (ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC)
         return ((void *(*)(void))address)();

@@ -25,6 +25,9 @@ struct dynamic {
 
 struct dynamic dynamic_read(const struct link_map *map);
 
+/* The entry by which the file defines that name, or NULL. */
+const Elf64_Sym *dynamic_find_symbol(const struct dynamic *dynamic, const char *name);
+
 /* The function that the file itself defines under that name, in its default version; or NULL. */
 void *dynamic_find_function(const struct dynamic *dynamic, const char *name);
 

@@ -104,11 +104,16 @@ const TABLES = [
     view: "Memory", label: "Memory by node", heading: /^ +Node +Ranks +CPUs/, key: ["Node", "node"],
     figures: { Ranks: "ranks", CPUs: "cpus", Memory: "peak", Counted: "counted", Limit: "limit" },
   },
+  {
+    view: "Heap", label: "Live heap by caller", heading: /Live heap by caller/, key: ["Live heap"],
+    isTwin: (name, row) => name.split(",")[0] === row.name,
+    figures: { "At peak": "peak", "+/-": "error", Mean: "mean", "At end": "end" },
+  },
 ];
 
 /** The text's tables that the page draws instead, and the job's, which have a test of their own. */
 const OTHER_TABLES =
-  /its callers and its callees|Mean rank|From rank|Message sizes|^ (Step|Run) |was last seen/;
+  /callers and its callees|Mean (rank|live)|From rank|Message sizes|^ (Step|Run) |was last seen/;
 
 /** A group of functions, a legend or a note. */
 const NO_ROW = /^([A-Z]*|Waiting for late.*|\(all files\))$/;
@@ -233,7 +238,8 @@ test("every figure of every run is on its page as it is in the text", async () =
   // Opening a view is what costs, so the short form does it only until its table has had rows.
   const isDue = (table) => !table.view || !wasCompared(table) || IS_LONG;
   await withPage(browser, async (page) => {
-    for (const { id, link, report } of IS_LONG ? Object.values(jobs) : [jobs.mpi, jobs.mixed]) {
+    const shapes = IS_LONG ? Object.values(jobs) : [jobs.mpi, jobs.mixed, jobs.heap];
+    for (const { id, link, report } of shapes) {
       for (const run of report.runs) {
         const text = sandbox.run("siteprof", "report", id, "--all", "--run", run.id);
         await page.goto(link.replace("#", `&run=${run.number}#`));

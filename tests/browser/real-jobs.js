@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { AS_USER, BUILD } from "./sandbox.js";
 
-const FOLDERS = ["report", "regions", "outside"].map((name) => join(BUILD, "tests", name));
+const FOLDERS = ["report", "regions", "outside", "heap"].map((name) => join(BUILD, "tests", name));
 export const PATH = `PATH='${FOLDERS.join(":")}':$PATH`;
 const ONE = "srun -N1 -n1";
 const THREE = "srun --mpi=pmix -N2 -n3 --overcommit";
@@ -14,6 +14,7 @@ const JOBS = {
     ${ONE} threaded.clang uneven-workers 0.6
     ${ONE} annotated begin=outer wanted=0.1 begin=inner wanted=0.2 end=inner end=outer
     echo 0.1 0.1 0.1 0.1 0.6 | xargs -n 1 -P 2 serial compute`],
+  heap: ["--profile=heap", "srun -N2 -n2 known leak"],
   crash: ["--profile=lite", `${ONE} serial compute 1.2; ${ONE} crashing fault 0; echo done`],
   hang: ["--profile=lite", `
     ${ONE} serial compute 0.2

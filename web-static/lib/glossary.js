@@ -52,6 +52,7 @@ export const FINDINGS = new Map([
   ["gpu-oversized", "A smaller GPU would do"],
   ["idle-cores", "Allocated cores are unused"],
   ["idle-nodes", "Allocated nodes are unused"],
+  ["heap-growth", "The heap keeps growing"],
   ["unused-memory", "Far more memory is asked for than used"],
   ["unused-time", "Far more time is asked for than used"],
   ["mostly-waiting", "The program is mostly blocked"],

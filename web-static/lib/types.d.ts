@@ -20,6 +20,7 @@ export type Run = RunSummary &
   OutsideSection &
   ResourcesSection &
   GpusSection &
+  HeapSection &
   StacksSection &
   DebuggerSection &
   KernelsSection &
@@ -567,6 +568,46 @@ export interface GpuTimeline {
   tensor_pct: (number | null)[];
   power_w: (number | null)[];
   peak_kib: (number | null)[];
+}
+export interface HeapSection {
+  heap?: Heap | null;
+}
+export interface Heap {
+  ranks_unseen: number;
+  unseen: string | null;
+  peak_bytes?: number;
+  peak_error_bytes?: number;
+  rank?: number;
+  peak_s?: number;
+  mean_peak_bytes?: number;
+  end_bytes?: number;
+  growth?: HeapGrowth | null;
+  history?: HeapHistory | null;
+  callers: HeapCaller[];
+  callers_omitted: number;
+}
+export interface HeapGrowth {
+  rank: number;
+  ranks: number;
+  bytes_per_s: number;
+  function: string | null;
+  share_pct: number | null;
+  limit_in_s: number | null;
+}
+export interface HeapHistory {
+  rank: number;
+  slice_s: number;
+  live_bytes: number[];
+}
+export interface HeapCaller {
+  function: string;
+  library: string | null;
+  via: string | null;
+  peak_bytes: number;
+  peak_error_bytes: number;
+  rank: number;
+  mean_peak_bytes: number;
+  end_bytes: number;
 }
 export interface StacksSection {
   stacks: StackFrame[];

@@ -21,6 +21,7 @@
     X(regions)                                                                                     \
     X(kernels)                                                                                     \
     X(outside)                                                                                     \
+    X(heap)                                                                                        \
     X(traffic)                                                                                     \
     X(trace)                                                                                       \
     X(stops)

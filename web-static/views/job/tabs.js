@@ -42,6 +42,10 @@ export const TABS = [
   },
   { id: "io", label: "I/O", load: async () => (await import("./io.js")).Io },
   { id: "memory", label: "Memory", load: async () => (await import("./memory.js")).Memory },
+  {
+    id: "heap", label: "Heap", load: async () => (await import("./heap.js")).Heap,
+    suits: (run) => Boolean(run.heap),
+  },
   { id: "counters", label: "Counters", load: async () => (await import("./counters.js")).Counters },
   { id: "stacks", label: "Last stacks", load: async () => (await import("./stacks.js")).Stacks },
   { id: "export", label: "Export", load: async () => (await import("./export.js")).Export },
