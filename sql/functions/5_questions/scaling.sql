@@ -16,11 +16,13 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH sizes AS (
-        SELECT family, item_id, jobs, extra AS runs, amount / extra AS elapsed_ms,
-               amount * cores AS core_ms
-        FROM store.item_sums(r, 'workload')
+        SELECT family, item_id, sum(jobs) AS jobs, sum(extra) AS runs,
+               sum(amount) / sum(extra) AS elapsed_ms, sum(amount) * cores AS core_ms
+        FROM store.amounts(store.round_months(r), 'workload')
         JOIN store.items USING (item_id)
-        WHERE family IS NOT NULL AND amount > 0
+        WHERE family IS NOT NULL
+        GROUP BY family, item_id, cores
+        HAVING sum(amount) > 0
     ),
     top AS (
         SELECT family, row_number() OVER (ORDER BY sum(core_ms) DESC, family) AS place
