@@ -185,6 +185,7 @@ paths:
         - {name: build_id, in: query, x-questions: [usage], schema: {type: string}, description: Only this build of the library.}
         - {name: package, in: query, x-questions: [packages], schema: {type: string}, description: "Only this package or interpreter, in any case."}
         - {name: finding, in: query, x-questions: [advice], schema: {type: string}, description: Only this finding.}
+        - {name: order, in: query, x-questions: [programs, advice], schema: {type: string, enum: [cores, gpus], default: cores}, description: "By core-hours, or only the rows with GPU-hours, by those."}
         - {name: state, in: query, x-questions: [regressions, site-events], schema: {type: string, enum: [open, new, acknowledged, gone, improvement, all], default: open}, description: Only regressions in this state. The new ones are the open ones that were found within the dates.}
         - {name: series, in: query, x-questions: [regressions, series], schema: {type: string}, description: Only this series.}
       responses:

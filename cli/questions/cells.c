@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "analysis/sections/gpus/gpus.h"
 #include "common/base/limits.h"
 #include "common/site/answer.h"
 
@@ -32,4 +33,9 @@ struct phrase day_of(const json_t *row)
         && gmtime_r(&(time_t){(time_t)since_s}, &utc))
         strftime(day.text, sizeof day.text, "%F", &utc);
     return day;
+}
+
+struct phrase gpu_of(const json_t *row)
+{
+    return phrase_gpu_uuid(answer_text(row, "gpu"));
 }

@@ -15,4 +15,7 @@ struct phrase example_of(const json_t *row);
 /* The day of its `since`, in UTC. */
 struct phrase day_of(const json_t *row);
 
+/* The start of a GPU's UUID; "" in a row of a node itself. */
+struct phrase gpu_of(const json_t *row);
+
 #endif

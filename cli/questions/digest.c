@@ -71,10 +71,13 @@ static struct phrase describe_regression(const struct digest *digest, const json
 
 static struct phrase describe_node(const struct digest *digest, const json_t *row)
 {
+    struct phrase name = name_at(row, "node");
+
     (void)digest;
-    return phrase("%s takes %.2f times as long as its peers; it was slow in %lld of %s.",
-                  name_at(row, "node").text, answer_figure(row, "ratio"),
-                  answer_count(row, "slow_comparisons"),
+    if (*answer_text(row, "gpu"))
+        phrase_add(&name, "'s %s", gpu_of(row).text);
+    return phrase("%s takes %.2f times as long as its peers; it was slow in %lld of %s.", name.text,
+                  answer_figure(row, "ratio"), answer_count(row, "slow_comparisons"),
                   phrase_count(answer_count(row, "comparisons"), "comparison").text);
 }
 

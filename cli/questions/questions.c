@@ -24,6 +24,8 @@ static struct phrase build_of(const json_t *row)
 #define USER {"User", "uid", .optional = true, .format = user_of}
 #define PROGRAM {"Program", "program", .optional = true}
 #define BUILD {"Build", "build_id", CELL_LABEL, .optional = true, .format = build_of}
+#define GPU_USED {"GPU-h used", "gpu_used_hours", CELL_AMOUNT, .optional = true}
+#define GPU_LOST {"GPU-h lost", "gpu_lost_hours", CELL_AMOUNT, .optional = true}
 /* clang-format on */
 
 static const struct question_command questions[] = {
@@ -41,14 +43,16 @@ static const struct question_command questions[] = {
                     {"I/O", "io_pct", .kind = CELL_PERCENT},
                     {"Blocked", "idle_pct", .kind = CELL_PERCENT},
                     {"Imbalance", "imbalance_core_hours", .kind = CELL_AMOUNT},
-                    {"Unused", "unused_core_hours", .kind = CELL_AMOUNT}},
+                    {"Unused", "unused_core_hours", .kind = CELL_AMOUNT},
+                    GPU_USED,
+                    GPU_LOST},
     },
     {
         .name = "programs",
         .summary = "list the programs that use the machine",
         .about = "Lists the programs that use the machine, by core-hours.",
         .examples = "siteprof programs --since 30d\n"
-                    "siteprof programs --partition gpu --csv",
+                    "siteprof programs --order gpus --csv",
         .columns = {PROGRAM,
                     CORE_HOURS,
                     SHARE,
@@ -57,6 +61,8 @@ static const struct question_command questions[] = {
                     {"Compute", "compute_pct", .kind = CELL_PERCENT},
                     {"MPI", "mpi_pct", .kind = CELL_PERCENT},
                     {"Blocked", "idle_pct", .kind = CELL_PERCENT},
+                    GPU_USED,
+                    GPU_LOST,
                     EXAMPLE},
     },
     {
@@ -189,6 +195,7 @@ static const struct question_command questions[] = {
                     PROGRAM,
                     {"Finding", "finding", .kind = CELL_LABEL},
                     {"Saving core-h", "gain_core_hours", .kind = CELL_AMOUNT},
+                    {"Saving GPU-h", "gain_gpu_hours", CELL_AMOUNT, .optional = true},
                     JOBS,
                     {"Last seen", "last_seen", .kind = CELL_LABEL},
                     EXAMPLE},
@@ -212,11 +219,12 @@ static const struct question_command questions[] = {
         .summary = "find nodes that are slower than their peers",
         .about = "Compares each node's compute time with other nodes' in the same runs. A node is\n"
                  "slow if it lags whichever ranks it holds, unclear if it lags only with some,\n"
-                 "and unknown with fewer than 5 comparisons.",
+                 "and unknown with fewer than 5 comparisons. A GPU is compared by its clock.",
         .examples = "siteprof nodes\n"
                     "siteprof nodes --since 2w --partition long",
         .if_empty = "None of these jobs ran MPI on several nodes for long enough to compare them.",
         .columns = {{"Node", "node", .kind = CELL_TEXT},
+                    {"GPU", "gpu", CELL_LABEL, .optional = true, .format = gpu_of},
                     {"Verdict", "verdict", .kind = CELL_LABEL},
                     {"Ratio", "ratio", .kind = CELL_RATIO},
                     {"Last 14d", "recent_ratio", .kind = CELL_RATIO},

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define PERIODS "week|day|month|all"
+#define ORDERS "cores|gpus"
 #define STATES "open|new|acknowledged|gone|improvement|all"
 
 const struct question_parameter question_filters[FILTER_COUNT] = {
@@ -42,7 +43,10 @@ static const struct question questions[] = {
         .parameters = {{"by", "per", PERIODS, "a row for each of these; weeks unless given"}},
         .limit = LIMIT_KEEPS_LAST,
     },
-    {.name = "programs"},
+    {
+        .name = "programs",
+        .parameters = {{"order", "order_by", ORDERS, "by core-hours, or else by GPU-hours"}},
+    },
     {
         .name = "hotspots",
         .parameters = {{"library", "of_library", "NAME",
@@ -80,7 +84,8 @@ static const struct question questions[] = {
     {.name = "vectors"},
     {
         .name = "advice",
-        .parameters = {{"finding", "of_finding", "ID", "only this finding, as idle-cores"}},
+        .parameters = {{"finding", "of_finding", "ID", "only this finding, as idle-cores"},
+                       {"order", "order_by", ORDERS, "by core-hours saved, or else GPU-hours"}},
     },
     {.name = "savings"},
     {.name = "nodes"},

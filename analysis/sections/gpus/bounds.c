@@ -120,7 +120,8 @@ static const char *find_caller(const struct run *run, const struct function_row 
 static struct gpu_wait find_wait(const struct run *run, const struct run_gpus *gpus)
 {
     double devices_each = fmax(1, (double)gpus->working / run->width);
-    double busy_s = run_gpu_busy(gpus->busiest) * devices_each * run->time_s;
+    double life_s = run->time_s + fmax(0, run->core_wait_s);
+    double busy_s = run_gpu_busy(gpus->busiest) * devices_each * life_s;
     struct gpu_wait wait = {0};
     double most_s = 0;
 

@@ -28,6 +28,29 @@ LANGUAGE sql IMMUTABLE AS $$
     WHERE peer_s >= 1
 $$;
 
+-- Each hard-working GPU of a run against the median one of its model, by the clock that it kept: a GPU
+-- that waits for a slow one spins, and so is busy for just as long. Of two the faster is the median.
+CREATE OR REPLACE FUNCTION store.compare_gpus(gpus jsonb)
+RETURNS TABLE (node text, uuid text, own_s double precision, peers_s double precision,
+               slowed boolean)
+LANGUAGE sql IMMUTABLE AS $$
+    WITH working AS (
+        SELECT node, uuid, name, clock_mhz, slowed_pct, measured_s * busy_pct / 100 AS busy_s
+        FROM jsonb_to_recordset(gpus -> 'devices')
+            AS device (node text, uuid text, name text, used boolean, figures jsonb)
+        CROSS JOIN jsonb_to_record(figures)
+            AS figure (measured_s float8, busy_pct float8, clock_mhz float8, slowed_pct float8)
+        WHERE used AND busy_pct >= 50 AND clock_mhz > 0
+    )
+    SELECT node, uuid, busy_s, busy_s * clock_mhz / median_mhz, coalesce(slowed_pct >= 10, false)
+    FROM working
+    JOIN (SELECT name, percentile_disc(0.5) WITHIN GROUP (ORDER BY clock_mhz DESC) AS median_mhz
+          FROM working
+          GROUP BY name
+          HAVING count(*) > 1) AS models USING (name)
+    WHERE busy_s >= 1
+$$;
+
 -- A job's runs, with what the tables lack from `notes`: see ingest/merge/report_notes.c.
 CREATE OR REPLACE FUNCTION store.noted_runs(job store.jobs, notes jsonb)
 RETURNS TABLE (r store.runs, p store.rank_profiles, note jsonb, threads bigint,
@@ -159,7 +182,7 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM store.vectors_of(r, note) WHERE note -> 'vectors' @> '{"has_decoder": true}'
 $$;
 
--- One row for each program and item. A program has one imbalance, and one comparison of a node.
+-- One row for each program and item. A program has one imbalance, and one comparison of a node or GPU.
 -- A job has a build under one path, so that the jobs of a build's paths add up. `build` is as in
 -- analysis/compare/build.h.
 CREATE OR REPLACE FUNCTION store.job_elements(job store.jobs, notes jsonb)
@@ -197,4 +220,16 @@ LANGUAGE sql STABLE AS $$
     CROSS JOIN LATERAL store.compare_nodes(p)
     WHERE job.complete AND (r).uses_mpi AND (r).nodes > 1
     GROUP BY (r).program, node
+    UNION ALL
+    -- One program may always give a GPU the hottest work, so programs are the parts that
+    -- store.judge_nodes tells apart. Where the driver itself tells of a fault, each job is one.
+    SELECT (r).program, 'node',
+           ARRAY[node, job.cluster,
+                 (CASE WHEN bool_or(slowed) THEN job.stored_id ELSE hashtext((r).program) END & 7)::text,
+                 CASE WHEN sum(own_s) > 1.1 * sum(peers_s) THEN 'slow' ELSE '' END, uuid],
+           store.ms(sum(own_s)), store.ms(sum(peers_s))
+    FROM runs
+    CROSS JOIN LATERAL store.compare_gpus(note -> 'gpus')
+    WHERE job.complete AND note -> 'gpus' @> '{"telling": true}'
+    GROUP BY (r).program, node, uuid
 $$;

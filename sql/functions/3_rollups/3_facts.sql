@@ -187,6 +187,7 @@ BEGIN
     PERFORM store.add_imbalanced_runs(ARRAY(SELECT stored_id FROM store.facts
                                             WHERE stored_id = ANY (ids) AND imbalance_ms > 0));
     PERFORM store.add_daily_facts(ids);
+    PERFORM store.add_gpu_facts(ids);
     UPDATE store.reports SET notes = NULL WHERE stored_id = ANY (ids);
 END
 $$;

@@ -37,6 +37,7 @@ BEGIN
     END IF;
     PERFORM store.sum_facts(ids, -1);
     DELETE FROM store.daily_facts WHERE stored_id = ANY (ids);
+    DELETE FROM store.gpu_facts WHERE stored_id = ANY (ids);
     DELETE FROM store.imbalanced_runs WHERE stored_id = ANY (ids);
     FOR fact IN DELETE FROM store.facts WHERE stored_id = ANY (ids) RETURNING * LOOP
         WITH cleared AS (
@@ -71,12 +72,14 @@ BEGIN
     PERFORM store.sum_facts(ids, -1);
     DELETE FROM store.facts WHERE owner_id = ANY (gone);
     DELETE FROM store.daily_facts WHERE owner_id = ANY (gone);
+    DELETE FROM store.gpu_facts WHERE stored_id = ANY (ids) AND owner_id = ANY (gone);
     DELETE FROM store.imbalanced_runs WHERE owner_id = ANY (gone);
     DELETE FROM store.occurrences WHERE owner_id = ANY (gone);
     PERFORM store.renew_place_occurrences(unseen,
                                           ARRAY(SELECT owner_id FROM store.owners WHERE uid IS NULL));
     DELETE FROM store.owner_amounts WHERE owner_id = ANY (gone);
     DELETE FROM store.totals WHERE owner_id = ANY (gone);
+    DELETE FROM store.gpu_totals WHERE owner_id = ANY (gone);
     DELETE FROM store.owners WHERE owner_id = ANY (gone);
     DELETE FROM store.place_amounts WHERE jobs = 0 AND amount = 0;
     DELETE FROM store.items AS i

@@ -89,6 +89,7 @@ assert_problem() {
 }
 
 @test "NVIDIA's own stub, which has no driver, is such a failure" {
+    long_form
     ln -s "$NVML_HEADERS/../lib/stubs/libnvidia-ml.so" libnvidia-ml.so.1
     assert_problem "NVML failed" "LD_LIBRARY_PATH=$PWD"
 }

@@ -64,6 +64,7 @@ job_runs() { [[ $(job_state "$1") == RUNNING ]]; }
 
 @test "a job has its own GPU, not its neighbour's, where the files are in another order" {
     local neighbour
+    long_form
     simulate_node SIMULATED_MINORS=2301
     neighbour=$(submit_job --nodelist=n1 --gres=gpu:1 --wrap "$OFFLOAD 0 600 0 100")
     eventually 20 job_runs "$neighbour"
@@ -75,6 +76,7 @@ job_runs() { [[ $(job_state "$1") == RUNNING ]]; }
 }
 
 @test "a shard's figures are the device's" {
+    long_form
     gpu_job "$OFFLOAD 0 10 150 10" --gres=shard:1
     assert_report '.gpus | [.count, .held_s, .devices[0].shared]' '[1,0,true]'
     assert_report '.runs[0] | [.verdict, .findings]' '[null,[]]'

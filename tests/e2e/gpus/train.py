@@ -7,15 +7,15 @@ cuda = ctypes.CDLL(sys.argv[1])
 
 
 def augment():
-    until = time.monotonic() + 0.04
-    while time.monotonic() < until:
+    until = time.process_time() + 0.05
+    while time.process_time() < until:
         sum(range(2000))
 
 
 def epoch():
-    for _ in range(50):
+    for _ in range(25):
         augment()
-        cuda.cudaLaunchKernel(ctypes.c_uint64(10_000_000))
+        cuda.cudaLaunchKernel(ctypes.c_uint64(20_000_000))
         cuda.cudaDeviceSynchronize()
 
 

@@ -3,7 +3,8 @@
 TEST_PRODUCTS += $(BUILD)/tests/server/simulate-upload
 
 $(BUILD)/tests/server/simulate-upload: \
-		$(call objects,tests/e2e/server/simulate_upload.c tests/support/simulated.c) $(ANALYSIS)
+		$(call objects,tests/e2e/server/simulate_upload.c tests/support/simulated.c \
+		tests/support/simulated_gpus.c) $(ANALYSIS)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYSIS_LIBS)
 

@@ -128,7 +128,8 @@ fdb585a7cfbfc86bde38f3a09b5be091c96d2c921537033a8143a8d83998a7db"
 
 @test "a site's views, functions and grants survive the upgrade and a later load" {
     local mine='SELECT * FROM my_hotspots; SELECT * FROM my_jobs; SELECT * FROM my_regressions;
-                SELECT * FROM my_series; SELECT my_count()'
+                SELECT * FROM my_series; SELECT my_count(); SELECT jobs FROM my_programs;
+                SELECT program FROM programs()'
     local answers
     use_database_of_0.2.0
     sql "CREATE VIEW my_hotspots AS SELECT function, core_hours FROM hotspots(selection(), 3);
@@ -136,9 +137,10 @@ fdb585a7cfbfc86bde38f3a09b5be091c96d2c921537033a8143a8d83998a7db"
          CREATE VIEW my_regressions AS SELECT id, series FROM regressions(in_state => 'all');
          CREATE VIEW my_series AS
              SELECT s.job_id FROM my_regressions, series(selection(), 2, series) AS s;
+         CREATE VIEW my_programs AS SELECT * FROM programs();
          CREATE FUNCTION my_count() RETURNS bigint RETURN (SELECT count(*) FROM run_days);
-         GRANT SELECT ON my_hotspots, my_jobs, my_regressions, my_series, run_days TO analyst;
-         GRANT EXECUTE ON FUNCTION regressions, series TO analyst;
+         GRANT SELECT ON my_hotspots, my_jobs, my_regressions, my_series, my_programs, run_days TO analyst;
+         GRANT EXECUTE ON FUNCTION regressions, series, programs TO analyst;
          GRANT EXECUTE ON FUNCTION hotspots TO PUBLIC"
     answers=$(sql "$mine" --username=analyst)
     migrate

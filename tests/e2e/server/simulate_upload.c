@@ -11,7 +11,7 @@
 #include "common/base/argument_hash.h"
 #include "common/base/files.h"
 #include "common/base/hash.h"
-#include "tests/support/simulated.h"
+#include "tests/support/simulated_gpus.h"
 
 struct settings {
     const char *program;
@@ -26,6 +26,7 @@ struct settings {
     char *content; /* or a word for that file's content */
     char *input;   /* a word for the content of the file in its one argument */
     char *folder;  /* its working folder; without it, the upload is as release 0.2.0 made them */
+    char *gpus;    /* "BUSY[@MHZ[!]],...": rank r is on the rth, and ! is slowed by heat */
 };
 
 /* "@FILE" stands for the file's content. */
@@ -94,6 +95,8 @@ static void apply(char **arguments, struct settings *settings, Upload *upload)
             settings->input = equals + 1;
         else if (strcmp(name, "folder") == 0)
             settings->folder = equals + 1;
+        else if (strcmp(name, "gpus") == 0)
+            settings->gpus = equals + 1;
         else
             set_field(upload, name, equals + 1);
     }
@@ -146,6 +149,24 @@ static void add_ranks(struct simulated *sim, const struct settings *settings)
     }
 }
 
+static void add_gpus(struct simulated *sim, char *list)
+{
+    static char uuids[8][16];
+
+    for (uint32_t i = 0; list && *list && i < sizeof uuids / sizeof *uuids; i++) {
+        ProfileGpus__Device *device;
+
+        snprintf(uuids[i], sizeof uuids[i], "GPU-sim-%u", i);
+        device = simulated_gpu(sim, uuids[i], strtod(list, &list));
+        if (*list == '@')
+            simulated_gpu_figure(sim, device, GPU_CLOCK, 0, strtod(list + 1, &list));
+        simulated_gpu_figure(sim, device, GPU_SLOWED, 0, *list == '!');
+        if (i < sim->profile.n_processes)
+            simulated_gpu_user(sim, device, i);
+        list += strspn(list, "!,");
+    }
+}
+
 int main(int argc, char **argv)
 {
     struct settings settings = {
@@ -159,6 +180,7 @@ int main(int argc, char **argv)
     sim->upload.step_tasks = sim->upload.node_tasks = 1;
     apply(argv + 1, &settings, &sim->upload);
     add_ranks(sim, &settings);
+    add_gpus(sim, settings.gpus);
     upload = *simulated_upload(sim);
     apply(argv + 1, &settings, &upload); /* again, to override what was derived */
     if (upload_encode(&upload, &out, &err) < 0)

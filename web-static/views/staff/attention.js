@@ -52,7 +52,7 @@ function regressionItem({ id, series, program, change_pct: change, cause, ranks 
 function nodeItem(row) {
   return row.verdict !== "slow" ? null : {
     href: staffUrl("nodes"),
-    name: row.node,
+    name: row.gpu ? `${row.node} ${row.gpu.slice(0, 12)}` : row.node,
     figure: `${ratio(row.ratio)}×`,
     note: `slow in ${row.slow_comparisons} of ${plural(row.comparisons, "comparison")}`,
   };

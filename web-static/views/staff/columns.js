@@ -99,6 +99,22 @@ export const PROGRAMS = countColumn("programs", "Programs");
 export const CORE_HOURS = hoursColumn("core_hours", "Core-hours", "CPU time of all threads.");
 export const SHARE = percentColumn("share_pct", "Share", "Of all core-hours under these filters.");
 
+export const GPU_USED = "GPU-hours in which a kernel ran.";
+export const GPU_LOST = "GPU-hours that jobs held, and in which no kernel ran.";
+
+/**
+ * The columns of GPU-hours, or none if no row has any.
+ * @param {any[]} rows
+ */
+export function gpuColumns(rows) {
+  return rows.every((row) => row.gpu_hours === null) ? [] : [
+    hoursColumn("gpu_used_hours", "GPU-h used", GPU_USED),
+    hoursColumn("gpu_lost_hours", "GPU-h lost", GPU_LOST),
+  ];
+}
+
+export const ORDERS = [["cores", "Cores"], ["gpus", "GPUs"]];
+
 /**
  * Repeats a field as a bar, which the largest row fills.
  * @param {any[]} rows

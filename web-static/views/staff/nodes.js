@@ -10,11 +10,15 @@ import { Answered, useQuestion } from "./question.js";
  * @typedef {object} Row
  * @property {string} cluster
  * @property {string} node
+ * @property {string | null} gpu
  * @property {number} ratio
  * @property {number} comparisons
  * @property {number} slow_comparisons
  * @property {string} verdict
  */
+
+const METHOD = "In each MPI run, a node's median compute time is compared with the other nodes'. "
+  + "A GPU's clock is compared with that of the run's other GPUs.";
 
 const TONES = new Map([["slow", "bad"], ["unclear", "warning"], ["fine", "good"]]);
 
@@ -36,7 +40,9 @@ function NodeTable({ rows }) {
   const columns = [
     {
       id: "node", label: "Node", kind: "name", sortKey: (row) => row.node,
-      cell: (row) => html`<bdi>${row.node}</bdi><span class="note">${row.cluster}</span>`,
+      cell: (row) => html`
+        <bdi>${row.node}</bdi>
+        <span class="note"><bdi>${[row.cluster, row.gpu].filter(Boolean).join(" · ")}</bdi></span>`,
     },
     {
       id: "verdict", label: "Verdict", kind: "text",
@@ -66,7 +72,7 @@ function NodeTable({ rows }) {
 export function Nodes() {
   return html`
     <${Card} title="Is it the node or the code?"
-      note="In each MPI run, a node's median compute time is compared with the other nodes'.">
+      note=${METHOD}>
       <${Answered} answer=${useQuestion("nodes")}
         none="Nothing to compare: that takes a complete MPI job on several nodes, over a second."
         show=${(/** @type {Row[]} */ rows) => html`<${NodeTable} rows=${rows} />`} />

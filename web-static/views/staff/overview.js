@@ -1,13 +1,16 @@
 // Where the core-hours go and where they are lost: in all, over time and by program.
 import { Legend, ShareBar } from "../../components/bars.js";
-import { Card } from "../../components/controls.js";
+import { Card, Switch } from "../../components/controls.js";
 import { Fact } from "../../components/facts.js";
 import { ACTIVITIES } from "../../lib/activities.js";
 import { count, finePercent, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { useQueryState } from "../../lib/routes.js";
 import { Attention } from "./attention.js";
-import { CORE_HOURS, EXAMPLES, hoursColumn, JOBS, PROGRAM, Rows, SHARE, USERS } from "./columns.js";
+import {
+  CORE_HOURS, EXAMPLES, GPU_LOST, GPU_USED, gpuColumns, hoursColumn, JOBS, ORDERS, PROGRAM, Rows,
+  SHARE, USERS,
+} from "./columns.js";
 import { compact, coreHours } from "./figures.js";
 import { finestPeriod, PeriodChart, PeriodSwitch } from "./periods.js";
 import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
@@ -16,7 +19,8 @@ import { Answered, MOST_ROWS, staffUrl, useQuestion } from "./question.js";
 
 /**
  * @typedef {import("../../lib/types.js").Shares & Record<Loss, number | null> & {period: string}
- *   & Record<"jobs" | "runs" | "core_hours" | "held_core_hours", number>} Row
+ *   & Record<"jobs" | "runs" | "core_hours" | "held_core_hours", number>
+ *   & Record<"gpu_hours" | "gpu_used_hours" | "gpu_lost_hours", number | null>} Row
  */
 
 /** @type {{field: Loss, label: string, meaning: string, view: string, colour: string}[]} */
@@ -61,8 +65,20 @@ function Totals({ row }) {
         <${Fact} label=${label} meaning=${meaning} note="core-hours">
           <a href=${staffUrl(view)}>${coreHours(row[field])}</a>
         <//>`)}
+      ${row.gpu_hours !== null && html`
+        <${Fact} label="GPU-hours" meaning=${GPU_USED}
+          note="used, of ${coreHours(row.gpu_hours)} held">${coreHours(row.gpu_used_hours)}<//>
+        <${Fact} label="Idle GPUs" meaning=${GPU_LOST} note="GPU-hours lost">
+          <a href=${staffUrl("advice", { order: "gpus" })}>${coreHours(row.gpu_lost_hours)}</a>
+        <//>`}
     </dl>`;
 }
+
+/** @type {import("./periods.js").Measure<Row>[]} */
+const GPU_HOURS = [
+  { label: "Used", colour: "--gpu", shape: "area", valueOf: (row) => row.gpu_used_hours },
+  { label: "Lost", colour: "--idle", shape: "area", valueOf: (row) => row.gpu_lost_hours },
+];
 
 /** @param {{rows: Row[], by: string}} props */
 function Charts({ rows, by }) {
@@ -83,7 +99,10 @@ function Charts({ rows, by }) {
         <h3>Core-hours lost in each ${by}</h3>
         <${PeriodChart} label="Core-hours lost over time" measures=${lost} ...${shared} />
       </div>
-    </div>`;
+    </div>
+    ${rows.some((row) => row.gpu_hours !== null) && html`
+      <h3>GPU-hours in each ${by}</h3>
+      <${PeriodChart} label="GPU-hours over time" measures=${GPU_HOURS} ...${shared} />`}`;
 }
 
 /** @param {{reply: import("./question.js").Reply<Row>}} props */
@@ -107,7 +126,6 @@ const PROGRAM_COLUMNS = [
       <div role="img" aria-label=${describeShares(row)}><${ShareBar} shares=${row} /></div>`,
   },
   ...LOSSES.map(({ field, label, meaning }) => hoursColumn(field, label, meaning)),
-  JOBS, USERS, EXAMPLES,
 ];
 
 /** @param {Row} row */
@@ -115,12 +133,18 @@ function describeShares(row) {
   return ACTIVITIES.map(({ id, label }) => `${label} ${finePercent(row[`${id}_pct`])}`).join(", ");
 }
 
-function Programs() {
+/** @param {{hasGpus: boolean}} props */
+function Programs({ hasGpus }) {
+  const [order, setOrder] = useQueryState("order", "cores");
+  const tools = (hasGpus || order !== "cores") && html`
+    <${Switch} label="Most" value=${order} onChange=${setOrder} options=${ORDERS} />`;
   return html`
-    <${Card} title="Programs">
-      <${Answered} answer=${useQuestion("programs")} none="No program was profiled in these jobs."
+    <${Card} title="Programs" tools=${tools}>
+      <${Answered} answer=${useQuestion("programs", { order })}
+        none="No program ${order === "gpus" ? "had GPUs" : "was profiled"} in these jobs."
         show=${(/** @type {unknown[]} */ rows) => html`
-          <${Rows} label="Programs" columns=${PROGRAM_COLUMNS} rows=${rows} />`} />
+          <${Rows} label="Programs" rows=${rows}
+            columns=${[...PROGRAM_COLUMNS, ...gpuColumns(rows), JOBS, USERS, EXAMPLES]} />`} />
     <//>`;
 }
 
@@ -136,5 +160,5 @@ export function Overview({ reader }) {
     ${answer.data?.since && html`
       <${Attention} reader=${reader} />
       <${OverTime} reply=${answer.data} />
-      <${Programs} />`}`;
+      <${Programs} hasGpus=${answer.data.rows[0]?.gpu_hours > 0} />`}`;
 }

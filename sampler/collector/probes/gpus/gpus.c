@@ -41,7 +41,8 @@ struct stored_gpu {
     bool shared;
     bool pids_known;
     bool occupied;
-    uint32_t stranger_readings; /* in a row */
+    uint32_t stranger;          /* the pid of one in the last reading, or 0 */
+    uint32_t stranger_readings; /* in a row, that had it */
     struct gpu_history history;
 };
 
@@ -176,15 +177,21 @@ static void note_users(const struct active_probe *self, const struct gpu_reading
     }
 }
 
-static bool has_stranger(const struct collector *collector, const struct gpu_reading *reading,
-                         bool allocated)
+/* The count is of one process, since a farm of brief tasks always has one that has just ended. */
+static void note_strangers(const struct collector *collector, const struct gpu_reading *reading,
+                           struct stored_gpu *gpu)
 {
+    uint32_t stranger = 0;
+
     for (uint32_t i = 0; i < reading->pid_count; i++) {
-        if (!watch_with_pid(collector, reading->pids[i])
-            && is_stranger(collector, reading->pids[i], allocated))
-            return true;
+        uint32_t pid = reading->pids[i];
+
+        if ((!stranger || pid == gpu->stranger) && !watch_with_pid(collector, pid)
+            && is_stranger(collector, pid, gpu->allocated))
+            stranger = pid;
     }
-    return false;
+    gpu->stranger_readings = stranger && stranger == gpu->stranger ? gpu->stranger_readings + 1 : 1;
+    gpu->stranger = stranger;
 }
 
 static void note_reading(const struct active_probe *self, const struct gpu_reading *reading)
@@ -200,8 +207,7 @@ static void note_reading(const struct active_probe *self, const struct gpu_readi
     gpu = gpu_at(self, row);
     gpu->pids_known |= reading->pids_known;
     gpu->occupied |= reading->pid_count > 0;
-    gpu->stranger_readings =
-        has_stranger(self->collector, reading, gpu->allocated) ? gpu->stranger_readings + 1 : 0;
+    note_strangers(self->collector, reading, gpu);
     gpu->shared |=
         node->sharded || gpu->description.divided || gpu->stranger_readings >= STRANGER_READINGS;
     history_add(&gpu->history, reading);
