@@ -64,7 +64,8 @@ static int accept_upload(struct request *request, const Upload *upload)
 
     if (!cluster || check_envelope(request, upload) < 0 || check_profile(request, upload) < 0)
         return -1;
-    stored = store_upload(request->db, cluster, upload, &request->body, &err);
+    stored = store_upload(request->db, clusters_find(&request->server->clusters, cluster), upload,
+                          &request->body, &err);
     if (stored != 0)
         health_note_upload(stored < 0 ? &err : NULL);
     if (stored < 0)

@@ -28,9 +28,10 @@ void job_key_add(struct db_params *params, const struct job_key *key)
 }
 
 /* In the order of store.envelope. */
-static void add_envelope(struct db_params *params, const char *cluster, const Upload *upload)
+static void add_envelope(struct db_params *params, const struct cluster *cluster,
+                         const Upload *upload)
 {
-    db_add_text(params, cluster);
+    db_add_text(params, cluster->name);
     db_add_number(params, upload->job_id);
     db_add_number(params, upload->restart_count);
     db_add_number_if(params, upload->array_job_id != 0, upload->array_job_id);
@@ -46,6 +47,7 @@ static void add_envelope(struct db_params *params, const char *cluster, const Up
     db_add_number(params, upload->step_nodes);
     db_add_bool(params, upload->final);
     db_add_number(params, (int64_t)upload->sequence);
+    db_add_bool(params, upload->job_outlasts && cluster->slurm_conf);
 }
 
 static int flush(PGconn *db, const PGresult *taken, const Upload *upload, struct error *err)
@@ -59,8 +61,8 @@ static int flush(PGconn *db, const PGresult *taken, const Upload *upload, struct
     return db_run(db, sql_flush_upload, &params, err);
 }
 
-int store_upload(PGconn *db, const char *cluster, const Upload *upload, const struct buffer *body,
-                 struct error *err)
+int store_upload(PGconn *db, const struct cluster *cluster, const Upload *upload,
+                 const struct buffer *body, struct error *err)
 {
     bool defers_flush = upload->step_nodes >= CROWD_NODES;
     struct db_params params = {0};

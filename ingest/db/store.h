@@ -3,6 +3,7 @@
 #define SITEPROF_INGEST_DB_STORE_H
 
 #include "common/format/upload.h"
+#include "ingest/clusters.h"
 #include "ingest/db/db.h"
 
 /* Names a stored job in the partitioned tables. */
@@ -18,7 +19,7 @@ void job_key_add(struct db_params *params, const struct job_key *key);
 
 /* `body` is `upload` as received. Returns 1 once it is committed, and 0 if this snapshot or a later
  * one was there already. */
-int store_upload(PGconn *db, const char *cluster, const Upload *upload, const struct buffer *body,
-                 struct error *err);
+int store_upload(PGconn *db, const struct cluster *cluster, const Upload *upload,
+                 const struct buffer *body, struct error *err);
 
 #endif

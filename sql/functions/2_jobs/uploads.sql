@@ -17,7 +17,8 @@ CREATE TYPE store.envelope AS (
     node          text,
     step_nodes    integer,
     final         boolean,
-    sequence      bigint
+    sequence      bigint,
+    job_runs_on   boolean -- after this step, and Slurm can be asked for how long
 );
 
 -- The stored job that an upload belongs to, if any. Slurm reuses job ids, even for one user, and an
@@ -206,10 +207,11 @@ BEGIN
     END IF;
     IF its_id IS NULL THEN
         INSERT INTO store.jobs (cluster, job_id, restart_count, array_job_id, array_task_id, uid,
-                                started_at, ended_at, user_name, job_name, mode, filed_on, slurm_due)
+                                started_at, ended_at, user_name, job_name, mode, filed_on, slurm_due,
+                                script_running)
         VALUES (new.cluster, new.job_id, new.restart_count, new.array_job_id, new.array_task_id,
                 new.uid, new.started_at, new.ended_at, new.user_name, new.job_name, new.mode,
-                least(new.started_at, now())::date, now())
+                least(new.started_at, now())::date, now(), new.job_runs_on)
         RETURNING stored_id, filed_on INTO its_id, its_day;
     END IF;
     stored := store.put_snapshot(its_id, its_day, new, its_body);

@@ -130,6 +130,17 @@ assert_profiled() {
     assert_equal "$(count_reports "$stderr")" 1
 }
 
+@test "a job of salloc runs on from the moment that its step ends, and a lone srun's does not" {
+    # shellcheck disable=SC2016
+    write_script 'srun --export=NONE /usr/bin/env >variables' \
+        'until siteprof report "$SLURM_JOB_ID" --json >report.json; do sleep 0.1; done'
+    salloc --profile=lite ./job.sh
+    assert_equal "$(jq -c '[.complete, .job.state]' report.json)" '[true,"RUNNING"]'
+    refute_contains "$(<variables)" ENCLOSED
+    read_report "$(srun --profile=lite printenv SLURM_JOB_ID)"
+    assert_report .job.state COMPLETED
+}
+
 @test "salloc's report never says that its job still runs, even if the controller does not answer" {
     cp "$SLURM_CONF" slurm.conf
     # salloc has read the file by then, and the plugin's helper has not.
