@@ -77,6 +77,7 @@ load cluster
         &>out 3>&- &
     patiently has_line out ended
     take_latest_job
+    siteprof flush # the step's own try lasts only 1.5 s
     patiently server_says RUNNING
     touch cue
     wait $!
