@@ -127,7 +127,8 @@ const struct command loops_command = {
     .name = "loops",
     .summary = "explain a run's hot loops, and propose OpenMP directives",
     .usage = "JOBID|DIR [--remarks PATH] [--source DIR] [--flags FLAGS]\n"
-             "  [--gcc PROGRAM] [--limit N] [--json] [--run N] [--step STEP]",
+             "  [--gcc PROGRAM] [--limit N] [--json] [--run N]\n"
+             "  [--step STEP]",
     .about = "Prints the hot loops of the largest run, with the compiler's remarks on\n"
              "vectorizing them. For a serial loop in C or Fortran it asks gcc whether the\n"
              "iterations are independent, and proposes an OpenMP directive. That needs the\n"
