@@ -36,8 +36,21 @@ struct sampler_services {
      * sampler's cost. Fails if the thread is not sampled. */
     bool (*with_stack)(stack_user use, void *argument);
 
-    /* Tells where the add-on's code is, for `area`. */
+    /* Tells where the add-on's code is, for `area`. From then on its library stays usable if the
+     * program protects it. So does the area of mode counts, which is written with no check of the
+     * signal mask. */
     void (*add_code)(enum area area, struct address_range code);
+
+    /* Starts the sampler, if need be ahead of its constructor. Unless it leaves this process alone
+     * it calls `prepare`, before the first sample if it can. Fails if the process is not sampled.
+     */
+    bool (*start)(void (*prepare)(void));
+
+    /* For code in no file: `origin_of` gives the address whose unwind data holds there, or 0. */
+    void (*add_stubs)(uintptr_t (*origin_of)(uintptr_t pc));
+
+    /* Once set, a seccomp filter may kill the process for any system call of ours. */
+    const _Atomic bool *confined;
 };
 
 /* Its address is NULL in a process without the sampler. */

@@ -1,9 +1,12 @@
 /* The sampler's side of addon.h. */
+#include "sampler/preload/addons.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 
 #include "sampler/addon.h"
 #include "sampler/preload/guard.h"
+#include "sampler/preload/life.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/opening.h"
 #include "sampler/preload/process.h"
@@ -14,6 +17,9 @@
 /* The last two are ids of segments. A fork inherits them, but not the mapping. */
 struct mapped_area {
     uint64_t *start;
+    size_t size;
+    struct program_headers library; /* the add-on's */
+    uintptr_t bias;
     _Atomic uint64_t tried_for;
     _Atomic uint64_t opened_for;
 };
@@ -51,6 +57,7 @@ static void map_area(enum area area, size_t size)
     guard_watch(GUARDED_FIRST_ADDON + (area - AREA_FIRST_ADDON), start, size);
     *start = process.info.id;
     mapped->start = start;
+    mapped->size = size;
     mapped->opened_for = process.info.id;
 }
 
@@ -100,9 +107,67 @@ static bool with_stack(stack_user use, void *argument)
 
 static void add_code(enum area area, struct address_range code)
 {
+    struct mapped_area *mapped = &areas[area - AREA_FIRST_ADDON];
+    struct object library;
+
     guard_add_code(GUARDED_FIRST_ADDON + (area - AREA_FIRST_ADDON), code);
+    if (object_find(code.end - 1, &library)) {
+        mapped->bias = library.bias;
+        mapped->library = library.headers;
+    }
+}
+
+static struct own_part part_of_library(const Elf64_Phdr *header, uintptr_t bias)
+{
+    uintptr_t start = bias + header->p_vaddr;
+
+    return (struct own_part){start & -SEGMENT_PAGE,
+                             (start + header->p_memsz + SEGMENT_PAGE - 1) & -SEGMENT_PAGE,
+                             PROT_READ | (header->p_flags & PF_W ? PROT_WRITE : 0)
+                                 | (header->p_flags & PF_X ? PROT_EXEC : 0)};
+}
+
+static bool comes_first(struct own_part part, uintptr_t from, struct own_part other)
+{
+    return part.end > from && part.start < other.start;
+}
+
+struct own_part addons_find_part(uintptr_t from, struct own_part other)
+{
+    const struct mapped_area *counts = &areas[AREA_COUNTS - AREA_FIRST_ADDON];
+    struct own_part part;
+
+    if (!process.addons)
+        return other;
+    for (const struct mapped_area *addon = areas; addon < areas + AREAS - AREA_FIRST_ADDON;
+         addon++) {
+        for (size_t i = 0; i < addon->library.count; i++) {
+            part = part_of_library(&addon->library.first[i], addon->bias);
+            if (addon->library.first[i].p_type == PT_LOAD && comes_first(part, from, other))
+                other = part;
+        }
+    }
+    part = (struct own_part){(uintptr_t)counts->start, (uintptr_t)counts->start + counts->size,
+                             PROT_READ | PROT_WRITE};
+    if (comes_first(part, from, other) && guard_check(counts->start, counts->opened_for))
+        return part;
+    return other;
+}
+
+static bool start_sampler(void (*prepare)(void))
+{
+    if (!life_start_after(prepare) && process.active)
+        prepare();
+    return process.active;
 }
 
 EXPORT const struct sampler_services siteprof_sampler_services = {
-    find_segment, find_area, writer_reserve, with_stack, add_code,
+    .segment = find_segment,
+    .area = find_area,
+    .reserve = writer_reserve,
+    .with_stack = with_stack,
+    .add_code = add_code,
+    .start = start_sampler,
+    .add_stubs = walker_add_stubs,
+    .confined = &process.confined,
 };

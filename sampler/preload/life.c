@@ -210,7 +210,7 @@ static void find_executable(char *const argv[], char *path, size_t size)
         RAW_SYSCALL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, size - 1);
 }
 
-static void start_sampling(void)
+static void start_sampling(void (*prepare)(void))
 {
     char **argv = (char **)__libc_stack_end + 1;
     char path[sizeof process.info.executable] = "";
@@ -227,6 +227,10 @@ static void start_sampling(void)
         process_info_post(&process.info, process.folder, path);
         return;
     }
+    if (prepare) {
+        prepare();
+        process_info_stamp(&process.info, process.tracer);
+    }
     object_init(next()->_dl_find_object);
     inspect_prepare();
     if (!opening_open() || !thread_init() || !disposition_take_over())
@@ -239,18 +243,24 @@ static void start_sampling(void)
     on_exit(note_exit, NULL);
 }
 
-__attribute__((constructor)) void life_start(void)
+bool life_start_after(void (*prepare)(void))
 {
     static _Atomic bool started;
     int saved_errno = errno;
 
     if (atomic_exchange(&started, true))
-        return;
+        return false;
     next();
     rivals_prepare();
     if (read_settings())
-        start_sampling();
+        start_sampling(prepare);
     errno = saved_errno;
+    return true;
+}
+
+__attribute__((constructor)) void life_start(void)
+{
+    life_start_after(NULL);
 }
 
 /* The same word as in ASAN_OPTIONS, for programs whose script has overwritten that variable. */

@@ -10,6 +10,10 @@
 /* Runs as a constructor, or earlier if another library's constructor starts a thread. */
 void life_start(void);
 
+/* The same, with an add-on's preparations counted as part of the program's start. Returns false,
+ * and does nothing, if it comes too late for that. */
+bool life_start_after(void (*prepare)(void));
+
 /* Starts sampling the calling thread. */
 void life_begin_thread(struct thread *thread);
 

@@ -3,6 +3,7 @@
  * be caught: the kernel kills a thread on whose signal stack it cannot write. */
 #include <sys/mman.h>
 
+#include "sampler/preload/addons.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/process.h"
 #include "sampler/preload/rivals.h"
@@ -15,12 +16,6 @@ extern const char _end[] __attribute__((visibility("hidden")));
 extern const char variables_start[] __attribute__((visibility("hidden")));
 
 typedef int protector(void *start, size_t size, int access);
-
-struct own_part {
-    uintptr_t start;
-    uintptr_t end;
-    int needs;
-};
 
 static protector *next_mprotect(void)
 {
@@ -47,7 +42,8 @@ static struct own_part find_own_part(uintptr_t from)
     thread.end = page_end(thread.end);
     if (from >= library.end)
         library = (struct own_part){variables, page_end((uintptr_t)_end), PROT_READ | PROT_WRITE};
-    return from < library.end && library.start < thread.start ? library : thread;
+    return addons_find_part(from,
+                            from < library.end && library.start < thread.start ? library : thread);
 }
 
 static int protect_in_parts(uintptr_t from, uintptr_t end, int access)

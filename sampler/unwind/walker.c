@@ -52,6 +52,12 @@ LARGE_VARIABLE static struct rule_cache cache;
 LARGE_VARIABLE static struct residence residences[SEGMENT_MODULES];
 static _Atomic uint64_t era;
 static _Atomic uint32_t changes_under_way;
+static uintptr_t (*origin_of_stub)(uintptr_t pc);
+
+void walker_add_stubs(uintptr_t (*origin_of)(uintptr_t pc))
+{
+    origin_of_stub = origin_of;
+}
 
 void walker_begin_change(void)
 {
@@ -202,8 +208,15 @@ static enum progress step_by_frame_pointer(struct walk *walk)
 
 __attribute__((noinline)) static enum progress step_in_no_file(struct walk *walk, uintptr_t pc)
 {
-    uint64_t frame = generated_frame(&walk->cursor, walk->hints);
+    uintptr_t origin = origin_of_stub ? origin_of_stub(pc) : 0;
+    uint64_t frame;
 
+    if (origin) {
+        walk->cursor.value[REGISTER_PC] = origin;
+        walk->cursor.interrupted = true;
+        return PROGRESS_CALLER;
+    }
+    frame = generated_frame(&walk->cursor, walk->hints);
     if (!frame)
         return PROGRESS_CUT;
     walk->generated_page = pc & -MEMORY_PAGE;

@@ -21,6 +21,10 @@ unsigned walker_walk(const ucontext_t *context, module_index_f module_index,
                      const struct jit_hints *hints, uint64_t frames[WALK_FRAMES_MAX],
                      struct frame_position positions[WALK_FRAMES_MAX]);
 
+/* A stub in no file stands in for a function's first instructions. `origin_of` gives the address in
+ * that function for one in a stub, and otherwise 0. */
+void walker_add_stubs(uintptr_t (*origin_of)(uintptr_t pc));
+
 /* Brackets anything that makes remembered addresses or module indexes wrong. */
 void walker_begin_change(void);
 void walker_end_change(void);
