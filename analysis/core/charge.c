@@ -7,6 +7,7 @@
 #include "analysis/core/charge_sources.h"
 #include "analysis/core/fortran_io.h"
 #include "common/base/text.h"
+#include "common/format/marks.h"
 
 /* An interpreter stands for the script that it runs, so the calls it makes are the program's. */
 static bool is_program(enum group group)
@@ -154,6 +155,8 @@ static uint32_t add_function(const NodeProfile *profile, size_t index, struct ca
 
     if (function->source)
         return sources_add_function(catalog, function);
+    if (strcmp(function->name, NAME_PATCHING) == 0)
+        return catalog_add_function(catalog, NAME_STARTUP, "");
     return catalog_add_function(catalog, function->name, text_file_name(path));
 }
 

@@ -76,6 +76,7 @@ struct function_row {
     bool has_callees;           /* on some rank its total time is not its self time */
 
     const struct spread *calls; /* NULL unless they were counted */
+    bool calls_may_be_short;
 };
 
 /* Beyond so many functions times ranks, the lightest functions have no times by rank. */

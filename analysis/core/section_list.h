@@ -26,6 +26,7 @@
     ROW(SECTION_TIMELINE, timeline_section)                                                        \
     ROW(SECTION_TRAFFIC, traffic_section)                                                          \
     ROW(SECTION_TRACE, trace_section)                                                              \
+    ROW(SECTION_COUNTS, counts_section)                                                            \
     ROW(SECTION_NODES, nodes_section)                                                              \
     ROW(SECTION_HEAP, heap_section)                                                                \
     ROW(SECTION_IO, io_section)                                                                    \
@@ -33,7 +34,8 @@
     ROW(SECTION_RUNTIMES, runtimes_section)                                                        \
     ROW(SECTION_GPUS, gpus_section)                                                                \
     ROW(SECTION_ENERGY, energy_section)                                                            \
-    ROW(SECTION_COUNTERS, counters_section)
+    ROW(SECTION_COUNTERS, counters_section)                                                        \
+    ROW(SECTION_EXPERIMENT, experiment_section)
 
 #define SECTION_ID(id, section) id,
 

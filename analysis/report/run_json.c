@@ -133,6 +133,8 @@ static json_t *function_to_json(const struct run_json *view, size_t index, struc
         put_spread(&fields, "calls", row->calls);
     else if (run->calls_counted)
         put_json(&fields, "calls", json_null());
+    if (row->calls)
+        put_json(&fields, "calls_exact", json_boolean(!row->calls_may_be_short));
     if (by_rank_read(times, index) < 0)
         put_json(&fields, "self_by_rank_s", NULL); /* which gives the object up */
     else if (times->self_s)

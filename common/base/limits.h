@@ -46,6 +46,9 @@
 #define LIMIT_HEAP_STACKS 1024 /* of one process */
 #define LIMIT_HEAP_SLICES 48
 #define LIMIT_HEAP_BYTES (1ULL << 52)
+#define LIMIT_WISHES 64              /* items of SITEPROF_FUNCTIONS */
+#define LIMIT_COUNTED_FUNCTIONS 8192 /* in one process, as are the matrices' shapes */
+#define LIMIT_SHAPES 2048
 
 #define LIMIT_RATE_HZ 1000
 

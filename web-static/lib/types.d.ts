@@ -25,6 +25,8 @@ export type Run = RunSummary &
   DebuggerSection &
   KernelsSection &
   TimelineSection &
+  CountsSection &
+  ExperimentSection &
   MpiTrafficSection &
   FileIoSection;
 
@@ -268,6 +270,7 @@ export interface FunctionRow {
   all_threads_cpu_s: number;
   other_threads_cpu_s: number;
   calls?: Spread | null;
+  calls_exact?: boolean;
   self_by_rank_s?: number[];
 }
 export interface RanksSection {
@@ -685,6 +688,52 @@ export interface Slice {
   rss_kib: Spread | null;
   read_kib: Spread | null;
   written_kib: Spread | null;
+}
+export interface CountsSection {
+  counts?: Counts | null;
+}
+export interface Counts {
+  ranks_counted: number;
+  nothing_named: boolean;
+  too_many_named: boolean;
+  functions: CountedFunction[];
+  functions_omitted: number;
+  not_counted: UncountedFunction[];
+  not_counted_omitted: number;
+}
+export interface CountedFunction {
+  name: string;
+  library: string | null;
+  group: string;
+  exact: boolean;
+  reason: string | null;
+  text: string | null;
+  calls: Spread;
+  total_calls: number;
+  time_s: Spread;
+  calls_by_rank?: (number | null)[];
+  matrix_sizes?: MatrixSize[];
+  calls_of_other_sizes?: number;
+}
+export interface MatrixSize {
+  least: number[];
+  most: number[];
+  calls: number;
+}
+export interface UncountedFunction {
+  name: string;
+  library: string | null;
+  reason: string;
+  text: string;
+}
+export interface ExperimentSection {
+  next_experiment?: Experiment | null;
+}
+export interface Experiment {
+  mode: string;
+  functions: string | null;
+  text: string;
+  command: string;
 }
 export interface MpiTrafficSection {
   mpi_traffic?: MpiTraffic | null;

@@ -24,6 +24,7 @@
     X(heap)                                                                                        \
     X(traffic)                                                                                     \
     X(trace)                                                                                       \
+    X(counts)                                                                                      \
     X(stops)
 
 #define DECLARE(name) extern const struct probe name##_probe;

@@ -11,6 +11,10 @@ ROUNDS=${SITEPROF_TEST_ROUNDS:-3}
 # The mode that is tried. `make test-full` runs every case in mode full.
 export MODE=${SITEPROF_TEST_MODE:-lite}
 
+# For `make test-counts`: the cases' own work, and what libc does in the most awkward places.
+export SITEPROF_FUNCTIONS=${SITEPROF_FUNCTIONS:-main,compute*,cpu_ms,race,reap*,start_thread,\
+malloc,free,clock_gettime,strlen,fork,pthread_mutex_lock,dlopen,*longjmp,_Unwind_*,__cxa_throw}
+
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
     ulimit -c 0

@@ -45,5 +45,10 @@ export function Overview({ run }) {
     : html`<${Ranks} run=${run} />`;
   return html`
     <${Functions} run=${run} /><${OtherThreads} run=${run} /><${NamedRegions} run=${run} />
-    ${rows}<${RoutineNotes} title="More of this run" notes=${run.notes} />`;
+    ${rows}<${RoutineNotes} title="More of this run" notes=${run.notes} />
+    ${run.next_experiment && html`
+      <${Card} title="The next experiment">
+        <p>${run.next_experiment.text}</p>
+        <p><code>${run.next_experiment.command}</code></p>
+      <//>`}`;
 }

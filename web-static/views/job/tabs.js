@@ -33,6 +33,10 @@ export const TABS = [
     suits: (run) => Boolean(run.vectors),
   },
   {
+    id: "calls", label: "Calls", load: async () => (await import("./calls.js")).Calls,
+    suits: (run) => Boolean(run.counts),
+  },
+  {
     id: "mpi", label: "MPI", load: async () => (await import("./mpi.js")).Mpi,
     suits: (run) => run.uses_mpi,
   },
