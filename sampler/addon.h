@@ -46,6 +46,9 @@ struct sampler_services {
      */
     bool (*start)(void (*prepare)(void));
 
+    /* False also in a fork of which the sampler has not heard, where `segment` would fault. */
+    bool (*is_sampled)(void);
+
     /* For code in no file: `origin_of` gives the address whose unwind data holds there, or 0. */
     void (*add_stubs)(uintptr_t (*origin_of)(uintptr_t pc));
 

@@ -75,7 +75,7 @@ void sharing_open(void)
 
     if (tally.owner || tally.is_over)
         return;
-    if (!siteprof_sampler_services.segment()) {
+    if (!siteprof_sampler_services.is_sampled() || !siteprof_sampler_services.segment()) {
         tally.is_over = ++tally.attempts == ATTEMPTS_MAX;
         return;
     }

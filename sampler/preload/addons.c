@@ -168,6 +168,7 @@ EXPORT const struct sampler_services siteprof_sampler_services = {
     .with_stack = with_stack,
     .add_code = add_code,
     .start = start_sampler,
+    .is_sampled = process_is_sampled,
     .add_stubs = walker_add_stubs,
     .confined = &process.confined,
 };

@@ -12,6 +12,10 @@ load ../harmless/harmless
     unchanged processes seccomp
 }
 
+@test "libc's own calls in a fork, under a sanitizer that takes our faults" {
+    unchanged setarch -R built_tsan work
+}
+
 @test "a thread with 1 KB of stack left" {
     unchanged stacks nearly-full
     assert_report 'any(.runs[0].counts.functions[]; .name == "main" and .total_calls == 1)'
