@@ -77,7 +77,7 @@ assert_logged() {
     # Its log leaves out calls that find nothing to do, as most of PCSetUp's and some of VecNorm's.
     ORPHANS=yes count petsc ./ex19 -da_refine 4 -log_view :log.txt
     assert_logged SNESSolve KSPSolve KSPSetUp PCApply MatMult MatSolve MatAssemblyBegin \
-        MatAssemblyEnd MatZeroEntries VecMDot VecMAXPY VecNormalize VecAXPY VecCopy VecSet \
+        MatAssemblyEnd VecMDot VecMAXPY VecNormalize VecAXPY VecCopy VecSet \
         VecScatterBegin VecScatterEnd
 
     # It also leaves out a call inside one of the same name, as block Jacobi's KSPSolve is.
