@@ -99,7 +99,8 @@ static int run_export(struct command_line *line)
         return trace_export(line, &request.subject, row->of_trace, request.output);
     format = row->format;
     if (!format)
-        return command_refuse(line, "choose --format pprof, folded or tau, or for a trace otf2 or chrome");
+        return command_refuse(
+            line, "choose --format pprof, folded or tau, or for a trace otf2 or chrome");
     if (!request.output && (format->one_run || (format == &export_pprof && isatty(STDOUT_FILENO))))
         return command_refuse(line, "name a %s with -o PATH", format->one_run ? "folder" : "file");
     if (request.gpu && !(format = format->of_gpu))

@@ -108,7 +108,8 @@ static int follow_description(struct follower *follower, const struct call_detai
 
     if (values[TRACE_COMM_SORT] == TRACE_COMM_FOREIGN || values[TRACE_COMM_SORT] > TRACE_COMM_INTER)
         return 0;
-    if (index >= follower->comms.count || is_described_otherwise(&follower->comms.items[index], values)) {
+    if (index >= follower->comms.count
+        || is_described_otherwise(&follower->comms.items[index], values)) {
         index = (uint32_t)follower->comms.count;
         if (add_comm(follower, values[TRACE_COMM_HANDLE], (struct local_comm){0}) < 0)
             return -1;
