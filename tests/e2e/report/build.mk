@@ -37,3 +37,5 @@ $(REPORT_TESTS)/libcudart.so.12:
 node_test_SOURCES := sampler/collector/probes/resources/node.c sampler/collector/core/procfs.c
 timeline_test_SOURCES := $(filter-out %/main.c,$(COLLECTOR_SOURCES))
 timeline_test_LIBS := $(COLLECTOR_LIBS)
+memory_kill_test_SOURCES := $(timeline_test_SOURCES)
+memory_kill_test_LIBS := $(COLLECTOR_LIBS)

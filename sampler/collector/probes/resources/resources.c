@@ -107,6 +107,7 @@ static void poll_process(const struct active_probe *self, struct watch *watch)
         note_io(probe_record(self, watch->number), text);
     if (procfs_read(watch->loader.process_fd, "status", text, sizeof text)) {
         memory->rss_kib = procfs_number(text, "VmRSS:");
+        memory->peak_kib = procfs_number(text, "VmHWM:");
         note_code_size(memory, watch, procfs_number(text, "VmLib:"));
     }
 }
@@ -114,7 +115,6 @@ static void poll_process(const struct active_probe *self, struct watch *watch)
 /* Ranks share a cgroup or have one each, so remembering the last one saves most readings. */
 static void note_peaks(const struct active_probe *self, uint64_t node_rss_kib)
 {
-    uint64_t kill_above_kib = (uint64_t)self->collector->settings.kill_above_mib * KIB;
     const char *last_cgroup = "";
     uint64_t held_kib = 0;
 
@@ -128,7 +128,9 @@ static void note_peaks(const struct active_probe *self, uint64_t node_rss_kib)
             continue;
         record = probe_record(self, watch->number);
         record->node_peak_kib = greater(record->node_peak_kib, node_rss_kib);
-        record->due_for_kill = kill_above_kib > 0 && node_rss_kib > kill_above_kib;
+        record->reading_ns = self->collector->now_ns;
+        record->reading_node_kib = node_rss_kib;
+        record->reading_peak_kib = memory->peak_kib;
         if (!record->memory_limit_kib)
             continue;
         if (cgroup && strcmp(cgroup, last_cgroup) != 0) {
@@ -194,10 +196,46 @@ static bool was_cancelled(const NodeProfile *profile, const ProfileProcess *proc
            && process->end_us + SAME_KILL_US_MAX >= parent->end_us;
 }
 
+struct last_rise {
+    uint64_t reading_ns;
+    uint64_t kib;
+};
+
+/* A step that grows is often killed before our next reading. So this adds up how far the peaks of
+ * the processes that were cancelled last rose after theirs. */
+static struct last_rise find_last_rise(const struct active_probe *self, const NodeProfile *profile)
+{
+    struct last_rise rise = {0};
+
+    for (size_t i = 0; i < profile->n_processes; i++) {
+        const struct resources_record *record = probe_record(self, i + 1);
+        const ProfileProcess *process = profile->processes[i];
+
+        if (!record->reading_peak_kib || !was_cancelled(profile, process))
+            continue;
+        if (record->reading_ns > rise.reading_ns)
+            rise = (struct last_rise){record->reading_ns, 0};
+        if (record->reading_ns == rise.reading_ns)
+            rise.kib += excess(process->peak_rss_kib, record->reading_peak_kib);
+    }
+    return rise;
+}
+
+/* Whether the step held more than Slurm lets it, as that process ended. */
+static bool was_due_for_kill(const struct active_probe *self, const struct resources_record *record,
+                             struct last_rise rise)
+{
+    uint64_t kill_above_kib = (uint64_t)self->collector->settings.kill_above_mib * KIB;
+    uint64_t risen_kib = record->reading_ns == rise.reading_ns ? rise.kib : 0;
+
+    return kill_above_kib > 0 && record->reading_node_kib + risen_kib > kill_above_kib;
+}
+
 static bool describe(const struct active_probe *self, NodeProfile *profile, struct arena *arena)
 {
     const struct state *state = self->collector->state;
     const struct resources_node *node = self->node;
+    struct last_rise rise = find_last_rise(self, profile);
 
     (void)arena;
     for (size_t i = 0; i < profile->n_processes; i++) {
@@ -212,7 +250,7 @@ static bool describe(const struct active_probe *self, NodeProfile *profile, stru
         process->node_peak_kib = record->node_peak_kib;
         process->memory_limit_kib = record->memory_limit_kib;
         process->limited_peak_kib = record->limited_peak_kib;
-        if (record->due_for_kill && was_cancelled(profile, process))
+        if (was_due_for_kill(self, record, rise) && was_cancelled(profile, process))
             process->ending = ENDING__OUT_OF_MEMORY;
         process->node_power_mw =
             record->energy_ns

@@ -10,11 +10,15 @@ struct resources_record {
     uint32_t job_nodes;
     uint32_t job_cpus;
 
-    bool due_for_kill; /* at its last reading the step held more than Slurm lets it */
     bool io_known;
     uint64_t read_bytes;
     uint64_t written_bytes;
     uint64_t io_calls;
+
+    /* Of the last reading in its life. */
+    uint64_t reading_ns;
+    uint64_t reading_node_kib;
+    uint64_t reading_peak_kib; /* its own */
 
     uint64_t node_peak_kib;
     uint64_t memory_limit_kib;
@@ -25,6 +29,7 @@ struct resources_record {
 
 struct resources_memory {
     uint64_t rss_kib;
+    uint64_t peak_kib;
     uint64_t code_kib; /* of its libraries, when they were last listed for us */
     uint64_t code_age_ns;
     char *memory_cgroup; /* the folder of the one whose limit binds, or NULL */
