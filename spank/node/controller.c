@@ -1,10 +1,12 @@
 #include "spank/node/controller.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <slurm/slurm.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/base/child.h"
@@ -17,6 +19,7 @@
 #define MINUTE_S 60
 #define YEAR_MINUTES (365 * 24 * 60) /* the backfill scheduler's limit for a job with none */
 #define FAR_FROM_LIMIT_S 3600
+#define SHELL_SIGNAL_BASE 128
 
 /* Without the second, each call first asks for the federation. */
 #define SHOWN (SHOW_ALL | SHOW_LOCAL)
@@ -120,7 +123,7 @@ static void note_state(uint32_t state, struct job_status *job_status)
     job_status->cut_short = job_status->state[0] && base != JOB_COMPLETE && base != JOB_FAILED;
 }
 
-static void answer(uint32_t job, int fd)
+static void answer(uint32_t job, bool step_killed, int fd)
 {
     struct job_status job_status = {.answered = true};
     job_info_msg_t *jobs = NULL;
@@ -138,13 +141,13 @@ static void answer(uint32_t job, int fd)
             job_status.limit_at = info->end_time;
         note_request(info, &job_status);
     }
-    if (job_status.cut_short)
+    if (job_status.cut_short || step_killed)
         find_dying_step(job, &job_status);
     frame_write(fd, &(struct buffer){.data = (char *)&job_status, .size = sizeof job_status});
 }
 
 /* libslurm retries for as long as it likes, prints, and exits on errors: it gets a process. */
-struct job_status controller_ask(uint32_t job, bool patiently)
+static struct job_status ask(uint32_t job, bool patiently, bool step_killed)
 {
     int64_t deadline = deadline_in(patiently ? PATIENT_ANSWER_MS_MAX : ANSWER_MS_MAX);
     struct job_status job_status = {.state = ""};
@@ -157,7 +160,7 @@ struct job_status controller_ask(uint32_t job, bool patiently)
     pid = fork();
     if (pid == 0) {
         if (freopen("/dev/null", "w", stderr))
-            answer(job, ends[1]);
+            answer(job, step_killed, ends[1]);
         _exit(0);
     }
     close(ends[1]);
@@ -168,6 +171,18 @@ struct job_status controller_ask(uint32_t job, bool patiently)
     child_finish(pid, 0);
     buffer_release(&frame);
     return job_status;
+}
+
+struct job_status controller_ask(uint32_t job)
+{
+    return ask(job, true, false);
+}
+
+/* srun returns before a step that Slurm has killed is over, and the script passes its status on. */
+struct job_status controller_ask_after_script(uint32_t job, int wait_status)
+{
+    return ask(job, wait_status != 0,
+               WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == SHELL_SIGNAL_BASE + SIGKILL);
 }
 
 void job_status_write(const struct job_status *job_status, int fd)

@@ -21,16 +21,18 @@ struct job_status {
     bool cut_short;  /* that word is TIMEOUT, CANCELLED or the like, which no exit status tells */
     time_t limit_at; /* when a job that still runs reaches its time limit; 0 if not known */
 
-    /* When Slurm ends a job, its script may be gone before its steps are. This is the last one. */
+    /* When Slurm ends a job or a step, the script may be gone first. This is the last step. */
     bool has_dying_step;
     uint32_t dying_step;
 
     struct job_request request;
 };
 
-/* Takes half a second at most, or `patiently` three times that. With no answer, nothing is known.
- */
-struct job_status controller_ask(uint32_t job, bool patiently);
+/* Takes 1.5 s at most. With no answer, nothing is known. */
+struct job_status controller_ask(uint32_t job);
+
+/* Takes a third of that, if the script succeeded. */
+struct job_status controller_ask_after_script(uint32_t job, int wait_status);
 
 /* So that one process's answer spares the next one its question. Only what a report needs travels:
  * not the request. Writes nothing if there was no answer; parsing nothing gives none. */

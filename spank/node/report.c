@@ -97,8 +97,7 @@ int command_report(struct node *node, struct error *err)
     if (only_step[0]) {
         arguments_add(&plan.call, "--step=%s", only_step);
     } else {
-        struct job_status job_status =
-            controller_ask((uint32_t)argument_number(node->argv, "job"), true);
+        struct job_status job_status = controller_ask((uint32_t)argument_number(node->argv, "job"));
 
         /* salloc has given its job up, but the server may still have it as running. */
         if (!job_status.answered && !last_step[0])
@@ -181,8 +180,8 @@ static struct job_status find_job_status(const struct step *step)
         return step->job_status;
     if (agents.answered)
         return agents;
-    return controller_ask(step->envelope.job_id,
-                          argument_number(step->node->argv, "wait_status") != 0);
+    return controller_ask_after_script(step->envelope.job_id,
+                                       (int)argument_number(step->node->argv, "wait_status"));
 }
 
 int report_batch_job(struct step *step, struct error *err)

@@ -133,7 +133,7 @@ void step_note_end(struct step *step, struct tasks_end end)
     step->envelope.end_us = clock_epoch_us();
     /* Only the controller can tell a failure from a cancellation, so that is worth some waiting. */
     if (step_is_batch(step) || (WIFSIGNALED(end.wait_status) && number(step, "node_index") == 0))
-        step->job_status = controller_ask(step->envelope.job_id, end.wait_status != 0);
+        step->job_status = controller_ask_after_script(step->envelope.job_id, end.wait_status);
     if (step->job_status.cut_short)
         step->envelope.job_state = step->job_status.state;
     if (step_is_batch(step))

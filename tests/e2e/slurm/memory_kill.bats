@@ -24,6 +24,7 @@ has_ended_as() {
 @test "a step that holds too much is named as killed for it" {
     run_job --profile=lite --mem=30 --wrap "srun $PROGRAMS/endings hold 0.1"
     assert_killed_for_memory
+    assert_contains "$JOB_OUTPUT" "killed for lack of memory"
 }
 
 @test "so is a program of the script" {
