@@ -41,13 +41,12 @@ static void say_growth(struct finding *finding, const struct run *run,
     finding_say(finding, ".");
 }
 
-static void say_limit(struct finding *finding, const struct heap_growth *growth)
+static void say_limit(struct finding *finding, const struct run *run,
+                      const struct heap_growth *growth)
 {
-    const struct rank_row *row = &growth->process->row;
-
-    if (row->ending.kind == ENDING__OUT_OF_MEMORY)
+    if (run->ending.kind == ENDING__OUT_OF_MEMORY)
         finding_say(finding, " That went on until the memory limit was reached, after %s.",
-                    phrase_duration(row->elapsed_s).text);
+                    phrase_duration(growth->process->row.elapsed_s).text);
     else if (!growth->resident)
         finding_say(finding, " Resident memory has not followed, so no limit is near yet.");
     else if (growth->limit_in_s == 0)
@@ -63,13 +62,16 @@ static void say_limit(struct finding *finding, const struct heap_growth *growth)
 
 bool check_heap_growth(const struct assessment *assessment, struct finding *finding)
 {
-    const struct heap_growth *growth = &heap_of(assessment->run)->growth;
+    const struct run *run = assessment->run;
+    const struct heap_growth *growth = &heap_of(run)->growth;
+    bool ended_run = run->ending.kind == ENDING__OUT_OF_MEMORY && growth->resident;
 
     if (!growth->process)
         return false;
-    finding->saving_s = NAN;
-    say_growth(finding, assessment->run, growth);
-    say_limit(finding, growth);
+    finding->saving_s = ended_run ? run->elapsed_s : NAN;
+    finding->saving_core_s = ended_run ? run->elapsed_s * run->working_threads : 0;
+    say_growth(finding, run, growth);
+    say_limit(finding, run, growth);
     finding_say(finding,
                 " Free what is no longer needed; `siteprof report --heap` lists the callers.");
     return true;

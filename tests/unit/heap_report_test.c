@@ -258,6 +258,24 @@ static void the_finding_says_when_the_nodes_limit_is_reached(void **state)
     assert_text_has(text, "the memory limit of 9000 MiB would be reached after 50 min 00 s more.");
 }
 
+/* Rank 0 is as fast as any, but alone on its node. */
+static void the_node_that_is_full_first_counts(void **state)
+{
+    struct simulated *nodes[] = {analysed_node(*state, 0, "n1"), analysed_node(*state, 0, "n2")};
+
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        struct simulated_heap heap;
+
+        begin_rank(&heap, nodes[rank > 0], rank, 3);
+        follow(&heap, leak);
+        end_rank(&heap);
+        heap.process->peak_rss_kib = 1500 * KIB;
+        heap.process->limited_peak_kib = (rank > 0 ? 3000 : 1500) * KIB;
+        heap.process->memory_limit_kib = 9000 * KIB;
+    }
+    assert_near(heap_of(analyse(*state)->runs)->growth.limit_in_s, 3000, 1);
+}
+
 static void untouched_memory_reaches_no_limit(void **state)
 {
     assert_text_has(advice_on_leak(*state, 20, ENDING__EXIT), "Resident memory has not followed");
@@ -267,6 +285,7 @@ static void after_a_memory_kill_the_limit_was_reached(void **state)
 {
     assert_text_has(advice_on_leak(*state, 1500, ENDING__OUT_OF_MEMORY),
                     "went on until the memory limit was reached, after 16 min 40 s.");
+    assert_true(((struct analysed *)*state)->job->runs->findings[1].saving_core_s > 0);
 }
 
 int main(void)
@@ -278,6 +297,7 @@ int main(void)
         cmocka_unit_test(steady_growth_is_found_with_its_rate),
         cmocka_unit_test(its_near_twins_are_not),
         ANALYSED_TEST(the_finding_says_when_the_nodes_limit_is_reached),
+        ANALYSED_TEST(the_node_that_is_full_first_counts),
         ANALYSED_TEST(untouched_memory_reaches_no_limit),
         ANALYSED_TEST(after_a_memory_kill_the_limit_was_reached),
     };

@@ -157,58 +157,69 @@ static bool became_resident(const struct run *run, const struct steady_growth *s
     return run->peak_rss_kib.max - before_kib >= RESIDENT_MIN_SHARE * grown_kib;
 }
 
-/* Of the run's processes that shared the node with that one. */
-static double rate_on_node(const struct run *run, const struct process_record *process)
+/* Adds up, by node, the rates of the run's processes that lived beside that one. */
+static void add_rates(const struct run *run, const struct process_record *process, double *rates)
 {
     uint64_t middle_us = process->start_us + (process->end_us - process->start_us) / 2;
-    double bytes_per_s = 0;
+    const struct nodes *nodes = nodes_of(run);
 
     for (uint32_t i = 0; i < run->ranks_reported; i++) {
         const struct process_record *other = run->processes[i];
 
-        if (other->row.node == process->row.node && other->start_us <= middle_us
-            && other->end_us >= middle_us)
-            bytes_per_s += rate_of(other);
+        if (other->start_us <= middle_us && other->end_us >= middle_us)
+            rates[nodes_find(nodes, other->row.node) - nodes->rows] += rate_of(other);
     }
-    return bytes_per_s;
 }
 
-static void foresee_limit(const struct run *run, struct heap_growth *growth)
+/* The node that is full first need not be that of the process that grew fastest. */
+static int foresee_limit(const struct run *run, struct heap_growth *growth)
 {
     const struct rank_row *row = &growth->process->row;
     const struct nodes *nodes = nodes_of(run);
+    double *rates = calloc(nodes->count, sizeof *rates);
 
-    growth->resident = became_resident(run, &growth->steady);
-    for (const struct node_row *node = nodes->rows; node < nodes->rows + nodes->count; node++) {
-        double left_kib = node->memory_limit_kib - fmax(node->limited_peak_kib, row->peak_rss_kib);
+    if (!rates)
+        return -1;
+    add_rates(run, growth->process, rates);
+    for (uint32_t i = 0; i < nodes->count; i++) {
+        const struct node_row *node = &nodes->rows[i];
+        double own_kib = node->name == row->node ? row->peak_rss_kib : 0;
+        double left_kib = node->memory_limit_kib - fmax(node->limited_peak_kib, own_kib);
+        double left_s;
 
-        if (node->name != row->node)
+        if (rates[i] == 0 || isnan(left_kib))
             continue;
-        growth->limit_kib = node->memory_limit_kib;
-        if (growth->resident && !isnan(left_kib))
-            growth->limit_in_s = fmax(0, left_kib) * KIB / rate_on_node(run, growth->process);
+        left_s = fmax(0, left_kib) * KIB / rates[i];
+        if (isnan(growth->limit_in_s) || left_s < growth->limit_in_s) {
+            growth->limit_kib = node->memory_limit_kib;
+            growth->limit_in_s = left_s;
+        }
     }
-    if (row->ending.kind == ENDING__OUT_OF_MEMORY)
-        growth->limit_in_s = 0;
+    free(rates);
+    return 0;
 }
 
-struct heap_growth heap_find_growth(const struct catalog *catalog, const struct run *run)
+int heap_find_growth(const struct catalog *catalog, const struct run *run,
+                     struct heap_growth *growth)
 {
-    struct heap_growth growth = {.share_pct = NAN, .limit_kib = NAN, .limit_in_s = NAN};
-
+    *growth = (struct heap_growth){.share_pct = NAN, .limit_kib = NAN, .limit_in_s = NAN};
     for (uint32_t i = 0; i < run->ranks_reported; i++) {
         const struct process_record *process = run->processes[i];
 
-        growth.ranks += rate_of(process) > 0;
-        if (rate_of(process) > growth.steady.bytes_per_s) {
-            growth.process = process;
-            growth.rank = run->rank_rows[i].rank;
-            growth.steady = heap_data_of(process)->heap->growth;
+        growth->ranks += rate_of(process) > 0;
+        if (rate_of(process) > growth->steady.bytes_per_s) {
+            growth->process = process;
+            growth->rank = run->rank_rows[i].rank;
+            growth->steady = heap_data_of(process)->heap->growth;
         }
     }
-    if (growth.process) {
-        name_caller(catalog, &growth);
-        foresee_limit(run, &growth);
-    }
-    return growth;
+    if (!growth->process)
+        return 0;
+    name_caller(catalog, growth);
+    growth->resident = became_resident(run, &growth->steady);
+    if (run->ending.kind == ENDING__OUT_OF_MEMORY)
+        growth->limit_in_s = 0;
+    else if (growth->resident)
+        return foresee_limit(run, growth);
+    return 0;
 }

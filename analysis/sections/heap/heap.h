@@ -66,7 +66,7 @@ struct heap_growth {
     const char *function; /* that grew fastest in it, or NULL */
     double share_pct;     /* that function's of the growth */
     bool resident;        /* resident memory rose too */
-    double limit_kib;     /* of its node; NAN if there is none */
+    double limit_kib;     /* of the node that would be full first */
     double limit_in_s;    /* from its end; NAN if that cannot be told */
 };
 

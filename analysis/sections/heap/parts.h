@@ -11,7 +11,8 @@ int heap_digest(struct analysis *analysis, const struct digestion *digestion);
 
 /* growth.c: for one process, once it has its slices; and for a run whose nodes are known. */
 struct steady_growth heap_find_steady_growth(const struct process_heap *heap);
-struct heap_growth heap_find_growth(const struct catalog *catalog, const struct run *run);
+int heap_find_growth(const struct catalog *catalog, const struct run *run,
+                     struct heap_growth *growth);
 
 /* json.c and text.c */
 void heap_to_json(struct fields *object, const struct run_json *view);

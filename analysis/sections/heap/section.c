@@ -115,7 +115,8 @@ static int merge(struct analysis *analysis, struct run *run)
     if (!heap->asked_for)
         return 0;
     merge_totals(run, heap);
-    heap->growth = heap_find_growth(analysis->catalog, run);
+    if (heap_find_growth(analysis->catalog, run, &heap->growth) < 0)
+        return -1;
     return merge_callers(analysis, run, heap);
 }
 

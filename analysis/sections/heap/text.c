@@ -57,6 +57,8 @@ static void say_totals(struct phrase *text, const json_t *run, const json_t *hea
                    bytes_at(heap, "mean_peak_bytes").text);
     phrase_add(text, "; %s%s at the end.", has_many_ranks(run) ? "up to " : "",
                bytes_at(heap, "end_bytes").text);
+    if (json_is_object(value_at(heap, "growth")))
+        phrase_add(text, " It grew steadily.");
     if (resident_bytes > RESIDENT_FACTOR * peak_bytes + RESIDENT_SPARE_BYTES)
         phrase_add(text,
                    " Most of the %s that were resident was not seen as heap: it may be static "

@@ -108,6 +108,11 @@ static int order_by_name(const void *name, const void *row)
     return strcmp(name, ((const struct node_row *)row)->name);
 }
 
+const struct node_row *nodes_find(const struct nodes *nodes, const char *name)
+{
+    return bsearch(name, nodes->rows, nodes->count, sizeof *nodes->rows, order_by_name);
+}
+
 /* The programs of one launch share a node's cores by their ranks there. */
 static double share_of_node(const struct run *run, const struct node_row *row)
 {
@@ -115,8 +120,7 @@ static double share_of_node(const struct run *run, const struct node_row *row)
 
     for (const struct run *other = run->next_coupled; other && other != run;
          other = other->next_coupled) {
-        const struct node_row *theirs = bsearch(row->name, nodes_of(other)->rows,
-                                                nodes_of(other)->count, sizeof *row, order_by_name);
+        const struct node_row *theirs = nodes_find(nodes_of(other), row->name);
 
         ranks += theirs ? theirs->ranks : 0;
     }

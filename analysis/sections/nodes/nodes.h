@@ -27,6 +27,9 @@ static inline const struct nodes *nodes_of(const struct run *run)
     return run->sections[SECTION_NODES];
 }
 
+/* NULL if the run was not on that node. */
+const struct node_row *nodes_find(const struct nodes *nodes, const char *name);
+
 /* The node that came nearest to its memory limit, or NULL if none has one. */
 const struct node_row *nodes_fullest(const struct nodes *nodes);
 
