@@ -67,10 +67,11 @@ static int read_part(FILE *file, struct block_reader *reader, struct error *err)
     return outcome == READ_FAILED ? -1 : blocks_end_file(reader, err);
 }
 
-/* Anything but a plain file could keep us waiting. */
+/* Anything but a plain file could keep us waiting. The folder may be another user's, whose links
+ * must not choose what staff or root open. */
 static FILE *open_part(const char *path, uint64_t *bytes)
 {
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW | O_CLOEXEC);
     struct stat status;
     FILE *file = NULL;
 
@@ -103,6 +104,8 @@ static int read_parts(struct block_reader *reader, struct error *err)
         if (!file && errno == ENOENT)
             return error_set(err, "%s is missing: it was removed, or is on a node's own disk. %s",
                              path, READ_WHAT_IS_THERE);
+        if (!file && errno == ELOOP)
+            return error_set(err, "%s is a symbolic link, which is not followed", path);
         if (!file)
             return error_set(err, "cannot read %s (%s)", path, strerror(errno));
         result = read_part(file, reader, err);

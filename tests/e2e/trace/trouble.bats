@@ -105,6 +105,47 @@ with_mounted() {
     assert_text_says 'SITEPROF_TRACE_MIB is no whole number from 1 to 1048576, and was ignored.'
 }
 
+@test "a link in place of the folder or of a file is not followed" {
+    local file
+    profile "${PROGRAM[@]}" 10 </dev/null
+    mv profile/trace elsewhere
+    file=$(ls elsewhere)
+    mkdir profile/trace
+    ln -s "$PWD/elsewhere/$file" profile/trace
+    run -1 siteprof export profile --format chrome -o trace.json
+    assert_contains "$output" "$file is a symbolic link, which is not followed"
+
+    rm -r profile/trace
+    ln -s ../elsewhere profile/trace
+    profile "${PROGRAM[@]}" 10 </dev/null
+    assert_text_says 'The folder is a symbolic link, which is not followed.'
+    assert_equal "$(ls elsewhere)" "$file"
+}
+
+@test "a folder that another user has made is not used" {
+    require_root
+    install -d -m 777 -o nobody profile/trace
+    profile "${PROGRAM[@]}" 10 </dev/null
+    assert_profile_is_whole 10
+    assert_text_says 'The folder belongs to another user.'
+    assert_equal "$(ls profile/trace)" ""
+}
+
+@test "the collector's children cannot inherit the file, and its writer holds no other" {
+    local collector writer
+    require_root
+    unshare --user true || skip "unshare is forbidden here"
+    start 10 first
+    eventually 60 has_calls 30
+    collector=$(collector)
+    find /proc/"$collector"/task/*/fd -type l -printf '%h %l\n' >held || true
+    rm first
+    wait "$RUN"
+    writer=$(grep '\.trace$' held | cut -d ' ' -f 1)
+    [[ $writer && $writer != *"/task/$collector/"* ]] || fail "$(<held)"
+    assert_equal "$(grep "^$writer " held | grep -c -v /dev/null)" 1
+}
+
 @test "room is left for the job on a file system that is filling" {
     with_mounted 'mount -t tmpfs -o size=128k none profile/trace' 40000
     assert_profile_is_whole 40000

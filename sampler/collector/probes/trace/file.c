@@ -1,11 +1,16 @@
 #include "sampler/collector/probes/trace/file.h"
 
+#include <dirent.h>
 #include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include "common/base/bounds.h"
 #include "common/base/clock.h"
+#include "common/base/text.h"
 
 #define THREAD_STACK_BYTES (256 * KIB)
+#define OWN_DESCRIPTORS "/proc/thread-self/fd"
 
 /* A step's last profile is due within 2.5 s. Patience that was used comes back slowly. */
 #define PATIENCE_NS (700 * NS_PER_MS)
@@ -71,10 +76,30 @@ static void finish_first(struct trace_file *file, bool written)
     pthread_cond_broadcast(&file->changed);
 }
 
+/* Closing a file on NFS or FUSE waits for the server, so the collector's children must not inherit
+ * ours. Nor may this thread hold on to the collector's files. */
+static void take_own_descriptors(void)
+{
+    const struct dirent *entry;
+    DIR *inherited;
+    uint64_t fd;
+
+    if (access(OWN_DESCRIPTORS, R_OK) < 0 || unshare(CLONE_FILES) < 0
+        || !(inherited = opendir(OWN_DESCRIPTORS)))
+        return;
+    while ((entry = readdir(inherited))) {
+        if (text_to_number(entry->d_name, INT_MAX, &fd) && fd != STDERR_FILENO
+            && (int)fd != dirfd(inherited))
+            close((int)fd);
+    }
+    closedir(inherited);
+}
+
 static void *write_parcels(void *argument)
 {
     struct trace_file *file = argument;
 
+    take_own_descriptors();
     pthread_mutex_lock(&file->lock);
     while (!file->abandoned) {
         const struct trace_parcel *parcel = file->first;

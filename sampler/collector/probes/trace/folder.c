@@ -6,6 +6,7 @@
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -54,39 +55,78 @@ static bool stop_for_errno(struct trace_folder *folder)
     return stop(folder, problem);
 }
 
-static void remove_earlier_traces(const struct trace_file_plan *plan)
+static void remove_earlier_traces(DIR *entries, uint64_t own_id)
 {
-    DIR *entries = opendir(plan->folder);
     const struct dirent *entry;
     uint64_t id;
 
-    while (entries && (entry = readdir(entries))) {
-        if (trace_file_id(entry->d_name, &id) && id != plan->head.id)
+    while ((entry = readdir(entries))) {
+        if (trace_file_id(entry->d_name, &id) && id != own_id)
             unlinkat(dirfd(entries), entry->d_name, 0);
     }
-    if (entries)
-        closedir(entries);
 }
 
 /* Takes the first part's number that is free. */
-static int create_part(struct trace_file_plan *plan)
+static int create_part(int folder_fd, TraceHead *head, char name[NAME_MAX + 1])
 {
-    char name[NAME_MAX + 1];
-    char path[PATH_MAX];
+    for (head->part = 0; head->part < TRACE_PARTS_MAX; head->part++) {
+        int fd = openat(folder_fd, trace_file_name(name, head->id, head->part),
+                        O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-    for (plan->head.part = 0; plan->head.part < TRACE_PARTS_MAX; plan->head.part++) {
-        int fd;
-
-        trace_file_name(name, plan->head.id, plan->head.part);
-        if ((size_t)snprintf(path, sizeof path, "%s/%s", plan->folder, name) >= sizeof path) {
-            errno = ENAMETOOLONG;
-            return -1;
-        }
-        fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
         if (fd >= 0 || errno != EEXIST)
             return fd;
     }
     return -1;
+}
+
+static bool have_one_owner(int fd, int other_fd)
+{
+    struct stat one;
+    struct stat other;
+
+    return fstat(fd, &one) == 0 && fstat(other_fd, &other) == 0 && one.st_uid == other.st_uid;
+}
+
+/* A file system may show its own idea of the user, so the new file tells who that is. */
+static bool create_in_own_folder(struct trace_folder *folder, DIR *entries)
+{
+    struct trace_file_plan *plan = &folder->plan;
+    char name[NAME_MAX + 1];
+
+    folder->fd = create_part(dirfd(entries), &plan->head, name);
+    if (folder->fd < 0)
+        return stop_for_errno(folder);
+    if (!have_one_owner(folder->fd, dirfd(entries))) {
+        unlinkat(dirfd(entries), name, 0);
+        return stop(folder, "The folder belongs to another user.");
+    }
+    if (plan->replaces)
+        remove_earlier_traces(entries, plan->head.id);
+    return true;
+}
+
+/* The folder's name is easy to foresee, so in a shared place somebody else may have taken it. */
+static bool create_file(struct trace_folder *folder)
+{
+    const char *path = folder->plan.folder;
+    struct stat status;
+    DIR *entries;
+    bool created;
+    int fd;
+
+    if (make_folders(path, 0700) < 0)
+        return stop_for_errno(folder);
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
+        return stop(folder, "The folder is a symbolic link, which is not followed.");
+    fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 || !(entries = fdopendir(fd))) {
+        stop_for_errno(folder);
+        close_if_open(fd);
+        return false;
+    }
+    created = create_in_own_folder(folder, entries);
+    closedir(entries);
+    return created;
 }
 
 /* What is half written goes, so that the file ends with a whole block. */
@@ -132,13 +172,8 @@ static bool open_file(struct trace_folder *folder)
     struct trace_file_plan *plan = &folder->plan;
     struct statfs system;
 
-    if (make_folders(plan->folder, 0700) < 0)
-        return stop_for_errno(folder);
-    if (plan->replaces)
-        remove_earlier_traces(plan);
-    folder->fd = create_part(plan);
-    if (folder->fd < 0)
-        return stop_for_errno(folder);
+    if (!create_file(folder))
+        return false;
     if (fstatfs(folder->fd, &system) == 0) {
         folder->spare_bytes = lesser(free_bytes(&system) / 2, SPARE_BYTES_MAX);
         if (system.f_type == TMPFS_MAGIC)
