@@ -3,7 +3,11 @@
 #include <string.h>
 
 #include "common/base/bounds.h"
+#include "common/base/clock.h"
 #include "common/base/order.h"
+
+/* A file has a sample's time and span in whole microseconds. */
+#define SAMPLE_ROUNDING_NS (2 * NS_PER_US)
 
 int trace_init(struct trace *trace, const struct rules *rules)
 {
@@ -123,6 +127,32 @@ static int order_samples(const void *left, const void *right)
                  ((const struct trace_sample *)right)->time_ns);
 }
 
+/* The rest of a wait starts at the look that last saw it. Its length can include a wait for a core
+ * that came later, so it is ended where the thread is known to have run. */
+static void end_waits_in_time(struct track *track)
+{
+    const struct trace_sample *wait = NULL;
+    const struct trace_sample *work = NULL; /* the first after that */
+
+    for (size_t i = 0; i < track->samples.count; i++) {
+        struct trace_sample *sample = &track->samples.items[i];
+        uint64_t start_ns = excess(sample->time_ns, sample->span_ns);
+
+        if (!sample->blocked) {
+            work = work ?: sample;
+            continue;
+        }
+        if (wait && work && wait->stack == sample->stack
+            && start_ns <= wait->time_ns + SAMPLE_ROUNDING_NS) {
+            sample->time_ns = greater(wait->time_ns + 1, excess(work->time_ns, work->span_ns));
+            sample->span_ns = excess(sample->time_ns, start_ns);
+        }
+        wait = sample;
+        work = NULL;
+    }
+    vector_sort(&track->samples, order_samples);
+}
+
 static void cover(struct trace *trace, uint64_t start_ns, uint64_t end_ns)
 {
     trace->start_ns = lesser(trace->start_ns, start_ns);
@@ -133,6 +163,7 @@ static void finish_track(struct trace *trace, struct track *track)
 {
     vector_sort(&track->marks, order_marks);
     vector_sort(&track->samples, order_samples);
+    end_waits_in_time(track);
     for (size_t i = 0; i < track->samples.count; i++) {
         const struct trace_sample *sample = &track->samples.items[i];
 

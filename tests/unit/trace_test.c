@@ -271,6 +271,29 @@ static void records_at_random_give_a_sound_export(void **state)
     free(text);
 }
 
+/* The wait is seen at 100 ms, and its rest is counted as 50 ms, though the thread ran from 120. */
+static void a_wait_ends_before_the_work_that_follows_it(void **state)
+{
+    struct trace *trace = &((struct simulation *)*state)->trace;
+    struct trace_sample samples[] = {{100 * NS_PER_MS, 100 * NS_PER_MS, 1, true},
+                                     {150 * NS_PER_MS, 50 * NS_PER_MS, 1, true},
+                                     {130 * NS_PER_MS, 10 * NS_PER_MS, 2, false},
+                                     {200 * NS_PER_MS, 20 * NS_PER_MS, 1, true}};
+    uint64_t ends_ms[] = {100, 120, 130, 200};
+    struct trace_process process = {.program = "simulated", .launch = ""};
+    struct track track = {.ring = NO_INDEX};
+
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(vector_push(&track.samples, samples[i]), 0);
+    assert_int_equal(vector_push(&process.tracks, track), 0);
+    assert_int_equal(vector_push(&trace->processes, process), 0);
+    assert_int_equal(trace_finish(trace), 0);
+    for (size_t i = 0; i < 4; i++) {
+        assert_int_equal(track.samples.items[i].time_ns, ends_ms[i] * NS_PER_MS);
+        assert_int_equal(track.samples.items[i].blocked, i != 2);
+    }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -284,6 +307,7 @@ int main(void)
         TEST(but_not_if_it_has_another_tag),
         TEST(messages_in_a_circle_are_not_all_believed),
         TEST(records_at_random_give_a_sound_export),
+        TEST(a_wait_ends_before_the_work_that_follows_it),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
