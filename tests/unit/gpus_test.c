@@ -123,6 +123,23 @@ static void a_short_run_is_not_given_its_neighbours_work(void **state)
     assert_int_equal(run->verdict, VERDICT_UNKNOWN);
 }
 
+static void the_time_before_a_program_opens_its_device_is_not_busy(void **state)
+{
+    struct simulated *sim = simulate(*state, (struct shape){.ranks = 1, .gpus = 1, .busy = {0.95}});
+
+    device_of(sim, 0)->allocated = false;
+    sim->profile.gpus->allocated = 0;
+    for (size_t i = 0; i < 40; i++) {
+        device_of(sim, 0)->measured_ms[i] = 0;
+        for (enum gpu_figure figure = 0; figure < GPU_FIGURES; figure++) {
+            if (device_of(sim, 0)->figures[figure]->n_values > 0)
+                device_of(sim, 0)->figures[figure]->values[i] = 0;
+        }
+    }
+    assert_no_finding(*state, VERDICT_UNKNOWN);
+    assert_text_has(((struct analysed *)*state)->text, "95% busy in the 36 min");
+}
+
 static void an_unused_gpu_is_found(void **state)
 {
     const struct finding *finding;
@@ -366,6 +383,7 @@ int main(void)
         ANALYSED_TEST(busy_gpus_bound_their_run),
         ANALYSED_TEST(a_device_that_several_steps_see_counts_once),
         ANALYSED_TEST(a_short_run_is_not_given_its_neighbours_work),
+        ANALYSED_TEST(the_time_before_a_program_opens_its_device_is_not_busy),
         ANALYSED_TEST(an_unused_gpu_is_found),
         ANALYSED_TEST(a_program_beside_an_unused_gpu_keeps_its_verdict),
         ANALYSED_TEST(one_that_worked_for_half_a_minute_is_not_unused),

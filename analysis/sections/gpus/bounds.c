@@ -11,6 +11,7 @@
 #define WAITING_MAX_BUSY 0.5
 #define COVERED_MIN_SHARE 0.5 /* of the run, by readings */
 #define READINGS_MIN 5
+#define READER_START_S 1.0
 
 /* Another run on the device makes its figures ambiguous if it has this much of the run's. */
 #define RIVAL_MIN_OVERLAP 0.1
@@ -159,11 +160,20 @@ void gpus_judge(struct run *run)
         gpus->wait = find_wait(run, gpus);
 }
 
+/* A device that Slurm did not give is read only once the program has opened it. It did none of the
+ * run's work in what went before, however long that was. */
+static double least_busy_share(const struct run *run, const struct run_gpu *row)
+{
+    double known_s = row->sum.weights_s[GPU_BUSY] + READER_START_S;
+
+    return run_gpu_busy(row) * (row->device->allocated ? 1 : fmin(1, known_s / run->elapsed_s));
+}
+
 bool gpus_bound_run(const struct run *run)
 {
     const struct run_gpus *gpus = gpus_of(run);
 
-    return gpus->working > 0 && run_gpu_busy(gpus->busiest) >= BOUND_MIN_BUSY;
+    return gpus->working > 0 && least_busy_share(run, gpus->busiest) >= BOUND_MIN_BUSY;
 }
 
 /* Devices that take turns on one model are idle too, while the host only waits for them. */

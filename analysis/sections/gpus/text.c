@@ -11,6 +11,7 @@
 #define NOTE_INDENT 2
 #define SLOWED_MIN_PCT 5
 #define UNMEASURED_MIN_SHARE 0.02
+#define MOSTLY_MEASURED_SHARE 0.8
 
 static double unit_for(double seconds)
 {
@@ -152,15 +153,18 @@ static void add_wait(struct phrase *text, const json_t *wait, bool several)
     phrase_add(text, ")");
 }
 
-static struct phrase describe_use(const json_t *gpus)
+static struct phrase describe_use(const json_t *gpus, double elapsed_s)
 {
     long long count = count_at(gpus, "count");
+    double measured_s = measured(gpus, "measured_s") / (double)count;
     struct phrase text = count == 1 ? phrase("Its GPU is") : phrase("Its %lld GPUs are", count);
 
     if (isnan(measured(gpus, "busy_pct")))
         return phrase("It is on %s, whose busy time is not known for this run.",
                       phrase_count(count, "GPU").text);
     phrase_add(&text, " %s busy", measured_pct(gpus, "busy_pct").text);
+    if (measured_s < MOSTLY_MEASURED_SHARE * elapsed_s)
+        phrase_add(&text, " in the %s measured", phrase_duration(measured_s).text);
     add_wait(&text, value_at(gpus, "waits_for"), count > 1);
     phrase_add(&text, ". GPU calls take %s of the host's time.",
                percent_at(gpus, "calls_pct").text);
@@ -179,7 +183,7 @@ void gpus_print_run(struct page *page, const json_t *run)
     struct phrase text = {""};
 
     if (count_at(gpus, "count") > 0)
-        text = describe_use(gpus);
+        text = describe_use(gpus, figure_at(run, "elapsed_s"));
     else if (*library && flag_at(gpus, "telling"))
         text = phrase("The program loads %.24s, but was seen on no GPU.", library);
     else if (*library && count_at(value_at(run, "kernels"), "ranks") == 0)
