@@ -67,15 +67,18 @@ static void *open_near(const char *folder, const char *suffix)
     return library;
 }
 
-static void *open_beside_runtime(void)
+/* CUPTI 11 is named after its minor release, unlike its runtime. */
+static void *open_beside_runtime(bool only_of_pip)
 {
     struct loaded_file runtime = {.stem = RUNTIME_FILE};
     char *name;
 
     if (!dl_iterate_phdr(match_file, &runtime) || !(name = strrchr(runtime.path, '/')))
         return NULL;
+    if (only_of_pip && !strstr(runtime.path, "-packages/"))
+        return NULL;
     *name++ = '\0';
-    return open_near(runtime.path, name + strlen(RUNTIME_FILE));
+    return open_near(runtime.path, name + strlen(RUNTIME_FILE)) ?: open_near(runtime.path, "");
 }
 
 /* For a program that has the runtime linked in, as nvcc does by default. */
@@ -104,7 +107,11 @@ static void *open_library(void)
         return library;
     if (chosen && *chosen)
         return dlopen(chosen, RTLD_LAZY);
-    return open_beside_runtime() ?: open_of_toolkit();
+    /* A script may yet import PyTorch. The loader would give it ours for its own of the same
+     * name, and the import fails if ours is older. */
+    if (dlsym(RTLD_DEFAULT, "Py_IsInitialized"))
+        return open_beside_runtime(true);
+    return open_beside_runtime(false) ?: open_of_toolkit();
 }
 
 bool cupti_load(void)
@@ -115,6 +122,7 @@ bool cupti_load(void)
 #define FIND(name, ...) whole = whole && (cupti.name = dlsym(library, "cupti" #name));
     TRACER_FUNCTIONS(FIND)
 #undef FIND
+    cupti.ActivityFlushPeriod = whole ? dlsym(library, "cuptiActivityFlushPeriod") : NULL;
     dlerror();
     return whole;
 }

@@ -76,7 +76,6 @@ typedef void (*buffer_taker)(void *context, uint32_t stream, uint8_t *buffer, si
     X(ActivityEnable, int)                                                                         \
     X(ActivityDisable, int)                                                                        \
     X(ActivityFlushAll, uint32_t)                                                                  \
-    X(ActivityFlushPeriod, uint32_t)                                                               \
     X(ActivityGetNextRecord, uint8_t *, size_t, struct traced **)                                  \
     X(ActivityGetNumDroppedRecords, void *, uint32_t, size_t *)
 
@@ -84,6 +83,7 @@ struct cupti {
 #define DECLARE(name, ...) int (*(name))(__VA_ARGS__);
     TRACER_FUNCTIONS(DECLARE)
 #undef DECLARE
+    int (*ActivityFlushPeriod)(uint32_t); /* NULL in the oldest releases */
 };
 
 /* Valid once cupti_load() has succeeded. */

@@ -39,13 +39,19 @@ static void flush_at_exit(void)
         cupti.ActivityFlushAll(TRACER_FLUSH_FORCED);
 }
 
+static void set_flush_period(uint32_t ms)
+{
+    if (cupti.ActivityFlushPeriod)
+        cupti.ActivityFlushPeriod(ms);
+}
+
 /* Every buffer of ours must be back before another client takes them. */
 static void release_cupti(void)
 {
     for (size_t i = 0; i < TRACED_KINDS; i++)
         cupti.ActivityDisable(traced_kinds[i]);
     cupti.ActivityFlushAll(TRACER_FLUSH_FORCED);
-    cupti.ActivityFlushPeriod(0);
+    set_flush_period(0);
     cupti.Unsubscribe(subscriber);
 }
 
@@ -84,7 +90,7 @@ static enum tracing_state start_tracing(uint32_t *code)
         release_cupti();
         return TRACING_REFUSED;
     }
-    cupti.ActivityFlushPeriod(FLUSH_PERIOD_MS);
+    set_flush_period(FLUSH_PERIOD_MS);
     launches_follow(subscriber);
     tracing_pid = getpid();
     atexit(flush_at_exit);

@@ -52,8 +52,9 @@ static struct phrase describe_trouble(const struct kernels *kernels)
         return phrase("Another profiler asked for CUPTI, and siteprof gave way%s.",
                       kernels->count > 0 ? ": the figures end there" : "");
     case PROFILE_KERNELS__STATE__NO_CUPTI:
-        return phrase("libcupti.so was not found: load a CUDA toolkit's module, or set "
-                      "SITEPROF_CUPTI to the file's path.");
+        return phrase("libcupti.so was not found: set SITEPROF_CUPTI to the file's path. For a "
+                      "compiled program, a CUDA toolkit's module does as well; in Python, "
+                      "importing PyTorch before CUDA starts.");
     case PROFILE_KERNELS__STATE__UNKNOWN_CUPTI:
         return phrase("This release cannot read version %u of CUPTI.", kernels->code);
     case PROFILE_KERNELS__STATE__REFUSED:

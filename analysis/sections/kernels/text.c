@@ -4,6 +4,7 @@
 #include "analysis/sections/kernels/kernels.h"
 
 #define NAME_COLUMNS 40
+#define WHOLE_NAME_COLUMNS 240
 
 static struct phrase calls_cell(const json_t *row)
 {
@@ -25,15 +26,29 @@ static struct phrase name_cell(const json_t *row)
     return name;
 }
 
+/* Those of a library or a template often differ only at their ends. */
+static struct phrase whole_name_cell(const json_t *row)
+{
+    const json_t *caller = json_array_get(value_at(row, "callers"), 0);
+    struct phrase name = phrase_cut(text_at(row, "name"), WHOLE_NAME_COLUMNS);
+
+    if (caller)
+        phrase_add(&name, " < %s", phrase_function(text_at(caller, "function"), NAME_COLUMNS).text);
+    return name;
+}
+
 static void print_rows(struct page *page, const json_t *kernels, size_t most)
 {
+    bool is_whole = most == SIZE_MAX;
     const struct column columns[] = {
         {"GPU%", "share_pct", CELL_PERCENT, .width = 7},
         {"Mean", "time_s.mean", CELL_SECONDS, .width = 6},
         {"Max", "time_s.max", CELL_SECONDS, .width = 6},
         {"Calls", .kind = CELL_FIGURE, .width = 7, .format = calls_cell},
         {"Bytes", "bytes", CELL_BYTES, .width = 8, .blank = true},
-        {"Kernel < its main caller", .kind = CELL_TEXT, .indent = 1, .format = name_cell},
+        {"Kernel < its main caller", .kind = CELL_TEXT, .indent = 1,
+         .width = is_whole ? LIMIT_TEXT_BYTES : 0,
+         .format = is_whole ? whole_name_cell : name_cell},
         {0},
     };
     const json_t *rows = value_at(kernels, "rows");
@@ -41,10 +56,9 @@ static void print_rows(struct page *page, const json_t *kernels, size_t most)
     long long hidden =
         (long long)(json_array_size(rows) - count) + count_at(kernels, "rows_omitted");
 
-    table_print(&(struct table){page, .columns = columns}, rows, count);
+    table_print(&(struct table){page, .columns = columns, .is_wide = is_whole}, rows, count);
     if (hidden > 0)
-        page_line(page,
-                  most == SIZE_MAX ? "  %s not listed." : "  %s in `siteprof report --kernels`.",
+        page_line(page, is_whole ? "  %s not listed." : "  %s in `siteprof report --kernels`.",
                   phrase_count(hidden, "more row").text);
 }
 
@@ -70,7 +84,7 @@ static void add_sums(struct phrase *text, const json_t *run, const json_t *kerne
     phrase_add(text, ".");
 }
 
-static void print_notes(struct page *page, const json_t *run)
+static void print_sums(struct page *page, const json_t *run, bool with_caution)
 {
     const json_t *kernels = value_at(run, "kernels");
     struct phrase text = {""};
@@ -89,9 +103,15 @@ static void print_notes(struct page *page, const json_t *run)
     if (count_at(kernels, "launches_unreported") > 0)
         phrase_add(&text, " No record of %s.",
                    phrase_count(count_at(kernels, "launches_unreported"), "launch").text);
-    if (count_at(kernels, "ranks") > 0 && !json_is_object(value_at(run, "gpus")))
+    if (count_at(kernels, "ranks") > 0 && with_caution)
         phrase_add(&text, " %s", GPUS_CAUTION);
     page_paragraph(page, "Kernels", PAGE_LABEL_COLUMNS, text.text + 1);
+}
+
+/* The line of the job's GPUs has the caution, if there is one. */
+static void print_notes(struct page *page, const json_t *run)
+{
+    print_sums(page, run, !json_is_object(value_at(run, "gpus")));
 }
 
 static void print_table(struct page *page, const json_t *run, const struct report_options *options)
@@ -99,7 +119,7 @@ static void print_table(struct page *page, const json_t *run, const struct repor
     if (json_array_size(value_at(value_at(run, "kernels"), "rows")) > 0)
         print_rows(page, value_at(run, "kernels"), SIZE_MAX);
     if (!options->all)
-        print_notes(page, run);
+        print_sums(page, run, true);
 }
 
 static const struct report_table tables[] = {

@@ -35,6 +35,7 @@ assert_known_work() {
     assert_schema <(echo "$REPORT")
     assert_contains "$(<report.txt)" "heat::stencil < correct"
     assert_contains "$(tr -s ' \n' ' ' <report.txt)" "never checked on hardware"
+    assert_contains "$(siteprof report profile --kernels)" "ncclDevKernel_AllReduce_Sum_f32 < exchange"
 }
 
 @test "the same holds for CUDA 13" {
@@ -55,8 +56,8 @@ assert_known_work() {
     siteprof export profile --format folded --gpu >stacks
     assert_equal "$(awk '{ us += $NF } END { printf "%.3f", us / 1e6 }' stacks)" 1.130
     grep -q ';main;.*exchange;cuSubmit;.*;ncclDevKernel_AllReduce_Sum_f32 100000$' stacks || fail "$(<stacks)"
-    siteprof export profile --format pprof --gpu | gunzip >pprof
-    assert_equal "$(strings -n 3 pprof | grep -oE '^(cpu|gpu|heat::stencil)' | xargs)" "gpu heat::stencil"
+    siteprof export profile --format pprof --gpu | gunzip >inflated
+    assert_equal "$(strings -n 3 inflated | grep -oE '^(cpu|gpu|heat::stencil)' | xargs)" "gpu heat::stencil"
     assert_contains "$(siteprof report profile --html)" '"1 charged gpu"'
     run -2 siteprof export profile --format tau --gpu -o tau
     SITEPROF_TEST_MODE=lite profile "$CUDA/launcher" init solve 2>/dev/null
@@ -76,8 +77,31 @@ cuda.cuStart(0)
 forward()
 time.sleep(0.3)
 END
-    profile /usr/bin/python3 train.py 2>/dev/null
+    SITEPROF_CUPTI=$CUDA/libcupti.so profile /usr/bin/python3 train.py 2>/dev/null
     assert_equal "$(kernel gemm '.callers[0].function')" forward
+}
+
+@test "a script gets no CUPTI but pip's, which a later import would load too" {
+    cat >start.py <<END
+import ctypes, sys, time
+ctypes.CDLL(sys.argv[1] + "/libcudart.so").cuStart(0)
+print("libcupti" in open("/proc/self/maps").read())
+time.sleep(0.3)
+END
+    CUDA_HOME=$CUDA profile /usr/bin/python3 start.py "$CUDA" >out 2>/dev/null
+    assert_equal "$(<out)" False
+    assert_report '.runs[0].kernels.problem | contains("SITEPROF_CUPTI")' true
+    mkdir -p site-packages/nvidia/{cuda_runtime,cuda_cupti}/lib
+    cp "$CUDA/libcudart.so" site-packages/nvidia/cuda_runtime/lib
+    cp "$CUDA/libcupti.so" site-packages/nvidia/cuda_cupti/lib
+    profile /usr/bin/python3 start.py "$PWD/site-packages/nvidia/cuda_runtime/lib" >out 2>/dev/null
+    assert_equal "$(<out)" True
+}
+
+@test "an old CUPTI, which has no period of flushing, serves too" {
+    LC_ALL=C sed s/cuptiActivityFlushPeriod/cuptiActivityFlushAbsent/g "$CUDA/libcupti.so" >libcupti.so
+    SITEPROF_CUPTI=$PWD/libcupti.so profile "$CUDA/launcher" init replay 2>/dev/null
+    assert_report '.runs[0].kernels | [.kernel_s, .problem]' '[0.03,null]'
 }
 
 @test "what is lost is counted, also at a kill" {
@@ -100,6 +124,7 @@ END
 }
 
 @test "it gives way to NVIDIA's tools" {
+    # shellcheck disable=SC2016 # for the inner shell
     CUDA_INJECTION64_PATH=/opt/nsight/injection.so profile sh -c 'printenv CUDA_INJECTION64_PATH; exec "$0" init solve' \
         "$CUDA/launcher" >out 2>/dev/null
     assert_equal "$(<out)" /opt/nsight/injection.so
