@@ -1,6 +1,8 @@
 // Kernels of known times, by the GPU's own clock. It prints its elapsed seconds.
 //
-//     known busy|starved|launches
+//     known busy|starved|wide|tensor|launches
+#include <mma.h>
+
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -21,14 +23,18 @@ static double now_s()
     return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
+__device__ static unsigned long long device_ns()
+{
+    unsigned long long now;
+
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    return now;
+}
+
 __device__ static void spin(unsigned long long ns)
 {
-    unsigned long long start, now;
-
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < ns);
+    for (unsigned long long end = device_ns() + ns; device_ns() < end;) {
+    }
 }
 
 __global__ void long_kernel()
@@ -44,6 +50,25 @@ __global__ void short_kernel()
 __global__ void tiny_kernel()
 {
     spin(20'000);
+}
+
+__global__ void tensor_kernel(float *product)
+{
+#if __CUDA_ARCH__ >= 700
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> left;
+    fragment<matrix_b, 16, 16, 16, half, col_major> right;
+    fragment<accumulator, 16, 16, 16, float> sum;
+
+    fill_fragment(left, __float2half(1));
+    fill_fragment(right, __float2half(1));
+    fill_fragment(sum, 0);
+    for (unsigned long long end = device_ns() + 30'000'000; __any_sync(~0U, device_ns() < end);) {
+        for (int i = 0; i < 1000; i++)
+            mma_sync(sum, left, right, sum);
+    }
+    store_matrix_sync(product, sum, 16, mem_row_major);
+#endif
 }
 
 __attribute__((noipa)) void predict()
@@ -91,6 +116,23 @@ static void starve()
     }
 }
 
+// 6 s on every multiprocessor. Two blocks fit on each, so all of them run at once.
+static void fill_device(bool with_tensors)
+{
+    float *product;
+    int processors;
+
+    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+    check(cudaMalloc(&product, 16 * 16 * sizeof *product));
+    for (int i = 0; i < 200; i++) {
+        if (with_tensors)
+            tensor_kernel<<<2 * processors, 256>>>(product);
+        else
+            long_kernel<<<2 * processors, 256>>>();
+        check(cudaGetLastError());
+    }
+}
+
 static void launch_often()
 {
     for (int i = 0; i < 100000; i++)
@@ -108,6 +150,8 @@ int main(int argc, char **argv)
         stay_busy();
     else if (strcmp(work, "starved") == 0)
         starve();
+    else if (strcmp(work, "wide") == 0 || strcmp(work, "tensor") == 0)
+        fill_device(strcmp(work, "tensor") == 0);
     else
         launch_often();
     check(cudaDeviceSynchronize());

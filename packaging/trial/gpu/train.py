@@ -1,4 +1,6 @@
-"""A training loop on the GPU. It prints its elapsed seconds; with --profiler, the seconds that
+"""train.py STEPS [--profiler]
+
+A training loop on the GPU. It prints its elapsed seconds; with --profiler, the seconds that
 PyTorch's own profiler finds in kernels and copies."""
 
 import sys
@@ -6,7 +8,7 @@ import time
 
 import torch
 
-STEPS = 300
+STEPS = int(sys.argv[1])
 WIDTH = 4096
 
 
