@@ -1,6 +1,7 @@
 #include "cli/loops/proposal.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/report/fields.h"
@@ -222,6 +223,22 @@ static json_t *refuse(const json_t *loop, const char *reason)
     return json_pack("[o]", verdict_to_json(loop, &scoping, NULL));
 }
 
+/* Of another user's job only what lies in the reader's folder is compiled, and by its real path,
+ * beside which gcc looks for headers. */
+static bool read_source(struct proposer *proposer, const char *file)
+{
+    const struct sources in_folder = {proposer->sources.folder, SOURCES_NO_AUTHOR};
+    struct source *source = &proposer->source;
+    char real_path[PATH_MAX];
+
+    if (sources_are_own(&proposer->sources))
+        return sources_read(&proposer->sources, file, source);
+    if (!sources_read(&in_folder, file, source) || !realpath(source->path, real_path))
+        return false;
+    memcpy(source->path, real_path, sizeof real_path);
+    return language_of(real_path) == language_of(file);
+}
+
 /* Leaves in `problem` why the file cannot be analysed, if it cannot. */
 static void turn_to_file(struct proposer *proposer, const char *file)
 {
@@ -231,7 +248,7 @@ static void turn_to_file(struct proposer *proposer, const char *file)
     /* A source can include any file that its reader may read, and keep a compiler busy. */
     if (!sources_are_own(&proposer->sources) && !proposer->sources.folder) {
         error_set(&proposer->problem, "another user's source is compiled only with --source DIR");
-    } else if (!sources_read(&proposer->sources, file, &proposer->source)) {
+    } else if (!read_source(proposer, file)) {
         error_set(&proposer->problem, "its file cannot be read; --source DIR says where it is");
     } else {
         proposer->compilation = (struct compilation){.choice = proposer->choice,
