@@ -21,9 +21,11 @@
 #define NOT_FOUND_STATUS 127
 
 /* The loop that gcc judges must be the source's: not inlined, peeled or unrolled, and with all its
- * stores. Sums may be reordered, as OpenMP's reductions do, and no loop is too short to look at. */
+ * stores, its tests for NaN and the lines that only OpenMP compiles. Sums may be reordered, as
+ * OpenMP's reductions do, and no loop is too short to look at. */
 #define ANALYSIS_FLAGS                                                                             \
-    "-O1 -g0 -fno-lto -ffast-math -fno-inline -fno-thread-jumps -fno-tree-dominator-opts "         \
+    "-O1 -g0 -fno-lto -fopenmp -fno-fast-math -fassociative-math -fno-signed-zeros "               \
+    "-fno-trapping-math -fno-math-errno -fno-inline -fno-thread-jumps -fno-tree-dominator-opts "   \
     "-fno-tree-sra -fno-tree-dse --param max-completely-peel-times=0 "                             \
     "--param parloops-min-per-thread=2 -ftree-parallelize-loops=2 -fopt-info-loop-optimized"
 #define TRIAL_FLAGS "-O0 -g0 -fno-lto -fopenmp"

@@ -257,8 +257,10 @@ static int mark_statements(struct parser *parser, size_t condition)
     for (size_t i = 0; i < parser->edges.count; i++) {
         const struct gimple_edge *edge = &parser->edges.items[i];
 
-        if (!is_in_loop(parser, edge->to))
+        if (!is_in_loop(parser, edge->to)) {
+            loop->has_other_exit |= is_in_loop(parser, edge->from) && edge->from != condition;
             continue;
+        }
         loop->innermost &=
             parser->blocks.items[edge->to].depth == parser->blocks.items[condition].depth;
         if (!is_in_loop(parser, edge->from) && head && head != edge->to)

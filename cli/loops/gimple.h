@@ -36,6 +36,7 @@ struct gimple_loop {
     char *declarations;                  /* a whole copy */
     VECTOR(struct statement) statements; /* of the whole function */
     bool innermost;
+    bool has_other_exit;    /* than its condition, as by exit() or longjmp() */
     bool has_unplaced_loop; /* the function has a loop whose line gcc does not know */
 };
 

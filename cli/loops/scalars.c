@@ -82,9 +82,9 @@ static const char *operation_of(const struct chain *chain, const char *value)
     struct lexeme first = lexeme_next(value);
     const char *sign = strchr(value, ' ');
 
-    if (text_starts_with(value, "MAX_EXPR <"))
+    if (text_starts_with(value, "MAX_EXPR <") || text_starts_with(value, "fmaxD."))
         return "max";
-    if (text_starts_with(value, "MIN_EXPR <"))
+    if (text_starts_with(value, "MIN_EXPR <") || text_starts_with(value, "fminD."))
         return "min";
     if (first.at != value)
         return NULL;

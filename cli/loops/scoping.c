@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/loops/addresses.h"
 #include "cli/loops/scalars.h"
 #include "cli/loops/subscripts.h"
 #include "common/base/text.h"
@@ -13,6 +14,7 @@
 #define CARRIED "an iteration may use the value that an earlier one left in it"
 #define OUTLIVES "its last value is used after the loop"
 #define AMBIGUOUS "the function has several variables of that name"
+#define IN_BOUNDS "it is assigned in the loop, whose bounds use it"
 #define OVERLAPS "it is written, and gcc cannot prove that no two iterations touch the same place"
 
 struct inquiry {
@@ -80,10 +82,32 @@ static int list_variables(struct inquiry *inquiry, struct error *err)
     return 0;
 }
 
+/* Whether it is named in what is worked out once, before the first iteration. A thread's own copy
+ * would not have that value. */
+static bool is_in_bounds(const struct inquiry *inquiry, struct lexeme name)
+{
+    const char *mark = strstr(inquiry->trial.parse.data, SUBSCRIPTS_MARK);
+    const char *head =
+        (mark ? strstr(mark, " DO ") : source_line(inquiry->compilation->source, inquiry->line))
+            ?: "";
+    const char *end = head + strcspn(head, mark ? "\n" : ";");
+
+    for_each_lexeme(lexeme, head)
+    {
+        if (lexeme.at >= end)
+            break;
+        if (lexeme_equals(lexeme, name))
+            return true;
+    }
+    return false;
+}
+
 static void scope_assigned(struct inquiry *inquiry, struct lexeme name, struct scalar_use use)
 {
     if (gimple_is_ambiguous(&inquiry->loop, name))
         set_scope(inquiry, name, SCOPE_UNPROVED, AMBIGUOUS);
+    else if (is_in_bounds(inquiry, name))
+        set_scope(inquiry, name, SCOPE_UNPROVED, IN_BOUNDS);
     else if (use.reduction)
         set_scope(inquiry, name, SCOPE_REDUCTION, use.reduction);
     else if (use.outlives || use.is_carried)
@@ -222,7 +246,7 @@ static void check_memory(struct inquiry *inquiry)
             && (strstr(statement->text, "{v}") || lexeme_is(statement->callee, "__asm__")))
             set_obstacle(inquiry, phrase("it has something volatile, or assembly"));
     }
-    if (gcc_proves_independence(inquiry))
+    if (gcc_proves_independence(inquiry) && !addresses_may_meet(loop))
         return;
     if (check_calls(inquiry) && subscripts_prove_independence(inquiry->trial.parse.data, loop))
         return;
@@ -249,6 +273,8 @@ static int inquire(struct inquiry *inquiry, struct error *err)
                          inquiry->line)
         < 0)
         return error_set(err, "gcc does not find exactly one loop on that line");
+    if (inquiry->loop.has_other_exit)
+        set_obstacle(inquiry, phrase("an iteration may end it early, as by exit, stop or assert"));
     scope_listed(inquiry);
     check_unlisted(inquiry);
     check_memory(inquiry);

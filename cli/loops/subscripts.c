@@ -119,7 +119,7 @@ static const char *find_in(struct lexeme text, const char *part)
 
 static bool has_own_memory(struct lexeme declarations, struct lexeme array)
 {
-    static const char *const signs[] = {"POINTE",   "TARGET",      "EQUIVALENCE", "COMMON",
+    static const char *const signs[] = {"POINTER",  "TARGET",      "COMMON",
                                         "VOLATILE", "CODIMENSION", "BIND"};
     struct lexeme entry;
     const char *end;
@@ -201,6 +201,19 @@ static bool has_only_harmless_lines(const struct parsed_loop *parsed,
     return true;
 }
 
+/* These reach an array by another name, of which its own declaration does not tell. */
+static bool hides_uses(const char *dump)
+{
+    static const char *const signs[] = {"ASSOCIATE ",   "SELECT TYPE",    "SELECT RANK",
+                                        "Equivalence:", "STATEMENT-PROC", "CRAY-POINTE"};
+
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++) {
+        if (strstr(dump, signs[i]))
+            return true;
+    }
+    return false;
+}
+
 bool subscripts_prove_independence(const char *dump, const struct gimple_loop *loop)
 {
     const char *mark = strstr(dump, SUBSCRIPTS_MARK);
@@ -209,9 +222,7 @@ bool subscripts_prove_independence(const char *dump, const struct gimple_loop *l
     struct parsed_loop parsed = {.dump = dump};
     bool proved;
 
-    /* These blocks give an array another name, which no declaration tells of. */
-    if (!end || strstr(mark + 1, SUBSCRIPTS_MARK) || strstr(dump, "ASSOCIATE ")
-        || strstr(dump, "SELECT TYPE") || strstr(dump, "SELECT RANK"))
+    if (!end || strstr(mark + 1, SUBSCRIPTS_MARK) || hides_uses(dump))
         return false;
     parsed.text = strndup(start, (size_t)(end - start));
     if (!parsed.text)

@@ -1,0 +1,93 @@
+#!/usr/bin/env bats
+# Loops that look independent and are not, and sources that `siteprof loops` must not compile.
+# tests/run: computes, 5 s
+# shellcheck disable=SC2016,SC2034
+
+load loops
+
+# Builds ./program, which calls work() of that file for a while.
+build_program() {
+    printf '%s\n' '#include <time.h>' 'void work_(void *a, int *n);' 'double a[99999];' \
+        'int main(void) { while (clock() < 100000) work_(a, &(int){9999}); }' >main.c
+    gfortran -O1 -g -o program main.c "$1"
+}
+
+# judge FILE   Takes the file's text as input, and leaves the answer in REPORT.
+judge() {
+    cat >"$1"
+    build_program "$1"
+    siteprof run --rate 1000 -o "$1.profile" -- ./program &>/dev/null
+    REPORT=$(siteprof loops "$1.profile" --limit 1 --json)
+}
+
+# judge_c NAME LINE...   The lines are the function's body.
+judge_c() {
+    judge "$1.c" < <(printf '%s\n' '#include <'{math,stdlib,string}'.h>' \
+        'void work_(double *restrict a, int *count) {' 'int n = *count, k = 1; double x = 0;' \
+        "${@:2}" 'a[0] = x; }')
+}
+
+# judge_fortran NAME LINE...
+judge_fortran() {
+    judge "$1.f90" < <(printf '%s\n' 'subroutine work(a, n)' 'real(8) :: a(n)' "${@:2}" end)
+}
+
+# assert_unproved WORDS   They are in the reason.
+assert_unproved() {
+    assert_report '.runs[0].loops[0].openmp[0].proved' false
+    assert_contains "$(ask '.runs[0].loops[0].openmp[0]')" "$1"
+}
+
+@test "C: what happens only to a NaN counts" {
+    judge_c fill 'for (int i = 1; i < n; i++)' 'a[i] = isnan(a[i]) ? a[i - 1] : a[i] / 3;'
+    assert_unproved "touch the same place"
+    judge_c largest 'for (int i = 1; i < n; i++)' 'x = fmax(x, a[i]);'
+    assert_contains "$(ask '.runs[0].loops[0].openmp[0] | select(.proved).directive')" "reduction(max:x)"
+}
+
+@test "C: an early end, a start that the loop assigns and stores that may meet are refused" {
+    judge_c ending 'for (int i = 0; i < n; i++) {' 'if (a[i] < 0) exit(1);' 'x += a[i]; }'
+    assert_unproved "may end it early"
+    judge_c start 'for (int i = k; i < n; i++) {' 'k = i / 2;' 'a[i] = k; }'
+    assert_unproved "whose bounds use it"
+    judge_c stride 'k = n - 9999;' 'for (int i = 0; i < n; i++)' 'a[i * k] += i;'
+    assert_unproved "touch the same place"
+    judge_c inner_stride 'long m = n / 100, s = n - 9998;' 'for (long i = 0; i < m; i++)' \
+        'for (long j = 0; j < 400; j++)' 'a[i + j * s] += 1;'
+    assert_unproved "touch the same place"
+    judge_c wide 'for (long i = 0; i < n; i++)' 'memcpy((char *)a + 4 * i, &i, 8);'
+    assert_unproved "touch the same place"
+}
+
+@test "Fortran: an array that is read under another name is refused" {
+    judge_fortran equivalent 'real(8), save :: x(10000), y(9999)' 'equivalence (x(2), y(1))' \
+        'do i = 1, n' 'y(i) = x(i) / 3 + 1' 'end do' 'a(1) = y(n)'
+    assert_unproved "its stores do not overlap"
+    judge_fortran statement 'before(k) = a(k - 1)' 'do i = 2, n' 'a(i) = before(i) / 3 + 1' 'end do'
+    assert_unproved "touch the same place"
+}
+
+@test "Fortran: a bound that the loop assigns, and a line that only OpenMP compiles, count" {
+    judge_fortran bound 'm = n' 'do i = 1, m' 'm = i / 2' 'a(i) = m' 'end do'
+    assert_unproved "whose bounds use it"
+    judge_fortran sentinel 'do i = 2, n' 'a(i) = a(i) / 3' '!$ a(i) = a(i - 1)' 'end do'
+    assert_unproved "touch the same place"
+}
+
+@test "of another user's profile, only what lies in the reader's folder is compiled" {
+    require_root
+    cd "$(make_shared_dir)"
+    printf '%s\n' 'void work_(double *a) {' 'for (int i = 0; i < 9999; i++)' 'a[i] /= 3; }' >work.c
+    chown nobody work.c
+    build_program work.c
+    as_user nobody siteprof run --rate 1000 -o profile -- ./program
+    mkdir copies
+
+    REPORT=$(siteprof loops profile --json)
+    assert_unproved "only with --source"
+    REPORT=$(siteprof loops profile --source copies --json)
+    assert_unproved "cannot be read"
+    cp work.c copies
+    REPORT=$(siteprof loops profile --source copies --json)
+    assert_report '.runs[0].loops[0].openmp[0].proved' true
+}
