@@ -92,6 +92,20 @@ static void read_rank_variables(uint32_t variables[], char *const envp[])
     read_flux(variables, envp);
 }
 
+static uint64_t find_word_breaks(char *const argv[], size_t bytes_max)
+{
+    uint64_t breaks = 0;
+    uint64_t next_blank = 1;
+
+    for (size_t i = 0; argv && argv[i] && argv[i + 1] && next_blank; i++) {
+        for (size_t at = 0; at < bytes_max && argv[i][at]; at++)
+            next_blank <<= argv[i][at] == ' ';
+        breaks |= next_blank;
+        next_blank <<= 1;
+    }
+    return breaks;
+}
+
 void process_info_describe(struct process_info *info, const char *executable, char *const argv[],
                            char *const envp[])
 {
@@ -106,6 +120,7 @@ void process_info_describe(struct process_info *info, const char *executable, ch
         used = append_text(info->command, sizeof info->command, used, i > 0 ? " " : "");
         used = append_text(info->command, sizeof info->command, used, argv[i]);
     }
+    info->word_breaks = find_word_breaks(argv, sizeof info->command);
     read_rank_variables(info->variables, envp);
 }
 

@@ -13,7 +13,7 @@
 
 /* Process info and segments never outlive a step, so their layout may change: change this with it.
  */
-#define PROCESS_INFO_MAGIC 0x3430666f72707473ULL
+#define PROCESS_INFO_MAGIC 0x3530666f72707473ULL
 
 #define PROCESS_INFO_FOLDER_BYTES 448
 #define PROCESS_INFO_PATH_BYTES (PROCESS_INFO_FOLDER_BYTES + 32)
@@ -67,6 +67,7 @@ struct process_info {
     uint64_t system_us_before;
     uint64_t peak_rss_kib_before;
     uint64_t program_mark; /* by which the collector knows a program that has no sampler; or 0 */
+    uint64_t word_breaks;  /* which of the command's first 64 blanks part two arguments */
     uint32_t obstacle;
     uint32_t variables[RANK_VARIABLES];
     char pmix_namespace[100];

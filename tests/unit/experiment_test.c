@@ -19,6 +19,7 @@ static struct simulated *add_ranks(struct analysed *test, const struct use uses[
         ProfileProcess *process = simulated_rank(node, "solver", "0", rank, 2);
 
         process->command = "./solver -n 5";
+        process->word_breaks = 3;
         for (const struct use *use = uses; use->stack; use++)
             simulated_cpu(node, process, 0, use->stack,
                           use->seconds * (rank == 1 && use == uses ? skew : 1));
@@ -71,11 +72,20 @@ static void a_batch_job_is_submitted_again(void **state)
                                           "--profile=counts 'my job.sh'");
 }
 
-static void a_command_that_had_quotes_is_not_guessed(void **state)
+static void arguments_get_their_quotes_back(void **state)
+{
+    ProfileProcess *process = add_ranks(*state, computing, 1)->profile.processes[0];
+
+    process->command = "./solver two words  it's a;b";
+    process->word_breaks = 1 + 4 + 8 + 16;
+    assert_text_has(proposal(*state), "-n2 ./solver 'two words' '' 'it'\\''s' 'a;b'");
+}
+
+static void the_arguments_of_an_older_upload_are_not_guessed(void **state)
 {
     struct simulated *node = add_ranks(*state, computing, 1);
 
-    node->profile.processes[0]->command = "./solver a;b";
+    node->profile.processes[0]->word_breaks = 0;
     assert_text_has(proposal(*state), "-n2 COMMAND");
 }
 
@@ -123,7 +133,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ANALYSED_TEST(computing_proposes_counts_of_what_leads),
         ANALYSED_TEST(a_batch_job_is_submitted_again),
-        ANALYSED_TEST(a_command_that_had_quotes_is_not_guessed),
+        ANALYSED_TEST(arguments_get_their_quotes_back),
+        ANALYSED_TEST(the_arguments_of_an_older_upload_are_not_guessed),
         ANALYSED_TEST(waiting_in_mpi_proposes_full),
         ANALYSED_TEST(uneven_ranks_propose_a_trace),
         ANALYSED_TEST(time_in_hdf5_proposes_its_group),

@@ -11,12 +11,17 @@
 #include "common/inject/mode.h"
 
 #define COMMAND_BYTES_MAX 130
-#define PLAIN_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 +,-./:=@_%"
+#define WORD_BREAKS_MAX 64
 #define COMMAND_INDENT 2
 
 /* Of the job, which a run's hooks do not otherwise see. */
 struct submission {
     const Upload *script; /* of its batch step, or NULL */
+};
+
+struct invocation {
+    uint64_t word_breaks;
+    uint64_t pid; /* 0 unless it is a task */
 };
 
 static int prepare(struct analysis *analysis)
@@ -29,6 +34,21 @@ static int prepare(struct analysis *analysis)
     }
     analysis->prepared[SECTION_EXPERIMENT] = submission;
     return submission ? 0 : -1;
+}
+
+static struct invocation *invocation_of(const struct process_record *process)
+{
+    return process_data(process, SECTION_EXPERIMENT);
+}
+
+static int digest(struct analysis *analysis, const struct digestion *digestion)
+{
+    const ProfileProcess *process = digestion->process;
+
+    (void)analysis;
+    *invocation_of(digestion->record) =
+        (struct invocation){process->word_breaks, process->task ? process->pid : 0};
+    return 0;
 }
 
 static int merge(struct analysis *analysis, struct run *run)
@@ -48,20 +68,60 @@ static struct phrase script_of(const Upload *script)
     return phrase("SCRIPT");
 }
 
-/* A profile has the words of a command without their quotes, so only a plain one can be repeated.
- */
-static const char *command_of(const struct process_record *process)
+static bool is_printable(const char *text)
 {
-    const char *command;
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
+static struct phrase quote_words(const char *command, uint64_t breaks)
+{
+    struct phrase quoted = {""};
+    const char *word = command;
+
+    for (const char *at = command; (at = strchr(at, ' ')); at++, breaks >>= 1) {
+        if (breaks & 1) {
+            phrase_add(&quoted, "%s ",
+                       phrase_shell_word(phrase("%.*s", (int)(at - word), word).text).text);
+            word = at + 1;
+        }
+    }
+    phrase_add(&quoted, "%s", phrase_shell_word(word).text);
+    return quoted;
+}
+
+/* The one that the user named, which may have become another by exec, as env and numactl do. */
+static const struct process_record *first_program(const struct process_record *process)
+{
+    const struct process_record *first;
 
     while (process->parent)
         process = process->parent;
-    command = process->command;
-    if (!process->task || !*command || strlen(command) > COMMAND_BYTES_MAX
-        || command[strspn(command, PLAIN_LETTERS)] || strstr(command, "  ")
-        || fnmatch("@(*sh|*python*|*perl) *(-* )-*([a-z])[ce] *", command, FNM_EXTMATCH) == 0)
-        return "COMMAND";
-    return command;
+    if (invocation_of(process)->pid == 0)
+        return process;
+    first = process->node->processes;
+    while (invocation_of(first)->pid != invocation_of(process)->pid)
+        first++;
+    return first;
+}
+
+static struct phrase command_of(const struct process_record *process)
+{
+    struct phrase quoted;
+    uint64_t breaks;
+    unsigned blanks = 0;
+
+    process = first_program(process);
+    breaks = invocation_of(process)->word_breaks;
+    for (const char *at = process->command; *at; at++)
+        blanks += *at == ' ';
+    quoted = quote_words(process->command, breaks);
+    if (!process->task || !*process->command || !is_printable(process->command)
+        || blanks > WORD_BREAKS_MAX || (blanks > 0 && !breaks)
+        || strlen(quoted.text) > COMMAND_BYTES_MAX)
+        return phrase("COMMAND");
+    return quoted;
 }
 
 static struct phrase command_for(const struct run *run, const struct experiment *experiment)
@@ -78,10 +138,10 @@ static struct phrase command_for(const struct run *run, const struct experiment 
     else if (step->job_id == 0)
         phrase_add(&text, "siteprof run --profile=%s -o prof-%.*s -- %s", experiment->mode,
                    (int)strcspn(experiment->mode, ","), experiment->mode,
-                   command_of(run->processes[0]));
+                   command_of(run->processes[0]).text);
     else
         phrase_add(&text, "srun --profile=%s -N%u -n%u %s", experiment->mode, step->step_nodes,
-                   step->step_tasks, command_of(run->processes[0]));
+                   step->step_tasks, command_of(run->processes[0]).text);
     return text;
 }
 
@@ -147,8 +207,11 @@ static const struct section_text experiment_text = {.print_end = print_end};
 
 const struct section experiment_section = {
     .name = "experiment",
+    .process_size = sizeof(struct invocation),
     .run_size = sizeof(struct submission),
     .prepare = prepare,
+    .digest = digest,
+    .digests_plumbing = true,
     .merge = merge,
     .to_json = to_json,
     .text = &experiment_text,

@@ -42,12 +42,14 @@ static void describe_again(struct collector *collector, struct watch *watch)
         return;
     memcpy(info->executable, found.executable, sizeof info->executable);
     memcpy(info->command, found.command, sizeof info->command);
+    info->word_breaks = found.word_breaks;
     if (found.obstacle == OBSTACLE_EXCLUDED)
         info->obstacle = found.obstacle;
     watch->plumbing = rules_is_plumbing(collector->rules, text_file_name(info->executable));
     if (watch->row) {
         watch->row->program = state_add_text(collector->state, text_file_name(info->executable));
         watch->row->command = state_add_text(collector->state, info->command);
+        watch->row->word_breaks = info->word_breaks;
         watch->row->plumbing = watch->plumbing;
         watch->row->obstacle = info->obstacle;
     }

@@ -251,6 +251,7 @@ static uint32_t add_row(struct state *state, const struct watch *watch)
         .parent_pid = info->parent_pid,
         .program = state_add_text(state, text_file_name(info->executable)),
         .command = state_add_text(state, info->command),
+        .word_breaks = info->word_breaks,
         .launch = state_add_text(state, watch->identity.launch),
         .launcher = watch->identity.launcher,
         .rank = watch->identity.rank,

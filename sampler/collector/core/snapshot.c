@@ -122,6 +122,7 @@ static void describe_process(const struct snapshot *snapshot, size_t number,
     profile_process__init(process);
     process->program = text(snapshot, row->program);
     process->command = text(snapshot, row->command);
+    process->word_breaks = row->word_breaks;
     process->pid = row->pid;
     process->launcher = row->launcher;
     process->launch = text(snapshot, row->launch);

@@ -113,6 +113,7 @@ struct brief_figures {
 struct stored_process {
     uint64_t id;
     uint64_t pid_namespace;
+    uint64_t word_breaks; /* of its command */
     uint32_t pid;
     uint32_t parent_pid;
     uint32_t program;

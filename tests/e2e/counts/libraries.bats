@@ -38,9 +38,10 @@ sizes_of() {
 
 @test "the command at the end of a lite report can be pasted" {
     local command
-    profile calls long >out 2>report
+    profile env WORDS="a b" calls long "" >out 2>report
     command=$(sed -n '/^Next /,/^=====/p' report | sed '1d; $d')
     assert_contains "$command" "SITEPROF_FUNCTIONS=slow_step siteprof run --profile=counts"
+    assert_contains "${command//$'\\\n  '/}" "-- env 'WORDS=a b' calls long ''"
     sh -c "$command" 2>second >out
     grep --quiet --extended-regexp '^ +550 .* slow_step$' second
     refute_contains "$(<second)" "Next "
@@ -74,7 +75,7 @@ assert_logged() {
     mpicc.openmpi -O2 -g /usr/share/petsc/3.18/share/petsc/examples/src/snes/tutorials/ex19.c \
         -o ex19 "${flags[@]}" -lm
 
-    # Its log leaves out calls that find nothing to do, as most of PCSetUp's and some of VecNorm's.
+    # Its log leaves out PCSetUp with an unchanged matrix, VecScale by 1, and a VecNorm that is known.
     ORPHANS=yes count petsc ./ex19 -da_refine 4 -log_view :log.txt
     assert_logged SNESSolve KSPSolve KSPSetUp PCApply MatMult MatSolve MatAssemblyBegin \
         MatAssemblyEnd VecMDot VecMAXPY VecNormalize VecAXPY VecCopy VecSet \
