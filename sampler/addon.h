@@ -49,8 +49,10 @@ struct sampler_services {
     /* False also in a fork of which the sampler has not heard, where `segment` would fault. */
     bool (*is_sampled)(void);
 
-    /* For code in no file: `origin_of` gives the address whose unwind data holds there, or 0. */
-    void (*add_stubs)(uintptr_t (*origin_of)(uintptr_t pc));
+    /* For code in no file: `origin_of` gives the address whose unwind data holds there, or 0.
+     * `resume_at` gives where to go on for `address`, which the stub at `pc` may stand in for. */
+    void (*add_stubs)(uintptr_t (*origin_of)(uintptr_t pc),
+                      uintptr_t (*resume_at)(uintptr_t pc, uintptr_t address));
 
     /* Once set, a seccomp filter may kill the process for any system call of ours. */
     const _Atomic bool *confined;

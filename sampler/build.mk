@@ -57,7 +57,9 @@ $(foreach addon,$(ADDONS),$(eval $(LIB)/libsiteprof-$(addon).so: $(call addon_ob
 $(LIB)/libsiteprof-gpu.so: ADDON_LDFLAGS := -Wl,--no-as-needed -l:libdl.so.2
 # A counted call's arguments may be in any vector register.
 $(call objects,$(patsubst %,sampler/counts/%.c,gates rows tally)): EXTRA_CFLAGS += -mgeneral-regs-only
-$(LIB)/libsiteprof-counts.so: $(call objects,sampler/unwind/cfi.c sampler/unwind/eh_frame.c)
+$(LIB)/libsiteprof-counts.so: $(call objects,sampler/unwind/cfi.c sampler/unwind/eh_frame.c \
+	sampler/preload/dynamic.c)
+$(LIB)/libsiteprof-counts.so: ADDON_LDFLAGS := -Wl,--version-script=sampler/counts/versions.map
 
 $(ADDON_LIBRARIES): $(INJECT)
 	@mkdir -p $(@D)

@@ -87,6 +87,11 @@ static inline uintptr_t machine_pc(const ucontext_t *context)
     return (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
 }
 
+static inline void machine_set_pc(ucontext_t *context, uintptr_t pc)
+{
+    context->uc_mcontext.gregs[REG_RIP] = (greg_t)pc;
+}
+
 /* Of the system call from which the thread was returning, if it was. */
 static inline long machine_result(const ucontext_t *context)
 {

@@ -204,7 +204,7 @@ static void start(enum doubt doubt)
     if (sampler->start(siteprof_patch_at_start)) {
         sampler->add_code(AREA_COUNTS,
                           (struct address_range){(uintptr_t)__ehdr_start, (uintptr_t)__etext});
-        sampler->add_stubs(stubs_origin_of);
+        sampler->add_stubs(stubs_origin_of, stubs_resume_at);
         tally_call_locked(sharing_open);
     }
     tally_set_aside(false);
@@ -219,4 +219,22 @@ void __gmon_start__(void)
 __attribute__((constructor)) static void start_late(void)
 {
     start(DOUBT_STARTED_LATE);
+}
+
+static void note_bypassed(uint16_t index)
+{
+    listing.functions[index].doubt = DOUBT_CODE_CHANGED;
+}
+
+static void check_patches(void)
+{
+    stubs_find_bypassed(note_bypassed);
+    sharing_update();
+}
+
+/* Open MPI and UCX put their own jumps into munmap and its kin. */
+__attribute__((destructor)) static void finish(void)
+{
+    if (tally.owner && listing.head.function_count > 0 && !*siteprof_sampler_services.confined)
+        tally_call_locked(check_patches);
 }

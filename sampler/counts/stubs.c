@@ -1,5 +1,6 @@
 #include "sampler/counts/stubs.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -30,6 +31,8 @@ struct stub {
     uint8_t code[STUB_CODE_BYTES];
     const void *gate;
     uintptr_t origin;
+    uintptr_t jump; /* or call, that leads here; 0 if its function was refused */
+    uint16_t index; /* in the listing */
     struct stub_place places[STUB_PLACES];
     uint8_t place_count;
 } __attribute__((aligned(16)));
@@ -158,6 +161,12 @@ static struct code_operation call_of(const struct file_image *image, const struc
     return call;
 }
 
+/* A call of six bytes keeps its end by a prefix. */
+static bool needs_prefix(const struct file_image *image, const struct site *site)
+{
+    return site->moved_size == 0 && call_of(image, site).flow == FLOW_CALL_BY_SLOT;
+}
+
 static bool assemble(const struct file_image *image, const struct site *site, struct stub *stub)
 {
     struct stub_return word = {{0x0f, 0x1f, 0x80}, {(uint16_t)site->index, site->sizes, 0}};
@@ -175,17 +184,21 @@ static bool assemble(const struct file_image *image, const struct site *site, st
         emit_jump(&assembly, call_of(image, site).target);
     else
         emit_relative(&assembly, (const uint8_t[]){0xff, 0x25}, 2, call_of(image, site).target);
-    return !assembly.out_of_reach;
+    if (assembly.out_of_reach)
+        return false;
+    stub->index = (uint16_t)site->index;
+    stub->jump = site->patch + needs_prefix(image, site);
+    return true;
 }
 
-/* Without libc, in which the function may be. A call of six bytes keeps its end by a prefix. */
+/* Without libc, in which the function may be. */
 static void patch(const struct file_image *image, const struct site *site, const struct stub *stub)
 {
     bool is_call = site->moved_size == 0;
     volatile uint8_t *code = (volatile uint8_t *)site->patch;
     uintptr_t distance;
 
-    if (is_call && call_of(image, site).flow == FLOW_CALL_BY_SLOT)
+    if (needs_prefix(image, site))
         *code++ = 0x67;
     distance = (uintptr_t)stub->code - ((uintptr_t)code + JUMP_BYTES);
     *code++ = is_call ? OPCODE_CALL : OPCODE_JUMP;
@@ -235,10 +248,12 @@ void stubs_install(const struct file_image *image, struct sites sites)
     struct stub *island = entry ? map_near(image->extent, island_size(sites.count)) : NULL;
     bool ready = island && fill_island(image, sites, island) && protect_code(image, true);
 
-    if (island) {
+    if (ready) {
         entry->file_headers = image->file.headers;
         entry->island = island;
         entry->stub_count = sites.count;
+    } else if (island) {
+        RAW_SYSCALL(SYS_munmap, island, island_size(sites.count));
     }
     for (size_t i = 0; i < sites.count; i++) {
         if (!ready)
@@ -259,21 +274,65 @@ void stubs_remove(const Elf64_Phdr *file_headers)
     }
 }
 
-uintptr_t stubs_origin_of(uintptr_t pc)
+static const struct stub *find_stub(uintptr_t pc)
 {
     for (size_t i = 0; i < sizeof islands / sizeof *islands; i++) {
-        size_t size = islands[i].stub_count * sizeof(struct stub);
-        uintptr_t offset = size > 0 ? pc - (uintptr_t)islands[i].island : 0;
-        const struct stub *stub;
-        size_t place;
+        size_t size = island_size(islands[i].stub_count);
+        uintptr_t offset = pc - (uintptr_t)islands[i].island;
 
-        if (offset >= size)
-            continue;
-        stub = &islands[i].island[offset / sizeof *stub];
-        place = stub->place_count;
-        while (place > 0 && stub->places[place - 1].offset > offset % sizeof *stub)
-            place--;
-        return place > 0 ? stub->origin + stub->places[place - 1].from_origin : 0;
+        if (offset < size)
+            return &islands[i].island[offset / sizeof(struct stub)];
+    }
+    return NULL;
+}
+
+uintptr_t stubs_origin_of(uintptr_t pc)
+{
+    const struct stub *stub = find_stub(pc);
+
+    for (size_t i = stub ? stub->place_count : 0; i-- > 0;) {
+        if (stub->places[i].offset <= pc - (uintptr_t)stub->code)
+            return stub->origin + stub->places[i].from_origin;
     }
     return 0;
+}
+
+uintptr_t stubs_resume_at(uintptr_t pc, uintptr_t address)
+{
+    const struct stub *stub = find_stub(pc);
+
+    for (size_t i = stub ? stub->place_count : 0; i-- > 0;) {
+        if (stub->origin + stub->places[i].from_origin == address)
+            return (uintptr_t)stub->code + stub->places[i].offset;
+    }
+    return address;
+}
+
+/* The kernel reads it, since the program may have protected its code. */
+static bool is_bypassed(const struct stub *stub, long memory_fd)
+{
+    uint8_t code[JUMP_BYTES];
+    int32_t distance;
+
+    if (RAW_SYSCALL(SYS_pread64, memory_fd, code, sizeof code, stub->jump) != sizeof code)
+        return false;
+    memcpy(&distance, code + 1, sizeof distance);
+    return stub->jump + JUMP_BYTES + (uintptr_t)(intptr_t)distance != (uintptr_t)stub->code;
+}
+
+void stubs_find_bypassed(void (*note)(uint16_t index))
+{
+    long memory_fd = RAW_SYSCALL(SYS_openat, AT_FDCWD, "/proc/self/mem", O_RDONLY | O_CLOEXEC);
+
+    if (memory_fd < 0)
+        return;
+    for (size_t i = 0; i < sizeof islands / sizeof *islands; i++) {
+        for (size_t k = 0; k < islands[i].stub_count; k++) {
+            const struct stub *stub = &islands[i].island[k];
+
+            if (stub->jump && stub->gate != gate_loader && is_bypassed(stub, memory_fd))
+                note(stub->index);
+        }
+    }
+    RAW_SYSCALL(SYS_close, memory_fd);
 }

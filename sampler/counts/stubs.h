@@ -17,4 +17,11 @@ void stubs_remove(const Elf64_Phdr *file_headers);
  * Runs in the sampler's signal handler. */
 uintptr_t stubs_origin_of(uintptr_t pc);
 
+/* Where the stub that holds `pc` runs the instruction of `address`, if it does; else that address.
+ */
+uintptr_t stubs_resume_at(uintptr_t pc, uintptr_t address);
+
+/* Calls `note` for each function whose patch has been overwritten. */
+void stubs_find_bypassed(void (*note)(uint16_t index));
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "sampler/addon.h"
 #include "sampler/preload/guard.h"
+#include "sampler/preload/handlers.h"
 #include "sampler/preload/life.h"
 #include "sampler/preload/next.h"
 #include "sampler/preload/opening.h"
@@ -154,6 +155,13 @@ struct own_part addons_find_part(uintptr_t from, struct own_part other)
     return other;
 }
 
+static void add_stubs(uintptr_t (*origin_of)(uintptr_t pc),
+                      uintptr_t (*resume_at)(uintptr_t pc, uintptr_t address))
+{
+    walker_add_stubs(origin_of);
+    handlers_note_displaced_code(origin_of, resume_at);
+}
+
 static bool start_sampler(void (*prepare)(void))
 {
     if (!life_start_after(prepare) && process.active)
@@ -169,6 +177,6 @@ EXPORT const struct sampler_services siteprof_sampler_services = {
     .add_code = add_code,
     .start = start_sampler,
     .is_sampled = process_is_sampled,
-    .add_stubs = walker_add_stubs,
+    .add_stubs = add_stubs,
     .confined = &process.confined,
 };

@@ -17,6 +17,9 @@
 LARGE_VARIABLE static struct handler handlers[STUBS];
 static _Atomic unsigned claimed;
 
+static uintptr_t (*origin_of_displaced)(uintptr_t pc);
+static uintptr_t (*resume_displaced_at)(uintptr_t pc, uintptr_t address);
+
 void handlers_stubs(void) __attribute__((visibility("hidden")));
 MACHINE_DEFINE_STUBS(handlers_stubs, STUBS, enter_handler);
 
@@ -55,11 +58,49 @@ __attribute__((noinline)) static bool prepare(int number, siginfo_t *info, ucont
     return !is_moved(handler) || !delivery_move(handler, number, info, context);
 }
 
+void handlers_note_displaced_code(uintptr_t (*origin_of)(uintptr_t pc),
+                                  uintptr_t (*resume_at)(uintptr_t pc, uintptr_t address))
+{
+    resume_displaced_at = resume_at;
+    origin_of_displaced = origin_of;
+}
+
+bool handlers_watch_signal(int number)
+{
+    return SIGNAL_BIT(number) & FAULT_SIGNAL_BITS || (number == SIGFPE && origin_of_displaced);
+}
+
+static bool is_displaced_fault(int number, const ucontext_t *context)
+{
+    return origin_of_displaced && handlers_watch_signal(number)
+           && origin_of_displaced(machine_pc(context));
+}
+
+/* The handler may throw or print a backtrace, and no unwinder of the program knows the code that
+ * faulted. If it returns, the instruction's own place may hold part of a jump. */
+__attribute__((noinline)) static void call_as_if_in_place(int number, siginfo_t *info,
+                                                          ucontext_t *context, uint8_t place)
+{
+    uintptr_t pc = machine_pc(context);
+    uintptr_t origin = origin_of_displaced(pc);
+
+    machine_set_pc(context, origin);
+    handlers[place].function(number, info, context);
+    machine_set_pc(
+        context, machine_pc(context) == origin ? pc : resume_displaced_at(pc, machine_pc(context)));
+}
+
 /* It ends in a jump, which leaves no frame of ours. */
 __attribute__((used)) static void enter_handler(int number, siginfo_t *info, void *context,
                                                 uint8_t place)
 {
-    if (!MACHINE_ENTERED_BY_KERNEL(context) || prepare(number, info, context, place))
+    bool is_from_kernel = MACHINE_ENTERED_BY_KERNEL(context);
+
+    if (is_from_kernel && !prepare(number, info, context, place))
+        return;
+    if (is_from_kernel && is_displaced_fault(number, context))
+        call_as_if_in_place(number, info, context, place);
+    else
         handlers[place].function(number, info, context);
 }
 
@@ -100,8 +141,8 @@ static const struct handler *handler_of_stub(const void *stub)
 static bool concerns_us(int number, const struct sigaction *action)
 {
     return action_is_function(action) && !object_is_own_code((uintptr_t)action->sa_sigaction)
-           && (action->sa_flags & SA_ONSTACK
-               || (action->sa_mask.__val[0] | SIGNAL_BIT(number)) & FAULT_SIGNAL_BITS);
+           && (action->sa_flags & SA_ONSTACK || action->sa_mask.__val[0] & FAULT_SIGNAL_BITS
+               || handlers_watch_signal(number));
 }
 
 bool handlers_wrap(int number, struct sigaction *action)

@@ -11,6 +11,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 static inline bool action_is_function(const struct sigaction *action)
 {
@@ -25,5 +26,13 @@ void handlers_unwrap(struct sigaction *action);
 
 /* Wraps the action that the kernel has already. */
 void handlers_adopt(int number);
+
+/* For an add-on that runs the program's instructions elsewhere; see `add_stubs` in addon.h. From
+ * then on the handler of a fault there sees it at the instruction's own place. */
+void handlers_note_displaced_code(uintptr_t (*origin_of)(uintptr_t pc),
+                                  uintptr_t (*resume_at)(uintptr_t pc, uintptr_t address));
+
+/* Whether every handler of that signal is to be wrapped. */
+bool handlers_watch_signal(int number);
 
 #endif

@@ -37,7 +37,7 @@ static sighandler_t change_handler(handler_setter *set, int flags, int number, s
     old.sa_handler = set(number, handler);
     if (old.sa_handler == SIG_ERR)
         return SIG_ERR;
-    if (SIGNAL_BIT(number) & FAULT_SIGNAL_BITS)
+    if (handlers_watch_signal(number))
         handlers_adopt(number);
     handlers_unwrap(&old);
     crash_review_action(number, &old, handler == SIG_DFL);

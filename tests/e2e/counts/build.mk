@@ -2,7 +2,7 @@
 
 COUNTS := $(BUILD)/tests/counts
 COUNTS_FLAGS := -I. -D_GNU_SOURCE -Wall -Wextra -pthread
-COUNTS_PRODUCTS := $(addprefix $(COUNTS)/,calls calls-plain calls-clang entries throws matrices \
+COUNTS_PRODUCTS := $(addprefix $(COUNTS)/,calls calls-plain calls-clang entries faults throws matrices \
 	liblibrary.so libplugin.so decode)
 TEST_PRODUCTS += $(COUNTS_PRODUCTS)
 
@@ -24,6 +24,10 @@ $(COUNTS)/entries: tests/e2e/counts/entries.c
 $(COUNTS)/throws: tests/e2e/counts/throws.cc
 	@mkdir -p $(@D)
 	g++ -O2 -g $(COUNTS_FLAGS) -o $@ $<
+
+$(COUNTS)/faults: tests/e2e/counts/faults.cc
+	@mkdir -p $(@D)
+	g++ -O2 -g -fnon-call-exceptions -fcf-protection=none $(COUNTS_FLAGS) -o $@ $<
 
 $(COUNTS)/matrices: tests/e2e/counts/matrices.f90
 	@mkdir -p $(@D)

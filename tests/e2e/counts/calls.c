@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -240,13 +241,28 @@ static void unmapped(void)
     char access[5];
     char *start;
     char *end;
+    sigset_t all;
 
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
     tick();
     while (fscanf(maps, "%p-%p %4s%*[^\n]", (void **)&start, (void **)&end, access) == 3) {
         if (strcmp(access, "rw-s") == 0 && end - start > 10000000)
             munmap(start, (size_t)(end - start));
     }
     fclose(maps);
+    repeat(tick, 10);
+}
+
+/* As a library does that hooks a function: this makes it return at once. */
+static void rewritten(void)
+{
+    unsigned char *code = (unsigned char *)tick;
+    uintptr_t page = (uintptr_t)code & -4096UL;
+
+    repeat(tick, 10);
+    mprotect((void *)page, (uintptr_t)code + 16 - page, PROT_READ | PROT_WRITE | PROT_EXEC);
+    memset(code, 0xc3, 5);
     repeat(tick, 10);
 }
 
@@ -261,7 +277,7 @@ int main(int argc, char **argv)
         {"forks", forks},       {"interrupted", interrupted},
         {"killed", killed},     {"plugins", plugins},
         {"unmapped", unmapped}, {"namespace", other_namespace},
-        {"long", long_enough},
+        {"long", long_enough},  {"rewritten", rewritten},
     };
 
     spin(0.06);

@@ -21,8 +21,9 @@ load ../harmless/harmless
     assert_report 'any(.runs[0].counts.functions[]; .name == "main" and .total_calls == 1)'
 }
 
-@test "our mappings are protected while faults are blocked, or replaced" {
+@test "our mappings are protected while faults are blocked, replaced or unmapped" {
     unchanged mappings hide-blocked
     unchanged mappings private
     unchanged mappings replace
+    unchanged mappings unmap
 }

@@ -97,6 +97,19 @@ PLAIN=tick,outer,never_called,leap,scaled,sometimes_inlined,in_library,cbrt,cos,
     assert_contains "$(<report)" "Not counted in 1 of 1 rank"
 }
 
+@test "a function whose patch was overwritten has no count" {
+    count tick,main calls rewritten
+    assert_reasons tick=code_changed
+    assert_calls main=1
+}
+
+@test "the handler of a fault in a displaced instruction may throw, repair or skip" {
+    count read_cell,divide faults
+    assert_equal "$(<out)" "$(faults)"
+    assert_equal "$(<out)" "caught 2, repaired 7, skipped 0"
+    assert_calls read_cell=3 divide=1
+}
+
 @test "with no names, or too many, the report says what to do" {
     count '' calls plain
     assert_contains "$(<report)" "Nothing was counted: set SITEPROF_FUNCTIONS"
