@@ -222,7 +222,8 @@ async function compareSentences(page, text, run) {
   }
   const outcomes = text.includes("still running") ? [] : [run.outcome];
   for (const words of [...outcomes, ...run.findings.map((finding) => finding.text)]) {
-    assert.ok(shown.includes(words) && flat(text).includes(words.slice(0, 30)), words);
+    assert.ok(shown.includes(words.replaceAll("`", "")), words);
+    assert.ok(flat(text).includes(words.slice(0, 30)), words);
   }
   assert.equal(shown.includes("looks healthy"), text.includes("looks healthy"));
   differences.push(...linesMissingFrom(await page.locator("main").innerText(), text));
