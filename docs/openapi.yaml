@@ -254,6 +254,7 @@ paths:
                   difference_s: {type: [number, "null"]}
                   difference_pct: {type: [number, "null"]}
                   rows: {type: array, items: {type: object, additionalProperties: true}}
+                  kernel_rows: {type: array, items: {type: object, additionalProperties: true}}
                   differs: {type: array, items: {type: object, additionalProperties: true}}
         default: {$ref: "#/components/responses/Refusal"}
   /api/v1/acknowledgements:

@@ -101,8 +101,10 @@ static bool fill_view(NodeProfile *view, const NodeProfile *profile, const leaf_
     view->processes = arena_array(arena, view->n_processes, sizeof(ProfileProcess *));
     if (!view->call_parent || !view->processes)
         return false;
-    for (size_t i = 0; i < view->n_call_parent; i++)
-        view->call_parent[i] = i < old ? profile->call_parent[i] : leaves->items[i - old].parent;
+    for (size_t i = 0; i < old; i++)
+        view->call_parent[i] = profile->call_parent[i];
+    for (size_t i = 0; i < leaves->count; i++)
+        view->call_parent[old + i] = leaves->items[i].parent;
     for (size_t i = 0, first = 0, end = 0; i < view->n_processes; i++, first = end) {
         while (end < leaves->count && leaves->items[end].process == i)
             end++;

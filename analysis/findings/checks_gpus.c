@@ -66,12 +66,13 @@ bool check_gpu_crowded(const struct assessment *assessment, struct finding *find
 {
     const struct run *run = assessment->run;
     const struct run_gpus *gpus = gpus_of(run);
-    const struct run_gpu *end = gpus->rows + gpus->count;
     const struct run_gpu *fullest = NULL;
+    const struct run_gpu *end;
     double wanted = 0;
 
-    if (!gpus->telling)
+    if (!gpus->telling || gpus->count == 0)
         return false;
+    end = gpus->rows + gpus->count;
     for (const struct run_gpu *next = gpus->rows; next < end;) {
         struct node_use use = take_node(&next, end);
 
@@ -143,8 +144,10 @@ bool check_gpu_imbalance(const struct assessment *assessment, struct finding *fi
 
     if (most < UNEVEN_MIN_BUSY)
         return false;
-    for (const struct run_gpu *row = gpus->rows; row < gpus->rows + gpus->count; row++)
-        mean += run_gpu_works(row) ? run_gpu_busy(row) / (double)gpus->working : 0;
+    for (size_t i = 0; i < gpus->count; i++) {
+        if (run_gpu_works(&gpus->rows[i]))
+            mean += run_gpu_busy(&gpus->rows[i]) / (double)gpus->working;
+    }
     if (mean > UNEVEN_MAX_BALANCE * most
         || most - run_gpu_busy(gpus->least_busy)
                < NOISE_MARGIN * noise_between(gpus->busiest, gpus->least_busy))
@@ -223,8 +226,9 @@ bool check_gpu_unused(const struct assessment *assessment, struct finding *findi
 
     if (!gpus || strays(gpus) || job_raised(assessment->job, FINDING_GPU_CROWDED))
         return false;
-    for (const struct gpu_device *device = gpus->devices; device < gpus->devices + gpus->count;
-         device++) {
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct gpu_device *device = &gpus->devices[i];
+
         if (is_fully_seen(device, assessment->demand->sight) && was_unused(device)) {
             unused++;
             held_s += device->held_s;
@@ -284,8 +288,9 @@ bool check_gpu_oversized(const struct assessment *assessment, struct finding *fi
     if (!gpus || gpus->not_found > 0 || assessment->demand->sight != SIGHT_WHOLE
         || has_heavy_run(assessment->job))
         return false;
-    for (const struct gpu_device *device = gpus->devices; device < gpus->devices + gpus->count;
-         device++) {
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct gpu_device *device = &gpus->devices[i];
+
         if (!is_fully_seen(device, SIGHT_WHOLE) || device->instance || isnan(device->memory_mib)
             || !has_light_load(&device->sum))
             return false;

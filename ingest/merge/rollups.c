@@ -34,7 +34,9 @@ static int renew_facts(PGconn *db, const char *ids, struct error *err)
     int result;
 
     db_add_text(&params, ids);
-    unnoted = db_query(db, sql_withdraw_facts, &params, err);
+    if (db_run(db, sql_withdraw_facts, &params, err) < 0)
+        return -1;
+    unnoted = db_query(db, sql_find_unnoted, &params, err);
     result = unnoted ? 0 : -1;
     for (int row = 0; result == 0 && row < PQntuples(unnoted); row++) {
         struct job_key key = job_key_of_row(unnoted, row);

@@ -12,6 +12,7 @@ import {
 import { BUILD, Sandbox } from "./sandbox.js";
 
 const SIMULATE = fileURLToPath(new URL("../../packaging/demo/simulate", import.meta.url));
+const IS_LONG = Boolean(process.env.SITEPROF_TEST_SLOW);
 const TABS = [
   "Overview", "Regressions", "Hotspots", "Libraries", "Packages", "Imbalance", "MPI calls",
   "Vectors", "Scaling", "Nodes", "Advice", "Data quality",
@@ -84,8 +85,12 @@ function fact(page, label) {
   return page.locator(".fact", { has: term }).locator("dd").first();
 }
 
-async function assertPresentable(page) {
+async function assertNoStrayValue(page) {
   assert.doesNotMatch(await page.locator("main").innerText(), /NaN|undefined|null|cannot be shown/);
+}
+
+async function assertPresentable(page) {
+  await assertNoStrayValue(page);
   await assertAccessible(page);
   await assertFitsPhone(page);
 }
@@ -98,7 +103,7 @@ test("every view says what it rests on, and is accessible in light or dark and o
       assert.equal(await page.evaluate(() => document.activeElement.innerText), tab);
       await page.getByText(`Based on ${jobCount} jobs and`).first().waitFor();
       await page.getByText(`include ${jobCount} jobs that never ran`).waitFor();
-      await assertPresentable(page);
+      await (IS_LONG || i % 3 === 0 ? assertPresentable(page) : assertNoStrayValue(page));
     }
   }));
 

@@ -274,6 +274,7 @@ test("long names keep a comparison within a phone's width", () => {
     trees: { functions: [{ name: long }], calls: [{ depth: 0, function: 0, self_s: 1 }] },
     compare: {
       a: side, b: side, reasons: [long], difference_s: 1, difference_pct: 10, rows: [row],
+      kernel_rows: [],
       differs: [{ kind: "program", name: long, before: "ab", after: "cd", before_path: long }],
     },
   };

@@ -74,7 +74,7 @@ async function widthOf(locator) {
 
 test("a user opens every view of their job, and each is accessible", () =>
   asUser("", async (page) => {
-    assert.equal((await visitTabs(page, assertAccessible)).length, 12);
+    assert.equal((await visitTabs(page, assertAccessible)).length, 13);
     await page.getByRole("link", { name: "Functions", exact: true }).click();
     const [inner] = report.runs[0].inside.filter(({ call }) => call.startsWith("MPI_Init"));
     await page.getByRole("link", { name: `Look inside ${inner.call}` }).click();
@@ -241,7 +241,7 @@ test("report --html has the same views in one file, without the link's secret", 
   return withAddress(browser, pathToFileURL(file).href, async (page) => {
     const title = await page.getByRole("heading", { level: 1 }).innerText();
     assert.equal(title, `Job ${job.id} ${JOB_NAME}`);
-    assert.equal((await visitTabs(page, () => {})).length, 12);
+    assert.equal((await visitTabs(page, () => {})).length, 13);
     await page.getByRole("link", { name: "Flame graph" }).click();
     await page.reload();
     await frame(page, "conduct").waitFor();

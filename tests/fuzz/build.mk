@@ -6,7 +6,7 @@ FUZZ_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_TARGETS := $(addprefix $(FUZZ)/,walker segment symbols upload)
 FUZZ_SECONDS ?= 300
 FUZZ_COMPILE = clang -std=gnu11 $(INCLUDES) $(DEFINES) $(CPPFLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link
-TEST_PRODUCTS += $(FUZZ_TARGETS)
+TEST_PRODUCTS += $(if $(SITEPROF_TEST_SLOW),$(FUZZ_TARGETS),$(FUZZ)/walker $(FUZZ)/upload)
 
 # $(call fuzz_objects,SOURCES)
 fuzz_objects = $(patsubst %.c,$(OBJ)/fuzz/%.o,$(1))

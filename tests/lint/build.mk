@@ -13,7 +13,7 @@ TIDY_DIR := $(OBJ)/lint
 TIDY_STAMPS := $(patsubst %,$(TIDY_DIR)/%.tidy,$(LINT_C))
 # How many states clang's analyzer explores in each function. Most need far fewer, and the few that
 # reach the limit take most of the time. `lint-deep` has clang's own default.
-TIDY_STATES := 15000
+TIDY_STATES := 5000
 TIDY_FLAGS = -std=gnu11 -Wall -Wextra $(INCLUDES) $(DEFINES) $(CPPFLAGS) \
 	-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STATES) \
 	$(addprefix -isystem ,$(shell mpicc.openmpi --showme:incdirs))

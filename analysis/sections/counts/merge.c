@@ -271,7 +271,9 @@ static int attach_to_functions(const struct counts_merger *merger)
     memcpy(rows, run->functions, sampled * sizeof *rows);
     run->functions = rows;
     run->calls_counted = true;
-    for (const struct count_row *row = counts->rows; row < counts->rows + counts->count; row++) {
+    for (size_t i = 0; i < counts->count; i++) {
+        const struct count_row *row = &counts->rows[i];
+
         size_t i = 0;
 
         while (i < sampled && (rows[i].name != row->name || rows[i].library != row->library))

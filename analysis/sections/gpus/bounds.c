@@ -59,7 +59,9 @@ static bool is_covered(const struct run *run, const struct run_gpu *row)
 /* Of a run that was on no device, that counts only if all those of its ranks were watched. */
 static bool are_telling(const struct run *run, const struct run_gpus *gpus)
 {
-    for (const struct run_gpu *row = gpus->rows; row < gpus->rows + gpus->count; row++) {
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct run_gpu *row = &gpus->rows[i];
+
         if (row->used ? row->device->shared || !is_covered(run, row) || has_rival(run, row)
                       : gpus->used == 0 && !is_covered(run, row))
             return false;
@@ -75,7 +77,9 @@ static bool are_telling(const struct run *run, const struct run_gpus *gpus)
 
 static void find_extremes(struct run_gpus *gpus)
 {
-    for (const struct run_gpu *row = gpus->rows; row < gpus->rows + gpus->count; row++) {
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct run_gpu *row = &gpus->rows[i];
+
         if (!run_gpu_works(row))
             continue;
         if (gpus->working == 0 || run_gpu_busy(row) > run_gpu_busy(gpus->busiest))

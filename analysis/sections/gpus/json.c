@@ -160,7 +160,9 @@ static void put_run_devices(struct fields *object, const struct run_json *view)
     size_t count = lesser(gpus->count, view->bounds->ranks);
     struct fields list = {json_array()};
 
-    for (const struct run_gpu *row = gpus->rows; row < gpus->rows + count; row++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct run_gpu *row = &gpus->rows[i];
+
         struct fields fields = {json_object()};
 
         put_device(&fields, row->device, &row->sum);

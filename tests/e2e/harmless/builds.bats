@@ -12,6 +12,7 @@ load harmless
 }
 
 @test "clang's AddressSanitizer" {
+    long_form
     unchanged built_clang_asan work
 }
 
@@ -21,6 +22,7 @@ load harmless
 }
 
 @test "clang's ThreadSanitizer" {
+    long_form
     unchanged setarch -R built_clang_tsan work
 }
 

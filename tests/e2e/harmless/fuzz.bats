@@ -14,9 +14,11 @@ fuzz() {
 }
 
 @test "the collector makes a sound profile of any segment" {
+    long_form
     fuzz segment 400
 }
 
 @test "the collector reads the names of any file" {
+    long_form
     fuzz symbols 1500
 }

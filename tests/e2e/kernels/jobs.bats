@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Mode gpu under Slurm, on a simulated CUDA.
 # tests/run: waits, 25 s
+# shellcheck disable=SC2016,SC2034
 
 load ../slurm/slurm
 load ../server/server

@@ -47,6 +47,7 @@ load report
 }
 
 @test "thread-imbalance among plain threads" {
+    long_form
     profile threaded.gcc uneven-workers 1.2
     assert_finding thread-imbalance "In work the busiest thread"
     assert_report '.runs[0] | [.verdict, .functions[0].name]' '["compute","work"]'
@@ -70,6 +71,7 @@ load report
 }
 
 @test "spinning is measured in LLVM's runtime too" {
+    long_form
     require_two_cpus
     OMP_WAIT_POLICY=active KMP_USE_YIELD=0 profile threaded.clang even 0.2 alone 1
     assert_finding spinning-threads

@@ -151,6 +151,7 @@ assert_cured() {
 }
 
 @test "threads on one CPU get more cores, or become fewer" {
+    long_form
     assert_cured crowded oversubscription "--ntasks=1 --cpus-per-task=2"
     assert_cured threads oversubscription OMP_NUM_THREADS=1
 }
@@ -174,6 +175,7 @@ assert_cured() {
 }
 
 @test "memory and time far above use are lowered" {
+    long_form
     assert_cured memory unused-memory "of the 3072 MiB" --mem=512M
     refute_finding memory-near-limit
     assert_cured time unused-time --time=0:15:00

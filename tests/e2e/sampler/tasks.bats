@@ -72,7 +72,7 @@ JOB
     profile bash job >measured
     assert_report '[.quality.collector_restarts, .runs[0].tasks.count]' '[3,450]'
     assert_between "$(ask '.runs[0] | .cpu_s - fn("[starting the program]").all_threads_cpu_s') /
-        $(own_seconds '$1 + $2')" 0.9 1.3
+        $(own_seconds '$1 + $2')" 0.75 1.3 # some 50 samples part the two
 }
 
 @test "GNU parallel goes behind its tasks, brief or not" {

@@ -74,18 +74,18 @@ login_as() {
 
     # The columns: uploads, list, report, profiles, trees, ranks, exports,
     # questions, me, compare, acknowledgements (of no regression), arrays, merges,
-    # login, health, metrics and the five of the pages.
-    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 403 200 403 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 404 403 404 403 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 403 200 403 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 404 200 200 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 404 403 404 403 200 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 403 200 404 403 404 403 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 200 200 200 403 200 403 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 200 200 404 403 404 403 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 200 200 200 403 200 403 401 200 200 200 200 200 200 200'
-    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 200 200 404 403 404 403 401 200 200 200 200 200 200 200'
+    # array-merges, login, health, metrics and the five of the pages.
+    assert_equal "$(statuses_of anyone)" '401 401 401 401 401 401 401 401 401 401 401 401 401 401 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of nobody)" '403 200 200 200 200 200 200 200 200 200 403 200 403 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of daemon)" '403 200 404 404 404 404 404 200 200 404 403 404 403 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of bin)" '403 200 200 200 200 200 200 200 200 200 403 200 403 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of sys)" '403 200 200 200 200 200 200 200 200 200 404 200 200 200 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of root)" '200 200 404 404 404 404 404 200 200 404 403 404 403 403 200 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$other_jobs_link")" '401 200 404 404 404 404 404 403 200 404 403 404 403 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as nobody)")" '401 200 200 200 200 200 200 200 200 200 403 200 403 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of "$(login_as root)")" '401 200 404 404 404 404 404 200 200 404 403 404 403 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:bin)" '401 200 200 200 200 200 200 200 200 200 403 200 403 403 401 200 200 200 200 200 200 200'
+    assert_equal "$(statuses_of proxy:root)" '401 200 404 404 404 404 404 200 200 404 403 404 403 403 401 200 200 200 200 200 200 200'
 }
 
 @test "each role lists the same jobs, however it proves itself" {

@@ -48,6 +48,7 @@ assert_one_run() {
 }
 
 @test "srun --mpi=pmi2 gives one run" {
+    long_form
     assert_one_run "srun --mpi=pmi2 $PROGRAMS/ranks-mpich"
 }
 
@@ -150,6 +151,7 @@ assert_one_run() {
 }
 
 @test "a script's many short steps mostly spool, and all arrive in the end" {
+    long_form
     # shellcheck disable=SC2016
     write_script 'for i in $(seq 45); do srun --nodes=2 true; done'
     run_job --profile=lite --nodes=2 job.sh
