@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/base/clock.h"
 #include "sampler/gpu/launches.h"
+#include "sampler/gpu/rough_clock.h"
 
 /* CUPTI returns a buffer only when it is full, and a kill loses what it holds. So each is sized to
  * fill in about a second. */
@@ -22,7 +22,7 @@ static _Atomic size_t lent_bytes;
 
 static size_t choose_records(void)
 {
-    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t now_ns = rough_clock_ns();
     uint64_t lasted_ns = now_ns - atomic_exchange(&given_ns, now_ns);
     size_t records = records_each;
 

@@ -2,11 +2,10 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <time.h>
 
-#include "common/base/clock.h"
 #include "common/base/hash.h"
 #include "common/base/text.h"
+#include "sampler/gpu/rough_clock.h"
 
 #define CALL_IDS 2048
 #define PENDING_PLACES 16384
@@ -64,7 +63,7 @@ void launches_follow(void *subscriber)
 
 static void count_launch(void)
 {
-    uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    uint64_t now_ns = rough_clock_ns();
 
     pace.launches = 1 + pace.launches / (1 + (double)(now_ns - pace.launched_ns) / NS_PER_S);
     pace.launched_ns = now_ns;

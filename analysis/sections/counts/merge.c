@@ -271,9 +271,8 @@ static int attach_to_functions(const struct counts_merger *merger)
     memcpy(rows, run->functions, sampled * sizeof *rows);
     run->functions = rows;
     run->calls_counted = true;
-    for (size_t i = 0; i < counts->count; i++) {
-        const struct count_row *row = &counts->rows[i];
-
+    for (size_t place = 0; place < counts->count; place++) {
+        const struct count_row *row = &counts->rows[place];
         size_t i = 0;
 
         while (i < sampled && (rows[i].name != row->name || rows[i].library != row->library))

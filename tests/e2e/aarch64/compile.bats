@@ -13,7 +13,7 @@ load aarch64
         analysis cli common ingest spank sampler/collector sampler/interpreters)
     sources+=(sampler/arch/aarch64_instruction.c sampler/unwind/{cfi,eh_frame,epilogue,expression,step}.c)
     cd "$BATS_TEST_TMPDIR"
-    protoc-c --proto_path="$ROOT/common/format" --c_out=. profile.proto
+    protoc-c --proto_path="$ROOT/common/format" --c_out=. profile.proto trace.proto
     cross_cc -c -Wall -Wextra -Werror -Wno-missing-field-initializers -DSITEPROF_VERSION='""' -isystem . \
         -isystem /usr/include/postgresql -idirafter /usr/include/x86_64-linux-gnu "${sources[@]/#/$ROOT/}"
 }
