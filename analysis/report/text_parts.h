@@ -82,6 +82,14 @@ extern const struct report_table rank_table;
 /* A row's imbalance_pct, with a ~ if sampling noise alone could explain it. */
 struct phrase imbalance_pct_cell(const json_t *row);
 
+/* A row's mean calls, in 7 columns. */
+static inline struct phrase mean_calls_cell(const json_t *row)
+{
+    double calls = ceil(mean_at(row, "calls"));
+
+    return phrase(calls < 1e7 ? "%.0f" : "%.1e", calls);
+}
+
 static inline struct phrase seconds_at(const json_t *row, const char *key)
 {
     return phrase_seconds(figure_at(row, key));

@@ -85,6 +85,11 @@ static void note_peak_memory(struct segment_header *header)
         header->peak_rss_kib = (uint64_t)usage.ru_maxrss;
 }
 
+static void count_cost(struct slot *slot, uint64_t spent_ns)
+{
+    slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+}
+
 static void record(void *argument)
 {
     const struct sampling *sampling = argument;
@@ -93,7 +98,6 @@ static void record(void *argument)
     struct slot *slot = thread->ring.slot;
     unsigned depth = find_frames(sampling, header);
     uint64_t cpu_ns = kernel_clock(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t spent_ns;
 
     write_sample(sampling, depth, cpu_ns);
     follow_interval(thread, header->interval_ns);
@@ -101,8 +105,7 @@ static void record(void *argument)
     note_peak_memory(header);
     slot->cpu_ns = cpu_ns - thread->cpu_ns_before;
     slot->seen_ns = kernel_clock(CLOCK_MONOTONIC);
-    spent_ns = slot->seen_ns - sampling->entered_ns;
-    slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+    count_cost(slot, slot->seen_ns - sampling->entered_ns);
 }
 
 /* Its time must not be charged to the next sample's stack. */
@@ -144,11 +147,9 @@ static void lend(void *argument)
     uint64_t entered_ns = kernel_clock(CLOCK_MONOTONIC);
     unsigned depth = walk(loan->thread, loan->context, writer_header_unchecked());
     unsigned own = depth > 1;
-    uint64_t spent_ns;
 
     loan->use(loan->thread->frames + own, depth - own, loan->argument);
-    spent_ns = kernel_clock(CLOCK_MONOTONIC) - entered_ns;
-    loan->thread->ring.slot->handler_ns += spent_ns < HANDLER_NS_MAX ? spent_ns : HANDLER_NS_MAX;
+    count_cost(loan->thread->ring.slot, kernel_clock(CLOCK_MONOTONIC) - entered_ns);
 }
 
 bool sample_lend_stack(const ucontext_t *context, stack_user use, void *argument)

@@ -6,13 +6,6 @@
 #define NAME_COLUMNS 40
 #define WHOLE_NAME_COLUMNS 240
 
-static struct phrase calls_cell(const json_t *row)
-{
-    double calls = ceil(mean_at(row, "calls"));
-
-    return phrase(calls < 1e7 ? "%.0f" : "%.1e", calls);
-}
-
 static struct phrase name_cell(const json_t *row)
 {
     const json_t *caller = json_array_get(value_at(row, "callers"), 0);
@@ -44,7 +37,7 @@ static void print_rows(struct page *page, const json_t *kernels, size_t most)
         {"GPU%", "share_pct", CELL_PERCENT, .width = 7},
         {"Mean", "time_s.mean", CELL_SECONDS, .width = 6},
         {"Max", "time_s.max", CELL_SECONDS, .width = 6},
-        {"Calls", .kind = CELL_FIGURE, .width = 7, .format = calls_cell},
+        {"Calls", .kind = CELL_FIGURE, .width = 7, .format = mean_calls_cell},
         {"Bytes", "bytes", CELL_BYTES, .width = 8, .blank = true},
         {"Kernel < its main caller", .kind = CELL_TEXT, .indent = 1,
          .width = is_whole ? LIMIT_TEXT_BYTES : 0,

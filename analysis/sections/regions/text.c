@@ -4,13 +4,6 @@
 
 #define NOTE_INDENT 2
 
-static struct phrase calls_cell(const json_t *row)
-{
-    double calls = ceil(mean_at(row, "calls"));
-
-    return phrase(calls < 1e7 ? "%.0f" : "%.1e", calls);
-}
-
 static void print_regions(struct page *page, const json_t *regions, size_t count, bool threaded)
 {
     const struct column columns[] = {
@@ -20,7 +13,7 @@ static void print_regions(struct page *page, const json_t *regions, size_t count
         {"Max", "total_s.max", CELL_SECONDS, .width = 6},
         {"Rank", "total_s.max_rank", CELL_COUNT, .width = 5},
         {"Self", "self_s.mean", CELL_SECONDS, .width = 6},
-        {"Calls", .kind = CELL_FIGURE, .width = 7, .format = calls_cell},
+        {"Calls", .kind = CELL_FIGURE, .width = 7, .format = mean_calls_cell},
         {"Threads", "other_threads_s", CELL_SECONDS, .width = 7, .hidden = !threaded},
         {"Named region", "name", CELL_TEXT, .indent = 1},
         {0},

@@ -3,6 +3,7 @@
 
 load ../../../tests/support/common
 load ../../../tests/support/profile
+load ../../../tests/e2e/kernels/kernels
 
 readonly ROUNDS=5
 readonly LONG_STEPS=1000 # so that the loop outweighs the import of PyTorch on a fast GPU too
@@ -34,11 +35,6 @@ require_sm_activity() {
 # share_of_busy FIGURE   In percent of the busy time, which leaves the program's start out.
 share_of_busy() {
     ask ".runs[0].gpus.figures | 100 * .$1 / .busy_pct"
-}
-
-# kernel NAME FILTER
-kernel() {
-    ask ".runs[0].kernels.rows[] | select(.name == \"$1\") | $2"
 }
 
 median() {

@@ -1,5 +1,10 @@
 # A simulated CUDA, on NVIDIA's headers and with the real CUPTI's reading of records.
 
+# kernel NAME FILTER
+kernel() {
+    ask ".runs[0].kernels.rows[] | select(.name == \"$1\") | $2"
+}
+
 # use_simulated_cuda RELEASE KERNEL_RECORD   Builds it once, with the program `launcher`, in $CUDA.
 # CUPTI 13.2 cannot serve: with no driver, its own calls overflow the stack.
 use_simulated_cuda() {

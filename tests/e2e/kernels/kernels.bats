@@ -14,11 +14,6 @@ setup() {
     use_simulated_cuda 12.9 CUpti_ActivityKernel9
 }
 
-# kernel NAME FILTER
-kernel() {
-    ask ".runs[0].kernels.rows[] | select(.name == \"$1\") | $2"
-}
-
 assert_known_work() {
     profile "$CUDA/launcher" init exchange fork solve replay 2>report.txt
     assert_equal "$(kernel heat::stencil '[.kind, .calls.mean, .time_s.mean, .bytes]')" '["kernel",50000,1,null]'
