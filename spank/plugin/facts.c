@@ -113,13 +113,16 @@ bool facts_gather(struct facts *facts, spank_t spank)
            && spank_get_item(spank, S_JOB_LOCAL_TASK_COUNT, &facts->node_tasks) == ESPANK_SUCCESS;
 }
 
-uint64_t facts_find_children_cpu_us(pid_t slurmstepd)
+bool facts_find_children_cpu_us(pid_t slurmstepd, uint64_t *cpu_us)
 {
     struct process_stat stat;
     char path[32];
 
     snprintf(path, sizeof path, "/proc/%d/stat", slurmstepd);
-    return process_stat_read(AT_FDCWD, path, &stat) ? stat.children_us : 0;
+    if (!process_stat_read(AT_FDCWD, path, &stat))
+        return false;
+    *cpu_us = stat.children_us;
+    return true;
 }
 
 static void add_groups(const struct facts *facts, struct arguments *arguments)

@@ -46,7 +46,7 @@ bool facts_has_variable(spank_t spank, const char *name);
 uint32_t facts_find_restart_count(spank_t spank);
 /* The CPU time of the children that slurmstepd has waited for. It is read from /proc, since with
  * contain_spank a hook runs in a process of its own. */
-uint64_t facts_find_children_cpu_us(pid_t slurmstepd);
+bool facts_find_children_cpu_us(pid_t slurmstepd, uint64_t *cpu_us);
 void facts_add_arguments(const struct facts *facts, struct arguments *arguments);
 
 #endif

@@ -18,7 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/base/bounds.h"
 #include "common/base/child.h"
 #include "common/base/clock.h"
 #include "common/base/files.h"
@@ -247,7 +246,7 @@ void step_task_forked(spank_t spank)
     note_task(spank, TASK_STARTED);
     if (++step.forked < step.facts.node_tasks)
         return;
-    step.children_cpu_us = facts_find_children_cpu_us(step.injection.tracer);
+    facts_find_children_cpu_us(step.injection.tracer, &step.children_cpu_us);
     start_agent();
 }
 
@@ -280,6 +279,16 @@ static void stop_agent(void)
     step.agent = 0;
 }
 
+/* 0 stands for "not known", so tasks that used less than a tick of /proc's clock get 1. */
+static uint64_t tasks_cpu_us(void)
+{
+    uint64_t now_us;
+
+    if (!facts_find_children_cpu_us(step.injection.tracer, &now_us))
+        return 0;
+    return now_us > step.children_cpu_us ? now_us - step.children_cpu_us : 1;
+}
+
 void step_task_ended(spank_t spank)
 {
     int wait_status = 0;
@@ -293,8 +302,7 @@ void step_task_ended(spank_t spank)
         note_task(spank, wait_status);
     if (++step.ended == step.facts.node_tasks) {
         step.facts.ended_ms = deadline_in(0);
-        step.facts.end.cpu_us =
-            excess(facts_find_children_cpu_us(step.injection.tracer), step.children_cpu_us);
+        step.facts.end.cpu_us = tasks_cpu_us();
         stop_agent();
     }
 }

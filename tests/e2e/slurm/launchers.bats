@@ -143,6 +143,12 @@ assert_one_run() {
     assert_between "$(ask .job.kernel_cpu_s)" 0.95 1.3
 }
 
+@test "a step that uses less than a clock tick does not hide the kernel's count" {
+    run_job --profile=lite --wrap true
+    read_report "$JOB_ID"
+    assert_between "$(ask .job.kernel_cpu_s)" 0 0.1
+}
+
 @test "a job with --profile=outside has nothing of ours in its steps" {
     run_job --profile=outside --wrap "srun sh -c 'printenv LD_PRELOAD; $PROGRAMS/endings exit 0.4'"
     assert_equal "$(own_output)" worked
