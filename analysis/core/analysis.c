@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "analysis/core/decode.h"
-#include "analysis/core/draft.h"
 #include "analysis/core/section.h"
 
 struct analysis *analysis_create(const struct rules *rules, struct error *err)
@@ -29,8 +28,6 @@ void analysis_destroy(struct analysis *analysis)
     arena_release(&analysis->arena);
     vector_release(&analysis->added);
     vector_release(&analysis->scratch);
-    arena_release(&analysis->measuring.arena);
-    vector_release(&analysis->measuring.places);
     free(analysis);
 }
 
@@ -57,16 +54,9 @@ static bool is_wanted(const struct analysis *analysis, const Upload *upload)
 int analysis_add(struct analysis *analysis, const Upload *upload, const NodeProfile *profile,
                  struct error *err)
 {
-    struct draft draft;
-    int result;
-
-    if (!is_wanted(analysis, upload))
-        return 0;
-    draft_start(&draft, analysis, upload, profile);
-    draft_measure(&draft);
-    result = draft_finish(&draft, err);
-    draft_release(&draft);
-    return result;
+    if (is_wanted(analysis, upload) && digest_upload(analysis, upload, profile) < 0)
+        return error_set(err, ANALYSIS_OUT_OF_MEMORY);
+    return 0;
 }
 
 int analysis_add_upload(struct analysis *analysis, const Upload *upload, struct error *err)

@@ -1,5 +1,5 @@
 /* The one analysis: merges the node profiles of a job into runs, with their figures and findings.
- * An analysis belongs to one thread at a time, but see draft.h. */
+ * An analysis belongs to one thread at a time. */
 #ifndef SITEPROF_ANALYSIS_CORE_ANALYSIS_H
 #define SITEPROF_ANALYSIS_CORE_ANALYSIS_H
 

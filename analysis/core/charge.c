@@ -195,6 +195,15 @@ static uint32_t *list_functions(const NodeProfile *profile, struct catalog *cata
     return by_call;
 }
 
+static bool is_reentry(const struct charged_call *calls, uint32_t call)
+{
+    uint32_t outer = calls[call].caller;
+
+    while (outer && calls[outer].function != calls[call].function)
+        outer = calls[outer].caller;
+    return outer != 0;
+}
+
 struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *catalog)
 {
     uint32_t *functions = list_functions(profile, catalog);
@@ -220,6 +229,8 @@ struct charged_call *charge_calls(const NodeProfile *profile, struct catalog *ca
             charge_call(&tree, i + 1, profile->call_parent[i]);
         inherit_marks(&tree, i + 1, profile->call_parent[i]);
     }
+    for (uint32_t call = 1; call <= profile->n_call_parent; call++)
+        tree.calls[call].reentry = is_reentry(tree.calls, call);
     free(functions);
     return tree.calls;
 }

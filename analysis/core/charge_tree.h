@@ -12,6 +12,7 @@ struct charged_call {
     uint32_t caller;   /* of a call that is charged itself: the next such call outwards */
     uint32_t script;   /* the innermost charged call that is known by its source, or 0 */
     uint32_t own;      /* the innermost of those that is the user's, or 0 */
+    bool reentry;      /* one of its callers is the same function */
     bool importing;    /* it is part of an import, outside the user's code */
     bool interpreting; /* it is the interpreter's own code, below a script's */
     bool preamble;     /* the process or thread has yet to reach code worth showing */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
-#include "analysis/core/draft.h"
+#include "analysis/core/led_stacks.h"
 #include "analysis/core/section.h"
 #include "common/base/command_shape.h"
 
@@ -112,35 +112,16 @@ static int digest_process(struct analysis *analysis, const struct digestion *dig
     return 0;
 }
 
-/* The caller frees the list. NULL for lack of memory. */
-static uint32_t *list_followers(const NodeProfile *profile)
-{
-    uint32_t *followers = calloc(profile->n_processes + 1, sizeof *followers);
-
-    for (uint32_t i = (uint32_t)profile->n_processes; followers && i-- > 0;) {
-        uint32_t leader = profile->processes[i]->leader;
-
-        if (leader) {
-            followers[i] = followers[leader - 1];
-            followers[leader - 1] = i;
-        }
-    }
-    return followers;
-}
-
 /* What is kept once for all of a run's processes on this node. */
-static int digest_node(struct analysis *analysis, const NodeProfile *profile,
-                       const struct charged_call *calls, struct node_record *node)
+static int digest_node(struct analysis *analysis, struct node_digestion *digestion,
+                       struct arena *sketches)
 {
-    uint32_t *followers = list_followers(profile);
-    struct node_digestion digestion = {profile, calls, followers, node};
-    int result = followers ? 0 : -1;
+    int result = led_stacks_list(digestion, catalog_functions(analysis->catalog), sketches);
 
     for (enum section_id id = 0; result == 0 && id < SECTION_COUNT; id++) {
         if (sections[id]->digest_node)
-            result = sections[id]->digest_node(analysis, &digestion);
+            result = sections[id]->digest_node(analysis, digestion);
     }
-    free(followers);
     return result;
 }
 
@@ -176,21 +157,22 @@ static int keep_sections(struct arena *arena, struct node_record *node)
     return 0;
 }
 
-static int digest_processes(struct analysis *analysis, const NodeProfile *profile,
-                            const struct charged_call *calls, struct node_record *node)
+static int digest_sections(struct analysis *analysis, struct node_digestion *whole)
 {
+    const NodeProfile *profile = whole->profile;
     struct arena sketches = {0};
-    int result = allocate_sections(&sketches, node);
+    int result = allocate_sections(&sketches, whole->node);
 
     for (size_t i = 0; i < profile->n_processes && result == 0; i++) {
-        struct digestion digestion = {profile, calls, profile->processes[i], &node->processes[i]};
+        struct digestion digestion = {profile, whole->calls, profile->processes[i],
+                                      &whole->node->processes[i]};
 
         result = digest_process(analysis, &digestion);
     }
     if (result == 0)
-        result = digest_node(analysis, profile, calls, node);
+        result = digest_node(analysis, whole, &sketches);
     if (result == 0)
-        result = keep_sections(&analysis->arena, node);
+        result = keep_sections(&analysis->arena, whole->node);
     arena_release(&sketches);
     return result;
 }
@@ -242,77 +224,53 @@ static void describe_node(struct analysis *analysis, const NodeProfile *profile,
         seconds_of(profile->sampler_cpu_us) + seconds_of(profile->collector_cpu_us);
 }
 
-static int describe_processes(struct draft *draft)
+static int list_processes(struct analysis *analysis, const NodeProfile *profile,
+                          struct node_record *node)
 {
-    struct analysis *analysis = draft->analysis;
-    const NodeProfile *profile = draft->profile;
-    struct node_record *node = draft->node;
-
-    draft->calls = charge_calls(profile, analysis->catalog);
-    draft->functions = catalog_functions(analysis->catalog);
-    draft->function_count = catalog_function_count(analysis->catalog);
     node->processes = arena_array(&analysis->arena, profile->n_processes, sizeof *node->processes);
-    if (!draft->calls || !node->processes)
+    if (!node->processes)
         return -1;
     node->process_count = profile->n_processes;
     for (size_t i = 0; i < node->process_count; i++) {
-        node->processes[i].node = node;
-        node->processes[i].row.process = (uint32_t)i;
-        describe_process(analysis, profile->processes[i], &node->processes[i]);
+        struct process_record *record = &node->processes[i];
+
+        record->node = node;
+        record->row.process = (uint32_t)i;
+        describe_process(analysis, profile->processes[i], record);
+        measure_process(profile->processes[i], record);
+        if (!record->plumbing)
+            note_crash(profile->processes[i], record);
     }
     return 0;
 }
 
-void draft_start(struct draft *draft, struct analysis *analysis, const Upload *upload,
-                 const NodeProfile *profile)
+static int digest_profile(struct analysis *analysis, const NodeProfile *profile,
+                          struct node_record *node)
+{
+    struct charged_call *calls = charge_calls(profile, analysis->catalog);
+    struct node_digestion digestion = {.profile = profile, .calls = calls, .node = node};
+    int result = -1;
+
+    describe_node(analysis, profile, node);
+    if (calls && list_processes(analysis, profile, node) == 0
+        && times_of_node(analysis, &digestion) == 0) {
+        result = digest_sections(analysis, &digestion);
+        add_unseen_time(node);
+    }
+    free(calls);
+    return result;
+}
+
+int digest_upload(struct analysis *analysis, const Upload *upload, const NodeProfile *profile)
 {
     struct node_record *node = arena_array(&analysis->arena, 1, sizeof *node);
 
-    *draft = (struct draft){analysis, profile, node, .failed = !node};
     if (!node)
-        return;
+        return -1;
     node->upload = copy_envelope(analysis->catalog, upload);
     node->unreadable = !profile && !upload->problem[0];
-    if (!profile)
-        return;
-    describe_node(analysis, profile, node);
-    draft->failed = describe_processes(draft) < 0;
-}
-
-void draft_measure(struct draft *draft)
-{
-    struct measuring *measuring = &draft->analysis->measuring;
-
-    while (!draft->failed && measuring->places.count < draft->function_count)
-        draft->failed = vector_push(&measuring->places, 0) < 0;
-    for (size_t i = 0; !draft->failed && i < draft->node->process_count; i++) {
-        struct threads_view view = {draft->profile->processes[i], draft->calls, draft->functions};
-        struct process_record *record = &draft->node->processes[i];
-
-        measure_process(view.process, record);
-        if (record->plumbing)
-            continue;
-        note_crash(view.process, record);
-        draft->failed = times_of_process(measuring, &view, record) < 0;
-    }
-}
-
-int draft_finish(struct draft *draft, struct error *err)
-{
-    struct analysis *analysis = draft->analysis;
-
-    if (!draft->failed && draft->profile) {
-        draft->failed = digest_processes(analysis, draft->profile, draft->calls, draft->node) < 0;
-        add_unseen_time(draft->node);
-    }
-    if (draft->failed || catalog_failed(analysis->catalog)
-        || vector_push(&analysis->added, draft->node) < 0)
-        return error_set(err, ANALYSIS_OUT_OF_MEMORY);
-    return 0;
-}
-
-void draft_release(struct draft *draft)
-{
-    free(draft->calls);
-    *draft = (struct draft){0};
+    if ((profile && digest_profile(analysis, profile, node) < 0)
+        || catalog_failed(analysis->catalog))
+        return -1;
+    return vector_push(&analysis->added, node);
 }

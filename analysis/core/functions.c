@@ -21,18 +21,21 @@ struct merged {
 struct merger {
     struct run *run;
     uint32_t *places; /* by function: its index in merged, plus one */
-    struct merged *merged;
-    size_t count;
+    const struct known_function *functions;
+    VECTOR(struct merged) merged;
 };
 
-static void number_functions(struct merger *merger)
+/* NULL for lack of memory. */
+static struct merged *merged_for(struct merger *merger, uint32_t function)
 {
-    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++) {
-        for_each_function_time(time, &merger->run->processes[rank]->times) {
-            if (!merger->places[time.function])
-                merger->places[time.function] = ++merger->count;
-        }
+    if (!merger->places[function]) {
+        struct merged added = {.number = function, .function = &merger->functions[function]};
+
+        if (vector_push(&merger->merged, added) < 0)
+            return NULL;
+        merger->places[function] = merger->merged.count;
     }
+    return &merger->merged.items[merger->places[function] - 1];
 }
 
 /* One zero stands for all the ranks that were skipped: it settles the minimum and its rank. */
@@ -45,26 +48,28 @@ static void skip_to_rank(const struct run *run, struct merged *merged, size_t ra
     merged->next_rank = rank + 1;
 }
 
-static void tally_rank(struct merger *merger, size_t rank, const struct known_function *functions)
+static int tally_rank(struct merger *merger, size_t index)
 {
-    const struct process_record *process = merger->run->processes[rank];
+    const struct process_record *process = merger->run->processes[index];
+    uint32_t rank = merger->run->rank_rows[index].rank;
 
     for_each_function_time(time, &process->times) {
         size_t i = time.next - 1;
         struct function_rest rest = process->rests ? process->rests[i] : (struct function_rest){0};
-        struct merged *merged = &merger->merged[merger->places[time.function] - 1];
+        struct merged *merged = merged_for(merger, time.function);
 
-        merged->number = time.function;
-        merged->function = &functions[time.function];
-        skip_to_rank(merger->run, merged, rank);
-        tally_add(&merged->self, time.self_s, merger->run->rank_rows[rank].rank);
-        tally_add(&merged->total, time.total_s, merger->run->rank_rows[rank].rank);
+        if (!merged)
+            return -1;
+        skip_to_rank(merger->run, merged, index);
+        tally_add(&merged->self, time.self_s, rank);
+        tally_add(&merged->total, time.total_s, rank);
         merged->has_callees |= time.total_s != time.self_s;
         merged->blocked_s += rest.blocked_s;
         merged->main_cpu_s +=
             process->main_cpu_s ? process->main_cpu_s[i] : (double)time.self_s - rest.blocked_s;
         merged->other_threads_cpu_s += rest.other_threads_cpu_s;
     }
+    return 0;
 }
 
 static int order_merged(const void *left, const void *right)
@@ -99,37 +104,40 @@ static struct function_row row_of(const struct merged *merged, const struct samp
     return row;
 }
 
-static void fill_rows(struct merger *merger, const struct known_function *functions,
-                      const struct sampling *sampling)
+static int fill_rows(struct merger *merger, struct arena *arena, const struct sampling *sampling)
 {
-    for (size_t rank = 0; rank < merger->run->ranks_reported; rank++)
-        tally_rank(merger, rank, functions);
-    qsort(merger->merged, merger->count, sizeof *merger->merged, order_merged);
-    for (size_t i = 0; i < merger->count; i++) {
-        skip_to_rank(merger->run, &merger->merged[i], merger->run->ranks_reported);
-        merger->run->functions[i] = row_of(&merger->merged[i], sampling);
-        merger->run->other_threads_cpu_s += merger->merged[i].other_threads_cpu_s;
+    struct run *run = merger->run;
+    size_t count = merger->merged.count;
+
+    run->functions = arena_array(arena, count, sizeof *run->functions);
+    if (!run->functions)
+        return -1;
+    vector_sort(&merger->merged, order_merged);
+    for (size_t i = 0; i < count; i++) {
+        struct merged *merged = &merger->merged.items[i];
+
+        skip_to_rank(run, merged, run->ranks_reported);
+        run->functions[i] = row_of(merged, sampling);
+        run->other_threads_cpu_s += merged->other_threads_cpu_s;
     }
-    merger->run->function_count = merger->count;
+    run->function_count = count;
+    run->functions_by_rank = lesser(count, RUN_MAX_CELLS / greater(1, run->ranks_reported));
+    return 0;
 }
 
 int functions_merge(struct analysis *analysis, const struct sampling *sampling, struct run *run)
 {
-    struct merger merger = {.run = run, .places = analysis_scratch(analysis)};
-    int result = -1;
+    struct merger merger = {.run = run,
+                            .places = analysis_scratch(analysis),
+                            .functions = catalog_functions(analysis->catalog)};
+    int result = merger.places ? 0 : -1;
 
-    if (!merger.places)
-        return -1;
-    number_functions(&merger);
-    run->functions_by_rank = lesser(merger.count, RUN_MAX_CELLS / greater(1, run->ranks_reported));
-    merger.merged = calloc(merger.count + 1, sizeof *merger.merged);
-    run->functions = arena_array(&analysis->arena, merger.count, sizeof *run->functions);
-    if (merger.merged && run->functions) {
-        fill_rows(&merger, catalog_functions(analysis->catalog), sampling);
-        result = 0;
-        for (size_t i = 0; i < merger.count; i++)
-            merger.places[merger.merged[i].number] = 0;
-    }
-    free(merger.merged);
+    for (size_t i = 0; result == 0 && i < run->ranks_reported; i++)
+        result = tally_rank(&merger, i);
+    for (size_t i = 0; i < merger.merged.count; i++)
+        merger.places[merger.merged.items[i].number] = 0;
+    if (result == 0)
+        result = fill_rows(&merger, &analysis->arena, sampling);
+    vector_release(&merger.merged);
     return result;
 }

@@ -39,7 +39,6 @@ struct process_record {
     uint32_t tasks;                      /* that it stands for; 1 unless they were brief */
     double lives_s;                      /* the sum of theirs */
     uint64_t shape;                      /* of its command */
-    bool spawned;                        /* a worker that is no mere fork of its owner */
     const char *program;
     const char *command;
     const char *launch; /* NULL without a launcher */
@@ -52,6 +51,7 @@ struct process_record {
     bool task;
     bool plumbing;
     bool crashed;
+    bool spawned; /* a worker that is no mere fork of its owner */
     uint64_t start_us;
     uint64_t end_us;
 
@@ -102,19 +102,12 @@ struct node_record {
     struct section_array sections[SECTION_COUNT];
 };
 
-/* What draft_measure() has to itself, as it may run in a second thread. */
-struct measuring {
-    struct arena arena;
-    VECTOR(uint32_t) places; /* a zero for each function of the catalog */
-};
-
 struct analysis {
     const struct rules *rules;
     struct catalog *catalog;
     struct arena arena;
     VECTOR(struct node_record *) added;
     VECTOR(uint32_t) scratch; /* a zero for each function of the catalog */
-    struct measuring measuring;
     uint32_t only_step;
 
     /* Set by analysis_finish(): the snapshots that count, by step and node, and their processes. */
@@ -129,10 +122,6 @@ struct analysis {
 /* Room for a number beside each function, which the borrower leaves zeroed. NULL without memory. */
 uint32_t *analysis_scratch(struct analysis *analysis);
 
-/* times.c: fills in a process's time by function and by group. */
-int times_of_process(struct measuring *measuring, const struct threads_view *view,
-                     struct process_record *record);
-
 /* A process on its way into its record. Its times are known by then. */
 struct digestion {
     const NodeProfile *profile;
@@ -145,9 +134,16 @@ struct digestion {
 struct node_digestion {
     const NodeProfile *profile;
     const struct charged_call *calls;
-    const uint32_t *followers; /* from each process to the next with the same leader, or to 0 */
     struct node_record *node;
+    const struct led_stacks *leaders;
+    size_t leader_count;
 };
+
+/* digest.c: adds a record of the upload to `added`. */
+int digest_upload(struct analysis *analysis, const Upload *upload, const NodeProfile *profile);
+
+/* times.c: fills in the time by function and by group of each process but plumbing. */
+int times_of_node(struct analysis *analysis, const struct node_digestion *digestion);
 
 /* A section's own struct for that process. */
 static inline void *process_data(const struct process_record *process, enum section_id section)

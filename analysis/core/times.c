@@ -11,11 +11,17 @@
 
 struct entry {
     uint32_t function;
-    uint32_t last_stack; /* the number of the last that added to total_us: recursion counts once */
     uint64_t cpu_us;
     uint64_t blocked_us;
     uint64_t total_us;
     uint64_t thread_cpu_us[2]; /* as measured: the main thread's, and the others' */
+};
+
+/* A call on the stacks of the process at hand. Such calls are listed before their callers. */
+struct open_call {
+    uint64_t us;
+    uint32_t next;
+    bool listed;
 };
 
 struct sums {
@@ -23,8 +29,9 @@ struct sums {
     const struct known_function *functions;
     uint32_t *places; /* by function: its index in entries, plus one */
     VECTOR(struct entry) entries;
-    struct entry spare; /* takes the sums once memory has run out */
-    uint32_t stacks;    /* added so far */
+    struct entry spare;     /* takes the sums once memory has run out */
+    struct open_call *open; /* by call */
+    uint32_t first_open;
     bool failed;
 };
 
@@ -46,19 +53,44 @@ static inline struct entry *entry_for(struct sums *sums, uint32_t function)
     return place ? &sums->entries.items[place - 1] : add_entry(sums, function);
 }
 
+static void list_calls(struct sums *sums, uint32_t innermost)
+{
+    uint32_t outermost = innermost;
+
+    for (uint32_t call = innermost; call && !sums->open[call].listed;
+         call = sums->calls[call].caller) {
+        entry_for(sums, sums->calls[call].function);
+        sums->open[call] = (struct open_call){.next = sums->calls[call].caller, .listed = true};
+        outermost = call;
+    }
+    sums->open[outermost].next = sums->first_open;
+    sums->first_open = innermost;
+}
+
 static void add_stack(struct sums *sums, uint32_t stack, uint64_t cpu_us, uint64_t blocked_us)
 {
     uint32_t call = sums->calls[stack].charged;
     struct entry *entry = entry_for(sums, sums->calls[call].function);
 
-    sums->stacks++;
     entry->cpu_us += cpu_us;
     entry->blocked_us += blocked_us;
-    for (; call; call = sums->calls[call].caller) {
-        entry = entry_for(sums, sums->calls[call].function);
-        if (entry->last_stack != sums->stacks)
-            entry->total_us += cpu_us + blocked_us;
-        entry->last_stack = sums->stacks;
+    if (!sums->open[call].listed)
+        list_calls(sums, call);
+    sums->open[call].us += cpu_us + blocked_us;
+}
+
+/* Passes each call's time on to its caller. In a function's total, recursion counts once. */
+static void close_calls(struct sums *sums)
+{
+    while (sums->first_open) {
+        const struct charged_call *call = &sums->calls[sums->first_open];
+        struct open_call open = sums->open[sums->first_open];
+
+        if (!call->reentry)
+            entry_for(sums, call->function)->total_us += open.us;
+        sums->open[call->caller].us += open.us;
+        sums->open[sums->first_open].listed = false;
+        sums->first_open = open.next;
     }
 }
 
@@ -295,29 +327,23 @@ static void add_threads(struct sums *sums, const struct threads_view *view,
         if (i > 0 || record->delegation.worker_weight > 0)
             add_cpu_time(sums, thread, i == 0, unplaced.values[METRIC_CPU]);
     }
+    close_calls(sums);
 }
 
-int times_of_process(struct measuring *measuring, const struct threads_view *view,
-                     struct process_record *record)
+static void time_process(struct sums *sums, struct arena *arena, const ProfileProcess *process,
+                         struct process_record *record)
 {
-    const ProfileThread *main_thread = view->process->n_threads ? view->process->threads[0] : NULL;
-    struct sums sums = {
-        .calls = view->calls,
-        .functions = view->functions,
-        .places = measuring->places.items,
-    };
+    const ProfileThread *main_thread = process->n_threads ? process->threads[0] : NULL;
+    struct threads_view view = {process, sums->calls, sums->functions};
 
-    if (main_thread && vector_reserve(&sums.entries, main_thread->n_call_step) < 0)
-        return -1;
     if (main_thread) {
         if (record->node->tells_kin)
-            record->delegation = delegation_of(view);
-        add_threads(&sums, view, record);
-        sum_groups(&sums, record);
-        sums.failed |= keep_times(&sums, &measuring->arena, record) < 0;
-        find_mpi_call(&sums, view, record);
-        sums_clear(&sums);
-        vector_release(&sums.entries);
+            record->delegation = delegation_of(&view);
+        add_threads(sums, &view, record);
+        sum_groups(sums, record);
+        sums->failed |= keep_times(sums, arena, record) < 0;
+        find_mpi_call(sums, &view, record);
+        sums_clear(sums);
     }
     if (main_thread && main_thread->core_wait_known) {
         record->row.core_wait_s =
@@ -326,5 +352,26 @@ int times_of_process(struct measuring *measuring, const struct threads_view *vie
         record->row.core_wait_s = NAN;
         record->row.blocked_s = NAN;
     }
+}
+
+int times_of_node(struct analysis *analysis, const struct node_digestion *digestion)
+{
+    const NodeProfile *profile = digestion->profile;
+    struct sums sums = {
+        .calls = digestion->calls,
+        .functions = catalog_functions(analysis->catalog),
+        .places = analysis_scratch(analysis),
+        .open = calloc(profile->n_call_parent + 1, sizeof *sums.open),
+    };
+
+    sums.failed = !sums.places || !sums.open;
+    for (size_t i = 0; !sums.failed && i < profile->n_processes; i++) {
+        struct process_record *record = &digestion->node->processes[i];
+
+        if (!record->plumbing)
+            time_process(&sums, &analysis->arena, profile->processes[i], record);
+    }
+    vector_release(&sums.entries);
+    free(sums.open);
     return sums.failed ? -1 : 0;
 }

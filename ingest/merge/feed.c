@@ -5,8 +5,8 @@
 #include <pthread.h>
 #include <zstd.h>
 
+#include "analysis/core/analysis.h"
 #include "analysis/core/decode.h"
-#include "analysis/core/draft.h"
 #include "ingest/log.h"
 #include "sql.h"
 
@@ -19,25 +19,20 @@ struct unpacked {
     NodeProfile *profile; /* NULL if it could not be read, for this cause */
     struct error cause;
     bool damaged;
-    struct draft draft;
 };
 
-/* Each upload moves through these four. While the second thread runs, all but `measured` are its
- * own.
- */
+/* Each upload moves through these three. A second thread may have all but `current`. */
 struct feed {
     struct analysis *analysis;
     size_t count;
     size_t inflated_bytes;
     struct unpacked next;
-    struct unpacked started;
-    struct unpacked measured;
+    struct unpacked current;
     struct unpacked spent;
 };
 
 static void unpacked_release(struct unpacked *unpacked)
 {
-    draft_release(&unpacked->draft);
     profile_destroy(unpacked->profile);
     upload_destroy(unpacked->upload);
     *unpacked = (struct unpacked){0};
@@ -49,8 +44,6 @@ static void *work_ahead(void *data)
     struct unpacked *next = &feed->next;
 
     unpacked_release(&feed->spent);
-    if (feed->started.upload)
-        draft_measure(&feed->started.draft);
     if (next->upload) {
         next->profile =
             profile_decode(next->upload->profile.data, next->upload->profile.len, &next->cause);
@@ -59,7 +52,7 @@ static void *work_ahead(void *data)
     return NULL;
 }
 
-static int start(struct feed *feed, struct unpacked *unpacked, struct error *err)
+static int add(struct feed *feed, const struct unpacked *unpacked, struct error *err)
 {
     const Upload *upload = unpacked->upload;
 
@@ -70,8 +63,7 @@ static int start(struct feed *feed, struct unpacked *unpacked, struct error *err
                  unpacked->cause.text);
     if (unpacked->profile)
         feed->inflated_bytes += ZSTD_getFrameContentSize(upload->profile.data, upload->profile.len);
-    draft_start(&unpacked->draft, feed->analysis, upload, unpacked->profile);
-    return 0;
+    return analysis_add(feed->analysis, upload, unpacked->profile, err);
 }
 
 /* Moves each upload on by one stage. */
@@ -80,17 +72,16 @@ static int advance(struct feed *feed, struct error *err)
     pthread_t thread;
     bool threaded = feed->count > UPLOADS_WITHOUT_THREAD
                     && pthread_create(&thread, NULL, work_ahead, feed) == 0;
-    int result = feed->measured.upload ? draft_finish(&feed->measured.draft, err) : 0;
+    int result = feed->current.upload ? add(feed, &feed->current, err) : 0;
 
     if (threaded)
         pthread_join(thread, NULL);
     else
         work_ahead(feed);
-    feed->spent = feed->measured;
-    feed->measured = feed->started;
-    feed->started = feed->next;
+    feed->spent = feed->current;
+    feed->current = feed->next;
     feed->next = (struct unpacked){0};
-    return result == 0 && feed->started.upload ? start(feed, &feed->started, err) : result;
+    return result;
 }
 
 static int take_upload(void *data, const void *body, size_t size, struct error *err)
@@ -111,12 +102,9 @@ int feed_uploads(struct analysis *analysis, PGconn *db, const struct db_params *
     struct feed feed = {.analysis = analysis};
     int count = db_visit(db, sql_read_uploads, params, take_upload, &feed, err);
 
-    while (count > 0 && (feed.started.upload || feed.measured.upload)) {
-        if (advance(&feed, err) < 0)
-            count = -1;
-    }
-    unpacked_release(&feed.started);
-    unpacked_release(&feed.measured);
+    if (count > 0 && add(&feed, &feed.current, err) < 0)
+        count = -1;
+    unpacked_release(&feed.current);
     unpacked_release(&feed.spent);
     *inflated_bytes += feed.inflated_bytes;
     return count;

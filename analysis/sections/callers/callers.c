@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
+#include "analysis/core/led_stacks.h"
 #include "analysis/core/records.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "common/base/bounds.h"
-#include "common/format/metrics.h"
 
 #define EDGES_PER_NODE 2000
 
@@ -26,11 +26,8 @@ struct process_edges {
 
 struct caller_walk {
     const struct charged_call *calls;
-    const struct known_function *functions;
-    uint64_t *self_us; /* both are by call, and zero between runs */
-    uint64_t *total_us;
-    VECTOR(uint32_t) charged; /* the calls with self_us */
-    VECTOR(uint32_t) touched; /* those with total_us */
+    uint64_t *total_us;       /* by call, and zero between runs */
+    VECTOR(uint32_t) touched; /* the calls that have time */
 };
 
 static struct process_edges *data_of(const struct process_record *process)
@@ -38,39 +35,14 @@ static struct process_edges *data_of(const struct process_record *process)
     return process_data(process, SECTION_CALLERS);
 }
 
-static int add_thread(struct caller_walk *walk, const struct threads_view *view,
-                      const struct delegation *delegation, size_t thread)
-{
-    for_each_sample(measured, view->process->threads[thread]) {
-        struct sample sample = delegation_weigh(delegation, view, thread, measured);
-        uint64_t us = sample_wall_us(&sample);
-        uint32_t call = walk->calls[sample.call].charged;
-
-        if (us > 0 && walk->self_us[call] == 0 && vector_push(&walk->charged, call) < 0)
-            return -1;
-        walk->self_us[call] += us;
-    }
-    return 0;
-}
-
 static int add_outwards(struct caller_walk *walk, uint32_t call, uint64_t us)
 {
-    for (; walk->calls[call].caller; call = walk->calls[call].caller) {
+    for (; us > 0 && walk->calls[call].caller; call = walk->calls[call].caller) {
         if (walk->total_us[call] == 0 && vector_push(&walk->touched, call) < 0)
             return -1;
         walk->total_us[call] += us;
     }
     return 0;
-}
-
-/* Only a function's outermost call counts, so that its callers add up to its total time. */
-static bool is_reentry(const struct charged_call *calls, uint32_t call)
-{
-    uint32_t outer = calls[call].caller;
-
-    while (outer && calls[outer].function != calls[call].function)
-        outer = calls[outer].caller;
-    return outer != 0;
 }
 
 static int order_by_ends(const void *left, const void *right)
@@ -112,7 +84,8 @@ static int keep_edges(struct caller_walk *walk, struct arena *arena, struct proc
     for (size_t i = 0; i < touched_count; i++) {
         const struct charged_call *call = &walk->calls[touched[i]];
 
-        if (!is_reentry(walk->calls, touched[i]))
+        /* Only a function's outermost call counts, so that its callers add up to its total. */
+        if (!call->reentry)
             edges[count++] = (struct edge){walk->calls[call->caller].function, call->function,
                                            walk->total_us[touched[i]]};
         walk->total_us[touched[i]] = 0;
@@ -128,55 +101,27 @@ static int keep_edges(struct caller_walk *walk, struct arena *arena, struct proc
     return leader->edges ? 0 : -1;
 }
 
-static int walk_run(struct caller_walk *walk, const struct node_digestion *digestion,
-                    uint32_t leader)
+static int digest_run(struct caller_walk *walk, struct arena *arena, const struct led_stacks *led)
 {
-    uint32_t index = leader;
-    int result = 0;
-
-    do {
-        const struct delegation *delegation = &digestion->node->processes[index].delegation;
-        struct threads_view view = {digestion->profile->processes[index], walk->calls,
-                                    walk->functions};
-
-        for (size_t i = 0; i < view.process->n_threads; i++) {
-            if (delegation_counts_thread(delegation, view.process, i))
-                result |= add_thread(walk, &view, delegation, i);
-        }
-        index = digestion->followers[index];
-    } while (index);
-    for (size_t i = 0; i < walk->charged.count; i++) {
-        uint32_t call = walk->charged.items[i];
-
-        result |= add_outwards(walk, call, walk->self_us[call]);
-        walk->self_us[call] = 0;
+    for (size_t i = 0; i < led->count; i++) {
+        if (add_outwards(walk, walk->calls[led->sums[i].call].charged, led->sums[i].rank_us) < 0)
+            return -1;
     }
-    walk->charged.count = 0;
-    return result;
+    return keep_edges(walk, arena, data_of(led->leader));
 }
 
 static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
 {
-    const NodeProfile *profile = digestion->profile;
-    const struct process_record *records = digestion->node->processes;
     struct caller_walk walk = {
         .calls = digestion->calls,
-        .functions = catalog_functions(analysis->catalog),
-        .self_us = calloc(profile->n_call_parent + 1, sizeof *walk.self_us),
-        .total_us = calloc(profile->n_call_parent + 1, sizeof *walk.total_us),
+        .total_us = calloc(digestion->profile->n_call_parent + 1, sizeof *walk.total_us),
     };
-    int result = walk.total_us && walk.self_us ? 0 : -1;
+    int result = walk.total_us ? 0 : -1;
 
-    for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !records[i].plumbing) {
-            result = walk_run(&walk, digestion, i);
-            result |= keep_edges(&walk, &analysis->arena, data_of(&records[i]));
-        }
-    }
-    vector_release(&walk.charged);
+    for (size_t i = 0; result == 0 && i < digestion->leader_count; i++)
+        result = digest_run(&walk, &analysis->arena, &digestion->leaders[i]);
     vector_release(&walk.touched);
     free(walk.total_us);
-    free(walk.self_us);
     return result;
 }
 

@@ -73,7 +73,7 @@ static void add_thread(const struct formatting_survey *survey, size_t thread)
     }
 }
 
-static int digest(struct analysis *analysis, const struct digestion *digestion)
+static int digest_process(struct analysis *analysis, const struct digestion *digestion)
 {
     const ProfileProcess *process = digestion->process;
     const struct charged_call *calls = digestion->calls;
@@ -87,6 +87,32 @@ static int digest(struct analysis *analysis, const struct digestion *digestion)
     for (size_t i = 0; i < process->n_threads; i++) {
         for_each_sample(sample, process->threads[i])
             survey.ms_by_function[calls[calls[sample.call].charged].function] = 0;
+    }
+    return 0;
+}
+
+/* Most programs have no such call, and then no stack needs a look. */
+static bool has_formatting(const struct known_function *functions,
+                           const struct node_digestion *node)
+{
+    for (size_t call = 1; call <= node->profile->n_call_parent; call++) {
+        if (node->calls[call].formatting
+            || fortran_is_statement(&functions[node->calls[call].function]))
+            return true;
+    }
+    return false;
+}
+
+static int digest_node(struct analysis *analysis, const struct node_digestion *node)
+{
+    if (!has_formatting(catalog_functions(analysis->catalog), node))
+        return 0;
+    for (size_t i = 0; i < node->node->process_count; i++) {
+        struct digestion digestion = {node->profile, node->calls, node->profile->processes[i],
+                                      &node->node->processes[i]};
+
+        if (!digestion.record->plumbing && digest_process(analysis, &digestion) < 0)
+            return -1;
     }
     return 0;
 }
@@ -119,6 +145,6 @@ const struct section formatting_section = {
     .name = "formatting",
     .process_size = sizeof(struct process_formatting),
     .run_size = sizeof(struct formatting),
-    .digest = digest,
+    .digest_node = digest_node,
     .merge = merge,
 };

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
+#include "analysis/core/led_stacks.h"
 #include "common/base/bounds.h"
-#include "common/format/metrics.h"
 
 #define EDGES_PER_NODE 500
 
@@ -76,24 +76,6 @@ static int add_stack(struct inner_walk *walk, uint32_t stack, uint64_t us)
         walk->times[call].total_us += us;
     }
     return 0;
-}
-
-static int add_process(struct inner_walk *walk, const ProfileProcess *process,
-                       const struct delegation *delegation)
-{
-    struct threads_view view = {process, walk->calls, walk->functions};
-    int result = 0;
-
-    for (size_t i = 0; i < process->n_threads; i++) {
-        if (!delegation_counts_thread(delegation, process, i))
-            continue;
-        for_each_sample(measured, process->threads[i]) {
-            struct sample sample = delegation_weigh(delegation, &view, i, measured);
-
-            result |= add_stack(walk, sample.call, sample_wall_us(&sample));
-        }
-    }
-    return result;
 }
 
 static struct inner_edge ends_of(const struct inner_walk *walk, uint32_t call)
@@ -188,21 +170,15 @@ static int keep_heaviest(struct inner_walk *walk, struct arena *arena, struct in
     return 0;
 }
 
-static int digest_run(struct inner_walk *walk, struct arena *arena,
-                      const struct node_digestion *digestion, uint32_t leader)
+static int digest_run(struct inner_walk *walk, struct arena *arena, const struct led_stacks *led)
 {
-    uint32_t index = leader;
-
-    do {
-        const struct delegation *delegation = &digestion->node->processes[index].delegation;
-
-        if (add_process(walk, walk->profile->processes[index], delegation) < 0)
+    for (size_t i = 0; i < led->count; i++) {
+        if (add_stack(walk, led->sums[i].call, led->sums[i].rank_us) < 0)
             return -1;
-        index = digestion->followers[index];
-    } while (index);
+    }
     if (list_edges(walk) < 0)
         return -1;
-    return keep_heaviest(walk, arena, inner_edges_of(&digestion->node->processes[leader]));
+    return keep_heaviest(walk, arena, inner_edges_of(led->leader));
 }
 
 int inner_edges_digest(struct analysis *analysis, const struct node_digestion *digestion)
@@ -219,10 +195,8 @@ int inner_edges_digest(struct analysis *analysis, const struct node_digestion *d
 
     for (uint32_t call = 1; result == 0 && call <= profile->n_call_parent; call++)
         walk.nearest[call] = is_inner(&walk, call) ? call : next_outwards(&walk, call);
-    for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !digestion->node->processes[i].plumbing)
-            result = digest_run(&walk, &analysis->arena, digestion, i);
-    }
+    for (size_t i = 0; result == 0 && i < digestion->leader_count; i++)
+        result = digest_run(&walk, &analysis->arena, &digestion->leaders[i]);
     vector_release(&walk.edges);
     vector_release(&walk.touched);
     free(walk.times);

@@ -5,13 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/core/led_stacks.h"
 #include "analysis/core/records.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "common/base/bounds.h"
 #include "common/base/hex.h"
 #include "common/base/text.h"
-#include "common/format/metrics.h"
 
 /* A mark is the number of the latest leader whose stacks went through a call or a module. */
 struct library_walk {
@@ -87,17 +87,6 @@ static int add_stack(struct library_walk *walk, uint32_t call, uint64_t cpu_us)
     return 0;
 }
 
-static int add_process(struct library_walk *walk, const ProfileProcess *process)
-{
-    for (size_t i = 0; i < process->n_threads; i++) {
-        for_each_sample(sample, process->threads[i]) {
-            if (add_stack(walk, sample.call, sample.values[METRIC_CPU]) < 0)
-                return -1;
-        }
-    }
-    return 0;
-}
-
 static int keep_rows(struct arena *arena, const struct library_row *rows, size_t count,
                      struct libraries *kept)
 {
@@ -111,25 +100,20 @@ static int keep_rows(struct arena *arena, const struct library_row *rows, size_t
     return 0;
 }
 
-static int walk_run(struct library_walk *walk, const uint32_t *followers, struct arena *arena,
-                    const struct process_record *leader)
+static int digest_run(struct library_walk *walk, struct arena *arena, const struct led_stacks *led)
 {
-    uint32_t index = leader->row.process;
-
     walk->mark++;
     walk->rows.count = 0;
-    do {
-        if (add_process(walk, walk->profile->processes[index]) < 0)
+    for (size_t i = 0; i < led->count; i++) {
+        if (add_stack(walk, led->sums[i].call, led->sums[i].cpu_us) < 0)
             return -1;
-        index = followers[index];
-    } while (index);
-    return keep_rows(arena, walk->rows.items, walk->rows.count, data_of(leader));
+    }
+    return keep_rows(arena, walk->rows.items, walk->rows.count, data_of(led->leader));
 }
 
 static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
 {
     const NodeProfile *profile = digestion->profile;
-    const struct process_record *records = digestion->node->processes;
     struct library_walk walk = {
         .catalog = analysis->catalog,
         .profile = profile,
@@ -138,10 +122,8 @@ static int digest_node(struct analysis *analysis, const struct node_digestion *d
     };
     int result = walk.call_marks && walk.modules ? 0 : -1;
 
-    for (size_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !records[i].plumbing)
-            result = walk_run(&walk, digestion->followers, &analysis->arena, &records[i]);
-    }
+    for (size_t i = 0; result == 0 && i < digestion->leader_count; i++)
+        result = digest_run(&walk, &analysis->arena, &digestion->leaders[i]);
     vector_release(&walk.rows);
     free(walk.call_marks);
     free(walk.modules);

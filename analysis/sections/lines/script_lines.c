@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
+#include "analysis/core/led_stacks.h"
 #include "common/base/bounds.h"
-#include "common/format/metrics.h"
 
 #define LINES_PER_NODE 100
 
@@ -37,31 +37,20 @@ struct line_row script_line_of(struct catalog *catalog, const NodeProfile *profi
 }
 
 /* Time that the line of a native function has is not counted twice. */
-static int add_sample(struct line_walk *walk, const struct sample *sample)
+static int add_stack(struct line_walk *walk, const struct stack_sum *sum)
 {
     const NodeProfile *profile = walk->digestion->profile;
-    uint32_t own = walk->digestion->calls[sample->call].own;
+    uint32_t own = walk->digestion->calls[sum->call].own;
     uint32_t function = own ? profile->call_function[own - 1] : 0;
 
-    if (!own || !profile->functions[function]->source->line || sample->values[METRIC_CPU] == 0
-        || walk->by_function[profile->call_function[sample->call - 1]].has_native_lines)
+    if (!own || !profile->functions[function]->source->line || sum->cpu_us == 0
+        || walk->by_function[profile->call_function[sum->call - 1]].has_native_lines)
         return 0;
     if (!walk->by_function[function].call && vector_push(&walk->touched, function) < 0)
         return -1;
     walk->by_function[function].call = own;
-    walk->by_function[function].cpu_us += sample->values[METRIC_CPU];
+    walk->by_function[function].cpu_us += sum->cpu_us;
     return 0;
-}
-
-static int add_process(struct line_walk *walk, const ProfileProcess *process)
-{
-    int result = 0;
-
-    for (size_t i = 0; i < process->n_threads; i++) {
-        for_each_sample(sample, process->threads[i])
-            result |= add_sample(walk, &sample);
-    }
-    return result;
 }
 
 static int order_by_time(const void *left, const void *right, void *times)
@@ -99,21 +88,18 @@ static void mark_native_lines(const struct line_walk *walk, const ProfileProcess
         walk->by_function[leader->lines[i]->function].has_native_lines = mark;
 }
 
-static int digest_run(struct analysis *analysis, struct line_walk *walk, uint32_t leader)
+static int digest_run(struct analysis *analysis, struct line_walk *walk,
+                      const struct led_stacks *led)
 {
-    const struct node_digestion *digestion = walk->digestion;
-    uint32_t index = leader;
+    const ProfileProcess *leader = walk->digestion->profile->processes[led->leader->row.process];
     int result = 0;
 
-    mark_native_lines(walk, digestion->profile->processes[leader], true);
-    do {
-        result |= add_process(walk, digestion->profile->processes[index]);
-        index = digestion->followers[index];
-    } while (index);
-    mark_native_lines(walk, digestion->profile->processes[leader], false);
+    mark_native_lines(walk, leader, true);
+    for (size_t i = 0; i < led->count; i++)
+        result |= add_stack(walk, &led->sums[i]);
+    mark_native_lines(walk, leader, false);
     if (result == 0 && walk->touched.count > 0)
-        result = keep_heaviest(analysis, walk,
-                               process_data(&digestion->node->processes[leader], SECTION_LINES));
+        result = keep_heaviest(analysis, walk, process_data(led->leader, SECTION_LINES));
     while (walk->touched.count > 0)
         walk->by_function[walk->touched.items[--walk->touched.count]] = (struct line_time){0};
     return result;
@@ -126,10 +112,8 @@ int script_lines_digest(struct analysis *analysis, const struct node_digestion *
         digestion, .by_function = calloc(profile->n_functions + 1, sizeof *walk.by_function)};
     int result = walk.by_function ? 0 : -1;
 
-    for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !digestion->node->processes[i].plumbing)
-            result = digest_run(analysis, &walk, i);
-    }
+    for (size_t i = 0; result == 0 && i < digestion->leader_count; i++)
+        result = digest_run(analysis, &walk, &digestion->leaders[i]);
     vector_release(&walk.touched);
     free(walk.by_function);
     return result;

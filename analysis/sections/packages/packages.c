@@ -4,11 +4,11 @@
 #include <string.h>
 
 #include "analysis/core/charge.h"
+#include "analysis/core/led_stacks.h"
 #include "analysis/core/section.h"
 #include "analysis/report/fields.h"
 #include "common/base/bounds.h"
 #include "common/format/extension.h"
-#include "common/format/metrics.h"
 
 /* Packages are numbered from 1, as in the profile. */
 struct call_packages {
@@ -80,15 +80,15 @@ static void assign_calls(const struct package_walk *walk)
     }
 }
 
-static void add_sample(const struct package_walk *walk, const struct sample *sample)
+static void add_stack(const struct package_walk *walk, const struct stack_sum *stack)
 {
-    struct package_sum *sum = &walk->sums[walk->calls[sample->call].charged];
+    struct package_sum *sum = &walk->sums[walk->calls[stack->call].charged];
 
-    if (walk->digestion->calls[sample->call].importing)
-        sum->import_us += sample_wall_us(sample);
+    if (walk->digestion->calls[stack->call].importing)
+        sum->import_us += stack->wall_us;
     else
-        sum->cpu_us += sample->values[METRIC_CPU];
-    for (uint32_t call = sample->call; call && walk->calls[call].mark != walk->mark;
+        sum->cpu_us += stack->cpu_us;
+    for (uint32_t call = stack->call; call && walk->calls[call].mark != walk->mark;
          call = walk->digestion->profile->call_parent[call - 1]) {
         walk->calls[call].mark = walk->mark;
         walk->sums[walk->calls[call].its_own].seen = true;
@@ -119,21 +119,14 @@ static int keep_rows(struct analysis *analysis, const struct package_walk *walk,
     return kept->rows ? 0 : -1;
 }
 
-static int digest_run(struct analysis *analysis, struct package_walk *walk, uint32_t leader)
+static int digest_run(struct analysis *analysis, struct package_walk *walk,
+                      const struct led_stacks *led)
 {
-    const NodeProfile *profile = walk->digestion->profile;
-    uint32_t index = leader;
-
     walk->mark++;
-    memset(walk->sums, 0, (profile->n_packages + 1) * sizeof *walk->sums);
-    do {
-        for (size_t i = 0; i < profile->processes[index]->n_threads; i++) {
-            for_each_sample(sample, profile->processes[index]->threads[i])
-                add_sample(walk, &sample);
-        }
-        index = walk->digestion->followers[index];
-    } while (index);
-    return keep_rows(analysis, walk, data_of(&walk->digestion->node->processes[leader]));
+    memset(walk->sums, 0, (walk->digestion->profile->n_packages + 1) * sizeof *walk->sums);
+    for (size_t i = 0; i < led->count; i++)
+        add_stack(walk, &led->sums[i]);
+    return keep_rows(analysis, walk, data_of(led->leader));
 }
 
 static int digest_node(struct analysis *analysis, const struct node_digestion *digestion)
@@ -149,10 +142,8 @@ static int digest_node(struct analysis *analysis, const struct node_digestion *d
     result = walk.calls && walk.sums ? 0 : -1;
     if (result == 0)
         assign_calls(&walk);
-    for (uint32_t i = 0; result == 0 && i < profile->n_processes; i++) {
-        if (!profile->processes[i]->leader && !digestion->node->processes[i].plumbing)
-            result = digest_run(analysis, &walk, i);
-    }
+    for (size_t i = 0; result == 0 && i < digestion->leader_count; i++)
+        result = digest_run(analysis, &walk, &digestion->leaders[i]);
     free(walk.calls);
     free(walk.sums);
     return result;

@@ -149,22 +149,21 @@ static void digest_thread(const struct known_function *functions, const struct d
                           size_t index, bool walks)
 {
     bool counts = index > 0 || digestion->record->row.threads == 1;
+    uint64_t cpu_us[THREADING_COUNT] = {0};
 
     for_each_sample(sample, digestion->process->threads[index]) {
-        double cpu_s = seconds_of(sample.values[METRIC_CPU]);
-        struct stack_marks marks = {0};
+        enum threading threading = THREADING_OWN;
 
-        if (!sample.call || cpu_s == 0)
-            continue;
-        if (walks)
-            note_kernel(functions, digestion, sample.call, cpu_s);
-        if (!counts)
-            continue;
-        if (walks)
-            marks = mark_stack(functions, digestion, sample.call);
-        data_of(digestion->record)
-            ->cpu_s[index > 0 ? starter_of_worker(&marks) : sharer_of_main(&marks)] += (float)cpu_s;
+        if (walks && sample.values[METRIC_CPU] > 0) {
+            struct stack_marks marks = mark_stack(functions, digestion, sample.call);
+
+            note_kernel(functions, digestion, sample.call, seconds_of(sample.values[METRIC_CPU]));
+            threading = index > 0 ? starter_of_worker(&marks) : sharer_of_main(&marks);
+        }
+        cpu_us[threading] += sample.values[METRIC_CPU];
     }
+    for (enum threading threading = 0; counts && threading < THREADING_COUNT; threading++)
+        data_of(digestion->record)->cpu_s[threading] += (float)seconds_of(cpu_us[threading]);
 }
 
 static int digest_node(struct analysis *analysis, const struct node_digestion *node)

@@ -68,8 +68,7 @@ static uint32_t tick_at(const struct digestion *digestion, const struct known_fu
     struct threads_view view = {digestion->process, digestion->calls, functions};
     uint32_t tick = timeline->ticks[index];
 
-    if (digestion->record->delegation.seconds == 0 || tick % 2 == 0
-        || !delegation_may_replace(&view, tick / 2))
+    if (tick % 2 == 0 || !delegation_may_replace(&view, tick / 2))
         return tick;
     if (index >= timeline->n_worker_ticks || timeline->worker_ticks[index] == 0)
         return tick;
@@ -83,13 +82,15 @@ static struct slice count_ticks(const struct digestion *digestion,
 {
     const struct charged_call *calls = digestion->calls;
     size_t count = lesser(TICKS_PER_MARK, digestion->process->timeline->n_ticks - first);
+    const uint32_t *ticks = digestion->process->timeline->ticks + first;
+    bool delegates = digestion->record->delegation.seconds > 0;
     uint32_t seen[TICKS_PER_MARK] = {0};
     uint32_t leading = 0;
     uint32_t most = 0;
     struct slice slice = {0};
 
     for (size_t i = 0; i < count; i++) {
-        uint32_t tick = tick_at(digestion, functions, first + i);
+        uint32_t tick = delegates ? tick_at(digestion, functions, first + i) : ticks[i];
         uint32_t function = calls[calls[tick / 2].charged].function;
         uint32_t its_votes;
 
