@@ -18,12 +18,13 @@
 static size_t number_in_order(struct process_record **processes, size_t count)
 {
     size_t most = 0;
+    size_t pass = 0;
 
     for (size_t i = 0; i < count; i++) {
-        bool follows = i > 0 && processes[i - 1]->row.rank == processes[i]->row.rank;
-
-        processes[i]->pass = follows ? processes[i - 1]->pass + 1 : 1;
-        most = processes[i]->pass > most ? processes[i]->pass : most;
+        if (i > 0 && processes[i - 1]->row.rank != processes[i]->row.rank)
+            pass = 0;
+        processes[i]->pass = ++pass;
+        most = pass > most ? pass : most;
     }
     return most;
 }
