@@ -156,23 +156,6 @@ static int prepare(struct local_run *run, const struct config *config, struct er
     return make_step_folder(run->folder, err);
 }
 
-static char **list_variables(void *context)
-{
-    (void)context;
-    return environ;
-}
-
-static void set_variable(void *context, const char *name, const char *value)
-{
-    (void)context;
-    if (value)
-        setenv(name, value, 1);
-    else
-        unsetenv(name);
-}
-
-static const struct task_environment own_environment = {list_variables, set_variable, NULL};
-
 /* Returns only if the command cannot be started, with the status that a shell would give. */
 static int become_command(char **command)
 {

@@ -55,6 +55,23 @@ int injection_check(const char *sampler, struct mode mode, const char *collector
     return 0;
 }
 
+static char **list_variables(void *context)
+{
+    (void)context;
+    return environ;
+}
+
+static void set_variable(void *context, const char *name, const char *value)
+{
+    (void)context;
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+const struct task_environment own_environment = {list_variables, set_variable, NULL};
+
 static const char *get(const struct task_environment *environment, const char *name)
 {
     return environment_find(environment->list(environment->context), name);

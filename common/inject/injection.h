@@ -20,6 +20,9 @@ struct injection {
     bool container_follows; /* the task's files are not yet those that the program will see */
 };
 
+/* The calling process's. */
+extern const struct task_environment own_environment;
+
 /* Whether the mode's files are there, and LD_PRELOAD can name the sampler. */
 int injection_check(const char *sampler, struct mode mode, const char *collector,
                     struct error *err);

@@ -10,6 +10,7 @@
 #include "common/base/clock.h"
 #include "common/base/content.h"
 #include "common/base/text.h"
+#include "common/inject/injection.h"
 #include "spank/plugin/claim.h"
 #include "spank/plugin/plugin.h"
 
@@ -69,7 +70,7 @@ void client_init(void)
 
 /* All steps of a heterogeneous job get their mode from its script, which is the first component's.
  * sbatch has settled that one's options before it reads the next one's. */
-void client_note_component(void)
+static void check_component(void)
 {
     char mode[MODE_TEXT_BYTES] = "";
 
@@ -82,6 +83,14 @@ void client_note_component(void)
     client.warned = true;
     fprintf(stderr, "siteprof: --profile has no effect on a later component of a heterogeneous "
                     "job; the first one's holds for all\n");
+}
+
+void client_note_options(void)
+{
+    check_component();
+    /* Slurm 22.05 writes a container's environment before any hook on the node has run. */
+    if (getenv("SLURM_CONTAINER"))
+        injection_remove(&own_environment);
 }
 
 static void describe_stdin(void)

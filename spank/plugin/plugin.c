@@ -126,7 +126,7 @@ int slurm_spank_init_post_opt(spank_t spank, int count, char **arguments)
     if (spank_context() == S_CTX_REMOTE)
         step_begin(spank);
     else if (in_client())
-        client_note_component();
+        client_note_options();
     return ESPANK_SUCCESS;
 }
 

@@ -56,7 +56,7 @@ void relay_warning(struct buffer *text, void (*show)(const char *line));
 
 /* client.c: in sbatch, salloc and srun. */
 void client_init(void);
-void client_note_component(void);
+void client_note_options(void);
 void client_note_step(spank_t spank);
 void client_exit(void);
 

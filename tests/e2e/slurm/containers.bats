@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Tasks that enter a container, played by bubblewrap and by a stand-in for pyxis.
+# Tasks that enter a container, played by bubblewrap and by a stand-in for pyxis, and with Slurm's own --container.
 # tests/run: waits, 15 s
 
 load slurm
@@ -74,11 +74,16 @@ run_under_pyxis() {
     sed -i /pyxis/d "$SANDBOX/plugstack.conf"
 }
 
+# make_image FOLDER   The host's /usr is yet to be mounted in it.
+make_image() {
+    mkdir -p "$1"/{usr,proc}
+    ln -s usr/lib usr/lib64 "$1"
+    cp "$PROGRAMS/endings" "$1/solver"
+}
+
 @test "a container that another plugin enters gets no preload, whichever plugin is first" {
     local order
-    mkdir -p image/{usr,proc}
-    ln -s usr/lib usr/lib64 image
-    cp "$PROGRAMS/endings" image/solver
+    make_image image
     for order in i a; do
         run_under_pyxis "$order"
         assert_equal "$(own_output)" worked
@@ -86,4 +91,28 @@ run_under_pyxis() {
         assert_report '[.not_sampled, (.runs[] | .program, .outside.reason)]' '[[],"solver","hidden"]'
         assert_between "$(ask '.runs[0] | fn("first_work").self_s.mean')" 0.2 0.8
     done
+}
+
+# Has Slurm run containers with runc, and makes the folder "bundle" for one.
+prepare_oci() {
+    local runc="runc --rootless=true --root=$PWD/state" id=%n.%j.%s.%t
+    printf '%s="%s"\n' >"$SANDBOX/oci.conf" \
+        RunTimeRun "$runc run $id -b %b" \
+        RunTimeQuery "$runc state $id" \
+        RunTimeKill "$runc kill -a $id" \
+        RunTimeDelete "$runc delete --force $id"
+    make_image bundle/rootfs
+    runc spec --rootless
+    jq '.mounts += [{destination: "/usr", type: "none", source: "/usr", options: ["rbind", "ro"]}]' \
+        config.json >bundle/config.json
+    srun --container="$PWD/bundle" true || skip "runc cannot start a container here"
+}
+
+@test "Slurm's own --container does not inherit the script's preload" {
+    prepare_oci
+    run_job --profile=lite --wrap "srun --container=$PWD/bundle /solver exit 0.6"
+    assert_equal "$(own_output)" worked
+    read_report "$JOB_ID"
+    assert_report '[.not_sampled, (.runs[] | .program, .outside.reason)]' '[[],"solver","hidden"]'
+    assert_between "$(ask '.runs[0] | fn("first_work").self_s.mean')" 0.2 0.8
 }
