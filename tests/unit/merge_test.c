@@ -4,6 +4,7 @@
 
 #include "analysis/core/by_rank.h"
 #include "analysis/core/stats.h"
+#include "analysis/sections/callers/callers.h"
 #include "tests/support/analysed.h"
 
 #define SEEDS 40
@@ -168,6 +169,70 @@ static void spreads_equal_a_plain_recount(void **state)
     }
 }
 
+static const char *const recursing[] = {"a", "b", "c", "d"};
+
+#define RECURSING (sizeof recursing / sizeof *recursing)
+#define RANDOM_STACKS 30
+#define RANDOM_DEPTH 7
+
+/* Adds its time to `total_s` once for each function that it has. */
+static void simulate_random_stack(struct simulated *sim, ProfileProcess *process, uint64_t *seed,
+                                  double total_s[RECURSING])
+{
+    char stack[sizeof "main" + RANDOM_DEPTH * sizeof " > a"];
+    char *end = stpcpy(stack, "main");
+    double seconds = (1 + draw(seed, 100)) / 100.0;
+    bool has[RECURSING] = {0};
+
+    for (uint32_t depth = draw(seed, RANDOM_DEPTH + 1); depth > 0; depth--) {
+        uint32_t function = draw(seed, RECURSING);
+
+        end = stpcpy(stpcpy(end, " > "), recursing[function]);
+        has[function] = true;
+    }
+    simulated_cpu(sim, process, 0, stack, seconds);
+    for (size_t i = 0; i < RECURSING; i++)
+        total_s[i] += has[i] ? seconds : 0;
+}
+
+static double time_from_callers(const struct run *run, const char *callee)
+{
+    const struct callers *callers = callers_of(run);
+    double seconds = 0;
+
+    for (size_t i = 0; i < callers->count; i++)
+        seconds += strcmp(callers->calls[i].callee, callee) == 0 ? callers->calls[i].mean_s : 0;
+    return seconds;
+}
+
+static void totals_and_callers_of_recursing_functions_equal_a_plain_recount(void **state)
+{
+    struct analysed *test = *state;
+
+    for (uint64_t round = 1; round <= SEEDS; round++) {
+        struct simulated *sim = analysed_node(test, 0, "n1");
+        double total_s[RECURSING] = {0};
+        uint64_t seed = round;
+        const struct run *run;
+
+        for (uint32_t rank = 0; rank < RANKS_PER_NODE; rank++) {
+            ProfileProcess *process = simulated_rank(sim, "app", "launch", rank, RANKS_PER_NODE);
+
+            process->leader = rank > 0;
+            for (int i = 0; i < RANDOM_STACKS; i++)
+                simulate_random_stack(sim, process, &seed, total_s);
+        }
+        run = analyse(test)->runs;
+        for (size_t i = 0; i < RECURSING; i++) {
+            double mean_s = total_s[i] / RANKS_PER_NODE;
+
+            assert_near(find_function(run, recursing[i])->total_s.mean, mean_s, 1e-4);
+            assert_near(time_from_callers(run, recursing[i]), mean_s, 1e-4);
+        }
+        simulated_destroy(test->nodes[--test->node_count]);
+    }
+}
+
 static void shares_add_up(void **state)
 {
     double seconds[RANKS][STACKS];
@@ -223,6 +288,7 @@ int main(void)
         ANALYSED_TEST(the_noise_floor_of_512_ranks_with_100_samples_is_23_pct),
         ANALYSED_TEST(no_finding_is_raised_within_the_noise_or_for_a_trifle),
         ANALYSED_TEST(spreads_equal_a_plain_recount),
+        ANALYSED_TEST(totals_and_callers_of_recursing_functions_equal_a_plain_recount),
         ANALYSED_TEST(shares_add_up),
         ANALYSED_TEST(the_order_of_adding_changes_nothing),
     };
