@@ -53,8 +53,7 @@ $(foreach addon,$(ADDONS),$(call addon_objects,$(addon))): EXTRA_CFLAGS += -U_FO
 	-fasynchronous-unwind-tables -fcf-protection=none -fno-stack-protector -fno-builtin
 $(foreach addon,$(ADDONS),$(eval $(LIB)/libsiteprof-$(addon).so: $(call addon_objects,$(addon))))
 
-# Before glibc 2.34 dlopen is in libdl.
-$(LIB)/libsiteprof-gpu.so: ADDON_LDFLAGS := -Wl,--no-as-needed -l:libdl.so.2
+$(LIB)/libsiteprof-gpu.so: $(call objects,sampler/preload/dynamic.c)
 # A counted call's arguments may be in any vector register.
 $(call objects,$(patsubst %,sampler/counts/%.c,gates rows tally)): EXTRA_CFLAGS += -mgeneral-regs-only
 $(LIB)/libsiteprof-counts.so: $(call objects,sampler/unwind/cfi.c sampler/unwind/eh_frame.c \

@@ -10,12 +10,6 @@
 
 #include "common/base/text.h"
 
-/* The versions that every glibc has. */
-__asm__(".symver dlopen, dlopen@GLIBC_2.2.5");
-__asm__(".symver dlsym, dlsym@GLIBC_2.2.5");
-__asm__(".symver dladdr, dladdr@GLIBC_2.2.5");
-__asm__(".symver dlerror, dlerror@GLIBC_2.2.5");
-
 #define CUPTI_FILE "libcupti.so"
 #define RUNTIME_FILE "libcudart.so"
 

@@ -10,7 +10,7 @@ load aarch64
     cd "$ROOT"
     mapfile -t sources < <(grep --recursive --files-with-matches --include='*.c' --extended-regexp \
         'machine_|MACHINE_|REGISTER_|SYS_|__x86_64__|__asm__|__builtin_|PRELOAD' \
-        analysis cli common ingest spank sampler/collector sampler/interpreters)
+        analysis cli common ingest spank sampler/collector sampler/gpu_reader sampler/interpreters)
     sources+=(sampler/arch/aarch64_instruction.c sampler/unwind/{cfi,eh_frame,epilogue,expression,step}.c)
     cd "$BATS_TEST_TMPDIR"
     protoc-c --proto_path="$ROOT/common/format" --c_out=. profile.proto trace.proto

@@ -50,7 +50,7 @@ old_make() {
     run -1 prefix/bin/siteprof sandbox up try
     assert_contains "$output" "the sandbox is not installed here"
     [[ -e prefix/lib/siteprof/spank_siteprof.so && -e prefix/libexec/siteprof/siteprof-node ]]
-    assert_asks_little_of_glibc prefix/lib/siteprof/libsiteprof{,-full}.so
+    assert_asks_little_of_glibc prefix/lib/siteprof/libsiteprof*.so
     PATH=$PWD/prefix/bin:$PATH profile "$PROGRAMS/endings" exit 0.3
     assert_seconds '.runs[0] | fn("first_work").self_s.mean' 0.3
     assert_report '.runs[0] | [.loops, .vectors.has_decoder]' '[[],false]' # Zydis was not lent

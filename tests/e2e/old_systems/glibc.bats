@@ -25,7 +25,7 @@ assert_samples_late_threads() {
     assert_equal "$(objdump -p late_threads | awk '$1 == "NEEDED" { print $2 }')" libc.so.6
     echo 'exit 3' >script
     chmod +x script
-    for mode in lite full; do
+    for mode in lite full,trace,counts,heap,gpu; do
         unchanged $mode ./late_threads ./library.so ./script
         assert_contains "$(xargs <plain.out)" "ran the script 0 ran the script 1 thread 0"
         assert_seconds '.runs[0] | fn("work_alone").all_threads_cpu_s' 0.2

@@ -30,11 +30,9 @@ use_glibc() {
 
 # assert_asks_little_of_glibc LIBRARY...   As common/inject/inspect.c takes for granted.
 assert_asks_little_of_glibc() {
-    local library needed
+    local library
     for library; do
-        needed=libc.so.6
-        [[ $library != *-gpu.so ]] || needed="libdl.so.2 $needed" # it opens CUPTI
-        assert_equal "$(objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }' | xargs)" "$needed"
+        assert_equal "$(objdump -p "$library" | awk '$1 == "NEEDED" { print $2 }' | xargs)" libc.so.6
         assert_equal "$(objdump -p "$library" | sed '1,/^Version References/d' | grep -o 'GLIBC_.*' |
             grep -vxE 'GLIBC_2\.(2\.5|3|3\.[234]|4)')" ""
     done
