@@ -159,6 +159,12 @@ static enum obstacle find_obstacle(const struct injection *injection,
     return path ? inspect_program(path) : OBSTACLE_NONE;
 }
 
+static bool will_see(const struct injection *injection, const char *program, const char *folder)
+{
+    return !injection->container_follows && !inspect_is_container_runtime(program)
+           && access(folder, W_OK) == 0;
+}
+
 void injection_apply(const struct injection *injection, const struct task_environment *environment,
                      char *const argv[])
 {
@@ -179,7 +185,7 @@ void injection_apply(const struct injection *injection, const struct task_enviro
     }
     if (mode_has(injection->mode, MODE_JIT)
         && (obstacle == OBSTACLE_CHOSEN || !obstacle_forbids_preload(obstacle)))
-        jit_variables_add(environment, segments);
+        jit_variables_add(environment, segments, will_see(injection, program, segments));
     if (obstacle_forbids_preload(obstacle))
         return;
     set(environment, ENV_SEGMENTS, segments);

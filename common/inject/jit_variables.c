@@ -61,21 +61,23 @@ static void add_for_julia(struct addition *addition, const char *segments)
 {
     char folder[PATH_MAX];
 
-    if (get(addition->environment, "ENABLE_JITPROFILING"))
+    if (get(addition->environment, ENV_JIT_DUMPS))
         return;
-    add(addition, "ENABLE_JITPROFILING", "1");
+    add(addition, ENV_JIT_DUMPS, "1");
     snprintf(folder, sizeof folder, "%s/" JIT_DUMP_FOLDER, segments);
-    if (!get(addition->environment, "JITDUMPDIR"))
-        add(addition, "JITDUMPDIR", folder);
+    if (!get(addition->environment, ENV_JIT_DUMP_FOLDER))
+        add(addition, ENV_JIT_DUMP_FOLDER, folder);
 }
 
-void jit_variables_add(const struct task_environment *environment, const char *segments)
+void jit_variables_add(const struct task_environment *environment, const char *segments,
+                       bool sees_segments)
 {
     struct addition addition = {environment, ""};
 
     add_options(&addition, "JAVA_TOOL_OPTIONS", JAVA_OPTIONS, "PreserveFramePointer");
     add_for_node(&addition, segments);
-    add_for_julia(&addition, segments);
+    if (sees_segments)
+        add_for_julia(&addition, segments);
     if (addition.names[0])
         environment->set(environment->context, ENV_JIT, addition.names);
 }
@@ -113,7 +115,7 @@ void jit_variables_remove(const struct task_environment *environment)
         return;
     remove_options(environment, "JAVA_TOOL_OPTIONS", JAVA_OPTIONS);
     remove_options(environment, "NODE_OPTIONS", JIT_NODE_OPTIONS);
-    remove_value(environment, "ENABLE_JITPROFILING", "1");
-    remove_value(environment, "JITDUMPDIR", "*/" STEP_SEGMENTS "/" JIT_DUMP_FOLDER);
+    remove_value(environment, ENV_JIT_DUMPS, "1");
+    remove_value(environment, ENV_JIT_DUMP_FOLDER, "*/" STEP_SEGMENTS "/" JIT_DUMP_FOLDER);
     environment->set(environment->context, ENV_JIT, NULL);
 }

@@ -8,6 +8,10 @@
 /* The names of those that we set, so that they can be taken out again. */
 #define ENV_JIT "SITEPROF_JIT"
 
+/* Julia's: whether to write jitdumps, and where. */
+#define ENV_JIT_DUMPS "ENABLE_JITPROFILING"
+#define ENV_JIT_DUMP_FOLDER "JITDUMPDIR"
+
 #define JIT_NODE_OPTIONS "--perf-basic-prof-only-functions --interpreted-frames-native-stack"
 
 /* In the folder of segments: where jitdumps go, and a file that is there if Node writes its perf
@@ -15,7 +19,9 @@
 #define JIT_DUMP_FOLDER "jit"
 #define JIT_NODE_MARK "node-maps"
 
-void jit_variables_add(const struct task_environment *environment, const char *segments);
+/* Julia's are left out for a program that may not see `segments`, as it would complain. */
+void jit_variables_add(const struct task_environment *environment, const char *segments,
+                       bool sees_segments);
 void jit_variables_remove(const struct task_environment *environment);
 
 #endif

@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/inject/environment.h"
 #include "common/inject/inspect.h"
+#include "common/inject/jit_variables.h"
 #include "sampler/preload/disposition.h"
 #include "sampler/preload/kernel.h"
 #include "sampler/preload/mask.h"
@@ -114,7 +115,22 @@ static bool is_variable(const char *entry, const char *name)
     return text_starts_with(entry, name) && entry[strlen(name)] == '=';
 }
 
-/* With `sampler` NULL, takes ours out of LD_PRELOAD. */
+/* Whether the variable leads to a file of ours, which a container may not see. Julia would say so
+ * on stderr, and without the folder would write its jitdump into the user's home. */
+static bool needs_our_files(const char *entry, char *const envp[])
+{
+    const char *segments;
+
+    if (is_variable(entry, ENV_CUDA_INJECTION))
+        return strcmp(text_file_name(entry), addon_file_names[ADDON_GPU]) == 0;
+    if (!is_variable(entry, ENV_JIT_DUMPS) && !is_variable(entry, ENV_JIT_DUMP_FOLDER))
+        return false;
+    segments = environment_find(envp, ENV_SEGMENTS);
+    return segments
+           && text_starts_with(environment_find(envp, ENV_JIT_DUMP_FOLDER) ?: "", segments);
+}
+
+/* With `sampler` NULL, takes ours out of LD_PRELOAD, and all else that needs our files. */
 __attribute__((noinline)) static int call_with_preload(struct launch launch, const char *preload,
                                                        const char *sampler, size_t variables)
 {
@@ -128,6 +144,8 @@ __attribute__((noinline)) static int call_with_preload(struct launch launch, con
                     process.addons);
     stpcpy(stpcpy(segments, ENV_SEGMENTS "="), process.folder);
     for (size_t i = 0; i < variables; i++) {
+        if (!sampler && needs_our_files(launch.envp[i], launch.envp))
+            continue;
         if (launch.from_other_step && is_variable(launch.envp[i], ENV_SEGMENTS))
             envp[count++] = segments;
         else if (launch.from_other_step && is_variable(launch.envp[i], ENV_TRACER))

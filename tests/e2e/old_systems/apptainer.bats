@@ -67,6 +67,18 @@ make_static_launcher() {
     done
 }
 
+@test "it gets no variable that leads Julia or CUDA to files of ours, but keeps the user's own" {
+    local names=(ENABLE_JITPROFILING JITDUMPDIR CUDA_INJECTION64_PATH LD_PRELOAD)
+    cp /usr/bin/printenv apptainer
+    run -1 --separate-stderr siteprof run --profile=jit,gpu,heap,counts -o profile -- env ./apptainer "${names[@]}"
+    assert_equal "$output" ""
+    run -1 --separate-stderr siteprof run --profile=jit,outside -o profile -- ./apptainer "${names[@]}"
+    assert_equal "$output" ""
+    export ENABLE_JITPROFILING=1 JITDUMPDIR=/mine CUDA_INJECTION64_PATH=/opt/tool.so
+    run -1 --separate-stderr siteprof run --profile=jit,gpu -o profile -- env ./apptainer "${names[@]}"
+    assert_equal "$(xargs <<<"$output")" "1 /mine /opt/tool.so"
+}
+
 @test "an older glibc: plain, with --cleanenv, with --containall and with our mounts" {
     local options
     require_apptainer
