@@ -9,12 +9,14 @@
 #include "common/base/child.h"
 #include "common/base/clock.h"
 #include "common/base/content.h"
+#include "common/base/files.h"
 #include "common/base/text.h"
 #include "common/inject/injection.h"
 #include "spank/plugin/claim.h"
 #include "spank/plugin/plugin.h"
 
 #define REPORT_MS_MAX 65000 /* the helper keeps to the site's much shorter wait */
+#define COMMAND_LINE_BYTES_MAX (4 << 20)
 
 static struct {
     pid_t pid;
@@ -23,6 +25,7 @@ static struct {
     uint32_t job;
     uint32_t step;
     bool in_enclosing_job; /* the step is in that job, or in another of its components */
+    bool job_outlasts;     /* so it is, or in a job that --jobid named */
     unsigned components;
     char first_mode[MODE_TEXT_BYTES];
     bool warned;
@@ -130,6 +133,27 @@ static bool is_enclosing_job(uint32_t job)
     return job == client.enclosing_job;
 }
 
+/* SPANK does not tell whether srun has made the job itself. */
+static bool is_named_by_option(uint32_t job)
+{
+    struct buffer line = {0};
+    const char *previous = "";
+    char option[32];
+    bool named = false;
+
+    snprintf(option, sizeof option, "--jobid=%u", job);
+    buffer_read_file(&line, "/proc/self/cmdline", COMMAND_LINE_BYTES_MAX, NULL);
+    for (size_t at = 0; at < line.size && !named; at += strlen(previous) + 1) {
+        const char *word = line.data + at;
+
+        named =
+            strcmp(word, strcmp(previous, "--jobid") == 0 ? strchr(option, '=') + 1 : option) == 0;
+        previous = word;
+    }
+    buffer_release(&line);
+    return named;
+}
+
 void client_note_step(spank_t spank)
 {
     describe_stdin();
@@ -137,10 +161,11 @@ void client_note_step(spank_t spank)
         || spank_get_item(spank, S_JOB_STEPID, &client.step) != ESPANK_SUCCESS)
         client.job = 0;
     client.in_enclosing_job = is_enclosing_job(client.job);
+    client.job_outlasts = client.in_enclosing_job || is_named_by_option(client.job);
     /* Of a heterogeneous job that srun made, Slurm names whichever component is launched first. */
-    if (client.job && !client.enclosing_job)
+    if (client.job && !client.enclosing_job && !client.job_outlasts)
         client.job = job_of_component(0) ?: client.job;
-    if (client.in_enclosing_job)
+    if (client.job_outlasts)
         setenv(ENCLOSED_VARIABLE, "1", 1);
     else
         unsetenv(ENCLOSED_VARIABLE);
@@ -162,8 +187,7 @@ static void print_report(void)
     arguments_add(&call, "uid=%u", getuid());
     arguments_add(&call, "partition=%s", getenv("SLURM_JOB_PARTITION") ?: "");
     if (spank_context() == S_CTX_LOCAL)
-        arguments_add(&call, "%s=%u", client.in_enclosing_job ? "only_step" : "last_step",
-                      client.step);
+        arguments_add(&call, "%s=%u", client.job_outlasts ? "only_step" : "last_step", client.step);
     helper_run(&call, deadline_in(REPORT_MS_MAX), &report, &warning);
     relay_report(&report, show_on_stderr);
     relay_warning(&warning, show_on_stderr);

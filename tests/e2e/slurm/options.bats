@@ -141,6 +141,17 @@ assert_profiled() {
     assert_report .job.state COMPLETED
 }
 
+@test "so does a job that srun joins by --jobid, and srun reports on its own step" {
+    local job
+    job=$(salloc --no-shell 2>&1 | grep -o '[0-9]*$')
+    srun --jobid="$job" --profile=lite "$PROGRAMS/endings" exit 0.1
+    read_report "$job"
+    assert_report .job.state RUNNING
+    run -0 srun --jobid "$job" --profile=lite "$PROGRAMS/endings" exit 0.1
+    assert_contains "$output" "siteprof: job $job, step 1 ="
+    scancel "$job"
+}
+
 @test "salloc's report never says that its job still runs, even if the controller does not answer" {
     cp "$SLURM_CONF" slurm.conf
     # salloc has read the file by then, and the plugin's helper has not.
