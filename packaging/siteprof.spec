@@ -20,7 +20,7 @@ BuildRequires:  gcc make systemd-rpm-macros
 BuildRequires:  binutils-devel elfutils-devel inih-devel jansson-devel libcurl-devel
 BuildRequires:  libmicrohttpd-devel libpq-devel libzstd-devel munge-devel
 BuildRequires:  openssl-devel papi-devel protobuf-c-compiler protobuf-c-devel zlib-devel
-BuildRequires:  metis-devel otf2-devel slurm-devel
+BuildRequires:  metis-devel slurm-devel
 Recommends:     munge papi-libs
 
 %description
@@ -69,7 +69,7 @@ packaging/contents check build
 packaging/contents install build %{buildroot}%{_prefix}
 mkdir -p %{buildroot}%{_sysconfdir}/siteprof
 for package in siteprof siteprof-slurm siteprof-server siteprof-sandbox; do
-    packaging/contents list $package | sed 's|^|%{_prefix}/|' >$package.files
+    packaging/contents list $package build | sed 's|^|%{_prefix}/|' >$package.files
 done
 
 %preun

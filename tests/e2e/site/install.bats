@@ -65,6 +65,14 @@ make_clone() {
     assert_equal "${lines[*]:1}" "  libexec/siteprof/stray"
 }
 
+@test "the packages of a build for Arm ask for no preloaded library" {
+    cd "$BATS_TEST_TMPDIR"
+    install -D /dev/null built/bin/siteprof
+    install -D /dev/null built/lib/siteprof/spank_siteprof.so
+    assert_equal "$("$ROOT/packaging/contents" list siteprof built)" bin/siteprof
+    assert_equal "$("$ROOT/packaging/contents" list siteprof "$BUILD")" "$("$ROOT/packaging/contents" list siteprof)"
+}
+
 @test "the plugin is compiled against the Slurm headers that are named" {
     cd "$BATS_TEST_TMPDIR"
     make_clone
