@@ -2,6 +2,7 @@
 
 #include <endian.h>
 #include <math.h>
+#include <poll.h>
 #include <string.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@
 
 #define SEND_BYTES (256 * KIB)
 #define REALS_AT_ONCE 512
+#define RETRY_MS 100
 #define DAY_S 86400
 #define POSTGRES_EPOCH_S 946684800LL /* 2000-01-01 */
 
@@ -43,10 +45,26 @@ static void send_pending(struct copy *copy)
     copy->pending.size = 0;
 }
 
+/* If libpq lacks the memory to take in the server's go-ahead, PQexec() waits for more of it, and
+ * the server for rows, for ever. Each PQisBusy() tries anew. */
+static PGresult *start_copy(PGconn *db, const char *sql)
+{
+    struct pollfd socket = {.fd = PQsocket(db), .events = POLLIN};
+
+    if (!PQsendQuery(db, sql))
+        return NULL;
+    while (PQisBusy(db) && PQstatus(db) == CONNECTION_OK) {
+        poll(&socket, 1, RETRY_MS);
+        if (!PQconsumeInput(db))
+            break;
+    }
+    return PQgetResult(db);
+}
+
 int copy_begin(struct copy *copy, PGconn *db, const char *sql, struct error *err)
 {
     static const char signature[] = "PGCOPY\n\377\r\n";
-    PGresult *result = PQexec(db, sql);
+    PGresult *result = start_copy(db, sql);
     bool started = PQresultStatus(result) == PGRES_COPY_IN;
 
     *copy = (struct copy){.db = db, .columns = PQnfields(result)};

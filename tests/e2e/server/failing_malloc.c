@@ -1,6 +1,7 @@
 /* Preloaded into siteprofd, it fails the one allocation that the file $SHORTAGE_FILE asks for.
  * Only threads that begin during a countdown take part: those of a request, and not the background
- * work, whose timing would move the count. */
+ * work, whose timing would move the count. With $SHORTAGE_IN, only that library's allocations
+ * count. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +18,7 @@ void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
 
 static struct shortage *shortage;
+static const char *only_library;
 
 __attribute__((constructor)) static void map_shortage(void)
 {
@@ -26,15 +28,21 @@ __attribute__((constructor)) static void map_shortage(void)
         abort();
     shortage = mmap(NULL, sizeof *shortage, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
+    only_library = getenv("SHORTAGE_IN");
     unsetenv("LD_PRELOAD");
+}
+
+static bool is_in(const void *caller, const char *library)
+{
+    Dl_info place;
+
+    return dladdr(caller, &place) && strstr(place.dli_fname, library);
 }
 
 /* libmunge crashes at a failed allocation. That ends the daemon, and the node sends again. */
 static bool is_spared(const void *caller)
 {
-    Dl_info place;
-
-    return dladdr(caller, &place) && strstr(place.dli_fname, "libmunge");
+    return is_in(caller, "libmunge");
 }
 
 static bool fails(const void *caller)
@@ -47,7 +55,9 @@ static bool fails(const void *caller)
     if (!thread.decided)
         thread.takes_part = shortage && shortage->countdown > 0;
     thread.decided = true;
-    if (!thread.takes_part || atomic_fetch_sub(&shortage->countdown, 1) != 1 || is_spared(caller))
+    if (!thread.takes_part || (only_library && !is_in(caller, only_library)))
+        return false;
+    if (atomic_fetch_sub(&shortage->countdown, 1) != 1 || is_spared(caller))
         return false;
     errno = ENOMEM;
     return true;

@@ -78,11 +78,21 @@ make_real_profile() {
                 (SELECT string_agg(p::text, '' ORDER BY run) FROM store.series_points p))) END
             FROM store.jobs"
     right=$(sql "$stored")
-    starve 53 'UPDATE store.jobs SET changes = changes + 1' "$stored" "/api/v1/jobs/$JOB"
+    starve 29 'UPDATE store.jobs SET changes = changes + 1' "$stored" "/api/v1/jobs/$JOB"
     assert_equal "$(awk -v right="$right" '$4 != right && $4 != "stale"' tries)" ''
     assert_equal "$(awk '$2 == 200 { print $3, $4 }' tries | sort -u | cut -d' ' -f2)" "$right"
     (($(grep -c ' 503 0 stale' tries) > 20))
     grep -q 'cannot merge stored job .*out of memory' second.log
+}
+
+@test "whichever of libpq's allocations fails, a merge ends and lets go of its job" {
+    SHORTAGE_IN=libpq start_starving
+    upload
+    get "/api/v1/jobs/$JOB"
+    starve 1 'UPDATE store.jobs SET changes = changes + 1' \
+        'SELECT count(*) FROM store.runs' "/api/v1/jobs/$JOB"
+    assert_equal "$(cut -d' ' -f2,4 tries | sort -u | paste -s -d,)" '200 1,503 1'
+    assert_equal "$(tail -n 1 tries | cut -d' ' -f2)" 200
 }
 
 @test "a stored profile that is damaged is logged, and counted in the report" {
