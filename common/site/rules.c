@@ -1,6 +1,7 @@
 #include "common/site/rules.h"
 
 #include <fnmatch.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,12 +40,20 @@ enum subject {
     SUBJECT_COUNT
 };
 
+/* Up to eight characters that a pattern begins with, which tell most names from it at one stroke.
+ */
+struct opening {
+    uint64_t characters;
+    uint64_t mask;
+};
+
 struct rule {
     enum subject subject;
     enum group group;
     const char *library; /* a pattern, where names_library() */
     const char *shown;   /* for SUBJECT_RENAME */
     const char *pattern;
+    struct opening opening; /* of `pattern` */
 };
 
 struct rules {
@@ -202,6 +211,24 @@ static int check_pattern(const char *pattern, bool of_file, struct error *err)
     return 0;
 }
 
+static bool is_plain(char character)
+{
+    return character && character != '*' && character != '?' && character != '['
+           && character != '\\';
+}
+
+static struct opening opening_of(const char *pattern)
+{
+    struct opening opening = {0};
+    size_t length = 0;
+
+    while (length < sizeof opening.characters && is_plain(pattern[length]))
+        length++;
+    memcpy(&opening.characters, pattern, length);
+    memset(&opening.mask, 0xff, length);
+    return opening;
+}
+
 static int add_patterns(struct rules *rules, struct rule rule, char *rest, struct error *err)
 {
     bool of_file = rule.subject == SUBJECT_LIBRARY || rule.subject == SUBJECT_PLUMBING
@@ -212,6 +239,7 @@ static int add_patterns(struct rules *rules, struct rule rule, char *rest, struc
     for (; rule.pattern; rule.pattern = strtok_r(NULL, BLANKS, &rest)) {
         if (check_pattern(rule.pattern, of_file, err) < 0)
             return -1;
+        rule.opening = opening_of(rule.pattern);
         if (vector_push(&rules->by_subject[rule.subject], rule) < 0)
             return error_set(err, "out of memory");
     }
@@ -342,12 +370,6 @@ void rules_destroy(struct rules *rules)
     free(rules);
 }
 
-static bool is_plain(char character)
-{
-    return character && character != '*' && character != '?' && character != '['
-           && character != '\\';
-}
-
 /* Most patterns begin with plain characters, which rule most names out far sooner. */
 static bool matches(const char *pattern, const char *name)
 {
@@ -355,16 +377,19 @@ static bool matches(const char *pattern, const char *name)
         if (*pattern != *name)
             return false;
     }
-    return fnmatch(pattern, name, 0) == 0;
+    return strcmp(pattern, "*") == 0 || fnmatch(pattern, name, 0) == 0;
 }
 
 static const struct rule *find_rule(const struct rules *rules, enum subject subject,
                                     const char *name, const char *library)
 {
     const struct rule *list = rules->by_subject[subject].items;
+    uint64_t first = 0;
 
+    memcpy(&first, name, strnlen(name, sizeof first));
     for (size_t i = 0; i < rules->by_subject[subject].count; i++) {
-        if (matches(list[i].pattern, name) && (!library || matches(list[i].library, library)))
+        if ((first & list[i].opening.mask) == list[i].opening.characters
+            && (!library || matches(list[i].library, library)) && matches(list[i].pattern, name))
             return &list[i];
     }
     return NULL;
