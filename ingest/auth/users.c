@@ -76,30 +76,31 @@ static bool has_group(const struct passwd *user, gid_t gid)
     return has;
 }
 
-static bool is_in_group(const char *name, uid_t uid, char *texts)
+static bool is_in_group(const char *name, uid_t uid)
 {
+    char *texts = malloc(ENTRY_BYTES);
     struct group group;
     struct group *found_group = NULL;
     struct passwd user;
     struct passwd *found_user = NULL;
+    bool is_in = texts && getgrnam_r(name, &group, texts, ENTRY_BYTES, &found_group) == 0
+                 && found_group && getpwuid_r(uid, &user, texts, ENTRY_BYTES, &found_user) == 0
+                 && found_user && has_group(&user, group.gr_gid);
 
-    return getgrnam_r(name, &group, texts, ENTRY_BYTES, &found_group) == 0 && found_group
-           && getpwuid_r(uid, &user, texts, ENTRY_BYTES, &found_user) == 0 && found_user
-           && has_group(&user, group.gr_gid);
+    free(texts);
+    return is_in;
 }
 
 bool users_include(const char *list, uid_t uid)
 {
-    char *texts = malloc(ENTRY_BYTES);
     char *copy = strdup(list);
     char *rest = copy;
     bool included = false;
     const char *item;
 
-    while (texts && !included && (item = strsep(&rest, ",")))
-        included = item[0] == '@' ? is_in_group(item + 1, uid, texts) : is_user(item, uid);
+    while (!included && (item = strsep(&rest, ",")))
+        included = item[0] == '@' ? is_in_group(item + 1, uid) : is_user(item, uid);
     free(copy);
-    free(texts);
     return included;
 }
 
