@@ -17,9 +17,11 @@
 #include "ingest/slurm/slurm.h"
 
 #define MERGE_IDLE_MS 250
-#define ROLLUP_IDLE_MS 1000
 #define SERIES_IDLE_MS 250
-#define SERIES_PAUSE_PER_BUSY_MS 2 /* in a rush, uploads and merges come first */
+#define SERIES_PAUSE_PER_BUSY_MS 2
+#define SERIES_RUSH_PAUSE_MS                                                                       \
+    2000 /* merges come first, and one look then takes in more new runs                            \
+          */
 #define UPKEEP_IDLE_MS (3600 * 1000)
 #define UPKEEP_RETRY_MS 60000
 #define COORDINATORS_PAUSE_MS (300 * 1000)
@@ -44,6 +46,7 @@ struct worker {
 struct background {
     const struct server *server;
     int stop_fd;
+    struct rollups rollups;
     struct worker workers[WORKER_COUNT];
 };
 
@@ -58,10 +61,11 @@ static int merge_one(struct worker *worker, PGconn *db, struct error *err)
 
 static int roll_up(struct worker *worker, PGconn *db, struct error *err)
 {
-    int jobs = rollups_add_due(db, err);
+    struct rollups *rollups = &worker->background->rollups;
+    int result = rollups_take_turn(rollups, db, err);
 
-    worker->pause_ms = jobs == ROLLUP_BATCH_JOBS ? 0 : ROLLUP_IDLE_MS;
-    return jobs;
+    worker->pause_ms = rollups->pause_ms;
+    return result;
 }
 
 static int examine_series(struct worker *worker, PGconn *db, struct error *err)
@@ -69,7 +73,9 @@ static int examine_series(struct worker *worker, PGconn *db, struct error *err)
     int64_t started = deadline_in(0);
     int series = series_examine_due(db, err);
 
-    if (series >= 0)
+    if (series > 0 && merge_any_is_due(db))
+        worker->pause_ms = SERIES_RUSH_PAUSE_MS;
+    else if (series >= 0)
         worker->pause_ms =
             series ? SERIES_PAUSE_PER_BUSY_MS * (int)(deadline_in(0) - started) : SERIES_IDLE_MS;
     return series;

@@ -5,6 +5,8 @@
 
 #include <stdbool.h>
 
+#include "common/base/arena.h"
+
 /* Call it once, before any other use of Jansson. */
 void json_memory_watch(void);
 
@@ -13,9 +15,9 @@ void json_memory_reset(void);
 
 bool json_memory_ran_out(void);
 
-/* A report is thousands of small pieces. Between these two calls, this thread makes the next report
- * from those of the last, which is much quicker than malloc(). */
-void json_memory_keep_pieces(void);
-void json_memory_free_pieces(void);
+/* A report is thousands of small pieces, which an arena gives and frees much more quickly than
+ * malloc(). Jansson takes this thread's memory from `arena` until a call with NULL. Change no older
+ * value meanwhile. Afterwards only read the new ones, and release the arena in their place. */
+void json_memory_use_arena(struct arena *arena);
 
 #endif

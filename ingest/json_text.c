@@ -33,15 +33,16 @@ static inline void put_character(struct writer *writer, char character)
     put(writer, &character, 1);
 }
 
+static int put_piece(const char *bytes, size_t size, void *writer)
+{
+    put(writer, bytes, size);
+    return 0;
+}
+
 static void put_by_jansson(struct writer *writer, const json_t *json)
 {
-    char *text = json_dumps(json, REPORT_JSON_FLAGS | JSON_ENCODE_ANY);
-
-    if (text)
-        put(writer, text, strlen(text));
-    else
+    if (json_dump_callback(json, put_piece, writer, REPORT_JSON_FLAGS | JSON_ENCODE_ANY) < 0)
         writer->failed = true;
-    free(text);
 }
 
 /* The last `decimals` of its digits come after a point. */
@@ -75,14 +76,24 @@ static void put_real(struct writer *writer, const json_t *json)
     put_digits(writer, number, decimals);
 }
 
-static bool is_plain(const char *text, size_t size)
+/* False, with nothing put, if the text needs more than its quotes. */
+static bool put_if_plain(struct writer *writer, const char *text, size_t size)
 {
+    char *out;
+
+    if (vector_reserve(&writer->text, size + 2) < 0)
+        return false;
+    out = writer->text.items + writer->text.count;
+    *out++ = '"';
     for (size_t i = 0; i < size; i++) {
         unsigned char character = (unsigned char)text[i];
 
         if (character < ' ' || character > '~' || character == '"' || character == '\\')
             return false;
+        *out++ = text[i];
     }
+    *out = '"';
+    writer->text.count += size + 2;
     return true;
 }
 
@@ -90,12 +101,8 @@ static void put_string(struct writer *writer, const char *text, size_t size)
 {
     json_t *string;
 
-    if (is_plain(text, size)) {
-        put_character(writer, '"');
-        put(writer, text, size);
-        put_character(writer, '"');
+    if (put_if_plain(writer, text, size))
         return;
-    }
     string = json_stringn(text, size);
     put_by_jansson(writer, string);
     json_decref(string);

@@ -10,7 +10,7 @@
 #include "ingest/json_memory.h"
 #include "ingest/json_text.h"
 
-#define COMPRESSION_LEVEL 3
+#define COMPRESSION_LEVEL 1 /* level 3 makes a report about 3% smaller */
 
 int packed_json_write(const json_t *json, struct buffer *out)
 {

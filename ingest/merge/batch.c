@@ -1,10 +1,13 @@
 #include "ingest/merge/batch.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/report/reading.h"
+#include "analysis/report/report.h"
 #include "ingest/db/packed_json.h"
+#include "ingest/json_memory.h"
 #include "ingest/json_text.h"
 #include "ingest/merge/report_notes.h"
 #include "ingest/regressions/points.h"
@@ -48,33 +51,71 @@ static json_t *outcome_of(const struct merged_job *merged, int64_t changes, cons
     return object.json;
 }
 
-static int add_id(struct buffer *ids, const char *id)
+static int add_item(struct buffer *list, const char *item)
 {
-    if (ids->size > 0 && buffer_append(ids, ",", 1) < 0)
+    if (list->size > 0 && buffer_append(list, ",", 1) < 0)
         return -1;
-    return buffer_append(ids, id, strlen(id));
+    return buffer_append(list, item, strlen(item));
+}
+
+/* This and the next take over their JSON, which is NULL if memory ran out. */
+static int add_json(struct buffer *list, json_t *item)
+{
+    char *text = json_text(item);
+    int result = text ? add_item(list, text) : -1;
+
+    free(text);
+    json_decref(item);
+    return result;
+}
+
+static int add_each(struct buffer *list, json_t *array)
+{
+    int result = array ? 0 : -1;
+
+    for (size_t i = 0; result == 0 && i < json_array_size(array); i++)
+        result = add_json(list, json_incref(json_array_get(array, i)));
+    json_decref(array);
+    return result;
+}
+
+static int add_report(struct batch *batch, struct merged_job *merged, int64_t changes,
+                      const json_t *report)
+{
+    if (add_json(&batch->outcomes, outcome_of(merged, changes, report)) < 0
+        || add_each(&batch->points, points_list(merged->key.stored_id, report)) < 0)
+        return -1;
+    merged->notes = report_notes(report);
+    return merged->notes ? packed_json_write(report, &merged->report) : -1;
+}
+
+static const json_t *report_in_arena(const struct job *job, struct arena *arena)
+{
+    const json_t *report;
+
+    json_memory_use_arena(arena);
+    report = report_to_json(job, NULL, NULL);
+    json_memory_use_arena(NULL);
+    return report;
 }
 
 int batch_add(struct batch *batch, const PGresult *states, int row, const struct job *job,
-              const json_t *report, struct error *err)
+              struct error *err)
 {
+    struct arena arena = {0};
     struct merged_job *merged;
+    const json_t *report;
+    int result;
 
-    if (batch->jobs.count == 0) {
-        batch->outcomes.json = json_array();
-        batch->points.json = json_array();
-    }
-    if (vector_push(&batch->jobs, (struct merged_job){job_key_of_row(states, row), .job = job}) < 0)
+    if (vector_push(&batch->jobs, (struct merged_job){job_key_of_row(states, row), .job = job}) < 0
+        || add_item(&batch->ids, db_text(states, row, "stored_id")) < 0)
         return error_set(err, OUT_OF_MEMORY);
     merged = &batch->jobs.items[batch->jobs.count - 1];
-    merged->notes = report_notes(report);
     batch->replaces |= db_number(states, row, "merged_changes") > 0;
-    put_item(&batch->outcomes, outcome_of(merged, db_number(states, row, "changes"), report));
-    points_list(&batch->points, merged->key.stored_id, report);
-    if (!merged->notes || packed_json_write(report, &merged->report) < 0
-        || add_id(&batch->ids, db_text(states, row, "stored_id")) < 0)
-        return error_set(err, OUT_OF_MEMORY);
-    return 0;
+    report = report_in_arena(job, &arena);
+    result = report ? add_report(batch, merged, db_number(states, row, "changes"), report) : -1;
+    arena_release(&arena);
+    return result < 0 ? error_set(err, OUT_OF_MEMORY) : 0;
 }
 
 static int clear_last_merges(const struct batch *batch, PGconn *db, struct error *err)
@@ -89,18 +130,20 @@ static int clear_last_merges(const struct batch *batch, PGconn *db, struct error
     return 0;
 }
 
-/* `sql` takes the jobs' ids and `list`, which is NULL if memory ran out. */
-static int run_with_list(const struct batch *batch, PGconn *db, const char *sql, const json_t *list,
-                         struct error *err)
+/* `sql` takes the jobs' ids, and `list` as an array. */
+static int run_with_list(const struct batch *batch, PGconn *db, const char *sql,
+                         const struct buffer *list, struct error *err)
 {
-    char *text = list ? json_text(list) : NULL;
     struct db_params params = {0};
+    char *array;
     int result;
 
+    if (asprintf(&array, "[%s]", list->data ?: "") < 0)
+        return error_set(err, OUT_OF_MEMORY);
     db_add_text(&params, batch->ids.data);
-    db_add_text(&params, text);
-    result = text ? db_run(db, sql, &params, err) : error_set(err, OUT_OF_MEMORY);
-    free(text);
+    db_add_text(&params, array);
+    result = db_run(db, sql, &params, err);
+    free(array);
     return result;
 }
 
@@ -110,9 +153,9 @@ int batch_write(const struct batch *batch, PGconn *db, struct error *err)
         return 0;
     if (clear_last_merges(batch, db, err) < 0
         || merged_rows_write(db, batch->jobs.items, batch->jobs.count, err) < 0
-        || run_with_list(batch, db, sql_write_points, batch->points.json, err) < 0)
+        || run_with_list(batch, db, sql_write_points, &batch->points, err) < 0)
         return -1;
-    return run_with_list(batch, db, sql_finish_merges, batch->outcomes.json, err);
+    return run_with_list(batch, db, sql_finish_merges, &batch->outcomes, err);
 }
 
 void batch_release(struct batch *batch)
@@ -123,6 +166,6 @@ void batch_release(struct batch *batch)
     }
     vector_release(&batch->jobs);
     buffer_release(&batch->ids);
-    json_decref(batch->outcomes.json);
-    json_decref(batch->points.json);
+    buffer_release(&batch->outcomes);
+    buffer_release(&batch->points);
 }

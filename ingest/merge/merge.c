@@ -24,8 +24,7 @@
 
 struct merge {
     struct analysis *analysis;
-    const struct job *job;
-    json_t *report; /* NULL if there was no upload */
+    const struct job *job; /* NULL if there was no upload */
     size_t inflated_bytes;
 };
 
@@ -33,7 +32,6 @@ static void merge_release(struct merge *merge)
 {
     bool large = merge->job && merge->job->nodes > LARGE_JOB_NODES;
 
-    json_decref(merge->report);
     analysis_destroy(merge->analysis);
     if (large)
         malloc_trim(0);
@@ -58,9 +56,7 @@ static int analyse(struct merge *merge, PGconn *db, const struct rules *rules,
     if (uploads <= 0)
         return uploads;
     merge->job = analysis_finish(merge->analysis, err);
-    if (merge->job)
-        merge->report = report_to_json(merge->job, NULL, err);
-    return merge->report ? 0 : -1;
+    return merge->job ? 0 : -1;
 }
 
 static int analyse_whole(struct merge *merge, PGconn *db, const struct rules *rules,
@@ -68,14 +64,14 @@ static int analyse_whole(struct merge *merge, PGconn *db, const struct rules *ru
 {
     if (analyse(merge, db, rules, key, NULL, err) < 0)
         return -1;
-    return merge->report ? 0 : error_set(err, "its uploads are gone");
+    return merge->job ? 0 : error_set(err, "its uploads are gone");
 }
 
 static int write_merge(const struct merge *merge, PGconn *db, const PGresult *state,
                        struct error *err)
 {
     struct batch batch = {0};
-    int result = batch_add(&batch, state, 0, merge->job, merge->report, err);
+    int result = batch_add(&batch, state, 0, merge->job, err);
 
     if (result == 0)
         result = batch_write(&batch, db, err);
@@ -89,8 +85,10 @@ static int write_report(const struct merge *merge, PGconn *db, const PGresult *s
     struct job_key key = job_key_read(state);
     struct db_params params = {0};
     struct buffer report = {0};
-    int result = packed_json_write(merge->report, &report);
+    json_t *json = report_to_json(merge->job, NULL, NULL);
+    int result = packed_json_write(json, &report);
 
+    json_decref(json);
     job_key_add(&params, &key);
     db_add_bytes(&params, report.data, report.size);
     if (result == 0)
@@ -163,22 +161,17 @@ struct merge_order merge_order_of(const PGresult *state, int row)
                                 .changes = db_number(state, row, "changes")};
 }
 
-/* It drops the report as soon as the batch has it, so that the next one gets the same memory. */
 static int add_if_stale(struct batch *batch, struct merge *merge, PGconn *db,
                         const struct rules *rules, const PGresult *states, int row,
                         struct error *err)
 {
     struct job_key key = job_key_of_row(states, row);
-    int result;
 
     if (db_number(states, row, "merged_changes") >= db_number(states, row, "changes"))
         return 0;
-    result = analyse_whole(merge, db, rules, &key, err);
-    if (result == 0)
-        result = batch_add(batch, states, row, merge->job, merge->report, err);
-    json_decref(merge->report);
-    merge->report = NULL;
-    return result;
+    if (analyse_whole(merge, db, rules, &key, err) < 0)
+        return -1;
+    return batch_add(batch, states, row, merge->job, err);
 }
 
 /* Returns how many it merged, which is not all if they turn out large. */
@@ -190,13 +183,11 @@ static int redo_together(PGconn *db, const struct rules *rules, const PGresult *
     size_t bytes = 0;
     int result = 0;
 
-    json_memory_keep_pieces();
     for (int row = 0; result == 0 && row < PQntuples(states) && bytes < BATCH_INFLATED_BYTES;
          row++) {
         result = add_if_stale(&batch, &merges[row], db, rules, states, row, err);
         bytes += merges[row].inflated_bytes;
     }
-    json_memory_free_pieces();
     if (result == 0)
         result = batch_write(&batch, db, err) < 0 ? -1 : (int)batch.jobs.count;
     batch_release(&batch);
@@ -263,6 +254,15 @@ int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, str
     return count;
 }
 
+bool merge_any_is_due(PGconn *db)
+{
+    PGresult *due = db_query(db, sql_find_due_merge, NULL, NULL);
+    bool found = PQntuples(due) > 0;
+
+    PQclear(due);
+    return found;
+}
+
 static int parse_report(void *context, const void *text, size_t size, struct error *err)
 {
     json_t **report = context;
@@ -290,7 +290,9 @@ int merge_step(PGconn *db, const struct rules *rules, const struct job_key *key,
     struct merge merge = {0};
     int result = analyse(&merge, db, rules, key, &step_id, err);
 
-    *report = json_incref(merge.report);
+    *report = merge.job ? report_to_json(merge.job, NULL, err) : NULL;
+    if (merge.job && !*report)
+        result = -1;
     merge_release(&merge);
     return result;
 }

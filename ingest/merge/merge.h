@@ -30,6 +30,9 @@ int merge_job(PGconn *db, const struct rules *rules, const struct merge_order *o
  * has ended; and with a small one, other small ones. Returns how many, or 0 if none is due. */
 int merge_next_due(PGconn *db, const struct rules *rules, bool only_endings, struct error *err);
 
+/* Whether a job waits for a worker to merge it. False if that cannot be told. */
+bool merge_any_is_due(PGconn *db);
+
 /* `*report` is NULL if the stored one is missing or damaged. */
 int merge_read_report(PGconn *db, const struct job_key *key, json_t **report, struct error *err);
 

@@ -2,9 +2,19 @@
 
 #include <stdlib.h>
 
+#include "common/base/clock.h"
 #include "ingest/merge/merge.h"
 #include "ingest/merge/report_notes.h"
 #include "sql.h"
+
+#define BATCH_JOBS 1500
+#define IDLE_MS 1000
+
+/* A batch writes each sum once for all its jobs. So in a rush batches start this far apart, unless
+ * one is full or the merges are through. */
+#define GATHER_MS 3000
+#define RUSH_JOBS 100
+#define RUSH_POLL_MS 50
 
 /* A damaged report must not hold up all other jobs, so its job counts by its merged rows alone. */
 static int write_notes(PGconn *db, const struct job_key *key, struct error *err)
@@ -50,26 +60,66 @@ static int renew_facts(PGconn *db, const char *ids, struct error *err)
     return db_run(db, sql_mark_rolled_up, &params, err);
 }
 
-static int add_batch(PGconn *db, struct error *err)
+/* `*claimed` is of claim_rollups.sql, or NULL if it did not get so far. */
+static int add_batch(PGconn *db, int most_jobs, PGresult **claimed, struct error *err)
 {
     struct db_params params = {0};
-    PGresult *due;
-    int jobs;
 
-    db_add_number(&params, ROLLUP_BATCH_JOBS);
+    db_add_number(&params, most_jobs);
     if (db_run(db, sql_lock_rollups, NULL, err) < 0)
         return -1;
-    due = db_query(db, sql_claim_rollups, &params, err);
-    if (!due)
+    *claimed = db_query(db, sql_claim_rollups, &params, err);
+    if (!*claimed)
         return -1;
-    jobs = (int)db_number(due, 0, "jobs");
-    if (jobs > 0 && renew_facts(db, db_text(due, 0, "ids"), err) < 0)
-        jobs = -1;
-    PQclear(due);
-    return jobs;
+    if (db_number(*claimed, 0, "jobs") == 0)
+        return 0;
+    return renew_facts(db, db_text(*claimed, 0, "ids"), err);
 }
 
-int rollups_add_due(PGconn *db, struct error *err)
+/* Puts the job that failed alone behind the others. `err` has why, and gains which it is. */
+static void postpone(PGconn *db, const PGresult *claimed, struct error *err)
 {
-    return db_begin(db, err) < 0 ? -1 : db_end(db, add_batch(db, err), err);
+    struct db_params params = {0};
+
+    db_add_text(&params, db_text(claimed, 0, "first_id"));
+    db_run(db, sql_postpone_rollup, &params, NULL);
+    error_set(err, "cannot count stored job %s for the questions: %s",
+              db_text(claimed, 0, "first_id"), err->text);
+}
+
+static void plan_next_turn(struct rollups *rollups, int64_t started, int jobs, bool failed)
+{
+    if (rollups->jobs_alone > 0)
+        rollups->jobs_alone = jobs > 0 ? rollups->jobs_alone - 1 : 0;
+    else if (failed)
+        rollups->jobs_alone = jobs;
+    if (jobs >= RUSH_JOBS)
+        rollups->gather_until = jobs < BATCH_JOBS ? started + GATHER_MS : 0;
+
+    if (rollups->jobs_alone > 0 || jobs == BATCH_JOBS)
+        rollups->pause_ms = 0;
+    else if (started < rollups->gather_until)
+        rollups->pause_ms = RUSH_POLL_MS;
+}
+
+int rollups_take_turn(struct rollups *rollups, PGconn *db, struct error *err)
+{
+    int64_t started = deadline_in(0);
+    bool alone = rollups->jobs_alone > 0;
+    PGresult *claimed = NULL;
+    int result;
+    int jobs;
+
+    if (!alone && started < rollups->gather_until && merge_any_is_due(db))
+        return 0;
+    rollups->pause_ms = IDLE_MS;
+    if (db_begin(db, err) < 0)
+        return -1;
+    result = db_end(db, add_batch(db, alone ? 1 : BATCH_JOBS, &claimed, err), err);
+    jobs = claimed ? (int)db_number(claimed, 0, "jobs") : 0;
+    if (result < 0 && alone && jobs > 0)
+        postpone(db, claimed, err);
+    plan_next_turn(rollups, started, jobs, result < 0);
+    PQclear(claimed);
+    return result;
 }

@@ -8,9 +8,14 @@
 
 #include "ingest/db/db.h"
 
-#define ROLLUP_BATCH_JOBS 1000
+/* What one turn leaves to the next. Start from {0}. */
+struct rollups {
+    int pause_ms;
+    int jobs_alone;       /* so many of a batch that failed are still to be tried one by one */
+    int64_t gather_until; /* a deadline, until which merges that are behind come first */
+};
 
-/* Returns how many jobs it brought up to date. */
-int rollups_add_due(PGconn *db, struct error *err);
+/* Brings a batch of jobs up to date, if one is due. */
+int rollups_take_turn(struct rollups *rollups, PGconn *db, struct error *err);
 
 #endif

@@ -58,20 +58,22 @@ static void put_point(struct fields *list, int64_t stored_id, const json_t *repo
         put_item(list, point_to_json(stored_id, value_at(report, "job"), run, number, series));
 }
 
-void points_list(struct fields *list, int64_t stored_id, const json_t *report)
+json_t *points_list(int64_t stored_id, const json_t *report)
 {
+    struct fields list = {json_array()};
     const json_t *run;
     size_t i;
 
     json_array_foreach(value_at(report, "runs"), i, run) {
-        put_point(list, stored_id, report, run, i + 1);
+        put_point(&list, stored_id, report, run, i + 1);
         for (size_t k = 0; k < json_array_size(value_at(run, "launches")); k++) {
             json_t *launch = launch_as_run(run, k);
 
-            put_point(list, stored_id, report, launch, i + 1);
+            put_point(&list, stored_id, report, launch, i + 1);
             json_decref(launch);
         }
     }
+    return list.json;
 }
 
 /* The arrays read "{1,2}". */

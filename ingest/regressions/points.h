@@ -6,8 +6,8 @@
 #include "analysis/report/fields.h"
 #include "ingest/db/db.h"
 
-/* Adds the job's points to the array, for write_points.sql. */
-void points_list(struct fields *list, int64_t stored_id, const json_t *report);
+/* An array of the job's points, for write_points.sql; NULL for lack of memory. */
+json_t *points_list(int64_t stored_id, const json_t *report);
 
 /* From a row with start_us, seconds, function_keys and function_s. */
 struct point points_read(const PGresult *rows, int row);

@@ -34,7 +34,6 @@ static void list_open_jobs(struct inquiry *inquiry)
     end[-1] = '\0';
 }
 
-/* `answer` is NULL if Slurm does not know the job. */
 static int record_answer(struct inquiry *inquiry, int row, const struct slurm_record *answer,
                          struct error *err)
 {
@@ -43,13 +42,31 @@ static int record_answer(struct inquiry *inquiry, int row, const struct slurm_re
     inquiry->answered[row] = true;
     inquiry->open_count--;
     db_add_text(&params, db_text(inquiry->jobs, row, "stored_id"));
-    db_add_bool(&params, answer != NULL);
-    db_add_text(&params, answer ? answer->account : NULL);
-    db_add_text(&params, answer ? answer->partition : NULL);
-    db_add_text(&params, answer ? answer->final_state : NULL);
-    db_add_bool(&params, answer && answer->script_running);
-    db_add_bool(&params, answer && answer->running);
+    db_add_text(&params, answer->account);
+    db_add_text(&params, answer->partition);
+    db_add_text(&params, answer->final_state);
+    db_add_bool(&params, answer->script_running);
+    db_add_bool(&params, answer->running);
     return db_run(inquiry->db, sql_record_slurm_answer, &params, err);
+}
+
+static int record_unknown(const struct inquiry *inquiry, struct error *err)
+{
+    char *ids = malloc((size_t)inquiry->open_count * sizeof "9223372036854775807");
+    char *end = ids;
+    struct db_params params = {0};
+    int result;
+
+    if (!ids)
+        return error_set(err, "out of memory for Slurm's answer");
+    for (int row = 0; row < PQntuples(inquiry->jobs); row++)
+        if (!inquiry->answered[row])
+            end += sprintf(end, "%s,", db_text(inquiry->jobs, row, "stored_id"));
+    end[-1] = '\0';
+    db_add_text(&params, ids);
+    result = db_run(inquiry->db, sql_record_unknown_jobs, &params, err);
+    free(ids);
+    return result;
 }
 
 static int record_matches(struct inquiry *inquiry, const struct slurm_record *records, size_t count,
@@ -125,9 +142,8 @@ static int inquire(struct inquiry *inquiry, struct error *err)
 
     if (result == 0)
         result = ask(inquiry, sacct, "storage is disabled", err);
-    for (int row = 0; row < PQntuples(inquiry->jobs); row++)
-        if (!inquiry->answered[row] && record_answer(inquiry, row, NULL, err) < 0)
-            return -1;
+    if (inquiry->open_count > 0 && record_unknown(inquiry, err) < 0)
+        return -1;
     return result;
 }
 

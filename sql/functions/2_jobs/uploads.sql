@@ -109,6 +109,44 @@ BEGIN
 END
 $$;
 
+-- The least id of a batch script's step, or of an interactive one.
+CREATE OR REPLACE FUNCTION store.least_script_id()
+RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+    SELECT 4294967290
+$$;
+
+-- For how long no other step must end before this one is merged: the longer, the more earlier uploads
+-- would be merged again. Slurm numbers a job's steps from 0.
+CREATE OR REPLACE FUNCTION store.lull(step_id bigint, nodes bigint, job_over boolean)
+RETURNS interval LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN job_over OR least(step_id, 3600) * nodes <= 8 THEN interval '0.5 seconds'
+                ELSE least(least(step_id, 3600) * nodes, 3600) * interval '1 second' END
+$$;
+
+-- A job with its first upload. Its merge is due as store.put_snapshot would make it, which would
+-- write the job's row and all its indexes a second time.
+CREATE OR REPLACE FUNCTION store.add_job(new store.envelope, its_body bytea,
+                                         OUT its_id bigint, OUT its_day date)
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO store.jobs (cluster, job_id, restart_count, array_job_id, array_task_id, uid,
+                            started_at, ended_at, user_name, job_name, mode, filed_on, slurm_due,
+                            script_running, changes, final_changes, merge_due)
+    VALUES (new.cluster, new.job_id, new.restart_count, new.array_job_id, new.array_task_id, new.uid,
+            new.started_at, new.ended_at, new.user_name, new.job_name, new.mode,
+            least(new.started_at, now())::date, now(), new.job_runs_on, 1, new.final::integer,
+            now() + least(CASE WHEN new.final
+                               THEN store.lull(new.step_id, new.step_nodes,
+                                               new.step_id >= store.least_script_id()) END,
+                          '30 seconds'))
+    RETURNING stored_id, filed_on INTO its_id, its_day;
+    INSERT INTO store.uploads (stored_id, filed_on, started_at, ended_at,
+                               step_id, node, step_nodes, final, sequence, body)
+    VALUES (its_id, its_day, new.started_at, new.ended_at,
+            new.step_id, new.node, new.step_nodes, new.final, new.sequence, its_body);
+END
+$$;
+
 -- False if this snapshot, or a later one, is there already.
 CREATE OR REPLACE FUNCTION store.put_snapshot(its_id bigint, its_day date, new store.envelope,
                                               its_body bytea)
@@ -126,7 +164,7 @@ BEGIN
         RETURNING stored_id, started_at, ended_at, final
     ),
     -- A merge takes in the whole job, so the background does one only when it is worth that:
-    --   after a step, in a lull, which is the longer the more earlier steps would be merged again;
+    --   after a step, in a lull;
     --   while steps run, after as long as the job has run, and then hourly.
     -- Whoever asks for the report has it merged sooner.
     facts AS (
@@ -134,26 +172,23 @@ BEGIN
                j.final_state IS NOT NULL
                OR EXISTS (SELECT FROM store.uploads
                           WHERE (stored_id, filed_on) = (its_id, its_day)
-                            AND step_id >= script.least_id AND final)
-               OR (stored.final AND new.step_id >= script.least_id) AS job_over,
-               -- Slurm numbers a job's steps from 0.
-               least(new.step_id, 3600) * greatest(new.step_nodes, j.nodes) AS earlier_uploads,
+                            AND step_id >= store.least_script_id() AND final)
+               OR (stored.final AND new.step_id >= store.least_script_id()) AS job_over,
+               greatest(new.step_nodes, j.nodes) AS nodes,
                j.final_changes > j.merged_changes AS step_waits,
                j.merged_changes > 0 AS merged_before,
                stored.ended_at - j.started_at AS age
         FROM stored
         JOIN store.jobs AS j USING (stored_id)
-        CROSS JOIN (SELECT 4294967290 AS least_id) AS script
     ),
     plan AS (
         SELECT *,
-               CASE WHEN prompt THEN interval '0.5 seconds'
-                    ELSE least(earlier_uploads, 3600) * interval '1 second' END AS lull,
                CASE WHEN job_over OR NOT merged_before OR (final AND prompt) THEN interval '30 seconds'
                     WHEN final THEN interval '1 hour'
                     ELSE least(greatest(age, '30 seconds'), '1 hour') END AS patience
         FROM facts
-        CROSS JOIN LATERAL (SELECT job_over OR earlier_uploads <= 8 AS prompt) AS kind
+        CROSS JOIN LATERAL (SELECT store.lull(new.step_id, nodes, job_over) AS lull) AS wait
+        CROSS JOIN LATERAL (SELECT lull < '1 second' AS prompt) AS kind
     ),
     -- From when the patience counts.
     timed AS (
@@ -206,15 +241,10 @@ BEGIN
         SELECT * INTO its_id, its_day FROM store.match_job(new);
     END IF;
     IF its_id IS NULL THEN
-        INSERT INTO store.jobs (cluster, job_id, restart_count, array_job_id, array_task_id, uid,
-                                started_at, ended_at, user_name, job_name, mode, filed_on, slurm_due,
-                                script_running)
-        VALUES (new.cluster, new.job_id, new.restart_count, new.array_job_id, new.array_task_id,
-                new.uid, new.started_at, new.ended_at, new.user_name, new.job_name, new.mode,
-                least(new.started_at, now())::date, now(), new.job_runs_on)
-        RETURNING stored_id, filed_on INTO its_id, its_day;
+        SELECT *, true INTO its_id, its_day, stored FROM store.add_job(new, its_body);
+    ELSE
+        stored := store.put_snapshot(its_id, its_day, new, its_body);
     END IF;
-    stored := store.put_snapshot(its_id, its_day, new, its_body);
     IF defers_flush THEN
         SET LOCAL synchronous_commit = off;
     END IF;

@@ -79,15 +79,14 @@ RETURNS SETOF store.function_profiles LANGUAGE sql STABLE AS $$
     WHERE (stored_id, filed_on, run) = (r.stored_id, r.filed_on, r.run)
 $$;
 
+-- Always one row. It is a set, so that it is inlined.
 CREATE OR REPLACE FUNCTION store.most_imbalanced(r store.runs)
-RETURNS text[] LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN coalesce((SELECT ARRAY[function, library]
+RETURNS SETOF text[] LANGUAGE sql STABLE AS $$
+    SELECT coalesce((SELECT ARRAY[function, library]
                      FROM store.functions_of(r)
                      WHERE function_group <> 'MPI' AND imbalance_s > 0
                      ORDER BY imbalance_s DESC, place
-                     LIMIT 1), '{NULL, NULL}');
-END
+                     LIMIT 1), '{NULL, NULL}')
 $$;
 
 -- A call's time is its function's. What the listed callers leave of it has none.
@@ -182,7 +181,7 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM store.vectors_of(r, note) WHERE note -> 'vectors' @> '{"has_decoder": true}'
 $$;
 
--- One row for each program and item. A program has one imbalance, and one comparison of a node or GPU.
+-- A program's rows of one item add up. It has one imbalance, and one comparison of a node or GPU.
 -- A job has a build under one path, so that the jobs of a build's paths add up. `build` is as in
 -- analysis/compare/build.h.
 CREATE OR REPLACE FUNCTION store.job_elements(job store.jobs, notes jsonb)
@@ -190,12 +189,11 @@ RETURNS TABLE (program text, topic store.topic, names text[], amount double prec
                extra double precision)
 LANGUAGE sql STABLE AS $$
     WITH runs AS MATERIALIZED (SELECT * FROM store.noted_runs(job, notes))
-    SELECT (r).program, topic, names, sum(amount), sum(extra)
+    SELECT (r).program, topic, names, amount, extra
     FROM runs
     CROSS JOIN LATERAL store.elements_of(r, note)
-    GROUP BY (r).program, topic, names
     UNION ALL
-    SELECT program, 'library', names, sum(amount), NULL
+    SELECT program, 'library', names, amount, NULL
     FROM (SELECT (r).program, store.ms(cpu_s) AS amount,
                  first_value(ARRAY[path, name, build])
                      OVER (PARTITION BY coalesce(build, path) ORDER BY path COLLATE "C") AS names
@@ -203,14 +201,13 @@ LANGUAGE sql STABLE AS $$
           CROSS JOIN jsonb_to_recordset(note -> 'libraries')
               AS library (path text, name text, build_id text, content_id text, cpu_s float8)
           CROSS JOIN coalesce(build_id, 'content:' || content_id) AS build) AS loaded
-    GROUP BY program, names
     UNION ALL
-    SELECT (r).program, 'imbalance',
-           store.most_imbalanced((array_agg(r ORDER BY lost_s DESC, (r).run))[1]),
-           sum(store.ms(lost_s)), sum(store.ms((r).elapsed_s * threads))
-    FROM runs
-    WHERE lost_s > 0
-    GROUP BY (r).program
+    SELECT program, 'imbalance', (SELECT * FROM store.most_imbalanced(worst)), lost_ms, held_ms
+    FROM (SELECT (r).program, (array_agg(r ORDER BY lost_s DESC, (r).run))[1] AS worst,
+                 sum(store.ms(lost_s)) AS lost_ms, sum(store.ms((r).elapsed_s * threads)) AS held_ms
+          FROM runs
+          WHERE lost_s > 0
+          GROUP BY (r).program) AS imbalanced
     UNION ALL
     SELECT (r).program, 'node',
            ARRAY[node, job.cluster, min(part)::text,

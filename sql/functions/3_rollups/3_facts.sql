@@ -71,7 +71,7 @@ DECLARE
 BEGIN
     WITH jobs AS MATERIALIZED (SELECT * FROM store.noted_jobs(ids)),
     elements AS MATERIALIZED (
-        SELECT (job).stored_id, element.*
+        SELECT (job).stored_id, (job).runs > 1 AS several_runs, element.*
         FROM jobs
         CROSS JOIN LATERAL store.job_elements(job, notes) AS element
     ),
@@ -82,20 +82,31 @@ BEGIN
         GROUP BY topic, names
         ORDER BY min(stored_id), topic, names
     ),
+    -- A place is much quicker to sort by than a topic.
     in_order AS (
-        SELECT stored_id, program, topic, item_id, amount, extra,
-               row_number() OVER (
-                   PARTITION BY stored_id, CASE WHEN topic <> 'imbalance' THEN item_id END
-                   ORDER BY program) AS turn
+        SELECT stored_id, program, topic, item_id, sum(amount) AS amount, sum(extra) AS extra
         FROM elements
-        JOIN items USING (topic, names)
-        ORDER BY stored_id, program, topic, item_id
+        JOIN (SELECT *, row_number() OVER (ORDER BY topic, item_id) AS place FROM items) AS placed
+            USING (topic, names)
+        GROUP BY stored_id, program, place, topic, item_id
+        ORDER BY stored_id, program, place
     ),
     listed AS (
         SELECT stored_id, program, array_agg(topic) AS topics, array_agg(item_id) AS items,
-               array_agg(amount) AS amounts, array_agg(extra) FILTER (WHERE topic < 'call') AS extras,
-               array_agg(item_id) FILTER (WHERE turn > 1 AND topic <> 'node') AS repeats
+               array_agg(amount) AS amounts, array_agg(extra) FILTER (WHERE topic < 'call') AS extras
         FROM in_order
+        GROUP BY stored_id, program
+    ),
+    repeated AS (
+        SELECT stored_id, program, array_agg(item_id ORDER BY topic, item_id) AS repeats
+        FROM (SELECT *, row_number() OVER (
+                            PARTITION BY stored_id, CASE WHEN topic <> 'imbalance' THEN item_id END
+                            ORDER BY program) AS turn
+              FROM (SELECT DISTINCT stored_id, program, topic, item_id
+                    FROM elements
+                    JOIN items USING (topic, names)
+                    WHERE several_runs AND topic <> 'node') AS element) AS turns
+        WHERE turn > 1
         GROUP BY stored_id, program
     )
     INSERT INTO store.facts
@@ -104,12 +115,13 @@ BEGIN
            stacks_cut, unnamed_ms, overhead_ms,
            1 || ARRAY(SELECT 1 + coalesce(width_bucket(topic, topics), 0)
                       FROM unnest(all_topics) AS topic),
-           coalesce(listed.items, '{}'), coalesce(listed.amounts, '{}'), listed.extras, listed.repeats
+           coalesce(listed.items, '{}'), coalesce(listed.amounts, '{}'), listed.extras, repeated.repeats
     FROM (SELECT figures.*, (SELECT program FROM store.owners WHERE owner_id = figures.owner_id)
           FROM jobs
           CROSS JOIN LATERAL store.job_figures(job, notes) AS figures
           OFFSET 0) AS fact
-    LEFT JOIN listed USING (stored_id, program);
+    LEFT JOIN listed USING (stored_id, program)
+    LEFT JOIN repeated USING (stored_id, program);
 END
 $$;
 
@@ -119,10 +131,12 @@ BEGIN
     INSERT INTO store.imbalanced_runs
     SELECT (job).stored_id, store.ms(lost_s), store.ms((r).elapsed_s * threads), (r).run,
            (job).filed_on, (SELECT * FROM store.owner_of(job, (r).program)),
-           store.item_id('imbalance', store.most_imbalanced(r)), (r).ranks, slowest.rank,
-           slowest.node
+           coalesce((SELECT * FROM store.known_item('imbalance', names)),
+                    store.item_id('imbalance', names)),
+           (r).ranks, slowest.rank, slowest.node
     FROM store.noted_jobs(ids)
     CROSS JOIN LATERAL store.noted_runs(job, notes)
+    CROSS JOIN LATERAL (SELECT * FROM store.most_imbalanced(r) OFFSET 0) AS worst (names)
     CROSS JOIN LATERAL (SELECT rank, node
                         FROM unnest((p).rank, (p).node, (p).compute_s, (p).io_s, (p).idle_s)
                              AS one (rank, node, compute_s, io_s, idle_s)
@@ -151,21 +165,31 @@ BEGIN
         FROM runs
         GROUP BY stored_id, owner_id, filed_on
     ),
-    by_function AS MATERIALIZED (
-        SELECT stored_id, owner_id, names, count(*) AS runs,
-               coalesce(sum(all_threads_cpu_s::numeric), 0) AS cpu_s
+    -- A merge writes no empty library.
+    functions AS MATERIALIZED (
+        SELECT stored_id, owner_id, f.*
         FROM runs
-        CROSS JOIN LATERAL (SELECT ARRAY[function, library, function_group] AS names, all_threads_cpu_s
+        CROSS JOIN LATERAL (SELECT function, coalesce(library, '') AS library, function_group,
+                                   all_threads_cpu_s
                             FROM store.functions_of(r)
                             OFFSET 0) AS f
-        GROUP BY stored_id, owner_id, names
     ),
     items AS MATERIALIZED (
-        SELECT names, coalesce((SELECT * FROM store.known_item('function', names)),
-                               store.item_id('function', names)) AS item_id
-        FROM by_function
-        GROUP BY names
-        ORDER BY min(stored_id), names
+        SELECT function, library, function_group,
+               coalesce((SELECT * FROM store.known_item('function', names)),
+                        store.item_id('function', names)) AS item_id
+        FROM (SELECT function, library, function_group, min(stored_id) AS first_job,
+                     ARRAY[function, nullif(library, ''), function_group] AS names
+              FROM functions
+              GROUP BY function, library, function_group) AS named
+        ORDER BY first_job, names
+    ),
+    by_function AS (
+        SELECT stored_id, owner_id, item_id, count(*) AS runs,
+               coalesce(sum(all_threads_cpu_s::numeric), 0) AS cpu_s
+        FROM functions
+        JOIN items USING (function, library, function_group)
+        GROUP BY stored_id, owner_id, item_id
     )
     INSERT INTO store.daily_facts
     SELECT stored_id, owner_id, filed_on, runs, ranks, cpu_s, functions, function_runs, function_cpu_s
@@ -173,7 +197,6 @@ BEGIN
     LEFT JOIN (SELECT stored_id, owner_id, array_agg(item_id) AS functions,
                       array_agg(runs) AS function_runs, array_agg(cpu_s) AS function_cpu_s
                FROM by_function
-               JOIN items USING (names)
                GROUP BY stored_id, owner_id) AS listed USING (stored_id, owner_id);
 END
 $$;

@@ -155,9 +155,9 @@ static void time_stages(uint32_t senders)
     start_ms = deadline_in(0);
     send_all(send_to_server, senders);
     print_seconds_since(start_ms);
-    await_no_rows("SELECT FROM store.jobs WHERE merge_due IS NOT NULL LIMIT 1");
+    await_no_rows("SELECT FROM store.jobs WHERE merge_due IS NOT NULL ORDER BY merge_due LIMIT 1");
     print_seconds_since(start_ms);
-    await_no_rows("SELECT FROM store.jobs WHERE rollup_due LIMIT 1");
+    await_no_rows("SELECT FROM store.jobs WHERE rollup_due ORDER BY stored_id LIMIT 1");
     print_seconds_since(start_ms);
 }
 

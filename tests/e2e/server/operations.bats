@@ -34,7 +34,7 @@ ids_in() {
     upload sequence=2 seconds=0.7
     sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
          SELECT stored_id FROM jobs WHERE job_id = 2 \\gset
-         EXECUTE answer (:stored_id, true, 'ocean', 'long', 'COMPLETED', false, false)"
+         EXECUTE answer (:stored_id, 'ocean', 'long', 'COMPLETED', false, false)"
     assert_rollups_equal_a_recount
     assert_equal "$(sql "SELECT account, function, runs, cpu_s FROM function_days
                          WHERE cpu_s > 0 ORDER BY 1" | xargs)" 'ocean|solve|1|0.2 |solve|1|0.7'

@@ -18,7 +18,7 @@ rows() {
 # slurm_says CONDITION ACCOUNT PARTITION   Records it for those jobs, as the daemon would.
 slurm_says() {
     sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
-         SELECT format('EXECUTE answer (%s, true, %L, %L, %L, false, false)',
+         SELECT format('EXECUTE answer (%s, %L, %L, %L, false, false)',
                        stored_id, '$2', '$3', 'COMPLETED')
          FROM jobs WHERE $1 \\gexec"
 }

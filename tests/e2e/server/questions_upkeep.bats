@@ -36,6 +36,24 @@ upload_pair() {
     assert_answers_equal_a_recount "account => 'ocean', until => '2023-11-20'"
 }
 
+@test "a job that cannot be counted holds up no other, and is counted once when it can be" {
+    local job stored due='SELECT job_id FROM store.jobs WHERE rollup_due OR merge_due IS NOT NULL'
+    sql "ALTER TABLE store.owners ADD CONSTRAINT refuse CHECK (program <> 'p2')"
+    for job in 1 2 3; do
+        upload job_id="$job" program="p$job"
+        get "/api/v1/jobs/$job"
+    done
+    sql "UPDATE store.jobs SET changed_at = changed_at - interval '1 minute'"
+    eventually 60 prints 2 sql "$due"
+    assert_equal "$(rows .jobs overview)" '[2]'
+    stored=$(sql "SELECT stored_id FROM store.jobs WHERE rollup_retry > now()")
+    grep -q "cannot count stored job $stored for the questions.*refuse" "$SANDBOX/log/siteprofd.log"
+
+    sql 'ALTER TABLE store.owners DROP CONSTRAINT refuse; UPDATE store.jobs SET rollup_retry = now()'
+    assert_rollups_equal_a_recount
+    assert_equal "$(rows .jobs overview)" '[3]'
+}
+
 @test "a function that two programs of a job share counts the job once" {
     upload function='fft@libfft.so'
     upload function='fft@libfft.so' step_id=1 program=tide

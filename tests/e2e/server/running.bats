@@ -70,6 +70,22 @@ release_merges() {
     eventually 20 is_merged
 }
 
+@test "a job's first upload is due for its merge when a later one would be" {
+    local kind waits='SELECT merge_due - changed_at FROM store.jobs'
+    for kind in 'final=0' 'step_id=9' 'step_id=5 step_nodes=4' 'step_id=500'; do
+        JOB=$((JOB + 100))
+        # shellcheck disable=SC2086
+        upload sequence=1 $kind
+        sql "$waits WHERE job_id = $JOB" >>first
+        sql "UPDATE store.jobs SET merge_due = NULL, changes = 0, final_changes = 0 WHERE job_id = $JOB"
+        # shellcheck disable=SC2086
+        upload sequence=2 $kind
+        sql "$waits WHERE job_id = $JOB" >>later
+    done
+    assert_equal "$(paste -s -d' ' first)" '00:00:30 00:00:09 00:00:20 00:00:30'
+    assert_equal "$(cat later)" "$(cat first)"
+}
+
 @test "a late step waits for a long lull, until the script ends" {
     upload_during 0 1 step_id=0
     eventually 20 is_merged
@@ -92,7 +108,7 @@ release_merges() {
     assert_equal "$(minutes_to_merge)" 60
     sql "PREPARE answer AS $(<"$ROOT/sql/queries/slurm/record_slurm_answer.sql");
          SELECT stored_id FROM jobs \\gset
-         EXECUTE answer (:stored_id, true, 'ocean', 'long', 'NODE_FAIL', false, false)"
+         EXECUTE answer (:stored_id, 'ocean', 'long', 'NODE_FAIL', false, false)"
     eventually 20 prints '9300|NODE_FAIL' sql 'SELECT elapsed_s, state FROM jobs'
 }
 

@@ -1,0 +1,1 @@
+SELECT FROM store.jobs WHERE merge_due <= now() LIMIT 1
