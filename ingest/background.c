@@ -19,9 +19,8 @@
 #define MERGE_IDLE_MS 250
 #define SERIES_IDLE_MS 250
 #define SERIES_PAUSE_PER_BUSY_MS 2
-#define SERIES_RUSH_PAUSE_MS                                                                       \
-    2000 /* merges come first, and one look then takes in more new runs                            \
-          */
+/* Merges come first, and one look then takes in more new runs. */
+#define SERIES_RUSH_PAUSE_MS 2000
 #define UPKEEP_IDLE_MS (3600 * 1000)
 #define UPKEEP_RETRY_MS 60000
 #define COORDINATORS_PAUSE_MS (300 * 1000)

@@ -194,15 +194,21 @@ static int settle(const struct stretch *stretch, struct error *err)
     return db_run(stretch->db, sql_settle_changes, &params, err);
 }
 
-static int postpone_the_rest(const struct stretch *stretch, struct error *err)
+static int postpone(PGconn *db, const char *series, int64_t since_us, struct error *err)
 {
     struct db_params params = {0};
 
+    db_add_text(&params, series);
+    db_add_number(&params, since_us);
+    return db_run(db, sql_postpone_series, &params, err);
+}
+
+static int postpone_the_rest(const struct stretch *stretch, struct error *err)
+{
     if (!stretch->has_more)
         return 0;
-    db_add_text(&params, stretch->series);
-    db_add_number(&params, stretch->points[stretch->count - 1].start_us + 1);
-    return db_run(stretch->db, sql_postpone_series, &params, err);
+    return postpone(stretch->db, stretch->series, stretch->points[stretch->count - 1].start_us + 1,
+                    err);
 }
 
 static int examine(PGconn *db, const char *series, int64_t since_us, struct error *err)
@@ -220,7 +226,25 @@ static int examine(PGconn *db, const char *series, int64_t since_us, struct erro
     return result;
 }
 
-static int examine_batch(PGconn *db, struct error *err)
+/* A series that fails goes to the end of the queue, so that it holds up no other. That sets
+ * `*postponed`, and leaves the cause in `err`. */
+static int examine_or_postpone(PGconn *db, const PGresult *due, int row, bool *postponed,
+                               struct error *err)
+{
+    const char *series = db_text(due, row, "series");
+    int64_t since_us = db_number(due, row, "since_us");
+
+    if (db_run_script(db, "SAVEPOINT series", err) < 0)
+        return -1;
+    if (examine(db, series, since_us, err) == 0)
+        return db_run_script(db, "RELEASE series", err);
+    *postponed = true;
+    if (db_run_script(db, "ROLLBACK TO series; RELEASE series", NULL) < 0)
+        return -1;
+    return postpone(db, series, since_us, NULL);
+}
+
+static int examine_batch(PGconn *db, bool *postponed, struct error *err)
 {
     PGresult *lock = db_query(db, sql_lock_series, NULL, err);
     int count = lock ? db_bool(lock, 0, "locked") : -1;
@@ -237,7 +261,7 @@ static int examine_batch(PGconn *db, struct error *err)
     count = PQntuples(due);
     for (int row = 0; row < count; row++) {
         if (db_bool(due, row, "worth_a_look")
-            && examine(db, db_text(due, row, "series"), db_number(due, row, "since_us"), err) < 0)
+            && examine_or_postpone(db, due, row, postponed, err) < 0)
             count = -1;
     }
     PQclear(due);
@@ -246,7 +270,10 @@ static int examine_batch(PGconn *db, struct error *err)
 
 int series_examine_due(PGconn *db, struct error *err)
 {
-    int count = db_begin(db, err) < 0 ? -1 : db_end(db, examine_batch(db, err), err);
+    bool postponed = false;
+    int count = db_begin(db, err) < 0 ? -1 : db_end(db, examine_batch(db, &postponed, err), err);
 
-    return count < 0 ? error_set(err, "cannot look for regressions now: %s", err->text) : count;
+    if (count < 0 || postponed)
+        return error_set(err, "cannot look for regressions now: %s", err->text);
+    return count;
 }

@@ -280,3 +280,17 @@ END
     eventually 60 prints 4 sql 'SELECT count(*) FROM store.series_points'
     assert_rows 'regressions?state=all' .id '[]'
 }
+
+@test "a series that cannot be examined holds up no other, and is examined when it can be" {
+    sql 'ALTER TABLE store.changes ADD CONSTRAINT refuse CHECK (after_s < 2.5)'
+    runs 1 8 1 program=first
+    runs 9 12 3 program=first
+    runs 21 28 1 program=second
+    runs 29 32 2 program=second
+    eventually 60 prints 1 sql 'SELECT count(*) FROM store.changes'
+    eventually 60 grep -q 'cannot look for regressions now.*refuse' "$SANDBOX/log/siteprofd.log"
+
+    sql 'ALTER TABLE store.changes DROP CONSTRAINT refuse'
+    eventually 60 all_is_examined
+    assert_equal "$(sql 'SELECT round(after_s) FROM store.changes ORDER BY 1' | xargs)" '2 3'
+}
