@@ -65,7 +65,7 @@ FROM (SELECT n, 'finding', ARRAY[id], NULL::bigint, NULL::integer
       UNION ALL
       SELECT 41000 + pair, 'library',
              ARRAY[format('/home/user%s/program%s', uid, program), 'program' || program,
-                   md5(pair::text)], NULL, NULL
+                   md5('program' || pair)], NULL, NULL
       FROM model.pairs
       UNION ALL
       SELECT 50000 + n, 'function', ARRAY['shared' || n, format('lib%s.so', n / 4), 'ETC'], NULL, NULL
