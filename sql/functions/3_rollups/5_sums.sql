@@ -158,6 +158,7 @@ DECLARE
     topic store.topic;
 BEGIN
     PERFORM store.sum_totals(ids, sign), store.sum_gpu_totals(ids, sign);
+    PERFORM store.sum_by_group(ids, sign);
     PERFORM store.sum_run_days(ids, sign), store.sum_function_days(ids, sign);
     FOREACH topic IN ARRAY enum_range(NULL::store.topic) LOOP
         PERFORM store.sum_by_place(ids, topic, sign), store.sum_by_owner(ids, topic, sign);

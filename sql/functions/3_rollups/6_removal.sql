@@ -70,6 +70,7 @@ DECLARE
                               WHERE owner_id = ANY (gone));
 BEGIN
     PERFORM store.sum_facts(ids, -1);
+    PERFORM store.clear_group_backlog();
     DELETE FROM store.facts WHERE owner_id = ANY (gone);
     DELETE FROM store.daily_facts WHERE owner_id = ANY (gone);
     DELETE FROM store.gpu_facts WHERE stored_id = ANY (ids) AND owner_id = ANY (gone);
@@ -82,6 +83,8 @@ BEGIN
     DELETE FROM store.gpu_totals WHERE owner_id = ANY (gone);
     DELETE FROM store.owners WHERE owner_id = ANY (gone);
     DELETE FROM store.place_amounts WHERE jobs = 0 AND amount = 0;
+    DELETE FROM store.group_totals WHERE jobs = 0;
+    DELETE FROM store.group_amounts WHERE items IS NULL;
     DELETE FROM store.items AS i
     WHERE NOT EXISTS (SELECT FROM store.place_amounts WHERE span = 'ever' AND item_id = i.item_id)
       AND NOT EXISTS (SELECT FROM store.imbalanced_runs WHERE item_id = i.item_id)

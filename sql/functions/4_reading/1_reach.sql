@@ -7,6 +7,7 @@ CREATE TYPE store.reach AS (
     by_owner    boolean,   -- else the sums of whole places answer it
     owners      integer[], -- null for all
     places      integer[],
+    groups      bytea[],   -- if the owners are all those of some groups
     one_program boolean,
     since       date,
     until       date,
@@ -53,6 +54,26 @@ BEGIN
 END
 $$;
 
+-- The groups of the selection's program, or else of its account. It is null unless all of their
+-- owners are selected, so a group's sums tell nobody of a job that they may not read.
+CREATE OR REPLACE FUNCTION store.whole_groups(s public.selection)
+RETURNS bytea[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT array_agg(store.group_key(cluster, s.program IS NOT NULL,
+                                             coalesce(s.program, s.account)))
+            FROM (SELECT cluster, bool_and(selected) AS is_whole
+                  FROM (SELECT cluster,
+                               store.selects(s, cluster, partition, account, uid, user_name, program)
+                                   IS TRUE AS selected
+                        FROM store.owners
+                        WHERE program = s.program OR (s.program IS NULL AND account = s.account)
+                       ) AS member
+                  GROUP BY cluster
+                  HAVING bool_or(selected)) AS touched
+            HAVING bool_and(is_whole));
+END
+$$;
+
 CREATE OR REPLACE FUNCTION store.reach_of(s public.selection, by_owner boolean = false)
 RETURNS store.reach LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -74,6 +95,9 @@ BEGIN
                                IS TRUE AS selected
               FROM store.owners
               WHERE uid IS NOT NULL) AS owner;
+        IF NOT by_owner AND num_nonnulls(s.account, s.program) > 0 THEN
+            r.groups := store.whole_groups(s);
+        END IF;
     ELSE
         r.places := ARRAY(SELECT owner_id
                           FROM store.owners
@@ -82,6 +106,20 @@ BEGIN
     END IF;
     RETURN r;
 END
+$$;
+
+CREATE OR REPLACE FUNCTION store.reads_groups(r store.reach, topic store.topic)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT r.groups IS NOT NULL AND store.is_summed_by_group(topic)
+$$;
+
+-- Whether a reach has all places of each cluster that it has any of.
+CREATE OR REPLACE FUNCTION store.has_whole_clusters(r store.reach)
+RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT NOT r.by_owner AND NOT EXISTS (
+        SELECT FROM store.owners
+        WHERE uid IS NULL AND owner_id <> ALL (r.places)
+          AND cluster IN (SELECT cluster FROM store.owners WHERE owner_id = ANY (r.places)))
 $$;
 
 CREATE OR REPLACE FUNCTION store.has_owner(r store.reach, owner_id integer)

@@ -31,26 +31,41 @@ RETURNS SETOF store.totals LANGUAGE sql STABLE AS $$
                                                              WHERE uid IS NULL)) END)
 $$;
 
+-- The part of those that groups have too. A day may have several rows.
+CREATE OR REPLACE FUNCTION store.daily_times(r store.reach)
+RETURNS TABLE (day date, jobs double precision, cpu_ms double precision, held_ms double precision)
+LANGUAGE sql STABLE AS $$
+    SELECT day, jobs::float8, cpu_ms, held_ms
+    FROM store.group_totals
+    WHERE group_key = ANY (r.groups) AND day BETWEEN r.since AND r.until AND jobs > 0
+    UNION ALL
+    SELECT period, CASE WHEN r.one_program THEN jobs ELSE first_jobs END, cpu_ms,
+           compute_ms + mpi_ms + io_ms + idle_ms
+    FROM store.daily_totals(r)
+    WHERE r.groups IS NULL
+$$;
+
 -- A reach's CPU time, and the time for which its runs held cores, whether or not they used them.
 CREATE OR REPLACE FUNCTION store.time_in(r store.reach, OUT cpu_ms double precision,
                                          OUT held_ms double precision)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    IF r.owners IS NULL OR r.groups IS NOT NULL THEN
+        SELECT sum(t.cpu_ms), sum(t.held_ms) INTO cpu_ms, held_ms FROM store.daily_times(r) AS t;
+        RETURN;
+    END IF;
     SELECT sum(t.cpu_ms), sum(compute_ms + mpi_ms + io_ms + idle_ms)
     INTO cpu_ms, held_ms
-    FROM (SELECT * FROM store.daily_totals(r) WHERE r.owners IS NULL
-          UNION ALL
-          SELECT t.*
-          FROM (VALUES ('ever'::store.span, '-infinity', '-infinity'::date),
-                       ('day', r.since, r.first_month - 1),
-                       ('month', r.first_month, r.end_month - 1),
-                       ('day', r.end_month, r.until)) AS part (its_span, since, until)
-          CROSS JOIN LATERAL (SELECT *
-                              FROM store.totals
-                              WHERE owner_id = ANY (r.owners) AND span = its_span
-                                AND period BETWEEN since AND until
-                              OFFSET 0) AS t
-          WHERE r.ever = (its_span = 'ever') AND since <= until) AS t;
+    FROM (VALUES ('ever'::store.span, '-infinity', '-infinity'::date),
+                 ('day', r.since, r.first_month - 1),
+                 ('month', r.first_month, r.end_month - 1),
+                 ('day', r.end_month, r.until)) AS part (its_span, since, until)
+    CROSS JOIN LATERAL (SELECT *
+                        FROM store.totals
+                        WHERE owner_id = ANY (r.owners) AND span = its_span
+                          AND period BETWEEN since AND until
+                        OFFSET 0) AS t
+    WHERE r.ever = (its_span = 'ever') AND since <= until;
 END
 $$;
 
@@ -79,7 +94,20 @@ BEGIN
 END
 $$;
 
--- Sums that together cover a reach. `owner_id` is null in those of whole places.
+-- Rows that cover a reach's days, but for what is in the backlog.
+CREATE OR REPLACE FUNCTION store.amounts_of_group(r store.reach, its_topic store.topic, its_key bytea)
+RETURNS TABLE (period date, sign integer, items integer[], jobs integer[], amounts double precision[],
+               extras double precision[])
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT period, CASE span WHEN 'day' THEN store.sign_of(r, period) ELSE 1 END, items, jobs, amounts,
+           extras
+    FROM store.group_amounts
+    WHERE group_key = its_key AND topic = its_topic
+      AND ((span = 'month' AND store.has_month(r, period))
+           OR (span = 'day' AND store.has_odd_day(r, period)))
+$$;
+
+-- Sums that together cover a reach. `owner_id` is null in those of whole places and groups.
 CREATE OR REPLACE FUNCTION store.amounts(r store.reach, its_topic store.topic)
 RETURNS TABLE (period date, owner_id integer, item_id integer, jobs integer,
                amount double precision, extra double precision)
@@ -91,24 +119,40 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     WHERE NOT r.by_owner AND topic = its_topic AND place_id = ANY (r.places)
       AND store.has_period(r, span, period) AND jobs > 0
     UNION ALL
+    SELECT period, NULL, item_id, sign * jobs, sign * amount, sign * extra
+    FROM (SELECT period, sign, unnest(items) AS item_id, unnest(jobs) AS jobs,
+                 unnest(amounts) AS amount, unnest(extras) AS extra
+          FROM unnest(r.groups) AS group_key
+          CROSS JOIN LATERAL store.amounts_of_group(r, its_topic, group_key)
+          WHERE store.reads_groups(r, its_topic)) AS element
+    UNION ALL
     SELECT month, owner_id, unnest(items),
            unnest(CASE WHEN r.one_program THEN jobs ELSE first_jobs END), unnest(amounts),
            unnest(extras)
     FROM store.owner_amounts
-    WHERE r.by_owner AND topic = its_topic AND store.has_owner(r, owner_id)
+    WHERE r.by_owner AND NOT store.reads_groups(r, its_topic)
+      AND topic = its_topic AND store.has_owner(r, owner_id)
       AND CASE WHEN r.ever AND its_topic <= 'imbalance' THEN month = '-infinity'
                ELSE store.has_month(r, month) END
     UNION ALL
     SELECT filed_on, owner_id, item_id,
            sign * (r.one_program OR repeats IS NULL OR item_id <> ALL (repeats))::integer,
            sign * amount, sign * extra
-    FROM (SELECT filed_on, owner_id, repeats, store.sign_of(r, filed_on) AS sign,
+    FROM (SELECT filed_on, owner_id, repeats, sign,
                  unnest(store.part_of(items, starts, its_topic)) AS item_id,
                  unnest(store.part_of(amounts, starts, its_topic)) AS amount,
                  unnest(store.part_of(extras, starts, its_topic)) AS extra
-          FROM store.facts
-          WHERE r.by_owner AND store.has_owner(r, owner_id)
-            AND store.has_odd_day(r, filed_on)
+          FROM (SELECT filed_on, owner_id, store.sign_of(r, filed_on) AS sign, starts, items, amounts,
+                       extras, repeats
+                FROM store.facts
+                WHERE r.by_owner AND NOT store.reads_groups(r, its_topic)
+                  AND store.has_odd_day(r, filed_on)
+                UNION ALL
+                SELECT filed_on, owner_id, sign, starts, items, amounts, extras, repeats
+                FROM store.group_backlog
+                WHERE store.reads_groups(r, its_topic) AND filed_on BETWEEN r.since AND r.until
+               ) AS fact
+          WHERE store.has_owner(r, owner_id)
             AND starts[store.topic_number(its_topic)] < starts[store.topic_number(its_topic) + 1]
          ) AS element
 $$;

@@ -11,10 +11,9 @@ DECLARE
     r store.reach := store.reach_of(s);
 BEGIN
     RETURN QUERY
-    SELECT min(t.period), max(t.period),
-           coalesce(sum(CASE WHEN r.one_program THEN t.jobs ELSE t.first_jobs END), 0)::bigint,
+    SELECT min(t.day), max(t.day), coalesce(sum(t.jobs), 0)::bigint,
            store.hours(coalesce(sum(t.cpu_ms), 0))
-    FROM store.daily_totals(r) AS t;
+    FROM store.daily_times(r) AS t;
 END
 $$;
 

@@ -14,7 +14,7 @@ BEGIN
     SELECT array_agg(period), array_agg(cpu_ms),
            CASE WHEN max(period) - min(period) < 31 THEN 'day' ELSE 'month' END
     INTO days, daily_ms, step
-    FROM (SELECT period, sum(cpu_ms) AS cpu_ms FROM store.daily_totals(r) GROUP BY period) AS daily
+    FROM (SELECT day AS period, sum(cpu_ms) AS cpu_ms FROM store.daily_times(r) GROUP BY day) AS daily
     WHERE cpu_ms > 0;
     SELECT min(period) INTO first_period
     FROM (SELECT DISTINCT store.period_of(step, day) AS period

@@ -49,7 +49,7 @@ AS $$
 #variable_conflict use_column
 DECLARE
     r store.reach := store.reach_of(s);
-    lately store.reach := store.narrow(r, (SELECT max(period) FROM store.daily_totals(r)) - 13, NULL);
+    lately store.reach := store.narrow(r, (SELECT max(day) FROM store.daily_times(r)) - 13, NULL);
 BEGIN
     RETURN QUERY
     SELECT cluster, node, coalesce(('{fine, unclear, slow}'::text[])[blame + 1], 'unknown'),

@@ -3,15 +3,15 @@
 -- The sums of one owner's item. Finding it in each array is much quicker than unnesting them.
 CREATE OR REPLACE FUNCTION store.owned_amounts(r store.reach, its_topic store.topic, owner integer,
                                                item integer)
-RETURNS TABLE (jobs integer, first_jobs integer, amount double precision) LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT jobs[place], first_jobs[place], amounts[place]
+RETURNS TABLE (jobs integer, amount double precision) LANGUAGE sql STABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN r.one_program THEN jobs[place] ELSE first_jobs[place] END, amounts[place]
     FROM (SELECT jobs, first_jobs, amounts, array_position(items, item) AS place
           FROM store.owner_amounts
           WHERE owner_id = owner AND topic = its_topic AND store.has_month(r, month)
           OFFSET 0) AS whole_month
     WHERE place > 0
     UNION ALL
-    SELECT 1, (repeats IS NULL OR item <> ALL (repeats))::integer, amounts[place]
+    SELECT (r.one_program OR repeats IS NULL OR item <> ALL (repeats))::integer, amounts[place]
     FROM (VALUES (r.since, r.first_month - 1), (r.end_month, r.until)) AS odd (since, until)
     CROSS JOIN LATERAL (SELECT repeats, amounts, array_position(items, item) AS place
                         FROM store.facts
@@ -23,18 +23,17 @@ $$;
 -- The same for all owners of a few items, for which one pass through the sums is quicker.
 CREATE OR REPLACE FUNCTION store.scanned_amounts(r store.reach, its_topic store.topic,
                                                  its_items integer[])
-RETURNS TABLE (owner_id integer, item_id integer, jobs integer, first_jobs integer,
-               amount double precision)
+RETURNS TABLE (owner_id integer, item_id integer, jobs integer, amount double precision)
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
-    SELECT owner_id, item, jobs[place], first_jobs[place], amounts[place]
+    SELECT owner_id, item, jobs[place], amounts[place]
     FROM (SELECT owner_id, unnest(its_items) AS item, array_position(items, unnest(its_items)) AS place,
-                 jobs, first_jobs, amounts
+                 CASE WHEN r.one_program THEN jobs ELSE first_jobs END AS jobs, amounts
           FROM store.owner_amounts
           WHERE topic = its_topic AND store.has_month(r, month) AND store.has_owner(r, owner_id)
          ) AS whole_month
     WHERE place > 0
     UNION ALL
-    SELECT owner_id, item, sign, sign * (repeats IS NULL OR item <> ALL (repeats))::integer,
+    SELECT owner_id, item, sign * (r.one_program OR repeats IS NULL OR item <> ALL (repeats))::integer,
            sign * amounts[place]
     FROM (SELECT owner_id, unnest(its_items) AS item, array_position(items, unnest(its_items)) AS place,
                  store.sign_of(r, filed_on) AS sign, repeats, amounts
@@ -43,29 +42,63 @@ LANGUAGE sql STABLE PARALLEL SAFE AS $$
     WHERE place > 0
 $$;
 
+-- The same from the sums of whole programs, on the clusters of the reach's places. One of a program's
+-- owners stands for all.
+CREATE OR REPLACE FUNCTION store.program_amounts(r store.reach, its_topic store.topic,
+                                                 its_items integer[])
+RETURNS TABLE (owner_id integer, item_id integer, jobs bigint, amount double precision)
+LANGUAGE sql STABLE AS $$
+    SELECT min(owner_id), item, sum(jobs), sum(amount)
+    FROM (SELECT cluster, program, owner_id, item, sign * jobs[place] AS jobs,
+                 sign * amounts[place] AS amount
+          FROM (SELECT cluster, program, min(owner_id) AS owner_id
+                FROM store.owners
+                WHERE place_id = ANY (r.places)
+                GROUP BY cluster, program) AS named
+          CROSS JOIN LATERAL (
+              SELECT unnest(its_items) AS item, array_position(items, unnest(its_items)) AS place,
+                     sign, jobs, amounts
+              FROM store.amounts_of_group(r, its_topic, store.group_key(cluster, true, program))
+          ) AS summed
+          WHERE place > 0
+          UNION ALL
+          SELECT cluster, program, owner_id, item, sign, sign * amounts[array_position(items, item)]
+          FROM store.group_backlog
+          JOIN unnest(its_items) AS item ON item = ANY (items)
+          CROSS JOIN LATERAL (SELECT cluster, program, place_id FROM store.owners
+                              WHERE owner_id = group_backlog.owner_id OFFSET 0) AS owner
+          WHERE filed_on BETWEEN r.since AND r.until AND place_id = ANY (r.places)) AS part
+    GROUP BY cluster, program, item
+    HAVING sum(jobs) > 0
+$$;
+
+-- Whether thousands of the reach's owners had the items in its years, which an index alone tells.
+CREATE OR REPLACE FUNCTION store.are_common(r store.reach, its_items integer[])
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM store.occurrences
+                   WHERE item_id = ANY (its_items) AND year BETWEEN r.first_year AND r.last_year
+                     AND store.has_owner_unweighed(r, owner_id)
+                   OFFSET 2000);
+END
+$$;
+
 CREATE TYPE store.owned_item AS (
-    owner_id   integer,
-    item_id    integer,
-    jobs       bigint,
-    first_jobs bigint,
-    amount     double precision
+    owner_id integer,
+    item_id  integer,
+    jobs     bigint,
+    amount   double precision
 );
 
-CREATE OR REPLACE FUNCTION store.owned_items(r store.reach, its_topic store.topic, its_items integer[])
-RETURNS SETOF store.owned_item LANGUAGE plpgsql STABLE AS $$
+-- If they are to be summed `by_program`, one owner may have the sums of the program's others.
+CREATE OR REPLACE FUNCTION store.owned_items(r store.reach, its_topic store.topic, its_items integer[],
+                                             by_program boolean)
+RETURNS SETOF store.owned_item LANGUAGE plpgsql STABLE ROWS 10000 AS $$
 DECLARE
-    scanned store.reach := store.round_months(r);
+    scanned store.reach;
 BEGIN
-    IF cardinality(its_items) > 8
-       OR NOT EXISTS (SELECT FROM store.occurrences_in(r, its_items) OFFSET 3000) THEN
-        RETURN QUERY
-        SELECT seen.owner_id, seen.item_id, owned.*
-        FROM (SELECT DISTINCT item_id, owner_id FROM store.occurrences_in(r, its_items)) AS seen
-        CROSS JOIN LATERAL (
-            SELECT sum(jobs), sum(first_jobs), sum(amount)
-            FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned;
-        RETURN;
-    END IF;
+    r.one_program := r.one_program OR by_program;
+    scanned := store.round_months(r);
     IF NOT r.by_owner THEN
         scanned.owners := (SELECT CASE WHEN NOT bool_and(place_id = ANY (r.places))
                                        THEN array_agg(owner_id) FILTER (WHERE place_id = ANY (r.places))
@@ -73,11 +106,22 @@ BEGIN
                            FROM store.owners
                            WHERE uid IS NOT NULL);
     END IF;
-    RETURN QUERY
-    SELECT owner_id, item_id, sum(jobs), sum(first_jobs), sum(amount)
-    FROM store.scanned_amounts(scanned, its_topic, its_items)
-    GROUP BY owner_id, item_id
-    HAVING sum(jobs) > 0;
+    IF cardinality(its_items) > 8 OR NOT store.are_common(scanned, its_items) THEN
+        RETURN QUERY
+        SELECT seen.owner_id, seen.item_id, owned.*
+        FROM (SELECT DISTINCT item_id, owner_id FROM store.occurrences_in(r, its_items)) AS seen
+        CROSS JOIN LATERAL (
+            SELECT sum(jobs), sum(amount)
+            FROM store.owned_amounts(r, its_topic, seen.owner_id, seen.item_id)) AS owned;
+    ELSIF by_program AND store.is_summed_by_group(its_topic) AND store.has_whole_clusters(r) THEN
+        RETURN QUERY SELECT * FROM store.program_amounts(scanned, its_topic, its_items);
+    ELSE
+        RETURN QUERY
+        SELECT owner_id, item_id, sum(jobs), sum(amount)
+        FROM store.scanned_amounts(scanned, its_topic, its_items)
+        GROUP BY owner_id, item_id
+        HAVING sum(jobs) > 0 OR sum(amount) > 0;
+    END IF;
 END
 $$;
 
@@ -91,33 +135,46 @@ CREATE TYPE store.usage AS (
     examples json
 );
 
--- A build has one row whatever its paths, with the path that was used most.
+-- A build has one row whatever its paths, with the path that was used most. Nothing is sorted or
+-- counted until the largest rows are known.
 CREATE OR REPLACE FUNCTION store.usage_by_owners(r store.reach, its_topic store.topic,
                                                  its_items integer[], max_rows integer, per text)
 RETURNS SETOF store.usage LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    by_program boolean := per = 'program';
 BEGIN
     RETURN QUERY
-    SELECT items[1], owners, NULL::date, amount, jobs, who.users, who.examples
-    FROM (SELECT array_agg(item_id ORDER BY of_path DESC, item_id) AS items,
-                 array_agg(DISTINCT owner_id) AS owners, sum(amount) AS amount,
-                 sum(jobs)::bigint AS jobs
-          FROM (SELECT item_id, owner_id, whose, amount,
-                       sum(amount) OVER (PARTITION BY item_id, whose) AS of_path,
-                       coalesce(CASE its_topic WHEN 'library' THEN names[3] END, ' ' || item_id)
-                           AS what,
-                       CASE WHEN per = 'program' OR r.one_program THEN jobs
-                            ELSE first_jobs END AS jobs
-                FROM store.owned_items(r, its_topic, its_items)
-                JOIN store.owners USING (owner_id)
-                JOIN (SELECT item_id, names FROM store.items WHERE item_id = ANY (its_items)) AS item
-                    USING (item_id)
-                CROSS JOIN LATERAL (
-                    SELECT CASE per WHEN 'program' THEN program ELSE cluster || '/' || uid END
-                ) AS grouped (whose)) AS by_path
-          GROUP BY what, whose
-          ORDER BY amount DESC, min(item_id), min(owner_id)
-          LIMIT max_rows) AS top
-    CROSS JOIN LATERAL store.users_of(r, ARRAY(SELECT DISTINCT unnest(items)), owners) AS who;
+    WITH builds AS MATERIALIZED (
+        SELECT item_id, coalesce(CASE its_topic WHEN 'library' THEN names[3] END, ' ' || item_id) AS what
+        FROM store.items
+        WHERE item_id = ANY (its_items)
+    ),
+    top AS (
+        SELECT CASE WHEN by_program THEN program END AS its_program, array_agg(owner_id) AS owners,
+               array_agg(item_id) AS items, array_agg(amount) AS amounts, sum(amount) AS amount,
+               sum(jobs)::bigint AS jobs
+        FROM store.owned_items(r, its_topic, its_items, by_program)
+        JOIN store.owners USING (owner_id)
+        LEFT JOIN builds USING (item_id)
+        GROUP BY what, its_program, CASE WHEN NOT by_program THEN cluster END,
+                 CASE WHEN NOT by_program THEN uid END
+        ORDER BY amount DESC, min(item_id), min(owner_id)
+        LIMIT max_rows
+    ),
+    programs AS (
+        SELECT program AS its_program, array_agg(owner_id) AS all_owners
+        FROM store.owners
+        WHERE by_program AND store.has_owner(r, owner_id) AND (r.by_owner OR place_id = ANY (r.places))
+        GROUP BY program
+    )
+    SELECT paths[1], owners, NULL::date, amount, jobs, who.users, who.examples
+    FROM top
+    LEFT JOIN programs USING (its_program)
+    CROSS JOIN LATERAL (SELECT ARRAY(SELECT item FROM unnest(items, amounts) AS one (item, ms)
+                                     GROUP BY item
+                                     ORDER BY sum(ms) DESC, item)
+                        OFFSET 0) AS used (paths)
+    CROSS JOIN LATERAL store.users_of(r, paths, coalesce(all_owners, owners)) AS who;
 END
 $$;
 

@@ -36,6 +36,27 @@ LANGUAGE sql STABLE AS $$
     GROUP BY item_id
 $$;
 
+-- Whether the sums of a whole account or program are read, and hold every item as the facts do.
+CREATE FUNCTION recount.group_agrees(s selection) RETURNS boolean LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    r store.reach := store.reach_of(s);
+    topic store.topic;
+BEGIN
+    FOREACH topic IN ARRAY '{node, library, function}'::store.topic[] LOOP
+        IF NOT store.reads_groups(r, topic)
+           OR ARRAY(SELECT summed::text FROM store.item_sums(r, topic) AS summed ORDER BY item_id)
+              <> ARRAY(SELECT (item_id, count(DISTINCT stored_id), sum(amount), sum(extra))::text
+                       FROM recount.elements(s, topic) GROUP BY item_id ORDER BY item_id) THEN
+            RETURN false;
+        END IF;
+    END LOOP;
+    RETURN (SELECT (jobs, core_hours) FROM basis(s))
+           = (SELECT (count(DISTINCT (f).stored_id), store.hours(coalesce(sum((f).cpu_ms), 0)))
+              FROM recount.facts(s));
+END
+$$;
+
 CREATE TABLE recount.pairs (question text, answer text, recount text);
 INSERT INTO recount.pairs VALUES
     ('basis',
@@ -81,6 +102,15 @@ INSERT INTO recount.pairs VALUES
       WHERE item_id = (SELECT item_id FROM store.items, hotspots($1, 1)
                        WHERE names = ARRAY[function, library, function_group])
       GROUP BY cluster, uid'),
+    ('usage by program',
+     'SELECT core_hours, program, jobs, users
+      FROM usage($1, 20, ''program'', (SELECT function FROM hotspots($1, 1)),
+                 (SELECT library FROM hotspots($1, 1)))',
+     'SELECT store.hours(sum(amount)), program, count(*), count(DISTINCT uid)
+      FROM recount.elements($1, ''function'')
+      WHERE item_id = (SELECT item_id FROM store.items, hotspots($1, 1)
+                       WHERE names = ARRAY[function, library, function_group])
+      GROUP BY program'),
     ('imbalance by run',
      'SELECT lost_core_hours, uid, day FROM imbalance($1)',
      'SELECT store.hours(lost_ms), uid, filed_on

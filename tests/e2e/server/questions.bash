@@ -23,6 +23,17 @@ slurm_says() {
          FROM jobs WHERE $1 \\gexec"
 }
 
+# assert_same_if_common QUERY   Items that thousands of owners have are read in other ways.
+assert_same_if_common() {
+    local answer
+    answer=$(sql "$1")
+    [[ $answer ]]
+    assert_equal "$(sql "BEGIN;
+        CREATE OR REPLACE FUNCTION store.are_common(r store.reach, its_items integer[])
+        RETURNS boolean RETURN true;
+        $1; ROLLBACK")" "$answer"
+}
+
 # assert_answers_equal_a_recount [ARGUMENTS_OF_A_SELECTION]
 assert_answers_equal_a_recount() {
     eventually 60 all_is_rolled_up

@@ -59,7 +59,7 @@ assert_no_rows() {
            OR coalesce(expected[:2], '{}')
               <> ARRAY(SELECT (item_id, jobs, amount)::text FROM store.largest(r, 'function', 2))
            OR expected
-              <> ARRAY(SELECT (item_id, sum(first_jobs), sum(amount))::text
+              <> ARRAY(SELECT (item_id, sum(jobs), sum(amount))::text
                        FROM store.scanned_amounts(store.round_months(r), 'function', items)
                        GROUP BY item_id
                        ORDER BY sum(amount) DESC, item_id)"
@@ -79,6 +79,30 @@ assert_no_rows() {
                    user_name => CASE i WHEN 3 THEN 'sim-cy' END,
                    program => CASE i WHEN 4 THEN 'sim-cfd' END))
         FROM setseed(0.25), generate_series(0, 4) AS i"
+}
+
+assert_groups_agree() {
+    assert_no_rows "
+        SELECT s
+        FROM (VALUES (NULL, NULL), (current_date - 100, current_date - 9),
+                     (current_date - 85, current_date - 24)) AS dates (since, until)
+        CROSS JOIN (VALUES ('ice', NULL), (NULL, 'sim-cfd')) AS named (account, program)
+        CROSS JOIN selection(since, until, account => account, program => program) AS s
+        WHERE NOT recount.group_agrees(s)"
+    assert_same_if_common "
+        SELECT usage(selection(current_date - 100, current_date - 9, partition => partition),
+                     of_library => 'libsimfft.so.3')
+        FROM unnest('{NULL, long}'::text[]) AS partition"
+}
+
+@test "the sums of accounts and programs equal a recount, in the backlog and out of it" {
+    local half='(SELECT array_agg(stored_id) FROM jobs WHERE job_id % 2 = 0) AS half (ids)'
+    assert_groups_agree
+    sql 'SELECT store.clear_group_backlog()'
+    assert_groups_agree
+    sql "SELECT store.sum_by_group(ids, -1), store.clear_group_backlog(), store.sum_by_group(ids, 1)
+         FROM $half"
+    assert_groups_agree
 }
 
 @test "the recount notices a wrong sum" {

@@ -62,6 +62,29 @@ upload_pair() {
     assert_equal "$(rows .jobs hotspots --user ada --until 2023-11-20)" '[1]'
     assert_equal "$(rows .jobs hotspots --program wave)" '[1]'
     assert_equal "$(rows .jobs usage --function fft)$(rows .jobs usage --function fft --by user)" '[1,1][1]'
+    assert_same_if_common "SELECT usage(per => per, of_function => 'fft') FROM unnest('{program, user}'::text[]) AS per"
+}
+
+@test "an account's and a program's sums follow a job that moves, and a long backlog is cleared" {
+    upload job_id=1 sequence=1 function=early
+    upload job_id=2 function='fft@libfft.so'
+    upload job_id=2 function='fft@libfft.so' step_id=1 program=tide
+    slurm_says true ocean long
+    roll_up
+    sql 'SELECT store.clear_group_backlog()'
+    upload job_id=1 sequence=2
+    slurm_says 'job_id = 2' ice long
+    roll_up
+    assert_equal "$(rows '[.function, .jobs]' hotspots --account ocean)" '[["solve",1]]'
+    assert_equal "$(rows '[.function, .jobs]' hotspots --account ice)" '[["fft",1]]'
+
+    sql "SELECT setval('store.group_backlog_entry_seq', max(entry) + 5000) FROM store.group_backlog"
+    upload job_id=3
+    roll_up
+    assert_equal "$(sql 'SELECT count(*) FROM store.group_backlog')" 0
+    assert_answers_equal_a_recount "account => 'ocean'"
+    assert_answers_equal_a_recount "account => 'ice'"
+    assert_equal "$(rows '[.function, .jobs]' hotspots --program tide)" '[["fft",1]]'
 }
 
 @test "a rank that is slow by its own work is not blamed on its node" {
@@ -122,6 +145,12 @@ upload_pair() {
         AS='man' get "/api/v1/questions/$role"
         assert_answer '[.jobs, .rows]' '[0,[]]'
     done
+    for role in nobody bin; do
+        AS=$role get '/api/v1/questions/hotspots?program=wave'
+        assert_answer '[.jobs, (.rows | length)]' '[1,1]'
+    done
+    AS=nobody get '/api/v1/questions/hotspots?account=ocean'
+    assert_answer '[.jobs, .rows]' '[0,[]]'
     AS=nobody get '/api/v1/questions/usage?function=of_daemon&user=nobody'
     assert_answer .rows '[]'
     AS=bin get /api/v1/me
@@ -136,6 +165,10 @@ upload_pair() {
     assert_equal "$(rows '[.function, .users]' hotspots)" '[["solve",1],["MPI_Barrier",1]]'
     assert_equal "$(sql "SELECT count(*) FROM store.items WHERE 'secret_idea' = ANY (names)")" 0
     assert_answers_equal_a_recount
+    assert_equal "$(rows '[.function, .jobs]' hotspots --program wave)" '[["solve",1],["MPI_Barrier",1]]'
+    siteprofd delete-user bob
+    assert_equal "$(sql 'SELECT 1 FROM store.group_totals UNION SELECT 1 FROM store.group_amounts
+                         UNION SELECT 1 FROM store.group_backlog')" ''
 }
 
 @test "a function of under a millisecond is in the daily totals, also after another user is deleted" {
@@ -172,4 +205,5 @@ upload_pair() {
     upload job_id=2 seconds=36
     assert_answer .stored false
     assert_equal "$(rows '[.jobs, .core_hours, .examples]' programs)" '[[3,0.03,[]]]'
+    assert_equal "$(rows '[.jobs, .core_hours]' hotspots --program wave)" '[[3,0.03]]'
 }

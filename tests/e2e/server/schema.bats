@@ -126,6 +126,16 @@ fdb585a7cfbfc86bde38f3a09b5be091c96d2c921537033a8143a8d83998a7db"
     assert_equal "$(print_daily_totals)" "$(sort <<<"${totals//|ice|/|late|}")"
 }
 
+@test "the upgrade sums the stored facts by account and by program" {
+    use_database_of_0.2.0
+    migrate
+    sql "$(<"$ROOT/tests/bench/scale/recount.sql")"
+    assert_equal "$(sql "SELECT bool_and(recount.group_agrees(s))
+                         FROM (SELECT selection(account => account) FROM jobs WHERE account <> ''
+                               UNION
+                               SELECT selection(program => program) FROM programs()) AS named (s)")" t
+}
+
 @test "a site's views, functions and grants survive the upgrade and a later load" {
     local mine='SELECT * FROM my_hotspots; SELECT * FROM my_jobs; SELECT * FROM my_regressions;
                 SELECT * FROM my_series; SELECT my_count(); SELECT jobs FROM my_programs;

@@ -5,4 +5,5 @@ SELECT format('A year of %s runs, %s users and %s programs; the questions keep %
 FROM store.jobs
 CROSS JOIN (SELECT sum(pg_total_relation_size('store.' || name)) AS bytes
             FROM unnest('{facts, items, owners, totals, place_amounts, owner_amounts, occurrences,
-                          place_occurrences, imbalanced_runs}'::text[]) AS name) AS kept;
+                          place_occurrences, imbalanced_runs, group_totals, group_amounts,
+                          group_backlog}'::text[]) AS name) AS kept;
