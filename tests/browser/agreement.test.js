@@ -310,6 +310,8 @@ test("a crash in a job that went on opens its page, as it opens the text", () =>
     assert.doesNotMatch(await page.locator("main").innerText(), /healthy/);
     await open(page, "Last stacks");
     assert.doesNotMatch(await page.locator(".panel").innerText(), /finished/);
+    const { debugger: advice } = jobs.crash.report.runs.find((run) => run.crash);
+    assert.ok(flat(await page.locator(".panel").innerText()).includes(advice.text), advice.text);
     await assertUsable(page);
 
     await page.goto(`${sandbox.url}/`);

@@ -50,7 +50,7 @@ export function flat(text) {
 
 /** The page gives these in its own layout, and they are compared figure by figure. */
 const RECAST =
-  /^(Job|Cores|Failed|Crash|Stacks|Program|Layout|Time|Memory|Verdict|Quality|Details) /;
+  /^(Job|Cores|Failed|Crash|Stacks|Debug|Program|Layout|Time|Memory|Verdict|Quality|Details) /;
 
 /** The report's other labelled lines, each unwrapped, as its label and its words. */
 function labelledLines(text) {

@@ -138,29 +138,6 @@ static void map_new_slots(struct watch *watch)
     }
 }
 
-static bool holds_its_segment(const struct watch *watch)
-{
-    struct flock lock = {.l_type = F_WRLCK};
-
-    return fcntl(watch->fd, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
-}
-
-static bool is_same_program(const struct watch *watch, const struct process_stat *stat)
-{
-    return !watch->info.program_mark || !stat->program || stat->program == watch->info.program_mark;
-}
-
-/* After an exec, what /proc tells is of the next program. */
-static bool runs_its_program(const struct watch *watch)
-{
-    struct process_stat stat;
-
-    if (watch_is_preloaded(watch))
-        return holds_its_segment(watch);
-    return process_stat_read(watch->loader.process_fd, "stat", &stat)
-           && is_same_program(watch, &stat);
-}
-
 /* A sampler's pid is believed only if that process has the segment mapped. */
 static void find_process(struct collector *collector, struct watch *watch)
 {
@@ -188,7 +165,7 @@ static bool lives_without_sampler(struct collector *collector, struct watch *wat
         find_process(collector, watch);
     if (!process_stat_read(watch->loader.process_fd, "stat", &stat))
         return false;
-    watch->replaced = !is_same_program(watch, &stat);
+    watch->replaced = !watch_is_same_program(watch, &stat);
     if (watch->replaced)
         return false;
     watch->stat = stat;
@@ -203,7 +180,7 @@ static bool lives(struct collector *collector, struct watch *watch)
     if (watch->replaced)
         return false;
     if (watch_is_preloaded(watch))
-        return !watch->header->exited && holds_its_segment(watch);
+        return !watch->header->exited && watch_holds_its_segment(watch);
     return lives_without_sampler(collector, watch);
 }
 
@@ -286,7 +263,7 @@ void watch_resolve_executable(struct watch *watch)
     char path[PATH_MAX] = "";
 
     if (readlinkat(watch->loader.process_fd, "exe", path, sizeof path - 1) > 0
-        && !runs_through_loader(watch) && runs_its_program(watch))
+        && !runs_through_loader(watch) && watch_runs_its_program(watch))
         procfs_drop_deleted_mark(path);
     else if (!realpath(executable, path))
         return;
@@ -331,7 +308,8 @@ static void poll_process(struct collector *collector, struct watch *watch)
     uint64_t peak_rss_kib = procfs_peak_rss_kib(watch->loader.process_fd);
     struct process_stat stat;
 
-    if (!process_stat_read(watch->loader.process_fd, "stat", &stat) || !runs_its_program(watch))
+    if (!process_stat_read(watch->loader.process_fd, "stat", &stat)
+        || !watch_runs_its_program(watch))
         return;
     ending_note_cpu(row, stat.user_us, stat.system_us);
     row->peak_rss_kib = greater(row->peak_rss_kib, peak_rss_kib);

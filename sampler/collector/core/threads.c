@@ -267,6 +267,8 @@ static void look(struct collector *collector, struct watch *watch, uint32_t inde
         thread->gone = thread->schedstat_fd < 0 || errno == ESRCH;
         return;
     }
+    if (index == 0 && schedule.cpu_ns != thread->schedule.cpu_ns && !watch_runs_its_program(watch))
+        return;
     blocked_ns = blocked_time(row, watch, &schedule, now_ns);
     if (!thread->looked_ns && now_ns - last_ns > NS_PER_S) {
         /* A collector before us has dealt with the past, or nobody can any more. */

@@ -135,6 +135,14 @@ static inline bool watch_may_be_starting(const struct watch *watch)
     return watch->info.obstacle == OBSTACLE_UNEXPLAINED;
 }
 
+/* The sampler's lock on it goes with an exec or an exit. */
+bool watch_holds_its_segment(const struct watch *watch);
+
+bool watch_is_same_program(const struct watch *watch, const struct process_stat *stat);
+
+/* After an exec, what /proc tells is of the next program. So read first, and then ask this. */
+bool watch_runs_its_program(const struct watch *watch);
+
 /* Whether it is dropped at the end of this round. */
 static inline bool watch_is_done(const struct watch *watch)
 {

@@ -121,9 +121,9 @@ assert_all_seen() {
 }
 
 @test "threads that a library starts behind the wrappers are sampled" {
-    LD_LIBRARY_PATH=$BUILD/tests/outside profile_as_user -- unreached deep_bound 0.7
+    LD_LIBRARY_PATH=$BUILD/tests/outside profile_as_user -- unreached deep_bound 1.1
     assert_report '.runs[0] | [.verdict, .threads, .outside.processes]' '["compute",3,0]'
-    assert_cpu own_worker 1.2 0.25
+    assert_cpu own_worker 2 0.3
     assert_all_seen
 }
 
@@ -165,6 +165,13 @@ assert_all_seen() {
     profile unreached relax 0.4 exec "$BUILD/tests/outside/slow-start" smooth 0.2
     assert_seconds '.runs[] | select(.program == "slow-start") | .cpu_s' 0.2 0.04
     assert_all_seen
+}
+
+@test "nor does a look just after the exec give it the next one's time" {
+    local -a restless=(doze 0.01 relax 0.001 doze 0.01 relax 0.001 doze 0.01 relax 0.001)
+    profile unreached relax 0.2 "${restless[@]}" "${restless[@]}" "${restless[@]}" \
+        exec "$BUILD/tests/outside/slow-start" smooth 0.3
+    assert_between "$(ask '([.runs[].cpu_s] | add) - .job.kernel_cpu_s')" -0.02 0.005
 }
 
 @test "Go is sampled with its callers, whether or not it takes the preload" {
