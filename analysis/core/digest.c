@@ -130,29 +130,32 @@ static int allocate_sections(struct arena *arena, struct node_record *node)
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         size_t size = sections[id]->process_size;
 
-        node->sections[id] =
-            (struct section_array){arena_array(arena, node->process_count, size), size};
+        node->sections[id] = (struct section_array){arena_array(arena, node->process_count, size),
+                                                    size, node->process_count};
         if (!node->sections[id].items)
             return -1;
     }
     return 0;
 }
 
-/* Most sections have nothing to say of most programs, and then one struct does for the node. */
+/* Most sections have nothing to say of most programs, or only of a run's leader. Then one struct
+ * does for the rest of the node. */
 static int keep_sections(struct arena *arena, struct node_record *node)
 {
-    for (enum section_id id = 0; node->process_count > 0 && id < SECTION_COUNT; id++) {
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         struct section_array *array = &node->sections[id];
         size_t size = array->item_size;
-        bool alike =
-            memcmp(array->items, array->items + size, (node->process_count - 1) * size) == 0;
-        size_t count = alike ? 1 : node->process_count;
-        char *kept = arena_array(arena, count, size);
+        char *kept;
 
+        while (array->count > 1
+               && memcmp(array->items + (array->count - 2) * size,
+                         array->items + (array->count - 1) * size, size)
+                      == 0)
+            array->count--;
+        kept = arena_array(arena, array->count, size);
         if (!kept)
             return -1;
-        memcpy(kept, array->items, count * size);
-        *array = (struct section_array){kept, alike ? 0 : size};
+        array->items = memcpy(kept, array->items, array->count * size);
     }
     return 0;
 }

@@ -9,6 +9,7 @@
 #include "analysis/core/job.h"
 #include "analysis/core/stats.h"
 #include "common/base/arena.h"
+#include "common/base/bounds.h"
 #include "common/base/vector.h"
 #include "common/format/upload.h"
 
@@ -56,7 +57,7 @@ struct process_record {
     uint64_t end_us;
 
     struct rank_row row;
-    double group_s[GROUP_COUNT];
+    float group_s[GROUP_COUNT];
     struct function_times times;
     struct function_rest *rests; /* one for each of the times; NULL if all are zero */
     float *main_cpu_s;           /* likewise; NULL if the rank's time is the main thread's */
@@ -75,7 +76,8 @@ struct process_record {
 /* A section's structs for the processes of a node. */
 struct section_array {
     char *items;
-    size_t item_size; /* 0 if they are all alike, and one stands for them */
+    size_t item_size;
+    size_t count; /* the last stands for all further processes too */
 };
 
 /* One snapshot of one step on one node. */
@@ -150,7 +152,7 @@ static inline void *process_data(const struct process_record *process, enum sect
 {
     const struct section_array *array = &process->node->sections[section];
 
-    return array->items + process->row.process * array->item_size;
+    return array->items + lesser(process->row.process, array->count - 1) * array->item_size;
 }
 
 /* Whether what it has for all its followers is true of its run. */

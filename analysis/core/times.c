@@ -175,11 +175,12 @@ static void sum_groups(const struct sums *sums, struct process_record *record)
     for (enum group group = 0; group < GROUP_COUNT; group++) {
         enum activity on_cpu = activity_of(group, false);
         enum activity off_cpu = activity_of(group, true);
+        double seconds = seconds_of(cpu_us[group] + blocked_us[group]);
 
-        record->group_s[group] = seconds_of(cpu_us[group] + blocked_us[group]);
+        record->group_s[group] = (float)seconds;
         record->row.blocked_s += seconds_of(blocked_us[group]);
         if (on_cpu == off_cpu) {
-            record->row.activity_s[on_cpu] += record->group_s[group];
+            record->row.activity_s[on_cpu] += seconds;
         } else {
             record->row.activity_s[on_cpu] += seconds_of(cpu_us[group]);
             record->row.activity_s[off_cpu] += seconds_of(blocked_us[group]);
