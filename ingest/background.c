@@ -17,6 +17,7 @@
 #include "ingest/slurm/slurm.h"
 
 #define MERGE_IDLE_MS 250
+#define MERGE_YIELD_MS 500
 #define SERIES_IDLE_MS 250
 #define SERIES_PAUSE_PER_BUSY_MS 2
 /* Merges come first, and one look then takes in more new runs. */
@@ -53,7 +54,10 @@ static int merge_one(struct worker *worker, PGconn *db, struct error *err)
 {
     int merged = merge_next_due(db, worker->background->server->rules, worker->only_endings, err);
 
-    if (merged >= 0)
+    /* The rollups can use only one core, so at the end of a rush one thread leaves it to them. */
+    if (merged > 1 && !worker->only_endings && rollups_lag(db))
+        worker->pause_ms = MERGE_YIELD_MS;
+    else if (merged >= 0)
         worker->pause_ms = merged ? 0 : MERGE_IDLE_MS;
     return merged;
 }

@@ -11,10 +11,10 @@
 #define IDLE_MS 1000
 
 /* A batch writes each sum once for all its jobs. So in a rush batches start this far apart, unless
- * one is full or the merges are through. */
+ * one is full or the merges are nearly through. */
 #define GATHER_MS 3000
 #define RUSH_JOBS 100
-#define RUSH_POLL_MS 50
+#define RUSH_POLL_MS 100
 
 /* A damaged report must not hold up all other jobs, so its job counts by its merged rows alone. */
 static int write_notes(PGconn *db, const struct job_key *key, struct error *err)
@@ -102,6 +102,19 @@ static void plan_next_turn(struct rollups *rollups, int64_t started, int jobs, b
         rollups->pause_ms = RUSH_POLL_MS;
 }
 
+bool rollups_lag(PGconn *db)
+{
+    struct db_params params = {0};
+    PGresult *weighed;
+    bool lag;
+
+    db_add_number(&params, BATCH_JOBS);
+    weighed = db_query(db, sql_weigh_backlogs, &params, NULL);
+    lag = !weighed || db_bool(weighed, 0, "rollups_lag");
+    PQclear(weighed);
+    return lag;
+}
+
 int rollups_take_turn(struct rollups *rollups, PGconn *db, struct error *err)
 {
     int64_t started = deadline_in(0);
@@ -110,7 +123,7 @@ int rollups_take_turn(struct rollups *rollups, PGconn *db, struct error *err)
     int result;
     int jobs;
 
-    if (!alone && started < rollups->gather_until && merge_any_is_due(db))
+    if (!alone && started < rollups->gather_until && !rollups_lag(db))
         return 0;
     rollups->pause_ms = IDLE_MS;
     if (db_begin(db, err) < 0)

@@ -18,4 +18,8 @@ struct rollups {
 /* Brings a batch of jobs up to date, if one is due. */
 int rollups_take_turn(struct rollups *rollups, PGconn *db, struct error *err);
 
+/* Whether the rollups rather than the merges now decide when the last job is counted. It is so too
+ * if no merge is due, or if the database cannot tell. */
+bool rollups_lag(PGconn *db);
+
 #endif

@@ -67,7 +67,8 @@ LANGUAGE sql STABLE AS $$
                         FROM store.rank_profiles AS one
                         WHERE (stored_id, filed_on, run) = (job.stored_id, job.filed_on, r.run)
                         OFFSET 0) AS ranks (p)
-    CROSS JOIN LATERAL (SELECT sum(count) FROM unnest((p).threads) AS count) AS working (threads)
+    CROSS JOIN LATERAL (SELECT sum(count) FROM (SELECT unnest((p).threads) AS count) AS one)
+        AS working (threads)
     CROSS JOIN LATERAL (SELECT notes #> ARRAY['runs', (r.run - 1)::text]) AS noted (note)
     WHERE (r.stored_id, r.filed_on) = (job.stored_id, job.filed_on)
 $$;
@@ -104,7 +105,7 @@ RETURNS TABLE (call text, caller text, mean_s double precision) LANGUAGE sql STA
     ) AS listed
     CROSS JOIN LATERAL (
         SELECT caller, time_s * least(1, f.mean_s / listed_s)
-        FROM unnest(callers, times) AS one (caller, time_s)
+        FROM (SELECT unnest(callers), unnest(times)) AS one (caller, time_s)
         UNION ALL
         SELECT NULL, f.mean_s - coalesce(listed_s, 0)
         WHERE coalesce(listed_s, 0) < 0.99 * f.mean_s - 0.0001
@@ -200,7 +201,8 @@ LANGUAGE sql STABLE AS $$
           FROM runs
           CROSS JOIN jsonb_to_recordset(note -> 'libraries')
               AS library (path text, name text, build_id text, content_id text, cpu_s float8)
-          CROSS JOIN coalesce(build_id, 'content:' || content_id) AS build) AS loaded
+          CROSS JOIN LATERAL (SELECT coalesce(build_id, 'content:' || content_id)) AS one (build))
+         AS loaded
     UNION ALL
     SELECT program, 'imbalance', (SELECT * FROM store.most_imbalanced(worst)), lost_ms, held_ms
     FROM (SELECT (r).program, (array_agg(r ORDER BY lost_s DESC, (r).run))[1] AS worst,

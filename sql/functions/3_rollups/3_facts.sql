@@ -138,9 +138,10 @@ BEGIN
     CROSS JOIN LATERAL store.noted_runs(job, notes)
     CROSS JOIN LATERAL (SELECT * FROM store.most_imbalanced(r) OFFSET 0) AS worst (names)
     CROSS JOIN LATERAL (SELECT rank, node
-                        FROM unnest((p).rank, (p).node, (p).compute_s, (p).io_s, (p).idle_s)
+                        FROM (SELECT unnest((p).rank), unnest((p).node), unnest((p).compute_s),
+                                     unnest((p).io_s), unnest((p).idle_s))
                              AS one (rank, node, compute_s, io_s, idle_s)
-                        ORDER BY rank = (note ->> 'busiest_rank')::integer DESC,
+                        ORDER BY rank = (SELECT (note ->> 'busiest_rank')::integer) DESC,
                                  compute_s + io_s + idle_s DESC, rank
                         LIMIT 1) AS slowest
     WHERE lost_s > 0;

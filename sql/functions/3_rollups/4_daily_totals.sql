@@ -20,7 +20,7 @@ END
 $$;
 
 CREATE OR REPLACE FUNCTION store.sum_function_days(ids bigint[], sign integer)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET enable_sort = off AS $$
 BEGIN
     INSERT INTO store.function_days AS old
     SELECT filed_on, cluster, uid, user_name, account, program, function, library, function_group,

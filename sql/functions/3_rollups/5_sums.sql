@@ -105,25 +105,27 @@ BEGIN
                array_agg(extra) FILTER (WHERE extra IS NOT NULL)
         FROM (SELECT item_id, sum(jobs)::integer AS jobs, sum(first_jobs)::integer AS first_jobs,
                      sum(amount) AS amount, sum(extra) AS extra
-              FROM unnest(old.items || excluded.items, old.jobs || excluded.jobs,
-                          old.first_jobs || excluded.first_jobs, old.amounts || excluded.amounts,
-                          old.extras || excluded.extras)
-                   AS one (item_id, jobs, first_jobs, amount, extra)
+              FROM (SELECT unnest(old.items || excluded.items) AS item_id,
+                           unnest(old.jobs || excluded.jobs) AS jobs,
+                           unnest(old.first_jobs || excluded.first_jobs) AS first_jobs,
+                           unnest(old.amounts || excluded.amounts) AS amount,
+                           unnest(old.extras || excluded.extras) AS extra) AS one
               GROUP BY item_id) AS merged
         WHERE jobs > 0);
 END
 $$;
 
--- Of nodes, only the slow comparisons are ever asked about.
+-- Of nodes, only the slow comparisons are ever asked about. Most days are known already, and
+-- looking one up is cheaper than a conflict, which locks its row.
 CREATE OR REPLACE FUNCTION store.add_occurrences(ids bigint[], its_topic store.topic)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET enable_sort = off AS $$
 BEGIN
     WITH added AS (
         INSERT INTO store.occurrences AS old
         SELECT item_id, seen.owner_id, year, place_id, uid, hashtextextended(program, 0), days
-        FROM (SELECT item_id, owner_id, year, bit_or(day_bit) AS days
-              FROM (SELECT owner_id, store.year_of(filed_on) AS year,
-                           store.day_bit(filed_on) AS day_bit,
+        FROM (SELECT item_id, owner_id, store.year_of(filed_on) AS year,
+                     bit_or(store.day_bit(filed_on)) AS days
+              FROM (SELECT DISTINCT owner_id, filed_on,
                            unnest(store.part_of(items, starts, its_topic)) AS item_id
                     FROM store.facts
                     WHERE stored_id = ANY (ids)) AS element
@@ -132,9 +134,12 @@ BEGIN
               GROUP BY item_id, owner_id, year) AS seen
         CROSS JOIN LATERAL (SELECT place_id, uid, program FROM store.owners
                             WHERE owner_id = seen.owner_id OFFSET 0) AS owner
+        WHERE NOT EXISTS (SELECT FROM store.occurrences AS known
+                          WHERE (item_id, owner_id, year) = (seen.item_id, seen.owner_id, seen.year)
+                            AND known.days = known.days | seen.days
+                          OFFSET 0)
         ON CONFLICT (item_id, owner_id, year) DO UPDATE
         SET days = old.days | excluded.days
-        WHERE old.days <> old.days | excluded.days
         RETURNING *
     )
     INSERT INTO store.place_occurrences AS old
@@ -161,6 +166,9 @@ BEGIN
     PERFORM store.sum_by_group(ids, sign);
     PERFORM store.sum_run_days(ids, sign), store.sum_function_days(ids, sign);
     FOREACH topic IN ARRAY enum_range(NULL::store.topic) LOOP
+        CONTINUE WHEN NOT EXISTS (SELECT FROM store.facts
+                                  WHERE stored_id = ANY (ids)
+                                    AND store.part_of(items, starts, topic) <> '{}');
         PERFORM store.sum_by_place(ids, topic, sign), store.sum_by_owner(ids, topic, sign);
         IF sign > 0 THEN
             PERFORM store.add_occurrences(ids, topic);
