@@ -226,8 +226,10 @@ bool credential_is_for(const struct credential *credential,
     char *expected = payload_create(request);
     bool same = expected && strlen(expected) == credential->payload.size
                 && memcmp(expected, credential->payload.data, credential->payload.size) == 0;
+    int cause = expected ? 0 : ENOMEM;
 
     free(expected);
+    errno = cause;
     return same;
 }
 

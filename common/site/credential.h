@@ -40,6 +40,7 @@ enum credential_verdict {
 /* Asks the munged at `socket` ("" for the default). Release `credential` whatever the verdict. */
 enum credential_verdict credential_decode(struct credential *credential, const char *text,
                                           const char *socket, struct error *err);
+/* After a false, errno is ENOMEM if it could not tell. */
 bool credential_is_for(const struct credential *credential,
                        const struct credential_request *request);
 void credential_release(struct credential *credential);

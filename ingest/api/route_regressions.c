@@ -45,7 +45,7 @@ int route_get_comparison(struct request *request)
         && load_side(request, "b", &b) == 0) {
         comparison = compare_runs(a, b, &err);
         result = comparison ? request_answer_json(request, comparison)
-                            : request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
+                            : request_not_found(request, &err);
     }
     json_decref((json_t *)a.report);
     json_decref((json_t *)b.report);

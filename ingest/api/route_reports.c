@@ -157,7 +157,7 @@ int route_read_run(struct request *request, const char *name, const json_t *repo
     if (!text || !is_run_id(text))
         return request_number(request, name, 1, INT32_MAX, run);
     if (report_find_run(report, text, &number, &err) < 0)
-        return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
+        return request_not_found(request, &err);
     *run = (int64_t)number;
     return 0;
 }

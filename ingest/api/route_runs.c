@@ -221,7 +221,7 @@ static int choose(struct request *request, const struct loaded_stacks *stacks)
     if (exporter_choose(stacks->exporter, (uint32_t)stacks->run, stacks->rank != ANY ? &rank : NULL,
                         &err)
         < 0)
-        return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
+        return request_not_found(request, &err);
     return 0;
 }
 
@@ -233,7 +233,7 @@ static int send_tree(struct request *request, const struct loaded_stacks *stacks
     struct error err;
 
     if (options.gpu && exporter_choose_gpu(stacks->exporter, &err) < 0)
-        return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", err.text);
+        return request_not_found(request, &err);
     options.run = (uint32_t)stacks->run;
     options.rank = stacks->rank != ANY ? &rank : NULL;
     tree.json = tree_to_json(stacks->exporter, &options, &err);

@@ -1,5 +1,6 @@
 #include "ingest/auth/access.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -21,6 +22,12 @@ static const char *after_scheme(const char *header, const char *scheme)
 {
     return header && strncasecmp(header, scheme, strlen(scheme)) == 0 ? header + strlen(scheme)
                                                                       : NULL;
+}
+
+/* A check that lacked memory has proved nothing against the asker. */
+static int fail_for_memory(struct request *request)
+{
+    return request_fail(request, &(struct error){"out of memory for telling who is asking"});
 }
 
 /* The key that decodes the credential tells whose uid it holds. */
@@ -100,7 +107,8 @@ static void accept_proof(struct request *request, const struct asker *proven)
         request->other_asker = *proven;
 }
 
-static void try_links(struct request *request, const char *tokens, struct error *refusal)
+/* This and the next fail only for lack of memory. */
+static int try_links(struct request *request, const char *tokens, struct error *refusal)
 {
     for (int i = 0; i < MOST_TOKENS && tokens; i++) {
         const char *comma = strchr(tokens, ',');
@@ -108,18 +116,25 @@ static void try_links(struct request *request, const char *tokens, struct error 
         struct asker proven;
 
         snprintf(text, sizeof text, "%.*s", (int)strcspn(tokens, ","), tokens);
+        errno = 0;
         if (read_link(request->server, text, &proven, refusal) == 0)
             accept_proof(request, &proven);
+        else if (errno == ENOMEM)
+            return -1;
         tokens = comma ? comma + 1 : NULL;
     }
+    return 0;
 }
 
-static void try_proxy(struct request *request, struct error *refusal)
+static int try_proxy(struct request *request, struct error *refusal)
 {
     struct asker proven = {.proof = PROOF_PROXY, .cluster = &request->server->clusters.list[0]};
 
-    if (proxy_find_user(request, &proven.uid, refusal) == 0)
-        accept_proof(request, &proven);
+    errno = 0;
+    if (proxy_find_user(request, &proven.uid, refusal) < 0)
+        return errno == ENOMEM ? -1 : 0;
+    accept_proof(request, &proven);
+    return 0;
 }
 
 static const char *what_is_needed(enum audience audience)
@@ -135,14 +150,14 @@ static const char *what_is_needed(enum audience audience)
 static int identify_browser(struct request *request)
 {
     const char *bearer = after_scheme(request_header(request, "Authorization"), BEARER_SCHEME);
+    const char *tokens = bearer ? bearer : request_header(request, TOKENS_HEADER);
     bool proxied = proxy_names_somebody(request);
     struct error of_proxy;
     struct error of_links;
 
     error_set(&of_links, "%s", what_is_needed(AUDIENCE_USERS));
-    if (proxied)
-        try_proxy(request, &of_proxy);
-    try_links(request, bearer ? bearer : request_header(request, TOKENS_HEADER), &of_links);
+    if ((proxied && try_proxy(request, &of_proxy) < 0) || try_links(request, tokens, &of_links) < 0)
+        return fail_for_memory(request);
     if (request->asker.proof != PROOF_NONE)
         return 0;
     if (proxied)
@@ -162,29 +177,50 @@ static int identify(struct request *request, enum audience audience)
     return request_refuse(request, MHD_HTTP_UNAUTHORIZED, "%s", what_is_needed(audience));
 }
 
-static int find_accounts(const struct server *server, struct asker *asker)
+static bool has_home_key(const struct server *server, const struct asker *asker)
+{
+    return asker->cluster == &server->clusters.list[0];
+}
+
+/* A uid means one person only among clusters that share a key. Under another key, a staff member's
+ * uid may be anybody's, so only root counts, who can be any uid there anyway. */
+static int find_roles(const struct server *server, struct asker *asker)
 {
     if (asker->proof == PROOF_NONE)
         return 0;
+    if (has_home_key(server, asker) || asker->uid == 0) {
+        asker->is_staff = users_include(server->config->staff, asker->uid);
+        if (!asker->is_staff && errno == ENOMEM)
+            return -1;
+    }
     return managers_list_accounts(server->managers, asker->cluster, asker->uid, &asker->accounts);
+}
+
+static int admit_uploader(struct request *request)
+{
+    if (users_include(request->server->config->upload_users, request->asker.uid))
+        return 0;
+    if (errno == ENOMEM)
+        return fail_for_memory(request);
+    return request_refuse(request, MHD_HTTP_FORBIDDEN,
+                          "uid %u may not upload: it is not in the server's upload_users",
+                          request->asker.uid);
 }
 
 int access_admit(struct request *request, enum audience audience)
 {
     const struct server *server = request->server;
-    struct asker *asker = &request->asker;
 
     if (audience == AUDIENCE_ANYONE)
         return 0;
     if (identify(request, audience) < 0)
         return -1;
-    if (audience == AUDIENCE_NODES && !users_include(server->config->upload_users, asker->uid))
-        return request_refuse(request, MHD_HTTP_FORBIDDEN,
-                              "uid %u may not upload: it is not in the server's upload_users",
-                              asker->uid);
+    if (audience == AUDIENCE_NODES)
+        return admit_uploader(request);
     if (audience == AUDIENCE_USERS
-        && (find_accounts(server, asker) < 0 || find_accounts(server, &request->other_asker) < 0))
-        return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "out of memory");
+        && (find_roles(server, &request->asker) < 0
+            || find_roles(server, &request->other_asker) < 0))
+        return fail_for_memory(request);
     return 0;
 }
 
@@ -205,6 +241,8 @@ int access_confirm(struct request *request)
 
     if (request->asker.proof != PROOF_MUNGE || credential_is_for(&request->asker.credential, &made))
         return 0;
+    if (errno == ENOMEM)
+        return fail_for_memory(request);
     return request_refuse(request, MHD_HTTP_UNAUTHORIZED,
                           "the MUNGE credential was not made for this method, path and body");
 }
@@ -225,34 +263,20 @@ const char *access_upload_cluster(struct request *request, const char *named)
     return NULL;
 }
 
-static bool has_home_key(const struct request *request)
-{
-    return request->asker.cluster == &request->server->clusters.list[0];
-}
-
-/* A uid means one person only among clusters that share a key. Under another key, a staff member's
- * uid may be anybody's, so only root counts, who can be any uid there anyway. */
-static bool is_staff(const struct request *request)
-{
-    uid_t uid = request->asker.uid;
-
-    return (has_home_key(request) || uid == 0)
-           && users_include(request->server->config->staff, uid);
-}
-
 /* Those on which the asker is somebody, with commas between them; NULL for all. */
 static const char *clusters_of(const struct request *request)
 {
-    bool everywhere = !request->asker.only_job && is_staff(request) && has_home_key(request);
+    const struct asker *asker = &request->asker;
+    bool everywhere = !asker->only_job && asker->is_staff && has_home_key(request->server, asker);
 
-    return everywhere ? NULL : request->asker.cluster->names_with_key;
+    return everywhere ? NULL : asker->cluster->names_with_key;
 }
 
 /* A link to one job has none of its owner's roles: after a restore, its number may be another's. */
 void access_add_scope(struct db_params *params, const struct request *request)
 {
     const struct asker *asker = &request->asker;
-    bool staff = !asker->only_job && is_staff(request);
+    bool staff = !asker->only_job && asker->is_staff;
 
     db_add_text(params, clusters_of(request));
     db_add_number_if(params, !staff, asker->uid);
@@ -282,7 +306,7 @@ static bool comes_from_another_site(const struct request *request)
 
 int access_allow_staff_to_change(struct request *request)
 {
-    if (request->asker.only_job || !is_staff(request))
+    if (request->asker.only_job || !request->asker.is_staff)
         return request_refuse(request, MHD_HTTP_FORBIDDEN, "only staff may do this");
     if (request->asker.proof == PROOF_PROXY && comes_from_another_site(request))
         return request_refuse(request, MHD_HTTP_FORBIDDEN, "another site's page may not do this");
@@ -293,7 +317,7 @@ const char *access_role(const struct request *request)
 {
     if (request->asker.only_job)
         return "job";
-    if (is_staff(request))
+    if (request->asker.is_staff)
         return "staff";
     return request->asker.accounts.size > 0 ? "manager" : "user";
 }
@@ -306,7 +330,7 @@ bool access_make_link(const struct request *request, int64_t stored_id, const ch
     const struct config *config = request->server->config;
     const struct asker *asker = &request->asker;
     bool one_job = config->link_access == LINK_ACCESS_JOB || asker->only_job
-                   || (owner != asker->uid && !is_staff(request));
+                   || (owner != asker->uid && !asker->is_staff);
     struct token token = {
         .only_job = one_job ? stored_id : 0,
         .uid = owner,

@@ -1,5 +1,6 @@
 #include "ingest/auth/managers.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,14 +113,17 @@ static int list_matches(const char *pairs, const struct cluster *cluster, uid_t 
 
     if (!pairs || !*pairs)
         return 0;
-    if (!(copy = strdup(pairs)))
-        return -1;
     users_find_name(uid, name);
+    if ((!*name && errno == ENOMEM) || !(copy = strdup(pairs)))
+        return -1;
     for (char *rest = copy; result == 0 && (user = strsep(&rest, ",")) && *user;) {
         const char *account = strsep(&user, ":");
+        bool by_name = users_is_plain_name(user);
 
-        if (users_is_plain_name(user) ? strcmp(user, name) == 0 : users_include(user, uid))
+        if (by_name ? strcmp(user, name) == 0 : users_include(user, uid))
             result = append_item(accounts, cluster->name, '/', account);
+        else if (!by_name && errno == ENOMEM)
+            result = -1;
     }
     free(copy);
     return result;

@@ -3,6 +3,7 @@
 #include "ingest/auth/token.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
@@ -63,8 +64,10 @@ static int sign(const char *claims, const struct buffer *key, char signature[SIG
     unsigned char digest[EVP_MAX_MD_SIZE];
 
     if (!HMAC(EVP_sha256(), key->data, (int)key->size, (const unsigned char *)claims,
-              strlen(claims), digest, NULL))
+              strlen(claims), digest, NULL)) {
+        errno = ENOMEM;
         return -1;
+    }
     hex_write(signature, digest, SIGNATURE_DIGITS / 2);
     return 0;
 }
@@ -111,6 +114,7 @@ static bool read_claims(struct token *token, const char *claims)
 int token_read(struct token *token, const struct buffer *key, const char *text, int64_t now_s,
                struct error *err)
 {
+    errno = 0;
     if (!is_signed(text, key) || !read_claims(token, text + SIGNATURE_DIGITS + 1))
         return error_set(err, "this link is not valid: copy all of it, or get a new one from "
                               "'siteprof login'");

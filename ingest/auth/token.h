@@ -28,7 +28,8 @@ int token_read_text_key(struct buffer *key, const char *path, struct error *err)
 /* The text needs no escaping in a URL. */
 int token_write(const struct token *token, const struct buffer *key, char text[TOKEN_MAX_BYTES]);
 
-/* Succeeds for a token that this key signed and that has not expired by `now_s`. */
+/* Succeeds for a token that this key signed and that has not expired by `now_s`. After a failure,
+ * errno is ENOMEM if it could not tell. */
 int token_read(struct token *token, const struct buffer *key, const char *text, int64_t now_s,
                struct error *err);
 

@@ -1,5 +1,6 @@
 #include "ingest/auth/users.h"
 
+#include <errno.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -27,6 +28,7 @@ bool users_find_uid(const char *name, uid_t *uid)
     struct passwd *found = NULL;
     char texts[USER_ENTRY_BYTES];
 
+    errno = 0;
     if (getpwnam_r(name, &entry, texts, sizeof texts, &found) != 0 || !found)
         return false;
     *uid = found->pw_uid;
@@ -39,6 +41,7 @@ void users_find_name(uid_t uid, char name[USERS_NAME_SIZE])
     struct passwd *found = NULL;
     char texts[USER_ENTRY_BYTES];
 
+    errno = 0;
     if (getpwuid_r(uid, &entry, texts, sizeof texts, &found) != 0)
         found = NULL;
     snprintf(name, USERS_NAME_SIZE, "%s", found ? found->pw_name : "");
@@ -68,7 +71,7 @@ static bool has_group(const struct passwd *user, gid_t gid)
     bool has = false;
 
     getgrouplist(user->pw_name, user->pw_gid, NULL, &count);
-    gids = calloc((size_t)count, sizeof *gids);
+    gids = count > 0 ? calloc((size_t)count, sizeof *gids) : NULL;
     if (gids && getgrouplist(user->pw_name, user->pw_gid, gids, &count) >= 0)
         for (int i = 0; i < count; i++)
             has |= gids[i] == gid;
@@ -96,11 +99,16 @@ bool users_include(const char *list, uid_t uid)
     char *copy = strdup(list);
     char *rest = copy;
     bool included = false;
+    bool lacked_memory = !copy;
     const char *item;
 
-    while (!included && (item = strsep(&rest, ",")))
+    while (!included && (item = strsep(&rest, ","))) {
+        errno = 0;
         included = item[0] == '@' ? is_in_group(item + 1, uid) : is_user(item, uid);
+        lacked_memory |= errno == ENOMEM;
+    }
     free(copy);
+    errno = lacked_memory ? ENOMEM : 0;
     return included;
 }
 

@@ -1,4 +1,5 @@
-/* Lists of users in the config file, held against this machine's user database. */
+/* Lists of users in the config file, held against this machine's user database. After a look-up
+ * that finds nobody, errno is ENOMEM if that may be for lack of memory. */
 #ifndef SITEPROF_INGEST_AUTH_USERS_H
 #define SITEPROF_INGEST_AUTH_USERS_H
 

@@ -80,6 +80,11 @@ int request_refuse(struct request *request, unsigned status, const char *format,
     return -1;
 }
 
+static bool is_lack_of_memory(const struct error *cause)
+{
+    return strstr(cause->text, "out of memory") || json_memory_ran_out();
+}
+
 const char *request_describe_failure(const struct error *cause)
 {
     if (strstr(cause->text, DB_DISK_FULL))
@@ -88,7 +93,7 @@ const char *request_describe_failure(const struct error *cause)
         return "siteprofd cannot work, as " DB_READ_ONLY;
     if (strstr(cause->text, DB_BUSY))
         return "siteprofd is busy";
-    if (strstr(cause->text, "out of memory") || json_memory_ran_out())
+    if (is_lack_of_memory(cause))
         return "the server is out of memory";
     return "siteprofd cannot use its database now";
 }
@@ -103,6 +108,13 @@ int request_fail(struct request *request, const struct error *cause)
                               request->server->config->query_timeout_s);
     return request_refuse(request, MHD_HTTP_SERVICE_UNAVAILABLE, "%s: try again later",
                           request_describe_failure(cause));
+}
+
+int request_not_found(struct request *request, const struct error *cause)
+{
+    if (is_lack_of_memory(cause))
+        return request_fail(request, cause);
+    return request_refuse(request, MHD_HTTP_NOT_FOUND, "%s", cause->text);
 }
 
 const char *request_header(const struct request *request, const char *name)

@@ -25,6 +25,7 @@ struct asker {
     int64_t expires_s;            /* of a link */
     struct credential credential; /* with PROOF_MUNGE */
     struct buffer accounts;       /* that the asker manages */
+    bool is_staff;
 };
 
 struct request {
@@ -55,6 +56,8 @@ int request_refuse(struct request *request, unsigned status, const char *format,
     __attribute__((format(printf, 3, 4)));
 /* For a failure of ours: the cause goes to the log, and the client is told to try again. */
 int request_fail(struct request *request, const struct error *cause);
+/* Tells the asker why a search found nothing, but fails if it lacked memory. */
+int request_not_found(struct request *request, const struct error *cause);
 
 /* The kind of such a failure, in words that anyone may read. */
 const char *request_describe_failure(const struct error *cause);

@@ -25,13 +25,14 @@ start_own() {
     cp second.conf own.conf
 }
 
+# start_starving [LINE]...
 start_starving() {
     truncate --size=8 shortage
     mkdir bin
     printf '#!/bin/sh\nSHORTAGE_FILE=%s LD_PRELOAD=%s exec %s "$@"\n' "$PWD/shortage" \
         "$BUILD/tests/server/failing_malloc.so" "$BUILD/bin/siteprofd" >bin/siteprofd
     chmod +x bin/siteprofd
-    PATH=$PWD/bin:$PATH start_own
+    PATH=$PWD/bin:$PATH start_own "$@"
 }
 
 # starve STRIDE ARGUMENT...   Writes `tries`; see starve.c. The long form leaves no allocation out.
@@ -40,6 +41,11 @@ starve() {
     [[ ! ${SITEPROF_TEST_SLOW-} ]] || stride=1
     "$BUILD/tests/server/starve" shortage "$stride" "${@:2}" >tries
     kill -0 "$SECOND_PID" || fail "the daemon died:" "$(tail -n 3 tries second.log)"
+}
+
+assert_one_answer_and_no_refusal() {
+    run -1 grep -E '^[0-9]+ 4' tries
+    assert_equal "$(awk '$2 == 200 { print $3 }' tries | sort -u | wc -l)" 1
 }
 
 # Writes real.zst, the profile of a real program with named regions.
@@ -56,7 +62,7 @@ make_real_profile() {
     post body
     starve 2 'DELETE FROM store.uploads; DELETE FROM store.jobs' \
         'SELECT md5(body) FROM store.uploads' /api/v1/uploads body
-    run -1 grep -E '^[0-9]+ (400|413|422) ' tries
+    run -1 grep -E '^[0-9]+ 4' tries
     assert_equal "$(awk '$2 == 200 { print $4 "  body" }' tries | sort -u)" "$(md5sum body)"
     (($(grep -c ' 503 ' tries) > 10))
     grep -q 'out of memory for a profile' second.log
@@ -83,6 +89,26 @@ make_real_profile() {
     assert_equal "$(awk '$2 == 200 { print $3, $4 }' tries | sort -u | cut -d' ' -f2)" "$right"
     (($(grep -c ' 503 0 stale' tries) > 20))
     grep -q 'cannot merge stored job .*out of memory' second.log
+}
+
+@test "whichever allocation fails, staff are not refused or taken for plain users" {
+    start_starving "staff = @$(id -gn)"
+    upload uid=4242
+    eventually 30 all_is_rolled_up
+    starve 1 SELECT 'SELECT 1' /api/v1/jobs
+    assert_one_answer_and_no_refusal
+    grep -q 'out of memory for telling who is asking' second.log
+}
+
+@test "whichever allocation fails, an array or a tree is not missed, and the daemon lives" {
+    local target
+    start_starving
+    upload array_job_id="$JOB" array_task_id=1
+    eventually 30 all_is_rolled_up
+    for target in arrays trees; do
+        starve 1 SELECT 'SELECT 1' "/api/v1/$target/$JOB"
+        assert_one_answer_and_no_refusal
+    done
 }
 
 @test "whichever of libpq's allocations fails, a merge ends and lets go of its job" {
