@@ -35,6 +35,7 @@ struct collector {
     struct discovery *discovery;
     struct attachments *attachments;
 
+    VECTOR(struct departed) departed; /* rounds.c's */
     VECTOR(struct task_note) task_notes;
     char last_proxy[64];
 

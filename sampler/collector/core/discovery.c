@@ -13,6 +13,8 @@
  * this long, on a CPU or by the clock. */
 #define PATIENCE_NS (15 * NS_PER_MS)
 
+#define START_ERROR_NS (10 * NS_PER_MS)
+
 /* In a calm step, the walks take no more than this part of a core or of the job's CPU time. */
 #define WALK_COST_RATIO 2000
 
@@ -253,6 +255,21 @@ static bool has_waited_enough(const struct collector *collector,
            || (!is_new_program && collector->now_ns - process->since_ns >= PATIENCE_NS);
 }
 
+/* Linux tells a start only to a clock tick. A parent must still come before its children, which
+ * take their launch from it. */
+static uint64_t find_start(const struct collector *collector, const struct known_process *process,
+                           const struct process_stat *stat)
+{
+    const struct discovery *discovery = collector->discovery;
+    uint32_t place = map_get(&discovery->by_pid, stat->parent);
+    uint64_t parents_ns = place ? discovery->known.items[place - 1].since_ns : 0;
+    uint64_t start_ns = lesser(greater(stat->start_ns, process->seen_ns), collector->now_ns);
+
+    if (parents_ns >= start_ns && parents_ns - start_ns <= START_ERROR_NS)
+        return parents_ns + 1;
+    return start_ns;
+}
+
 /* A look that decides nothing leaves `cpu_ns` at 0, so that the next one is not skipped. */
 static bool consider(const struct collector *collector, const struct map *watches,
                      struct known_process *process)
@@ -265,7 +282,7 @@ static bool consider(const struct collector *collector, const struct map *watche
         return false;
     is_new_program = !process->since_ns || stat.program != process->program;
     if (is_new_program) {
-        process->since_ns = lesser(greater(stat.start_ns, process->seen_ns), collector->now_ns);
+        process->since_ns = find_start(collector, process, &stat);
         process->program = stat.program;
         process->has_sampler = false;
     }

@@ -26,6 +26,13 @@
 
 _Static_assert((int)OBSTACLE_CHOSEN == (int)NOT_SAMPLED__CHOSEN, "the two enums must agree");
 
+/* A rank's program that the last round found gone, perhaps by an exec. The next program's file may
+ * have come only after that round had read the folder. */
+struct departed {
+    uint64_t key;
+    struct identity identity;
+};
+
 /* Whoever makes the report tells of a fault in the site's rules. */
 static struct rules *load_rules(const char *site_file)
 {
@@ -86,6 +93,7 @@ void collector_destroy(struct collector *collector)
     free(collector->watches);
     probes_release(collector);
     map_release(&collector->watched);
+    vector_release(&collector->departed);
     vector_release(&collector->task_notes);
     attachments_destroy(collector->attachments);
     discovery_destroy(collector->discovery);
@@ -151,16 +159,31 @@ static void succeed(struct watch *watch, struct watch *before_exec)
     }
 }
 
-/* A program that lost its launcher's variables, as to `env -i` or a container, keeps its rank. */
-static void inherit_rank(struct watch *watch, const struct watch *before_exec)
+static const struct identity *find_departed(const struct collector *collector,
+                                            const struct process_info *info)
 {
-    const struct watch *origin = before_exec ?: watch->parent;
+    for (size_t i = 0; i < collector->departed.count; i++) {
+        if (collector->departed.items[i].key == ancestry_key(info->pid_namespace, info->pid))
+            return &collector->departed.items[i].identity;
+    }
+    return NULL;
+}
 
-    if (watch->identity.launcher != LAUNCHER__NONE || !origin
-        || origin->identity.launcher == LAUNCHER__NONE)
+/* A program that lost its launcher's variables, as to `env -i` or a container, keeps its rank. */
+static void inherit_rank(const struct collector *collector, struct watch *watch,
+                         const struct watch *before_exec)
+{
+    const struct identity *earlier;
+    const struct identity *origin;
+
+    if (watch->identity.launcher != LAUNCHER__NONE)
         return;
-    watch->identity = origin->identity;
-    watch->identity.task = before_exec && before_exec->identity.task;
+    earlier = before_exec ? &before_exec->identity : find_departed(collector, &watch->info);
+    origin = earlier || !watch->parent ? earlier : &watch->parent->identity;
+    if (!origin || origin->launcher == LAUNCHER__NONE)
+        return;
+    watch->identity = *origin;
+    watch->identity.task = earlier && earlier->task;
 }
 
 /* `by_pid` leads to the older watches, by their place in the list plus one. */
@@ -175,7 +198,7 @@ static void introduce(struct collector *collector, struct watch *watch, struct w
         watch->parent->has_children = true;
     identity_find(&watch->identity, info, watch->parent ? &watch->parent->identity : NULL,
                   collector->last_proxy, &collector->settings);
-    inherit_rank(watch, before_exec);
+    inherit_rank(collector, watch, before_exec);
     watch->identity.task |= is_task(collector, info);
     if (watch->identity.proxy[0])
         memcpy(collector->last_proxy, watch->identity.proxy, sizeof collector->last_proxy);
@@ -260,14 +283,25 @@ static void apply_task_notes(struct collector *collector, size_t count)
     }
 }
 
+static void note_departure(struct collector *collector, const struct watch *watch)
+{
+    struct departed departed = {ancestry_key(watch->info.pid_namespace, watch->info.pid),
+                                watch->identity};
+
+    if (watch->identity.launcher != LAUNCHER__NONE && !(watch->header && watch->header->exited))
+        vector_push(&collector->departed, departed);
+}
+
 static void drop_ended(struct collector *collector)
 {
     size_t kept = 0;
 
+    collector->departed.count = 0;
     for (size_t i = 0; i < collector->watch_count; i++) {
         struct watch *watch = collector->watches[i];
 
         if (watch_is_done(watch)) {
+            note_departure(collector, watch);
             unlinkat(dirfd(collector->folder), watch->name, 0);
             watch_close(collector, watch);
         } else {
