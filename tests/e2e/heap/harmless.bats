@@ -16,7 +16,9 @@ HEAP=$BUILD/tests/heap
     run_plain "$HEAP/host" "$HEAP/pooled.so"
     run_profiled "$HEAP/host" "$HEAP/pooled.so"
     assert_equal "$(<profiled.out)" "1 call, allocated"
-    assert_report '.runs[0].heap.callers[0] | .function == "plug_in" and .peak_bytes == 10485760'
+    # printf's buffer is sampled in one run of twelve, and then stands for 64 KiB.
+    assert_report '.runs[0].heap.callers[0]
+        | .function == "plug_in" and (.peak_bytes - 10485760 | IN(0, 65536))'
 }
 
 @test "who looks for munmap in order to patch it finds libc's" {
