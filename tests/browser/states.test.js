@@ -113,7 +113,7 @@ test("last stacks fork where the ranks part", () => {
 });
 
 test("named regions and counters are shown where a run has them", () => {
-  const counters = { events: { PAPI_TOT_INS: 2.5e9 }, ipc: 1.25, gflops: null };
+  const counters = { events: { PAPI_TOT_INS: 2.5e9 }, counted_s: 8.8, ipc: 1.25, gflops: null };
   const { self_s: times } = simulatedFunction("halo", 2);
   const run = simulatedRun({
     named_regions: [{ name: "halo", calls: times, total_s: times, self_s: times }],
@@ -127,6 +127,7 @@ test("named regions and counters are shown where a run has them", () => {
     await page.getByRole("link", { name: "Counters" }).click();
     const [row] = await readTable(page, "Counters by rank");
     assert.deepEqual([row.ipc, row.gflops, row.PAPI_TOT_INS], ["1.25", "n/a", "2.5B"]);
+    await page.getByText("counted for 8.80 s").waitFor();
     await page.getByText("2.00 Wh").waitFor();
   });
 });

@@ -48,8 +48,9 @@ static void print_counters(struct page *page, const json_t *run)
                                                   : " in double precision (single is not counted)");
     json_object_foreach(value_at(counters, "events"), name, value)
         phrase_add(&text, "%.24s %.3g, ", name, json_number_value(value));
-    phrase_add(&text, "over %s.",
-               phrase_count(count_at(run, "ranks_counted"), rank_noun(run)).text);
+    phrase_add(&text, "over %s, counted for %s s.",
+               phrase_count(count_at(run, "ranks_counted"), rank_noun(run)).text,
+               phrase_seconds(figure_at(counters, "counted_s")).text);
     page_paragraph(page, "Counters", PAGE_LABEL_COLUMNS, text.text);
 }
 

@@ -32,6 +32,8 @@ count() {
     assert_between "$(ask '.runs[0].rank_rows[0].counters.ipc')" 0.98 1.02
     assert_between "$(ask '.runs[0].counters | .gflops * .counted_s * 1e9 / .events.PAPI_FP_OPS')" 0.99 1.01
     assert_contains "$(siteprof report profile)" "1.00 instructions a cycle"
+    [[ $(siteprof report profile | xargs) =~ counted\ for\ ([0-9.]+)\ s ]]
+    assert_seconds '.runs[0].counters.counted_s' "${BASH_REMATCH[1]}" 0.006
 }
 
 @test "the site chooses events, and the user's choice overrides it" {

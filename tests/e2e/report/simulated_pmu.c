@@ -1,24 +1,23 @@
 /* Preloaded into a collector, it lets the real PAPI count on a machine with no PMU: each hardware
  * event becomes the kernel's count of the thread's nanoseconds on a CPU. With $SIMULATED_PMU_ERRNO
  * it fails with that instead. A group of more than $SIMULATED_PMU_COUNTERS events reads as empty
- * once it has been in use, as a pinned one does that the kernel could not schedule. */
+ * while it is enabled, as a pinned one does that the kernel could not schedule. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "common/base/clock.h"
-
 #define DESCRIPTORS 1024
-#define IN_USE_AFTER_MS 30
 
 /* By the descriptor of its leader. */
 static struct {
     long events;
-    int64_t in_use_at;
+    bool enabled;
 } groups[DESCRIPTORS];
 
 static void note_event(long fd, int leader)
@@ -28,8 +27,23 @@ static void note_event(long fd, int leader)
     if (fd < 0 || fd >= DESCRIPTORS || group >= DESCRIPTORS)
         return;
     groups[fd].events = 0;
+    groups[fd].enabled = false;
     groups[group].events++;
-    groups[group].in_use_at = deadline_in(IN_USE_AFTER_MS);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"))) int ioctl(int fd, unsigned long request, ...)
+{
+    void *argument;
+    va_list list;
+
+    va_start(list, request);
+    argument = va_arg(list, void *);
+    va_end(list);
+    if (fd >= 0 && fd < DESCRIPTORS
+        && (request == PERF_EVENT_IOC_ENABLE || request == PERF_EVENT_IOC_DISABLE))
+        groups[fd].enabled = request == PERF_EVENT_IOC_ENABLE;
+    return (int)syscall(SYS_ioctl, fd, request, argument);
 }
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
@@ -46,7 +60,7 @@ __attribute__((visibility("default"))) ssize_t read(int fd, void *to, size_t siz
     const char *counters = getenv("SIMULATED_PMU_COUNTERS");
 
     if (counters && fd >= 0 && fd < DESCRIPTORS && groups[fd].events > strtol(counters, NULL, 10)
-        && deadline_left_ms(groups[fd].in_use_at) == 0)
+        && groups[fd].enabled)
         return 0;
     return syscall(SYS_read, fd, to, size);
 }

@@ -3,7 +3,7 @@ import { Card } from "../../components/controls.js";
 import { Fact } from "../../components/facts.js";
 import { Notice } from "../../components/notice.js";
 import { figureColumn } from "../../components/table.js";
-import { count, plural, ratio } from "../../lib/format.js";
+import { count, plural, ratio, seconds } from "../../lib/format.js";
 import { TERMS } from "../../lib/glossary.js";
 import { html } from "../../lib/html.js";
 import { ByRank } from "./by-rank.js";
@@ -37,8 +37,10 @@ function Counted({ run }) {
   for (const name of names) {
     columns.push(figureColumn(name, name, (row) => row.counters?.events[name], events));
   }
+  const ranks = plural(run.ranks_counted, "rank");
+  const note = `Summed over ${ranks}, and counted for ${seconds(counters.counted_s)} s.`;
   return html`
-    <${Card} title="Hardware counters" note="Summed over ${plural(run.ranks_counted, "rank")}.">
+    <${Card} title="Hardware counters" note=${note}>
       <dl class="facts">
         <${Fact} label="IPC" meaning=${TERMS.ipc}>${ratio(counters.ipc)}<//>
         <${Fact} label=${flops} meaning="Billions of floating-point operations a second">
