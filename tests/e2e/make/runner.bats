@@ -66,6 +66,17 @@ next_on_two_cores() {
     assert_equal "${lines[-1]}" "2 passed, 1 failed"
 }
 
+@test "a failure is told again at the end, without what its test printed earlier" {
+    write_test loud 'computes, 1 s' 'seq 100; echo "got 7"; false'
+    write_test stops 'computes, 9 s' 'kill -KILL 0'
+    LANES=1 run -1 run_tests
+    output=$(tail -n 8 <<<"$output")
+    assert_contains "$output" "tests/e2e/stops.bats: did not end as it should"
+    assert_contains "$output" "tests/e2e/loud.bats: not ok 1 one"
+    assert_contains "$output" "loud.bats, line 2"
+    assert_contains "$output" "got 7"
+}
+
 @test "an unknown kind is refused" {
     write_test slip 'wait, 1 s'
     run -2 run_tests
