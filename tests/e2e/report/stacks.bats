@@ -97,6 +97,7 @@ last_command() {
 }
 
 @test "a hang shows which rank is not with the rest" {
+    export OMPI_MCA_mpi_yield_when_idle=0 # on a busy machine, a rank that yields runs too little for a sample
     siteprof run -o profile -- sh -c 'echo $$ >pid; exec mpirun.openmpi -n 3 ranks.openmpi hang 1' 2>report.txt &
     eventually 60 test -e hanging
     sleep 1
