@@ -235,23 +235,57 @@ static void other_namespace(void)
 }
 
 /* The counts have the only large mapping that is shared. */
-static void unmapped(void)
+static void take_counters_away(int (*take)(void *start, size_t size))
 {
     FILE *maps = fopen("/proc/self/maps", "r");
     char access[5];
     char *start;
     char *end;
+
+    tick();
+    while (fscanf(maps, "%p-%p %4s%*[^\n]", (void **)&start, (void **)&end, access) == 3) {
+        if (strcmp(access, "rw-s") == 0 && end - start > 10000000)
+            take(start, (size_t)(end - start));
+    }
+    fclose(maps);
+    repeat(tick, 10);
+}
+
+static void block_signals(void)
+{
     sigset_t all;
 
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    tick();
-    while (fscanf(maps, "%p-%p %4s%*[^\n]", (void **)&start, (void **)&end, access) == 3) {
-        if (strcmp(access, "rw-s") == 0 && end - start > 10000000)
-            munmap(start, (size_t)(end - start));
-    }
-    fclose(maps);
-    repeat(tick, 10);
+}
+
+static void unmapped(void)
+{
+    block_signals();
+    take_counters_away(munmap);
+}
+
+static int unmap_raw(void *start, size_t size)
+{
+    return (int)syscall(SYS_munmap, start, size);
+}
+
+static void unmapped_raw(void)
+{
+    take_counters_away(unmap_raw);
+}
+
+static int map_over_raw(void *start, size_t size)
+{
+    return syscall(SYS_mmap, start, size, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
+           == -1;
+}
+
+static void replaced_raw(void)
+{
+    block_signals();
+    take_counters_away(map_over_raw);
 }
 
 /* As a library does that hooks a function: this makes it return at once. */
@@ -272,12 +306,20 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } cases[] = {
-        {"plain", plain},       {"timed", timed},
-        {"hot", hot},           {"threads", threads},
-        {"forks", forks},       {"interrupted", interrupted},
-        {"killed", killed},     {"plugins", plugins},
-        {"unmapped", unmapped}, {"namespace", other_namespace},
-        {"long", long_enough},  {"rewritten", rewritten},
+        {"plain", plain},
+        {"timed", timed},
+        {"hot", hot},
+        {"threads", threads},
+        {"forks", forks},
+        {"interrupted", interrupted},
+        {"killed", killed},
+        {"plugins", plugins},
+        {"unmapped", unmapped},
+        {"namespace", other_namespace},
+        {"long", long_enough},
+        {"rewritten", rewritten},
+        {"unmapped-raw", unmapped_raw},
+        {"replaced-raw", replaced_raw},
     };
 
     spin(0.06);

@@ -92,9 +92,12 @@ PLAIN=tick,outer,never_called,leap,scaled,sometimes_inlined,in_library,cbrt,cos,
 }
 
 @test "counts whose mapping was taken away are not shown" {
-    count tick calls unmapped
-    assert_report '.runs[0].counts | [.ranks_counted, .functions]' '[0,[]]'
-    assert_contains "$(<report)" "Not counted in 1 of 1 rank"
+    local way
+    for way in unmapped unmapped-raw replaced-raw; do
+        count tick calls "$way"
+        assert_report '.runs[0].counts | [.ranks_counted, .functions]' '[0,[]]'
+        assert_contains "$(<report)" "Not counted in 1 of 1 rank"
+    done
 }
 
 @test "a function whose patch was overwritten has no count" {
