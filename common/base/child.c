@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -43,14 +44,15 @@ static bool arrange_descriptors(const struct child_plan *plan, long open_max)
     return true;
 }
 
-static void make_expendable(void)
+static void try_setting(const char *folder, const char *name, const char *value)
 {
-    int fd = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
+    int folder_fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int fd = openat(folder_fd, name, O_WRONLY | O_CLOEXEC);
 
-    if (fd >= 0) {
-        write_all(fd, "1000", 4);
-        close(fd);
-    }
+    if (fd >= 0)
+        write_all(fd, value, strlen(value));
+    close_if_open(fd);
+    close_if_open(folder_fd);
 }
 
 static bool become(const struct account *account)
@@ -68,7 +70,9 @@ static void run_plan(const struct child_plan *plan, pid_t parent, long open_max)
     static char *const no_variables[] = {NULL};
 
     if (plan->expendable)
-        make_expendable();
+        try_setting("/proc/self", "oom_score_adj", "1000");
+    if (plan->cgroup && plan->cgroup[0])
+        try_setting(plan->cgroup, "cgroup.procs", "0");
     if (!arrange_descriptors(plan, open_max) || (plan->account && !become(plan->account)))
         return;
     if (plan->own_group)

@@ -25,6 +25,7 @@ struct child_plan {
     char *const *envp;             /* NULL for none */
     int fds[CHILD_FDS];            /* its descriptors 0 to 3; -1 for /dev/null */
     const struct account *account; /* NULL to stay who we are */
+    const char *cgroup;            /* the folder of one to join if it can; NULL or empty for none */
     bool own_group;                /* else it dies with the calling thread */
     bool sibling;                  /* with own_group: it is our parent's child, not ours */
     bool expendable;               /* the first to go when memory runs out */

@@ -126,6 +126,7 @@ static bool ensure_started(struct collector_link *link)
                                                      .fds = {ends[1], ends[1], -1, log_fd},
                                                      .further_fd = link->state_fd,
                                                      .account = link->account,
+                                                     .cgroup = link->cgroup,
                                                      .expendable = true});
     arguments_release(&arguments);
     close_if_open(log_fd);

@@ -47,6 +47,7 @@ struct collector_link {
     const char *folder;
     struct collector_settings settings;
     const struct account *account;
+    const char *cgroup; /* as in a child_plan */
 
     /* Start these as 0. */
     pid_t pid;

@@ -84,6 +84,7 @@ static void fill_link(struct step *step)
     unsigned share_mib = number(step, "memory_mib") / COLLECTOR_SHARE_OF_MEMORY;
 
     step->link.folder = argument_text(step->node->argv, "folder");
+    step->link.cgroup = argument_text(step->node->argv, "cgroup");
     step->link.account = &step->account;
     *settings = collector_settings_of(step->node->config, mode_parse(step->envelope.mode));
     settings->in_job = true;

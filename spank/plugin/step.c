@@ -2,7 +2,8 @@
  *
  * A process of ours that is left in the step's cgroup would drain the node. So the agent, and its
  * collector, start only once all tasks are forked, when the last task_exit is sure to come, and are
- * gone when that returns. If they did not finish, `exit` does it with a fresh collector.
+ * gone when that returns. If they did not finish, `exit` does it with a fresh collector. One that
+ * cannot be killed by then is where Slurm does not wait for it: see cgroup.h.
  *
  * With contain_spank, task_post_fork and task_exit run in a clone that shares our memory but not
  * our descriptors. So the pipes are made earlier, and the agent's end is seen by a lock.
@@ -26,13 +27,15 @@
 #include "common/inject/injection.h"
 #include "common/inject/step_folder.h"
 #include "common/inject/task_log.h"
+#include "spank/plugin/cgroup.h"
 #include "spank/plugin/facts.h"
 #include "spank/plugin/plugin.h"
 
 #define BEGIN_MS_MAX 5000
 #define AGENT_STOP_MS_MAX 4500
 #define AGENT_DEATH_MS_MAX 500
-#define END_MS_MAX 85000 /* the helper keeps to much shorter deadlines of its own */
+#define CGROUP_EMPTY_MS_MAX 3000 /* a GPU's driver can take seconds to let go */
+#define END_MS_MAX 85000         /* the helper keeps to much shorter deadlines of its own */
 #define END_TRIES 8
 #define STATUS_BYTES_MAX 128
 
@@ -51,6 +54,7 @@ static struct {
     int restart_fd;
     int claim_fd;
     pid_t agent;
+    struct cgroup cgroup;
     uint32_t forked;
     uint32_t ended;
     uint64_t children_cpu_us; /* slurmstepd's, before the tasks ran */
@@ -219,7 +223,9 @@ static void start_agent(void)
     struct arguments call = {0};
     int lock_fd = open_folder();
 
+    cgroup_create(&step.cgroup);
     begin_call(&call, "watch");
+    arguments_add(&call, "cgroup=%s", step.cgroup.folder);
     if (!call.failed && lock_fd >= 0 && flock(lock_fd, LOCK_EX | LOCK_NB) == 0)
         step.agent = child_start(
             &(struct child_plan){.argv = call.argv,
@@ -260,6 +266,16 @@ static bool await_lock(int fd, int64_t deadline)
     return true;
 }
 
+/* Before Slurm removes the step's, which it cannot while ours is inside. */
+static void remove_cgroup(void)
+{
+    if (!cgroup_remove(&step.cgroup, deadline_in(CGROUP_EMPTY_MS_MAX)))
+        slurm_info("siteprof: a process of siteprof's is stuck in the kernel, and stays in %s; "
+                   "look for a file system or a GPU's driver that hangs",
+                   step.cgroup.folder);
+    step.cgroup.folder[0] = '\0';
+}
+
 /* slurmstepd may have reaped the agent, but while the lock is held its group id is not free. */
 static void stop_agent(void)
 {
@@ -277,6 +293,7 @@ static void stop_agent(void)
     }
     child_finish(step.agent, deadline_in(AGENT_DEATH_MS_MAX));
     step.agent = 0;
+    remove_cgroup();
 }
 
 /* 0 stands for "not known", so tasks that used less than a tick of /proc's clock get 1. */

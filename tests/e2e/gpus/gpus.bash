@@ -41,6 +41,25 @@ simulate_node() {
     done
 }
 
+# gpu_sandbox_up [OPTION]...   As sandbox_up, with that prefix and with GPUs to allocate.
+gpu_sandbox_up() {
+    local device
+    make_gpu_prefix
+    simulate_node SIMULATED_MINORS=0123
+    SANDBOX_PARENT=$(make_shared_dir)
+    export SANDBOX_PARENT SANDBOX=$SANDBOX_PARENT/sandbox
+    "$ROOT/tests/support/seed-sandbox" "$SANDBOX"
+    mkdir -p "$SANDBOX"
+    # Slurm takes only character devices, and here never opens them.
+    for device in 0:null 1:zero 2:full 3:urandom; do
+        ln -s "/dev/${device#*:}" "$OWN_PREFIX/nvidia${device%:*}"
+    done
+    printf '%s\n' "Name=gpu File=$OWN_PREFIX/nvidia[0-3]" "Name=shard Count=8" >"$SANDBOX/gres.conf"
+    "$OWN_PREFIX/libexec/siteprof/sandbox/sandbox" up --slurm-conf GresTypes=gpu,shard \
+        --slurm-conf 'NodeName=DEFAULT Gres=gpu:4,shard:8' "$@" "$SANDBOX"
+    eval "$(sandbox env "$SANDBOX")"
+}
+
 # A zombie is in no cgroup.
 readers_are_gone() {
     local pid

@@ -3,6 +3,7 @@
  *   SIMULATED_VISIBLE   the places of the GPUs that it lists, as under a device cgroup
  *   SIMULATED_KIND      hopper has GPM; mig makes each GPU one instance; or both
  *   SIMULATED_FAULT     mismatch, hang, hang-later or crash
+ *   SIMULATED_STALL     a path that it looks up at its start, where it can be stuck in the kernel
  *
  * A GPU has 80 GiB. It draws 100 W, and 300 W while a kernel runs on half of its multiprocessors.
  */
@@ -62,6 +63,10 @@ static double busy_ns(const struct simulated_device *device, uint64_t from_ns, u
 
 nvmlReturn_t nvmlInit_v2(void)
 {
+    const char *stall = getenv("SIMULATED_STALL");
+
+    if (stall && access(stall, F_OK) < 0)
+        return NVML_ERROR_UNKNOWN;
     while (has_fault("hang"))
         pause();
     if (has_fault("crash"))

@@ -5,23 +5,7 @@
 source "$BATS_TEST_DIRNAME/../../support/sandbox.bash"
 load gpus
 
-setup_file() {
-    local device
-    make_gpu_prefix
-    simulate_node
-    SANDBOX_PARENT=$(make_shared_dir)
-    export SANDBOX_PARENT SANDBOX=$SANDBOX_PARENT/sandbox
-    "$ROOT/tests/support/seed-sandbox" "$SANDBOX"
-    mkdir -p "$SANDBOX"
-    # Slurm takes only character devices, and here never opens them.
-    for device in 0:null 1:zero 2:full 3:urandom; do
-        ln -s "/dev/${device#*:}" "$OWN_PREFIX/nvidia${device%:*}"
-    done
-    printf '%s\n' "Name=gpu File=$OWN_PREFIX/nvidia[0-3]" "Name=shard Count=8" >"$SANDBOX/gres.conf"
-    "$OWN_PREFIX/libexec/siteprof/sandbox/sandbox" up --slurm-conf GresTypes=gpu,shard \
-        --slurm-conf 'NodeName=DEFAULT Gres=gpu:4,shard:8' "$SANDBOX"
-    eval "$(sandbox env "$SANDBOX")"
-}
+setup_file() { gpu_sandbox_up; }
 
 teardown_file() {
     sandbox_down
