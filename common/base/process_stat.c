@@ -63,6 +63,7 @@ bool process_stat_read(int folder_fd, const char *name, struct process_stat *sta
                        * tick_ns / NS_PER_US,
     };
     /* Where that is withheld it reads 1, and during an exec or an exit 0. */
+    stat->in_exec = field[STAT_CODE_START] == 0 && !stat->ending;
     if (field[STAT_CODE_START] > 1)
         stat->program = hash_number(hash_number(field[STAT_START_TICKS], field[STAT_CODE_START]),
                                     field[STAT_ARGUMENTS_START])

@@ -10,6 +10,7 @@ struct process_stat {
     bool ended;      /* a zombie */
     bool ending;     /* or on its way there */
     bool is_fork;    /* it has not run a program of its own */
+    bool in_exec;    /* between two programs, with no arguments or variables to be read */
     int wait_status; /* with which it is ending; -1 if it is not, or Linux does not tell */
     uint32_t parent;
     uint64_t start_ns; /* monotonic, and right to a clock tick */

@@ -223,8 +223,11 @@ static bool post(const struct collector *collector, const struct map *watches,
 {
     char path[PROCESS_INFO_PATH_BYTES];
     struct process_info info;
+    struct process_stat after;
 
     description_read(collector, process->fd, &info);
+    if (!process_stat_read(process->fd, "stat", &after) || after.program != stat->program)
+        return false;
     info.pid = process->inner_pid;
     info.pid_namespace = process->pid_namespace;
     info.start_ns = process->since_ns;
@@ -278,7 +281,8 @@ static bool consider(const struct collector *collector, const struct map *watche
     struct process_stat stat;
     bool is_new_program;
 
-    if (cpu_ns == process->cpu_ns || !process_stat_read(process->fd, "stat", &stat) || stat.ending)
+    if (cpu_ns == process->cpu_ns || !process_stat_read(process->fd, "stat", &stat) || stat.ending
+        || stat.in_exec)
         return false;
     is_new_program = !process->since_ns || stat.program != process->program;
     if (is_new_program) {

@@ -154,6 +154,22 @@ static void find_process(struct collector *collector, struct watch *watch)
     watch->loader.process_fd = -1;
 }
 
+static bool read_stat(struct collector *collector, struct watch *watch, struct process_stat *stat)
+{
+    if (watch->loader.process_fd < 0)
+        find_process(collector, watch);
+    return process_stat_read(watch->loader.process_fd, "stat", stat);
+}
+
+bool watch_ended_while_starting(struct collector *collector, struct watch *watch)
+{
+    bool is_awaited = watch_may_be_starting(watch) && !watch->ended && !watch->replaced;
+    struct process_stat stat;
+
+    watch->lived_on = is_awaited && read_stat(collector, watch, &stat) && !stat.ended;
+    return is_awaited && !watch->lived_on;
+}
+
 /* A process with no sampler tells nothing itself, but its figures can be read until it is reaped.
  */
 static bool lives_without_sampler(struct collector *collector, struct watch *watch)
@@ -161,10 +177,8 @@ static bool lives_without_sampler(struct collector *collector, struct watch *wat
     const struct process_info *info = &watch->info;
     struct process_stat stat;
 
-    if (watch->loader.process_fd < 0)
-        find_process(collector, watch);
-    if (!process_stat_read(watch->loader.process_fd, "stat", &stat))
-        return false;
+    if (!read_stat(collector, watch, &stat))
+        return watch->lived_on;
     watch->replaced = !watch_is_same_program(watch, &stat);
     if (watch->replaced)
         return false;
@@ -172,7 +186,7 @@ static bool lives_without_sampler(struct collector *collector, struct watch *wat
     watch->cpu_ns =
         NS_PER_US
         * excess(stat.user_us + stat.system_us, info->user_us_before + info->system_us_before);
-    return !stat.ended;
+    return !stat.ended || watch->lived_on;
 }
 
 static bool lives(struct collector *collector, struct watch *watch)

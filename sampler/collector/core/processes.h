@@ -21,6 +21,10 @@ void watch_close(const struct collector *collector, struct watch *watch);
 bool watch_was_start_of(const struct watch *watch, const struct watch *later);
 void watch_take_segment(struct collector *collector, struct watch *watch, struct watch *later);
 
+/* For after the folder was read. Whether the process has ended while its sampler was awaited, so
+ * that its segment may have come since. If not, it does not end in this round. */
+bool watch_ended_while_starting(struct collector *collector, struct watch *watch);
+
 bool watch_deserves_row(const struct collector *collector, const struct watch *watch);
 void watch_update(struct collector *collector, struct watch *watch);
 

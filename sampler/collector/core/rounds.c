@@ -254,6 +254,15 @@ static void take_new_files(struct collector *collector)
         introduce_new(collector, first_new);
 }
 
+static bool any_ended_while_starting(struct collector *collector)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < collector->watch_count; i++)
+        any |= watch_ended_while_starting(collector, collector->watches[i]);
+    return any;
+}
+
 /* A note that is only partly written is read again in the next round. */
 static void read_task_notes(struct collector *collector, int fd)
 {
@@ -330,6 +339,8 @@ void collector_round(struct collector *collector, int task_log_fd)
     }
     take_new_files(collector);
     if (discovery_post_unwatched(collector))
+        take_new_files(collector);
+    if (any_ended_while_starting(collector))
         take_new_files(collector);
     collector->hurried = false;
     attachments_note_ends(collector->attachments);

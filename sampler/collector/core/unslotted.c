@@ -155,13 +155,22 @@ static unsigned count_slotted(const struct watch *watch)
     return count;
 }
 
+/* It may have since the folder was read. Its threads then have slots in its own segment, for which
+ * ours can be exchanged only while it has just the main thread. */
+static bool sampler_has_started(const struct collector *collector, const struct watch *watch)
+{
+    return watch_may_be_starting(watch)
+           && procfs_maps_file(watch->loader.process_fd, collector->settings.segments);
+}
+
 /* The more threads stay idle without a slot, the less often they are looked at. */
 void unslotted_find(const struct collector *collector, struct watch *watch)
 {
     struct unslotted *unslotted = &watch->unslotted;
 
     if (collector->now_ns < unslotted->next_look_ns || watch->slots < watch->header->slots
-        || procfs_thread_count(watch->loader.process_fd) <= count_slotted(watch))
+        || procfs_thread_count(watch->loader.process_fd) <= count_slotted(watch)
+        || sampler_has_started(collector, watch))
         return;
     look_at_threads(collector, watch);
     unslotted->next_look_ns =

@@ -85,6 +85,8 @@ struct watch {
     bool declined;  /* adoption.h has decided */
     bool forbidden; /* and the kernel allows no sampling from outside */
 
+    bool lived_on; /* it may be starting, and still lived after this round had read the folder */
+
     bool ended;
     bool waiting;             /* ended, but what to add it to is not yet known */
     bool summed;              /* `number` is that of a sum of brief tasks, and there is no `row` */
