@@ -230,8 +230,8 @@ int compilation_try(const struct compilation *compilation, long line, const char
         return -1;
     begin_command(&words, compilation);
     add_words(&words, TRIAL_FLAGS " -fmax-errors=0");
-    if (language_of(compilation->path) != LANGUAGE_C)
-        add_words(&words, "-fdump-fortran-original");
+    add_words(&words, language_of(compilation->path) == LANGUAGE_C ? "-fdump-tree-original=stdout"
+                                                                   : "-fdump-fortran-original");
     status = run_command(&words, &trial->parse, &trial->messages);
     if (status < 0)
         return explain_failure(compilation, status, err);

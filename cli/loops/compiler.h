@@ -41,7 +41,7 @@ struct trial {
     bool compiled;
     bool has_thread_locals;
     struct buffer messages;
-    struct buffer parse; /* gfortran's */
+    struct buffer parse; /* the front end's, with macros expanded */
 };
 
 enum language language_of(const char *path);

@@ -28,7 +28,8 @@ struct gimple_edge {
 
 struct parser {
     struct gimple_loop *loop;
-    const char *place;                  /* as "heat.c:12:" */
+    const char *place; /* as "heat.c:12:" */
+    long line;
     VECTOR(struct gimple_block) blocks; /* by number */
     VECTOR(struct gimple_edge) edges;
     struct statement next; /* what is known of it before its own line */
@@ -96,6 +97,15 @@ static void remove_places(char *line)
             *to++ = *at++;
     }
     *to = '\0';
+}
+
+/* Of a statement's first place in the file that is sought; 0 for none. */
+static long find_line(const struct parser *parser, const char *text)
+{
+    size_t length = strcspn(parser->place, ":") + strlen(":");
+    const char *place = memmem(text, strlen(text), parser->place, length);
+
+    return place ? strtol(place + length, NULL, 10) : 0;
 }
 
 static struct lexeme find_callee(const char *value)
@@ -190,6 +200,8 @@ static int read_line(struct parser *parser, char *line)
         return 0;
     if (text_starts_with(line, ";;"))
         return read_comment(parser, line);
+    /* A statement's place stands before its use of memory, if it has one. */
+    parser->next.in_bounds |= find_line(parser, text) >= parser->line;
     if (strstr(text, "# VUSE <"))
         parser->next.reads_memory = true;
     else if (strstr(text, "# .MEM_"))
@@ -251,6 +263,7 @@ static int mark_statements(struct parser *parser, size_t condition)
 {
     struct gimple_loop *loop = parser->loop;
     size_t head = 0;
+    bool has_begun = false;
 
     mark_blocks(parser, condition);
     loop->innermost = true;
@@ -272,15 +285,17 @@ static int mark_statements(struct parser *parser, size_t condition)
 
         statement->in_loop = is_in_loop(parser, statement->block);
         statement->in_head = statement->block == head;
+        has_begun |= statement->in_loop;
+        statement->in_bounds &= !has_begun && !statement->is_phi;
     }
     return 0;
 }
 
 /* Returns how many loops of the function have their condition at the place, or -1. */
 static long read_function(struct gimple_loop *loop, const char *text, size_t length,
-                          const char *place)
+                          const char *place, long line_number)
 {
-    struct parser parser = {.loop = loop, .place = place};
+    struct parser parser = {.loop = loop, .place = place, .line = line_number};
     size_t condition = 0;
     long count = 0;
     char *rest;
@@ -315,7 +330,7 @@ int gimple_read_loop(struct gimple_loop *loop, const char *dump, const char *fil
         end = strstr(start + 1, FUNCTION_MARK);
         length = end ? (size_t)(end - start) : strlen(start);
         if (memmem(start, length, place, strlen(place)))
-            count = read_function(&found, start, length, place);
+            count = read_function(&found, start, length, place, line);
         if (count == 1 && !loop->function) {
             *loop = found;
             continue;

@@ -27,7 +27,8 @@ struct statement {
     bool reads_memory;
     bool writes_memory;
     bool in_loop;
-    bool in_head; /* the loop's first block */
+    bool in_head;   /* the loop's first block */
+    bool in_bounds; /* before the loop, but from its line on */
 };
 
 /* Start from {0}. */

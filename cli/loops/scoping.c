@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/loops/addresses.h"
+#include "cli/loops/bounds.h"
 #include "cli/loops/scalars.h"
 #include "cli/loops/subscripts.h"
 #include "common/base/text.h"
@@ -20,6 +21,7 @@
 struct inquiry {
     struct scoping *scoping;
     const struct compilation *compilation;
+    enum language language;
     long line;
     struct gimple_loop loop;
     struct trial trial;
@@ -62,9 +64,9 @@ static void set_obstacle(struct inquiry *inquiry, struct phrase obstacle)
  * error means that OpenMP does not take such a loop. */
 static int list_variables(struct inquiry *inquiry, struct error *err)
 {
-    bool is_c = language_of(inquiry->compilation->path) == LANGUAGE_C;
-    const char *directive = is_c ? "#pragma omp parallel for default(none)"
-                                 : "!$omp parallel do default(none) " SUBSCRIPTS_CLAUSE;
+    const char *directive = inquiry->language == LANGUAGE_C
+                                ? "#pragma omp parallel for default(none) " SUBSCRIPTS_CLAUSE
+                                : "!$omp parallel do default(none) " SUBSCRIPTS_CLAUSE;
 
     if (compilation_try(inquiry->compilation, inquiry->line, directive, &inquiry->trial, err) < 0)
         return -1;
@@ -82,31 +84,11 @@ static int list_variables(struct inquiry *inquiry, struct error *err)
     return 0;
 }
 
-/* Whether it is named in what is worked out once, before the first iteration. A thread's own copy
- * would not have that value. */
-static bool is_in_bounds(const struct inquiry *inquiry, struct lexeme name)
-{
-    const char *mark = strstr(inquiry->trial.parse.data, SUBSCRIPTS_MARK);
-    const char *head =
-        (mark ? strstr(mark, " DO ") : source_line(inquiry->compilation->source, inquiry->line))
-            ?: "";
-    const char *end = head + strcspn(head, mark ? "\n" : ";");
-
-    for_each_lexeme(lexeme, head)
-    {
-        if (lexeme.at >= end)
-            break;
-        if (lexeme_equals(lexeme, name))
-            return true;
-    }
-    return false;
-}
-
 static void scope_assigned(struct inquiry *inquiry, struct lexeme name, struct scalar_use use)
 {
     if (gimple_is_ambiguous(&inquiry->loop, name))
         set_scope(inquiry, name, SCOPE_UNPROVED, AMBIGUOUS);
-    else if (is_in_bounds(inquiry, name))
+    else if (bounds_name(inquiry->trial.parse.data, inquiry->language, name))
         set_scope(inquiry, name, SCOPE_UNPROVED, IN_BOUNDS);
     else if (use.reduction)
         set_scope(inquiry, name, SCOPE_REDUCTION, use.reduction);
@@ -128,6 +110,22 @@ static void scope_listed(struct inquiry *inquiry)
         if (use.assignments > 0)
             scope_assigned(inquiry, name, use);
     }
+}
+
+static void check_bounds(struct inquiry *inquiry)
+{
+    const struct gimple_loop *loop = &inquiry->loop;
+    bool has_effect = bounds_write_memory(loop);
+
+    for (size_t i = 0; i < loop->statements.count; i++) {
+        const struct statement *statement = &loop->statements.items[i];
+
+        has_effect |= statement->in_bounds && statement->result.length > 0
+                      && find_variable(inquiry->scoping, lexeme_variable(statement->result));
+    }
+    if (has_effect)
+        set_obstacle(inquiry, phrase("working out its bounds may have an effect, which each "
+                                     "thread would repeat; put them into variables first"));
 }
 
 /* What needs no clause is private by OpenMP's rules. That is right for the index, which has its PHI
@@ -238,6 +236,7 @@ static bool check_calls(struct inquiry *inquiry)
 static void check_memory(struct inquiry *inquiry)
 {
     const struct gimple_loop *loop = &inquiry->loop;
+    bool by_gcc;
 
     for (size_t i = 0; i < loop->statements.count; i++) {
         const struct statement *statement = &loop->statements.items[i];
@@ -246,10 +245,17 @@ static void check_memory(struct inquiry *inquiry)
             && (strstr(statement->text, "{v}") || lexeme_is(statement->callee, "__asm__")))
             set_obstacle(inquiry, phrase("it has something volatile, or assembly"));
     }
-    if (gcc_proves_independence(inquiry) && !addresses_may_meet(loop))
+    by_gcc = gcc_proves_independence(inquiry) && !addresses_may_meet(loop);
+    if (by_gcc
+        && (gimple_count_stores(loop) == 0 || !bounds_read_elements(loop, inquiry->language)))
         return;
     if (check_calls(inquiry) && subscripts_prove_independence(inquiry->trial.parse.data, loop))
         return;
+    if (by_gcc) {
+        set_obstacle(inquiry, phrase("its bounds come from memory that it may write; put them "
+                                     "into variables first"));
+        return;
+    }
     for (size_t i = 0; i < loop->statements.count; i++) {
         struct lexeme name;
 
@@ -276,6 +282,7 @@ static int inquire(struct inquiry *inquiry, struct error *err)
     if (inquiry->loop.has_other_exit)
         set_obstacle(inquiry, phrase("an iteration may end it early, as by exit, stop or assert"));
     scope_listed(inquiry);
+    check_bounds(inquiry);
     check_unlisted(inquiry);
     check_memory(inquiry);
     return inquiry->out_of_memory ? error_set(err, "out of memory") : 0;
@@ -284,7 +291,10 @@ static int inquire(struct inquiry *inquiry, struct error *err)
 int scoping_find(struct scoping *scoping, const struct compilation *compilation, long line,
                  struct error *err)
 {
-    struct inquiry inquiry = {.scoping = scoping, .compilation = compilation, .line = line};
+    struct inquiry inquiry = {.scoping = scoping,
+                              .compilation = compilation,
+                              .language = language_of(compilation->path),
+                              .line = line};
     int result = inquire(&inquiry, err);
 
     gimple_release(&inquiry.loop);

@@ -59,6 +59,30 @@ assert_unproved() {
     assert_unproved "touch the same place"
 }
 
+@test "C: each thread must get the same bounds" {
+    judge_c step 'for (int i = 0; i < n; i += k) {' 'k = 1 + i % 2;' 'x += a[i]; }'
+    assert_unproved "whose bounds use it"
+    judge_c macro '#define FIRST k' 'for (int i = FIRST; i < n; i++) {' 'k = i / 2;' 'a[i] = k; }'
+    assert_unproved "whose bounds use it"
+    judge_c counted 'for (int i = k++; i < n; i++)' 'x += a[i];'
+    assert_unproved "each thread would repeat"
+    judge_c drawn 'for (int i = rand() % 4; i < n; i++)' 'x += a[i];'
+    assert_unproved "each thread would repeat"
+    judge_c loaded 'for (int i = a[9]; i < n; i++)' 'a[i] = i / 9.0;'
+    assert_unproved "memory that it may write"
+    judge_c only_read 'for (int i = a[9]; i < n; i++)' 'x += a[i];'
+    assert_report '.runs[0].loops[0].openmp[0].proved' true
+}
+
+@test "Fortran: so must they here" {
+    judge_fortran drawn 'do i = 1, n - &' 'mod(irand(), 4)' 'a(i) = a(i) / 3' 'end do'
+    assert_unproved "each thread would repeat"
+    judge_fortran loaded 'do i = 1, n - int(a(9))' 'a(i) = i / 9d0' 'end do'
+    assert_unproved "memory that it may write"
+    judge_fortran apart 'integer, save :: last(2) = 9000' 'do i = 1, last(n / 9000)' 'a(i) = i / 9d0' 'end do'
+    assert_report '.runs[0].loops[0].openmp[0].proved' true
+}
+
 @test "Fortran: an array that is read under another name is refused" {
     judge_fortran equivalent 'real(8), save :: x(10000), y(9999)' 'equivalence (x(2), y(1))' \
         'do i = 1, n' 'y(i) = x(i) / 3 + 1' 'end do' 'a(1) = y(n)'
