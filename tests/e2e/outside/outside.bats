@@ -42,7 +42,7 @@ assert_all_seen() {
 }
 
 @test "a large frame soon gets a longer copy of the stack" {
-    profile_as_user -- unreached-static hoard 1
+    profile_as_user -- unreached-static doze 0.3 hoard 1
     assert_cpu relax 1
     assert_between "$(ask '.runs[0].quality.stacks_cut')" 1 50
     assert_all_seen
@@ -181,7 +181,7 @@ assert_all_seen() {
     [[ ! ${SITEPROF_TEST_SLOW-} ]] || go build -buildmode=pie -o solver-pie "$BATS_TEST_DIRNAME/solver.go"
     for program in solver*; do
         profile_as_user -- "./$program"
-        assert_cpu main.relax 0.6 0.25
+        assert_cpu main.relax 0.7 0.2
         assert_between "$(ask '.runs[0].quality | .stacks_cut / .samples')" 0 0.1
         assert_contains "$(siteprof export profile --format folded)" "main.solve;main.relax"
     done
