@@ -30,9 +30,17 @@ assert_schema() {
 }
 
 # assert_between VALUE LEAST MOST [WHAT]   The bounds may be sums, such as "0.5 - 0.1".
+#
+# Sampling and a busy machine put a right figure outside tight bounds now and then, and wide ones
+# would let a bias pass. So a test that misses them is run once more, and says so.
 assert_between() {
-    jq --exit-status --null-input "($1) != null and ($1) >= ($2) and ($1) <= ($3)" >/dev/null ||
-        fail "${4:-the value} is $1, not between $2 and $3"
+    local miss="${4:-the value} is $1, not between $2 and $3"
+    jq --exit-status --null-input "($1) != null and ($1) >= ($2) and ($1) <= ($3)" >/dev/null && return
+    if [[ ${BATS_TEST_TRY_NUMBER-} == 1 && $1 =~ [0-9] && ! ${SITEPROF_TEST_SLOW-} ]]; then
+        export BATS_TEST_RETRIES=1
+        echo "# measured again: $BATS_TEST_DESCRIPTION: ${miss//$'\n'/ }" >&3
+    fi
+    fail "$miss"
 }
 
 # assert_seconds FILTER EXPECTED [ERROR]   The default allows for a few samples at each end.

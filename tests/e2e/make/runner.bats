@@ -77,6 +77,21 @@ next_on_two_cores() {
     assert_contains "$output" "got 7"
 }
 
+@test "a figure outside its bounds is measured once more, and nothing else is" {
+    local helpers="source $ROOT/tests/support/common.bash; source $ROOT/tests/support/profile.bash"
+    # shellcheck disable=SC2016
+    local try='$BATS_TEST_TRY_NUMBER'
+    write_test noisy 'computes, 1 s' "$helpers; assert_between $try 2 9"
+    run -0 run_tests
+    assert_contains "$output" "# measured again: one: the value is 1, not between 2 and 9"
+
+    write_test biased 'computes, 1 s' "$helpers; assert_between $try 3 9"
+    write_test racy 'computes, 1 s' "$helpers; assert_equal $try 2"
+    write_test strict 'computes, 1 s' "$helpers; SITEPROF_TEST_SLOW=1; assert_between $try 2 9"
+    run -1 run_tests
+    assert_equal "${lines[-1]}" "1 passed, 3 failed"
+}
+
 @test "an unknown kind is refused" {
     write_test slip 'wait, 1 s'
     run -2 run_tests
