@@ -160,18 +160,22 @@ static void print_only_run(struct page *page, const json_t *report,
     print_run_body(page, run, allowance);
 }
 
+static const char *explain_no_run(const json_t *report)
+{
+    if (!flag_at(report, "complete"))
+        return "There is no profile to show in what has arrived so far.";
+    if (json_array_size(value_at(report, "not_sampled")) > 0)
+        return "There is no profile to show: no program that could be sampled ran long enough.";
+    return "There is no profile to show: apart from shells and launchers, no program ran for long "
+           "enough. A few seconds of work will give one.";
+}
+
 static void print_no_run(struct page *page, const json_t *report)
 {
-    bool unsampled = json_array_size(value_at(report, "not_sampled")) > 0;
-
     print_job(page, report);
     print_job_sections(page, report, &allowances[0]);
     page_gap(page);
-    page_paragraph(
-        page, "", 0,
-        unsampled ? "There is no profile to show: no program that could be sampled ran long enough."
-                  : "There is no profile to show: apart from shells and launchers, no "
-                    "program ran for long enough. A few seconds of work will give one.");
+    page_paragraph(page, "", 0, explain_no_run(report));
     page_gap(page);
 }
 

@@ -1,6 +1,7 @@
 /* A job's report at its end: for a batch step, and as the command `report` for srun and salloc. It
  * is made by `siteprof report`, as the job's user. */
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,6 +14,7 @@
 #include "common/base/text.h"
 #include "common/inject/arguments.h"
 #include "spank/node/policy.h"
+#include "spank/node/runtime.h"
 #include "spank/node/step.h"
 
 #define REPORT_BYTES_MAX 16000
@@ -20,6 +22,10 @@
 
 /* Of the wait, this much is kept for printing. */
 #define PRINTING_MS 400
+
+/* And this much for sending and printing, while other steps are awaited. */
+#define SENDING_MS 1500
+#define STEPS_POLL_MS 20
 
 /* The batch step ends inside the job's time limit: we stay this far from it. */
 #define LIMIT_MARGIN_S 3
@@ -184,6 +190,25 @@ static struct job_status find_job_status(const struct step *step)
                                        (int)argument_number(step->node->argv, "wait_status"));
 }
 
+/* Slurm ends a job's steps along with its script. The controller may not tell of them, and their
+ * own try at sending is brief, so those on this node are awaited and then sent with ours. */
+static void await_dying_steps(const struct step *step, struct job_status *job_status,
+                              int64_t deadline)
+{
+    bool may_be_cut_short = job_status->answered
+                                ? job_status->cut_short
+                                : argument_number(step->node->argv, "wait_status") != 0;
+
+    if (!may_be_cut_short && !job_status->has_dying_step)
+        return;
+    while (runtime_has_steps(step->node, step->envelope.job_id, &job_status->dying_step)) {
+        job_status->has_dying_step = true;
+        if (deadline_left_ms(deadline - SENDING_MS) == 0)
+            return;
+        poll(NULL, 0, STEPS_POLL_MS);
+    }
+}
+
 int report_batch_job(struct step *step, struct error *err)
 {
     struct job_status job_status = find_job_status(step);
@@ -191,9 +216,11 @@ int report_batch_job(struct step *step, struct error *err)
                                .uploads_fd = -1,
                                .deadline = find_deadline(step, job_status.limit_at)};
     struct error report_err = {""};
-    bool delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
-                     || send_job(step, plan.deadline, err);
+    bool delivered;
 
+    await_dying_steps(step, &job_status, plan.deadline);
+    delivered = (step->spool.fd < 0 && spool_open(&step->spool, step->node, NULL) < 0)
+                || send_job(step, plan.deadline, err);
     if (!delivered && (plan.uploads_fd = gather_undelivered(step)) < 0)
         return -1;
     begin_report(&plan, step->node);

@@ -39,6 +39,22 @@ count_rpcs() {
     check_scancel --signal=KILL --full
 }
 
+@test "a cancelled job's report knows of its step, though the controller does not tell of it" {
+    local controller
+    read -r controller _ <"$SANDBOX/pid/slurmctld"
+    write_script "trap 'kill -STOP $controller; trap - TERM; kill \$\$' TERM" \
+        "srun sh -c 'trap \"\" TERM; exec $PROGRAMS/endings on-cue 0.3' &" wait
+    JOB_ID=$(submit_job --profile=lite --nodes=1 --output=out job.sh)
+    eventually 60 grep --quiet --no-messages worked out
+    scancel "$JOB_ID"
+    eventually 20 grep --quiet "siteprof:" out || true
+    kill -CONT "$controller"
+    wait_for_job "$JOB_ID"
+    # Slurm kills the step at about the time when the report stops waiting.
+    grep --quiet --extended-regexp 'first_work|Step 0 has not reached' out
+    refute_contains "$(<out)" "no program ran"
+}
+
 @test "scancel of one step" {
     start_waiting_job
     scancel "$JOB_ID.0"
