@@ -160,7 +160,8 @@ static int64_t find_deadline(const struct step *step, time_t limit_at)
 /* Returns whether the server has all that this node had of the job. */
 static bool send_job(struct step *step, int64_t deadline, struct error *err)
 {
-    struct sender sender = {.node = step->node, .deadline = deadline - PRINTING_MS};
+    struct sender sender = {
+        .node = step->node, .deadline = deadline - PRINTING_MS, .relies_on_none = true};
     size_t waiting;
     int result = pace_check_job_end(step->node, err);
 

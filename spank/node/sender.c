@@ -67,7 +67,7 @@ static int send_entry(struct sender *sender, const struct spool *spool,
     enum outcome outcome = OUTCOME_STORED;
     struct buffer encoded = {0};
 
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0
+    if (fd >= 0 && (flock(fd, LOCK_EX | LOCK_NB) == 0 || sender->relies_on_none)
         && buffer_read_fd(&encoded, fd, LIMIT_UPLOAD_BYTES) == 0) {
         outcome = post(sender, &encoded, err);
         if (outcome == OUTCOME_STORED)

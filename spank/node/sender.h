@@ -10,6 +10,7 @@ struct sender {
     const struct node *node;
     int64_t deadline;
     bool resends_rejected;
+    bool relies_on_none; /* it also sends what another sender has taken, who may yet fail */
     struct client *client;
     size_t sent;
     size_t rejected;

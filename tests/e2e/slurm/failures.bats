@@ -159,6 +159,21 @@ sys.stdout.buffer.write(struct.pack("qqqI516x", 0, 0, int(time.monotonic() + 600
     assert_one_warning "cannot use the folder /proc/siteprof"
 }
 
+@test "a job's end sends a profile that another sender has taken, and may not deliver" {
+    local held
+    stop_siteprofd
+    JOB_ID=$(submit_job --profile=lite --nodelist=n1 --output=out \
+        --wrap "srun $PROGRAMS/endings exit 0.3; touch ended; until [ -e cue ]; do sleep 0.1; done")
+    eventually 60 test -e ended
+    start_siteprofd
+    exec {held}<"$(spooled_files)"
+    flock "$held"
+    touch cue
+    wait_for_job "$JOB_ID"
+    exec {held}<&-
+    assert_contains "$(<out)" first_work
+}
+
 @test "a spool that cannot be written costs nothing while the server is up" {
     set_node_key spool_dir /proc/siteprof
     run_job --profile=lite --nodes=2 job.sh
