@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <slurm/slurm.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,14 +114,6 @@ static void note_request(const slurm_job_info_t *info, struct job_status *job_st
         job_status->limit_at > time(NULL) + FAR_FROM_LIMIT_S && differs_from_partition(info);
 }
 
-static void note_state(uint32_t state, struct job_status *job_status)
-{
-    uint32_t base = state & JOB_STATE_BASE;
-
-    snprintf(job_status->state, sizeof job_status->state, "%s", name_of_ending(state));
-    job_status->cut_short = job_status->state[0] && base != JOB_COMPLETE && base != JOB_FAILED;
-}
-
 static void answer(uint32_t job, bool step_killed, int fd)
 {
     struct job_status job_status = {.answered = true};
@@ -136,12 +127,12 @@ static void answer(uint32_t job, bool step_killed, int fd)
 
         if (info->job_id != job)
             continue;
-        note_state(info->job_state, &job_status);
+        snprintf(job_status.state, sizeof job_status.state, "%s", name_of_ending(info->job_state));
         if ((info->job_state & JOB_STATE_BASE) == JOB_RUNNING)
             job_status.limit_at = info->end_time;
         note_request(info, &job_status);
     }
-    if (job_status.cut_short || step_killed)
+    if (job_status_is_cut_short(&job_status) || step_killed)
         find_dying_step(job, &job_status);
     frame_write(fd, &(struct buffer){.data = (char *)&job_status, .size = sizeof job_status});
 }
@@ -183,25 +174,6 @@ struct job_status controller_ask_after_script(uint32_t job, int wait_status)
 {
     return ask(job, wait_status != 0,
                WIFEXITED(wait_status) && WEXITSTATUS(wait_status) == SHELL_SIGNAL_BASE + SIGKILL);
-}
-
-void job_status_write(const struct job_status *job_status, int fd)
-{
-    if (job_status->answered)
-        dprintf(fd, "%lld,%d,%u,%s", (long long)job_status->limit_at, job_status->has_dying_step,
-                job_status->dying_step, job_status->state);
-}
-
-struct job_status job_status_parse(const char *text)
-{
-    struct job_status job_status = {.answered = *text != '\0'};
-    char *rest;
-
-    job_status.limit_at = (time_t)strtoll(text, &rest, 10);
-    job_status.has_dying_step = strtoul(rest + (*rest == ','), &rest, 10) != 0;
-    job_status.dying_step = (uint32_t)strtoul(rest + (*rest == ','), &rest, 10);
-    snprintf(job_status.state, sizeof job_status.state, "%s", rest + (*rest == ','));
-    return job_status;
 }
 
 const char *controller_release(void)

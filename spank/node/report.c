@@ -197,7 +197,7 @@ static void await_dying_steps(const struct step *step, struct job_status *job_st
                               int64_t deadline)
 {
     bool may_be_cut_short = job_status->answered
-                                ? job_status->cut_short
+                                ? job_status_is_cut_short(job_status)
                                 : argument_number(step->node->argv, "wait_status") != 0;
 
     if (!may_be_cut_short && !job_status->has_dying_step)

@@ -135,7 +135,7 @@ void step_note_end(struct step *step, struct tasks_end end)
     /* Only the controller can tell a failure from a cancellation, so that is worth some waiting. */
     if (step_is_batch(step) || (WIFSIGNALED(end.wait_status) && number(step, "node_index") == 0))
         step->job_status = controller_ask_after_script(step->envelope.job_id, end.wait_status);
-    if (step->job_status.cut_short)
+    if (job_status_is_cut_short(&step->job_status))
         step->envelope.job_state = step->job_status.state;
     if (step_is_batch(step))
         fill_request(&step->envelope, &step->job_status.request);
