@@ -47,6 +47,18 @@ registers_by_objdump() {
     assert_findings '["unoptimized"]'
 }
 
+@test "optimized code with a frame pointer is not taken for it, though it works in the stack" {
+    local type='typedef struct { double x, y, z; } V;'
+    echo "$type V add(V a, V b) { return (V){a.x + b.x, a.y + b.y, a.z + b.z}; }" >add.c
+    printf '%s\n' '#include <time.h>' "$type V add(V, V); V a, b;" \
+        '__attribute__((noinline)) void sum(V s) { for (long i = 0; i < 999999; i++) s = add(s, b); a = s; }' \
+        'int main(void) { while (clock() < 1100000) sum(a); }' >sum.c
+    gcc -O3 -fno-omit-frame-pointer -fno-align-loops -o sum sum.c add.c
+    profile ./sum
+    assert_report "$FIRST | [.function, .unoptimized]" '["sum",false]'
+    assert_findings '[]'
+}
+
 @test "SSE's vectors on a newer CPU are a finding" {
     require_cpu avx2
     build_kernels clang -O2 -g

@@ -36,7 +36,7 @@ struct machine_operation {
     bool is_padding : 1;
     bool is_avx : 1;
     bool sets_frame : 1; /* it makes the frame pointer */
-    bool in_frame : 1;   /* it has an operand relative to that */
+    bool in_frame : 1;   /* it has an operand below that; arguments lie above */
     bool on_array : 1;   /* it has a floating-point or vector operand behind another register */
 };
 

@@ -7,6 +7,7 @@
 
 #define GENERAL_REGISTERS 16
 #define CASES_MAX 4096
+#define CALLER_SAVED 0x0fc7 /* all but rbx, rsp, rbp and r12 to r15 */
 
 struct decoded {
     ZydisDecodedInstruction instruction;
@@ -121,10 +122,11 @@ static void read_work(const struct decoded *decoded, struct machine_operation *o
         bits > 0 && decoded->instruction.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
     if (!memory)
         return;
-    operation->in_frame = memory->mem.base == ZYDIS_REGISTER_RBP;
-    operation->on_array = computes
-                          && (memory->mem.index != ZYDIS_REGISTER_NONE
-                              || (general_bit(memory->mem.base) && !operation->in_frame));
+    operation->in_frame = memory->mem.base == ZYDIS_REGISTER_RBP && memory->mem.disp.value < 0;
+    operation->on_array =
+        computes
+        && (memory->mem.index != ZYDIS_REGISTER_NONE
+            || (general_bit(memory->mem.base) && memory->mem.base != ZYDIS_REGISTER_RBP));
 }
 
 static void read_registers(const struct decoded *decoded, struct machine_operation *operation)
@@ -141,7 +143,7 @@ static void read_registers(const struct decoded *decoded, struct machine_operati
         || mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC)
         operation->steps = operation->writes;
     if (mnemonic == ZYDIS_MNEMONIC_CALL)
-        operation->writes = UINT16_MAX;
+        operation->writes = CALLER_SAVED;
     operation->sets_frame = mnemonic == ZYDIS_MNEMONIC_MOV
                             && is_register(&operands[0], ZYDIS_REGISTER_RBP)
                             && is_register(&operands[1], ZYDIS_REGISTER_RSP);
