@@ -86,7 +86,7 @@ static bool may_meet_itself(const struct gimple_loop *loop, const enum motion *m
                             const struct statement *store)
 {
     return lexeme_is(lexeme_next(store->text), "MEM")
-           || motion_of(loop, motions, store->text, store->value) == MOTION_BY_UNKNOWN_STEP;
+           || motion_of(loop, motions, store->text, store->value) != MOTION_WITH_INDEX;
 }
 
 bool addresses_may_meet(const struct gimple_loop *loop)

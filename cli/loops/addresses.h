@@ -5,8 +5,8 @@
 
 #include "cli/loops/gimple.h"
 
-/* Whether a store may be wider than its step, as memcpy()'s, or has a step that is no constant,
- * as p[i * stride], which may be 0. Also true if memory runs out. */
+/* Whether a store may be wider than its step, as memcpy()'s, has no step, or has one that is no
+ * constant, as p[i * stride], which may be 0. Also true if memory runs out. */
 bool addresses_may_meet(const struct gimple_loop *loop);
 
 #endif

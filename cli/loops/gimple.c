@@ -8,6 +8,7 @@
 
 #define FUNCTION_MARK ";; Function "
 #define BLOCK_MARK ";;   basic block "
+#define HALF_MARK "IMAGPART_EXPR <"
 #define BLOCK_NUMBER_MAX 1000000
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.$" DIGITS
@@ -202,12 +203,14 @@ static int read_line(struct parser *parser, char *line)
         return read_comment(parser, line);
     /* A statement's place stands before its use of memory, if it has one. */
     parser->next.in_bounds |= find_line(parser, text) >= parser->line;
-    if (strstr(text, "# VUSE <"))
+    if (strstr(text, "# VUSE <")) {
         parser->next.reads_memory = true;
-    else if (strstr(text, "# .MEM_"))
+    } else if (strstr(text, "# .MEM_")) {
         parser->next.writes_memory = strstr(text, " = VDEF <") != NULL;
-    else if (!parser->in_successors && !strstr(text, "# DEBUG "))
+        parser->next.origin = (struct lexeme){text, (size_t)(strstr(text, "# .MEM_") - text)};
+    } else if (!parser->in_successors && !strstr(text, "# DEBUG ")) {
         return add_statement(parser, line);
+    }
     return 0;
 }
 
@@ -363,6 +366,36 @@ size_t gimple_count_stores(const struct gimple_loop *loop)
     for (size_t i = 0; i < loop->statements.count; i++)
         count += statement_is_store(&loop->statements.items[i]);
     return count;
+}
+
+/* A macro's stores have one origin, so the halves of a complex number are told by their form. */
+static bool stores_are_alike(const struct statement *a, const struct statement *b)
+{
+    return lexeme_equals(a->origin, b->origin)
+           && text_starts_with(a->text, HALF_MARK) == text_starts_with(b->text, HALF_MARK);
+}
+
+static size_t count_stores_like(const struct gimple_loop *loop, const struct statement *store)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < loop->statements.count; i++) {
+        const struct statement *statement = &loop->statements.items[i];
+
+        count += statement_is_store(statement) && stores_are_alike(statement, store);
+    }
+    return count;
+}
+
+bool gimple_has_same_stores(const struct gimple_loop *a, const struct gimple_loop *b)
+{
+    for (size_t i = 0; i < a->statements.count; i++) {
+        const struct statement *store = &a->statements.items[i];
+
+        if (statement_is_store(store) && count_stores_like(a, store) != count_stores_like(b, store))
+            return false;
+    }
+    return gimple_count_stores(a) == gimple_count_stores(b);
 }
 
 const struct statement *gimple_definition(const struct gimple_loop *loop, struct lexeme name)

@@ -22,6 +22,7 @@ struct statement {
     const char *value;    /* what follows the first " = ", or else all of it */
     struct lexeme result; /* the register's name that it assigns */
     struct lexeme callee;
+    struct lexeme origin; /* the place in the source, if it writes memory */
     size_t block;
     bool is_phi;
     bool reads_memory;
@@ -48,6 +49,10 @@ void gimple_release(struct gimple_loop *loop);
 /* Statements in the loop that assign to memory, other than by a call. */
 bool statement_is_store(const struct statement *statement);
 size_t gimple_count_stores(const struct gimple_loop *loop);
+
+/* Whether they have as many stores from each place in the source. A count alone would miss that
+ * gcc has split one, as that of a complex number, and moved another out of the loop. */
+bool gimple_has_same_stores(const struct gimple_loop *a, const struct gimple_loop *b);
 
 /* NULL for a parameter. */
 const struct statement *gimple_definition(const struct gimple_loop *loop, struct lexeme name);

@@ -209,7 +209,7 @@ static bool gcc_proves_independence(const struct inquiry *inquiry)
         && gimple_read_loop(&late, compilation->late.data, compilation->copy_name, inquiry->line)
                == 0
         && !late.has_unplaced_loop && late.innermost == inquiry->loop.innermost
-        && gimple_count_stores(&late) == gimple_count_stores(&inquiry->loop);
+        && gimple_has_same_stores(&late, &inquiry->loop);
     gimple_release(&late);
     return proved;
 }

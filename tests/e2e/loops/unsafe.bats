@@ -59,6 +59,19 @@ assert_unproved() {
     assert_unproved "touch the same place"
 }
 
+@test "a sum in memory is seen beside a store that gcc splits in two" {
+    judge_c global 'static double _Complex z[9999]; static double sum;' \
+        'for (int i = 0; i < n; i++) {' 'z[i] = z[i] / 2 + a[i];' 'sum += a[i]; }' 'x = sum;'
+    assert_unproved "touch the same place"
+    judge_c macro 'static double _Complex z[9999]; static double sum[9];' \
+        '#define STEP(j) z[i] = z[i] / 2 + a[i], sum[j - i] += a[i]' \
+        'for (int i = 0; i < n; i++) {' 'int j = i + 1;' 'STEP(j); }' 'x = sum[1];'
+    assert_unproved "touch the same place"
+    judge_fortran saved 'complex(8), save :: z(9999) = 1' 'real(8), save :: s = 0' 'do i = 1, n' \
+        'z(i) = z(i) * (0.6d0, 0.8d0)' 's = s + real(z(i))**2' 'end do' 'a(1) = s'
+    assert_unproved "touch the same place"
+}
+
 @test "C: each thread must get the same bounds" {
     judge_c step 'for (int i = 0; i < n; i += k) {' 'k = 1 + i % 2;' 'x += a[i]; }'
     assert_unproved "whose bounds use it"
