@@ -77,7 +77,7 @@ bool check_older_cpu(const struct assessment *assessment, struct finding *findin
     finding_say(finding,
                 "loops that were built for SSE's 128-bit vectors, such as in %s, on a CPU with %s. "
                 "Compile %.*s with -march=haswell, or on such a node with -march=native; it then "
-                "needs such a CPU.",
+                "needs such a CPU. Intrinsics stay as wide as they are written.",
                 name_loop(heaviest).text, loops->cpu == INSTRUCTION_SET__AVX2 ? "AVX2" : "AVX-512",
                 NAME_BYTES, text_file_name(heaviest->function->path));
     save_part(finding, run, "Vectors twice as wide would save at most", cpu_s, 2);
@@ -111,7 +111,11 @@ bool check_scalar_loop(const struct assessment *assessment, struct finding *find
                 "a loop of %s that does its floating-point arithmetic one number at a time.",
                 name_loop(loop).text);
     if (gcc_did_not_try(loop->function->compiler))
-        finding_say(finding, " Compile it with -O3, below which gcc vectorizes little.");
+        finding_say(
+            finding,
+            " Try it with -O3, below which gcc vectorizes little. That does not help a sum, "
+            "or iterations that depend on each other; `siteprof loops` tells, from the compiler's "
+            "remarks.");
     else
         finding_say(finding, " `siteprof loops` says why, from the compiler's remarks.");
     /* Many such loops also wait for memory, or branch. */

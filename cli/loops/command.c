@@ -77,7 +77,7 @@ static int print_answer(const struct loops_request *request, const json_t *run, 
     int status;
 
     if (!request->json) {
-        loops_print(run, loops);
+        loops_print(run, loops, request->compiler.flags != NULL);
         return cli_finish_output();
     }
     runs = json_pack("[{s:O?, s:O?, s:O?, s:O}]", "program", value_at(run, "program"), "cpu_s",

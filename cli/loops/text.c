@@ -4,6 +4,7 @@
 
 #include "analysis/report/reading.h"
 #include "analysis/sections/loops/loops.h"
+#include "cli/loops/compiler.h"
 #include "common/base/text.h"
 
 #define INDENT 12
@@ -80,22 +81,30 @@ static void print_unproved(struct page *page, const json_t *verdict)
     }
 }
 
-static void print_verdict(struct page *page, const json_t *verdict, bool is_last)
+static void print_proved(struct page *page, const json_t *verdict, bool has_flags)
+{
+    const char *directive = answer_text(verdict, "directive");
+
+    say(page, "OpenMP",
+        phrase("Proved: the iterations of the loop on line %lld are independent.%s Put this "
+               "before it, and compile with -fopenmp:",
+               count_at(verdict, "line"),
+               strstr(directive, "reduction(") ? " A reduction may round differently." : "")
+            .text);
+    print_directive(page, directive);
+    if (!has_flags)
+        say(page, "", "The proof assumes a build with no -D options. Give any to --flags.");
+    if (language_of(answer_text(verdict, "file")) != LANGUAGE_C)
+        say(page, "",
+            "Large local arrays need `ulimit -s unlimited`, as -fopenmp puts them on the stack.");
+}
+
+static void print_refusal(struct page *page, const json_t *verdict, bool is_last)
 {
     const char *directive = answer_text(verdict, "directive");
     const char *obstacle = answer_text(verdict, "obstacle");
     long long line = count_at(verdict, "line");
 
-    if (json_is_true(answer_value(verdict, "proved"))) {
-        say(page, "OpenMP",
-            phrase("Proved: the iterations of the loop on line %lld are independent.%s Put this "
-                   "before it, and compile with -fopenmp:",
-                   line,
-                   strstr(directive, "reduction(") ? " A reduction may round differently." : "")
-                .text);
-        print_directive(page, directive);
-        return;
-    }
     say(page, "OpenMP",
         phrase("Not proved for the loop on line %lld%s%s.", line, *obstacle ? ": " : "", obstacle)
             .text);
@@ -130,7 +139,7 @@ static void print_hints(struct page *page, const json_t *loops)
             "and give that file or the build's folder to --remarks.");
 }
 
-void loops_print(const json_t *run, const json_t *loops)
+void loops_print(const json_t *run, const json_t *loops, bool has_flags)
 {
     struct page page = {.out = stdout};
     const json_t *loop;
@@ -143,8 +152,14 @@ void loops_print(const json_t *run, const json_t *loops)
 
         print_head(&page, loop);
         print_remarks(&page, loop);
-        for (size_t k = 0; k < json_array_size(verdicts); k++)
-            print_verdict(&page, json_array_get(verdicts, k), k + 1 == json_array_size(verdicts));
+        for (size_t k = 0; k < json_array_size(verdicts); k++) {
+            const json_t *verdict = json_array_get(verdicts, k);
+
+            if (json_is_true(answer_value(verdict, "proved")))
+                print_proved(&page, verdict, has_flags);
+            else
+                print_refusal(&page, verdict, k + 1 == json_array_size(verdicts));
+        }
     }
     print_hints(&page, loops);
 }

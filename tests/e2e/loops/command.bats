@@ -104,6 +104,11 @@ assert_same_results_in_threads() {
     local profile=$BATS_FILE_TMPDIR/proposals.c.profile
     run -0 siteprof loops "$profile" --limit 20
     assert_contains "$output" $'\n#pragma omp parallel for default(none) shared('
+    assert_contains "$output" "assumes a build with no -D options"
+    refute_contains "$output" ulimit
+    run -0 siteprof loops "$BATS_FILE_TMPDIR/proposals.f90.profile" --limit 20 --flags -DNONE
+    assert_contains "$output" "ulimit -s unlimited"
+    refute_contains "$output" "assumes a build"
     run -0 siteprof loops "$profile" --limit 1 --gcc no-such-gcc --json
     assert_contains "$output" "there is no no-such-gcc to ask"
     run -0 siteprof loops "$profile" --limit 1 --flags "-include absent.h" --json
