@@ -2,6 +2,7 @@
 # However a job ends, its report is right, nothing lingers and the node is idle.
 
 load cluster
+load ../../../tests/support/stuck
 
 @test "a normal end" {
     submit --ntasks=2 --wrap 'srun ./endings exit 1'
@@ -92,6 +93,21 @@ load cluster
     read_report "$JOB"
     assert_report '[.complete, .runs[0].ranks_reported]' '[true,2]'
     assert_contains "$(siteprof report "$JOB" --mpi)" MPI_Sendrecv
+}
+
+@test "a collector that is stuck in the kernel holds neither the job nor the node" {
+    SANDBOX_PARENT=/home mount_stalled
+    SITEPROF_TRACE_DIR=$STALLED submit --profile=trace --wrap 'srun ./endings on-cue 1'
+    await_work 1
+    patiently has_line stalled.log stalled
+    touch cue
+    await_end
+    patiently node_is_idle
+    grep 'populated 1' /sys/fs/cgroup/system.slice/*slurmstepd.scope/"job_$JOB"/step_0/siteprof/cgroup.events
+    unmount_stalled
+    patiently prints "" pgrep '^siteprof-'
+    find /sys/fs/cgroup -depth -type d -path '*/job_*' -exec rmdir {} +
+    assert_ended COMPLETED 1
 }
 
 @test "what an outage left in the spool is sent by the flush unit" {

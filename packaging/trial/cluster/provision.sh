@@ -10,7 +10,7 @@ echo 'APT::Install-Recommends "false";' >/etc/apt/apt.conf.d/90trial
 apt-get update -qq
 mapfile -t to_build < <(/srv/siteprof/packaging/packages list build mpi deb)
 install_quietly "${to_build[@]}"
-install_quietly systemd systemd-sysv libpam-systemd dbus udev kmod iproute2 procps ca-certificates bats curl jq \
+install_quietly systemd systemd-sysv libpam-systemd dbus udev kmod iproute2 procps ca-certificates bats curl jq python3 \
     munge slurm-client slurmctld slurmd slurmdbd slurmrestd slurm-wlm-mysql-plugin mariadb-server postgresql
 
 mkdir -p /etc/initramfs-tools/conf.d
