@@ -5,27 +5,36 @@
 
 #include "common/base/text.h"
 
-/* How a value changes with the index of the loop, or of one within it. The later prevails. */
+/* How a value changes from one iteration to the next, as a set of these. */
 enum motion {
-    MOTION_NONE,
-    MOTION_WITH_INDEX,
-    MOTION_BY_UNKNOWN_STEP,
+    MOTION_WITH_INDEX = 1,
+    MOTION_WITH_MORE = 2, /* an inner loop's index, or a second term that may cancel the first */
+    MOTION_BY_UNKNOWN_STEP = 4,
 };
 
-/* Of the registers from `text` to `end`. `motions` has one for each statement. */
-static enum motion motion_of(const struct gimple_loop *loop, const enum motion *motions,
-                             const char *text, const char *end)
+/* Of the registers in a text. */
+struct operands {
+    unsigned motion;
+    size_t moving;
+    bool has_index_alone;
+};
+
+/* `motions` has one for each statement. */
+static struct operands read_operands(const struct gimple_loop *loop, const unsigned *motions,
+                                     const char *text, const char *end)
 {
-    enum motion most = MOTION_NONE;
+    struct operands operands = {0};
 
     for (struct lexeme name = lexeme_next(text); name.at < end; name = lexeme_after(name)) {
         const struct statement *definition =
             lexeme_is_register(name) ? gimple_definition(loop, name) : NULL;
+        unsigned motion = definition ? motions[definition - loop->statements.items] : 0;
 
-        if (definition && motions[definition - loop->statements.items] > most)
-            most = motions[definition - loop->statements.items];
+        operands.motion |= motion;
+        operands.moving += motion != 0;
+        operands.has_index_alone |= motion == MOTION_WITH_INDEX;
     }
-    return most;
+    return operands;
 }
 
 static bool multiplies_variables(const char *value)
@@ -50,27 +59,28 @@ static bool steps_by_constant(const struct gimple_loop *loop, const struct state
     return false;
 }
 
-static enum motion motion_of_result(const struct gimple_loop *loop, const enum motion *motions,
-                                    const struct statement *statement)
+static unsigned motion_of_result(const struct gimple_loop *loop, const unsigned *motions,
+                                 const struct statement *statement)
 {
-    enum motion motion = motion_of(loop, motions, statement->value, strchr(statement->value, '\0'));
+    struct operands operands =
+        read_operands(loop, motions, statement->value, strchr(statement->value, '\0'));
 
-    if (statement->is_phi && !statement->in_head && !steps_by_constant(loop, statement))
-        return MOTION_BY_UNKNOWN_STEP;
-    if (statement->is_phi && (statement->in_head || motion == MOTION_NONE))
+    if (statement->is_phi && statement->in_head)
         return MOTION_WITH_INDEX;
-    return motion != MOTION_NONE && multiplies_variables(statement->value) ? MOTION_BY_UNKNOWN_STEP
-                                                                           : motion;
+    if (statement->is_phi ? !steps_by_constant(loop, statement)
+                          : operands.moving > 0 && multiplies_variables(statement->value))
+        return operands.motion | MOTION_BY_UNKNOWN_STEP;
+    return operands.motion | (statement->is_phi || operands.moving > 1 ? MOTION_WITH_MORE : 0);
 }
 
 /* Returns whether it found anything new. */
-static bool spread_motions(const struct gimple_loop *loop, enum motion *motions)
+static bool spread_motions(const struct gimple_loop *loop, unsigned *motions)
 {
     bool grew = false;
 
     for (size_t i = 0; i < loop->statements.count; i++) {
         const struct statement *statement = &loop->statements.items[i];
-        enum motion motion;
+        unsigned motion;
 
         if (!statement->in_loop || statement->result.length == 0)
             continue;
@@ -82,16 +92,18 @@ static bool spread_motions(const struct gimple_loop *loop, enum motion *motions)
 }
 
 /* gcc writes MEM for memory that is used as another type than its pointer's. */
-static bool may_meet_itself(const struct gimple_loop *loop, const enum motion *motions,
+static bool may_meet_itself(const struct gimple_loop *loop, const unsigned *motions,
                             const struct statement *store)
 {
-    return lexeme_is(lexeme_next(store->text), "MEM")
-           || motion_of(loop, motions, store->text, store->value) != MOTION_WITH_INDEX;
+    struct operands address = read_operands(loop, motions, store->text, store->value);
+
+    return lexeme_is(lexeme_next(store->text), "MEM") || !address.has_index_alone
+           || (address.motion & MOTION_BY_UNKNOWN_STEP);
 }
 
 bool addresses_may_meet(const struct gimple_loop *loop)
 {
-    enum motion *motions = calloc(loop->statements.count + 1, sizeof *motions);
+    unsigned *motions = calloc(loop->statements.count + 1, sizeof *motions);
     bool may_meet = !motions;
 
     while (motions && spread_motions(loop, motions))

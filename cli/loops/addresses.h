@@ -5,8 +5,9 @@
 
 #include "cli/loops/gimple.h"
 
-/* Whether a store may be wider than its step, as memcpy()'s, has no step, or has one that is no
- * constant, as p[i * stride], which may be 0. Also true if memory runs out. */
+/* Whether a store may be wider than its step, as memcpy()'s; has a step that is no constant, as
+ * p[i * stride], which may be 0; or has no subscript that moves with the loop's index alone, as
+ * p[i - j] in a loop over i and j. Also true if memory runs out. */
 bool addresses_may_meet(const struct gimple_loop *loop);
 
 #endif

@@ -9,6 +9,10 @@
 /* Whether they may name it, by the parse of a trial with SUBSCRIPTS_CLAUSE. */
 bool bounds_name(const char *parse, enum language language, struct lexeme variable);
 
+/* Whether a C loop may end by its index wrapping around, as `for (size_t i = n - 1; i < n; i--)`.
+ * OpenMP takes such a loop, and counts other iterations. */
+bool bounds_may_wrap(const char *parse);
+
 /* Whether working them out writes to memory, or calls what may. */
 bool bounds_write_memory(const struct gimple_loop *loop);
 

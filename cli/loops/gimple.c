@@ -398,6 +398,29 @@ bool gimple_has_same_stores(const struct gimple_loop *a, const struct gimple_loo
     return gimple_count_stores(a) == gimple_count_stores(b);
 }
 
+static bool has_call(const struct gimple_loop *loop, struct lexeme callee)
+{
+    for (size_t i = 0; i < loop->statements.count; i++) {
+        const struct statement *statement = &loop->statements.items[i];
+
+        if (statement->in_loop && lexeme_equals(statement->callee, callee))
+            return true;
+    }
+    return false;
+}
+
+bool gimple_keeps_calls(const struct gimple_loop *late, const struct gimple_loop *early)
+{
+    for (size_t i = 0; i < early->statements.count; i++) {
+        const struct statement *call = &early->statements.items[i];
+
+        if (call->in_loop && call->writes_memory && call->callee.length > 0
+            && !has_call(late, call->callee))
+            return false;
+    }
+    return true;
+}
+
 const struct statement *gimple_definition(const struct gimple_loop *loop, struct lexeme name)
 {
     for (size_t i = 0; i < loop->statements.count; i++) {

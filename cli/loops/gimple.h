@@ -54,6 +54,10 @@ size_t gimple_count_stores(const struct gimple_loop *loop);
  * gcc has split one, as that of a complex number, and moved another out of the loop. */
 bool gimple_has_same_stores(const struct gimple_loop *a, const struct gimple_loop *b);
 
+/* Whether each call that may write is still one. gcc inlines some whatever its flags, as memcpy()
+ * and intrinsics, and may then keep what they wrote in a register. */
+bool gimple_keeps_calls(const struct gimple_loop *late, const struct gimple_loop *early);
+
 /* NULL for a parameter. */
 const struct statement *gimple_definition(const struct gimple_loop *loop, struct lexeme name);
 

@@ -126,6 +126,10 @@ static void check_bounds(struct inquiry *inquiry)
     if (has_effect)
         set_obstacle(inquiry, phrase("working out its bounds may have an effect, which each "
                                      "thread would repeat; put them into variables first"));
+    if (inquiry->language == LANGUAGE_C && bounds_may_wrap(inquiry->trial.parse.data))
+        set_obstacle(
+            inquiry,
+            phrase("its index may wrap around; OpenMP needs a step up to a < or down to a >"));
 }
 
 /* What needs no clause is private by OpenMP's rules. That is right for the index, which has its PHI
@@ -153,6 +157,8 @@ static void check_unlisted(struct inquiry *inquiry)
             set_scope(inquiry, name, SCOPE_UNPROVED, OUTLIVES);
         else if (use.is_carried && (use.assignments != 2 || indexes > 1))
             set_scope(inquiry, name, SCOPE_UNPROVED, CARRIED);
+        else if (!use.is_carried && bounds_name(inquiry->trial.parse.data, inquiry->language, name))
+            set_scope(inquiry, name, SCOPE_UNPROVED, IN_BOUNDS);
     }
     if (indexes == 0)
         set_obstacle(inquiry, phrase("its index is not a plain local variable, or outlives it"));
@@ -209,7 +215,8 @@ static bool gcc_proves_independence(const struct inquiry *inquiry)
         && gimple_read_loop(&late, compilation->late.data, compilation->copy_name, inquiry->line)
                == 0
         && !late.has_unplaced_loop && late.innermost == inquiry->loop.innermost
-        && gimple_has_same_stores(&late, &inquiry->loop);
+        && gimple_has_same_stores(&late, &inquiry->loop)
+        && gimple_keeps_calls(&late, &inquiry->loop);
     gimple_release(&late);
     return proved;
 }

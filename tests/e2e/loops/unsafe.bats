@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Loops that look independent and are not, and sources that `siteprof loops` must not compile.
-# tests/run: computes, 5 s
+# tests/run: computes, 10 s
 # shellcheck disable=SC2016,SC2034
 
 load loops
@@ -72,6 +72,35 @@ assert_unproved() {
     assert_unproved "touch the same place"
 }
 
+@test "a subscript that moves with two indexes is refused for the outer loop" {
+    judge_c lags 'static double h[9999];' 'n /= 40;' 'for (int i = 0; i < n; i++)' \
+        'for (int j = 0; j < n; j++)' 'h[n + i - j] += a[i] * a[j];' 'x = h[n];'
+    assert_unproved "touch the same place"
+    judge_fortran triangle 'm = n / 40' 'do i = m, 1, -1' 'do j = i, m' 'a(j) = a(j) / 2 + i' 'end do' 'end do'
+    assert_unproved "touch the same place"
+}
+
+@test "C: a call that gcc turns into stores is refused" {
+    judge_c copied 'double t[2]; int size = sizeof t;' 'for (int i = 0; i < n; i++) {' \
+        'memcpy(t, a + i, size);' 'x += t[0] * t[1]; }'
+    assert_unproved "it calls memcpy"
+    judge_c inlined 'double e = 0;' \
+        'inline __attribute__((always_inline)) void add(double *to, double y) { *to += y * y; }' \
+        'for (int i = 0; i < n; i++)' 'add(&e, a[i]);' 'x = e;'
+    assert_unproved "it calls add"
+}
+
+@test "C: an index that wraps around is refused" {
+    local head
+    for head in 'size_t i = n - 1; i < (size_t)n; i--' 'unsigned i = n; i != -1u; i--' \
+        'unsigned short i = n - 1; i < n; i -= 2'; do
+        judge_c "wrap${#head}" "for ($head)" 'x += a[i];'
+        assert_unproved "may wrap around"
+    done
+    judge_c down 'for (size_t i = n; i > 1; i -= 2)' 'x += a[i];'
+    assert_report '.runs[0].loops[0].openmp[0].proved' true
+}
+
 @test "C: each thread must get the same bounds" {
     judge_c step 'for (int i = 0; i < n; i += k) {' 'k = 1 + i % 2;' 'x += a[i]; }'
     assert_unproved "whose bounds use it"
@@ -107,8 +136,26 @@ assert_unproved() {
 @test "Fortran: a bound that the loop assigns, and a line that only OpenMP compiles, count" {
     judge_fortran bound 'm = n' 'do i = 1, m' 'm = i / 2' 'a(i) = m' 'end do'
     assert_unproved "whose bounds use it"
+    judge_fortran inner 'k = n' 'do i = 1, k' 'do k = 1, 99' 'a(i) = a(i) / 3 + k' 'end do' 'end do'
+    assert_unproved "whose bounds use it"
     judge_fortran sentinel 'do i = 2, n' 'a(i) = a(i) / 3' '!$ a(i) = a(i - 1)' 'end do'
     assert_unproved "touch the same place"
+}
+
+@test "of random nests, no loop is proved in which enumeration finds a dependence" {
+    long_form
+    local seed proved=0 lines='[.runs[0].loops[].openmp[] | select(.proved).line] | unique'
+    for seed in {1..40}; do
+        echo "seed $seed"
+        python3 "$BATS_TEST_DIRNAME/nests.py" "$seed"
+        gcc -O1 -g -o nests nests.c
+        siteprof run --rate 1000 -o "$seed" -- ./nests &>/dev/null
+        REPORT=$(siteprof loops "$seed" --limit 24 --json)
+        assert_report "$lines | . - (. - $(<dependent.json))" '[]'
+        proved=$((proved + $(ask "$lines | length")))
+    done
+    echo "$proved proved"
+    ((proved >= 100))
 }
 
 @test "of another user's profile, only what lies in the reader's folder is compiled" {
