@@ -119,7 +119,7 @@ test("the job's output, the CLI, SQL and the page agree on the verdict", () =>
     assertShown("the page", shown.slice(1), [compute, mpi, balance]);
     assert.deepEqual(
       await page.locator(".findings li").allInnerTexts(),
-      run.findings.map((finding) => finding.text),
+      run.findings.map((finding) => finding.text.replaceAll("`", "")),
     );
   }));
 

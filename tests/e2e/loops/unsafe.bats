@@ -144,15 +144,15 @@ assert_unproved() {
 
 @test "of random nests, no loop is proved in which enumeration finds a dependence" {
     long_form
-    local seed proved=0 lines='[.runs[0].loops[].openmp[] | select(.proved).line] | unique'
+    local seed proved=0 proofs='[.runs[0].loops[].openmp[] | select(.proved).line] | unique'
     for seed in {1..40}; do
         echo "seed $seed"
         python3 "$BATS_TEST_DIRNAME/nests.py" "$seed"
         gcc -O1 -g -o nests nests.c
         siteprof run --rate 1000 -o "$seed" -- ./nests &>/dev/null
         REPORT=$(siteprof loops "$seed" --limit 24 --json)
-        assert_report "$lines | . - (. - $(<dependent.json))" '[]'
-        proved=$((proved + $(ask "$lines | length")))
+        assert_report "$proofs | . - (. - $(<dependent.json))" '[]'
+        proved=$((proved + $(ask "$proofs | length")))
     done
     echo "$proved proved"
     ((proved >= 100))
