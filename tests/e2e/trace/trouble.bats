@@ -77,7 +77,8 @@ with_mounted() {
     assert_profile_is_whole 70020
     assert_text_says 'MPI calls that the collector could not keep up with.'
     run -0 siteprof export profile --format chrome -o /dev/null
-    [[ $output =~ left\ out\ 1[01]\ messages ]] || fail "$output"
+    # The last ten, and the few sends that still fitted when their receives did not.
+    [[ $output =~ left\ out\ 1[0-4]\ messages ]] || fail "$output"
 }
 
 @test "a program that is killed leaves its calls, and a killed collector is followed by another" {
