@@ -13,6 +13,7 @@ setup_file() {
     export PATH=$BUILD/tests/rank_order:$PATH OMPI_MCA_mpi_yield_when_idle=1
     enter_work_dir
     run_job --profile=full --nodes=2 --ntasks=8 --wrap 'srun --mpi=pmix --distribution=cyclic halo'
+    assert_equal "$JOB_STATE" COMPLETED
     export BADLY_PLACED=$JOB_ID
 }
 teardown_file() { sandbox_down; }
