@@ -5,14 +5,14 @@
 
 load loops
 
-# At 1,000 Hz each loop has samples, however short its turn.
+# Each loop must have samples, even where the kernel's tick allows only 250 a second.
 setup_file() {
     local source
     cd "$BATS_FILE_TMPDIR" || return
     for source in proposals.c proposals.f90; do
         cp "$ROOT/tests/e2e/loops/$source" .
         gfortran -O1 -g -fno-inline -o "$source.serial" "$source"
-        siteprof run --rate 1000 -o "$source.profile" -- "./$source.serial" 0.7 &>/dev/null
+        siteprof run --rate 1000 -o "$source.profile" -- "./$source.serial" 1 &>/dev/null
         siteprof loops "$source.profile" --limit 20 --json >"$source.json"
     done
 }

@@ -12,6 +12,7 @@
 
 #define SIZE 40000
 #define SIDE 200
+#define TURNS 12
 
 static double first[SIZE + 1];
 static double second[SIZE + 1];
@@ -133,18 +134,25 @@ APART static int leaving(const double *from, int count)
     return found;
 }
 
-static void call_all(void)
+/* Each gets the same time, or a quick one might take no sample. */
+#define TAKE_TURN(call)                                                                            \
+    for (clock_t end = clock() + turn; clock() < end;)                                             \
+    call
+
+static void call_all(clock_t turn)
 {
-    total = proved(first, second, SIZE);
-    nested(SIDE);
-    recurrence(first, SIZE);
-    aliasing(first + 1, first, SIZE);
-    calling(first, SIZE);
-    indirect(first, places, SIZE);
-    global_sum(SIZE);
-    second_index(first, SIZE);
-    scratch(first, second, SIZE);
-    total += last_value(first, SIZE) + no_reduction(first, SIZE) + leaving(first, SIZE);
+    TAKE_TURN(total = proved(first, second, SIZE));
+    TAKE_TURN(nested(SIDE));
+    TAKE_TURN(recurrence(first, SIZE));
+    TAKE_TURN(aliasing(first + 1, first, SIZE));
+    TAKE_TURN(calling(first, SIZE));
+    TAKE_TURN(indirect(first, places, SIZE));
+    TAKE_TURN(global_sum(SIZE));
+    TAKE_TURN(second_index(first, SIZE));
+    TAKE_TURN(scratch(first, second, SIZE));
+    TAKE_TURN(total += last_value(first, SIZE));
+    TAKE_TURN(total += no_reduction(first, SIZE));
+    TAKE_TURN(total += leaving(first, SIZE));
 }
 
 int main(int argc, char **argv)
@@ -153,8 +161,7 @@ int main(int argc, char **argv)
 
     for (int i = 0; i < SIZE; i++)
         second[i] = i % 17;
-    while ((double)clock() < seconds * CLOCKS_PER_SEC)
-        call_all();
+    call_all((clock_t)(seconds * CLOCKS_PER_SEC / TURNS));
     printf("%.17g\n", proved(first, second, SIZE));
     nested(SIDE);
     for (int i = 0; i < SIZE; i++)
