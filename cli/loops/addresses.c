@@ -67,10 +67,13 @@ static unsigned motion_of_result(const struct gimple_loop *loop, const unsigned 
 
     if (statement->is_phi && statement->in_head)
         return MOTION_WITH_INDEX;
-    if (statement->is_phi ? !steps_by_constant(loop, statement)
-                          : operands.moving > 0 && multiplies_variables(statement->value))
+    if (statement->is_phi && !steps_by_constant(loop, statement))
         return operands.motion | MOTION_BY_UNKNOWN_STEP;
-    return operands.motion | (statement->is_phi || operands.moving > 1 ? MOTION_WITH_MORE : 0);
+    if (statement->is_phi)
+        return operands.motion | MOTION_WITH_MORE;
+    if (operands.moving > 0 && multiplies_variables(statement->value))
+        return operands.motion | MOTION_BY_UNKNOWN_STEP;
+    return operands.moving > 1 ? operands.motion | MOTION_WITH_MORE : operands.motion;
 }
 
 /* Returns whether it found anything new. */
